@@ -1,0 +1,82 @@
+//! The stable names of findings. `docs/diagnostics.md` explains each.
+
+macro_rules! codes {
+    ($($variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Code { $($variant,)* }
+
+        impl Code {
+            #[cfg(test)]
+            const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Code::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    // Sources and settings
+    Unreadable "unreadable",
+    Encoding "encoding",
+    Limit "limit",
+    BadSetting "bad-setting",
+    Unsupported "unsupported",
+    OutsideRepository "outside-repository",
+    Renderer "renderer",
+    // Manifests
+    Syntax "syntax",
+    NotAnObject "not-an-object",
+    IgnoredText "ignored-text",
+    IgnoredFile "ignored-file",
+    NoManifests "no-manifests",
+    NotAString "not-a-string",
+    Duplicate "duplicate",
+    BadWave "bad-wave",
+    BadHook "bad-hook",
+    EditRefused "edit-refused",
+    // Declarations
+    UnknownAnnotation "unknown-annotation",
+    BadAnnotation "bad-annotation",
+    NoEffect "no-effect",
+    BadReference "bad-reference",
+    MissingReference "missing-reference",
+    AmbiguousReference "ambiguous-reference",
+    SelfReference "self-reference",
+    // Order
+    Cycle "cycle",
+    LaterPhase "later-phase",
+    NeverApplied "never-applied",
+    AfterLast "after-last",
+    Overridden "overridden",
+    WaveOverflow "wave-overflow",
+    WaveMoved "wave-moved",
+    WaveDropped "wave-dropped",
+    LastIsAwaited "last-is-awaited",
+    // Inferred rules
+    WaveHazard "wave-hazard",
+    PhaseHazard "phase-hazard",
+    RuleWeakened "rule-weakened",
+    RuleDropped "rule-dropped",
+    UnboundClaim "unbound-claim",
+    NoHealthCheck "no-health-check",
+    ApplicationHealth "application-health",
+    // Gates and generated names
+    BadGate "bad-gate",
+    RenameBreaks "rename-breaks",
+    SamePrefix "same-prefix",
+    RerunLoop "rerun-loop",
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Code;
+
+    #[test]
+    fn the_manual_explains_each_code_and_no_other() {
+        let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/diagnostics.md")).unwrap();
+        let documented: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
+        assert_eq!(documented, Code::ALL.iter().map(|code| code.name()).collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,22 @@
+//! argocd-dag reads dependency annotations on Kubernetes manifests and writes Argo CD sync waves.
+//!
+//! The command line is the interface; `docs/architecture.md` describes the inside.
+
+mod app;
+mod argocd;
+mod cli;
+mod finding;
+mod graph;
+mod limits;
+mod manifest;
+mod pipeline;
+mod report;
+mod rewrite;
+mod schedule;
+mod settings;
+mod source;
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

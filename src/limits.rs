@@ -1,0 +1,18 @@
+//! Bounds on input, so that one app can't exhaust a repo-server that others share. `docs/performance.md` lists them.
+
+/// Bytes of manifests in one run. Argo CD refuses a larger response from a plugin.
+pub const INPUT_BYTES: usize = 100 << 20;
+/// Objects in one run.
+pub const OBJECTS: usize = 200_000;
+/// Keys, values and collections in one document.
+pub const VALUES: usize = 5_000_000;
+/// Levels of nesting, with aliases followed. Every recursive walk of a document relies on this.
+pub const DEPTH: usize = 200;
+/// Bytes that aliases may stand for, over the whole run.
+pub const ALIAS_BYTES: usize = 32 << 20;
+/// Objects that references, globs and selectors may be compared with, over the whole run.
+pub const COMPARISONS: usize = 50_000_000;
+/// Edges in the graph.
+pub const EDGES: usize = 5_000_000;
+/// Findings printed as text; the rest are counted.
+pub const FINDINGS_SHOWN: usize = 40;

@@ -1,0 +1,23 @@
+//! Reads manifests as Argo CD's Go libraries do, and edits them in their own bytes.
+//!
+//! Nothing here writes a document out from a tree: every YAML library changes some value on such a round trip
+//! (`0644`, `"no"`, `1_000`), so output is the source text with a few bytes spliced in.
+
+mod complaint;
+mod decode;
+mod json;
+mod object;
+mod parse;
+mod scalar;
+mod skim;
+mod splice;
+mod split;
+mod stream;
+mod tree;
+mod verify;
+
+pub use object::Object;
+pub use scalar::quoted;
+pub use splice::Change;
+pub use stream::{Edited, Input, Manifests, Rules, read_whole};
+pub use tree::{Document, Entry, Value};
