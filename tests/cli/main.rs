@@ -1,0 +1,14 @@
+//! Tests of the real binary. `scripts/test` installs the programs that they compare it with.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod cases;
+mod declarations;
+mod directory;
+mod order_properties;
+mod plugin;
+mod saved_files;
+mod settings;
+mod splice;
