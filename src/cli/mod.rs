@@ -1,8 +1,14 @@
 //! The command line: one file a command, and the exit codes.
 
+mod check;
 mod cmp;
+mod completions;
+mod explain;
+mod output;
+mod plan;
 mod render;
 mod request;
+mod subject;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -12,7 +18,9 @@ use tracing::level_filters::LevelFilter;
 
 use crate::finding::Severity;
 use crate::pipeline::Outcome;
-use crate::report;
+use output::Output;
+
+const NAME: &str = "argocd-dag";
 
 /// How a command ended. Exit 2, for a call that is at fault, is clap's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,18 +38,42 @@ impl Status {
 type Run = fn(&ArgMatches) -> io::Result<Status>;
 
 fn commands() -> Vec<(Command, Run)> {
-    vec![(render::command(), render::run), (cmp::command(), cmp::run)]
+    vec![
+        (render::command(), render::run),
+        (plan::command(), plan::run),
+        (explain::command(), explain::run),
+        (check::command(), check::run),
+        (cmp::command(), cmp::run),
+        (completions::command(), completions::run),
+    ]
 }
 
 fn command() -> Command {
     let verbose = Arg::new("verbose").short('v').long("verbose").action(ArgAction::Count).global(true);
-    Command::new("argocd-dag")
+    Command::new(NAME)
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
         .arg(verbose.help("Log what is being done to stderr; twice for more"))
         .subcommands(commands().into_iter().map(|(command, _)| command))
+        .after_help(examples(&[
+            ("plan apps/shop", "See the sync before it runs"),
+            ("graph apps/shop -o html > shop.html", "Draw it"),
+            ("explain Deployment/api apps/shop", "Why is it in that wave?"),
+            ("render apps/shop", "What Argo CD gets"),
+        ]))
+}
+
+/// The end of a command's help: arguments, each with a comment or none.
+fn examples(calls: &[(&str, &str)]) -> String {
+    let width = calls.iter().map(|(call, _)| call.len()).max().unwrap_or(0);
+    let line = |&(call, comment): &(&str, &str)| match comment {
+        "" => format!("\n  {NAME} {call}"),
+        _ => format!("\n  {NAME} {call:width$}  # {comment}"),
+    };
+    let heading = *clap::builder::Styles::default().get_header();
+    format!("{heading}Examples:{heading:#}{}", calls.iter().map(line).collect::<String>())
 }
 
 pub fn run() -> ExitCode {
@@ -70,18 +102,11 @@ fn start_threads() {
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().ok();
 }
 
-/// Prints the findings that are at least this grave.
-fn print_findings(outcome: &Outcome, least: Severity) {
-    let text = report::findings::text(outcome.findings.iter().filter(|finding| finding.severity <= least));
-    anstream::stderr().write_all(text.as_bytes()).ok();
-}
-
 fn print_manifests(outcome: Outcome) -> io::Result<Status> {
-    print_findings(&outcome, Severity::Warning);
+    let status = Output::of(&outcome, Severity::Warning).print()?;
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     outcome.write_manifests(&mut out)?;
     out.flush()?;
-    let status = Status::of(&outcome);
     // The process ends here, which frees it all far faster.
     std::mem::forget(outcome);
     Ok(status)

@@ -4,12 +4,15 @@ use std::io;
 
 use clap::{ArgMatches, Command};
 
-use super::{Status, print_manifests, request};
+use super::{Status, examples, print_manifests, request};
 use crate::pipeline;
 
 pub fn command() -> Command {
     Command::new("render").about("Print the manifests with their computed waves").args(request::arguments()).after_help(
-        "Examples:\n  argocd-dag render apps/shop\n  helm template shop ./chart | argocd-dag render - -n shop",
+        examples(&[
+            ("render apps/shop", "A plain, Helm or Kustomize directory"),
+            ("render - -n shop < shop.yaml", "A stream, and the namespace that it is meant for"),
+        ]),
     )
 }
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use super::plain;
 use crate::finding::{Finding, Label, Severity, words};
 use crate::limits::FINDINGS_SHOWN;
+use crate::report::plain;
 
 /// Characters of a line beyond which it is not quoted.
 const WIDEST: usize = 400;

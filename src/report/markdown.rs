@@ -1,0 +1,34 @@
+//! Users' text in GitHub's Markdown, where it must not end a table cell, open a tag or mention anyone.
+
+use super::plain;
+
+pub fn text(text: &str) -> String {
+    let escape = |c: char| match c {
+        // GitHub finds mentions and issue numbers after it has read the entities, so a word joiner parts them.
+        '@' | '#' => format!("&#{};&#8288;", u32::from(c)),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' => format!("&#{};", u32::from(c)),
+        _ => c.to_string(),
+    };
+    plain(text).chars().map(escape).collect()
+}
+
+pub fn code(code: &str) -> String {
+    let shown = plain(code);
+    match shown.trim().is_empty() || shown.contains(['`', '|', '\\']) {
+        true => format!("<code>{}</code>", text(code)),
+        false => format!("`{shown}`"),
+    }
+}
+
+/// One of this tool's messages, in which backticks mark code.
+pub fn sentence(sentence: &str) -> String {
+    let parts: Vec<&str> = sentence.split('`').collect();
+    if parts.len().is_multiple_of(2) || sentence.contains("``") {
+        return text(sentence);
+    }
+    parts.iter().enumerate().map(|(at, part)| if at % 2 == 1 { code(part) } else { text(part) }).collect()
+}
+
+pub fn row(cells: &[String]) -> String {
+    format!("| {} |\n", cells.join(" | "))
+}
