@@ -5,6 +5,7 @@
 mod app;
 mod argocd;
 mod cli;
+mod expand;
 mod finding;
 mod graph;
 mod limits;

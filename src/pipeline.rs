@@ -8,10 +8,10 @@ use crate::app::App;
 use crate::finding::{Code, Finding, Severity, has_errors};
 use crate::graph::{self, Graph};
 use crate::manifest::{Edited, Manifests};
-use crate::rewrite;
 use crate::schedule::{self, Plan};
 use crate::settings::Settings;
 use crate::source::{Loaded, Request};
+use crate::{expand, rewrite};
 
 pub struct Outcome {
     /// Empty where the settings or a source are at fault.
@@ -52,8 +52,9 @@ pub fn order(loaded: Loaded, settings: Settings, touched: BTreeSet<PathBuf>, mut
     if findings.iter().any(|finding| finding.code == Code::Limit) {
         objects.clear();
     }
-    let app = App::new(objects, loaded.renames, settings, &mut findings);
-    if app.resources.is_empty() && findings.is_empty() && app.settings.wait_for.is_empty() {
+    let mut app = App::new(objects, loaded.renames, settings, &mut findings);
+    expand::run(&mut app, &mut manifests, &mut findings);
+    if app.resources.is_empty() && findings.is_empty() {
         let help = "check the path; the subdirectories of a plain directory are read only with `directory.recurse`";
         findings.push(Finding::warning(Code::NoManifests, "the app has no manifests").help(help));
     }

@@ -1,10 +1,10 @@
 //! Reads what an object declares, under this tool's keys and under those of other tools.
 
-use super::Resource;
 use super::keys::{self, DECLARATIONS};
 use super::reference::{self, Malformed, Reference};
 use super::selector::Selector;
 use super::wait::{CrdName, Wait};
+use super::{Id, Resource};
 use crate::argocd;
 use crate::argocd::phase::Phase;
 use crate::finding::{Code, Finding, Span};
@@ -45,6 +45,8 @@ pub struct Declared {
     pub opts_out: bool,
     pub wait_for: Vec<Written<Wait>>,
     pub installs_crds: Vec<Written<CrdName>>,
+    /// The objects whose `installs-crds` lists its kind.
+    pub installers: Vec<Written<Id>>,
     pub rerun_on: Option<Written<Rerun>>,
     /// In seconds.
     pub takes: Option<u64>,
@@ -175,8 +177,7 @@ pub fn read(resource: &Resource, settings: &Settings, findings: &mut Vec<Finding
         );
         declared.in_spec = Some(items);
     }
-    let replaced = argocd::comma_list(&resource.object, argocd::SYNC_OPTIONS).any(|option| option == "Replace=true");
-    if replaced && !resource.is_hook && resource.object.name().is_none() {
+    if argocd::is_replaced(&resource.object) && !resource.is_hook && resource.object.name().is_none() {
         declared.last.get_or_insert_with(|| resource.object.span());
     }
     declared

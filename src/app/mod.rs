@@ -19,7 +19,7 @@ use std::collections::HashMap;
 pub use resolve::Renames;
 pub use resource::{Id, Resource};
 
-use crate::argocd::kinds::Kinds;
+use crate::argocd::kinds::{KindId, Kinds};
 use crate::finding::{Code, Finding, Severity};
 use crate::manifest::Object;
 use crate::settings::{ExistingWaves, Infer, MissingRefs, Schedule, Settings};
@@ -28,6 +28,7 @@ use index::{Index, Naming};
 pub struct App {
     /// Sorted by kind, namespace and name, so that nothing depends on the order of documents. Gates come last.
     pub resources: Vec<Resource>,
+    pub gates: Vec<wait::Gate>,
     pub kinds: Kinds,
     pub index: Index,
     pub renames: Renames,
@@ -46,7 +47,7 @@ impl App {
             lint::check(id, resource, findings);
         }
         let index = Index::new(&resources);
-        let mut app = Self { resources, kinds, index, renames, settings };
+        let mut app = Self { resources, gates: Vec::new(), kinds, index, renames, settings };
         overrides::apply(&mut app, findings);
         app.resources.iter_mut().for_each(|resource| findings.extend(resource.move_to_declared_phase()));
         app.add_gates(gates);
@@ -74,6 +75,13 @@ impl App {
     /// The object that produces a Secret.
     pub fn producer(&self, namespace: &str, secret: &str) -> Option<Id> {
         self.find_by(namespace, secret, |one| one.naming == Naming::Product)
+    }
+
+    /// The CRD of a kind, if it is in this app.
+    pub fn crd(&self, kind: KindId) -> Option<Id> {
+        let kind =
+            Some(&self.kinds[kind]).filter(|kind| kind.is_certain && crate::argocd::kinds::is_custom(&kind.group))?;
+        self.find("apiextensions.k8s.io", "CustomResourceDefinition", "", &kind.resource())
     }
 
     fn find_by(&self, namespace: &str, name: &str, fits: impl Fn(&index::Name) -> bool) -> Option<Id> {

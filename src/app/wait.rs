@@ -1,5 +1,7 @@
-//! The items of `wait-for` and `installs-crds`.
+//! The items of `wait-for` and `installs-crds`, and the gates that come of them.
 
+use super::Id;
+use super::declared::Written;
 use crate::argocd::kinds::KindName;
 
 /// `RESOURCE/[NAMESPACE/]NAME [CONDITION]`
@@ -18,6 +20,16 @@ pub struct CrdName {
     pub kind: Option<String>,
     pub plural: String,
     pub group: String,
+}
+
+/// A hook Job that waits for one item in one phase.
+pub struct Gate {
+    pub id: Id,
+    pub waiters: Vec<Written<Id>>,
+    /// The objects of this app without which it can't pass.
+    pub targets: Vec<Id>,
+    /// The `wait-for` setting asked for it, so it is ahead of everything.
+    pub whole_app: bool,
 }
 
 /// Whether a word can be a name in Kubernetes, and so can't be taken for a flag or a variable on a command line.

@@ -13,7 +13,7 @@ pub struct Kind {
     pub group: String,
     pub kind: String,
     pub plural: String,
-    short: Vec<String>,
+    pub short: Vec<String>,
     /// Whether its objects have no namespace.
     pub cluster: bool,
     /// Whether the plural and the scope come from a CRD or the table, and are no guess.

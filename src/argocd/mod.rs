@@ -28,3 +28,8 @@ pub fn written_wave(object: &Object) -> Option<(i64, Entry<'_>)> {
 pub fn comma_list<'a>(object: &'a Object, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     object.annotation(key).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
 }
+
+/// Whether Argo CD creates or replaces the object instead of applying it, which also works without a name.
+pub fn is_replaced(object: &Object) -> bool {
+    comma_list(object, SYNC_OPTIONS).any(|option| option == "Replace=true")
+}

@@ -40,6 +40,9 @@ pub fn add(graph: &mut Graph, app: &App, findings: &mut Vec<Finding>) -> Vec<Nee
             }
             edges.depend(Need { id, on, said: said("depends-on-labels", written) });
         }
+        for written in &resource.declared.installers {
+            edges.depend(Need { id, on: Found::from([written.value]), said: said("installs-crds", written) });
+        }
         for written in &resource.declared.same_wave_as {
             let on = edges.mentioned(id, "is to share a wave with", written);
             edges.share_wave(&Need { id, on, said: said("same-wave-as", written) });
@@ -53,11 +56,12 @@ pub fn add(graph: &mut Graph, app: &App, findings: &mut Vec<Finding>) -> Vec<Nee
             break;
         }
     }
+    edges.add_gates();
     edges.add_lasts();
     edges.needs
 }
 
-pub fn said<T>(key: &'static str, written: &Written<T>) -> Rc<Said> {
+fn said<T>(key: &'static str, written: &Written<T>) -> Rc<Said> {
     Rc::new(Said { key, text: written.text.clone(), span: written.span.clone() })
 }
 
@@ -157,6 +161,22 @@ impl Edges<'_> {
         });
     }
 
+    fn add_gates(&mut self) {
+        for gate in &self.app.gates {
+            let reason = |waiter| Reason::Gate(said("wait-for", waiter));
+            gate.waiters.iter().for_each(|waiter| self.graph.add(gate.id, waiter.value, Order::After, reason(waiter)));
+            for (&target, waiter) in gate.targets.iter().zip(gate.waiters.first().into_iter().cycle()) {
+                let shares_phase = self.app[target].phases.overlaps(self.app[gate.id].phases);
+                self.graph.add(
+                    target,
+                    gate.id,
+                    if shares_phase { Order::NotBefore } else { Order::ByPhase },
+                    reason(waiter),
+                );
+            }
+        }
+    }
+
     fn add_lasts(&mut self) {
         for phase in Phase::ALL {
             let members = || self.app.iter().filter(move |(_, resource)| resource.phases.contains(phase));
@@ -195,7 +215,7 @@ fn never_applied(app: &App, need: &Need, other: Id) -> Finding {
         .help("remove the dependency, or make that object a PreSync or Sync hook")
 }
 
-pub fn later_phase(app: &App, need: &Need, other: Id) -> Finding {
+fn later_phase(app: &App, need: &Need, other: Id) -> Finding {
     let message = format!("{} needs {}, which runs in a later phase", placed(app, need.id), placed(app, other));
     about(Finding::error(Code::LaterPhase, message), app, need, other).help(phase_fixes(app, need.id, other))
 }

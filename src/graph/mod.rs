@@ -7,6 +7,8 @@ mod cycle;
 mod declared;
 pub mod earliest;
 mod group;
+pub mod infer;
+mod unchecked;
 
 use std::rc::Rc;
 
@@ -17,6 +19,8 @@ use petgraph::visit::EdgeRef;
 use crate::app::{App, Id};
 use crate::finding::{Code, Finding, Span};
 use crate::limits;
+use crate::settings::Infer;
+pub use infer::Rule;
 
 /// A resource or a hub.
 pub type Node = usize;
@@ -38,15 +42,6 @@ pub struct Said {
     pub key: &'static str,
     pub text: String,
     pub span: Span,
-}
-
-/// An inferred rule.
-#[derive(Debug, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Rule {
-    pub name: String,
-    /// Ends the sentence "X is not before Y, because …".
-    pub because: String,
 }
 
 #[derive(Clone, Debug)]
@@ -87,14 +82,19 @@ pub struct Graph {
     inner: DiGraph<Role, Edge>,
     /// The shortest loop of each knot of declarations that can't all hold. The graph has an order if there is none.
     pub loops: Vec<Vec<EdgeIndex>>,
+    doubts: Vec<infer::Doubt>,
 }
 
 pub fn build(app: &App, findings: &mut Vec<Finding>) -> Graph {
-    let mut graph = Graph { inner: DiGraph::new(), loops: Vec::new() };
+    let mut graph = Graph { inner: DiGraph::new(), loops: Vec::new(), doubts: Vec::new() };
     app.resources.iter().for_each(|_| _ = graph.inner.add_node(Role::Resource));
-    declared::add(&mut graph, app, findings);
+    let needs = declared::add(&mut graph, app, findings);
+    unchecked::report(app, &needs, findings);
     graph.loops = cycle::find(&graph);
     findings.extend(graph.loops.iter().map(|edges| cycle::report(&graph, app, edges)));
+    if graph.loops.is_empty() && app.settings.infer != Infer::None {
+        infer::add(&mut graph, app, &needs);
+    }
     if graph.is_full() {
         let message = format!("the dependencies need more than the limit of {} edges", limits::EDGES);
         findings.push(Finding::error(Code::Limit, message).help("let objects share one selector or glob"));
@@ -127,6 +127,44 @@ impl Graph {
         let hub = self.inner.add_node(role).index();
         members.into_iter().for_each(|member| self.add(member, hub, Order::NotBefore, Reason::Member));
         hub
+    }
+
+    /// The numbers of nodes and edges, to which [`Self::rewind`] returns.
+    fn mark(&self) -> (usize, usize) {
+        (self.len(), self.inner.edge_count())
+    }
+
+    fn rewind(&mut self, (nodes, edges): (usize, usize)) {
+        (edges..self.inner.edge_count()).rev().for_each(|edge| _ = self.inner.remove_edge(EdgeIndex::new(edge)));
+        (nodes..self.len()).rev().for_each(|node| _ = self.inner.remove_node(NodeIndex::new(node)));
+    }
+
+    /// These nodes and all that is not before them, by way of the edges that order waves and pass a test.
+    fn descendants(&self, nodes: impl IntoIterator<Item = Node>, passes: impl Fn(&Link) -> bool) -> Vec<bool> {
+        self.reach(nodes, |node| {
+            self.after(node).filter(|link| link.gap().is_some() && passes(link)).map(|link| link.later)
+        })
+    }
+
+    /// The same the other way.
+    fn ancestors(&self, nodes: impl IntoIterator<Item = Node>, passes: impl Fn(&Link) -> bool) -> Vec<bool> {
+        self.reach(nodes, |node| {
+            self.before(node).filter(|link| link.gap().is_some() && passes(link)).map(|link| link.earlier)
+        })
+    }
+
+    fn reach<I: Iterator<Item = Node>>(
+        &self,
+        nodes: impl IntoIterator<Item = Node>,
+        next: impl Fn(Node) -> I,
+    ) -> Vec<bool> {
+        let (mut reached, mut open) = (vec![false; self.len()], Vec::from_iter(nodes));
+        while let Some(node) = open.pop() {
+            if !std::mem::replace(&mut reached[node], true) {
+                open.extend(next(node));
+            }
+        }
+        reached
     }
 
     pub fn link(&self, index: EdgeIndex) -> Link<'_> {

@@ -1,9 +1,11 @@
 //! From a plan to the changes in each object. Only what moves is touched.
 
+mod options;
+
 use std::collections::BTreeSet;
 
 use crate::app::{App, Id, keys, reference};
-use crate::argocd::{self, HOOK, SYNC_WAVE};
+use crate::argocd::{self, HOOK, SYNC_OPTIONS, SYNC_WAVE};
 use crate::finding::{Finding, Severity};
 use crate::graph::{Graph, Role};
 use crate::manifest::{Change, Object};
@@ -23,7 +25,7 @@ pub fn changes<'a>(app: &'a App, graph: &Graph, plan: &Plan, findings: &[Finding
             warnings[subject.resource].insert(format!("{}{other}", finding.code.name()));
         }
     }
-    let mut all = Vec::new();
+    let (options, mut all) = (options::needed(app, graph, plan), Vec::new());
     for ((id, resource), warnings) in app.iter().zip(warnings) {
         let warning = Some(warnings.into_iter().take(WARNINGS_WRITTEN).collect::<Vec<_>>().join(", "));
         let reason = app.settings.annotate_reasons.then(|| reason(app, graph, plan, id)).flatten();
@@ -33,6 +35,11 @@ pub fn changes<'a>(app: &'a App, graph: &Graph, plan: &Plan, findings: &[Finding
             let mut changes = Changes { object, list: Vec::new() };
             changes.set(SYNC_WAVE, if moves { Some(plan.waves[id].to_string()) } else { unquoted_wave(object) });
             changes.move_depends_on(app, id);
+            changes.set(SYNC_OPTIONS, options[id].and_then(|option| options::merged(object, option)));
+            if resource.name != object.name_or_prefix() {
+                changes.list.push(Change::rename(resource.name.clone()));
+                changes.set(keys::GENERATED, Some(format!("{}{}", keys::FIRST_NAME, resource.first_name)));
+            }
             if number == 0 || !resource.is_gate {
                 changes.remark(keys::WARNING, warning.clone().filter(|text| !text.is_empty()), moves);
                 changes.remark(keys::REASON, reason.clone().filter(|_| moves), moves);

@@ -2,13 +2,14 @@
 
 pub mod cause;
 mod checks;
+mod fastest;
 pub mod order;
 pub mod time;
+mod waves;
 
 use crate::app::{App, Id};
 use crate::finding::Finding;
-use crate::graph::Graph;
-use crate::graph::earliest::{Layout, earliest};
+use crate::graph::{Graph, infer};
 use cause::Cause;
 use order::Step;
 
@@ -30,10 +31,16 @@ impl Plan {
 
 /// The graph must have no loops.
 pub fn plan(graph: &Graph, app: &App, findings: &mut Vec<Finding>) -> Plan {
-    let mut layout: Layout = earliest(graph, app);
+    let mut layout = waves::choose(graph, app);
     let causes = cause::of_all(graph, app, &layout);
+    let steps = order::steps(app, &layout.waves);
+    let mut awaited = vec![false; app.resources.len()];
+    for (_, step) in steps.iter().enumerate().filter(|&(at, _)| order::is_awaited(app, &steps, at)) {
+        step.tasks.iter().for_each(|task| awaited[task.id] = true);
+    }
+    infer::review(graph, app, &layout.waves, &awaited, findings);
     layout.waves.truncate(app.resources.len());
-    let plan = Plan { steps: order::steps(app, &layout.waves), waves: layout.waves, causes };
+    let plan = Plan { steps, waves: layout.waves, causes };
     checks::run(graph, app, &plan, &layout.tiers, findings);
     plan
 }

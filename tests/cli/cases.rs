@@ -98,3 +98,13 @@ fn declared() {
 fn yaml() {
     check_folder("yaml");
 }
+
+#[test]
+fn safety() {
+    check_folder("safety");
+}
+
+#[test]
+fn gates() {
+    check_folder("gates");
+}
