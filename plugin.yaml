@@ -7,3 +7,6 @@ metadata:
 spec:
   generate:
     command: [argocd-dag, cmp, generate]
+  parameters:
+    dynamic:
+      command: [argocd-dag, cmp, parameters]

@@ -1,7 +1,10 @@
 //! `.argocd-dag.yaml`. It goes through the manifest reader, which knows lines and reads values as Argo CD does.
 
+use serde_json::Value as Json;
+
 use super::Layer;
-use super::table::{self, SETTINGS, Shape};
+use super::shape::Shape;
+use super::table::{self, SETTINGS};
 use crate::finding::{Code, Finding, Span};
 use crate::manifest::{self, Entry, Value};
 
@@ -45,9 +48,8 @@ pub fn block(layer: &mut Layer, prefix: &str, map: Value, findings: &mut Vec<Fin
         let name = format!("{prefix}{}", entry.name());
         let inner = format!("{name}.");
         if let Some(setting) = table::find(&name) {
-            // A commit or a version may look like a number, and stays as it is written.
-            let text = entry.value.text().filter(|_| matches!(setting.shape, Shape::Text) && !entry.value.is_null());
-            let value = text.map_or_else(|| entry.value.to_json(), Into::into);
+            let typed = matches!(setting.shape, Shape::Switch | Shape::Mapping | Shape::Mappings);
+            let value = if typed { entry.value.to_json() } else { as_written(entry.value) };
             findings.extend(layer.set(setting, value, Some(entry.key.span())).err().map(|fault| *fault));
         } else if name == "objects" {
             let rules = entries(entry.value, "`objects`", findings);
@@ -57,6 +59,20 @@ pub fn block(layer: &mut Layer, prefix: &str, map: Value, findings: &mut Vec<Fin
         } else {
             findings.push(table::unknown("setting", &name).at(entry.key.span()));
         }
+    }
+}
+
+/// A commit, a version or a tag may look like a number, and stays as it is written.
+fn as_written(value: Value) -> Json {
+    match value.text() {
+        _ if value.is_null() => Json::Null,
+        Some(text) => text.into(),
+        None if value.is_list() => value.items().map(as_written).collect(),
+        None => value
+            .entries()
+            .iter()
+            .map(|entry| (entry.key.text().unwrap_or_default(), as_written(entry.value)))
+            .collect(),
     }
 }
 

@@ -4,6 +4,8 @@
 
 pub mod file;
 pub mod parameters;
+pub mod shape;
+pub mod sources;
 pub mod table;
 
 use std::collections::BTreeMap;
@@ -11,8 +13,13 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::argocd::environment::Environment;
+use self::shape::Shape;
+use self::sources::{Directory, Helm, Kustomize};
+use crate::argocd::environment::{self, Environment};
 use crate::finding::{Code, Fallible, Finding, Span};
+
+/// How the names start of the variables that describe an app, besides those that are settings.
+const APP_VARIABLES: [&str; 3] = ["ARGOCD_APP_PROJECT_NAME", "ARGOCD_APP_SOURCE_", "ARGOCD_ENV_"];
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
@@ -66,21 +73,15 @@ pub struct Settings {
     /// In seconds.
     pub gate_timeout: Option<u64>,
     pub gate_service_account: Option<String>,
-    pub directory: Option<Directory>,
+    pub directory: Directory,
+    pub helm: Helm,
+    pub kustomize: Kustomize,
     #[serde(skip)]
     pub objects: Vec<file::ObjectRule>,
     #[serde(skip)]
     pub environment: Environment,
     #[serde(skip)]
     places: BTreeMap<&'static str, Span>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Directory {
-    pub recurse: bool,
-    pub include: Option<String>,
-    pub exclude: Option<String>,
 }
 
 /// The settings that one place gives, by their names in the table.
@@ -98,10 +99,30 @@ impl Layer {
                 .at(span.clone())
                 .help(setting.help)
         })?;
-        if !value.is_null() {
-            self.values.insert(setting.name, (value, span));
+        let name = if let Shape::Marked(other) = setting.shape { other } else { setting.name };
+        match (self.values.get_mut(name), value) {
+            (_, Json::Null) => {}
+            (Some((Json::Array(pairs), _)), Json::Array(more)) if setting.shape.is_pairs() => pairs.extend(more),
+            (_, value) => drop(self.values.insert(name, (value, span))),
         }
         Ok(())
+    }
+
+    /// Puts another layer over this one. Pairs are replaced name by name, and all else whole.
+    fn cover(&mut self, upper: Self) {
+        if upper.values.contains_key("helm.values") {
+            self.values.remove("helm.valuesObject");
+        }
+        for (name, (mut value, span)) in upper.values {
+            if table::find(name).is_some_and(|setting| setting.shape.is_pairs())
+                && let (Some((Json::Array(mut pairs), _)), Json::Array(new)) = (self.values.remove(name), &mut value)
+            {
+                pairs.retain(|old| new.iter().all(|new| new["name"] != old["name"]));
+                new.splice(..0, pairs);
+            }
+            self.values.insert(name, (value, span));
+        }
+        self.objects.extend(upper.objects);
     }
 
     fn of_environment(environment: &Environment) -> Self {
@@ -115,10 +136,7 @@ impl Settings {
     /// Argo CD's environment, and over it each layer in turn.
     pub fn resolve(environment: Environment, layers: impl IntoIterator<Item = Layer>) -> Fallible<Self> {
         let mut all = Layer::of_environment(&environment);
-        for layer in layers {
-            all.values.extend(layer.values);
-            all.objects.extend(layer.objects);
-        }
+        layers.into_iter().for_each(|layer| all.cover(layer));
         let (mut nested, mut places) = (Json::Object(serde_json::Map::new()), BTreeMap::new());
         for (name, (value, span)) in all.values {
             *name.split('.').fold(&mut nested, |block, key| &mut block[key]) = value;
@@ -132,6 +150,20 @@ impl Settings {
     /// Where the settings file gave a setting, if that is the value in force.
     pub fn place(&self, name: &str) -> Option<Span> {
         self.places.get(name).cloned()
+    }
+
+    /// Expands the app's variables in a source's setting, as Argo CD does. Those of the process stay out of reach.
+    pub fn substitute(&self, text: &str) -> String {
+        let revision = |length| self.revision.as_deref().map(|all| &all[..all.floor_char_boundary(length)]);
+        environment::expand(text, |name| match name {
+            "ARGOCD_APP_NAME" => self.app_name.as_deref(),
+            "ARGOCD_APP_NAMESPACE" => self.namespace.as_deref(),
+            "ARGOCD_APP_REVISION" => self.revision.as_deref(),
+            "ARGOCD_APP_REVISION_SHORT" => revision(7),
+            "ARGOCD_APP_REVISION_SHORT_8" => revision(8),
+            _ if APP_VARIABLES.iter().any(|start| name.starts_with(start)) => self.environment.get(name),
+            _ => None,
+        })
     }
 }
 

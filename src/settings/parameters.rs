@@ -1,8 +1,9 @@
 //! The plugin parameters of an Application.
 
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
+use super::shape::Shape;
 use super::{Layer, table};
 use crate::argocd::environment::Environment;
 use crate::finding::{Code, Finding};
@@ -32,4 +33,28 @@ pub fn read(environment: &Environment, findings: &mut Vec<Finding>) -> Layer {
         }
     }
     layer
+}
+
+/// The settings as Argo CD's UI lists them. It shows the defaults, but never sends them back.
+pub fn announcement() -> Json {
+    let announce = |setting: &table::Setting| {
+        let (collection, default) = match setting.shape {
+            Shape::Switch => ("string", Some("false")),
+            Shape::Choice(choices) => ("string", choices.first().copied()),
+            Shape::Text | Shape::Duration | Shape::Document | Shape::Mapping => ("string", None),
+            Shape::List(_) | Shape::Choices(_) | Shape::Mappings => ("array", None),
+            Shape::Pairs(_) | Shape::Marked(_) => ("map", None),
+        };
+        let tooltip = match setting.shape {
+            Shape::Choice(choices) => format!("{} ({})", setting.help, choices.join(", ")),
+            _ => setting.help.to_owned(),
+        };
+        let mut parameter =
+            json!({"name": setting.name, "title": setting.name, "tooltip": tooltip, "collectionType": collection});
+        if let Some(default) = default {
+            parameter["string"] = default.into();
+        }
+        parameter
+    };
+    table::SETTINGS.iter().map(announce).collect()
 }

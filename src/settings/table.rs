@@ -1,7 +1,6 @@
 //! Every setting, once. Flags, the settings file and plugin parameters all follow from these rows.
 
-use serde_json::Value as Json;
-
+use super::shape::{Fields, Shape};
 use crate::finding::{Code, Finding, words};
 
 /// The other ways to write `depends-on`, which `ignore-keys` can turn off.
@@ -12,18 +11,6 @@ pub const FOREIGN_KEYS: [&str; 5] = [
     "argocd.argoproj.io/dependsOn",
     "argocd-dependency-cmp/depends-on",
 ];
-
-#[derive(Clone, Copy, Debug)]
-pub enum Shape {
-    Text,
-    Duration,
-    Switch,
-    /// The first is the default.
-    Choice(&'static [&'static str]),
-    /// Items in a list, or in one string with this between them. Line breaks always separate.
-    List(char),
-    Choices(&'static [&'static str]),
-}
 
 #[derive(Debug)]
 pub struct Setting {
@@ -42,6 +29,16 @@ const fn source(name: &'static str, flag: &'static str, shape: Shape, help: &'st
     Setting { name, flag, shape, help }
 }
 
+const LINES: Shape = Shape::List('\n');
+const MAP: Shape = Shape::Pairs(Fields { value: "value", mark: None });
+const PATHS: Shape = Shape::Pairs(Fields { value: "path", mark: None });
+const COUNTS: Shape = Shape::Pairs(Fields { value: "count", mark: None });
+const PARAMETERS: Shape = Shape::Pairs(Fields { value: "value", mark: Some("forceString") });
+const VARIABLES: Shape = Shape::Pairs(Fields { value: "value", mark: Some("code") });
+
+/// All that an app may ask of `kustomize build`. Its other flags run programs or write files.
+const BUILD_OPTIONS: Shape = Shape::Choices(&["--enable-helm", "--load-restrictor=LoadRestrictionsNone"]);
+
 #[rustfmt::skip]
 pub const SETTINGS: &[Setting] = &[
     own("namespace", Shape::Text, "Namespace of objects that name none; never written into them"),
@@ -55,13 +52,53 @@ pub const SETTINGS: &[Setting] = &[
     own("annotate-reasons", Shape::Switch, "Write argocd-dag/reason on each object that moves"),
     own("ignore-keys", Shape::Choices(&FOREIGN_KEYS), "Other tools' ways to write depends-on that are not to be read"),
     own("health-checked", Shape::List(','), "Kinds, as group/Kind, for which you gave Argo CD a health check"),
-    own("wait-for", Shape::List('\n'), "Hold the whole app for `RESOURCE/[NAMESPACE/]NAME [CONDITION]`"),
+    own("wait-for", LINES, "Hold the whole app for `RESOURCE/[NAMESPACE/]NAME [CONDITION]`"),
     own("gate-image", Shape::Text, "The kubectl image that gates run"),
     own("gate-timeout", Shape::Duration, "How long a gate waits before it fails the sync, such as 10m"),
     own("gate-service-account", Shape::Text, "An existing ServiceAccount for gates, so that no RBAC is emitted"),
     source("directory.recurse", "directory-recurse", Shape::Switch, "Read subdirectories too"),
     source("directory.include", "directory-include", Shape::Text, "Read only files whose path matches this glob"),
     source("directory.exclude", "directory-exclude", Shape::Text, "Leave out files whose path matches this glob"),
+    source("directory.jsonnet.extVars", "jsonnet-ext-var-str", VARIABLES, "Jsonnet external variables"),
+    source("directory.jsonnet.extCode", "jsonnet-ext-var-code", Shape::Marked("directory.jsonnet.extVars"), "Jsonnet external variables whose values are code"),
+    source("directory.jsonnet.tlas", "jsonnet-tla-str", VARIABLES, "Jsonnet top-level arguments"),
+    source("directory.jsonnet.tlaCode", "jsonnet-tla-code", Shape::Marked("directory.jsonnet.tlas"), "Jsonnet top-level arguments whose values are code"),
+    source("directory.jsonnet.libs", "jsonnet-libs", LINES, "Jsonnet library directories, from the repository's root"),
+    source("helm.releaseName", "release-name", Shape::Text, "The Helm release's name, instead of the app's"),
+    source("helm.valueFiles", "values", LINES, "Helm value files or globs, from the chart's directory; later ones win"),
+    source("helm.ignoreMissingValueFiles", "ignore-missing-value-files", Shape::Switch, "Pass over value files that don't exist"),
+    source("helm.values", "values-literal-file", Shape::Document, "Helm values as YAML text, which beat the value files"),
+    source("helm.valuesObject", "helm-values-object", Shape::Mapping, "Helm values as a mapping, in place of `helm.values`"),
+    source("helm.parameters", "helm-set", PARAMETERS, "Single Helm values, as for `helm --set`"),
+    source("helm.stringParameters", "helm-set-string", Shape::Marked("helm.parameters"), "Single Helm values that stay strings"),
+    source("helm.fileParameters", "helm-set-file", PATHS, "Single Helm values that are read from files"),
+    source("helm.namespace", "helm-namespace", Shape::Text, "The Helm release's namespace, instead of the app's"),
+    source("helm.kubeVersion", "helm-kube-version", Shape::Text, "The Kubernetes version that the chart sees"),
+    source("helm.apiVersions", "helm-api-versions", Shape::List(','), "The API versions that the chart sees"),
+    source("helm.skipCrds", "helm-skip-crds", Shape::Switch, "Leave out the chart's crds directory"),
+    source("helm.skipTests", "helm-skip-tests", Shape::Switch, "Leave out the chart's tests"),
+    source("helm.skipSchemaValidation", "helm-skip-schema-validation", Shape::Switch, "Don't check values against the chart's schema"),
+    source("helm.passCredentials", "helm-pass-credentials", Shape::Switch, "Send a chart repository's credentials to all its domains"),
+    source("helm.version", "helm-version", Shape::Choice(&["v4", "v3"]), "Has no effect, as in Argo CD: the helm on PATH runs"),
+    source("kustomize.namePrefix", "nameprefix", Shape::Text, "Replaces the kustomization's namePrefix"),
+    source("kustomize.nameSuffix", "namesuffix", Shape::Text, "Replaces the kustomization's nameSuffix"),
+    source("kustomize.namespace", "kustomize-namespace", Shape::Text, "Replaces the kustomization's namespace"),
+    source("kustomize.images", "kustomize-image", Shape::List(','), "Images, as for `kustomize edit set image`"),
+    source("kustomize.replicas", "kustomize-replica", COUNTS, "Replica counts, by workload name"),
+    source("kustomize.commonLabels", "kustomize-common-label", MAP, "Labels for every object"),
+    source("kustomize.forceCommonLabels", "kustomize-force-common-label", Shape::Switch, "Replace labels that the kustomization sets"),
+    source("kustomize.labelWithoutSelector", "kustomize-label-without-selector", Shape::Switch, "Keep those labels out of selectors and templates"),
+    source("kustomize.labelIncludeTemplates", "kustomize-label-include-templates", Shape::Switch, "Put them in templates all the same"),
+    source("kustomize.commonAnnotations", "kustomize-common-annotation", MAP, "Annotations for every object"),
+    source("kustomize.forceCommonAnnotations", "kustomize-force-common-annotation", Shape::Switch, "Replace annotations that the kustomization sets"),
+    source("kustomize.commonAnnotationsEnvsubst", "kustomize-common-annotation-envsubst", Shape::Switch, "Expand $ARGOCD_APP_* in those annotations"),
+    source("kustomize.components", "kustomize-component", LINES, "Components to add, from the app's directory"),
+    source("kustomize.ignoreMissingComponents", "ignore-missing-components", Shape::Switch, "Pass over components that don't exist"),
+    source("kustomize.patches", "kustomize-patch", Shape::Mappings, "Patches to add, in YAML, as in a kustomization"),
+    source("kustomize.buildOptions", "kustomize-build-options", BUILD_OPTIONS, "--enable-helm, --load-restrictor=LoadRestrictionsNone"),
+    source("kustomize.kubeVersion", "kustomize-kube-version", Shape::Text, "The Kubernetes version that inflated charts see"),
+    source("kustomize.apiVersions", "kustomize-api-versions", Shape::List(','), "The API versions that inflated charts see"),
+    source("kustomize.version", "kustomize-version", Shape::Text, "Refused: only the kustomize on PATH can run"),
 ];
 
 pub fn find(name: &str) -> Option<&'static Setting> {
@@ -78,46 +115,4 @@ pub fn unknown(what: &str, name: &str) -> Finding {
         Some(near) => finding.help(format!("did you mean `{near}`?")),
         None => finding.help("docs/settings.md lists the settings"),
     }
-}
-
-impl Shape {
-    /// The value as [`super::Settings`] takes it, null if it is not set, or else what is wrong with it.
-    pub fn read(self, value: Json) -> Result<Json, String> {
-        let one_of = |choices: &[&str], text: String| match choices.contains(&text.as_str()) {
-            true => Ok(Json::from(text)),
-            false => Err(format!("can't be `{text}`; it takes {}", choices.join(", "))),
-        };
-        match self {
-            _ if value.is_null() || value == "" => Ok(Json::Null),
-            Self::Text => scalar(value).map(Json::from),
-            Self::Duration => match super::seconds(&scalar(value)?) {
-                Some(seconds @ 1..) => Ok(seconds.into()),
-                _ => Err("must be a duration between 1s and 30d".to_owned()),
-            },
-            Self::Switch => match scalar(value)?.as_str() {
-                "true" | "on" => Ok(true.into()),
-                "false" | "off" => Ok(false.into()),
-                other => Err(format!("can't be `{other}`; it takes true, false")),
-            },
-            Self::Choice(choices) => one_of(choices, scalar(value)?),
-            Self::List(separator) => list(value, separator).map(Json::from),
-            Self::Choices(choices) => list(value, ',')?.into_iter().map(|item| one_of(choices, item)).collect(),
-        }
-    }
-}
-
-fn scalar(value: Json) -> Result<String, String> {
-    match value {
-        Json::String(text) => Ok(text),
-        Json::Bool(_) | Json::Number(_) => Ok(value.to_string()),
-        _ => Err("must be a single value".to_owned()),
-    }
-}
-
-fn list(value: Json, separator: char) -> Result<Vec<String>, String> {
-    let items = if let Json::Array(items) = value { items } else { vec![value] };
-    let texts: Vec<String> =
-        items.into_iter().map(scalar).collect::<Result<_, _>>().map_err(|_| "must be a list of text")?;
-    let items = texts.iter().flat_map(|text| text.split([separator, '\n'])).map(str::trim);
-    Ok(items.filter(|item| !item.is_empty()).map(str::to_owned).collect())
 }

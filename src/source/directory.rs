@@ -6,16 +6,18 @@ use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use super::files::{self, Files};
+use super::jsonnet;
 use crate::finding::{Code, Fallible, Finding};
 use crate::manifest::{Input, Rules};
-use crate::settings::Directory;
+use crate::settings::Settings;
 
 const SKIP_MARK: &[u8] = b"+argocd:skip-file-rendering";
 
-pub fn read(root: &Path, settings: &Directory, files: &mut Files) -> Fallible<Vec<Input>> {
+pub fn read(root: &Path, all: &Settings, files: &mut Files) -> Fallible<Vec<Input>> {
+    let settings = &all.directory;
     let include = settings.include.as_deref().map(|pattern| glob("include", pattern)).transpose()?;
     let exclude = settings.exclude.as_deref().map(|pattern| glob("exclude", pattern)).transpose()?;
-    let mut inputs = Vec::new();
+    let (mut inputs, mut programs, mut places) = (Vec::new(), Vec::new(), Vec::new());
     for entry in WalkDir::new(root).max_depth(if settings.recurse { usize::MAX } else { 1 }).sort_by_file_name() {
         let entry = entry.map_err(|error| files::unreadable(&files::name(root), &error.into()))?;
         let path = entry.path();
@@ -36,13 +38,17 @@ pub fn read(root: &Path, settings: &Directory, files: &mut Files) -> Fallible<Ve
             continue;
         }
         let bytes = files.read(path)?;
-        if memchr::memmem::find(&bytes, SKIP_MARK).is_none() {
-            inputs.push(Input {
-                name: files::name(path),
-                bytes,
-                rules: rules.ok_or_else(|| super::unsupported(path))?,
-            });
+        if memchr::memmem::find(&bytes, SKIP_MARK).is_some() {
+            continue;
         }
+        if rules.is_none() {
+            programs.push(path.to_owned());
+            places.push(inputs.len());
+        }
+        inputs.push(Input { name: files::name(path), bytes, rules: rules.unwrap_or(Rules::Stream) });
+    }
+    for (place, output) in places.into_iter().zip(jsonnet::render(root, &programs, all, files)?) {
+        inputs[place] = output;
     }
     Ok(inputs)
 }

@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
+use super::paths;
 use crate::finding::{Code, Fallible, Finding};
+use crate::manifest::{self, Document};
 use crate::{limits, settings};
 
 #[derive(Default)]
@@ -13,6 +17,8 @@ pub struct Files {
     pub touched: BTreeSet<PathBuf>,
     /// The settings file that `--config` names.
     pub config: Option<PathBuf>,
+    /// In the sidecar, the uploaded repository. Other apps' repositories lie beside it, so no path may leave it.
+    pub boundary: Option<PathBuf>,
     bytes: usize,
 }
 
@@ -26,9 +32,45 @@ pub fn unreadable(name: &str, error: &io::Error) -> Box<Finding> {
     finding.help("check the path, and your right to read it").into()
 }
 
+pub fn outside(name: &str) -> Box<Finding> {
+    let finding = Finding::error(Code::OutsideRepository, format!("{name} lies outside the repository"));
+    let help =
+        "keep it in the repository; with --plugin-use-manifest-generate-paths, also in `manifest-generate-paths`";
+    finding.help(help).into()
+}
+
 impl Files {
-    pub fn read(&mut self, path: &Path) -> Fallible<Vec<u8>> {
+    /// Notes that a path feeds the render, if it may. It need not exist.
+    pub fn touch(&mut self, path: &Path) -> Fallible<()> {
+        if self.boundary.as_ref().is_some_and(|root| !paths::real(path).starts_with(root)) {
+            return Err(outside(&paths::short(path)));
+        }
         self.touched.insert(path.to_owned());
+        Ok(())
+    }
+
+    /// The same for a directory that another program reads, with all that is in it.
+    pub fn touch_tree(&mut self, directory: &Path) -> Fallible<()> {
+        self.touch(directory)?;
+        let entries = WalkDir::new(directory).follow_links(true).into_iter();
+        // What can't be read is for that program to complain of.
+        for entry in entries.filter_entry(|entry| entry.file_name() != ".git").flatten() {
+            if entry.path_is_symlink() {
+                self.touch(&paths::real(entry.path()))?;
+            } else if entry.file_type().is_dir() {
+                self.touched.insert(entry.into_path());
+            }
+        }
+        Ok(())
+    }
+
+    /// The documents of a file that is no manifest. Of its faults, the first is reported.
+    pub fn read_yaml(&mut self, path: &Path) -> Fallible<Vec<Document>> {
+        manifest::read_whole(paths::short(path), self.read(path)?).map_err(|mut faults| faults.swap_remove(0).into())
+    }
+
+    pub fn read(&mut self, path: &Path) -> Fallible<Vec<u8>> {
+        self.touch(path)?;
         let file = std::fs::File::open(path).map_err(|error| unreadable(&name(path), &error))?;
         let size = file.metadata().map_or(0, |metadata| metadata.len());
         self.take(&name(path), file, usize::try_from(size).unwrap_or(usize::MAX))

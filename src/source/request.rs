@@ -1,20 +1,29 @@
 //! What to render, and the settings that apply to it.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::{Files, Loaded};
+use super::application::Application;
+use super::{Files, Loaded, repository};
 use crate::argocd::environment::Environment;
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Fallible, Finding};
+use crate::settings::table::Setting;
 use crate::settings::{self, Layer, Settings};
 
 /// What to render.
 #[derive(Clone, Default)]
 pub struct Request {
+    /// With an Application, these stand in for its source's path, and there may be none.
     pub paths: Vec<PathBuf>,
     /// The settings file, where it is not the app directory's own.
     pub config: Option<PathBuf>,
+    /// An Application manifest to take the source from.
+    pub application: Option<PathBuf>,
+    pub source_position: Option<NonZeroUsize>,
     pub flags: Layer,
+    /// Flags that name the file which holds their value.
+    pub flag_files: Vec<(&'static Setting, PathBuf)>,
     /// Argo CD runs us, so the app's settings are not to be trusted with this machine.
     pub in_sidecar: bool,
 }
@@ -23,34 +32,46 @@ impl Request {
     /// The manifests' text, the settings, and every path that fed them.
     pub fn load(&self, findings: &mut Vec<Finding>) -> (Loaded, Settings, BTreeSet<PathBuf>) {
         let mut files = Files::default();
-        let settings = read_settings(self, &mut files, findings);
-        let mut loaded = super::load(&self.paths, &settings, &mut files, findings);
+        let (paths, settings) = self.settle(&mut files, findings).unwrap_or_else(|fault| {
+            findings.push(*fault);
+            Default::default()
+        });
+        let mut loaded = super::load(&paths, &settings, &mut files, findings);
         // With a source missing, every reference into it would be reported as well.
         if findings.iter().any(|finding| finding.is_error() && finding.code != Code::BadSetting) {
             loaded = Loaded::default();
         }
         (loaded, settings, files.touched)
     }
-}
 
-fn read_settings(request: &Request, files: &mut Files, findings: &mut Vec<Finding>) -> Settings {
-    let environment = Environment::of_process();
-    let mut layers = Vec::new();
-    files.config.clone_from(&request.config);
-    if let Some(path) = request.config.clone().or_else(|| own_settings_file(&request.paths, files, findings)) {
-        match files.read(&path) {
-            Ok(bytes) => layers.push(settings::file::read(super::name(&path), bytes, findings)),
-            Err(fault) => findings.push(*fault),
+    /// The paths to render, and their settings.
+    fn settle(&self, files: &mut Files, findings: &mut Vec<Finding>) -> Fallible<(Vec<PathBuf>, Settings)> {
+        let mut environment = Environment::of_process();
+        files.config.clone_from(&self.config);
+        files.boundary = self.in_sidecar.then(|| repository::uploaded(&environment));
+        let (paths, native) = match &self.application {
+            Some(file) => {
+                Application::read(file, self, files)?.apply(&self.paths, &mut environment, files, findings)?
+            }
+            None => (self.paths.clone(), Layer::default()),
+        };
+        let mut layers = Vec::new();
+        if let Some(path) = self.config.clone().or_else(|| own_settings_file(&paths, files, findings)) {
+            layers.push(settings::file::read(super::name(&path), files.read(&path)?, findings));
         }
+        layers.push(native);
+        if self.in_sidecar || self.application.is_some() {
+            layers.push(settings::parameters::read(&environment, findings));
+        }
+        let mut flags = self.flags.clone();
+        for (setting, path) in &self.flag_files {
+            let text = String::from_utf8(files.read(path)?).map_err(|_| {
+                Finding::error(Code::Encoding, format!("{} is not UTF-8", super::name(path))).help("save it as UTF-8")
+            })?;
+            flags.set(setting, text.into(), None)?;
+        }
+        Ok((paths, Settings::resolve(environment, layers.into_iter().chain([flags]))?))
     }
-    if request.in_sidecar {
-        layers.push(settings::parameters::read(&environment, findings));
-    }
-    layers.push(request.flags.clone());
-    Settings::resolve(environment, layers).unwrap_or_else(|fault| {
-        findings.push(*fault);
-        Settings::default()
-    })
 }
 
 /// The settings file in the directory that was given, or beside the files that were.

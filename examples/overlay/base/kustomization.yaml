@@ -1,0 +1,3 @@
+resources: [shop.yaml]
+configMapGenerator:
+  - {name: env, literals: [MODE=base]}

@@ -1,0 +1,5 @@
+resources: [../base]
+namePrefix: prod-
+namespace: shop
+replicas:
+  - {name: api, count: 3}

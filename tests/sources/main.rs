@@ -1,0 +1,14 @@
+//! Helm, Kustomize and Jsonnet sources, and the install. `scripts/test` installs the real helm and kustomize.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod application;
+mod common;
+mod helm;
+mod helm_dependencies;
+mod jsonnet;
+mod kustomize;
+mod renames;
+mod renderers;
+mod sidecar;
