@@ -91,11 +91,15 @@ fn depth_is_limited() {
         "local o = {a: o}; o".to_owned(),
         "{a: import 'main.jsonnet'}".to_owned(),
         nested("{a: ", "}"),
-        nested("std.id(", ")"),
+        nested("std.abs(", ")"),
         nested("local a = 1, b = 2; ", ""),
         format!("{{a: {}}}", nested("local a = 1, b = 2; ", "")),
         nested("if false then 0 else ", ""),
         nested("function(a, b) ", ""),
+        nested("", "[0]"),
+        nested("", " .a"),
+        nested("", " in super"),
+        (0..100).fold("1".to_owned(), |inner, _| format!("({inner}){}", "()".repeat(2_000))),
     ] {
         program(&text).run(&["render"]).fails(&["error[limit]", "Jsonnet depth limit of 5000"]);
     }
@@ -103,10 +107,9 @@ fn depth_is_limited() {
 
 #[test]
 fn long_chains_and_nesting_within_the_limit_end_in_an_answer() {
-    let chains = ["+1", ".a", "[0]", "()", "{}", " in super"].map(|link| format!("{{a: 1{}}}", link.repeat(200_000)));
-    let nests =
-        [("{a: ", "}"), ("std.id(", ")"), ("{[", "]: 1}"), ("[0 for x in ", "]"), ("-", ""), ("local a = ", "; a")];
-    let nests = nests.map(|(open, close)| format!("{}1{}", format!("{open} ").repeat(2_400), close.repeat(2_400)));
+    let chains = ["+1", "&&true"].map(|link| format!("{{a: 1{}}}", link.repeat(200_000)));
+    let nests = [("{a: ", "}"), ("std.abs(", ")"), ("", "[0]"), ("-", ""), ("local a = ", "; a")];
+    let nests = nests.map(|(open, close)| format!("{}1{}", format!("{open} ").repeat(4_900), close.repeat(4_900)));
     for text in chains.iter().chain(&nests) {
         program(text).run(&["render"]).fails(&["main.jsonnet"]);
     }

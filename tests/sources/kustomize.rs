@@ -28,7 +28,7 @@ fn an_overlay_that_declares_nothing_is_kustomizes_own_output() {
 #[test]
 fn a_pasted_block_equals_argo_cds_edits_and_changes_no_file() {
     let tree = overlay();
-    let patch = "{target: {kind: Deployment}, patch: '[{op: add, path: /spec/paused, value: false}]'}";
+    let patch = "{target: {kind: Deployment}, patch: '- {op: add, path: /spec/paused, value: false}'}";
     let settings = format!(
         "kustomize:
   namePrefix: new-
@@ -74,7 +74,7 @@ fn a_pasted_block_equals_argo_cds_edits_and_changes_no_file() {
 fn flags_and_parameters_give_the_same() {
     let tree = overlay();
     let patch = "{path: patch.yaml, target: {name: api}}";
-    tree.write("app/patch.yaml", "[{op: add, path: /spec/minReadySeconds, value: 5}]");
+    tree.write("app/patch.yaml", "- {op: add, path: /spec/minReadySeconds, value: 5}");
     let flags = "render app --app-name shop --kustomize-replica api=2 --kustomize-common-annotation by=$ARGOCD_APP_NAME \
         --kustomize-common-annotation-envsubst --kustomize-component ../gone --kustomize-component ../extra \
         --ignore-missing-components --kustomize-patch";
