@@ -1,0 +1,224 @@
+//! An Application, driven as a user drives one with kubectl.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use super::{Repository, cluster};
+use crate::cluster::api::{items, named};
+use crate::cluster::records::Record;
+use crate::cluster::wait::eventually;
+use crate::support::objects::{Build, object, stream};
+use crate::support::{Run, dag, run};
+
+const REFRESH: &str = "argocd.argoproj.io/refresh";
+
+/// Its name is also that of its directory in git and of its namespace. Labels such as `Job/migrate` are in that one.
+pub struct App {
+    pub name: String,
+    pub repository: Repository,
+    /// What `create` sends. At first it names the plugin, and syncs only when told to.
+    pub manifest: Value,
+}
+
+impl App {
+    pub fn new(name: &str) -> Self {
+        Self::in_repository(name, &Repository::new(name))
+    }
+
+    pub fn in_repository(name: &str, repository: &Repository) -> Self {
+        cluster().api.create(&object(&format!("Namespace/{name}")));
+        let source = json!({"repoURL": repository.url(), "path": name, "plugin": {"name": "argocd-dag"}});
+        let spec =
+            json!({"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": name}});
+        let manifest = named(&format!("Application/argocd/{name}")).with("spec", spec);
+        Self { name: name.to_owned(), repository: repository.clone(), manifest }
+    }
+
+    pub fn with(self, path: &str, value: impl Into<Value>) -> Self {
+        Self { manifest: self.manifest.with(path, value), ..self }
+    }
+
+    /// Sets a plugin parameter.
+    pub fn setting(self, name: &str, value: &str) -> Self {
+        let parameters = items(&self.manifest["spec"]["source"]["plugin"]["parameters"]);
+        let parameters = [parameters, &[json!({"name": name, "string": value})]].concat();
+        self.with("spec.source.plugin.parameters", parameters)
+    }
+
+    /// Leaves the rendering to Argo CD.
+    pub fn native(mut self) -> Self {
+        self.manifest["spec"]["source"].as_object_mut().unwrap().remove("plugin");
+        self
+    }
+
+    pub fn automated(self) -> Self {
+        self.with("spec.syncPolicy.automated", json!({"prune": true, "selfHeal": true}))
+    }
+
+    pub fn file(self, path: &str, content: &str) -> Self {
+        self.write(path, content);
+        self
+    }
+
+    pub fn holding(self, objects: &[Value]) -> Self {
+        self.file("app.yaml", &stream(objects))
+    }
+
+    pub fn write(&self, path: &str, content: &str) {
+        self.repository.write(&format!("{}/{path}", self.name), content);
+    }
+
+    /// Commits the files, and creates the Application.
+    pub fn create(self) -> Self {
+        self.repository.commit();
+        cluster().api.create(&self.manifest);
+        self
+    }
+
+    /// Commits new objects, and waits until Argo CD has seen the commit.
+    pub fn push(&self, objects: &[Value]) {
+        self.write("app.yaml", &stream(objects));
+        self.repository.commit();
+        self.refresh();
+    }
+
+    /// Has Argo CD compare the app again, as a webhook would.
+    #[track_caller]
+    pub fn refresh(&self) -> Value {
+        self.patch(&json!({"metadata": {"annotations": {REFRESH: "normal"}}}));
+        self.until(|app| app["metadata"]["annotations"][REFRESH].is_null())
+    }
+
+    /// Runs the command line on the app's directory.
+    pub fn dag(&self, args: &[&str]) -> Run {
+        run(dag(args).args(["-n", &self.name, "--app-name", &self.name]).arg(self.repository.path(&self.name)), None)
+    }
+
+    pub fn label(&self) -> String {
+        format!("Application/argocd/{}", self.name)
+    }
+
+    pub fn patch(&self, patch: &Value) {
+        cluster().api.patch(&self.label(), patch);
+    }
+
+    #[track_caller]
+    pub fn until(&self, test: impl Fn(&Value) -> bool) -> Value {
+        cluster().api.until(&self.label(), test)
+    }
+
+    #[track_caller]
+    pub fn until_synced_and_healthy(&self) -> Value {
+        let head = self.repository.head();
+        self.until(|app| is_synced_and_healthy(app) && app["status"]["sync"]["revision"] == head)
+    }
+
+    /// Starts a full sync of the newest commit, with pruning and with no retry.
+    pub fn start_sync(&self) -> Operation<'_> {
+        let id = format!("{:x}", fastrand::u64(..));
+        let sync = json!({"revision": self.repository.head(), "prune": true});
+        self.until(|app| app["operation"].is_null());
+        self.patch(&json!({"operation": {"sync": sync, "info": [{"name": "id", "value": id}]}}));
+        Operation { app: self, id }
+    }
+
+    #[track_caller]
+    pub fn sync(&self) -> Value {
+        self.start_sync().succeeds()
+    }
+
+    /// A label with the app's namespace in it.
+    pub fn own(&self, label: &str) -> String {
+        label.replacen('/', &format!("/{}/", self.name), 1)
+    }
+
+    #[track_caller]
+    pub fn live(&self, label: &str) -> Vec<Value> {
+        cluster().api.list(&self.own(label))
+    }
+
+    #[track_caller]
+    pub fn until_exists(&self, label: &str, test: impl Fn(&Value) -> bool) -> Value {
+        eventually(|| self.live(label).into_iter().find(&test).ok_or_else(|| format!("no such {label}")))
+    }
+
+    pub fn writes(&self, label: &str) -> Vec<Arc<Record>> {
+        cluster().records.of(&self.own(label))
+    }
+
+    /// What Argo CD has written in the app's namespace.
+    pub fn argo_cd_writes(&self) -> Vec<Arc<Record>> {
+        cluster()
+            .records
+            .matching(|record| record.is_write() && record.user == "argocd" && record.namespace == self.name)
+    }
+
+    #[track_caller]
+    pub fn when(&self, label: &str, test: impl Fn(&Record) -> bool) -> SystemTime {
+        cluster().records.when(&self.own(label), test)
+    }
+
+    #[track_caller]
+    pub fn created(&self, label: &str) -> SystemTime {
+        self.when(label, Record::is_creation)
+    }
+
+    #[track_caller]
+    pub fn ready(&self, label: &str) -> SystemTime {
+        self.when(label, Record::is_ready)
+    }
+
+    /// When deletion was asked for.
+    #[track_caller]
+    pub fn deleted(&self, label: &str) -> SystemTime {
+        self.when(label, Record::is_deletion)
+    }
+}
+
+pub fn is_synced_and_healthy(app: &Value) -> bool {
+    let status = &app["status"];
+    app["operation"].is_null() && status["sync"]["status"] == "Synced" && status["health"]["status"] == "Healthy"
+}
+
+/// One sync. Its methods return `status.operationState`.
+pub struct Operation<'a> {
+    app: &'a App,
+    id: String,
+}
+
+impl Operation<'_> {
+    #[track_caller]
+    pub fn succeeds(&self) -> Value {
+        self.reaches(|state| state["phase"] == "Succeeded")
+    }
+
+    /// Ends badly, with these words in its message.
+    #[track_caller]
+    pub fn fails(&self, words: &str) -> Value {
+        let state = self.reaches(|state| state["phase"] == "Failed" || state["phase"] == "Error");
+        assert!(state.to_string().contains(words), "no {words:?} in {state:#}");
+        state
+    }
+
+    /// Argo CD says that it is waiting for this, which may have wildcards.
+    #[track_caller]
+    pub fn waits_for(&self, what: &str) -> Value {
+        let message = wildmatch::WildMatch::new(&format!("waiting for {what}"));
+        self.reaches(|state| state["phase"] == "Running" && message.matches(state["message"].as_str().unwrap_or("")))
+    }
+
+    /// Fails as soon as the sync ends in any other state.
+    #[track_caller]
+    fn reaches(&self, test: impl Fn(&Value) -> bool) -> Value {
+        let state = eventually(|| {
+            let state = cluster().api.get(&self.app.label())["status"]["operationState"].take();
+            let is_ours = state["operation"]["info"][0]["value"] == self.id;
+            let is_over = is_ours && (test(&state) || state["finishedAt"].is_string());
+            if is_over { Ok(state) } else { Err(format!("the sync of {} is at {state:#}", self.app.name)) }
+        });
+        assert!(test(&state), "the sync of {} ended as {state:#}", self.app.name);
+        state
+    }
+}

@@ -1,0 +1,19 @@
+//! One Argo CD, shared by all scenarios, and the words in which they are written.
+
+mod app;
+mod isolate;
+mod repository;
+mod server;
+
+pub use std::time::{Duration, SystemTime};
+
+pub use serde_json::{Value, json};
+
+pub use self::app::*;
+pub use self::repository::Repository;
+pub use self::server::cluster;
+pub use crate::assert_in_order;
+pub use crate::cluster::api::{has_condition, items};
+pub use crate::cluster::objects::*;
+pub use crate::support::objects::*;
+pub use crate::support::*;

@@ -1,0 +1,133 @@
+//! Starts Argo CD on the control plane: Redis, the repo server, the plugin's sidecar and the application controller.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use super::isolate;
+use crate::cluster::Cluster;
+use crate::cluster::api::{Api, named};
+use crate::cluster::objects::crd;
+use crate::cluster::process::{self, Process, free_port};
+use crate::cluster::workspace::Workspace;
+use crate::support::objects::{Build, object};
+use crate::support::project;
+
+/// The cluster with Argo CD on it. The first call starts them.
+pub fn cluster() -> &'static Cluster {
+    static RUNNING: LazyLock<(Cluster, Vec<Process>)> = LazyLock::new(start);
+    &RUNNING.0
+}
+
+fn binary() -> PathBuf {
+    let path = std::env::var_os("ARGOCD_BIN").expect("set ARGOCD_BIN to Argo CD's binary; see docs/testing.md");
+    std::fs::canonicalize(path).expect("ARGOCD_BIN names no file")
+}
+
+fn start() -> (Cluster, Vec<Process>) {
+    binary();
+    isolate::enter();
+    let workspace = Workspace::new("argocd");
+    isolate::in_memory(&workspace.directory("state"));
+    let cluster = Cluster::start(workspace);
+    configure(&cluster.api);
+
+    let (redis_port, repo_port) = (free_port(), free_port());
+    let redis = format!("--redis=127.0.0.1:{redis_port}");
+    let servers = vec![
+        start_redis(&cluster, redis_port),
+        start_sidecar(&cluster),
+        start_repo_server(&cluster, repo_port, &redis),
+        start_controller(&cluster, repo_port, &redis),
+    ];
+    (cluster, servers)
+}
+
+/// What an installation of Argo CD puts in the cluster, as far as these components need it.
+fn configure(api: &Api) {
+    for kind in ["Application", "AppProject"] {
+        api.install(&crd(kind, "argoproj.io", "v1alpha1"));
+    }
+    api.create(&object("Namespace/argocd"));
+    let part_of = |label| object(label).with("metadata.labels", json!({"app.kubernetes.io/part-of": "argocd"}));
+    api.create(&part_of("ConfigMap/argocd/argocd-cm").with("data", shipped_settings()));
+    api.create(&part_of("Secret/argocd/argocd-secret").with("stringData", json!({"server.secretkey": "unused"})));
+    let anything = json!({
+        "sourceRepos": ["*"],
+        "destinations": [{"server": "*", "namespace": "*"}],
+        "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
+    });
+    api.create(&named("AppProject/argocd/default").with("spec", anything));
+}
+
+fn shipped_settings() -> Value {
+    let text = std::fs::read_to_string(project("deploy/kustomize/argocd-cm.yaml")).unwrap();
+    serde_yaml::from_str::<Value>(&text).unwrap()["data"].take()
+}
+
+fn start_redis(cluster: &Cluster, port: u16) -> Process {
+    let mut command = process::command("redis-server");
+    command.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""]);
+    let mut redis = Process::start(&mut command, cluster.workspace.log("redis"));
+    redis.wait_for_port(port);
+    redis
+}
+
+/// A component of Argo CD, with directories of its own as in a container.
+fn component(cluster: &Cluster, name: &str) -> Command {
+    let home = cluster.workspace.directory(&format!("state/{name}"));
+    let mut command = process::command(binary());
+    command.env("ARGOCD_BINARY_NAME", name).env("HOME", &home).env("TMPDIR", &home).arg("--logformat=text");
+    // The paths of sockets are relative, since the length of one is limited.
+    command.current_dir(cluster.workspace.directory("state/sockets")).env("ARGOCD_PLUGINSOCKFILEPATH", ".");
+    command
+}
+
+fn start_sidecar(cluster: &Cluster) -> Process {
+    let mut command = component(cluster, "argocd-cmp-server");
+    let mut sidecar =
+        Process::start(command.arg("--config-dir-path").arg(project("")), cluster.workspace.log("cmp-server"));
+    sidecar.wait_until(|| cluster.workspace.directory("state/sockets").join("argocd-dag.sock").exists());
+    sidecar
+}
+
+fn start_repo_server(cluster: &Cluster, port: u16, redis: &str) -> Process {
+    // Argo CD's image has a script that prints a commit's signature, and every render calls it. No commit here has one.
+    let scripts = cluster.workspace.directory("state/scripts");
+    let path = std::env::var("PATH").unwrap();
+    let silent = std::env::split_paths(&path).map(|directory| directory.join("true")).find(|program| program.exists());
+    std::os::unix::fs::symlink(silent.unwrap(), scripts.join("git-verify-wrapper.sh")).unwrap();
+
+    let mut command = component(cluster, "argocd-repo-server");
+    command.env("PATH", format!("{path}:{}", scripts.display()));
+    command.env("ARGOCD_GPG_ENABLED", "false").env("ARGOCD_ASK_PASS_SOCK", "../ask-pass.sock").args([
+        redis,
+        "--address=127.0.0.1",
+        &format!("--port={port}"),
+        "--metrics-address=127.0.0.1",
+        &format!("--metrics-port={}", free_port()),
+    ]);
+    let mut server = Process::start(&mut command, cluster.workspace.log("repo-server"));
+    server.wait_for_port(port);
+    server
+}
+
+fn start_controller(cluster: &Cluster, repo_port: u16, redis: &str) -> Process {
+    let metrics_port = free_port();
+    let mut command = component(cluster, "argocd-application-controller");
+    command.env("ARGOCD_FAKE_IN_CLUSTER", "true").env("KUBECONFIG", cluster.access.of_user("argocd")).args([
+        redis,
+        &format!("--repo-server=127.0.0.1:{repo_port}"),
+        // Only the source hydrator, which is off, would call it.
+        &format!("--commit-server=127.0.0.1:{}", free_port()),
+        &format!("--metrics-port={metrics_port}"),
+        "--persist-resource-health=false",
+        // Otherwise a failed render stays hidden for three minutes.
+        "--repo-error-grace-period-seconds=0",
+    ]);
+    let mut controller = Process::start(&mut command, cluster.workspace.log("application-controller"));
+    controller.wait_for_port(metrics_port);
+    controller
+}

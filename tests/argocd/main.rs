@@ -1,0 +1,16 @@
+//! Scenarios on a real Argo CD. docs/testing.md says how to run them.
+
+#[path = "../cluster/mod.rs"]
+mod cluster;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod harness;
+
+mod app_of_apps;
+mod cycle;
+mod deletion;
+mod inferred;
+mod order;
+mod sources;
+mod switching;
