@@ -27,8 +27,13 @@ fn api() -> Value {
 fn a_late_binding_claim_and_an_autoscaler_let_the_sync_finish() {
     let app = App::new("claim");
     let api = api().mounts("PersistentVolumeClaim/data");
-    let objects =
-        [object("StatefulSet/db"), api, object("Job/smoke").needs("Deployment/api"), late_binding_claim(&app), autoscaler()];
+    let objects = [
+        object("StatefulSet/db"),
+        api,
+        object("Job/smoke").needs("Deployment/api"),
+        late_binding_claim(&app),
+        autoscaler(),
+    ];
     let app = app.holding(&objects).create();
     app.sync();
     let bound = app.when("PersistentVolumeClaim/data", |claim| claim.object["status"]["phase"] == "Bound");

@@ -71,6 +71,14 @@ impl Api {
         eventually(|| self.request("GET", &format!("/apis/{group}/{version}/{plural}"), None));
     }
 
+    /// A token of a ServiceAccount, which may be tied to the life of a pod.
+    pub fn token(&self, namespace: &str, account: &str, pod: Option<&str>) -> Result<String, Error> {
+        let bound = pod.map(|name| json!({"apiVersion": "v1", "kind": "Pod", "name": name}));
+        let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token");
+        let answer = self.request("POST", &path, Some(&json!({"spec": {"boundObjectRef": bound}})))?;
+        Ok(answer["status"]["token"].as_str().unwrap().to_owned())
+    }
+
     #[track_caller]
     pub fn find(&self, label: &str) -> Option<Value> {
         match self.request("GET", &path(&named(label)), None) {

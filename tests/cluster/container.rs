@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Access;
 use super::api::{Api, Error, items};
@@ -21,16 +21,13 @@ pub fn is_kubectl(pod: &Value) -> bool {
 }
 
 /// What the pod would find in `/var/run/secrets`. The token is good only while the pod and its account exist.
-pub fn credentials(api: &Api, access: &Access, pod: &Value) -> Result<PathBuf, Error> {
+fn credentials(api: &Api, access: &Access, pod: &Value) -> Result<PathBuf, Error> {
     let is_token = |volume: &Value| volume["projected"]["sources"][0].get("serviceAccountToken").is_some();
     if !items(&pod["spec"]["volumes"]).iter().any(is_token) {
         return Ok(access.kubeconfig("no token is mounted", namespace(pod)));
     }
     let account = pod["spec"]["serviceAccountName"].as_str().unwrap();
-    let request = json!({"spec": {"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": name(pod)}}});
-    let path = format!("/api/v1/namespaces/{}/serviceaccounts/{account}/token", namespace(pod));
-    let answer = api.request("POST", &path, Some(&request))?;
-    Ok(access.kubeconfig(answer["status"]["token"].as_str().unwrap(), namespace(pod)))
+    Ok(access.kubeconfig(&api.token(namespace(pod), account, Some(name(pod)))?, namespace(pod)))
 }
 
 /// Runs the init containers in turn and then the others together, for as long as the pod is wanted.
@@ -42,7 +39,7 @@ pub fn run_all(api: &Api, access: &Access, pod: &Value, log: &Path, wanted: impl
         let command = items(&container["command"]);
         assert!(command.first().is_none_or(|program| program == "kubectl"), "the image can't run {command:?}");
         let words = command.iter().skip(1).chain(items(&container["args"])).map(|word| word.as_str().unwrap());
-        Process::start(access.kubectl(&kubeconfig).args(words), log.to_owned())
+        Process::start(access.kubectl(&kubeconfig).args(words.map(|word| word.replace("$$", "$"))), log.to_owned())
     };
     let succeeds = |mut process: Process| loop {
         match process.exited() {

@@ -117,10 +117,16 @@ impl App {
 
     /// Starts a full sync of the newest commit, with pruning and with no retry.
     pub fn start_sync(&self) -> Operation<'_> {
+        self.start_retried_sync(0)
+    }
+
+    pub fn start_retried_sync(&self, retries: u32) -> Operation<'_> {
         let id = format!("{:x}", fastrand::u64(..));
         let sync = json!({"revision": self.repository.head(), "prune": true});
         self.until(|app| app["operation"].is_null());
-        self.patch(&json!({"operation": {"sync": sync, "info": [{"name": "id", "value": id}]}}));
+        let operation = json!({"sync": sync, "retry": {"limit": retries}, "info": [{"name": "id", "value": id}]});
+        // Argo CD's API server clears the last result too. If it stays, the new sync may take it for its own.
+        self.patch(&json!({"operation": operation, "status": {"operationState": null}}));
         Operation { app: self, id }
     }
 
@@ -142,6 +148,14 @@ impl App {
     #[track_caller]
     pub fn until_exists(&self, label: &str, test: impl Fn(&Value) -> bool) -> Value {
         eventually(|| self.live(label).into_iter().find(&test).ok_or_else(|| format!("no such {label}")))
+    }
+
+    /// Waits until the API server has heard a gate of this app ask for an object of that name.
+    #[track_caller]
+    pub fn until_gate_asks_for(&self, name: &str, since: SystemTime) {
+        let account = format!("system:serviceaccount:{}:wait-", self.name);
+        let asks = |record: &Record| record.user.starts_with(&account) && record.name == name && record.at > since;
+        eventually(|| cluster().records.matching(asks).pop().ok_or_else(|| format!("no gate has asked for {name}")));
     }
 
     pub fn writes(&self, label: &str) -> Vec<Arc<Record>> {
@@ -215,7 +229,8 @@ impl Operation<'_> {
         let state = eventually(|| {
             let state = cluster().api.get(&self.app.label())["status"]["operationState"].take();
             let is_ours = state["operation"]["info"][0]["value"] == self.id;
-            let is_over = is_ours && (test(&state) || state["finishedAt"].is_string());
+            let is_over =
+                is_ours && (test(&state) || ["Succeeded", "Failed", "Error"].iter().any(|end| state["phase"] == *end));
             if is_over { Ok(state) } else { Err(format!("the sync of {} is at {state:#}", self.app.name)) }
         });
         assert!(test(&state), "the sync of {} ended as {state:#}", self.app.name);
