@@ -110,7 +110,7 @@ fn a_gate_that_times_out_fails_the_sync_and_the_next_sync_starts_it_afresh() {
 fn a_retry_starts_a_gate_that_timed_out_afresh() {
     let app = App::new("retry").setting("gate-timeout", "15s").setting("wait-for", "Secret/licence");
     let app = app.holding(&[object("Deployment/api")]).create();
-    let sync = app.start_retried_sync(1);
+    let sync = Operation::start(&app, 1);
     app.when("Job/wait-*", |job| has_condition(&job.object, "Failed"));
     cluster().api.create(&object("Secret/retry/licence"));
     assert_eq!(sync.succeeds()["retryCount"], 1);

@@ -8,6 +8,7 @@ mod support;
 mod harness;
 
 mod app_of_apps;
+mod benchmark;
 mod cycle;
 mod deletion;
 mod gates;

@@ -157,7 +157,7 @@ function(count) [k.map('shard-%d' % i, {app: std.extVar('app'), share: '%.2f' % 
         .with("spec.source.directory.jsonnet", jsonnet.clone())
         .file("../vendor/k.libsonnet", library)
         .file("main.jsonnet", main);
-    // The block of the Application is pasted into the settings file. Argo CD takes that file for no manifest.
+    // The Application's block is pasted into the settings file, which Argo CD's own rendering passes over.
     let app = app.file(".argocd-dag.yaml", &stream(&[json!({"directory": {"jsonnet": jsonnet}})]));
     let manifests = same_both_ways(app, "Directory", json!([]));
     assert_eq!(manifests.len(), 3);

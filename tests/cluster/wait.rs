@@ -8,17 +8,12 @@ pub const TICK: Duration = Duration::from_millis(200);
 
 /// Tries until it works. The error says what is still missing.
 #[track_caller]
-pub fn eventually<T, E: Display>(attempt: impl FnMut() -> Result<T, E>) -> T {
-    within(PATIENCE, attempt)
-}
-
-#[track_caller]
-pub fn within<T, E: Display>(limit: Duration, mut attempt: impl FnMut() -> Result<T, E>) -> T {
+pub fn eventually<T, E: Display>(mut attempt: impl FnMut() -> Result<T, E>) -> T {
     let start = Instant::now();
     loop {
         match attempt() {
             Ok(value) => return value,
-            Err(error) if start.elapsed() > limit => panic!("after {limit:?}: {error}"),
+            Err(error) if start.elapsed() > PATIENCE => panic!("after {PATIENCE:?}: {error}"),
             Err(_) => std::thread::sleep(TICK),
         }
     }

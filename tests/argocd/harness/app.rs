@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::{Repository, cluster};
+use super::{Operation, Repository, cluster};
 use crate::cluster::api::{items, named};
 use crate::cluster::records::Record;
 use crate::cluster::wait::eventually;
@@ -117,17 +117,7 @@ impl App {
 
     /// Starts a full sync of the newest commit, with pruning and with no retry.
     pub fn start_sync(&self) -> Operation<'_> {
-        self.start_retried_sync(0)
-    }
-
-    pub fn start_retried_sync(&self, retries: u32) -> Operation<'_> {
-        let id = format!("{:x}", fastrand::u64(..));
-        let sync = json!({"revision": self.repository.head(), "prune": true});
-        self.until(|app| app["operation"].is_null());
-        let operation = json!({"sync": sync, "retry": {"limit": retries}, "info": [{"name": "id", "value": id}]});
-        // Argo CD's API server clears the last result too. If it stays, the new sync may take it for its own.
-        self.patch(&json!({"operation": operation, "status": {"operationState": null}}));
-        Operation { app: self, id }
+        Operation::start(self, 0)
     }
 
     #[track_caller]
@@ -194,46 +184,4 @@ impl App {
 pub fn is_synced_and_healthy(app: &Value) -> bool {
     let status = &app["status"];
     app["operation"].is_null() && status["sync"]["status"] == "Synced" && status["health"]["status"] == "Healthy"
-}
-
-/// One sync. Its methods return `status.operationState`.
-pub struct Operation<'a> {
-    app: &'a App,
-    id: String,
-}
-
-impl Operation<'_> {
-    #[track_caller]
-    pub fn succeeds(&self) -> Value {
-        self.reaches(|state| state["phase"] == "Succeeded")
-    }
-
-    /// Ends badly, with these words in its message.
-    #[track_caller]
-    pub fn fails(&self, words: &str) -> Value {
-        let state = self.reaches(|state| state["phase"] == "Failed" || state["phase"] == "Error");
-        assert!(state.to_string().contains(words), "no {words:?} in {state:#}");
-        state
-    }
-
-    /// Argo CD says that it is waiting for this, which may have wildcards.
-    #[track_caller]
-    pub fn waits_for(&self, what: &str) -> Value {
-        let message = wildmatch::WildMatch::new(&format!("waiting for {what}"));
-        self.reaches(|state| state["phase"] == "Running" && message.matches(state["message"].as_str().unwrap_or("")))
-    }
-
-    /// Fails as soon as the sync ends in any other state.
-    #[track_caller]
-    fn reaches(&self, test: impl Fn(&Value) -> bool) -> Value {
-        let state = eventually(|| {
-            let state = cluster().api.get(&self.app.label())["status"]["operationState"].take();
-            let is_ours = state["operation"]["info"][0]["value"] == self.id;
-            let is_over =
-                is_ours && (test(&state) || ["Succeeded", "Failed", "Error"].iter().any(|end| state["phase"] == *end));
-            if is_over { Ok(state) } else { Err(format!("the sync of {} is at {state:#}", self.app.name)) }
-        });
-        assert!(test(&state), "the sync of {} ended as {state:#}", self.app.name);
-        state
-    }
 }

@@ -2,6 +2,7 @@
 
 mod app;
 mod isolate;
+mod operation;
 mod repository;
 mod server;
 
@@ -10,6 +11,7 @@ pub use std::time::{Duration, SystemTime};
 pub use serde_json::{Value, json};
 
 pub use self::app::*;
+pub use self::operation::Operation;
 pub use self::repository::Repository;
 pub use self::server::cluster;
 pub use crate::assert_in_order;
