@@ -78,7 +78,8 @@ impl<'a> Template<'a> {
     }
 
     fn object(&self, version: &str, kind: &str, mut object: Json) -> Json {
-        let policy = "BeforeHookCreation,HookSucceeded";
+        // If a failed gate stayed, Argo CD's retry would only delete it, and then report the old failure again.
+        let policy = "BeforeHookCreation,HookSucceeded,HookFailed";
         let annotations = json!({HOOK: self.phase.name(), "argocd.argoproj.io/hook-delete-policy": policy, keys::GENERATED: keys::GATE});
         let metadata = json!({"name": self.name, "annotations": annotations});
         object["metadata"] = if kind.starts_with("Cluster") { metadata } else { self.placed(metadata) };
