@@ -10,7 +10,6 @@ metadata:
   name: namespaces
   namespace: argocd
   annotations:
-    argocd.argoproj.io/sync-wave: "0"
     argocd-dag/takes: 5s
 spec:
   project: default
@@ -24,7 +23,6 @@ metadata:
   name: storage
   namespace: argocd
   annotations:
-    argocd.argoproj.io/sync-wave: "0"
     argocd-dag/takes: 10s
 spec:
   project: default

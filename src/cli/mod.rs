@@ -4,11 +4,17 @@ mod check;
 mod cmp;
 mod completions;
 mod explain;
+mod git;
+mod graph;
+mod old;
 mod output;
+mod paths;
 mod plan;
 mod render;
 mod request;
+mod screen;
 mod subject;
+mod watch;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -41,6 +47,7 @@ fn commands() -> Vec<(Command, Run)> {
     vec![
         (render::command(), render::run),
         (plan::command(), plan::run),
+        (graph::command(), graph::run),
         (explain::command(), explain::run),
         (check::command(), check::run),
         (cmp::command(), cmp::run),

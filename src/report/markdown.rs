@@ -6,7 +6,8 @@ pub fn text(text: &str) -> String {
     let escape = |c: char| match c {
         // GitHub finds mentions and issue numbers after it has read the entities, so a word joiner parts them.
         '@' | '#' => format!("&#{};&#8288;", u32::from(c)),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' => format!("&#{};", u32::from(c)),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '$' => format!("&#{};", u32::from(c)),
+        '~' => "\\~".to_owned(),
         _ => c.to_string(),
     };
     plain(text).chars().map(escape).collect()

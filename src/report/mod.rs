@@ -1,8 +1,10 @@
 //! Views of an outcome. Nothing here decides anything about the order.
 
+pub mod changes;
 pub mod explain;
 pub mod findings;
 mod markdown;
+pub mod picture;
 pub mod plan;
 mod reach;
 mod terminal;

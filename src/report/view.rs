@@ -1,6 +1,6 @@
 //! A plan with its figures, and the words for why an object is where it is.
 
-use super::reach::is_dependency;
+use super::reach::{self, Way, is_dependency};
 use super::title;
 use crate::app::{App, Id};
 use crate::argocd::{self, phase::Phase};
@@ -53,13 +53,13 @@ impl<'a> View<'a> {
         (0..self.app.resources.len()).find_map(|id| self.written_wave(id))?;
         let waves: Vec<i64> = self.app.resources.iter().map(|resource| resource.wave).collect();
         let mut steps = order::steps(self.app, &waves);
-        steps.iter_mut().for_each(|step| step.tasks.retain(|task| self.app[task.id].tier.is_some()));
+        steps.iter_mut().for_each(|step| step.tasks.retain(|task| !self.app[task.id].is_gate));
         steps.retain(|step| !step.tasks.is_empty());
         Some(self.length_of(&steps))
     }
 
     pub fn written_wave(&self, id: Id) -> Option<i64> {
-        self.app[id].tier.and(argocd::written_wave(&self.app[id].object)).map(|(wave, _)| wave)
+        argocd::written_wave(&self.app[id].object).filter(|_| !self.app[id].is_gate).map(|(wave, _)| wave)
     }
 
     /// Why a task is in its step. It is empty where nothing but the default puts it there.
@@ -76,7 +76,10 @@ impl<'a> View<'a> {
         let keeps_wave = self.app.settings.existing_waves == ExistingWaves::Keep || resource.is_hook;
         match self.plan.causes[id] {
             Cause::Edge { edge, other } => relation(self.app, self.graph, self.graph.link(edge), other),
-            Cause::Start | Cause::Delayed if resource.is_gate => "ahead of the first object that waits".to_owned(),
+            Cause::Start | Cause::Delayed if resource.is_gate => match awaited_by(self.graph, id) {
+                Some(item) => format!("ahead of the first object that waits for `{item}`"),
+                None => "it holds the whole app".to_owned(),
+            },
             Cause::Start if keeps_wave && self.written_wave(id).is_some() => "its hand-written wave".to_owned(),
             Cause::Start => String::new(),
             Cause::Pushed => "after the hand-written waves before its own".to_owned(),
@@ -116,15 +119,17 @@ pub fn relation(app: &App, graph: &Graph, link: Link, other: Id) -> String {
     }
 }
 
+/// What a gate waits for, as an object's annotation has it. A gate for the whole app has no such object.
+pub fn awaited_by(graph: &Graph, gate: Id) -> Option<&str> {
+    graph.after(gate).find_map(|link| match &link.edge.reason {
+        Reason::Gate(said) => Some(said.text.as_str()),
+        _ => None,
+    })
+}
+
 /// For each node, whether something is to wait for it, or for an object that may not precede it.
 fn needed(graph: &Graph) -> Vec<bool> {
-    let mut needed = vec![false; graph.len()];
     let strict = graph.links().filter(|link| link.edge.order != Order::NotBefore && is_dependency(graph, link));
-    let mut open: Vec<Node> = strict.map(|link| link.earlier).collect();
-    while let Some(node) = open.pop() {
-        if !std::mem::replace(&mut needed[node], true) {
-            open.extend(graph.before(node).filter(|link| is_dependency(graph, link)).map(|link| link.earlier));
-        }
-    }
-    needed
+    let awaited: Vec<Node> = strict.map(|link| link.earlier).collect();
+    reach::around(graph, &awaited, &[Way::Earlier])
 }

@@ -3,5 +3,16 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod against;
+mod check;
 mod common;
+mod escaping;
+mod explain;
+mod graph;
+mod large;
+mod page;
+mod picture;
+mod plan;
 mod platform;
+mod terminal;
+mod watch;

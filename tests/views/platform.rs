@@ -3,6 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::common::*;
+use crate::support::project;
+
+const FASTEST: &[&str] = &["examples/platform", "--existing-waves", "replace", "--schedule", "fastest"];
 
 fn plan(args: &[&str]) -> Value {
     json_of(&in_project(&[&["plan", "examples/platform", "-o", "json"], args].concat()).ok())
@@ -19,4 +22,22 @@ fn dependencies_alone_beat_the_hand_written_waves() {
     let path =
         ["namespaces", "postgres-operator", "postgres", "keycloak", "shop"].map(|name| format!("Application/{name}"));
     assert_eq!(plan["criticalPath"], json!({"seconds": 5 + 20 + 130 + 60 + 45, "objects": path}));
+}
+
+#[test]
+fn fastest_lets_the_slow_ones_share_a_wave() {
+    let plan = plan(&["--existing-waves", "replace", "--schedule", "fastest"]);
+    assert_eq!(plan["seconds"], 5 + 30 + 45 + 150 + 60 + 45 + 5 * 2);
+}
+
+#[test]
+fn text() {
+    insta::assert_snapshot!(in_project(&[&["plan"], FASTEST].concat()).ok().stdout);
+}
+
+#[test]
+fn the_readmes_picture_is_current() {
+    let args = [&["graph", "-o", "svg"], FASTEST].concat();
+    let is_current = in_project(&args).ok().stdout == std::fs::read_to_string(project("docs/platform.svg")).unwrap();
+    assert!(is_current, "run: cargo run -- {} > docs/platform.svg", args.join(" "));
 }

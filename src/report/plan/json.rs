@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::project;
 use crate::app::{Id, Resource};
 use crate::argocd::kinds::apply_rank;
-use crate::report::{JSON_VERSION, View, title, to_json};
+use crate::report::{JSON_VERSION, View, changes, title, to_json};
 use crate::schedule::order::{self, Step};
 use crate::schedule::time;
 
@@ -20,6 +20,8 @@ struct Plan<'a> {
     hand_written: Option<HandWritten>,
     critical_path: CriticalPath,
     project_must_allow: Vec<Allowed<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<Change<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -73,7 +75,19 @@ struct Allowed<'a> {
     namespace: Option<&'a str>,
 }
 
-pub fn write(view: &View) -> String {
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Change<'a> {
+    action: &'static str,
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    phase: &'static str,
+    wave: i64,
+    old_wave: Option<i64>,
+    fields: &'a [String],
+}
+
+pub fn write(view: &View, changes: Option<&[changes::Change]>) -> String {
     let steps = &view.plan.steps;
     let wave = |(at, (step, needless)): (usize, (&Step, Vec<Id>))| Wave {
         phase: step.phase.name(),
@@ -95,7 +109,19 @@ pub fn write(view: &View) -> String {
         project_must_allow: allowed
             .map(|one| Allowed { group: one.group, kind: one.kind, namespace: one.namespace })
             .collect(),
+        changes: changes.map(|changes| changes.iter().map(change).collect()),
     })
+}
+
+fn change<'a>(one: &'a changes::Change) -> Change<'a> {
+    Change {
+        action: one.action.name(),
+        identity: identity(one.resource),
+        phase: one.phase.name(),
+        wave: one.wave,
+        old_wave: one.old_wave,
+        fields: &one.fields,
+    }
 }
 
 fn identity(one: &Resource) -> Identity<'_> {

@@ -1,5 +1,6 @@
 //! The sync in the order in which Argo CD will run it.
 
+pub mod against;
 pub mod json;
 pub mod markdown;
 mod project;

@@ -20,6 +20,8 @@ const FOLD_UNMOVED: usize = 3;
 const FOLD_MOVED: usize = 9;
 /// Objects named in one sentence.
 const NAMED: usize = 4;
+/// Bytes of a reason past which it is not repeated in the next row.
+const LONG_REASON: usize = 60;
 const PATH_SHOWN: usize = 12;
 
 pub struct Sheet {
@@ -68,7 +70,7 @@ impl Sheet {
             phase: step.phase,
             wave: step.wave,
             about: about(view, at),
-            rows: rows(view, step, &critical),
+            rows: without_repeats(rows(view, step, &critical)),
             caution: (!needless.is_empty()).then(|| {
                 let them = if needless.len() == 1 { "it" } else { "them" };
                 format!(
@@ -86,8 +88,8 @@ impl Sheet {
         if sheet.sections.iter().flat_map(|section| &section.rows).any(|row| row.tone == Tone::Folded) {
             sheet.remark("Some rows are folded; `-o json` lists every object.".to_owned());
         }
-        let guessed = view.app.iter().filter(|&(id, one)| one.declared.takes.is_none() && view.durations[id] > 0);
-        if guessed.filter(|(_, one)| one.is_applied()).count() > 0 {
+        let mut guessed = view.app.iter().filter(|&(id, one)| one.declared.takes.is_none() && view.durations[id] > 0);
+        if guessed.any(|(_, one)| one.is_applied()) {
             sheet
                 .remark("A time with ~ is the default for its kind; `argocd-dag/takes` gives the real one.".to_owned());
         }
@@ -151,7 +153,7 @@ fn slow(view: &View, mut ids: Vec<Id>) -> String {
 fn rows(view: &View, step: &Step, critical: &HashSet<Id>) -> Vec<Row> {
     let app = view.app;
     let row = |task: &order::Task| {
-        let (id, moves) = (task.id, view.plan.moves(app, task.id) || app[task.id].tier.is_none());
+        let (id, moves) = (task.id, view.plan.moves(app, task.id) || app[task.id].is_gate);
         let sort = if app[id].is_gate { Some("gate") } else { app[id].is_hook.then_some("hook") };
         let was = view.written_wave(id).filter(|_| moves).map(|wave| format!("was in wave {wave}"));
         let parts = [sort.map(str::to_owned), Some(view.why_task(*task)).filter(|why| !why.is_empty()), was];
@@ -178,10 +180,19 @@ fn rows(view: &View, step: &Step, critical: &HashSet<Id>) -> Vec<Row> {
         let ids: Vec<Id> = run.iter().map(|(id, _)| *id).collect();
         let slowest = ids.iter().copied().max_by_key(|&id| view.durations[id]).unwrap_or(ids[0]);
         let why = if moved { run[0].1.detail.as_str() } else { "not moved" };
-        let (subject, detail) = (words::count(ids.len(), "object"), format!("{why}: {}", by_kind(app, &ids)));
+        let (subject, detail) = (words::count(ids.len(), "object"), format!("{}; {why}", by_kind(app, &ids)));
         shown.push(Row { tone: Tone::Folded, subject, tag: takes(view, slowest), detail });
     }
     shown
+}
+
+fn without_repeats(mut rows: Vec<Row>) -> Vec<Row> {
+    for at in (1..rows.len()).rev() {
+        if rows[at].detail.len() > LONG_REASON && rows[at].detail == rows[at - 1].detail {
+            "likewise".clone_into(&mut rows[at].detail);
+        }
+    }
+    rows
 }
 
 fn takes(view: &View, id: Id) -> String {
