@@ -1,9 +1,8 @@
 //! The old side of `plan --against`: another path, or the same paths at a git revision.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-
-use tempfile::TempDir;
 
 use super::git::Repository;
 use super::paths::resolve;
@@ -12,66 +11,73 @@ use crate::pipeline::{self, Outcome};
 use crate::settings::table;
 use crate::source::{Request, STDIN};
 
-pub struct Old {
-    /// `None` if the app was not there yet.
-    pub outcome: Option<Outcome>,
-    /// Where the files of a revision are, for as long as they are needed.
-    export: Option<TempDir>,
-    root: PathBuf,
+/// Renders the old side with the flags of the new. `None` if the app was not there yet.
+///
+/// A path that exists beats a revision of the same name.
+pub fn render(old: &OsStr, new: &Request, has_revision: bool) -> Fallible<Option<Outcome>> {
+    let mut request = new.clone();
+    // Its warnings are history.
+    set(&mut request, "strict", "false")?;
+    if Path::new(old).exists() {
+        return Ok(Some(pipeline::run(&Request { paths: vec![old.into()], ..request })));
+    }
+    at_revision(old, request, has_revision).map_err(|why| {
+        let message = format!("`{}` is no path, and can't be read as a git revision: {why}", old.display());
+        let help = "give a file, a directory, or a revision such as `origin/main`";
+        Finding::error(Code::Unreadable, message).help(help).into()
+    })
 }
 
-impl Old {
-    /// Renders the old side with the flags of the new. A path that exists beats a revision of the same name.
-    pub fn render(old: &OsStr, new: &Request, has_revision: bool) -> Fallible<Self> {
-        let mut request = new.clone();
-        // Its warnings are history.
-        set(&mut request, "strict", "false")?;
-        if Path::new(old).exists() {
-            request.paths = vec![old.into()];
-            return Ok(Self { outcome: Some(pipeline::run(&request)), export: None, root: PathBuf::new() });
-        }
-        let neither = |why: String| {
-            let message = format!("`{}` is no path, and can't be read as a git revision: {why}", old.display());
-            Box::new(
-                Finding::error(Code::Unreadable, message)
-                    .help("give a file, a directory, or a revision such as `origin/main`"),
-            )
-        };
-        if new.paths.iter().any(|path| path == Path::new(STDIN)) {
-            return Err(neither("standard input has no history".to_owned()));
-        }
-        let paths: Vec<PathBuf> = new.paths.iter().map(|path| resolve(path)).collect();
-        let repository = Repository::around(&paths[0]).map_err(neither)?;
-        let commit = repository.commit(old).map_err(neither)?;
-        let (export, root) = repository.export(&commit).map_err(neither)?;
-        let exported = |path: &Path| Some(root.join(path.strip_prefix(&repository.root).ok()?));
-        let inside = |path: &PathBuf| {
-            exported(path).ok_or_else(|| neither(format!("{} is outside the repository", path.display())))
-        };
-        request.paths = paths.iter().map(inside).collect::<Fallible<_>>()?;
-        request.paths.retain(|path| path.exists());
-        // A settings file that git doesn't have serves both sides.
-        let config = new.config.as_deref().and_then(|config| exported(&resolve(config)));
-        request.config = config.filter(|config| config.exists()).or(request.config);
-        if has_revision {
-            set(&mut request, "revision", &commit)?;
-        }
-        let outcome = (!request.paths.is_empty()).then(|| pipeline::run(&request));
-        Ok(Self { outcome, export: Some(export), root })
+fn at_revision(revision: &OsStr, mut request: Request, has_revision: bool) -> Result<Option<Outcome>, String> {
+    if request.paths.iter().any(|path| path == Path::new(STDIN)) {
+        return Err("standard input has no history".to_owned());
     }
+    let around = |path: &Path| Repository::around(&resolve(path));
+    let repository = match (request.paths.first(), &request.application) {
+        (None, Some(application)) => around(Path::new(".")).or_else(|_| around(application))?,
+        (path, _) => around(path.map_or(Path::new("."), PathBuf::as_path))?,
+    };
+    let commit = repository.commit(revision)?;
+    if has_revision {
+        set(&mut request, "revision", &commit).map_err(|fault| fault.message)?;
+    }
+    let (_removed_on_drop, root) = repository.export(&commit)?;
+    let from_root = |path: &Path| Some(Path::new(".").join(resolve(path).strip_prefix(&repository.root).ok()?));
 
-    /// What `--watch` should watch of it. A revision's files are gone by then.
-    pub fn touched(&self) -> impl Iterator<Item = PathBuf> {
-        self.outcome.iter().filter(|_| self.export.is_none()).flat_map(|outcome| outcome.touched.iter().cloned())
+    let had_paths = !request.paths.is_empty();
+    for path in &mut request.paths {
+        *path = from_root(path).ok_or_else(|| format!("{} is outside the repository", path.display()))?;
     }
+    request.paths.retain(|path| root.join(path).exists());
+    if had_paths && request.paths.is_empty() {
+        return Ok(None);
+    }
+    // A file that a flag names serves both sides if the revision doesn't have it.
+    // An Application is copied for that: from its own place, its path would lead to the new files.
+    if let Some(file) =
+        request.application.as_mut().filter(|file| from_root(file).is_none_or(|old| !root.join(old).exists()))
+    {
+        let copy = root.join(".git/application.yaml");
+        std::fs::copy(&file, &copy).map_err(|error| format!("can't copy {}: {error}", file.display()))?;
+        *file = copy;
+    }
+    let flag_files = request.flag_files.iter_mut().map(|(_, file)| file);
+    for file in request.config.iter_mut().chain(&mut request.application).chain(flag_files) {
+        *file = from_root(file).filter(|old| root.join(old).exists()).unwrap_or_else(|| resolve(file));
+    }
+    let mut outcome =
+        within(&root, || pipeline::run(&request)).map_err(|error| format!("can't change directory: {error}"))?;
+    // A revision's files don't change, and are about to go.
+    outcome.touched.clear();
+    Ok(Some(outcome))
+}
 
-    /// Messages with files named as git names them, `main:apps/shop.yaml`, and not by a temporary path.
-    pub fn rename(&self, messages: String, revision: &str) -> String {
-        match self.export {
-            Some(_) => messages.replace(&self.root.join("").display().to_string(), &format!("{revision}:")),
-            None => messages,
-        }
-    }
+/// An Application's path counts from the checkout that we are in, and messages name files from there too.
+fn within<T>(directory: &Path, work: impl FnOnce() -> T) -> std::io::Result<T> {
+    let home = env::current_dir()?;
+    env::set_current_dir(directory)?;
+    let result = work();
+    env::set_current_dir(home).map(|()| result)
 }
 
 fn set(request: &mut Request, name: &str, value: &str) -> Fallible<()> {

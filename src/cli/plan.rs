@@ -5,14 +5,13 @@ use std::io;
 
 use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
 
-use super::old::Old;
 use super::output::{self, Output};
 use super::watch::{self, Shown};
-use super::{Status, examples, request};
+use super::{Status, examples, old, request};
 use crate::finding::{Code, Finding, Severity};
 use crate::pipeline::{self, Outcome};
 use crate::report::plan::{Sheet, against, json, markdown, text};
-use crate::report::{View, changes, findings, plain};
+use crate::report::{View, changes};
 use crate::source::Request;
 
 pub fn command() -> Command {
@@ -57,33 +56,32 @@ fn lay_out(sheet: Option<&Sheet>, findings: &[Finding], format: &str) -> String 
 
 fn compare(new: Outcome, request: &Request, name: &OsStr, format: &str) -> io::Result<Shown> {
     let (mut output, mut touched) = (Output::of(&new, Severity::Note), new.touched.clone());
-    let refuse = |output: &mut Output, fault: Finding| {
-        let faults = [fault];
-        output.stdout = lay_out(None, &faults, format);
-        output.fail(&faults);
-    };
-    let old = match Old::render(name, request, new.app.settings.revision.is_some()) {
-        Ok(old) => old,
-        Err(fault) => {
-            refuse(&mut output, *fault);
-            return Ok((output, touched));
+    let old = old::render(name, request, new.app.settings.revision.is_some());
+    touched.extend(old.iter().flatten().flat_map(|old| old.touched.iter().cloned()));
+    let name = name.to_string_lossy();
+    let faults = match old {
+        Err(fault) => vec![*fault],
+        Ok(Some(old)) if old.failed() => {
+            let message = format!("can't compare with `{name}`, which has the errors below");
+            let help = "compare with a version that renders, or leave out `--against`";
+            let errors = old.findings.into_iter().filter(Finding::is_error);
+            [Finding::error(Code::Unreadable, message).help(help)].into_iter().chain(errors).collect()
         }
+        Ok(old) => return Ok((Output { stdout: differences(old.as_ref(), &new, &name, format)?, ..output }, touched)),
     };
-    touched.extend(old.touched());
-    let name = plain(&name.to_string_lossy());
-    if let Some(failed) = old.outcome.as_ref().filter(|old| old.failed()) {
-        output.stderr += &old.rename(findings::text(failed.findings.iter().filter(|one| one.is_error())), &name);
-        let fault = Finding::error(Code::Unreadable, format!("can't compare with `{name}`, which does not render"));
-        refuse(&mut output, fault.help("compare with a version that does, or leave out `--against`"));
-    } else if let Some(view) = View::of(&new) {
-        let (before, after) = (old.outcome.as_ref().map(changes::rendered).transpose()?, changes::rendered(&new)?);
-        let changes = changes::between(before.as_ref(), &after);
-        output.stdout = if format == "json" {
-            json::write(&view, Some(&changes))
-        } else {
-            let sheet = against::sheet(&view, &changes, &name, old.outcome.as_ref().and_then(View::of).as_ref());
-            lay_out(Some(&sheet), &new.findings, format)
-        };
-    }
+    output.stdout = lay_out(None, &faults, format);
+    output.fail(&faults);
     Ok((output, touched))
+}
+
+fn differences(old: Option<&Outcome>, new: &Outcome, name: &str, format: &str) -> io::Result<String> {
+    let (before, after) = (old.map(changes::rendered).transpose()?, changes::rendered(new)?);
+    let changes = changes::between(before.as_ref(), &after);
+    Ok(match View::of(new) {
+        Some(view) if format == "json" => json::write(&view, Some(&changes)),
+        view => {
+            let sheet = view.map(|view| against::sheet(&view, &changes, name, old.and_then(View::of).as_ref()));
+            lay_out(sheet.as_ref(), &new.findings, format)
+        }
+    })
 }

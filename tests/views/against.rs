@@ -162,7 +162,7 @@ fn a_side_that_does_not_render_is_an_error() {
     let tree = repository(&[("shop/app.yaml", &stream(&cycle()))]);
     tree.run(&["plan", "shop", "--against", "main"]).fails(&["error[cycle]", "!can't compare"]);
     tree.write("shop/app.yaml", stream(&[object("Job/a")]));
-    tree.run(&["plan", "shop", "--against", "main"]).fails(&["main:shop/app.yaml:", "can't compare with `main`"]);
+    tree.run(&["plan", "shop", "--against", "main"]).fails(&["--> shop/app.yaml:", "can't compare with `main`"]);
     // Under `strict`, only the new side's warnings count.
     let old = [object("Job/a"), object("Job/a")];
     assert!(changes(compare(&old, &old[..1], &["--strict", "-o", "json"])).is_empty());

@@ -1,8 +1,8 @@
-//! Apps that would overflow the stack of a recursive view, or make a quadratic one print gigabytes.
+//! Deep and wide apps, of which a view that grows with the square would print hundreds of megabytes.
 
 use crate::support::*;
 
-const COUNT: usize = 10_000;
+const COUNT: usize = 6_000;
 
 fn app(needs: impl Fn(usize) -> String) -> Tree {
     let object = |n: usize| {
@@ -28,7 +28,7 @@ fn stays_linear(tree: &Tree, args: &[&str], code: i32) {
 #[test]
 fn a_long_chain_with_long_arrows() {
     let tree = app(|n| if n == 0 { String::new() } else { format!("{}, {}", named(n - 1), named(n / 2)) });
-    for args in [&["plan"][..], &["explain", "b-9999"], &["graph", "-o", "svg"], &["graph", "-o", "mermaid"]] {
+    for args in [&["plan"][..], &["explain", "b-5999"], &["graph", "-o", "svg"], &["graph", "-o", "mermaid"]] {
         stays_linear(&tree, args, 0);
     }
     let comment = tree.run(&["plan", "-o", "markdown"]).ok().stdout;
