@@ -13,6 +13,8 @@ mod program;
 mod repository;
 mod request;
 mod scratch;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 use std::path::{Path, PathBuf};

@@ -79,3 +79,17 @@ fn a_wrong_call_is_exit_2() {
         assert_eq!((done.code, done.stdout.as_str()), (Some(2), ""), "{args:?}");
     }
 }
+
+#[test]
+fn the_manual_lists_every_setting_and_its_flag() {
+    let page = std::fs::read_to_string(project("docs/settings.md")).unwrap();
+    let announced: Vec<serde_json::Value> =
+        serde_json::from_str(&run(&mut dag(&["cmp", "parameters"]), None).stdout).unwrap();
+    let names = announced.iter().map(|parameter| format!("| `{}` |", parameter["name"].as_str().unwrap()));
+    let help = run(&mut dag(&["render", "--help"]), None).ok().stdout;
+    let sources = help.split_once("Plain directories and Jsonnet:").unwrap().1;
+    let flags = sources.lines().filter_map(|line| line.strip_prefix("      --")?.split([' ', '[']).next());
+    let flags: Vec<String> = flags.map(|flag| format!("`--{flag}`")).collect();
+    assert!(flags.len() > 40, "{help}");
+    assert_eq!(names.chain(flags).filter(|word| !page.contains(word)).collect::<Vec<_>>(), [""; 0]);
+}

@@ -5,10 +5,14 @@ mod support;
 
 mod application;
 mod common;
+mod health;
 mod helm;
 mod helm_dependencies;
+mod image;
+mod install;
 mod jsonnet;
 mod kustomize;
+mod pipelines;
 mod renames;
 mod renderers;
 mod sidecar;
