@@ -94,3 +94,12 @@ fn a_repository_that_helm_knows_keeps_its_name_and_credentials() {
         assert_eq!(names(&render_untouched(&tree, &[])), ["probe", "db"]);
     }
 }
+
+#[test]
+fn kustomize_downloads_a_bases_chart_into_a_copy() {
+    let tree = two_charts();
+    let url = publish(&tree, "GET");
+    tree.write("app/kustomization.yaml", "{resources: [../base], namePrefix: p-}");
+    tree.write("base/kustomization.yaml", format!("helmCharts: [{{name: db, version: 1.0.0, repo: '{url}'}}]"));
+    assert_eq!(names(&render_untouched(&tree, &["--kustomize-build-options", "--enable-helm"])), ["p-db"]);
+}

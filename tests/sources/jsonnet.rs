@@ -63,6 +63,24 @@ fn imports_are_sought_beside_the_file_then_in_the_last_library_first() {
     assert_eq!(done.object("ConfigMap/m")["data"]["all"], json!(["beside", "two", "app", "A", [65]]));
 }
 
+/// The expected values are those of go-jsonnet 0.22.
+#[test]
+fn the_standard_library_answers_as_argo_cds_does() {
+    for (code, expected) in [
+        ("[std.base64('é'), std.base64([1, 2]), std.base64Decode('w6k=')]", json!(["w6k=", "AQI=", "é"])),
+        (
+            "std.parseYaml('a: &x {k: 0644}\\nb: {<<: *x, c: yes}')",
+            json!({"a": {"k": 420}, "b": {"k": 420, "c": true}}),
+        ),
+        ("std.parseYaml('---\\na: |\\n  b\\n---\\n')", json!([{"a": "b\n"}, null])),
+        ("std.parseYaml('# c\\n--- a')", json!([null, "a"])),
+        ("[std.parseYaml(''), std.id(1), std.thisFile]", json!([null, 1, "main.jsonnet"])),
+    ] {
+        let done = program(&format!("map('m', {{it: {code}}})")).run(&["render"]);
+        assert_eq!(done.object("ConfigMap/m")["data"]["it"], expected, "{code}");
+    }
+}
+
 #[test]
 fn faults_have_their_line_and_quote_nothing() {
     for (text, words) in [
@@ -73,6 +91,7 @@ fn faults_have_their_line_and_quote_nothing() {
         ("{password: 'hunter2', a: error 'no tier'}", "no tier"),
         ("{a: std.assertEqual('hunter2', '')}", "assert equal failed"),
         ("{a: std.extVar('tier')}", "external variable `tier`"),
+        ("{a: std.parseYaml('[hunter2')}", "not valid YAML"),
         ("import 'gone.libsonnet'", "can't find the import `gone.libsonnet`"),
     ] {
         program(text).run(&["render"]).fails(&["main.jsonnet:2", words, "!hunter2"]);

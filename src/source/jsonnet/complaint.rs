@@ -66,6 +66,7 @@ pub fn evaluation(file: &str, error: &EvalError, place: impl Fn(SpanId) -> Optio
         Eval::StackOverflow => too_deep(file),
         Eval::ExplicitError { message, .. } | Eval::Other { message, .. } => failed(message.clone()),
         Eval::AssertFailed { message: Some(message), .. } => failed(format!("{what}: {message}")),
+        Eval::NativeCallFailed => failed("the argument of std.parseYaml is not valid YAML".to_owned()),
         Eval::UnknownExtVar { name } => {
             failed(format!("unknown external variable `{name}`")).help("give it in `directory.jsonnet.extVars`")
         }

@@ -10,7 +10,7 @@ use rsjsonnet_lang::program::{
 };
 use rsjsonnet_lang::span::{SpanContextId, SpanId};
 
-use super::{complaint, nesting};
+use super::{complaint, like_go, nesting};
 use crate::finding::{Code, Fallible, Finding, Span, Text};
 use crate::source::{Files, paths};
 
@@ -24,6 +24,7 @@ pub struct Importer<'p, 'a> {
     pub files: &'a mut Files,
     /// Where to look after the importing file's own directory, best first.
     search: Vec<PathBuf>,
+    overrides: Thunk<'p>,
     sources: HashMap<SpanContextId, Source>,
     loaded: HashMap<PathBuf, Thunk<'p>>,
     data: HashMap<PathBuf, Vec<u8>>,
@@ -32,8 +33,13 @@ pub struct Importer<'p, 'a> {
 }
 
 impl<'p, 'a> Importer<'p, 'a> {
-    pub fn new(search: Vec<PathBuf>, files: &'a mut Files) -> Self {
-        Self { files, search, sources: HashMap::new(), loaded: HashMap::new(), data: HashMap::new(), failure: None }
+    pub fn new(program: &mut Program<'p>, search: Vec<PathBuf>, files: &'a mut Files) -> Fallible<Self> {
+        program.register_native_func(program.intern_str(like_go::NAME), &[program.intern_str("str")]);
+        let (context, _) = program.span_manager_mut().insert_source_context(like_go::OVERRIDES.len());
+        let overrides = program.load_source(context, like_go::OVERRIDES.as_bytes(), true, like_go::NAME);
+        let overrides = overrides.map_err(|error| complaint::load(like_go::NAME, &error, |_| None))?;
+        let (sources, loaded, data) = Default::default();
+        Ok(Self { files, search, overrides, sources, loaded, data, failure: None })
     }
 
     pub fn load_file(&mut self, program: &mut Program<'p>, path: &Path) -> Fallible<Thunk<'p>> {
@@ -59,10 +65,11 @@ impl<'p, 'a> Importer<'p, 'a> {
         if nesting::depth(bytes) > super::DEPTH {
             return Err(complaint::too_deep(&name).into());
         }
-        let (context, _) = program.span_manager_mut().insert_source_context(bytes.len());
+        let code = [like_go::PRELUDE.as_bytes(), bytes].concat();
+        let (context, _) = program.span_manager_mut().insert_source_context(code.len());
         let text = Text::new(&name, String::from_utf8_lossy(bytes).into_owned());
         self.sources.insert(context, Source { text, directory });
-        let loaded = program.load_source(context, bytes, true, &name);
+        let loaded = program.load_source(context, &code, true, &name);
         loaded.map_err(|error| complaint::load(&name, &error, |span| self.place(program, span)).into())
     }
 
@@ -75,7 +82,7 @@ impl<'p, 'a> Importer<'p, 'a> {
     /// A position with nothing to quote, since the line may hold a Secret's values.
     fn place(&self, program: &Program<'p>, span: SpanId) -> Option<Span> {
         let (context, start, _) = program.span_manager().get_span(span);
-        self.sources.get(&context).map(|source| Span::point(&source.text, start))
+        self.sources.get(&context).map(|source| Span::point(&source.text, start.saturating_sub(like_go::PRELUDE.len())))
     }
 
     fn find(&mut self, program: &Program<'p>, from: SpanId, wanted: &str) -> Fallible<PathBuf> {
@@ -109,6 +116,9 @@ impl<'p, 'a> Importer<'p, 'a> {
 
 impl<'p> Callbacks<'p> for Importer<'p, '_> {
     fn import(&mut self, program: &mut Program<'p>, from: SpanId, path: &str) -> Result<Thunk<'p>, ImportError> {
+        if path == like_go::NAME {
+            return Ok(self.overrides.clone());
+        }
         self.find(program, from, path).and_then(|path| self.load_file(program, &path)).map_err(|why| self.fail(why))
     }
 
@@ -124,13 +134,14 @@ impl<'p> Callbacks<'p> for Importer<'p, '_> {
         tracing::info!("std.trace: {message}");
     }
 
-    /// Argo CD registers no native functions.
+    /// There is one native function, which is `std.parseYaml`.
     fn native_call(
         &mut self,
         _: &mut Program<'p>,
         _: InternedStr<'p>,
-        _: &[Value<'p>],
+        arguments: &[Value<'p>],
     ) -> Result<Value<'p>, NativeError> {
-        Err(NativeError)
+        let parsed = arguments.first().and_then(Value::to_string).and_then(|text| like_go::parse_yaml(&text));
+        parsed.map(|json| Value::string(&json.to_string())).ok_or(NativeError)
     }
 }

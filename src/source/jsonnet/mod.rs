@@ -2,6 +2,7 @@
 
 mod complaint;
 mod importer;
+mod like_go;
 mod nesting;
 
 use std::collections::BTreeMap;
@@ -43,7 +44,8 @@ fn evaluate_all(app: &Path, programs: &[PathBuf], settings: &Settings, files: &m
     search.iter().try_for_each(|directory| files.touch(directory))?;
 
     let arena = Arena::new();
-    let (mut program, mut importer) = (Program::new(&arena), Importer::new(search, files));
+    let mut program = Program::new(&arena);
+    let mut importer = Importer::new(&mut program, search, files)?;
     program.set_max_stack(DEPTH);
     for (name, value) in variables(&jsonnet.ext_vars, settings, &mut program, &mut importer)? {
         program.add_ext_var(name, &value);
