@@ -98,6 +98,7 @@ fn a_repository_that_helm_knows_keeps_its_name_and_credentials() {
 #[test]
 fn kustomize_downloads_a_bases_chart_into_a_copy() {
     let tree = two_charts();
+    tree.write("db/values.yaml", "a: 1");
     let url = publish(&tree, "GET");
     tree.write("app/kustomization.yaml", "{resources: [../base], namePrefix: p-}");
     tree.write("base/kustomization.yaml", format!("helmCharts: [{{name: db, version: 1.0.0, repo: '{url}'}}]"));
