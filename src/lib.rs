@@ -7,6 +7,8 @@ mod argocd;
 mod cli;
 mod expand;
 mod finding;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod graph;
 mod limits;
 mod manifest;

@@ -4,6 +4,8 @@
 //! (`0644`, `"no"`, `1_000`), so output is the source text with a few bytes spliced in.
 
 mod complaint;
+#[cfg(any(test, fuzzing))]
+mod cross_check;
 mod decode;
 mod json;
 mod object;
@@ -16,6 +18,8 @@ mod stream;
 mod tree;
 mod verify;
 
+#[cfg(any(test, fuzzing))]
+pub use cross_check::cross_check;
 pub use object::Object;
 pub use scalar::quoted;
 pub use splice::Change;

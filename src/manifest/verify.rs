@@ -25,7 +25,7 @@ pub fn checked_splice(document: &Document, edits: &[Edit]) -> Option<String> {
 }
 
 /// The edits made to the document's value, with no regard to its text.
-fn intended(document: &Document, edits: &[Edit]) -> Option<Json> {
+pub fn intended(document: &Document, edits: &[Edit]) -> Option<Json> {
     let mut root = document.root().to_json();
     for edit in edits {
         for change in &edit.changes {

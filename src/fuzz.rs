@@ -1,0 +1,96 @@
+//! What must hold for any input. `fuzz/` runs these under libFuzzer, and the tests below on seeded mutations.
+
+use std::collections::BTreeSet;
+
+use crate::app::keys::DECLARATIONS;
+use crate::manifest::{self, Input, Rules};
+use crate::pipeline::{self, Outcome};
+use crate::report;
+use crate::settings::Settings;
+use crate::source::Loaded;
+
+fn render(bytes: &[u8]) -> (Outcome, Vec<u8>) {
+    let inputs = vec![Input { name: "fuzz".to_owned(), bytes: bytes.to_vec(), rules: Rules::Stream }];
+    let mut settings = Settings::default();
+    settings.namespace = Some("home".to_owned());
+    let outcome = pipeline::order(Loaded { inputs, ..Loaded::default() }, settings, BTreeSet::new(), Vec::new());
+    report::findings::text(&outcome.findings);
+    let mut out = Vec::new();
+    outcome.write_manifests(&mut out).expect("memory takes any write");
+    (outcome, out)
+}
+
+/// A render doesn't panic, and what it prints renders again.
+fn renders_again(bytes: &[u8]) {
+    let (first, out) = render(bytes);
+    if !first.failed() {
+        let (second, _) = render(&out);
+        assert!(!second.failed(), "{}", report::findings::text(&second.findings));
+        assert_eq!(first.app.resources.len(), second.app.resources.len());
+    }
+}
+
+/// The reader, the skimmer and the splicer.
+pub fn manifests(bytes: &[u8]) {
+    manifest::cross_check(&String::from_utf8_lossy(bytes));
+    renders_again(bytes);
+}
+
+/// The parsers of references, selectors, gate items and the other annotations. The first character picks the key.
+pub fn declarations(text: &str) {
+    let mut chars = text.chars();
+    let key = DECLARATIONS[chars.next().map_or(0, |first| first as usize) % DECLARATIONS.len()];
+    let pod = |name: &str, rest: &str| {
+        format!("apiVersion: v1\nkind: Pod\nmetadata:\n  name: {name}\n  labels: {{a: b}}\n{rest}")
+    };
+    for key in [&format!("argocd-dag/{key}"), "argocd-dependency-cmp/depends-on"] {
+        let annotations = format!("  annotations:\n    {key}: {}\n", manifest::quoted(chars.as_str()));
+        renders_again([pod("a", ""), pod("ab", ""), pod("c", &annotations)].join("---\n").as_bytes());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    fn mutated(rng: &mut Rng, seed: &str, pieces: &[&str]) -> String {
+        let mut text = seed.to_owned();
+        for _ in 0..rng.usize(1..4) {
+            let at = text.floor_char_boundary(rng.usize(..=text.len()));
+            let end = text.floor_char_boundary(at + rng.choice([0, 0, 1, 2, 9]).unwrap());
+            text.replace_range(at..end, rng.choice(pieces).unwrap());
+        }
+        text
+    }
+
+    #[test]
+    fn mutated_manifests() {
+        let seed = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  annotations:\n    b: c\ndata:\n  a: |\n    b\n\n  c:\n  \
+            - d: 'e\n      f'\n    g: \"h\\\n      i\"\n  - - j\n      k\n  l:\n    m: {}\nspec:\n  dependsOn: [a?]\n";
+        let pieces = [
+            "", " ", "  ", "\n", "\r\n", "\r", "\t", "- ", ": ", ":", "#", " #", "'", "\"", "\\", "|", "|+", ">-",
+            "&x ", "*x", "!", "? ", "{", "}", "[", "]", ",", "---", "...", "<<: ", "\u{85}", "\u{feff}", "é",
+        ];
+        let mut rng = Rng::with_seed(0);
+        (0..4000).for_each(|_| super::manifests(mutated(&mut rng, seed, &pieces).as_bytes()));
+    }
+
+    #[test]
+    fn mutated_declarations() {
+        let seeds = [
+            "Pod/a, /namespaces/home/Pod/a*?",
+            "v1:Pod:a",
+            "a in (b, c),!d",
+            "deploy/x/y jsonpath={.a}=b",
+            "A=b.c.d",
+            "90s",
+        ];
+        let pieces =
+            ["", "/", ",", ":", "*", "?", " ", "\n", "[", "]", "(", ")", "=", "!", "'", "${", ".", "é", "\u{1b}"];
+        let mut rng = Rng::with_seed(0);
+        for _ in 0..1500 {
+            let (key, seed) = (rng.lowercase(), rng.choice(seeds).unwrap());
+            super::declarations(&format!("{key}{}", mutated(&mut rng, seed, &pieces)));
+        }
+    }
+}
