@@ -10,6 +10,10 @@ pub const VALUES: usize = 5_000_000;
 pub const DEPTH: usize = 200;
 /// Bytes that aliases may stand for, over the whole run.
 pub const ALIAS_BYTES: usize = 32 << 20;
+/// Bytes in one declaration. Kubernetes allows no more for all annotations of an object.
+pub const DECLARATION_BYTES: usize = 256 << 10;
+/// References, selectors and other items, over all objects.
+pub const DECLARED_ITEMS: usize = 1_000_000;
 /// Objects that references, globs and selectors may be compared with, over the whole run.
 pub const COMPARISONS: usize = 50_000_000;
 /// Edges in the graph.

@@ -8,6 +8,7 @@ use super::{Id, Resource};
 use crate::argocd;
 use crate::argocd::phase::Phase;
 use crate::finding::{Code, Finding, Span};
+use crate::limits;
 use crate::manifest::{Entry, Value};
 use crate::settings::table::FOREIGN_KEYS;
 use crate::settings::{self, Settings};
@@ -68,6 +69,12 @@ impl Declared {
         !self.depends_on.is_empty() || !self.selectors.is_empty() || !self.wait_for.is_empty()
     }
 
+    /// How many items its lists hold.
+    pub fn items(&self) -> usize {
+        let references = self.depends_on.len() + self.selectors.len() + self.same_wave_as.len();
+        references + self.ids.len() + self.wait_for.len() + self.installs_crds.len()
+    }
+
     /// Whether it asks for anything that changes the order.
     pub fn orders(&self) -> bool {
         self.needs()
@@ -80,6 +87,9 @@ impl Declared {
 
     /// Takes in one of [`DECLARATIONS`]. Lists add up; of a single value the later counts.
     pub fn add(&mut self, key: &str, source: &Source, findings: &mut Vec<Finding>) {
+        if !source.is_within_limit(findings) {
+            return;
+        }
         let word = source.text.trim();
         let mut refuse = |item: &str, problem: &str| {
             let message = format!("{} has an invalid `{key}`: `{item}`", source.owner);
@@ -123,6 +133,14 @@ impl Declared {
 }
 
 impl Source<'_> {
+    fn is_within_limit(&self, findings: &mut Vec<Finding>) -> bool {
+        let message =
+            || format!("{} has a declaration past the limit of {} KiB", self.owner, limits::DECLARATION_BYTES >> 10);
+        let fault = || Finding::error(Code::Limit, message()).at(self.span.start()).help("use a glob or a selector");
+        findings.extend((self.text.len() > limits::DECLARATION_BYTES).then(fault));
+        self.text.len() <= limits::DECLARATION_BYTES
+    }
+
     fn written<T>(&self, text: &str, value: T) -> Written<T> {
         Written { value, text: text.to_owned(), span: self.span.clone() }
     }
@@ -159,7 +177,7 @@ pub fn read(resource: &Resource, settings: &Settings, findings: &mut Vec<Finding
         } else if own.is_some() || (is_read(key) && key.contains('/')) {
             let Some(text) = string(owner, entry, findings) else { continue };
             let source = Source { owner, text, span: entry.span(), under_glob: false };
-            if key.starts_with("argocd-dependency-cmp/") {
+            if key.starts_with("argocd-dependency-cmp/") && text.len() <= limits::DECLARATION_BYTES {
                 let items = reference::items(text).flat_map(str::split_whitespace);
                 declared.depends_on.extend(source.mentions(items, Reference::parse_colons));
             } else {

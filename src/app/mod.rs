@@ -21,6 +21,7 @@ pub use resource::{Id, Resource};
 
 use crate::argocd::kinds::{KindId, Kinds};
 use crate::finding::{Code, Finding, Severity};
+use crate::limits;
 use crate::manifest::Object;
 use crate::settings::{ExistingWaves, Infer, MissingRefs, Schedule, Settings};
 use index::{Index, Naming};
@@ -42,13 +43,23 @@ impl App {
         let all = objects.into_iter().map(|object| Resource::new(object, &mut kinds, &settings)).collect();
         let mut resources = distinct(all);
         label(&mut resources);
+        let mut items = 0;
         for (id, resource) in resources.iter_mut().enumerate() {
+            if items > limits::DECLARED_ITEMS {
+                break;
+            }
             resource.declared = declared::read(resource, &settings, findings);
+            items += resource.declared.items();
             lint::check(id, resource, findings);
         }
         let index = Index::new(&resources);
         let mut app = Self { resources, gates: Vec::new(), kinds, index, renames, settings };
-        overrides::apply(&mut app, findings);
+        overrides::apply(&mut app, &mut items, findings);
+        if items > limits::DECLARED_ITEMS {
+            let message = format!("the app declares more than the limit of {} references", limits::DECLARED_ITEMS);
+            findings.push(Finding::error(Code::Limit, message).help("use globs or selectors"));
+            app.resources.iter_mut().for_each(|resource| resource.declared = declared::Declared::default());
+        }
         app.resources.iter_mut().for_each(|resource| findings.extend(resource.move_to_declared_phase()));
         app.add_gates(gates);
         app

@@ -4,12 +4,14 @@ use super::declared::{self, Declared, Source};
 use super::index::Index;
 use super::keys::DECLARATIONS;
 use super::reference::Reference;
-use super::resolve::Resolver;
-use super::{App, Id, missing};
+use super::resolve::{Found, Resolver};
+use super::{App, missing};
 use crate::finding::{Code, Finding, has_errors};
+use crate::limits;
 use crate::settings::file::ObjectRule;
 
-pub fn apply(app: &mut App, findings: &mut Vec<Finding>) {
+/// `items` counts what has been declared. Past the limit nothing more is applied.
+pub fn apply(app: &mut App, items: &mut usize, findings: &mut Vec<Finding>) {
     let rules = std::mem::take(&mut app.settings.objects);
     let mut resolver = Resolver::new(app);
     let matches: Vec<_> = rules.iter().map(|rule| matching(&mut resolver, rule, findings)).collect();
@@ -23,9 +25,10 @@ pub fn apply(app: &mut App, findings: &mut Vec<Finding>) {
             }
             // Tried once on its own, so that a fault is reported once however many objects match.
             let source = Source { owner: &rule.reference, text: &annotation.text, span, under_glob };
-            let mut faults = Vec::new();
-            Declared::default().add(key, &source, &mut faults);
-            for &id in ids.iter().filter(|_| !has_errors(&faults)) {
+            let (mut trial, mut faults) = (Declared::default(), Vec::new());
+            trial.add(key, &source, &mut faults);
+            *items += trial.items().max(1) * ids.len();
+            for &id in ids.iter().take_while(|_| !has_errors(&faults) && *items <= limits::DECLARED_ITEMS) {
                 app.resources[id].declared.add(key, &source, findings);
             }
             findings.append(&mut faults);
@@ -36,10 +39,11 @@ pub fn apply(app: &mut App, findings: &mut Vec<Finding>) {
     }
 }
 
-/// The objects that a rule is for, and whether it names them by a glob.
-fn matching(resolver: &mut Resolver, rule: &ObjectRule, findings: &mut Vec<Finding>) -> (Vec<Id>, bool) {
+/// The objects that a rule is for, and whether it names them by a glob or a shared id.
+fn matching(resolver: &mut Resolver, rule: &ObjectRule, findings: &mut Vec<Finding>) -> (Found, bool) {
     let reference = Reference::parse(&rule.reference);
     let asked = missing::Asked { who: "`objects` names", text: &rule.reference, span: Some(&rule.span), from: None };
     let found = resolver.require(&reference, &asked, findings);
-    (found.to_vec(), found.len() > 1 || reference.is_ok_and(|reference| reference.is_glob()))
+    let under_glob = found.len() > 1 || reference.is_ok_and(|reference| reference.is_glob());
+    (found, under_glob)
 }

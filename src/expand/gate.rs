@@ -67,6 +67,8 @@ pub fn add(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>
 
 fn wanted(app: &App, findings: &mut Vec<Finding>) -> BTreeMap<(Item, Phase), Wanted> {
     let mut wanted: BTreeMap<(Item, Phase), Wanted> = BTreeMap::new();
+    let installed: Vec<_> =
+        app.resources.iter().flat_map(|one| &one.declared.installs_crds).map(|crd| &crd.value).collect();
     let mut ask = |waiter: Option<Id>, wait: Result<&Wait, &String>, text: &str, span: Option<Span>| {
         let who = waiter.map_or("the app", |id| &app[id].label);
         let fault = |(problem, help): (String, String)| {
@@ -74,13 +76,24 @@ fn wanted(app: &App, findings: &mut Vec<Finding>) -> BTreeMap<(Item, Phase), Wan
             finding.label(span.clone(), Some(text), "").help(help)
         };
         let home = waiter.and_then(|id| app[id].namespace.as_deref()).unwrap_or(app.destination());
+        let is_homeless =
+            wait.is_ok_and(|wait| wait.namespace.is_none()) && waiter.is_none_or(|id| app[id].kind != "Application");
         let wait = wait.map_err(|help| ("that is no item".to_owned(), help.clone()));
-        let resolved =
-            wait.and_then(|wait| item::resolve(app, wait, home).and_then(|resolved| sound(app, waiter, resolved)));
+        let resolved = wait.and_then(|wait| {
+            item::resolve(app, wait, home, &installed).and_then(|resolved| sound(app, waiter, resolved))
+        });
         let resolved = match resolved {
             Ok(resolved) => resolved,
             Err(problem) => return findings.push(fault(problem)),
         };
+        let is_elsewhere = resolved.item.resource == item::APPLICATIONS && resolved.targets.is_empty();
+        if is_elsewhere && is_homeless && !["argocd", "openshift-gitops"].contains(&home) {
+            let message = format!("{who} waits for `{text}` in its own namespace, where Applications seldom are");
+            let finding = Finding::warning(Code::BadGate, message).label(span.clone(), Some(text), "");
+            let finding = waiter.into_iter().fold(finding, |finding, id| finding.about(id, text.to_owned()));
+            findings
+                .push(finding.help(format!("name the namespace, as in `Application/argocd/{}`", resolved.item.name)));
+        }
         for phase in waiter.map_or(Phases::from(Phase::PreSync), |id| app[id].phases).iter() {
             let gate = wanted.entry((resolved.item.clone(), phase)).or_default();
             gate.asked.get_or_insert_with(|| (text.to_owned(), span.clone()));

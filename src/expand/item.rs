@@ -1,10 +1,11 @@
 //! From the words of a `wait-for` item to what a gate has to ask the cluster.
 
 use super::installers;
-use crate::app::wait::Wait;
+use crate::app::wait::{CrdName, Wait};
 use crate::app::{App, Id};
 use crate::argocd::kinds::{self, Kind};
 
+pub const APPLICATIONS: &str = "applications.argoproj.io";
 pub const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
 /// One thing to wait for. Items that are spelt differently but mean the same are equal.
@@ -27,10 +28,11 @@ pub struct Resolved {
     pub targets: Vec<Id>,
 }
 
-/// `home` is the namespace of an item that names none. An error is a problem and its fix.
-pub fn resolve(app: &App, wait: &Wait, home: &str) -> Result<Resolved, (String, String)> {
-    let kind = kind(app, wait)?;
-    let is_application = kind.resource() == "applications.argoproj.io";
+/// `home` is the namespace of an item that names none, and `installed` all that `installs-crds` lists. An error is a
+/// problem and its fix.
+pub fn resolve(app: &App, wait: &Wait, home: &str, installed: &[&CrdName]) -> Result<Resolved, (String, String)> {
+    let kind = kind(app, wait, installed)?;
+    let is_application = kind.resource() == APPLICATIONS;
     let served = app.settings.environment.get("KUBE_API_VERSIONS");
     let serves =
         |list: &str| list.split(',').any(|api| api.starts_with("argoproj.io/") && api.ends_with("/Application"));
@@ -75,23 +77,26 @@ pub fn resolve(app: &App, wait: &Wait, home: &str) -> Result<Resolved, (String, 
 }
 
 /// RBAC needs the plural and the group, which kubectl would ask the cluster for.
-fn kind(app: &App, wait: &Wait) -> Result<Kind, (String, String)> {
+fn kind(app: &App, wait: &Wait, installed: &[&CrdName]) -> Result<Kind, (String, String)> {
     let word = &wait.kind.word;
     let mut known: Vec<&Kind> = app.kinds.named(&wait.kind).into_iter().map(|id| &app.kinds[id]).collect();
     // As in kubectl, a built-in kind wins over a custom one of the same name.
     if known.iter().any(|kind| !kinds::is_custom(&kind.group)) {
         known.retain(|kind| !kinds::is_custom(&kind.group));
     }
-    let installed = || app.resources.iter().flat_map(|one| &one.declared.installs_crds).map(|crd| &crd.value);
+
     match (&known[..], &wait.kind.group) {
         ([kind], _) if kind.is_certain => Ok((*kind).clone()),
         ([kind], _) => {
-            let plural = installed().find(|crd| installers::defines(crd, kind)).map_or(&kind.plural, |crd| &crd.plural);
+            let plural =
+                installed.iter().find(|crd| installers::defines(crd, kind)).map_or(&kind.plural, |crd| &crd.plural);
             Ok(Kind { plural: plural.clone(), ..(*kind).clone() })
         }
         ([], Some(group)) if kinds::is_custom(group) => {
-            let named =
-                installed().find(|crd| crd.group == *group && crd.plural == *word).and_then(|crd| crd.kind.as_deref());
+            let named = installed
+                .iter()
+                .find(|crd| crd.group == *group && crd.plural == *word)
+                .and_then(|crd| crd.kind.as_deref());
             let mut kind = Kind::guessed(group, named.unwrap_or(word));
             if word.starts_with(|c: char| c.is_ascii_lowercase()) {
                 kind.plural.clone_from(word);

@@ -111,7 +111,7 @@ impl Edges<'_> {
 
     fn depend(&mut self, need: Need) {
         let (app, id) = (self.app, need.id);
-        let Some(start) = app[id].phases.first() else { return };
+        let start = app[id].phases.first();
         let reason = Reason::Declared(Rc::clone(&need.said));
         self.with_matches(&need.on, |edges, Matches { group, lasts, .. }| {
             let is_in_phase = |other: &Id| *other != id && app[*other].phases.overlaps(app[id].phases);
@@ -129,8 +129,10 @@ impl Edges<'_> {
                     // A selector or glob passes over a chart's test pod, as long as it matches something else.
                     None if group.members[run.end..].iter().any(|&other| other != id) => {}
                     None => edges.findings.push(never_applied(app, &need, other)),
-                    Some(first) if first > start => edges.findings.push(later_phase(app, &need, other)),
-                    Some(_) => {
+                    // A SyncFail, test or delete hook runs after all of a sync, whatever its wave.
+                    Some(_) if start.is_none() => {}
+                    first if first > start => edges.findings.push(later_phase(app, &need, other)),
+                    _ => {
                         let order = if phases.overlaps(app[id].phases) { Order::After } else { Order::ByPhase };
                         for node in group.cover(edges.graph, run, &except) {
                             edges.graph.add(node, id, order, reason.clone());

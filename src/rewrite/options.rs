@@ -34,7 +34,7 @@ fn lacks_type(app: &App, graph: &Graph, plan: &Plan, id: Id) -> bool {
     };
     one.is_custom()
         && !kinds::is_argocd(&one.group, &one.kind)
-        && (one.declared.needs() || follows_template())
+        && (one.declared.needs() || !app.settings.wait_for.is_empty() || follows_template())
         && app.crd(one.kind_id).is_none()
 }
 

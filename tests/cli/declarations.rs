@@ -120,6 +120,8 @@ fn a_hook_of_two_phases_takes_the_latest_wave_that_either_needs() {
 #[test]
 fn declarations_that_cannot_hold_are_errors() {
     order(&[object("Job/a").hook("PreSync"), object("Job/b").dag("same-wave-as", "a")]).fails(&["can't share a wave"]);
+    order(&[object("Job/a").hook("SyncFail"), object("Job/b").hook("SyncFail").needs("a")]).fails(&["never-applied"]);
+    order(&[object("Job/a"), object("Job/b").hook("SyncFail").needs("a")]).quiet();
     order(&[object("Job/a").hook("SyncFail"), object("Job/b").needs("a")]).fails(&["never-applied", "SyncFail"]);
     order(&[object("Job/a").in_wave(i32::MAX.into()), object("Job/b").needs("a")]).fails(&["wave-overflow", "Job/b"]);
     order(&[object("Job/a").in_wave(i64::MAX), object("Job/b").needs("a")]).fails(&["wave-overflow"]);

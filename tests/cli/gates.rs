@@ -132,6 +132,13 @@ fn the_setting_gates_the_whole_app_ahead_of_every_hook() {
 }
 
 #[test]
+fn the_setting_lets_the_gate_run_before_a_kind_is_known() {
+    let done = run(dag(&["render", "-n", "shop"]).arg(project("examples/other-app")), None).quiet();
+    let options = "argocd.argoproj.io/sync-options";
+    assert_eq!(annotation(&done.object("Issuer/*"), options), Some("SkipDryRunOnMissingResource=true"));
+}
+
+#[test]
 fn a_gate_that_could_never_pass_is_refused() {
     for (item, words) in [
         ("Deployment/api", "the object itself"),
@@ -151,6 +158,12 @@ fn a_gate_that_could_never_pass_is_refused() {
     let on = |apis| run(dag(&["render", "-"]).env("KUBE_API_VERSIONS", apis), Some(input.as_bytes()));
     on("apps/v1,argoproj.io/v1alpha1/Rollout").fails(&["has no Applications", "Deployments or CRDs"]);
     on("apps/v1,argoproj.io/v1alpha1/Application").quiet();
+}
+
+#[test]
+fn an_application_without_its_namespace_is_pointed_out() {
+    waiting("Application/db", &[]).ok().says(&["warning[bad-gate]", "Application/argocd/db"]);
+    waiting("Application/shop/db", &[]).quiet();
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod directory;
 mod fastest;
 mod gates;
 mod generated_names;
+mod limits;
 mod order_properties;
 mod plugin;
 mod rules;
