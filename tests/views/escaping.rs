@@ -42,6 +42,9 @@ fn mermaid() {
 fn markdown() {
     let markdown = view(&["plan", "-o", "markdown"], &odd_app()).ok().stdout;
     assert!(markdown.contains("<code>Job/&#60;b&#62;\"x\"&#124;&#96;y&#96;&#92;N&#38;lt;"), "{markdown}");
+    assert!(markdown.contains("| after Job/&#60;b&#62;\"x\"&#124;&#96;y&#96;"), "{markdown}");
+    let links = [object("Job/a").with("metadata.name", "www.example.com"), object("Job/b").needs("www.*")];
+    assert!(view(&["plan", "-o", "markdown"], &links).ok().stdout.contains("after Job/www&#8288;.example.com"));
     for line in markdown.lines().filter(|line| line.starts_with('|')) {
         assert_eq!(line.matches('|').count(), 4, "{line}");
         let outside_code: String = line.split('`').step_by(2).collect();
