@@ -1,23 +1,23 @@
 # The sidecar for Argo CD's repo-server. docs/install.md explains the arguments.
 ARG RUST_IMAGE=rust:1.95-bookworm
 ARG BASE_IMAGE=debian:bookworm-slim
-# Any image with static /usr/local/bin/helm and /usr/local/bin/kustomize, such as that of your own Argo CD.
-ARG TOOLS_IMAGE=download
+# If it has helm and kustomize in /usr/local/bin, as Argo CD's image does, those are used.
+ARG TOOLS_IMAGE=${RUST_IMAGE}
 
-# The versions that Argo CD 3.5.1 renders with.
-FROM ${RUST_IMAGE} AS download
-ARG TARGETARCH
+# Otherwise, the versions that Argo CD 3.5.1 renders with.
+FROM ${TOOLS_IMAGE} AS tools
 ARG HELM_RELEASE=https://get.helm.sh/helm-v4.2.1
 ARG KUSTOMIZE_RELEASE=https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv5.8.1/kustomize_v5.8.1
-WORKDIR /download
+WORKDIR /tmp
 COPY deploy/tools.sha256 .
-RUN curl -fsSL -o "helm-${TARGETARCH}.tar.gz" "${HELM_RELEASE}-linux-${TARGETARCH}.tar.gz" \
- && curl -fsSL -o "kustomize-${TARGETARCH}.tar.gz" "${KUSTOMIZE_RELEASE}_linux_${TARGETARCH}.tar.gz" \
- && sha256sum --check --ignore-missing tools.sha256 \
- && tar -xzf "helm-${TARGETARCH}.tar.gz" -C /usr/local/bin --no-same-owner --strip-components=1 "linux-${TARGETARCH}/helm" \
- && tar -xzf "kustomize-${TARGETARCH}.tar.gz" -C /usr/local/bin --no-same-owner kustomize
-
-FROM ${TOOLS_IMAGE} AS tools
+RUN set -eu; \
+    if [ -x /usr/local/bin/helm ] && [ -x /usr/local/bin/kustomize ]; then exit 0; fi; \
+    arch=$(dpkg --print-architecture); \
+    curl -fsSL -o "helm-$arch.tar.gz" "$HELM_RELEASE-linux-$arch.tar.gz"; \
+    curl -fsSL -o "kustomize-$arch.tar.gz" "${KUSTOMIZE_RELEASE}_linux_$arch.tar.gz"; \
+    sha256sum --check --ignore-missing tools.sha256; \
+    tar -xzf "helm-$arch.tar.gz" -C /usr/local/bin --no-same-owner --strip-components=1 "linux-$arch/helm"; \
+    tar -xzf "kustomize-$arch.tar.gz" -C /usr/local/bin --no-same-owner kustomize
 
 FROM ${RUST_IMAGE} AS build
 WORKDIR /src

@@ -37,6 +37,10 @@ impl Application {
             let finding = Finding::error(Code::BadSetting, format!("{} must hold one Application", name(file)));
             return Err(finding.help("give each its own file; `argocd app get NAME -o yaml` prints one").into());
         };
+        if document.root().text_at("metadata.name").is_none() {
+            let finding = Finding::error(Code::BadSetting, "the Application has no name, which the render depends on");
+            return Err(finding.at(document.root().span().start()).help("give it a `metadata.name`").into());
+        }
         let all = sources(document.root());
         // Argo CD renders each source on its own, so there is no order between them.
         let having = |keys: &[&str]| -> Vec<usize> {

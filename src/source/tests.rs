@@ -8,7 +8,8 @@ use super::{Request, paths};
 fn every_file_is_touched(source: &str, files: &[(&str, &str)]) {
     let temporary = tempfile::tempdir().unwrap();
     let root = paths::real(temporary.path());
-    let application = format!("kind: Application\nspec:\n  source: {{path: apps/shop, {source}}}\n");
+    let application =
+        format!("kind: Application\nmetadata: {{name: shop}}\nspec:\n  source: {{path: apps/shop, {source}}}\n");
     let files = [files, &[("app.yaml", &application)]].concat();
     for (path, content) in files.iter().chain(&[("unused/file", "")]) {
         std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();

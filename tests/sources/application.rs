@@ -101,5 +101,7 @@ fn what_a_plugin_cannot_reproduce_is_an_error() {
     }
     let tree = repository("spec.source", json!(null));
     preview(&tree, &[]).fails(&["0 sources"]);
+    tree.write("apps/store.yaml", "kind: Application");
+    preview(&tree, &[]).fails(&["has no name"]);
     tree.run(&["render", "--application", "values/prod.yaml"]).fails(&["must hold one Application"]);
 }
