@@ -10,6 +10,10 @@ pub const VALUES: usize = 5_000_000;
 pub const DEPTH: usize = 200;
 /// Bytes that aliases may stand for, over the whole run.
 pub const ALIAS_BYTES: usize = 32 << 20;
+/// Levels of evaluation in Jsonnet, and of nesting in a file's text. Argo CD's own Jsonnet stops at 500 calls.
+pub const JSONNET_DEPTH: usize = 5_000;
+/// Times that kustomizations may be included in one build.
+pub const KUSTOMIZATIONS: usize = 10_000;
 /// Bytes in one declaration. Kubernetes allows no more for all annotations of an object.
 pub const DECLARATION_BYTES: usize = 256 << 10;
 /// References, selectors and other items, over all objects.

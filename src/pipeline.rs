@@ -65,6 +65,11 @@ pub fn order(loaded: Loaded, settings: Settings, touched: BTreeSet<PathBuf>, mut
         let changes = rewrite::changes(&app, &graph, plan, &findings);
         manifests.edit(changes).map_err(|faults| findings.extend(faults)).ok()
     });
+    if findings.iter().any(|finding| matches!(finding.code, Code::Syntax | Code::NotAnObject)) {
+        for finding in findings.iter_mut().filter(|finding| finding.code == Code::MissingReference) {
+            finding.help = vec!["it may be in a document that couldn't be read, so mend those first".to_owned()];
+        }
+    }
     if app.settings.strict {
         for finding in findings.iter_mut().filter(|finding| finding.severity == Severity::Warning) {
             finding.severity = Severity::Error;

@@ -28,8 +28,8 @@ pub struct Gate {
     pub waiters: Vec<Written<Id>>,
     /// The objects of this app without which it can't pass.
     pub targets: Vec<Id>,
-    /// The `wait-for` setting asked for it, so it is ahead of everything.
-    pub whole_app: bool,
+    /// The item of the `wait-for` setting that asked for it. It is then ahead of everything.
+    pub whole_app: Option<String>,
 }
 
 /// Whether a word can be a name in Kubernetes, and so can't be taken for a flag or a variable on a command line.

@@ -24,7 +24,7 @@ impl Repository {
     pub fn around(path: &Path) -> Result<Self, String> {
         let directory = path.ancestors().find(|path| path.is_dir()).unwrap_or(path);
         let root = output(git(directory).args(["rev-parse", "--show-toplevel"]))?;
-        Ok(Self { root: super::paths::resolve(Path::new(&root)) })
+        Ok(Self { root: crate::source::real_path(Path::new(&root)) })
     }
 
     pub fn commit(&self, revision: &OsStr) -> Result<String, String> {
@@ -39,7 +39,7 @@ impl Repository {
     pub fn export(&self, commit: &str) -> Result<(TempDir, PathBuf), String> {
         let failure = |error| format!("can't make a temporary directory: {error}");
         let directory = tempfile::tempdir().map_err(failure)?;
-        let real = super::paths::resolve(directory.path());
+        let real = crate::source::real_path(directory.path());
         // The root keeps its name, from which that of an app may be taken.
         let root = real.join("files").join(self.root.file_name().unwrap_or_default());
         // By this the sources find the root, from which a path such as `/values.yaml` counts.

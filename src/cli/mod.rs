@@ -8,7 +8,6 @@ mod git;
 mod graph;
 mod old;
 mod output;
-mod paths;
 mod plan;
 mod render;
 mod request;

@@ -5,10 +5,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::git::Repository;
-use super::paths::resolve;
 use crate::finding::{Code, Fallible, Finding};
 use crate::pipeline::{self, Outcome};
 use crate::settings::table;
+use crate::source::real_path;
 use crate::source::{Request, STDIN};
 
 /// Renders the old side with the flags of the new. `None` if the app was not there yet.
@@ -32,7 +32,7 @@ fn at_revision(revision: &OsStr, mut request: Request, has_revision: bool) -> Re
     if request.paths.iter().any(|path| path == Path::new(STDIN)) {
         return Err("standard input has no history".to_owned());
     }
-    let around = |path: &Path| Repository::around(&resolve(path));
+    let around = |path: &Path| Repository::around(&real_path(path));
     let repository = match (request.paths.first(), &request.application) {
         (None, Some(application)) => around(Path::new(".")).or_else(|_| around(application))?,
         (path, _) => around(path.map_or(Path::new("."), PathBuf::as_path))?,
@@ -42,7 +42,7 @@ fn at_revision(revision: &OsStr, mut request: Request, has_revision: bool) -> Re
         set(&mut request, "revision", &commit).map_err(|fault| fault.message)?;
     }
     let (_removed_on_drop, root) = repository.export(&commit)?;
-    let from_root = |path: &Path| Some(Path::new(".").join(resolve(path).strip_prefix(&repository.root).ok()?));
+    let from_root = |path: &Path| Some(Path::new(".").join(real_path(path).strip_prefix(&repository.root).ok()?));
 
     let had_paths = !request.paths.is_empty();
     for path in &mut request.paths {
@@ -63,7 +63,7 @@ fn at_revision(revision: &OsStr, mut request: Request, has_revision: bool) -> Re
     }
     let flag_files = request.flag_files.iter_mut().map(|(_, file)| file);
     for file in request.config.iter_mut().chain(&mut request.application).chain(flag_files) {
-        *file = from_root(file).filter(|old| root.join(old).exists()).unwrap_or_else(|| resolve(file));
+        *file = from_root(file).filter(|old| root.join(old).exists()).unwrap_or_else(|| real_path(file));
     }
     let mut outcome =
         within(&root, || pipeline::run(&request)).map_err(|error| format!("can't change directory: {error}"))?;

@@ -12,8 +12,8 @@ use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Status;
 use super::output::Output;
-use super::paths::resolve;
 use super::screen::Screen;
+use crate::source::real_path;
 use crate::source::{Request, STDIN};
 
 /// A save or a checkout is many events. They are one change once none has come for this long.
@@ -68,8 +68,8 @@ impl Files {
         let known = self.paths.len();
         for path in touched {
             // A link may be replaced, and so may its target.
-            self.paths.extend(path.parent().zip(path.file_name()).map(|(parent, name)| resolve(parent).join(name)));
-            self.paths.insert(resolve(&path));
+            self.paths.extend(path.parent().zip(path.file_name()).map(|(parent, name)| real_path(parent).join(name)));
+            self.paths.insert(real_path(&path));
         }
         self.paths.len() > known
     }

@@ -19,7 +19,7 @@ const FIRST_WAVE: i64 = -1000;
 struct Wanted {
     waiters: Vec<Written<Id>>,
     targets: Vec<Id>,
-    whole_app: bool,
+    whole_app: Option<String>,
     /// The first item that asked for it, and where.
     asked: Option<(String, Option<Span>)>,
 }
@@ -60,7 +60,8 @@ pub fn add(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>
         let Some(&id) = ids.get(&name) else { continue };
         let kept = reused.contains_key(&name) && app.settings.existing_waves == ExistingWaves::Keep;
         let tier = app[id].tier.filter(|_| kept);
-        app.resources[id].tier = if whole_app { Some(tier.map_or(first, |tier| tier.min(first))) } else { tier };
+        app.resources[id].tier =
+            if whole_app.is_some() { Some(tier.map_or(first, |tier| tier.min(first))) } else { tier };
         app.gates.push(Gate { id, waiters, targets, whole_app });
     }
 }
@@ -98,7 +99,9 @@ fn wanted(app: &App, findings: &mut Vec<Finding>) -> BTreeMap<(Item, Phase), Wan
             let gate = wanted.entry((resolved.item.clone(), phase)).or_default();
             gate.asked.get_or_insert_with(|| (text.to_owned(), span.clone()));
             gate.targets.clone_from(&resolved.targets);
-            gate.whole_app |= waiter.is_none();
+            if waiter.is_none() {
+                gate.whole_app = Some(text.to_owned());
+            }
             gate.waiters.extend(waiter.zip(span.clone()).map(|(value, span)| Written {
                 value,
                 text: text.to_owned(),

@@ -28,18 +28,21 @@ pub fn explain(text: &Arc<Text>, fault: Fault) -> Finding {
             .chain(before.rsplit('\n').skip(1).take(1))
             .collect()
     };
-    let line = lines[..2].concat();
+    let (line, previous) = (lines[..2].concat(), lines.get(2).copied().unwrap_or_default());
     let indentation = &line[..line.len() - line.trim_start().len()];
     let marker = |line: &str| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker));
     let help = match () {
         () if indentation.contains('\t') => "this line is indented with a tab; YAML takes only spaces",
-        () if indentation.contains('\u{a0}') => "this line is indented with no-break spaces; use plain ones",
-        () if line.contains('\0') => "the file holds NUL bytes; if it is UTF-16, save it as UTF-8",
-        () if marker(&line) || lines.get(2).is_some_and(|line| marker(line)) => "resolve the merge conflict here",
-        () if line.contains("{{") => "this looks like a Helm template; give the chart's directory instead",
-        () if line.starts_with('%') || lines.get(2).is_some_and(|line| line.starts_with('%')) => {
-            "Argo CD takes no `%` directives; remove the line"
+        () if line.contains('\u{a0}') || previous.contains('\u{a0}') => {
+            "there is a no-break space here; use a plain one"
         }
+        () if [&line, previous].iter().any(|line| line.starts_with("```")) => {
+            "remove the Markdown fence round the YAML"
+        }
+        () if line.contains('\0') => "the file holds NUL bytes; if it is UTF-16, save it as UTF-8",
+        () if marker(&line) || marker(previous) => "resolve the merge conflict here",
+        () if line.contains("{{") => "this looks like a Helm template; give the chart's directory instead",
+        () if line.starts_with('%') || previous.starts_with('%') => "Argo CD takes no `%` directives; remove the line",
         () => "check the indentation and the quotes of this line and of the one before",
     };
     Finding::error(Code::Syntax, format!("invalid YAML: {}", fault.problem)).at(span).help(help)

@@ -2,6 +2,7 @@
 
 use super::reach::{self, Way, is_dependency};
 use super::title;
+use crate::app::wait::Gate;
 use crate::app::{App, Id};
 use crate::argocd::{self, phase::Phase};
 use crate::graph::{Graph, Link, Node, Order, Reason, Role};
@@ -76,9 +77,13 @@ impl<'a> View<'a> {
         let keeps_wave = self.app.settings.existing_waves == ExistingWaves::Keep || resource.is_hook;
         match self.plan.causes[id] {
             Cause::Edge { edge, other } => relation(self.app, self.graph, self.graph.link(edge), other),
-            Cause::Start | Cause::Delayed if resource.is_gate => match awaited_by(self.graph, id) {
-                Some(item) => format!("ahead of the first object that waits for `{item}`"),
-                None => "it holds the whole app".to_owned(),
+            Cause::Start | Cause::Delayed if resource.is_gate => match self.app.gates.iter().find(|gate| gate.id == id)
+            {
+                Some(Gate { whole_app: Some(item), .. }) => format!("it holds the whole app for `{item}`"),
+                gate => match gate.and_then(|gate| gate.waiters.first()) {
+                    Some(waiter) => format!("ahead of the first object that waits for `{}`", waiter.text),
+                    None => "nothing waits for it any more".to_owned(),
+                },
             },
             Cause::Start if keeps_wave && self.written_wave(id).is_some() => "its hand-written wave".to_owned(),
             Cause::Start => String::new(),

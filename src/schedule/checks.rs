@@ -34,7 +34,8 @@ fn overflow(app: &App, plan: &Plan) -> Option<Finding> {
 }
 
 fn dropped(app: &App, id: Id) -> Option<Finding> {
-    let (wave, entry) = argocd::written_wave(&app[id].object).filter(|_| !app[id].declared.orders())?;
+    let (wave, entry) =
+        argocd::written_wave(&app[id].object).filter(|&(wave, _)| wave != 0 && !app[id].declared.orders())?;
     let message = format!("{} loses its wave {wave} and declares nothing in its place", app[id].label);
     let help = "add the `argocd-dag/depends-on` that the number stood for, or remove the number";
     Some(Finding::warning(Code::WaveDropped, message).at(entry.span()).help(help).about(id, None))

@@ -25,7 +25,7 @@ pub fn choose(graph: &Graph, app: &App) -> Layout {
 
 /// An early gate would hold back objects that may be the very ones to bring about what it waits for.
 fn with_late_gates(app: &App, mut layout: Layout) -> Layout {
-    for gate in app.gates.iter().filter(|gate| !gate.whole_app) {
+    for gate in app.gates.iter().filter(|gate| gate.whole_app.is_none()) {
         if let Some(first) = gate.waiters.iter().map(|waiter| layout.waves[waiter.value]).min() {
             layout.waves[gate.id] = first.saturating_sub(1);
         }

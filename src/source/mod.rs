@@ -20,6 +20,7 @@ mod yaml;
 use std::path::{Path, PathBuf};
 
 use files::{Files, name};
+pub use paths::real as real_path;
 pub use request::Request;
 
 use crate::app::Renames;

@@ -19,6 +19,8 @@ fn each_fault_is_named() {
         (format!("{HEAD}  annotations:\n    argocd-dag/depends-on: [b, c]\n"), "argocd-dag/depends-on: \"b, c\""),
         (format!("{HEAD}  annotations:\n    argocd-dag/last: true\n"), "argocd-dag/last: \"true\""),
         (format!("{HEAD}--- {{}}\n"), "separator"),
+        (format!("```yaml\n{HEAD}```\n"), "Markdown fence"),
+        (HEAD.replace("kind: ", "kind:\u{a0}"), "no-break space"),
         (format!("%YAML 1.1\n---\n{HEAD}"), "directives"),
         (format!("{HEAD}data: *gone\n"), "names no anchor"),
         (format!("{HEAD}data: &a [*a]\n"), "inside the value that it names"),
@@ -41,7 +43,14 @@ fn each_fault_is_named() {
 #[test]
 fn all_faults_come_in_one_run() {
     let input = format!("a: [\n---\nb: c\n---\n{}", stream(&[object("Job/j").needs("gone").dag("lats", "true")]));
-    render(input, &[]).fails(&["syntax", "not-an-object", "missing-reference", "unknown-annotation", "4 errors"]);
+    render(input, &[]).fails(&[
+        "syntax",
+        "not-an-object",
+        "missing-reference",
+        "unknown-annotation",
+        "mend those first",
+        "4 errors",
+    ]);
 }
 
 #[test]

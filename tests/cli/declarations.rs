@@ -182,4 +182,7 @@ fn replace_warns_about_a_wave_that_nothing_replaces() {
     ]);
     assert_eq!(done.waves(["Job/b", "Job/c"]), [1, 0]);
     assert_eq!(annotation(&done.object("Job/c"), "argocd-dag/warning"), Some("wave-dropped"));
+    // Wave 0 is no loss, even where a rule moves the object.
+    let objects = [object("Job/a"), object("Job/b").needs("a"), object("CronJob/c").in_wave(0)];
+    assert_eq!(render(stream(&objects), &["--existing-waves", "replace"]).quiet().waves(["CronJob/c"]), [1]);
 }

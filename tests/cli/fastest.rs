@@ -121,7 +121,11 @@ fn a_graph_too_large_to_search_still_gains() {
     let step = |at: usize| {
         let job = object(&format!("Job/n{at}"))
             .dag("takes", &format!("{}s", if rng.usize(..60) == 0 { 300 } else { rng.usize(1..20) }));
-        job.needs(&if at % 12 == 0 { String::new() } else { format!("n{}", at - 1 - rng.usize(..2).min(at % 12 - 1)) })
+        job.needs(&if at.is_multiple_of(12) {
+            String::new()
+        } else {
+            format!("n{}", at - 1 - rng.usize(..2).min(at % 12 - 1))
+        })
     };
     let input = stream(&(0..1200).map(step).collect::<Vec<_>>());
     let estimate = |schedule| {

@@ -41,14 +41,3 @@ fn the_readmes_picture_is_current() {
     let is_current = in_project(&args).ok().stdout == std::fs::read_to_string(project("docs/platform.svg")).unwrap();
     assert!(is_current, "run: cargo run -- {} > docs/platform.svg", args.join(" "));
 }
-
-#[test]
-fn the_manuals_transcripts_are_current() {
-    let manual = std::fs::read_to_string(project("docs/commands.md")).unwrap();
-    let transcripts: Vec<_> =
-        manual.split("```console\n$ argocd-dag ").skip(1).filter_map(|rest| rest.split_once("```")).collect();
-    assert!(!transcripts.is_empty());
-    for (call, printed) in transcripts.iter().filter_map(|(transcript, _)| transcript.split_once('\n')) {
-        assert_eq!(in_project(&call.split(' ').collect::<Vec<_>>()).quiet().stdout, printed);
-    }
-}

@@ -32,20 +32,19 @@ pub fn review(graph: &Graph, app: &App, waves: &[i64], awaited: &[bool], finding
     {
         causes.entry((doubt.code, doubt.other)).or_default().push(doubt);
     }
-    // What is left to report is grouped again by the objects affected: a Job's account, role and binding are one cause.
-    let mut grouped: BTreeMap<(Code, Vec<Id>), (&Doubt, Vec<Id>)> = BTreeMap::new();
-    for ((code, other), doubts) in causes {
-        let mut ids: Vec<Id> = doubts.iter().map(|doubt| doubt.id).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        let first = doubts.iter().min_by_key(|doubt| (doubt.id, doubt.rule.rank)).unwrap_or(&doubts[0]);
-        let (best, others) = grouped.entry((code, ids)).or_insert((first, Vec::new()));
-        let latest = graph.members(other).max_by_key(|&member| waves[member]);
-        let is_better = first.rule.rank < best.rule.rank;
-        others.splice(if is_better { 0..0 } else { others.len()..others.len() }, latest);
-        *best = if is_better { first } else { best };
+    // Those that affect the same objects are one cause too, such as a hook's account, role and binding.
+    let mut grouped: BTreeMap<(Code, Vec<Id>), Vec<&Doubt>> = BTreeMap::new();
+    for ((code, _), mut doubts) in causes {
+        doubts.sort_by_key(|doubt| (doubt.id, doubt.rule.rank));
+        doubts.dedup_by_key(|doubt| doubt.id);
+        grouped.entry((code, doubts.iter().map(|doubt| doubt.id).collect())).or_default().push(doubts[0]);
     }
-    findings.extend(grouped.iter().map(|((_, ids), (doubt, others))| broken(app, waves, doubt, ids, others)));
+    for ((_, ids), mut doubts) in grouped {
+        doubts.sort_by_key(|doubt| doubt.rule.rank);
+        let latest = |doubt: &&Doubt| graph.members(doubt.other).max_by_key(|&member| waves[member]);
+        let others: Vec<Id> = doubts.iter().filter_map(latest).collect();
+        findings.extend((!others.is_empty()).then(|| broken(app, waves, doubts[0], &ids, &others)));
+    }
 
     let consumers = Consumers::new(app);
     let claims =

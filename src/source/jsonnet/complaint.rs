@@ -13,7 +13,7 @@ use crate::finding::{Code, Finding, Span};
 const FRAMES: usize = 8;
 
 pub fn too_deep(file: &str) -> Finding {
-    let message = format!("{file} goes past the Jsonnet depth limit of {} levels", super::DEPTH);
+    let message = format!("{file} goes past the Jsonnet depth limit of {} levels", crate::limits::JSONNET_DEPTH);
     Finding::error(Code::Limit, message).help("look for a recursion that never ends")
 }
 

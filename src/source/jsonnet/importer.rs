@@ -62,7 +62,7 @@ impl<'p, 'a> Importer<'p, 'a> {
         directory: Option<PathBuf>,
         bytes: &[u8],
     ) -> Fallible<Thunk<'p>> {
-        if nesting::depth(bytes) > super::DEPTH {
+        if nesting::depth(bytes) > crate::limits::JSONNET_DEPTH {
             return Err(complaint::too_deep(&name).into());
         }
         let code = [like_go::PRELUDE.as_bytes(), bytes].concat();

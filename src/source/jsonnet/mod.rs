@@ -15,13 +15,12 @@ use rsjsonnet_lang::program::{Program, Thunk, Value};
 use self::importer::Importer;
 use super::{Files, paths, rendered, repository};
 use crate::finding::{Code, Fallible, Finding};
+use crate::limits::JSONNET_DEPTH;
 use crate::manifest::Input;
 use crate::settings::Settings;
 use crate::settings::sources::Pair;
 
-/// Levels of evaluation, and of nesting in a file's text. Argo CD's own Jsonnet stops at 500 calls.
-const DEPTH: usize = 5_000;
-/// The library's parser recurses. This holds [`DEPTH`] levels of it, and only the part in use takes memory.
+/// The library's parser recurses. This holds [`JSONNET_DEPTH`] levels of it, and only the part in use takes memory.
 const STACK_BYTES: usize = 64 << 20;
 
 /// One input for each file. They share their imports, which are evaluated once.
@@ -46,7 +45,7 @@ fn evaluate_all(app: &Path, programs: &[PathBuf], settings: &Settings, files: &m
     let arena = Arena::new();
     let mut program = Program::new(&arena);
     let mut importer = Importer::new(&mut program, search, files)?;
-    program.set_max_stack(DEPTH);
+    program.set_max_stack(JSONNET_DEPTH);
     for (name, value) in variables(&jsonnet.ext_vars, settings, &mut program, &mut importer)? {
         program.add_ext_var(name, &value);
     }

@@ -15,9 +15,6 @@ use crate::limits;
 use crate::manifest::{Document, Value};
 use crate::source::{Files, files, paths, yaml};
 
-/// Times that kustomizations may be included in one build.
-const VISITS: usize = 10_000;
-
 /// Fields that name files, as `path` or `key=path`.
 const FILE_FIELDS: [&str; 16] = [
     "configMapGenerator.env",
@@ -79,8 +76,9 @@ impl<'a> Survey<'a> {
             return Ok(outer.clone());
         }
         self.visits += 1;
-        if self.visits > VISITS || self.trail.len() >= limits::DEPTH {
-            let message = format!("kustomizations pass the limit of {VISITS} uses or {} levels", limits::DEPTH);
+        if self.visits > limits::KUSTOMIZATIONS || self.trail.len() >= limits::DEPTH {
+            let message =
+                format!("kustomizations pass the limit of {} uses or {} levels", limits::KUSTOMIZATIONS, limits::DEPTH);
             return Err(Finding::error(Code::Limit, message).help("split the app").into());
         }
         let documents = self.kustomization(directory)?;
