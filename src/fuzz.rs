@@ -30,10 +30,13 @@ fn renders_again(bytes: &[u8]) {
     }
 }
 
-/// The reader, the skimmer and the splicer.
+/// The reader, the skimmer and the splicer, and for what may be an object the whole pipeline.
 pub fn manifests(bytes: &[u8]) {
-    manifest::cross_check(&String::from_utf8_lossy(bytes));
-    renders_again(bytes);
+    let text = String::from_utf8_lossy(bytes);
+    manifest::cross_check(&text);
+    if text.contains("kind") {
+        renders_again(bytes);
+    }
 }
 
 /// The parsers of references, selectors, gate items and the other annotations. The first character picks the key.

@@ -4,8 +4,10 @@
 pub const INPUT_BYTES: usize = 100 << 20;
 /// Objects in one run.
 pub const OBJECTS: usize = 200_000;
-/// Keys, values and collections in one document.
-pub const VALUES: usize = 5_000_000;
+/// Keys, values and collections that are kept, over the whole run. Schemas and ConfigMap data are not.
+pub const VALUES: usize = 15_000_000;
+/// Gates in one app.
+pub const GATES: usize = 2_000;
 /// Levels of nesting, with aliases followed. Every recursive walk of a document relies on this.
 pub const DEPTH: usize = 200;
 /// Bytes that aliases may stand for, over the whole run.
@@ -19,7 +21,7 @@ pub const DECLARATION_BYTES: usize = 256 << 10;
 /// References, selectors and other items, over all objects.
 pub const DECLARED_ITEMS: usize = 1_000_000;
 /// Objects that references, globs and selectors may be compared with, over the whole run.
-pub const COMPARISONS: usize = 50_000_000;
+pub const COMPARISONS: usize = 10_000_000;
 /// Edges in the graph.
 pub const EDGES: usize = 5_000_000;
 /// Findings printed as text; the rest are counted.

@@ -9,6 +9,7 @@ use crate::app::wait::{Gate, Wait, is_name};
 use crate::app::{App, Id};
 use crate::argocd::phase::{Phase, Phases};
 use crate::finding::{Code, Finding, Span};
+use crate::limits;
 use crate::manifest::{Input, Manifests, Rules};
 use crate::settings::ExistingWaves;
 
@@ -26,6 +27,10 @@ struct Wanted {
 
 pub fn add(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>) {
     let wanted = wanted(app, findings);
+    if wanted.len() > limits::GATES {
+        let message = format!("the app needs more than the limit of {} gates", limits::GATES);
+        return findings.push(Finding::error(Code::Limit, message).help("let objects share their `wait-for` items"));
+    }
     let existing = |app: &App| -> HashMap<String, Id> {
         app.iter().filter(|(_, one)| one.is_gate).map(|(id, one)| (one.name.clone(), id)).collect()
     };
@@ -71,6 +76,9 @@ fn wanted(app: &App, findings: &mut Vec<Finding>) -> BTreeMap<(Item, Phase), Wan
     let installed: Vec<_> =
         app.resources.iter().flat_map(|one| &one.declared.installs_crds).map(|crd| &crd.value).collect();
     let mut ask = |waiter: Option<Id>, wait: Result<&Wait, &String>, text: &str, span: Option<Span>| {
+        if wanted.len() > limits::GATES {
+            return;
+        }
         let who = waiter.map_or("the app", |id| &app[id].label);
         let fault = |(problem, help): (String, String)| {
             let finding = Finding::error(Code::BadGate, format!("{who} can't wait for `{text}`: {problem}"));

@@ -107,6 +107,7 @@ impl<'a> Template<'a> {
             "automountServiceAccountToken": true,
             "securityContext": {"runAsNonRoot": true, "runAsUser": 65532, "seccompProfile": {"type": "RuntimeDefault"}},
             "containers": [steps.pop()],
+            "volumes": [{"name": "home", "emptyDir": {}}],
         });
         if !steps.is_empty() {
             pod["initContainers"] = steps.into();
@@ -129,6 +130,9 @@ impl<'a> Template<'a> {
             "command": ["kubectl"],
             // Kubernetes expands `$(NAME)` in arguments.
             "args": args.iter().map(|arg| arg.replace('$', "$$")).collect::<Vec<_>>(),
+            // Where kubectl can't write its cache, it fills the log with complaints.
+            "env": [{"name": "HOME", "value": "/tmp"}],
+            "volumeMounts": [{"name": "home", "mountPath": "/tmp"}],
             "terminationMessagePolicy": "FallbackToLogsOnError",
             "resources": {"requests": {"cpu": "10m", "memory": "32Mi"}, "limits": {"cpu": "500m", "memory": "256Mi"}},
             "securityContext": {"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]}},

@@ -8,21 +8,25 @@ use std::sync::{Arc, OnceLock};
 pub struct Text {
     pub name: String,
     pub body: String,
-    line_starts: OnceLock<Vec<usize>>,
+    /// The line in which each block of the body starts.
+    block_lines: OnceLock<Vec<usize>>,
 }
 
 impl Text {
     pub fn new(name: impl Into<String>, body: String) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), body, line_starts: OnceLock::new() })
+        Arc::new(Self { name: name.into(), body, block_lines: OnceLock::new() })
     }
 
-    /// The line of an offset, counted from 1, and the offset where that line starts.
-    fn line_of(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.body.as_bytes()).map(|at| at + 1)).collect()
+    /// The line of an offset, counted from 1.
+    fn line_of(&self, offset: usize) -> usize {
+        const BLOCK: usize = 1024;
+        let breaks = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
+        let lines = self.block_lines.get_or_init(|| {
+            let mut lines = vec![1];
+            self.body.as_bytes().chunks(BLOCK).for_each(|block| lines.push(lines[lines.len() - 1] + breaks(block)));
+            lines
         });
-        let line = starts.partition_point(|&start| start <= offset);
-        (line, starts[line - 1])
+        lines[offset / BLOCK] + breaks(&self.body.as_bytes()[offset - offset % BLOCK..offset])
     }
 }
 
@@ -52,11 +56,11 @@ impl Span {
     }
 
     pub fn line(&self) -> usize {
-        self.text.line_of(self.range.start).0
+        self.text.line_of(self.range.start)
     }
 
     pub fn column(&self) -> usize {
-        self.text.body[self.text.line_of(self.range.start).1..self.range.start].chars().count() + 1
+        self.text.body[..self.range.start].rsplit('\n').next().unwrap_or_default().chars().count() + 1
     }
 
     pub fn quote(&self) -> &str {

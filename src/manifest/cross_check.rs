@@ -36,9 +36,10 @@ pub fn cross_check(body: &str) {
         let edits = [Edit { item: None, changes }];
         if let Some(edited) = verify::checked_splice(&lean.document, &edits) {
             let edited = Text::new("edited", edited);
-            let after =
-                parse(&edited, 0..edited.body.len(), Detail::Whole).ok().map(|after| after.document.root().to_json());
-            assert_eq!(after, verify::intended(&whole.document, &edits), "a wrong edit of {body:?} passes");
+            let after = parse(&edited, 0..edited.body.len(), Detail::Whole);
+            let is_right =
+                after.is_ok_and(|after| verify::is_intended(whole.document.root(), &edits, after.document.root()));
+            assert!(is_right, "a wrong edit of {body:?} passes");
         }
     }
 }

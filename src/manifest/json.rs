@@ -10,7 +10,7 @@ use super::scalar::{needs_escape, push_escaped};
 pub fn values(text: &str) -> (Vec<Range<usize>>, Option<serde_json::Error>) {
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     let mut ranges: Vec<Range<usize>> = Vec::new();
-    while let Some(value) = stream.next() {
+    while let Some(value) = stream.next().filter(|_| ranges.len() <= super::split::MOST_DOCUMENTS) {
         if let Err(error) = value {
             return (ranges, Some(error));
         }

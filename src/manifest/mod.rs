@@ -12,6 +12,7 @@ mod object;
 mod parse;
 mod scalar;
 mod skim;
+mod spent;
 mod splice;
 mod split;
 mod stream;

@@ -30,7 +30,7 @@ pub enum Problem {
     Syntax(String),
     #[error("values are nested deeper than the limit of {} levels", limits::DEPTH)]
     Depth,
-    #[error("a document holds more than the limit of {} values", limits::VALUES)]
+    #[error("the input holds more than the limit of {} values", limits::VALUES)]
     Values,
     #[error("YAML aliases expand to more than the limit of {} MiB", limits::ALIAS_BYTES >> 20)]
     Aliases,

@@ -146,7 +146,10 @@ fn value<'a>(lines: &mut Lines<'a>, text: &'a str, parent: usize) -> Option<()> 
             Some(())
         }
         [quote @ (b'\'' | b'"'), rest @ ..] => quoted(lines, rest, *quote, parent),
-        [b'-', b'0'..=b'9', ..] | [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'.' | b'/' | b'^' | b'(' | b'$', ..] => {
+        [first, rest @ ..]
+            if !b"-?:,[]{}#&*!|>%@` \t".contains(first)
+                || (*first == b'-' && rest.first().is_some_and(u8::is_ascii_digit)) =>
+        {
             let mut text = text;
             while is_plain(text) {
                 let Some(line) = lines.deeper(parent) else { return Some(()) };

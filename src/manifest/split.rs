@@ -3,6 +3,10 @@
 use std::ops::Range;
 
 use super::json;
+use crate::limits;
+
+/// Some documents are empty, or hold only a comment.
+pub const MOST_DOCUMENTS: usize = 2 * limits::OBJECTS;
 
 #[derive(Default)]
 pub struct Split {
@@ -11,6 +15,13 @@ pub struct Split {
     pub bad_separators: Vec<usize>,
     /// Where a stream of JSON objects stops being JSON. After two such objects Go no longer tries YAML.
     pub bad_json: Option<usize>,
+}
+
+impl Split {
+    /// Whether there are far more documents than there may be objects, in which case not all are listed.
+    pub fn is_too_long(&self) -> bool {
+        self.documents.len().max(self.bad_separators.len()) > MOST_DOCUMENTS
+    }
 }
 
 pub fn split(body: &str) -> Split {
@@ -28,6 +39,9 @@ pub fn split(body: &str) -> Split {
     let first = body.starts_with("---").then_some(0);
     let later = memchr::memmem::find_iter(body.as_bytes(), "\n---").map(|at| at + 1);
     for line in first.into_iter().chain(later) {
+        if split.is_too_long() {
+            break;
+        }
         let end = body[line..].find('\n').map_or(body.len(), |at| line + at + 1);
         let rest = body[line + 3..end].trim();
         if !rest.is_empty() && !rest.starts_with('#') {

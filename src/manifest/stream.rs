@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::complaint::{self, explain, ignored_declaration, leftover, refused, too_many_objects};
 use super::object::{self, Object};
-use super::parse::{Detail, Fault, Parsed, Problem, parse};
+use super::parse::{Detail, Fault, Parsed, Problem};
+use super::spent::Spent;
 use super::splice::{Change, Edit};
 use super::tree::Document;
 use super::{decode, json, split, verify};
@@ -46,7 +46,7 @@ pub struct Manifests {
     files: Vec<File>,
     /// The object count so far.
     objects: usize,
-    alias_bytes: AtomicUsize,
+    spent: Spent,
 }
 
 /// The new text of each edited document, in the order of the manifests.
@@ -60,11 +60,14 @@ impl Manifests {
         for (file, mut found) in read {
             findings.append(&mut found);
             for document in file.iter().flat_map(|file| &file.documents) {
-                objects.append(&mut object::objects(document, findings));
+                self.objects += document.root().get("items").map_or(0, |items| items.items().count()).max(1);
+                if self.objects <= limits::OBJECTS {
+                    objects.append(&mut object::objects(document, findings));
+                }
             }
             self.files.extend(file);
         }
-        self.objects += objects.len();
+
         if self.objects > limits::OBJECTS {
             findings.push(too_many_objects());
         }
@@ -74,19 +77,7 @@ impl Manifests {
     fn read_input(&self, input: Input) -> (Option<File>, Vec<Finding>) {
         let mut findings = Vec::new();
         let (text, ranges) = open(input.name, input.bytes, input.rules, &mut findings);
-        let one = |range: Range<usize>| {
-            if self.alias_bytes.load(Ordering::Relaxed) > limits::ALIAS_BYTES {
-                return None;
-            }
-            let (start, parsed) = (range.start, parse(&text, range, Detail::Lean));
-            let bytes = match &parsed {
-                Ok(parsed) => parsed.alias_bytes,
-                Err(fault) if matches!(fault.problem, Problem::Aliases) => limits::ALIAS_BYTES + 1,
-                Err(_) => 0,
-            };
-            let over = self.alias_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes > limits::ALIAS_BYTES;
-            Some(if over && parsed.is_ok() { Err(Fault { offset: start, problem: Problem::Aliases }) } else { parsed })
-        };
+        let one = |range| self.spent.parse(&text, range, Detail::Lean);
         let parsed: Vec<Result<Parsed, Fault>> = ranges.into_par_iter().filter_map(one).collect();
 
         let first_bad_separator = findings.iter().any(|finding| finding.code == Code::Syntax) && parsed.len() < 2;
@@ -101,16 +92,7 @@ impl Manifests {
             return (None, ignored_declaration(&text).into_iter().collect());
         }
 
-        let mut documents = Vec::new();
-        for parsed in parsed {
-            match parsed {
-                Ok(parsed) => {
-                    findings.extend(parsed.leftover.map(|offset| leftover(&parsed.document, offset)));
-                    documents.extend((!parsed.document.root().is_null()).then(|| Arc::new(parsed.document)));
-                }
-                Err(fault) => findings.push(explain(&text, fault)),
-            }
-        }
+        let documents = sort_out(&text, parsed, &mut findings).into_iter().map(Arc::new).collect();
         (Some(File { text, documents }), findings)
     }
 
@@ -174,22 +156,30 @@ impl Manifests {
 pub fn read_whole(name: String, bytes: Vec<u8>) -> Result<Vec<Document>, Vec<Finding>> {
     let mut findings = Vec::new();
     let (text, ranges) = open(name, bytes, Rules::Stream, &mut findings);
-    let (mut documents, mut alias_bytes) = (Vec::new(), 0);
-    for range in ranges {
-        match parse(&text, range.clone(), Detail::Whole) {
-            Ok(parsed) => {
-                findings.extend(parsed.leftover.map(|offset| leftover(&parsed.document, offset)));
-                alias_bytes += parsed.alias_bytes;
-                documents.extend(Some(parsed.document).filter(|document| !document.root().is_null()));
-            }
-            Err(fault) => findings.push(explain(&text, fault)),
-        }
-        if alias_bytes > limits::ALIAS_BYTES {
-            return Err(vec![explain(&text, Fault { offset: range.start, problem: Problem::Aliases })]);
-        }
-    }
+    let spent = Spent::default();
+    let parsed = ranges.into_iter().filter_map(|range| spent.parse(&text, range, Detail::Whole));
+    let documents = sort_out(&text, parsed, &mut findings);
     findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     if findings.is_empty() { Ok(documents) } else { Err(findings) }
+}
+
+/// Keeps the documents that hold something, and reports the faults.
+fn sort_out(
+    text: &Arc<Text>,
+    all: impl IntoIterator<Item = Result<Parsed, Fault>>,
+    findings: &mut Vec<Finding>,
+) -> Vec<Document> {
+    let mut documents = Vec::new();
+    for parsed in all {
+        match parsed {
+            Ok(parsed) => {
+                findings.extend(parsed.leftover.map(|offset| leftover(&parsed.document, offset)));
+                documents.extend(Some(parsed.document).filter(|document| !document.root().is_null()));
+            }
+            Err(fault) => findings.push(explain(text, fault)),
+        }
+    }
+    documents
 }
 
 /// Decodes an input and finds its documents.
@@ -202,15 +192,16 @@ fn open(name: String, bytes: Vec<u8>, rules: Rules, findings: &mut Vec<Finding>)
     }
     let text = Text::new(name, body);
     findings.extend(invalid.map(|offset| complaint::encoding(&text, offset, rules)));
-    findings.extend(split.bad_separators.iter().map(|&offset| complaint::separator(&text, offset)));
+
     let fatal = match rules {
         Rules::JsonFile => complaint::json_file(&text, json::values(&text.body)),
-        _ if split.documents.len() > 2 * limits::OBJECTS => Some(too_many_objects()),
+        _ if split.is_too_long() => Some(too_many_objects()),
         _ => split.bad_json.map(|offset| complaint::json_stream(&text, offset)),
     };
     if let Some(fatal) = fatal {
         findings.push(fatal);
-        split.documents.clear();
+        return (text, Vec::new());
     }
+    findings.extend(split.bad_separators.iter().map(|&offset| complaint::separator(&text, offset)));
     (text, split.documents)
 }

@@ -44,7 +44,20 @@ fn alias_expansion() {
 
 #[test]
 fn objects() {
-    render("a\n---\n".repeat(500_000), &[]).fails(&["limit of 200000 objects"]);
+    for input in [
+        "a\n---\n".repeat(500_000),
+        "--- x\n".repeat(500_000),
+        "{}".repeat(500_000),
+        format!("kind: List\nitems: [{}]", "1,".repeat(200_001)),
+    ] {
+        render(input, &[]).fails(&["limit of 200000 objects", "!errors"]);
+    }
+}
+
+#[test]
+fn gates() {
+    let items: String = (0..2001).map(|at| format!("Secret/s{at}\n")).collect();
+    render(stream(&[object("Job/shop/j").dag("wait-for", &items)]), &[]).fails(&["limit of 2000 gates"]);
 }
 
 #[test]
