@@ -85,15 +85,17 @@ fn overridden(graph: &Graph, app: &App, plan: &Plan, findings: &mut Vec<Finding>
 }
 
 fn awaited_last(app: &App, plan: &Plan, at: usize) -> Option<Finding> {
-    let tasks = || plan.steps[at].tasks.iter().map(|task| (task.id, &app[task.id]));
-    let lasts: Vec<_> = tasks().filter(|(_, one)| one.declared.last.is_some() && !one.is_hook).collect();
-    let (_, first) = lasts.first().filter(|_| order::is_awaited(app, &plan.steps, at))?;
-    let (why, hook) = match plan.steps.get(at + 1) {
-        Some(next) => ("follows it", &app[next.tasks.iter().find(|task| app[task.id].is_hook)?.id]),
-        None => ("shares its wave", tasks().find(|(_, one)| one.is_hook)?.1),
+    let ids = |at: usize| plan.steps.get(at).into_iter().flat_map(|step| &step.tasks).map(|task| task.id);
+    let lasts: Vec<Id> = ids(at).filter(|&id| app[id].declared.last.is_some()).collect();
+    let first = &app[*lasts.first().filter(|_| order::is_awaited(app, &plan.steps, at))?];
+    let hook = |at: usize| ids(at).map(|id| &app[id]).find(|one| one.is_hook);
+    let (why, other) = match (hook(at), hook(at + 1)) {
+        _ if first.is_hook => ("it is a hook".to_owned(), None),
+        (Some(hook), _) => (format!("the hook {} shares its wave", hook.label), Some(&hook.label)),
+        (None, hook) => (format!("the hook {} follows it", hook?.label), Some(&hook?.label)),
     };
-    let message = format!("the sync will wait for {} although it is last: the hook {} {why}", first.label, hook.label);
+    let message = format!("the sync will wait for {} although it is last: {why}", first.label);
     let finding = Finding::warning(Code::LastIsAwaited, message).at(first.declared.last.clone());
-    let finding = lasts.iter().fold(finding, |finding, (id, _)| finding.about(*id, hook.label.clone()));
-    Some(finding.help("if the sync must not wait for it, put it in an Application of its own"))
+    let finding = lasts.iter().fold(finding, |finding, &id| finding.about(id, other.cloned()));
+    Some(finding.help("if the sync must not wait for it, make it an ordinary object in an app without such hooks"))
 }

@@ -143,6 +143,7 @@ fn last_warns_where_argo_cd_waits_all_the_same() {
     order(&[last.clone(), object("Job/smoke").hook("PostSync")])
         .ok()
         .says(&["last-is-awaited", "Job/smoke follows it"]);
+    order(&[last.clone().hook("PostSync")]).ok().says(&["last-is-awaited", "it is a hook"]);
     order(&[last, object("Job/seed").hook("Sync")]).ok().says(&["Job/seed shares its wave"]);
 }
 
