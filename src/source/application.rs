@@ -110,7 +110,10 @@ impl Application {
         }
         let (here, file) = (paths::real(Path::new(".")), paths::real(&self.file));
         let path = source.text_at("path").unwrap_or(".");
-        let roots = repository::checkout(&here).into_iter().chain([&*here]).chain(file.ancestors().skip(1));
+        // A directory of that name above the manifest's checkout is not the repository's.
+        let top = repository::checkout(&file);
+        let above = file.ancestors().skip(1).take_while(|up| top.is_none_or(|top| up.starts_with(top)));
+        let roots = repository::checkout(&here).into_iter().chain([&*here]).chain(above);
         let found = roots.map(|root| paths::join(root, path)).find(|directory| directory.is_dir());
         found.map(|directory| paths::short(&directory).into()).ok_or_else(|| {
             let finding = Finding::error(Code::Unreadable, format!("can't find the Application's path `{path}`"));

@@ -105,3 +105,15 @@ fn what_a_plugin_cannot_reproduce_is_an_error() {
     preview(&tree, &[]).fails(&["has no name"]);
     tree.run(&["render", "--application", "values/prod.yaml"]).fails(&["must hold one Application"]);
 }
+
+#[test]
+fn the_path_is_not_sought_above_the_checkout() {
+    let application = stream(&[object("Application/shop").with("spec.source.path", "shop")]);
+    let stranger = stream(&[object("Job/stranger")]);
+    let tree =
+        Tree::new(&[("clone/.git/HEAD", ""), ("clone/apps/shop.yaml", &application), ("shop/job.yaml", &stranger)]);
+    let preview = || run(dag(&["render", "--application", "apps/shop.yaml"]).current_dir(tree.path("clone")), None);
+    preview().fails(&["can't find the Application's path"]);
+    tree.write("clone/shop/job.yaml", stream(&[object("Job/own")]));
+    assert_eq!(name(&preview().objects()[0]), "own");
+}
