@@ -54,6 +54,7 @@ fn main() -> Fallible<()> {
         ("fan", streams::fan),
         ("mix", streams::mix),
         ("selector", streams::selector),
+        ("undeclared", streams::undeclared),
     ];
     for (name, make) in shapes {
         let (small, large) = (saved("small.yaml", &make(5_000))?, saved("large.yaml", &make(50_000))?);

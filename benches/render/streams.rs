@@ -34,6 +34,11 @@ pub fn fan(objects: usize) -> String {
     stream(&(0..objects).map(spoke).collect::<Vec<_>>())
 }
 
+/// Custom resources in an app that declares nothing.
+pub fn undeclared(objects: usize) -> String {
+    stream(&(0..objects).map(|number| object(&format!("Widget.example.test/n{number}"))).collect::<Vec<_>>())
+}
+
 /// Half of the objects select the other half.
 pub fn selector(objects: usize) -> String {
     let one = |number: usize| match object(&format!("Job/n{number}")) {

@@ -12,6 +12,9 @@ const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
 
 /// The option that each resource needs, if any.
 pub fn needed(app: &App, graph: &Graph, plan: &Plan) -> Vec<Option<&'static str>> {
+    if !app.is_ordered() {
+        return vec![None; app.resources.len()];
+    }
     let mut options: Vec<_> =
         (0..app.resources.len()).map(|id| lacks_type(app, graph, plan, id).then_some(SKIP_DRY_RUN)).collect();
     // A later sync would prune these ahead of the pod that still uses them, and for a claim wait for ever.
@@ -29,8 +32,7 @@ fn lacks_type(app: &App, graph: &Graph, plan: &Plan, id: Id) -> bool {
     let follows_template = || {
         let template = |reason: &Reason| matches!(reason, Reason::Inferred(rule) if rule.name == "constraint-template");
         let mut links = graph.before(id).filter(|link| template(&link.edge.reason));
-        app.is_ordered()
-            && links.any(|link| graph.members(link.earlier).any(|other| plan.waves[other] < plan.waves[id]))
+        links.any(|link| graph.members(link.earlier).any(|other| plan.waves[other] < plan.waves[id]))
     };
     one.is_custom()
         && !kinds::is_argocd(&one.group, &one.kind)
