@@ -177,7 +177,10 @@ pub fn read(resource: &Resource, settings: &Settings, findings: &mut Vec<Finding
         } else if own.is_some() || (is_read(key) && key.contains('/')) {
             let Some(text) = string(owner, entry, findings) else { continue };
             let source = Source { owner, text, span: entry.span(), under_glob: false };
-            if key.starts_with("argocd-dependency-cmp/") && text.len() <= limits::DECLARATION_BYTES {
+            if key.starts_with("argocd-dependency-cmp/") {
+                if !source.is_within_limit(findings) {
+                    continue;
+                }
                 let items = reference::items(text).flat_map(str::split_whitespace);
                 declared.depends_on.extend(source.mentions(items, Reference::parse_colons));
             } else {

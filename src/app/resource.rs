@@ -5,7 +5,7 @@ use super::keys;
 use crate::argocd;
 use crate::argocd::kinds::{self, KindId, Kinds};
 use crate::argocd::phase::{self, Phases};
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Finding, Span};
 use crate::manifest::Object;
 use crate::settings::{ExistingWaves, Settings};
 
@@ -81,6 +81,11 @@ impl Resource {
 
     pub fn is_custom(&self) -> bool {
         kinds::is_custom(&self.group)
+    }
+
+    /// Where its wave is written, or else its name.
+    pub fn wave_span(&self) -> Span {
+        argocd::written_wave(&self.object).map_or_else(|| self.object.span(), |(_, entry)| entry.span())
     }
 
     /// Whether a successful sync applies it.

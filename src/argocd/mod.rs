@@ -7,6 +7,7 @@ pub mod phase;
 
 pub const SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+pub const PRUNE_LAST: &str = "PruneLast=true";
 pub const HOOK: &str = "argocd.argoproj.io/hook";
 pub const HELM_HOOK: &str = "helm.sh/hook";
 pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
@@ -29,7 +30,11 @@ pub fn comma_list<'a>(object: &'a Object, key: &str) -> impl Iterator<Item = &'a
     object.annotation(key).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 
+pub fn has_sync_option(object: &Object, option: &str) -> bool {
+    comma_list(object, SYNC_OPTIONS).any(|one| one == option)
+}
+
 /// Whether Argo CD creates or replaces the object instead of applying it, which also works without a name.
 pub fn is_replaced(object: &Object) -> bool {
-    comma_list(object, SYNC_OPTIONS).any(|option| option == "Replace=true")
+    has_sync_option(object, "Replace=true")
 }

@@ -40,16 +40,15 @@ pub fn add(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>
         let namespace =
             [app.destination()].into_iter().chain(waiters).find(|name| !name.is_empty()).unwrap_or_default();
         let template = Template::new(&app.settings, &item, phase, namespace);
-        match template.yaml() {
-            _ if reused.contains_key(&template.name) => {}
-            Some(yaml) => text += &yaml,
-            None => {
+        if !reused.contains_key(&template.name) {
+            let Some(yaml) = template.yaml() else {
                 let (text, span) = wanted.asked.unwrap_or_default();
                 let message = format!("the gate for `{text}` needs a namespace to run in, and the app has none");
                 let help = "set the Application's `destination.namespace`; on the command line, pass `-n NAMESPACE`";
                 findings.push(Finding::error(Code::BadGate, message).at(span).help(help));
                 continue;
-            }
+            };
+            text += &yaml;
         }
         named.push((template.name, wanted));
     }

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::title;
 use crate::app::{App, Id, Renames, Resource, keys};
 use crate::argocd::phase::Phase;
-use crate::argocd::{self, SYNC_OPTIONS, SYNC_WAVE};
+use crate::argocd::{self, PRUNE_LAST, SYNC_WAVE};
 use crate::manifest::{Input, Manifests, Object, Rules};
 use crate::pipeline::Outcome;
 use crate::schedule::order;
@@ -110,9 +110,9 @@ fn pruned<'a>(old: &'a App, new: &App) -> Vec<Change<'a>> {
     let synced = new.resources.iter().filter(|one| one.phases.contains(Phase::Sync)).map(|one| one.wave);
     let last = synced.chain(waves.iter().copied()).fold(0, i64::max).saturating_add(1);
     let change = |resource: &'a Resource| {
-        let has = |option| argocd::comma_list(&resource.object, SYNC_OPTIONS).any(|one| one == option);
+        let has = |option| argocd::has_sync_option(&resource.object, option);
         let mirrored = waves[waves.len() - 1 - waves.partition_point(|&wave| wave < resource.wave)];
-        let wave = if has("PruneLast=true") { last } else { mirrored };
+        let wave = if has(PRUNE_LAST) { last } else { mirrored };
         let action = if has("Prune=false") { Action::Keep } else { Action::Prune };
         let old_wave = Some(resource.wave).filter(|&old| old != wave);
         Change { action, resource, phase: Phase::Sync, wave, old_wave, fields: Vec::new() }

@@ -1,13 +1,12 @@
 //! The sync options that an ordered sync needs.
 
 use crate::app::{App, Id, index, pod};
-use crate::argocd::{self, SYNC_OPTIONS, kinds};
+use crate::argocd::{self, PRUNE_LAST, SYNC_OPTIONS, kinds};
 use crate::graph::{Graph, Reason};
 use crate::manifest::Object;
 use crate::schedule::Plan;
 use crate::settings::Infer;
 
-const PRUNE_LAST: &str = "PruneLast=true";
 const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
 
 /// The option that each resource needs, if any.

@@ -28,9 +28,8 @@ fn overflow(app: &App, plan: &Plan) -> Option<Finding> {
     let outside = app.iter().filter(|&(id, one)| one.is_applied() && i32::try_from(plan.waves[id]).is_err());
     let (id, resource) = outside.min_by_key(|&(id, _)| plan.moves(app, id))?;
     let message = format!("{} would be in wave {}, outside the limit of 32 bits", resource.label, plan.waves[id]);
-    let span = argocd::written_wave(&resource.object).map_or_else(|| resource.object.span(), |(_, entry)| entry.span());
     let help = "use smaller hand-written waves; `argocd-dag/last: \"true\"` puts an object at the end";
-    Some(Finding::error(Code::WaveOverflow, message).at(span).help(help).about(id, None))
+    Some(Finding::error(Code::WaveOverflow, message).at(resource.wave_span()).help(help).about(id, None))
 }
 
 fn dropped(app: &App, id: Id) -> Option<Finding> {

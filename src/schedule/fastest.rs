@@ -24,14 +24,17 @@ pub struct Unit {
     pub needs: Vec<(usize, bool)>,
 }
 
-/// What is left of [`EFFORT`] for the search and for the heuristic.
-pub struct Budget(pub [usize; 2]);
+/// What is left of [`EFFORT`] for each method.
+pub struct Budget {
+    pub search: usize,
+    pub guess: usize,
+}
 
 /// The wave of each unit, counted from 0. It takes no longer than the earliest waves do.
 pub fn schedule(units: &[Unit], budget: &mut Budget) -> Vec<i64> {
     let tier = Tier { units, size: units.iter().map(|unit| 1 + unit.needs.len()).sum() };
-    let guessed = tier.guess(&mut budget.0[1]);
-    let lengths = tier.search(guessed.0, &mut budget.0[0]).unwrap_or(guessed.1);
+    let guessed = tier.guess(&mut budget.guess);
+    let lengths = tier.search(guessed.0, &mut budget.search).unwrap_or(guessed.1);
 
     let (mut done, mut waves) = (tier.nothing(), vec![0; units.len()]);
     for (wave, &length) in (0..).zip(&lengths) {
@@ -124,8 +127,7 @@ impl Tier<'_> {
     /// The best lengths, if there are any that beat the bound and the effort is enough to find them.
     fn search(&self, bound: u64, effort: &mut usize) -> Option<Vec<u64>> {
         // For each unit, the least time from the start of its wave to the end of the tier.
-        let mut tails: Vec<u64> =
-            self.units.iter().map(|unit| unit.takes.map_or(0, |takes| takes + WAVE_PAUSE)).collect();
+        let mut tails = vec![0; self.units.len()];
         let mut awaited = vec![0; self.units.len()];
         for (at, unit) in self.units.iter().enumerate().rev() {
             tails[at] = tails[at].max(unit.takes.map_or(0, |takes| takes + WAVE_PAUSE + awaited[at]));

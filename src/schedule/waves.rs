@@ -16,7 +16,7 @@ pub fn choose(graph: &Graph, app: &App) -> Layout {
         return earliest;
     }
     let (components, durations) = (Components::of(graph), time::durations(app));
-    let mut budget = Budget([EFFORT; 2]);
+    let mut budget = Budget { search: EFFORT, guess: EFFORT };
     let delays = |tier: &[usize]| delays(graph, app, &components, &durations, tier, &mut budget);
     let fastest = with_late_gates(app, lay_out(graph, app, &components, delays));
     let estimate = |layout: &Layout| time::estimate(&order::steps(app, &layout.waves), &durations);

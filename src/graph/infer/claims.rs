@@ -25,7 +25,10 @@ fn storage_class(app: &App, spec: Value) -> Option<Id> {
 /// Keeps claims, and workloads that make their own, behind their StorageClass. Returns those that have one here.
 pub fn add_storage(inference: &mut Inference) -> Vec<Id> {
     let (app, mut stored) = (inference.app, Vec::new());
-    for (id, resource) in app.iter().filter(|_| !app.of_kind(STORAGE, "StorageClass").is_empty()) {
+    if app.of_kind(STORAGE, "StorageClass").is_empty() {
+        return stored;
+    }
+    for (id, resource) in app.iter() {
         let own =
             resource.object.root().all(if resource.is("", CLAIM) { "spec" } else { "spec.volumeClaimTemplates.spec" });
         let inline = pod::template(resource).map(|pod| pod.all("spec.volumes.ephemeral.volumeClaimTemplate.spec"));

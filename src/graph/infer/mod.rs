@@ -132,8 +132,11 @@ impl Inference<'_> {
         group: &Group,
         broken: IfBroken,
     ) -> Vec<std::ops::Range<usize>> {
+        if !self.may_move(id) {
+            return Vec::new();
+        }
         let (own, mut runs) = (self.app[id].phases, Vec::new());
-        for (phases, run) in group.runs.iter().take(if self.may_move(id) { usize::MAX } else { 0 }) {
+        for (phases, run) in &group.runs {
             if phases.first() > own.first() && broken == IfBroken::Warn {
                 self.doubt(Code::PhaseHazard, rule, id, group.members[run.start]);
             }

@@ -6,7 +6,7 @@ use super::claims::{self, Consumers};
 use super::{Rule, late};
 use crate::app::{App, Id};
 use crate::argocd;
-use crate::finding::{Code, Finding, Span, words};
+use crate::finding::{Code, Finding, words};
 use crate::graph::declared::{phase_fixes, placed};
 use crate::graph::{Graph, Node};
 use crate::settings::Infer;
@@ -54,10 +54,6 @@ pub fn review(graph: &Graph, app: &App, waves: &[i64], awaited: &[bool], finding
     findings.extend(held.filter_map(|(id, _)| suspended(app, waves, id)));
 }
 
-fn wave_span(app: &App, id: Id) -> Span {
-    argocd::written_wave(&app[id].object).map_or_else(|| app[id].object.span(), |(_, entry)| entry.span())
-}
-
 fn broken(app: &App, waves: &[i64], doubt: &Doubt, ids: &[Id], others: &[Id]) -> Finding {
     let (id, other) = (doubt.id, others[0]);
     let (label, other_label, because) = (&app[id].label, &app[other].label, &doubt.rule.because);
@@ -80,7 +76,7 @@ fn broken(app: &App, waves: &[i64], doubt: &Doubt, ids: &[Id], others: &[Id]) ->
             format!("{other_label} waits for {label}, which `argocd-dag explain {other_label}` shows; {opt_out}"),
         ),
     };
-    let span = |id| if doubt.code == Code::WaveHazard { wave_span(app, id) } else { app[id].object.span() };
+    let span = |id| if doubt.code == Code::WaveHazard { app[id].wave_span() } else { app[id].object.span() };
     let mut finding = Finding::warning(doubt.code, message).at(span(id)).at(span(other)).help(help);
     let some = |ids: &[Id]| words::some_of(ids[1..].iter().map(|&id| &app[id].label), 5);
     if others.len() > 1 {
@@ -119,7 +115,7 @@ fn unbound(app: &App, waves: &[i64], awaited: bool, claim: Id, mounts: &claims::
         true => format!("{label} may stay Pending in wave {wave} and hold up the sync: {why}"),
         false => format!("{label} goes in the last wave, since it may stay Pending: {why}"),
     };
-    let finding = Finding::warning(Code::UnboundClaim, message).at(wave_span(app, claim)).help(help);
+    let finding = Finding::warning(Code::UnboundClaim, message).at(app[claim].wave_span()).help(help);
     let finding = finding.help("if its StorageClass binds at once, give it `argocd-dag/infer: \"false\"`");
     Some(finding.about(claim, first.map(|first| app[first].label.clone())))
 }
@@ -127,7 +123,7 @@ fn unbound(app: &App, waves: &[i64], awaited: bool, claim: Id, mounts: &claims::
 fn suspended(app: &App, waves: &[i64], id: Id) -> Option<Finding> {
     let one = &app[id];
     let message = format!("{} is paused or suspended, and the sync waits for it in wave {}", one.label, waves[id]);
-    let finding = Finding::warning(Code::WaveHazard, message).at(wave_span(app, id)).about(id, None);
+    let finding = Finding::warning(Code::WaveHazard, message).at(app[id].wave_span()).about(id, None);
     let help = "resume it, or let it go in the last wave: no hook, later wave or dependent may follow it";
     argocd::health::is_checked(&one.group, &one.kind, &app.settings.health_checked).then(|| finding.help(help))
 }

@@ -166,18 +166,18 @@ impl App {
 
     #[track_caller]
     pub fn created(&self, label: &str) -> SystemTime {
-        self.when(label, Record::is_creation)
+        cluster().records.created(&self.own(label))
     }
 
     #[track_caller]
     pub fn ready(&self, label: &str) -> SystemTime {
-        self.when(label, Record::is_ready)
+        cluster().records.ready(&self.own(label))
     }
 
     /// When deletion was asked for.
     #[track_caller]
     pub fn deleted(&self, label: &str) -> SystemTime {
-        self.when(label, Record::is_deletion)
+        cluster().records.deleted(&self.own(label))
     }
 }
 
