@@ -10,13 +10,27 @@ use crate::settings::Settings;
 use crate::source::Loaded;
 
 fn render(bytes: &[u8]) -> (Outcome, Vec<u8>) {
-    let inputs = vec![Input { name: "fuzz".to_owned(), bytes: bytes.to_vec(), rules: Rules::Stream }];
+    let inputs = vec![Input {
+        name: "fuzz".to_owned(),
+        bytes: bytes.to_vec(),
+        rules: Rules::Stream,
+    }];
     let mut settings = Settings::default();
     settings.namespace = Some("home".to_owned());
-    let outcome = pipeline::order(Loaded { inputs, ..Loaded::default() }, settings, BTreeSet::new(), Vec::new());
+    let outcome = pipeline::order(
+        Loaded {
+            inputs,
+            ..Loaded::default()
+        },
+        settings,
+        BTreeSet::new(),
+        Vec::new(),
+    );
     report::findings::text(&outcome.findings);
     let mut out = Vec::new();
-    outcome.write_manifests(&mut out).expect("memory takes any write");
+    outcome
+        .write_manifests(&mut out)
+        .expect("memory takes any write");
     (outcome, out)
 }
 
@@ -25,7 +39,11 @@ fn renders_again(bytes: &[u8]) {
     let (first, out) = render(bytes);
     if !first.failed() {
         let (second, _) = render(&out);
-        assert!(!second.failed(), "{}", report::findings::text(&second.findings));
+        assert!(
+            !second.failed(),
+            "{}",
+            report::findings::text(&second.findings)
+        );
         assert_eq!(first.app.resources.len(), second.app.resources.len());
     }
 }
@@ -46,9 +64,19 @@ pub fn declarations(text: &str) {
     let pod = |name: &str, rest: &str| {
         format!("apiVersion: v1\nkind: Pod\nmetadata:\n  name: {name}\n  labels: {{a: b}}\n{rest}")
     };
-    for key in [&format!("argocd-dag/{key}"), "argocd-dependency-cmp/depends-on"] {
-        let annotations = format!("  annotations:\n    {key}: {}\n", manifest::quoted(chars.as_str()));
-        renders_again([pod("a", ""), pod("ab", ""), pod("c", &annotations)].join("---\n").as_bytes());
+    for key in [
+        &format!("argocd-dag/{key}"),
+        "argocd-dependency-cmp/depends-on",
+    ] {
+        let annotations = format!(
+            "  annotations:\n    {key}: {}\n",
+            manifest::quoted(chars.as_str())
+        );
+        renders_again(
+            [pod("a", ""), pod("ab", ""), pod("c", &annotations)]
+                .join("---\n")
+                .as_bytes(),
+        );
     }
 }
 
@@ -71,8 +99,9 @@ mod tests {
         let seed = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  annotations:\n    b: c\ndata:\n  a: |\n    b\n\n  c:\n  \
             - d: 'e\n      f'\n    g: \"h\\\n      i\"\n  - - j\n      k\n  l:\n    m: {}\nspec:\n  dependsOn: [a?]\n";
         let pieces = [
-            "", " ", "  ", "\n", "\r\n", "\r", "\t", "- ", ": ", ":", "#", " #", "'", "\"", "\\", "|", "|+", ">-",
-            "&x ", "*x", "!", "? ", "{", "}", "[", "]", ",", "---", "...", "<<: ", "\u{85}", "\u{feff}", "é",
+            "", " ", "  ", "\n", "\r\n", "\r", "\t", "- ", ": ", ":", "#", " #", "'", "\"", "\\",
+            "|", "|+", ">-", "&x ", "*x", "!", "? ", "{", "}", "[", "]", ",", "---", "...", "<<: ",
+            "\u{85}", "\u{feff}", "é",
         ];
         let mut rng = Rng::with_seed(0);
         (0..4000).for_each(|_| super::manifests(mutated(&mut rng, seed, &pieces).as_bytes()));
@@ -88,8 +117,10 @@ mod tests {
             "A=b.c.d",
             "90s",
         ];
-        let pieces =
-            ["", "/", ",", ":", "*", "?", " ", "\n", "[", "]", "(", ")", "=", "!", "'", "${", ".", "é", "\u{1b}"];
+        let pieces = [
+            "", "/", ",", ":", "*", "?", " ", "\n", "[", "]", "(", ")", "=", "!", "'", "${", ".",
+            "é", "\u{1b}",
+        ];
         let mut rng = Rng::with_seed(0);
         for _ in 0..1500 {
             let (key, seed) = (rng.lowercase(), rng.choice(seeds).unwrap());

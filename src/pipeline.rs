@@ -34,7 +34,9 @@ impl Outcome {
 
     /// Writes the manifests with their waves. After a failure it writes nothing, since Argo CD prunes what is missing.
     pub fn write_manifests(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.output.as_ref().map_or(Ok(()), |(manifests, edited)| manifests.write(edited, out))
+        self.output
+            .as_ref()
+            .map_or(Ok(()), |(manifests, edited)| manifests.write(edited, out))
     }
 }
 
@@ -45,7 +47,12 @@ pub fn run(request: &Request) -> Outcome {
 }
 
 /// The part of the pipeline that touches nothing outside.
-pub fn order(loaded: Loaded, settings: Settings, touched: BTreeSet<PathBuf>, mut findings: Vec<Finding>) -> Outcome {
+pub fn order(
+    loaded: Loaded,
+    settings: Settings,
+    touched: BTreeSet<PathBuf>,
+    mut findings: Vec<Finding>,
+) -> Outcome {
     let mut manifests = Manifests::default();
     let mut objects = manifests.read(loaded.inputs, &mut findings);
     tracing::info!("read {} objects", objects.len());
@@ -59,26 +66,60 @@ pub fn order(loaded: Loaded, settings: Settings, touched: BTreeSet<PathBuf>, mut
         findings.push(Finding::warning(Code::NoManifests, "the app has no manifests").help(help));
     }
     let graph = graph::build(&app, &mut findings);
-    let plan = graph.loops.is_empty().then(|| schedule::plan(&graph, &app, &mut findings));
+    let plan = graph
+        .loops
+        .is_empty()
+        .then(|| schedule::plan(&graph, &app, &mut findings));
     let plan = plan.filter(|_| !has_errors(&findings));
     let edited = plan.as_ref().and_then(|plan| {
         let changes = rewrite::changes(&app, &graph, plan, &findings);
-        manifests.edit(changes).map_err(|faults| findings.extend(faults)).ok()
+        manifests
+            .edit(changes)
+            .map_err(|faults| findings.extend(faults))
+            .ok()
     });
-    if findings.iter().any(|finding| matches!(finding.code, Code::Syntax | Code::NotAnObject)) {
-        for finding in findings.iter_mut().filter(|finding| finding.code == Code::MissingReference) {
-            finding.help = vec!["it may be in a document that couldn't be read, so mend those first".to_owned()];
+    if findings
+        .iter()
+        .any(|finding| matches!(finding.code, Code::Syntax | Code::NotAnObject))
+    {
+        for finding in findings
+            .iter_mut()
+            .filter(|finding| finding.code == Code::MissingReference)
+        {
+            finding.help = vec![
+                "it may be in a document that couldn't be read, so mend those first".to_owned(),
+            ];
         }
     }
     if app.settings.strict {
-        for finding in findings.iter_mut().filter(|finding| finding.severity == Severity::Warning) {
+        for finding in findings
+            .iter_mut()
+            .filter(|finding| finding.severity == Severity::Warning)
+        {
             finding.severity = Severity::Error;
-            finding.notes.push("`strict` makes this warning an error".to_owned());
+            finding
+                .notes
+                .push("`strict` makes this warning an error".to_owned());
         }
     }
     findings.sort_by_cached_key(|finding| {
-        (finding.severity, finding.labels.first().map(|label| (label.span.file().to_owned(), label.span.line())))
+        (
+            finding.severity,
+            finding
+                .labels
+                .first()
+                .map(|label| (label.span.file().to_owned(), label.span.line())),
+        )
     });
-    let output = edited.filter(|_| !has_errors(&findings)).map(|edited| (manifests, edited));
-    Outcome { app, graph, plan, findings, touched, output }
+    let output = edited
+        .filter(|_| !has_errors(&findings))
+        .map(|edited| (manifests, edited));
+    Outcome {
+        app,
+        graph,
+        plan,
+        findings,
+        touched,
+        output,
+    }
 }

@@ -20,7 +20,10 @@ const RUNS: usize = 11;
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Fallible<()> {
-    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    let args: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| arg != "--bench")
+        .collect();
     if let [flag, path] = args.as_slice()
         && flag == "--peak"
     {
@@ -33,20 +36,40 @@ fn main() -> Fallible<()> {
         std::fs::write(folder.path().join(name), text)?;
         Ok(folder.path().join(name))
     };
-    let base = args.first().map_or_else(|| Ok(streams::operator()), std::fs::read_to_string)? + "\n---\n";
-    println!("stream: {}", args.first().map_or("generated; give the path of a real one", String::as_str));
+    let base = args
+        .first()
+        .map_or_else(|| Ok(streams::operator()), std::fs::read_to_string)?
+        + "\n---\n";
+    println!(
+        "stream: {}",
+        args.first()
+            .map_or("generated; give the path of a real one", String::as_str)
+    );
     let once = saved("once.yaml", &(base.clone() + &streams::one_dependency()))?;
-    let tenfold = saved("tenfold.yaml", &(base.repeat(10) + &streams::one_dependency()))?;
+    let tenfold = saved(
+        "tenfold.yaml",
+        &(base.repeat(10) + &streams::one_dependency()),
+    )?;
 
     let mut yq = Command::new("yq");
-    yq.arg(format!("(select(.metadata.name == \"bench-second\") | .metadata.annotations[\"{WAVE}\"]) = \"1\""))
-        .arg(&once);
+    yq.arg(format!(
+        "(select(.metadata.name == \"bench-second\") | .metadata.annotations[\"{WAVE}\"]) = \"1\""
+    ))
+    .arg(&once);
     let [ours, theirs] = medians([render(&once), yq])?;
-    println!("one annotation: {:.1} ms, yq {:.1} ms: {:.1} times as fast", ours * 1e3, theirs * 1e3, theirs / ours);
+    println!(
+        "one annotation: {:.1} ms, yq {:.1} ms: {:.1} times as fast",
+        ours * 1e3,
+        theirs * 1e3,
+        theirs / ours
+    );
 
     for path in [once, tenfold] {
         let (size, peak) = (std::fs::metadata(&path)?.len() as f64 / MIB, peak(&path)?);
-        println!("peak memory: {peak:.1} MiB for {size:.1} MiB of input, of {:.1} MiB allowed", 3.0 * size + 16.0);
+        println!(
+            "peak memory: {peak:.1} MiB for {size:.1} MiB of input, of {:.1} MiB allowed",
+            3.0 * size + 16.0
+        );
     }
 
     let shapes = [
@@ -57,7 +80,10 @@ fn main() -> Fallible<()> {
         ("undeclared", streams::undeclared),
     ];
     for (name, make) in shapes {
-        let (small, large) = (saved("small.yaml", &make(5_000))?, saved("large.yaml", &make(50_000))?);
+        let (small, large) = (
+            saved("small.yaml", &make(5_000))?,
+            saved("large.yaml", &make(50_000))?,
+        );
         let [few, many] = medians([render(&small), render(&large)])?;
         let peak = peak(&large)?;
         println!(
@@ -78,8 +104,15 @@ fn render(path: &Path) -> Command {
 
 fn seconds(command: &mut Command) -> Fallible<f64> {
     let start = Instant::now();
-    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-    if status.success() { Ok(start.elapsed().as_secs_f64()) } else { Err(format!("{command:?}: {status}").into()) }
+    let status = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()?;
+    if status.success() {
+        Ok(start.elapsed().as_secs_f64())
+    } else {
+        Err(format!("{command:?}: {status}").into())
+    }
 }
 
 /// The commands take turns, so that a change in the machine's load meets both.
@@ -93,7 +126,14 @@ fn medians(mut commands: [Command; 2]) -> Fallible<[f64; 2]> {
 
 /// In MiB. A child's peak starts from its parent's, so a fresh copy of this program is the parent.
 fn peak(path: &Path) -> Fallible<f64> {
-    let output = Command::new(std::env::current_exe()?).arg("--peak").arg(path).output()?;
-    let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+    let output = Command::new(std::env::current_exe()?)
+        .arg("--peak")
+        .arg(path)
+        .output()?;
+    let unit = if cfg!(target_os = "macos") {
+        1.0
+    } else {
+        1024.0
+    };
     Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * unit / MIB)
 }

@@ -94,17 +94,36 @@ impl Declared {
         let mut refuse = |item: &str, problem: &str| {
             let message = format!("{} has an invalid `{key}`: `{item}`", source.owner);
             findings.push(
-                Finding::error(Code::BadAnnotation, message).label(source.span.clone(), Some(item), "").help(problem),
+                Finding::error(Code::BadAnnotation, message)
+                    .label(source.span.clone(), Some(item), "")
+                    .help(problem),
             );
         };
-        let lines = source.text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let lines = source
+            .text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'));
         match (key, word) {
-            ("depends-on", _) => self.depends_on.extend(source.mentions(reference::items(word), Reference::parse)),
-            ("same-wave-as", _) => self.same_wave_as.extend(source.mentions(reference::items(word), Reference::parse)),
-            ("depends-on-labels", _) => self.selectors.extend(source.parsed(lines, Selector::parse, &mut refuse)),
-            ("wait-for", _) => self.wait_for.extend(source.parsed(lines, Wait::parse, &mut refuse)),
+            ("depends-on", _) => self
+                .depends_on
+                .extend(source.mentions(reference::items(word), Reference::parse)),
+            ("same-wave-as", _) => self
+                .same_wave_as
+                .extend(source.mentions(reference::items(word), Reference::parse)),
+            ("depends-on-labels", _) => {
+                self.selectors
+                    .extend(source.parsed(lines, Selector::parse, &mut refuse))
+            }
+            ("wait-for", _) => self
+                .wait_for
+                .extend(source.parsed(lines, Wait::parse, &mut refuse)),
             ("installs-crds", _) => {
-                self.installs_crds.extend(source.parsed(reference::items(word), CrdName::parse, &mut refuse));
+                self.installs_crds.extend(source.parsed(
+                    reference::items(word),
+                    CrdName::parse,
+                    &mut refuse,
+                ));
             }
             // A chart's template may leave a value empty.
             (_, "") => {}
@@ -126,7 +145,10 @@ impl Declared {
             ("rerun-on", _) => refuse(word, "write `change` or `revision`"),
             _ => match settings::seconds(word) {
                 Some(seconds) => self.takes = Some(seconds),
-                None => refuse(word, "write a duration of up to 30 days, such as `90s` or `5m`"),
+                None => refuse(
+                    word,
+                    "write a duration of up to 30 days, such as `90s` or `5m`",
+                ),
             },
         }
     }
@@ -134,15 +156,28 @@ impl Declared {
 
 impl Source<'_> {
     fn is_within_limit(&self, findings: &mut Vec<Finding>) -> bool {
-        let message =
-            || format!("{} has a declaration past the limit of {} KiB", self.owner, limits::DECLARATION_BYTES >> 10);
-        let fault = || Finding::error(Code::Limit, message()).at(self.span.start()).help("use a glob or a selector");
+        let message = || {
+            format!(
+                "{} has a declaration past the limit of {} KiB",
+                self.owner,
+                limits::DECLARATION_BYTES >> 10
+            )
+        };
+        let fault = || {
+            Finding::error(Code::Limit, message())
+                .at(self.span.start())
+                .help("use a glob or a selector")
+        };
         findings.extend((self.text.len() > limits::DECLARATION_BYTES).then(fault));
         self.text.len() <= limits::DECLARATION_BYTES
     }
 
     fn written<T>(&self, text: &str, value: T) -> Written<T> {
-        Written { value, text: text.to_owned(), span: self.span.clone() }
+        Written {
+            value,
+            text: text.to_owned(),
+            span: self.span.clone(),
+        }
     }
 
     fn mentions<'t>(
@@ -150,7 +185,15 @@ impl Source<'_> {
         items: impl Iterator<Item = &'t str>,
         parse: fn(&str) -> Result<Reference, Malformed>,
     ) -> impl Iterator<Item = Written<Mention>> {
-        items.map(move |item| self.written(item, Mention { reference: parse(item), may_be_itself: self.under_glob }))
+        items.map(move |item| {
+            self.written(
+                item,
+                Mention {
+                    reference: parse(item),
+                    may_be_itself: self.under_glob,
+                },
+            )
+        })
     }
 
     fn parsed<'t, T>(
@@ -159,8 +202,12 @@ impl Source<'_> {
         parse: fn(&str) -> Result<T, String>,
         refuse: &mut impl FnMut(&str, &str),
     ) -> Vec<Written<T>> {
-        let one =
-            |item| parse(item).map(|value| self.written(item, value)).map_err(|problem| refuse(item, &problem)).ok();
+        let one = |item| {
+            parse(item)
+                .map(|value| self.written(item, value))
+                .map_err(|problem| refuse(item, &problem))
+                .ok()
+        };
         items.filter_map(one).collect()
     }
 }
@@ -168,37 +215,62 @@ impl Source<'_> {
 pub fn read(resource: &Resource, settings: &Settings, findings: &mut Vec<Finding>) -> Declared {
     let mut declared = Declared::default();
     let owner = resource.label.as_str();
-    let is_read = |key: &str| FOREIGN_KEYS.contains(&key) && !settings.ignore_keys.iter().any(|ignored| ignored == key);
+    let is_read = |key: &str| {
+        FOREIGN_KEYS.contains(&key) && !settings.ignore_keys.iter().any(|ignored| ignored == key)
+    };
     for entry in resource.object.annotations() {
         let key = entry.key.text().unwrap_or_default();
         let own = key.strip_prefix(keys::PREFIX);
         if own.is_some_and(|own| !DECLARATIONS.contains(&own)) {
             findings.extend(unknown(owner, key, entry));
         } else if own.is_some() || (is_read(key) && key.contains('/')) {
-            let Some(text) = string(owner, entry, findings) else { continue };
-            let source = Source { owner, text, span: entry.span(), under_glob: false };
+            let Some(text) = string(owner, entry, findings) else {
+                continue;
+            };
+            let source = Source {
+                owner,
+                text,
+                span: entry.span(),
+                under_glob: false,
+            };
             if key.starts_with("argocd-dependency-cmp/") {
                 if !source.is_within_limit(findings) {
                     continue;
                 }
                 let items = reference::items(text).flat_map(str::split_whitespace);
-                declared.depends_on.extend(source.mentions(items, Reference::parse_colons));
+                declared
+                    .depends_on
+                    .extend(source.mentions(items, Reference::parse_colons));
             } else {
                 declared.add(own.unwrap_or("depends-on"), &source, findings);
             }
         }
     }
-    let in_spec = resource.object.root().get("spec").and_then(|spec| spec.entry("dependsOn"));
-    if let Some(entry) = in_spec.filter(|_| resource.is("argoproj.io", "Application") && is_read("spec.dependsOn")) {
+    let in_spec = resource
+        .object
+        .root()
+        .get("spec")
+        .and_then(|spec| spec.entry("dependsOn"));
+    if let Some(entry) =
+        in_spec.filter(|_| resource.is("argoproj.io", "Application") && is_read("spec.dependsOn"))
+    {
         let items = spec_items(owner, entry, findings);
         declared.add(
             "depends-on",
-            &Source { owner, text: &items.join(","), span: entry.span(), under_glob: false },
+            &Source {
+                owner,
+                text: &items.join(","),
+                span: entry.span(),
+                under_glob: false,
+            },
             findings,
         );
         declared.in_spec = Some(items);
     }
-    if argocd::is_replaced(&resource.object) && !resource.is_hook && resource.object.name().is_none() {
+    if argocd::is_replaced(&resource.object)
+        && !resource.is_hook
+        && resource.object.name().is_none()
+    {
         declared.last.get_or_insert_with(|| resource.object.span());
     }
     declared
@@ -206,44 +278,92 @@ pub fn read(resource: &Resource, settings: &Settings, findings: &mut Vec<Finding
 
 fn unknown(owner: &str, key: &str, entry: Entry) -> Option<Finding> {
     let ours = [keys::REASON, keys::WARNING, keys::GENERATED].contains(&key);
-    let finding = Finding::error(Code::UnknownAnnotation, format!("{owner} has an unknown annotation `{key}`"));
-    (!ours).then(|| finding.at(entry.key.span()).help(nearest_key(&key[keys::PREFIX.len()..], keys::PREFIX)))
+    let finding = Finding::error(
+        Code::UnknownAnnotation,
+        format!("{owner} has an unknown annotation `{key}`"),
+    );
+    (!ours).then(|| {
+        finding
+            .at(entry.key.span())
+            .help(nearest_key(&key[keys::PREFIX.len()..], keys::PREFIX))
+    })
 }
 
 /// Help for a word that is none of [`DECLARATIONS`].
 pub fn nearest_key(word: &str, prefix: &str) -> String {
     let word = word.trim_start_matches(keys::PREFIX).to_lowercase();
-    let nearest = DECLARATIONS.iter().min_by_key(|key| strsim::osa_distance(word.get(..64).unwrap_or(&word), key));
-    format!("did you mean `{prefix}{}`? The keys are {}", nearest.unwrap_or(&""), DECLARATIONS.join(", "))
+    let nearest = DECLARATIONS
+        .iter()
+        .min_by_key(|key| strsim::osa_distance(word.get(..64).unwrap_or(&word), key));
+    format!(
+        "did you mean `{prefix}{}`? The keys are {}",
+        nearest.unwrap_or(&""),
+        DECLARATIONS.join(", ")
+    )
 }
 
 /// The value of an annotation, which Argo CD takes only as a string.
 fn string<'a>(owner: &str, entry: Entry<'a>, findings: &mut Vec<Finding>) -> Option<&'a str> {
     if entry.value.as_str().is_none() {
-        let message =
-            format!("`{}` of {owner} is {}, but an annotation must be a string", entry.name(), entry.value.sort());
+        let message = format!(
+            "`{}` of {owner} is {}, but an annotation must be a string",
+            entry.name(),
+            entry.value.sort()
+        );
         let items: Vec<&str> = entry.value.items().filter_map(Value::text).collect();
-        let text = entry.value.text().map_or_else(|| items.join(", "), str::to_owned);
-        let help = format!("write `{}: {}`", entry.name(), crate::manifest::quoted(&text));
-        findings.push(Finding::error(Code::NotAString, message).at(entry.span()).help(help));
+        let text = entry
+            .value
+            .text()
+            .map_or_else(|| items.join(", "), str::to_owned);
+        let help = format!(
+            "write `{}: {}`",
+            entry.name(),
+            crate::manifest::quoted(&text)
+        );
+        findings.push(
+            Finding::error(Code::NotAString, message)
+                .at(entry.span())
+                .help(help),
+        );
     }
     entry.value.as_str()
 }
 
 /// The references in `spec.dependsOn`, as the annotation takes them.
 fn spec_items(owner: &str, entry: Entry, findings: &mut Vec<Finding>) -> Vec<String> {
-    let items: Vec<Value> = if entry.value.is_list() { entry.value.items().collect() } else { vec![entry.value] };
+    let items: Vec<Value> = if entry.value.is_list() {
+        entry.value.items().collect()
+    } else {
+        vec![entry.value]
+    };
     let text = |item: &Value| {
-        let plain = item.entries().iter().all(|field| matches!(&*field.name(), "name" | "namespace"));
-        match (item.text_at("namespace"), item.text_at("name").filter(|_| plain)) {
+        let plain = item
+            .entries()
+            .iter()
+            .all(|field| matches!(&*field.name(), "name" | "namespace"));
+        match (
+            item.text_at("namespace"),
+            item.text_at("name").filter(|_| plain),
+        ) {
             (Some(namespace), Some(name)) => Some(format!("Application/{namespace}/{name}")),
             (_, name) => name.or(item.text()).map(str::to_owned),
         }
     };
-    items.iter().filter(|item| !item.is_null()).map(text).collect::<Option<_>>().unwrap_or_else(|| {
-        let finding = Finding::error(Code::BadAnnotation, format!("{owner} has an invalid `spec.dependsOn`"));
-        findings
-            .push(finding.at(entry.span()).help("each item is a reference, or `name` with an optional `namespace`"));
-        Vec::new()
-    })
+    items
+        .iter()
+        .filter(|item| !item.is_null())
+        .map(text)
+        .collect::<Option<_>>()
+        .unwrap_or_else(|| {
+            let finding = Finding::error(
+                Code::BadAnnotation,
+                format!("{owner} has an invalid `spec.dependsOn`"),
+            );
+            findings.push(
+                finding
+                    .at(entry.span())
+                    .help("each item is a reference, or `name` with an optional `namespace`"),
+            );
+            Vec::new()
+        })
 }

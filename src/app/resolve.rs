@@ -55,7 +55,14 @@ pub struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(app: &'a App) -> Self {
-        Self { app, comparisons: 0, misses: 0, answers: HashMap::new(), selected: HashMap::new(), labels: None }
+        Self {
+            app,
+            comparisons: 0,
+            misses: 0,
+            answers: HashMap::new(),
+            selected: HashMap::new(),
+            labels: None,
+        }
     }
 
     /// The objects that a reference means. Where it means none, or is ambiguous, that is reported.
@@ -67,12 +74,21 @@ impl<'a> Resolver<'a> {
         asked: &Asked,
         findings: &mut Vec<Finding>,
     ) -> Found {
-        let fault = match reference.as_ref().map(|reference| (reference, self.resolve(reference, asked.from))) {
+        let fault = match reference
+            .as_ref()
+            .map(|reference| (reference, self.resolve(reference, asked.from)))
+        {
             Err(malformed) => Some(missing::malformed(self.app, asked, malformed)),
-            Ok((reference, None)) => (!reference.optional).then(|| missing::nothing(self, asked, reference)),
+            Ok((reference, None)) => {
+                (!reference.optional).then(|| missing::nothing(self, asked, reference))
+            }
             Ok((reference, Some((found, naming)))) => {
-                let others =
-                    found.len() - usize::from(asked.from.is_some_and(|from| found.binary_search(&from).is_ok()));
+                let others = found.len()
+                    - usize::from(
+                        asked
+                            .from
+                            .is_some_and(|from| found.binary_search(&from).is_ok()),
+                    );
                 if others <= 1 || reference.is_glob() || naming == Naming::Id {
                     return found;
                 }
@@ -93,7 +109,9 @@ impl<'a> Resolver<'a> {
             let (naming, found) = (query.naming, self.answer(query, reference.is_glob()));
             match *found {
                 [] => {}
-                [only] if Some(only) == from => itself = (!reference.is_glob()).then_some((found, naming)),
+                [only] if Some(only) == from => {
+                    itself = (!reference.is_glob()).then_some((found, naming))
+                }
                 _ => return Some((found, naming)),
             }
         }
@@ -105,15 +123,31 @@ impl<'a> Resolver<'a> {
         let app = self.app;
         let owner = from.map(|from| &app[from]);
         let kinds = reference.kind.as_ref().map(|kind| app.kinds.named(kind));
-        let secret = kinds.iter().flatten().any(|&kind| app.kinds[kind].resource() == "secrets");
-        let (names, scopes) = (self.names(reference, from, kinds.as_deref()), self.scopes(reference, from));
+        let secret = kinds
+            .iter()
+            .flatten()
+            .any(|&kind| app.kinds[kind].resource() == "secrets");
+        let (names, scopes) = (
+            self.names(reference, from, kinds.as_deref()),
+            self.scopes(reference, from),
+        );
         let mut queries = Vec::new();
         let mut ask = |scope: &Scope, kinds: &Option<Vec<KindId>>, name: &String, naming| {
-            queries.push(Query { scope: scope.clone(), kinds: kinds.clone(), name: name.clone(), naming });
+            queries.push(Query {
+                scope: scope.clone(),
+                kinds: kinds.clone(),
+                name: name.clone(),
+                naming,
+            });
         };
         let bare = kinds.is_none() && !reference.is_glob();
-        scopes.iter().filter(|_| bare).for_each(|scope| ask(scope, &None, &reference.name, Naming::Id));
-        let same_kind = owner.filter(|_| bare).map(|owner| Some(vec![owner.kind_id]));
+        scopes
+            .iter()
+            .filter(|_| bare)
+            .for_each(|scope| ask(scope, &None, &reference.name, Naming::Id));
+        let same_kind = owner
+            .filter(|_| bare)
+            .map(|owner| Some(vec![owner.kind_id]));
         for scope in &scopes {
             for name in &names {
                 for kinds in same_kind.iter().chain([&kinds]) {
@@ -124,17 +158,31 @@ impl<'a> Resolver<'a> {
             if !bare && !reference.is_glob() {
                 ask(scope, &kinds, &reference.name, Naming::Id);
             }
-            names.iter().filter(|_| secret).for_each(|name| ask(scope, &None, name, Naming::Product));
+            names
+                .iter()
+                .filter(|_| secret)
+                .for_each(|name| ask(scope, &None, name, Naming::Product));
         }
         queries
     }
 
     /// The name as written and as Kustomize may have changed it, first in the way that it changed the asker's own.
-    fn names(&self, reference: &Reference, from: Option<Id>, kinds: Option<&[KindId]>) -> Vec<String> {
+    fn names(
+        &self,
+        reference: &Reference,
+        from: Option<Id>,
+        kinds: Option<&[KindId]>,
+    ) -> Vec<String> {
         let app = self.app;
-        let own = from.map_or("", |from| super::index::unhashed(&app[from]).unwrap_or(&app[from].first_name));
-        let mut affixes: Vec<(&str, &str)> =
-            app.renames.affixes.iter().map(|(p, s)| (p.as_str(), s.as_str())).collect();
+        let own = from.map_or("", |from| {
+            super::index::unhashed(&app[from]).unwrap_or(&app[from].first_name)
+        });
+        let mut affixes: Vec<(&str, &str)> = app
+            .renames
+            .affixes
+            .iter()
+            .map(|(p, s)| (p.as_str(), s.as_str()))
+            .collect();
         affixes.push(("", ""));
         affixes.sort_by_key(|&(prefix, suffix)| {
             (
@@ -145,16 +193,27 @@ impl<'a> Resolver<'a> {
             )
         });
         affixes.dedup();
-        let names = affixes.iter().map(|(prefix, suffix)| format!("{prefix}{}{suffix}", reference.name));
+        let names = affixes
+            .iter()
+            .map(|(prefix, suffix)| format!("{prefix}{}{suffix}", reference.name));
         // Kustomize's `namespace` also renames the Namespace object.
-        let namespace = kinds.into_iter().flatten().any(|&kind| app.kinds[kind].resource() == "namespaces");
-        names.chain(self.set_namespaces(from).filter(|_| namespace && !reference.is_glob())).collect()
+        let namespace = kinds
+            .into_iter()
+            .flatten()
+            .any(|&kind| app.kinds[kind].resource() == "namespaces");
+        names
+            .chain(
+                self.set_namespaces(from)
+                    .filter(|_| namespace && !reference.is_glob()),
+            )
+            .collect()
     }
 
     /// The namespaces that Kustomize set, the asker's own first.
     fn set_namespaces(&self, from: Option<Id>) -> impl Iterator<Item = String> {
         let mut namespaces = self.app.renames.namespaces.clone();
-        namespaces.sort_by_key(|namespace| from.is_none_or(|from| self.app[from].scope() != namespace));
+        namespaces
+            .sort_by_key(|namespace| from.is_none_or(|from| self.app[from].scope() != namespace));
         namespaces.into_iter()
     }
 
@@ -163,12 +222,16 @@ impl<'a> Resolver<'a> {
         match (&reference.namespace, from) {
             // Without a destination, an object that names no namespace may be in any.
             (Some(namespace), _) => {
-                let namespaces = [namespace.clone(), String::new()].into_iter().chain(self.set_namespaces(from));
+                let namespaces = [namespace.clone(), String::new()]
+                    .into_iter()
+                    .chain(self.set_namespaces(from));
                 namespaces.map(Scope::Within).collect()
             }
             (None, None) if reference.is_glob() => vec![Scope::Anywhere],
             (None, _) => {
-                let own = from.and_then(|from| self.app[from].namespace.as_deref()).unwrap_or(destination);
+                let own = from
+                    .and_then(|from| self.app[from].namespace.as_deref())
+                    .unwrap_or(destination);
                 vec![Scope::Near(own.to_owned()), Scope::Anywhere]
             }
         }
@@ -179,8 +242,18 @@ impl<'a> Resolver<'a> {
             return Rc::clone(found);
         }
         let index = &self.app.index;
-        let start = if glob { query.name.split(['*', '?']).next().unwrap_or_default() } else { &query.name };
-        let in_range = |name: &&Name| if glob { name.name.starts_with(start) } else { name.name == start };
+        let start = if glob {
+            query.name.split(['*', '?']).next().unwrap_or_default()
+        } else {
+            &query.name
+        };
+        let in_range = |name: &&Name| {
+            if glob {
+                name.name.starts_with(start)
+            } else {
+                name.name == start
+            }
+        };
         let within = |namespace| index.within(namespace, start).take_while(in_range);
         let names: Vec<&Name> = match &query.scope {
             Scope::Near(namespace) => within(Some(namespace)).chain(within(None)).collect(),
@@ -190,8 +263,13 @@ impl<'a> Resolver<'a> {
         let pattern = glob.then(|| WildMatch::new(&query.name));
         let fits = |name: &&&Name| {
             name.naming == query.naming
-                && query.kinds.as_ref().is_none_or(|kinds| kinds.contains(&self.app[name.id].kind_id))
-                && pattern.as_ref().is_none_or(|pattern| pattern.matches(&name.name))
+                && query
+                    .kinds
+                    .as_ref()
+                    .is_none_or(|kinds| kinds.contains(&self.app[name.id].kind_id))
+                && pattern
+                    .as_ref()
+                    .is_none_or(|pattern| pattern.matches(&name.name))
         };
         let mut ids: Vec<Id> = names.iter().filter(fits).map(|name| name.id).collect();
         ids.sort_unstable();

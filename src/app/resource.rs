@@ -44,15 +44,22 @@ impl Resource {
         let written = object.metadata().text_at("namespace");
         // The scope of a custom kind may be a guess, which a namespace on the object overrules.
         let cluster = kind.cluster && (written.is_none() || kind.is_certain);
-        let namespace = (!cluster).then(|| written.or(settings.namespace.as_deref()).unwrap_or_default().to_owned());
+        let namespace = (!cluster).then(|| {
+            written
+                .or(settings.namespace.as_deref())
+                .unwrap_or_default()
+                .to_owned()
+        });
         let name = object.name_or_prefix().to_owned();
-        let first_name = keys::generated(&object, keys::FIRST_NAME).unwrap_or(&name).to_owned();
+        let first_name = keys::generated(&object, keys::FIRST_NAME)
+            .unwrap_or(&name)
+            .to_owned();
         let (is_hook, phases) = phase::classify(&object);
         let wave = argocd::written_wave(&object).map_or(0, |(wave, _)| wave);
         let tier = match settings.existing_waves {
-            ExistingWaves::Replace if is_hook => {
-                keys::generated(&object, keys::FIRST_WAVE).and_then(|first| first.parse().ok()).unwrap_or(wave)
-            }
+            ExistingWaves::Replace if is_hook => keys::generated(&object, keys::FIRST_WAVE)
+                .and_then(|first| first.parse().ok())
+                .unwrap_or(wave),
             ExistingWaves::Replace if !phases.is_empty() => 0,
             _ => wave,
         };
@@ -85,7 +92,8 @@ impl Resource {
 
     /// Where its wave is written, or else its name.
     pub fn wave_span(&self) -> Span {
-        argocd::written_wave(&self.object).map_or_else(|| self.object.span(), |(_, entry)| entry.span())
+        argocd::written_wave(&self.object)
+            .map_or_else(|| self.object.span(), |(_, entry)| entry.span())
     }
 
     /// Whether a successful sync applies it.
@@ -101,9 +109,20 @@ impl Resource {
     pub(super) fn move_to_declared_phase(&mut self) -> Option<Finding> {
         let phase = self.declared.phase.as_ref()?;
         if !self.is_hook {
-            let message = format!("{} has `phase`, which only moves an existing hook", self.label);
-            let help = format!("to make it a hook, write `{}: {}`", argocd::HOOK, phase.value.name());
-            return Some(Finding::error(Code::BadAnnotation, message).at(phase.span.clone()).help(help));
+            let message = format!(
+                "{} has `phase`, which only moves an existing hook",
+                self.label
+            );
+            let help = format!(
+                "to make it a hook, write `{}: {}`",
+                argocd::HOOK,
+                phase.value.name()
+            );
+            return Some(
+                Finding::error(Code::BadAnnotation, message)
+                    .at(phase.span.clone())
+                    .help(help),
+            );
         }
         self.phases = phase.value.into();
         None

@@ -36,7 +36,9 @@ pub struct Gate {
 pub fn is_name(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_alphanumeric())
         && word.len() <= 253
-        && word.chars().all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c))
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c))
 }
 
 impl Wait {
@@ -47,17 +49,34 @@ impl Wait {
         let (kind, namespace, name) = match parts[..] {
             _ if target.contains(',') => return Err("write one item a line".to_owned()),
             _ if !parts.iter().all(|part| is_name(part)) => {
-                return Err("name one object, with no glob or variable: `RESOURCE/[NAMESPACE/]NAME`".to_owned());
+                return Err(
+                    "name one object, with no glob or variable: `RESOURCE/[NAMESPACE/]NAME`"
+                        .to_owned(),
+                );
             }
             [kind, name] => (kind, None, name),
-            [kind, namespace, name] if !namespace.contains(|c: char| c.is_ascii_uppercase() || "._:".contains(c)) => {
+            [kind, namespace, name]
+                if !namespace.contains(|c: char| c.is_ascii_uppercase() || "._:".contains(c)) =>
+            {
                 (kind, Some(namespace.to_owned()), name)
             }
-            _ => return Err("write `RESOURCE/[NAMESPACE/]NAME [CONDITION]`, as in `Deployment/ops/proxy`".to_owned()),
+            _ => {
+                return Err(
+                    "write `RESOURCE/[NAMESPACE/]NAME [CONDITION]`, as in `Deployment/ops/proxy`"
+                        .to_owned(),
+                );
+            }
         };
-        let condition =
-            Some(condition.trim()).filter(|condition| !condition.is_empty()).map(self::condition).transpose()?;
-        Ok(Self { kind: KindName::parse(kind), namespace, name: name.to_owned(), condition })
+        let condition = Some(condition.trim())
+            .filter(|condition| !condition.is_empty())
+            .map(self::condition)
+            .transpose()?;
+        Ok(Self {
+            kind: KindName::parse(kind),
+            namespace,
+            name: name.to_owned(),
+            condition,
+        })
     }
 }
 
@@ -65,7 +84,10 @@ fn condition(text: &str) -> Result<String, String> {
     let text = text.strip_prefix("--for=").unwrap_or(text);
     if let Some(rest) = text.strip_prefix("jsonpath=") {
         // Examples quote the path for a shell. No shell runs here.
-        let rest = match rest.strip_prefix('\'').and_then(|quoted| quoted.rsplit_once('\'')) {
+        let rest = match rest
+            .strip_prefix('\'')
+            .and_then(|quoted| quoted.rsplit_once('\''))
+        {
             Some((path, value)) => format!("{path}{value}"),
             None => rest.to_owned(),
         };
@@ -78,8 +100,11 @@ fn condition(text: &str) -> Result<String, String> {
             return Ok(format!("jsonpath={rest}"));
         }
     }
-    let named = text.strip_prefix("condition=").map(|rest| rest.split_once('=').unwrap_or((rest, "True")));
-    let is_state = |state: &str| ["true", "false", "unknown"].contains(&state.to_lowercase().as_str());
+    let named = text
+        .strip_prefix("condition=")
+        .map(|rest| rest.split_once('=').unwrap_or((rest, "True")));
+    let is_state =
+        |state: &str| ["true", "false", "unknown"].contains(&state.to_lowercase().as_str());
     if matches!(text, "create" | "delete")
         || named.is_some_and(|(name, state)| name.split('/').all(is_name) && is_state(state))
     {
@@ -92,7 +117,9 @@ fn condition(text: &str) -> Result<String, String> {
 
 impl CrdName {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let (kind, name) = text.split_once('=').map_or((None, text), |(kind, name)| (Some(kind.trim()), name.trim()));
+        let (kind, name) = text.split_once('=').map_or((None, text), |(kind, name)| {
+            (Some(kind.trim()), name.trim())
+        });
         let valid = is_name(name) && name == name.to_lowercase() && kind.is_none_or(is_name);
         match name.split_once('.').filter(|(_, group)| valid && group.contains('.')) {
             Some((plural, group)) => {

@@ -27,8 +27,9 @@ struct Table {
     common: BTreeMap<String, Vec<Kind>>,
 }
 
-static TABLE: LazyLock<Table> =
-    LazyLock::new(|| serde_yaml::from_str(include_str!("kinds.yaml")).expect("kinds.yaml is part of the program"));
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("kinds.yaml")).expect("kinds.yaml is part of the program")
+});
 
 pub fn is_custom(group: &str) -> bool {
     !TABLE.built_in.contains_key(group)
@@ -44,15 +45,27 @@ pub fn plural(kind: &str) -> String {
     let word = kind.to_lowercase();
     match word.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["s", "x", "ch", "sh"].iter().any(|ending| word.ends_with(ending)) => format!("{word}es"),
+        _ if ["s", "x", "ch", "sh"]
+            .iter()
+            .any(|ending| word.ends_with(ending)) =>
+        {
+            format!("{word}es")
+        }
         _ => format!("{word}s"),
     }
 }
 
 /// `v1`, `v2beta1`
 pub fn is_version(word: &str) -> bool {
-    let rest = word.strip_prefix('v').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    rest.is_some_and(|rest| matches!(rest.trim_matches(|c: char| c.is_ascii_digit()), "" | "alpha" | "beta"))
+    let rest = word
+        .strip_prefix('v')
+        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    rest.is_some_and(|rest| {
+        matches!(
+            rest.trim_matches(|c: char| c.is_ascii_digit()),
+            "" | "alpha" | "beta"
+        )
+    })
 }
 
 impl Kind {
@@ -60,20 +73,38 @@ impl Kind {
     pub fn guessed(group: &str, kind: &str) -> Self {
         let plural = plural(kind);
         // ClusterIssuer and its like have no namespace; a Cluster has.
-        let cluster = (plural.starts_with("cluster") && plural != "clusters" && !kind.eq_ignore_ascii_case("clusters"))
+        let cluster = (plural.starts_with("cluster")
+            && plural != "clusters"
+            && !kind.eq_ignore_ascii_case("clusters"))
             || group == "constraints.gatekeeper.sh";
-        Self { group: group.to_owned(), kind: kind.to_owned(), plural, short: Vec::new(), cluster, is_certain: false }
+        Self {
+            group: group.to_owned(),
+            kind: kind.to_owned(),
+            plural,
+            short: Vec::new(),
+            cluster,
+            is_certain: false,
+        }
     }
 
     /// The kind that a CustomResourceDefinition defines.
     pub fn defined_by(crd: &Object) -> Option<Self> {
-        let spec = crd.root().get("spec").filter(|_| crd.kind() == "CustomResourceDefinition")?;
+        let spec = crd
+            .root()
+            .get("spec")
+            .filter(|_| crd.kind() == "CustomResourceDefinition")?;
         let kind = spec.text_at("names.kind")?;
         Some(Self {
             group: spec.text_at("group")?.to_owned(),
             kind: kind.to_owned(),
-            plural: spec.text_at("names.plural").map_or_else(|| plural(kind), str::to_owned),
-            short: spec.all("names.shortNames").iter().filter_map(|name| name.text().map(str::to_owned)).collect(),
+            plural: spec
+                .text_at("names.plural")
+                .map_or_else(|| plural(kind), str::to_owned),
+            short: spec
+                .all("names.shortNames")
+                .iter()
+                .filter_map(|name| name.text().map(str::to_owned))
+                .collect(),
             cluster: spec.text_at("scope") == Some("Cluster"),
             is_certain: true,
         })
@@ -81,7 +112,11 @@ impl Kind {
 
     /// `plural.group`, which is also the name of its CRD.
     pub fn resource(&self) -> String {
-        if self.group.is_empty() { self.plural.clone() } else { format!("{}.{}", self.plural, self.group) }
+        if self.group.is_empty() {
+            self.plural.clone()
+        } else {
+            format!("{}.{}", self.plural, self.group)
+        }
     }
 }
 
@@ -95,9 +130,17 @@ pub struct KindName {
 
 impl KindName {
     pub fn parse(text: &str) -> Self {
-        let Some((word, rest)) = text.split_once('.') else { return Self { word: text.to_owned(), group: None } };
+        let Some((word, rest)) = text.split_once('.') else {
+            return Self {
+                word: text.to_owned(),
+                group: None,
+            };
+        };
         let (first, after) = rest.split_once('.').unwrap_or((rest, ""));
-        Self { word: word.to_owned(), group: Some(if is_version(first) { after } else { rest }.to_owned()) }
+        Self {
+            word: word.to_owned(),
+            group: Some(if is_version(first) { after } else { rest }.to_owned()),
+        }
     }
 }
 
@@ -116,26 +159,47 @@ pub struct Kinds {
 impl Kinds {
     pub fn new(objects: &[Object]) -> Self {
         let mut kinds = Self::default();
-        objects.iter().rev().filter_map(Kind::defined_by).for_each(|kind| _ = kinds.add(kind));
+        objects
+            .iter()
+            .rev()
+            .filter_map(Kind::defined_by)
+            .for_each(|kind| _ = kinds.add(kind));
         for (group, rows) in TABLE.built_in.iter().chain(&TABLE.common) {
             for row in rows {
-                let plural = if row.plural.is_empty() { plural(&row.kind) } else { row.plural.clone() };
-                kinds.add(Kind { group: group.clone(), plural, is_certain: true, ..row.clone() });
+                let plural = if row.plural.is_empty() {
+                    plural(&row.kind)
+                } else {
+                    row.plural.clone()
+                };
+                kinds.add(Kind {
+                    group: group.clone(),
+                    plural,
+                    is_certain: true,
+                    ..row.clone()
+                });
             }
         }
         kinds
     }
 
     fn add(&mut self, kind: Kind) -> KindId {
-        *self.by_name.entry((kind.group.clone(), kind.kind.clone())).or_insert_with(|| {
-            let mut words: Vec<_> =
-                [&kind.kind, &kind.plural].into_iter().chain(&kind.short).map(|w| w.to_lowercase()).collect();
-            words.sort();
-            words.dedup();
-            words.into_iter().for_each(|word| self.by_word.entry(word).or_default().push(self.kinds.len()));
-            self.kinds.push(kind);
-            self.kinds.len() - 1
-        })
+        *self
+            .by_name
+            .entry((kind.group.clone(), kind.kind.clone()))
+            .or_insert_with(|| {
+                let mut words: Vec<_> = [&kind.kind, &kind.plural]
+                    .into_iter()
+                    .chain(&kind.short)
+                    .map(|w| w.to_lowercase())
+                    .collect();
+                words.sort();
+                words.dedup();
+                words
+                    .into_iter()
+                    .for_each(|word| self.by_word.entry(word).or_default().push(self.kinds.len()));
+                self.kinds.push(kind);
+                self.kinds.len() - 1
+            })
     }
 
     pub fn of(&mut self, object: &Object) -> KindId {
@@ -144,12 +208,24 @@ impl Kinds {
     }
 
     pub fn find(&self, group: &str, kind: &str) -> Option<KindId> {
-        self.by_name.get(&(group.to_owned(), kind.to_owned())).copied()
+        self.by_name
+            .get(&(group.to_owned(), kind.to_owned()))
+            .copied()
     }
 
     pub fn named(&self, name: &KindName) -> Vec<KindId> {
-        let ids = self.by_word.get(&name.word.to_lowercase()).into_iter().flatten().copied();
-        ids.filter(|&id| name.group.as_ref().is_none_or(|group| *group == self.kinds[id].group)).collect()
+        let ids = self
+            .by_word
+            .get(&name.word.to_lowercase())
+            .into_iter()
+            .flatten()
+            .copied();
+        ids.filter(|&id| {
+            name.group
+                .as_ref()
+                .is_none_or(|group| *group == self.kinds[id].group)
+        })
+        .collect()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Kind> {
@@ -172,5 +248,8 @@ pub fn apply_rank(kind: &str) -> usize {
         CustomResourceDefinition ClusterRole ClusterRoleList ClusterRoleBinding ClusterRoleBindingList Role RoleList \
         RoleBinding RoleBindingList Service DaemonSet Pod ReplicationController ReplicaSet Deployment \
         HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService";
-    ORDER.split(' ').position(|listed| listed == kind).unwrap_or(usize::MAX)
+    ORDER
+        .split(' ')
+        .position(|listed| listed == kind)
+        .unwrap_or(usize::MAX)
 }

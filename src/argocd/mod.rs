@@ -27,7 +27,12 @@ pub fn written_wave(object: &Object) -> Option<(i64, Entry<'_>)> {
 
 /// The items of an annotation that is a comma list.
 pub fn comma_list<'a>(object: &'a Object, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    object.annotation(key).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
+    object
+        .annotation(key)
+        .unwrap_or_default()
+        .split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
 }
 
 pub fn has_sync_option(object: &Object, option: &str) -> bool {

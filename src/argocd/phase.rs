@@ -36,7 +36,9 @@ impl Phases {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Phase> {
-        Phase::ALL.into_iter().filter(move |&phase| self.contains(phase))
+        Phase::ALL
+            .into_iter()
+            .filter(move |&phase| self.contains(phase))
     }
 
     pub fn first(self) -> Option<Phase> {
@@ -56,7 +58,11 @@ impl From<Phase> for Phases {
 
 impl FromIterator<Phase> for Phases {
     fn from_iter<T: IntoIterator<Item = Phase>>(phases: T) -> Self {
-        Self(phases.into_iter().fold(0, |bits, phase| bits | Self::from(phase).0))
+        Self(
+            phases
+                .into_iter()
+                .fold(0, |bits, phase| bits | Self::from(phase).0),
+        )
     }
 }
 
@@ -69,11 +75,20 @@ pub fn hook_types() -> impl Iterator<Item = &'static str> {
 
 /// Whether an object is a hook, and its phases.
 pub fn classify(object: &Object) -> (bool, Phases) {
-    let own: Vec<&str> = comma_list(object, HOOK).filter(|name| SYNC_TYPES.contains(name)).collect();
+    let own: Vec<&str> = comma_list(object, HOOK)
+        .filter(|name| SYNC_TYPES.contains(name))
+        .collect();
     if !own.is_empty() {
-        return (own.iter().any(|&name| name != "Skip"), own.into_iter().filter_map(Phase::named).collect());
+        return (
+            own.iter().any(|&name| name != "Skip"),
+            own.into_iter().filter_map(Phase::named).collect(),
+        );
     }
-    if object.annotation(HOOK).is_none() && object.annotation(HELM_HOOK).is_none_or(|hook| hook == "crd-install") {
+    if object.annotation(HOOK).is_none()
+        && object
+            .annotation(HELM_HOOK)
+            .is_none_or(|hook| hook == "crd-install")
+    {
         return (false, Phase::Sync.into());
     }
     let phase = |name| match name {
@@ -81,11 +96,16 @@ pub fn classify(object: &Object) -> (bool, Phases) {
         "post-install" | "post-upgrade" => Some(Phase::PostSync),
         _ => None,
     };
-    (true, comma_list(object, HELM_HOOK).filter_map(phase).collect())
+    (
+        true,
+        comma_list(object, HELM_HOOK).filter_map(phase).collect(),
+    )
 }
 
 /// The hook annotation that keeps an object out of a sync, for a message.
 pub fn written_hook(object: &Object) -> String {
     let written = |key| Some(format!("{key}: {}", object.annotation(key)?));
-    written(HOOK).or_else(|| written(HELM_HOOK)).unwrap_or_default()
+    written(HOOK)
+        .or_else(|| written(HELM_HOOK))
+        .unwrap_or_default()
 }

@@ -17,8 +17,14 @@ pub fn command() -> Command {
         .arg(output::argument(&["text", "json", "github"]))
         .args(request::arguments())
         .after_help(examples(&[
-            ("check apps/shop", "Also finds hazards in hand-written waves"),
-            ("check apps/shop --strict -o github", "Annotate a pull request, and fail on a warning"),
+            (
+                "check apps/shop",
+                "Also finds hazards in hand-written waves",
+            ),
+            (
+                "check apps/shop --strict -o github",
+                "Annotate a pull request, and fail on a warning",
+            ),
         ]))
 }
 
@@ -28,9 +34,17 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
         "json" => findings::json(&outcome.app, &outcome.findings),
         "github" => findings::github(&outcome.findings, |name| Path::new(name).is_file()),
         _ if outcome.findings.is_empty() => {
-            format!("No findings in {}.\n", words::count(outcome.app.resources.len(), "object"))
+            format!(
+                "No findings in {}.\n",
+                words::count(outcome.app.resources.len(), "object")
+            )
         }
         _ => findings::text(&outcome.findings),
     };
-    Output { stdout, stderr: String::new(), status: Status::of(&outcome) }.print()
+    Output {
+        stdout,
+        stderr: String::new(),
+        status: Status::of(&outcome),
+    }
+    .print()
 }

@@ -8,11 +8,23 @@ use clap_complete::Shell;
 use super::{NAME, Status, examples};
 
 pub fn command() -> Command {
-    let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell));
-    Command::new("completions").about("Print shell completions").arg(shell.help("The shell")).after_help(examples(&[
-        ("completions bash > ~/.local/share/bash-completion/completions/argocd-dag", ""),
-        ("completions fish > ~/.config/fish/completions/argocd-dag.fish", ""),
-    ]))
+    let shell = Arg::new("shell")
+        .value_name("SHELL")
+        .required(true)
+        .value_parser(value_parser!(Shell));
+    Command::new("completions")
+        .about("Print shell completions")
+        .arg(shell.help("The shell"))
+        .after_help(examples(&[
+            (
+                "completions bash > ~/.local/share/bash-completion/completions/argocd-dag",
+                "",
+            ),
+            (
+                "completions fish > ~/.config/fish/completions/argocd-dag.fish",
+                "",
+            ),
+        ]))
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {

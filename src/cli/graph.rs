@@ -11,7 +11,10 @@ use crate::pipeline::{self, Outcome};
 use crate::report::picture::{Picture, dot, html, mermaid, svg};
 
 pub fn command() -> Command {
-    let focus = Arg::new("focus").long("focus").value_name("REF").overrides_with("focus");
+    let focus = Arg::new("focus")
+        .long("focus")
+        .value_name("REF")
+        .overrides_with("focus");
     Command::new("graph")
         .about("Draw the dependencies, with a column for each wave; a cycle is drawn in red")
         .arg(output::argument(&["dot", "mermaid", "svg", "html"]))
@@ -20,8 +23,14 @@ pub fn command() -> Command {
         .args(request::arguments())
         .after_help(examples(&[
             ("graph apps/shop -o svg > shop.svg", "Needs no Graphviz"),
-            ("graph apps/shop -o html --watch > shop.html", "A page to search and click in"),
-            ("graph apps/shop -o mermaid --focus deploy/api", "For a Markdown file"),
+            (
+                "graph apps/shop -o html --watch > shop.html",
+                "A page to search and click in",
+            ),
+            (
+                "graph apps/shop -o mermaid --focus deploy/api",
+                "For a Markdown file",
+            ),
         ]))
 }
 
@@ -45,7 +54,10 @@ fn draw(outcome: &Outcome, matches: &ArgMatches) -> Output {
         "html" => html::write,
         _ => dot::write,
     };
-    match matches.get_one::<String>("focus").map_or(Ok(Vec::new()), |text| subject::find(&outcome.app, text)) {
+    match matches
+        .get_one::<String>("focus")
+        .map_or(Ok(Vec::new()), |text| subject::find(&outcome.app, text))
+    {
         Ok(focus) => output.stdout = write(&Picture::of(outcome, &focus)),
         Err(faults) => output.fail(&faults),
     }

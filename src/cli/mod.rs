@@ -36,7 +36,11 @@ enum Status {
 
 impl Status {
     fn of(outcome: &Outcome) -> Self {
-        if outcome.failed() { Self::InputAtFault } else { Self::Done }
+        if outcome.failed() {
+            Self::InputAtFault
+        } else {
+            Self::Done
+        }
     }
 }
 
@@ -55,7 +59,11 @@ fn commands() -> Vec<(Command, Run)> {
 }
 
 fn command() -> Command {
-    let verbose = Arg::new("verbose").short('v').long("verbose").action(ArgAction::Count).global(true);
+    let verbose = Arg::new("verbose")
+        .short('v')
+        .long("verbose")
+        .action(ArgAction::Count)
+        .global(true);
     Command::new(NAME)
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -66,7 +74,10 @@ fn command() -> Command {
         .after_help(examples(&[
             ("plan apps/shop", "See the sync before it runs"),
             ("graph apps/shop -o html > shop.html", "Draw it"),
-            ("explain Deployment/api apps/shop", "Why is it in that wave?"),
+            (
+                "explain Deployment/api apps/shop",
+                "Why is it in that wave?",
+            ),
             ("render apps/shop", "What Argo CD gets"),
         ]))
 }
@@ -79,17 +90,26 @@ fn examples(calls: &[(&str, &str)]) -> String {
         _ => format!("\n  {NAME} {call:width$}  # {comment}"),
     };
     let heading = *clap::builder::Styles::default().get_header();
-    format!("{heading}Examples:{heading:#}{}", calls.iter().map(line).collect::<String>())
+    format!(
+        "{heading}Examples:{heading:#}{}",
+        calls.iter().map(line).collect::<String>()
+    )
 }
 
 pub fn run() -> ExitCode {
     let matches = command().get_matches();
-    let level =
-        [LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG][usize::from(matches.get_count("verbose")).min(2)];
-    tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).with_target(false).try_init().ok();
+    let level = [LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG]
+        [usize::from(matches.get_count("verbose")).min(2)];
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(io::stderr)
+        .with_target(false)
+        .try_init()
+        .ok();
     start_threads();
-    let chosen =
-        commands().into_iter().find_map(|(command, run)| Some(run(matches.subcommand_matches(command.get_name())?)));
+    let chosen = commands()
+        .into_iter()
+        .find_map(|(command, run)| Some(run(matches.subcommand_matches(command.get_name())?)));
     match chosen.unwrap_or(Ok(Status::Done)) {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::InputAtFault) => ExitCode::FAILURE,
@@ -105,7 +125,11 @@ pub fn run() -> ExitCode {
 /// A few threads are enough, and a repo-server runs many renders at once.
 fn start_threads() {
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().ok();
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .use_current_thread()
+        .build_global()
+        .ok();
 }
 
 fn print_manifests(outcome: Outcome) -> io::Result<Status> {

@@ -21,8 +21,17 @@ pub struct Output {
 impl Output {
     /// The findings that are at least this grave, and nothing on stdout yet.
     pub fn of(outcome: &Outcome, least: Severity) -> Self {
-        let stderr = report::findings::text(outcome.findings.iter().filter(|finding| finding.severity <= least));
-        Self { stdout: String::new(), stderr, status: Status::of(outcome) }
+        let stderr = report::findings::text(
+            outcome
+                .findings
+                .iter()
+                .filter(|finding| finding.severity <= least),
+        );
+        Self {
+            stdout: String::new(),
+            stderr,
+            status: Status::of(outcome),
+        }
     }
 
     pub fn fail(&mut self, faults: &[Finding]) {
@@ -33,12 +42,22 @@ impl Output {
     /// The findings come last, where a long view doesn't scroll them away.
     pub fn print(&self) -> io::Result<Status> {
         let mut stdout = anstream::stdout().lock();
-        let printed = stdout.write_all(self.stdout.as_bytes()).and_then(|()| stdout.flush());
-        let gap = if self.stdout.is_empty() || self.stderr.is_empty() { "" } else { "\n" };
+        let printed = stdout
+            .write_all(self.stdout.as_bytes())
+            .and_then(|()| stdout.flush());
+        let gap = if self.stdout.is_empty() || self.stderr.is_empty() {
+            ""
+        } else {
+            "\n"
+        };
         write!(anstream::stderr(), "{gap}{}", self.stderr).ok();
         match printed {
             // A reader that leaves early, such as `head`, must not turn a failed check into a success.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.status != Status::Done => Ok(self.status),
+            Err(error)
+                if error.kind() == io::ErrorKind::BrokenPipe && self.status != Status::Done =>
+            {
+                Ok(self.status)
+            }
             printed => printed.map(|()| self.status),
         }
     }
@@ -46,10 +65,19 @@ impl Output {
 
 /// `-o`. The first format is the default.
 pub fn argument(formats: &'static [&'static str]) -> Arg {
-    let output = Arg::new("output").short('o').long("output").value_name("FORMAT").overrides_with("output");
-    output.value_parser(PossibleValuesParser::new(formats)).default_value(formats[0]).help("What to print")
+    let output = Arg::new("output")
+        .short('o')
+        .long("output")
+        .value_name("FORMAT")
+        .overrides_with("output");
+    output
+        .value_parser(PossibleValuesParser::new(formats))
+        .default_value(formats[0])
+        .help("What to print")
 }
 
 pub fn format(matches: &ArgMatches) -> &str {
-    matches.get_one::<String>("output").map_or("", String::as_str)
+    matches
+        .get_one::<String>("output")
+        .map_or("", String::as_str)
 }

@@ -8,12 +8,16 @@ use super::{Status, examples, print_manifests, request};
 use crate::pipeline;
 
 pub fn command() -> Command {
-    Command::new("render").about("Print the manifests with their computed waves").args(request::arguments()).after_help(
-        examples(&[
+    Command::new("render")
+        .about("Print the manifests with their computed waves")
+        .args(request::arguments())
+        .after_help(examples(&[
             ("render apps/shop", "A plain, Helm or Kustomize directory"),
-            ("render - -n shop < shop.yaml", "A stream, and the namespace that it is meant for"),
-        ]),
-    )
+            (
+                "render - -n shop < shop.yaml",
+                "A stream, and the namespace that it is meant for",
+            ),
+        ]))
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {

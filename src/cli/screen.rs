@@ -16,9 +16,16 @@ pub struct Screen {
 
 impl Screen {
     pub fn new() -> Self {
-        let length =
-            |file: &File| file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
-        Self { file: stdout_as_file().and_then(|file| length(&file).map(|length| (file, length))), last: None }
+        let length = |file: &File| {
+            file.metadata()
+                .ok()
+                .filter(|metadata| metadata.is_file())
+                .map(|metadata| metadata.len())
+        };
+        Self {
+            file: stdout_as_file().and_then(|file| length(&file).map(|length| (file, length))),
+            last: None,
+        }
     }
 
     /// An unchanged view is not printed, so that output into the watched directory can't feed itself.
@@ -41,7 +48,10 @@ impl Screen {
 
 #[cfg(unix)]
 fn stdout_as_file() -> Option<File> {
-    std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().ok().map(File::from)
+    std::os::fd::AsFd::as_fd(&io::stdout())
+        .try_clone_to_owned()
+        .ok()
+        .map(File::from)
 }
 
 #[cfg(not(unix))]

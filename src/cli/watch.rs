@@ -25,17 +25,28 @@ const LONGEST_BURST: usize = 50;
 pub type Shown = (Output, BTreeSet<PathBuf>);
 
 pub fn argument() -> Arg {
-    let watch = Arg::new("watch").long("watch").action(ArgAction::SetTrue).overrides_with("watch");
+    let watch = Arg::new("watch")
+        .long("watch")
+        .action(ArgAction::SetTrue)
+        .overrides_with("watch");
     watch.help("Print again whenever a file of the app changes; a file on stdout is rewritten")
 }
 
 /// Prints a view once, or with `--watch` until the process is ended.
-pub fn show(matches: &ArgMatches, request: &Request, view: impl Fn() -> io::Result<Shown>) -> io::Result<Status> {
+pub fn show(
+    matches: &ArgMatches,
+    request: &Request,
+    view: impl Fn() -> io::Result<Shown>,
+) -> io::Result<Status> {
     if !matches.get_flag("watch") {
         return view()?.0.print();
     }
     if request.paths.iter().any(|path| path == Path::new(STDIN)) {
-        clap::Error::raw(ErrorKind::ArgumentConflict, "--watch can't watch standard input; give a path\n").exit();
+        clap::Error::raw(
+            ErrorKind::ArgumentConflict,
+            "--watch can't watch standard input; give a path\n",
+        )
+        .exit();
     }
     let (mut files, mut screen) = (Files::new()?, Screen::new());
     loop {
@@ -60,7 +71,11 @@ struct Files {
 impl Files {
     fn new() -> io::Result<Self> {
         let (sender, events) = mpsc::channel();
-        Ok(Self { watcher: notify::recommended_watcher(sender).map_err(failure)?, events, paths: BTreeSet::new() })
+        Ok(Self {
+            watcher: notify::recommended_watcher(sender).map_err(failure)?,
+            events,
+            paths: BTreeSet::new(),
+        })
     }
 
     /// Whether any is new.
@@ -68,7 +83,11 @@ impl Files {
         let known = self.paths.len();
         for path in touched {
             // A link may be replaced, and so may its target.
-            self.paths.extend(path.parent().zip(path.file_name()).map(|(parent, name)| real_path(parent).join(name)));
+            self.paths.extend(
+                path.parent()
+                    .zip(path.file_name())
+                    .map(|(parent, name)| real_path(parent).join(name)),
+            );
             self.paths.insert(real_path(&path));
         }
         self.paths.len() > known
@@ -76,10 +95,15 @@ impl Files {
 
     /// Each time anew, because a directory that is made again has lost its watch.
     fn subscribe(&mut self) -> io::Result<()> {
-        let nearest = self.paths.iter().flat_map(|path| path.ancestors().filter(|path| path.is_dir()).take(2));
+        let nearest = self
+            .paths
+            .iter()
+            .flat_map(|path| path.ancestors().filter(|path| path.is_dir()).take(2));
         for directory in nearest.collect::<BTreeSet<_>>() {
             match self.watcher.watch(directory, RecursiveMode::NonRecursive) {
-                Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => return Err(failure(error)),
+                Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
+                    return Err(failure(error));
+                }
                 // It is gone or can't be read. If the render needs it, the render says so.
                 Err(error) => tracing::info!("can't watch {}: {error}", directory.display()),
                 Ok(()) => {}
@@ -92,7 +116,9 @@ impl Files {
     fn concerns(&self, path: &Path) -> bool {
         let next = self.paths.range(path.to_owned()..).next();
         next.is_some_and(|next| next.starts_with(path))
-            || path.parent().is_some_and(|parent| self.paths.contains(parent))
+            || path
+                .parent()
+                .is_some_and(|parent| self.paths.contains(parent))
     }
 
     fn wait(&self) -> io::Result<()> {
@@ -102,7 +128,11 @@ impl Files {
             // Events were lost, and any of them may have been a change.
             _ => true,
         };
-        self.events.iter().find(is_change).ok_or_else(|| failure("the system sends no more events"))?.ok();
+        self.events
+            .iter()
+            .find(is_change)
+            .ok_or_else(|| failure("the system sends no more events"))?
+            .ok();
         for _ in 0..LONGEST_BURST {
             std::thread::sleep(QUIET);
             if self.events.try_iter().filter(is_change).count() == 0 {

@@ -21,5 +21,9 @@ pub fn run(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>
 /// Names in users' clusters rest on this and on what is hashed: a change reruns every renamed Job.
 fn short_hash(text: &str, length: usize) -> String {
     use sha2::Digest;
-    sha2::Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>()[..length].to_owned()
+    sha2::Sha256::digest(text)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect::<String>()[..length]
+        .to_owned()
 }

@@ -35,12 +35,26 @@ impl<'a> Template<'a> {
             item.name,
             item.conditions
         ]);
-        let what = if item.resource == CRDS { "crd" } else { item.resource.split('.').next().unwrap_or_default() };
-        let words =
-            format!("wait-{what}-{}", item.name).to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let name =
-            format!("{}-{}", words[..words.len().min(54)].trim_end_matches('-'), short_hash(&identity.to_string(), 8));
-        Self { name, settings, item, phase, namespace }
+        let what = if item.resource == CRDS {
+            "crd"
+        } else {
+            item.resource.split('.').next().unwrap_or_default()
+        };
+        let words = format!("wait-{what}-{}", item.name)
+            .to_lowercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let name = format!(
+            "{}-{}",
+            words[..words.len().min(54)].trim_end_matches('-'),
+            short_hash(&identity.to_string(), 8)
+        );
+        Self {
+            name,
+            settings,
+            item,
+            phase,
+            namespace,
+        }
     }
 
     /// `None` where a ClusterRoleBinding would have to name the account's namespace, and that is not known.
@@ -48,26 +62,47 @@ impl<'a> Template<'a> {
         let mut objects = Vec::new();
         if self.settings.gate_service_account.is_none() {
             let own = read_rule(&self.item.resource, &self.item.name);
-            let is_near = self.item.namespace.as_deref().is_some_and(|name| name == self.namespace || name.is_empty());
+            let is_near = self
+                .item
+                .namespace
+                .as_deref()
+                .is_some_and(|name| name == self.namespace || name.is_empty());
             // Another namespace may not exist yet, so no Role can be put there.
-            let (near, mut far) = if is_near { (vec![own], Vec::new()) } else { (Vec::new(), vec![own]) };
-            far.extend(self.item.awaits_type.then(|| read_rule(CRDS, &self.item.resource)));
+            let (near, mut far) = if is_near {
+                (vec![own], Vec::new())
+            } else {
+                (Vec::new(), vec![own])
+            };
+            far.extend(
+                self.item
+                    .awaits_type
+                    .then(|| read_rule(CRDS, &self.item.resource)),
+            );
             if !far.is_empty() && self.namespace.is_empty() {
                 return None;
             }
             objects.push(self.object("v1", "ServiceAccount", json!({})));
-            for (kind, rules) in
-                [("Role", near), ("ClusterRole", far)].into_iter().filter(|(_, rules)| !rules.is_empty())
+            for (kind, rules) in [("Role", near), ("ClusterRole", far)]
+                .into_iter()
+                .filter(|(_, rules)| !rules.is_empty())
             {
                 let subject = self.placed(json!({"kind": "ServiceAccount", "name": self.name}));
-                let binding =
-                    json!({"roleRef": {"apiGroup": RBAC, "kind": kind, "name": self.name}, "subjects": [subject]});
+                let binding = json!({"roleRef": {"apiGroup": RBAC, "kind": kind, "name": self.name}, "subjects": [subject]});
                 objects.push(self.object(&format!("{RBAC}/v1"), kind, json!({"rules": rules})));
-                objects.push(self.object(&format!("{RBAC}/v1"), &format!("{kind}Binding"), binding));
+                objects.push(self.object(
+                    &format!("{RBAC}/v1"),
+                    &format!("{kind}Binding"),
+                    binding,
+                ));
             }
         }
         objects.push(self.object("batch/v1", "Job", json!({"spec": self.job()})));
-        Some(objects.iter().map(|object| format!("---{}\n", block(object, 0))).collect())
+        Some(
+            objects
+                .iter()
+                .map(|object| format!("---{}\n", block(object, 0)))
+                .collect(),
+        )
     }
 
     fn placed(&self, mut map: Json) -> Json {
@@ -82,7 +117,11 @@ impl<'a> Template<'a> {
         let policy = "BeforeHookCreation,HookSucceeded,HookFailed";
         let annotations = json!({HOOK: self.phase.name(), "argocd.argoproj.io/hook-delete-policy": policy, keys::GENERATED: keys::GATE});
         let metadata = json!({"name": self.name, "annotations": annotations});
-        object["metadata"] = if kind.starts_with("Cluster") { metadata } else { self.placed(metadata) };
+        object["metadata"] = if kind.starts_with("Cluster") {
+            metadata
+        } else {
+            self.placed(metadata)
+        };
         (object["apiVersion"], object["kind"]) = (version.into(), kind.into());
         object
     }
@@ -93,12 +132,22 @@ impl<'a> Template<'a> {
 
     fn job(&self) -> Json {
         let item = self.item;
-        let crd = [("type-exists", "create"), ("type-established", "condition=Established")]
-            .into_iter()
-            .filter(|_| item.awaits_type);
-        let crd = crd.map(|(name, condition)| self.container(name, CRDS, None, &item.resource, condition));
+        let crd = [
+            ("type-exists", "create"),
+            ("type-established", "condition=Established"),
+        ]
+        .into_iter()
+        .filter(|_| item.awaits_type);
+        let crd = crd
+            .map(|(name, condition)| self.container(name, CRDS, None, &item.resource, condition));
         let own = item.conditions.iter().map(|condition| {
-            self.container(&step_name(condition), &item.resource, item.namespace.as_deref(), &item.name, condition)
+            self.container(
+                &step_name(condition),
+                &item.resource,
+                item.namespace.as_deref(),
+                &item.name,
+                condition,
+            )
         });
         let mut steps: Vec<Json> = crd.chain(own).collect();
         let mut pod = json!({
@@ -113,15 +162,29 @@ impl<'a> Template<'a> {
             pod["initContainers"] = steps.into();
         }
         // A mesh's proxy would keep the Job from ever completing.
-        let metadata =
-            json!({"labels": {"sidecar.istio.io/inject": "false"}, "annotations": {"linkerd.io/inject": "disabled"}});
+        let metadata = json!({"labels": {"sidecar.istio.io/inject": "false"}, "annotations": {"linkerd.io/inject": "disabled"}});
         // The retries are for an API server that drops a request. The deadline bounds them all.
         json!({"activeDeadlineSeconds": self.timeout(), "backoffLimit": 6, "template": {"metadata": metadata, "spec": pod}})
     }
 
-    fn container(&self, step: &str, resource: &str, namespace: Option<&str>, name: &str, condition: &str) -> Json {
-        let mut args = vec!["wait".to_owned(), format!("{resource}/{name}"), format!("--for={condition}")];
-        args.extend(namespace.filter(|name| !name.is_empty()).map(|name| format!("--namespace={name}")));
+    fn container(
+        &self,
+        step: &str,
+        resource: &str,
+        namespace: Option<&str>,
+        name: &str,
+        condition: &str,
+    ) -> Json {
+        let mut args = vec![
+            "wait".to_owned(),
+            format!("{resource}/{name}"),
+            format!("--for={condition}"),
+        ];
+        args.extend(
+            namespace
+                .filter(|name| !name.is_empty())
+                .map(|name| format!("--namespace={name}")),
+        );
         // Without `-v=6` kubectl logs nothing until it is done. With it the log shows each request, and no content.
         args.extend([format!("--timeout={}s", self.timeout()), "-v=6".to_owned()]);
         json!({
@@ -142,9 +205,14 @@ impl<'a> Template<'a> {
 
 /// What Argo CD's UI calls a step: `object-exists`, `until-healthy`.
 fn step_name(condition: &str) -> String {
-    let state =
-        condition.strip_prefix("condition=").or(condition.rsplit_once("}=").map(|parts| parts.1)).unwrap_or_default();
-    let words: Vec<&str> = state.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let state = condition
+        .strip_prefix("condition=")
+        .or(condition.rsplit_once("}=").map(|parts| parts.1))
+        .unwrap_or_default();
+    let words: Vec<&str> = state
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     match (condition, words.join("-").to_lowercase()) {
         ("create", _) => "object-exists".to_owned(),
         ("delete", _) => "object-gone".to_owned(),
@@ -161,12 +229,14 @@ fn read_rule(resource: &str, name: &str) -> Json {
 /// Block YAML, each line after a break. Every string is quoted: serde_yaml leaves `on` bare, which Go reads as true.
 fn block(value: &Json, indent: usize) -> String {
     match value {
-        Json::Object(map) => {
-            map.iter().map(|(key, value)| format!("\n{:indent$}{key}:{}", "", block(value, indent + 2))).collect()
-        }
-        Json::Array(items) => {
-            items.iter().map(|item| format!("\n{:indent$}- {}", "", block(item, indent + 2).trim_start())).collect()
-        }
+        Json::Object(map) => map
+            .iter()
+            .map(|(key, value)| format!("\n{:indent$}{key}:{}", "", block(value, indent + 2)))
+            .collect(),
+        Json::Array(items) => items
+            .iter()
+            .map(|item| format!("\n{:indent$}- {}", "", block(item, indent + 2).trim_start()))
+            .collect(),
         Json::String(text) => format!(" {}", quoted(text)),
         _ => format!(" {value}"),
     }

@@ -75,8 +75,16 @@ mod tests {
 
     #[test]
     fn the_manual_explains_each_code_and_no_other() {
-        let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/diagnostics.md")).unwrap();
-        let documented: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
-        assert_eq!(documented, Code::ALL.iter().map(|code| code.name()).collect::<Vec<_>>());
+        let page =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/diagnostics.md"))
+                .unwrap();
+        let documented: Vec<_> = page
+            .lines()
+            .filter_map(|line| line.strip_prefix("| `")?.split('`').next())
+            .collect();
+        assert_eq!(
+            documented,
+            Code::ALL.iter().map(|code| code.name()).collect::<Vec<_>>()
+        );
     }
 }

@@ -55,7 +55,15 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), labels: vec![], notes: vec![], help: vec![], subjects: vec![] }
+        Self {
+            severity,
+            code,
+            message: message.into(),
+            labels: vec![],
+            notes: vec![],
+            help: vec![],
+            subjects: vec![],
+        }
     }
 
     pub fn error(code: Code, message: impl Into<String>) -> Self {
@@ -70,8 +78,17 @@ impl Finding {
         self.label(span, None, "")
     }
 
-    pub fn label(mut self, span: impl Into<Option<Span>>, focus: Option<&str>, text: impl Into<String>) -> Self {
-        let label = |span| Label { span, focus: focus.map(str::to_owned), text: text.into() };
+    pub fn label(
+        mut self,
+        span: impl Into<Option<Span>>,
+        focus: Option<&str>,
+        text: impl Into<String>,
+    ) -> Self {
+        let label = |span| Label {
+            span,
+            focus: focus.map(str::to_owned),
+            text: text.into(),
+        };
         self.labels.extend(span.into().map(label));
         self
     }
@@ -95,7 +112,10 @@ impl Finding {
     }
 
     pub fn about(mut self, resource: usize, other: impl Into<Option<String>>) -> Self {
-        self.subjects.push(Subject { resource, other: other.into() });
+        self.subjects.push(Subject {
+            resource,
+            other: other.into(),
+        });
         self
     }
 

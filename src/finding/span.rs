@@ -14,7 +14,11 @@ pub struct Text {
 
 impl Text {
     pub fn new(name: impl Into<String>, body: String) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), body, block_lines: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            body,
+            block_lines: OnceLock::new(),
+        })
     }
 
     /// The line of an offset, counted from 1.
@@ -23,7 +27,10 @@ impl Text {
         let breaks = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
         let lines = self.block_lines.get_or_init(|| {
             let mut lines = vec![1];
-            self.body.as_bytes().chunks(BLOCK).for_each(|block| lines.push(lines[lines.len() - 1] + breaks(block)));
+            self.body
+                .as_bytes()
+                .chunks(BLOCK)
+                .for_each(|block| lines.push(lines[lines.len() - 1] + breaks(block)));
             lines
         });
         lines[offset / BLOCK] + breaks(&self.body.as_bytes()[offset - offset % BLOCK..offset])
@@ -43,7 +50,10 @@ pub struct Span {
 impl Span {
     pub fn new(text: &Arc<Text>, range: Range<usize>) -> Self {
         let bound = |offset: usize| text.body.floor_char_boundary(offset);
-        Self { text: Arc::clone(text), range: bound(range.start)..bound(range.end.max(range.start)) }
+        Self {
+            text: Arc::clone(text),
+            range: bound(range.start)..bound(range.end.max(range.start)),
+        }
     }
 
     /// A position, with nothing to quote.
@@ -60,7 +70,13 @@ impl Span {
     }
 
     pub fn column(&self) -> usize {
-        self.text.body[..self.range.start].rsplit('\n').next().unwrap_or_default().chars().count() + 1
+        self.text.body[..self.range.start]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count()
+            + 1
     }
 
     pub fn quote(&self) -> &str {

@@ -6,17 +6,28 @@ pub fn slip(word: &str, candidate: &str) -> Option<usize> {
     if word.len() > 256 || word.len().abs_diff(candidate.len()) > allowed {
         return None;
     }
-    Some(strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase())).filter(|&edits| edits <= allowed)
+    Some(strsim::osa_distance(
+        &word.to_lowercase(),
+        &candidate.to_lowercase(),
+    ))
+    .filter(|&edits| edits <= allowed)
 }
 
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    candidates.into_iter().filter_map(|candidate| Some((slip(word, candidate)?, candidate))).min().map(|near| near.1)
+    candidates
+        .into_iter()
+        .filter_map(|candidate| Some((slip(word, candidate)?, candidate)))
+        .min()
+        .map(|near| near.1)
 }
 
 /// `a, b, c and 4 more`
 pub fn some_of<T: AsRef<str>>(items: impl ExactSizeIterator<Item = T>, most: usize) -> String {
     let hidden = items.len().saturating_sub(most);
-    let mut shown: Vec<String> = items.take(most).map(|item| item.as_ref().to_owned()).collect();
+    let mut shown: Vec<String> = items
+        .take(most)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     if hidden > 0 {
         shown.push(format!("{hidden} more"));
     }

@@ -86,20 +86,40 @@ pub struct Graph {
 }
 
 pub fn build(app: &App, findings: &mut Vec<Finding>) -> Graph {
-    let mut graph = Graph { inner: DiGraph::new(), loops: Vec::new(), doubts: Vec::new() };
-    app.resources.iter().for_each(|_| _ = graph.inner.add_node(Role::Resource));
+    let mut graph = Graph {
+        inner: DiGraph::new(),
+        loops: Vec::new(),
+        doubts: Vec::new(),
+    };
+    app.resources
+        .iter()
+        .for_each(|_| _ = graph.inner.add_node(Role::Resource));
     let needs = declared::add(&mut graph, app, findings);
     unchecked::report(app, &needs, findings);
     graph.loops = cycle::find(&graph);
-    findings.extend(graph.loops.iter().map(|edges| cycle::report(&graph, app, edges)));
+    findings.extend(
+        graph
+            .loops
+            .iter()
+            .map(|edges| cycle::report(&graph, app, edges)),
+    );
     if graph.loops.is_empty() && app.settings.infer != Infer::None {
         infer::add(&mut graph, app, &needs);
     }
     if graph.is_full() {
-        let message = format!("the dependencies need more than the limit of {} edges", limits::EDGES);
-        findings.push(Finding::error(Code::Limit, message).help("let objects share one selector or glob"));
+        let message = format!(
+            "the dependencies need more than the limit of {} edges",
+            limits::EDGES
+        );
+        findings.push(
+            Finding::error(Code::Limit, message).help("let objects share one selector or glob"),
+        );
     }
-    tracing::debug!("the graph has {} nodes and {} edges", graph.len(), graph.inner.edge_count());
+    tracing::debug!(
+        "the graph has {} nodes and {} edges",
+        graph.len(),
+        graph.inner.edge_count()
+    );
     graph
 }
 
@@ -119,13 +139,19 @@ impl Graph {
 
     fn add(&mut self, earlier: Node, later: Node, order: Order, reason: Reason) {
         if !self.is_full() {
-            self.inner.add_edge(NodeIndex::new(earlier), NodeIndex::new(later), Edge { order, reason });
+            self.inner.add_edge(
+                NodeIndex::new(earlier),
+                NodeIndex::new(later),
+                Edge { order, reason },
+            );
         }
     }
 
     fn add_hub(&mut self, role: Role, members: impl IntoIterator<Item = Id>) -> Node {
         let hub = self.inner.add_node(role).index();
-        members.into_iter().for_each(|member| self.add(member, hub, Order::NotBefore, Reason::Member));
+        members
+            .into_iter()
+            .for_each(|member| self.add(member, hub, Order::NotBefore, Reason::Member));
         hub
     }
 
@@ -135,21 +161,37 @@ impl Graph {
     }
 
     fn rewind(&mut self, (nodes, edges): (usize, usize)) {
-        (edges..self.inner.edge_count()).rev().for_each(|edge| _ = self.inner.remove_edge(EdgeIndex::new(edge)));
-        (nodes..self.len()).rev().for_each(|node| _ = self.inner.remove_node(NodeIndex::new(node)));
+        (edges..self.inner.edge_count())
+            .rev()
+            .for_each(|edge| _ = self.inner.remove_edge(EdgeIndex::new(edge)));
+        (nodes..self.len())
+            .rev()
+            .for_each(|node| _ = self.inner.remove_node(NodeIndex::new(node)));
     }
 
     /// These nodes and all that is not before them, by way of the edges that order waves and pass a test.
-    fn descendants(&self, nodes: impl IntoIterator<Item = Node>, passes: impl Fn(&Link) -> bool) -> Vec<bool> {
+    fn descendants(
+        &self,
+        nodes: impl IntoIterator<Item = Node>,
+        passes: impl Fn(&Link) -> bool,
+    ) -> Vec<bool> {
         self.reach(nodes, |node| {
-            self.after(node).filter(|link| link.gap().is_some() && passes(link)).map(|link| link.later)
+            self.after(node)
+                .filter(|link| link.gap().is_some() && passes(link))
+                .map(|link| link.later)
         })
     }
 
     /// The same the other way.
-    fn ancestors(&self, nodes: impl IntoIterator<Item = Node>, passes: impl Fn(&Link) -> bool) -> Vec<bool> {
+    fn ancestors(
+        &self,
+        nodes: impl IntoIterator<Item = Node>,
+        passes: impl Fn(&Link) -> bool,
+    ) -> Vec<bool> {
         self.reach(nodes, |node| {
-            self.before(node).filter(|link| link.gap().is_some() && passes(link)).map(|link| link.earlier)
+            self.before(node)
+                .filter(|link| link.gap().is_some() && passes(link))
+                .map(|link| link.earlier)
         })
     }
 
@@ -169,7 +211,12 @@ impl Graph {
 
     pub fn link(&self, index: EdgeIndex) -> Link<'_> {
         let edge = &self.inner.raw_edges()[index.index()];
-        Link { index, earlier: edge.source().index(), later: edge.target().index(), edge: &edge.weight }
+        Link {
+            index,
+            earlier: edge.source().index(),
+            later: edge.target().index(),
+            edge: &edge.weight,
+        }
     }
 
     /// Every edge, in the order in which they were added.
@@ -179,18 +226,25 @@ impl Graph {
 
     /// The edges from what a node comes after, newest first.
     pub fn before(&self, node: Node) -> impl Iterator<Item = Link<'_>> {
-        self.inner.edges_directed(NodeIndex::new(node), Incoming).map(|edge| self.link(edge.id()))
+        self.inner
+            .edges_directed(NodeIndex::new(node), Incoming)
+            .map(|edge| self.link(edge.id()))
     }
 
     /// The edges to what comes after a node, newest first.
     pub fn after(&self, node: Node) -> impl Iterator<Item = Link<'_>> {
-        self.inner.edges_directed(NodeIndex::new(node), Outgoing).map(|edge| self.link(edge.id()))
+        self.inner
+            .edges_directed(NodeIndex::new(node), Outgoing)
+            .map(|edge| self.link(edge.id()))
     }
 
     /// The resources that a node stands for: a hub's members, or a resource itself.
     pub fn members(&self, node: Node) -> impl Iterator<Item = Id> {
         let is_hub = self.role(node) != Role::Resource;
-        self.before(node).take_while(move |_| is_hub).map(|link| link.earlier).chain((!is_hub).then_some(node))
+        self.before(node)
+            .take_while(move |_| is_hub)
+            .map(|link| link.earlier)
+            .chain((!is_hub).then_some(node))
     }
 }
 

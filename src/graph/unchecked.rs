@@ -18,14 +18,32 @@ pub fn report(app: &App, needs: &[Need], findings: &mut Vec<Finding>) {
         let unchecked = lists.entry(need.on.as_ptr()).or_insert_with(|| {
             // What an installer installs has a gate of its own.
             let ids =
-                need.on.iter().copied().filter(|&id| app[id].is_applied() && app[id].declared.installs_crds.is_empty());
-            ids.filter(|&id| *kinds.entry(app[id].kind_id).or_insert_with(|| is_unchecked(app, &app[id])))
-                .take(FEW)
-                .collect()
+                need.on.iter().copied().filter(|&id| {
+                    app[id].is_applied() && app[id].declared.installs_crds.is_empty()
+                });
+            ids.filter(|&id| {
+                *kinds
+                    .entry(app[id].kind_id)
+                    .or_insert_with(|| is_unchecked(app, &app[id]))
+            })
+            .take(FEW)
+            .collect()
         });
-        let is_gated = |other: Id| app[need.id].declared.wait_for.iter().any(|wait| wait.value.name == app[other].name);
-        for &other in unchecked.iter().filter(|&&other| other != need.id && !is_gated(other)) {
-            found.entry((&app[other].kind, &app[other].group)).or_default().push((need, other));
+        let is_gated = |other: Id| {
+            app[need.id]
+                .declared
+                .wait_for
+                .iter()
+                .any(|wait| wait.value.name == app[other].name)
+        };
+        for &other in unchecked
+            .iter()
+            .filter(|&&other| other != need.id && !is_gated(other))
+        {
+            found
+                .entry((&app[other].kind, &app[other].group))
+                .or_default()
+                .push((need, other));
         }
     }
     findings.extend(found.values().map(|pairs| finding(app, pairs)));
@@ -68,9 +86,13 @@ fn finding(app: &App, pairs: &[(&Need, Id)]) -> Finding {
         }
     };
     if pairs.len() > 1 {
-        finding = finding
-            .note(format!("the same goes for {} on this kind", words::count(pairs.len() - 1, "other reference")));
+        finding = finding.note(format!(
+            "the same goes for {} on this kind",
+            words::count(pairs.len() - 1, "other reference")
+        ));
     }
     let finding = finding.label(need.said.span.clone(), Some(&need.said.text), "");
-    pairs.iter().fold(finding, |finding, &(need, other)| finding.about(need.id, app[other].label.clone()))
+    pairs.iter().fold(finding, |finding, &(need, other)| {
+        finding.about(need.id, app[other].label.clone())
+    })
 }

@@ -14,9 +14,10 @@ pub fn decode(bytes: Vec<u8>) -> Decoded {
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         _ => match String::from_utf8(bytes) {
             Ok(body) => (body, None),
-            Err(error) => {
-                (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(error.utf8_error().valid_up_to()))
-            }
+            Err(error) => (
+                String::from_utf8_lossy(error.as_bytes()).into_owned(),
+                Some(error.utf8_error().valid_up_to()),
+            ),
         },
     };
     strip_marks(&mut body);
@@ -37,11 +38,18 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Option<usize>) {
 /// Removes the mark that starts a file, also where files were joined with `cat`.
 fn strip_marks(body: &mut String) {
     let starts_a_file = |&at: &usize| {
-        let Some(before) = body[..at].strip_suffix('\n') else { return at == 0 };
-        before.rsplit('\n').next().is_some_and(|line| line.starts_with("---"))
+        let Some(before) = body[..at].strip_suffix('\n') else {
+            return at == 0;
+        };
+        before
+            .rsplit('\n')
+            .next()
+            .is_some_and(|line| line.starts_with("---"))
             || body[at + BOM.len_utf8()..].starts_with("---")
     };
-    let marks: Vec<usize> = memchr::memmem::find_iter(body.as_bytes(), "\u{feff}").filter(starts_a_file).collect();
+    let marks: Vec<usize> = memchr::memmem::find_iter(body.as_bytes(), "\u{feff}")
+        .filter(starts_a_file)
+        .collect();
     if !marks.is_empty() {
         let (mut marks, mut at) = (marks.into_iter().peekable(), 0);
         body.retain(|c| {

@@ -10,11 +10,17 @@ use super::scalar::{needs_escape, push_escaped};
 pub fn values(text: &str) -> (Vec<Range<usize>>, Option<serde_json::Error>) {
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     let mut ranges: Vec<Range<usize>> = Vec::new();
-    while let Some(value) = stream.next().filter(|_| ranges.len() <= super::split::MOST_DOCUMENTS) {
+    while let Some(value) = stream
+        .next()
+        .filter(|_| ranges.len() <= super::split::MOST_DOCUMENTS)
+    {
         if let Err(error) = value {
             return (ranges, Some(error));
         }
-        let (after, end) = (ranges.last().map_or(0, |range| range.end), stream.byte_offset());
+        let (after, end) = (
+            ranges.last().map_or(0, |range| range.end),
+            stream.byte_offset(),
+        );
         ranges.push(end - text[after..end].trim_start().len()..end);
     }
     (ranges, None)
@@ -22,7 +28,11 @@ pub fn values(text: &str) -> (Vec<Range<usize>>, Option<serde_json::Error>) {
 
 /// Valid JSON respelt so that YAML reads the same value, or `None` where it already does. Lines keep their numbers.
 pub fn respell(json: &str) -> Option<String> {
-    if !json.contains("\\/") && !json.contains("\\ud") && !json.contains("\\uD") && !json.contains(needs_escape) {
+    if !json.contains("\\/")
+        && !json.contains("\\ud")
+        && !json.contains("\\uD")
+        && !json.contains(needs_escape)
+    {
         return None;
     }
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
@@ -30,7 +40,9 @@ pub fn respell(json: &str) -> Option<String> {
     while let Some(c) = rest.chars().next() {
         let (spelt, length) = match unit(rest) {
             Some(first @ 0xd800..=0xdfff) => {
-                let pair = char::decode_utf16([first, unit(&rest[6..]).unwrap_or(0)]).next().and_then(Result::ok);
+                let pair = char::decode_utf16([first, unit(&rest[6..]).unwrap_or(0)])
+                    .next()
+                    .and_then(Result::ok);
                 // Go reads half a pair as U+FFFD.
                 pair.map_or((char::REPLACEMENT_CHARACTER, 6), |c| (c, 12))
             }

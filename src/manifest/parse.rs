@@ -9,7 +9,9 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once};
 
-use libyaml_safer::{Encoding, ErrorKind, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
+use libyaml_safer::{
+    Encoding, ErrorKind, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle,
+};
 
 use super::scalar::needs_escape;
 use super::skim::{self, Hole, OPAQUE_KEYS};
@@ -61,7 +63,9 @@ pub fn parse(text: &Arc<Text>, range: Range<usize>, detail: Detail) -> Result<Pa
             return Ok(parsed);
         }
     }
-    Builder::new(text, range, detail, &[]).run().map(|(parsed, _)| parsed)
+    Builder::new(text, range, detail, &[])
+        .run()
+        .map(|(parsed, _)| parsed)
 }
 
 /// How much a node stands for once aliases are expanded.
@@ -126,7 +130,9 @@ impl<'a> Builder<'a> {
 
     /// The place in the text of a position in the parser's input.
     fn offset(&self, position: u64) -> usize {
-        let passed = self.shifts.partition_point(|shift| shift.0 <= position as usize);
+        let passed = self
+            .shifts
+            .partition_point(|shift| shift.0 <= position as usize);
         let left_out = passed.checked_sub(1).map_or(0, |hole| self.shifts[hole].1);
         (self.document.range.start + position as usize + left_out).min(self.document.range.end)
     }
@@ -142,10 +148,16 @@ impl<'a> Builder<'a> {
         }
         // Go ends the last line too.
         let ending: &[u8] = if source.ends_with('\n') { b"" } else { b"\n" };
-        let input = head.as_slice().chain(&source.as_bytes()[from..]).chain(ending);
+        let input = head
+            .as_slice()
+            .chain(&source.as_bytes()[from..])
+            .chain(ending);
         let mut parser = Parser::new();
         // The parser widens all that it is handed to four bytes a character, so hand it little at a time.
-        parser.set_input(BufReader::with_capacity(source.len().clamp(64, 8192), input));
+        parser.set_input(BufReader::with_capacity(
+            source.len().clamp(64, 8192),
+            input,
+        ));
         parser.set_encoding(Encoding::Utf8);
 
         let mut reached = self.document.range.start;
@@ -153,57 +165,121 @@ impl<'a> Builder<'a> {
             let event = match contained(|| parser.parse()) {
                 Some(Ok(event)) => event,
                 Some(Err(error)) => return Err(self.syntax(&error)),
-                None => return Err(syntax(reached, "the text after this point is not well-formed")),
+                None => {
+                    return Err(syntax(
+                        reached,
+                        "the text after this point is not well-formed",
+                    ));
+                }
             };
             reached = self.offset(event.end_mark.index);
-            if matches!(event.data, EventData::DocumentEnd { .. } | EventData::StreamEnd) {
+            if matches!(
+                event.data,
+                EventData::DocumentEnd { .. } | EventData::StreamEnd
+            ) {
                 break;
             }
             self.take(event)?;
         }
-        let leftover = text.body[reached..self.document.range.end].split_inclusive('\n').find_map(|line| {
-            let words = line.trim_start_matches("...").trim();
-            let start = reached;
-            reached += line.len();
-            (!words.is_empty() && !words.starts_with('#')).then_some(start)
-        });
+        let leftover = text.body[reached..self.document.range.end]
+            .split_inclusive('\n')
+            .find_map(|line| {
+                let words = line.trim_start_matches("...").trim();
+                let start = reached;
+                reached += line.len();
+                (!words.is_empty() && !words.starts_with('#')).then_some(start)
+            });
         if self.document.nodes.is_empty() {
             let start = self.document.range.start as u32;
-            let data = Data::Scalar { form: Form::Plain, decoded: false, from: start, to: start };
-            self.document.nodes.push(Node { start, end: start, data });
+            let data = Data::Scalar {
+                form: Form::Plain,
+                decoded: false,
+                from: start,
+                to: start,
+            };
+            self.document.nodes.push(Node {
+                start,
+                end: start,
+                data,
+            });
         }
-        self.document.has_opaque_parts = self.document.nodes.iter().any(|node| matches!(node.data, Data::Opaque));
+        self.document.has_opaque_parts = self
+            .document
+            .nodes
+            .iter()
+            .any(|node| matches!(node.data, Data::Opaque));
         self.document.nodes.shrink_to_fit();
         self.document.decoded.shrink_to_fit();
-        Ok((Parsed { document: self.document, alias_bytes: self.alias_bytes, leftover }, self.holes_filled))
+        Ok((
+            Parsed {
+                document: self.document,
+                alias_bytes: self.alias_bytes,
+                leftover,
+            },
+            self.holes_filled,
+        ))
     }
 
     fn syntax(&self, error: &libyaml_safer::Error) -> Fault {
         let (source, start) = (self.document.source(), self.document.range.start);
         if error.kind() == ErrorKind::Reader {
-            let refused = |c: char| (c < ' ' && !c.is_ascii_whitespace()) || c == '\u{c}' || needs_escape(c);
-            return syntax(start + source.find(refused).unwrap_or(0), "a control character is not allowed here");
+            let refused =
+                |c: char| (c < ' ' && !c.is_ascii_whitespace()) || c == '\u{c}' || needs_escape(c);
+            return syntax(
+                start + source.find(refused).unwrap_or(0),
+                "a control character is not allowed here",
+            );
         }
         // A key without its colon, or an open quote, is only noticed further on: point at where it began.
-        let unclosed = error.problem().contains("expected ':'") || error.problem().contains("end of stream");
-        let mark = if unclosed { error.context_mark() } else { error.problem_mark() };
+        let unclosed =
+            error.problem().contains("expected ':'") || error.problem().contains("end of stream");
+        let mark = if unclosed {
+            error.context_mark()
+        } else {
+            error.problem_mark()
+        };
         let context = error.context().filter(|context| !context.is_empty());
-        let words = context.map_or(error.problem().to_owned(), |context| format!("{} {context}", error.problem()));
+        let words = context.map_or(error.problem().to_owned(), |context| {
+            format!("{} {context}", error.problem())
+        });
         syntax(mark.map_or(start, |mark| self.offset(mark.index)), words)
     }
 
     fn take(&mut self, event: Event) -> Result<(), Fault> {
-        let (start, end) = (self.offset(event.start_mark.index), self.offset(event.end_mark.index));
-        let node = |data| Node { start: start as u32, end: end as u32, data };
+        let (start, end) = (
+            self.offset(event.start_mark.index),
+            self.offset(event.end_mark.index),
+        );
+        let node = |data| Node {
+            start: start as u32,
+            end: end as u32,
+            data,
+        };
         let index = self.document.nodes.len();
         if index >= limits::VALUES {
-            return Err(Fault { offset: start, problem: Problem::Values });
+            return Err(Fault {
+                offset: start,
+                problem: Problem::Values,
+            });
         }
         match event.data {
-            EventData::Scalar { anchor, tag, value, style, .. } => {
-                let size = Size { bytes: value.len() + 8, depth: 0 };
-                let hole = self.hole_here().filter(|_| start == end && anchor.is_none());
-                let node = hole.unwrap_or_else(|| node(self.scalar(start..end, &value, tag.as_deref(), style)));
+            EventData::Scalar {
+                anchor,
+                tag,
+                value,
+                style,
+                ..
+            } => {
+                let size = Size {
+                    bytes: value.len() + 8,
+                    depth: 0,
+                };
+                let hole = self
+                    .hole_here()
+                    .filter(|_| start == end && anchor.is_none());
+                let node = hole.unwrap_or_else(|| {
+                    node(self.scalar(start..end, &value, tag.as_deref(), style))
+                });
                 self.holes_filled += usize::from(hole.is_some());
                 self.links += usize::from(hole.is_some());
                 self.document.nodes.push(node);
@@ -213,24 +289,42 @@ impl<'a> Builder<'a> {
             EventData::Alias { anchor } => {
                 let (target, size) = match self.anchors.get(&anchor) {
                     Some(&(target, Some(size))) => (target as u32, size),
-                    Some(_) => return Err(syntax(start, "an alias stands inside the value that it names")),
+                    Some(_) => {
+                        return Err(syntax(
+                            start,
+                            "an alias stands inside the value that it names",
+                        ));
+                    }
                     None => return Err(syntax(start, "an alias names no anchor of this document")),
                 };
                 self.links += 1;
                 self.alias_bytes += size.bytes;
                 if self.alias_bytes > limits::ALIAS_BYTES {
-                    return Err(Fault { offset: start, problem: Problem::Aliases });
+                    return Err(Fault {
+                        offset: start,
+                        problem: Problem::Aliases,
+                    });
                 }
                 self.document.nodes.push(node(Data::Alias { target }));
                 self.close(index, size)
             }
             EventData::MappingStart { anchor, style, .. } => {
                 let flow = style == MappingStyle::Flow;
-                self.begin(node(Data::Map { flow, next: 0, content: end as u32 }), anchor, flow)
+                self.begin(
+                    node(Data::Map {
+                        flow,
+                        next: 0,
+                        content: end as u32,
+                    }),
+                    anchor,
+                    flow,
+                )
             }
-            EventData::SequenceStart { anchor, style, .. } => {
-                self.begin(node(Data::Seq { next: 0 }), anchor, style == SequenceStyle::Flow)
-            }
+            EventData::SequenceStart { anchor, style, .. } => self.begin(
+                node(Data::Seq { next: 0 }),
+                anchor,
+                style == SequenceStyle::Flow,
+            ),
             EventData::MappingEnd | EventData::SequenceEnd => self.end(end),
             _ => Ok(()),
         }
@@ -239,25 +333,47 @@ impl<'a> Builder<'a> {
     /// The key that awaits its value.
     fn pending_key(&self) -> Option<Node> {
         let map = self.open.last().filter(|open| open.children % 2 == 1)?;
-        matches!(self.document.nodes[map.index].data, Data::Map { .. }).then(|| self.document.nodes[map.latest])
+        matches!(self.document.nodes[map.index].data, Data::Map { .. })
+            .then(|| self.document.nodes[map.latest])
     }
 
     /// Whether the value that comes next may be opaque. No alias may be able to reach it.
     fn may_be_opaque(&self) -> bool {
-        let key = self.pending_key().and_then(|key| self.document.text.body.get(key.start as usize..key.end as usize));
+        let key = self.pending_key().and_then(|key| {
+            self.document
+                .text
+                .body
+                .get(key.start as usize..key.end as usize)
+        });
         self.detail == Detail::Lean
             && key.is_some_and(|key| OPAQUE_KEYS.contains(&key.trim_matches('"')))
             && self.open.iter().all(|open| open.anchor.is_none())
     }
 
     fn hole_here(&self) -> Option<Node> {
-        let (hole, base) = (self.holes.get(self.holes_filled)?, self.document.range.start);
+        let (hole, base) = (
+            self.holes.get(self.holes_filled)?,
+            self.document.range.start,
+        );
         let fits = self.pending_key()?.start as usize == base + hole.key && !self.open.last()?.flow;
-        let (start, end) = ((base + hole.lines.start) as u32, (base + hole.lines.end) as u32);
-        (fits && self.may_be_opaque()).then_some(Node { start, end, data: Data::Opaque })
+        let (start, end) = (
+            (base + hole.lines.start) as u32,
+            (base + hole.lines.end) as u32,
+        );
+        (fits && self.may_be_opaque()).then_some(Node {
+            start,
+            end,
+            data: Data::Opaque,
+        })
     }
 
-    fn scalar(&mut self, place: Range<usize>, value: &str, tag: Option<&str>, style: ScalarStyle) -> Data {
+    fn scalar(
+        &mut self,
+        place: Range<usize>,
+        value: &str,
+        tag: Option<&str>,
+        style: ScalarStyle,
+    ) -> Data {
         let form = match tag.map(|tag| tag.strip_prefix("tag:yaml.org,2002:")) {
             None if style == ScalarStyle::Plain => Form::Plain,
             Some(Some("int" | "float" | "bool" | "null" | "merge")) => Form::Plain,
@@ -266,11 +382,20 @@ impl<'a> Builder<'a> {
         };
         let from = place.start + usize::from(style != ScalarStyle::Plain);
         let decoded = self.document.text.body.get(from..from + value.len()) != Some(value);
-        let from = if decoded { self.document.decoded.len() } else { from };
+        let from = if decoded {
+            self.document.decoded.len()
+        } else {
+            from
+        };
         if decoded {
             self.document.decoded.push_str(value);
         }
-        Data::Scalar { form, decoded, from: from as u32, to: (from + value.len()) as u32 }
+        Data::Scalar {
+            form,
+            decoded,
+            from: from as u32,
+            to: (from + value.len()) as u32,
+        }
     }
 
     fn anchor(&mut self, anchor: Option<String>, index: usize, size: Option<Size>) {
@@ -282,22 +407,47 @@ impl<'a> Builder<'a> {
 
     fn begin(&mut self, node: Node, anchor: Option<String>, flow: bool) -> Result<(), Fault> {
         if self.open.len() >= limits::DEPTH {
-            return Err(Fault { offset: node.start as usize, problem: Problem::Depth });
+            return Err(Fault {
+                offset: node.start as usize,
+                problem: Problem::Depth,
+            });
         }
-        let (index, links, decoded) = (self.document.nodes.len(), self.links, self.document.decoded.len());
+        let (index, links, decoded) = (
+            self.document.nodes.len(),
+            self.links,
+            self.document.decoded.len(),
+        );
         self.document.nodes.push(node);
         self.anchor(anchor.clone(), index, None);
         let size = Size { bytes: 8, depth: 1 };
-        self.open.push(Open { index, anchor, flow, size, children: 0, latest: index, links, decoded });
+        self.open.push(Open {
+            index,
+            anchor,
+            flow,
+            size,
+            children: 0,
+            latest: index,
+            links,
+            decoded,
+        });
         Ok(())
     }
 
     fn end(&mut self, end: usize) -> Result<(), Fault> {
-        let Some(open) = self.open.pop() else { return Ok(()) };
+        let Some(open) = self.open.pop() else {
+            return Ok(());
+        };
         let opaque = open.links == self.links && self.may_be_opaque();
         let nodes = &mut self.document.nodes;
         // The parser ends a block collection where the next token starts, which may be many comments later.
-        let (end, after) = (if open.flow { end as u32 } else { nodes[open.latest].end }, nodes.len() as u32);
+        let (end, after) = (
+            if open.flow {
+                end as u32
+            } else {
+                nodes[open.latest].end
+            },
+            nodes.len() as u32,
+        );
         nodes[open.index].end = end;
         match &mut nodes[open.index].data {
             data @ Data::Map { .. } if opaque => {
@@ -319,10 +469,16 @@ impl<'a> Builder<'a> {
     fn close(&mut self, index: usize, size: Size) -> Result<(), Fault> {
         let offset = self.document.nodes[index].start as usize;
         if self.open.len() + size.depth > limits::DEPTH {
-            return Err(Fault { offset, problem: Problem::Depth });
+            return Err(Fault {
+                offset,
+                problem: Problem::Depth,
+            });
         }
         if let Some(parent) = self.open.last_mut() {
-            parent.size = Size { bytes: parent.size.bytes + size.bytes, depth: parent.size.depth.max(size.depth + 1) };
+            parent.size = Size {
+                bytes: parent.size.bytes + size.bytes,
+                depth: parent.size.depth.max(size.depth + 1),
+            };
             parent.children += 1;
             parent.latest = index;
         }
@@ -331,7 +487,10 @@ impl<'a> Builder<'a> {
 }
 
 fn syntax(offset: usize, words: impl Into<String>) -> Fault {
-    Fault { offset, problem: Problem::Syntax(words.into()) }
+    Fault {
+        offset,
+        problem: Problem::Syntax(words.into()),
+    }
 }
 
 /// Runs a step of the parser, which panics on some malformed tags and escapes, and keeps such a panic quiet.

@@ -6,8 +6,12 @@ use serde_json::Value as Json;
 pub fn resolve(text: &str) -> Option<Json> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Json::Null),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(true.into()),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some(false.into()),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            Some(true.into())
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            Some(false.into())
+        }
         _ if text.starts_with(|c: char| c.is_ascii_digit() || c == '+' || c == '-') => {
             let digits = text.replace('_', "");
             integer(&digits).or_else(|| float(&digits))
@@ -30,30 +34,53 @@ fn integer(text: &str) -> Option<Json> {
         return None;
     }
     let size = u64::from_str_radix(digits, radix).ok()?;
-    if text.starts_with('-') { i64::try_from(-i128::from(size)).ok().map(Json::from) } else { Some(size.into()) }
+    if text.starts_with('-') {
+        i64::try_from(-i128::from(size)).ok().map(Json::from)
+    } else {
+        Some(size.into())
+    }
 }
 
 fn float(text: &str) -> Option<Json> {
-    let numeric = text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte));
-    let number = text.parse::<f64>().ok().filter(|number| numeric && number.is_finite())?;
+    let numeric = text
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte));
+    let number = text
+        .parse::<f64>()
+        .ok()
+        .filter(|number| numeric && number.is_finite())?;
     // JSON has one number type, so `1.0` and `1e3` reach Kubernetes as integers.
-    Some(if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() })
+    Some(if number.fract() == 0.0 && number.abs() < 9e15 {
+        (number as i64).into()
+    } else {
+        number.into()
+    })
 }
 
 /// Whether YAML refuses this character, or reads it as a line break, although JSON takes it as it is.
 pub fn needs_escape(c: char) -> bool {
-    matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    matches!(
+        c,
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+    )
 }
 
 /// A string in double quotes that means the same in JSON and in YAML.
 pub fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
-    Json::from(text).to_string().chars().for_each(|c| push_escaped(&mut out, c));
+    Json::from(text)
+        .to_string()
+        .chars()
+        .for_each(|c| push_escaped(&mut out, c));
     out
 }
 
 pub fn push_escaped(out: &mut String, c: char) {
-    if needs_escape(c) { out.push_str(&format!("\\u{:04x}", u32::from(c))) } else { out.push(c) }
+    if needs_escape(c) {
+        out.push_str(&format!("\\u{:04x}", u32::from(c)))
+    } else {
+        out.push(c)
+    }
 }
 
 #[cfg(test)]
@@ -63,13 +90,36 @@ mod tests {
 
     #[test]
     fn plain_scalars_mean_what_they_do_in_go() {
-        let numbers = [("0644", 420), ("0o17", 15), ("0x1F", 31), ("0b11", 3), ("1_000", 1000), ("089", 89)];
-        for (text, number) in numbers.into_iter().chain([("1e3", 1000), ("1.0", 1), ("-5", -5), ("+1", 1)]) {
+        let numbers = [
+            ("0644", 420),
+            ("0o17", 15),
+            ("0x1F", 31),
+            ("0b11", 3),
+            ("1_000", 1000),
+            ("089", 89),
+        ];
+        for (text, number) in
+            numbers
+                .into_iter()
+                .chain([("1e3", 1000), ("1.0", 1), ("-5", -5), ("+1", 1)])
+        {
             assert_eq!(resolve(text), Some(json!(number)), "{text}");
         }
         assert_eq!(resolve("on"), Some(json!(true)));
         assert_eq!(resolve(".5"), Some(json!(0.5)));
-        for text in ["2024-01-01", "1:30", "=", "yEs", "1.2.3", "-", "0x", "+-1", "0x-1", "1e999", "-inf"] {
+        for text in [
+            "2024-01-01",
+            "1:30",
+            "=",
+            "yEs",
+            "1.2.3",
+            "-",
+            "0x",
+            "+-1",
+            "0x-1",
+            "1e999",
+            "-inf",
+        ] {
             assert_eq!(resolve(text), None, "{text}");
         }
     }

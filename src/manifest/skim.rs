@@ -27,10 +27,19 @@ pub fn holes(source: &str) -> Vec<Hole> {
     while let Some(line) = lines.peek() {
         let key = lines.at + line.indent;
         lines.at = line.next;
-        if line.text.strip_suffix(':').is_some_and(|name| OPAQUE_KEYS.contains(&name)) {
+        if line
+            .text
+            .strip_suffix(':')
+            .is_some_and(|name| OPAQUE_KEYS.contains(&name))
+        {
             let end = mapping(&mut lines, line.indent).map(|()| lines.at);
-            if let Some(end) = end.filter(|&end| bytes[end - 1] == b'\n' && printable(&source[line.next..end])) {
-                holes.push(Hole { key, lines: line.next..end });
+            if let Some(end) =
+                end.filter(|&end| bytes[end - 1] == b'\n' && printable(&source[line.next..end]))
+            {
+                holes.push(Hole {
+                    key,
+                    lines: line.next..end,
+                });
             }
         }
     }
@@ -43,11 +52,16 @@ fn printable(text: &str) -> bool {
     let odd = |byte: u8| (byte < b' ' && byte != b'\n' && byte != b'\t') || byte >= 0x7f;
     bytes.chunks(256).enumerate().all(|(number, chunk)| {
         !chunk.iter().fold(false, |any, &byte| any | odd(byte))
-            || (number * 256..).zip(chunk).filter(|(_, byte)| odd(**byte)).all(|(at, &byte)| match byte {
-                b'\r' => bytes.get(at + 1) == Some(&b'\n'),
-                ..b' ' => false,
-                _ => !text.get(at..).is_some_and(|rest| rest.starts_with(needs_escape)),
-            })
+            || (number * 256..)
+                .zip(chunk)
+                .filter(|(_, byte)| odd(**byte))
+                .all(|(at, &byte)| match byte {
+                    b'\r' => bytes.get(at + 1) == Some(&b'\n'),
+                    ..b' ' => false,
+                    _ => !text
+                        .get(at..)
+                        .is_some_and(|rest| rest.starts_with(needs_escape)),
+                })
     })
 }
 
@@ -69,17 +83,31 @@ impl<'a> Lines<'a> {
         let rest = Some(&self.source[self.at..]).filter(|rest| !rest.is_empty())?;
         let (words, _) = rest.as_bytes().as_chunks::<8>();
         let wide = words.iter().take_while(|word| **word == [b' '; 8]).count() * 8;
-        let indent = wide + rest.bytes().skip(wide).take_while(|&byte| byte == b' ').count();
-        let length = memchr::memchr(b'\n', &rest.as_bytes()[indent..]).map_or(rest.len(), |at| indent + at + 1);
+        let indent = wide
+            + rest
+                .bytes()
+                .skip(wide)
+                .take_while(|&byte| byte == b' ')
+                .count();
+        let length = memchr::memchr(b'\n', &rest.as_bytes()[indent..])
+            .map_or(rest.len(), |at| indent + at + 1);
         let text = &rest[indent..length];
-        let text = text.strip_suffix('\n').map_or(text, |text| text.strip_suffix('\r').unwrap_or(text));
-        Some(Line { indent, text, next: self.at + length })
+        let text = text
+            .strip_suffix('\n')
+            .map_or(text, |text| text.strip_suffix('\r').unwrap_or(text));
+        Some(Line {
+            indent,
+            text,
+            next: self.at + length,
+        })
     }
 
     /// Takes the next line that is not blank, if it is indented by more than `parent`.
     fn deeper(&mut self, parent: usize) -> Option<Line<'a>> {
         loop {
-            let line = self.peek().filter(|line| line.text.is_empty() || line.indent > parent)?;
+            let line = self
+                .peek()
+                .filter(|line| line.text.is_empty() || line.indent > parent)?;
             self.at = line.next;
             if !line.text.is_empty() {
                 return Some(line);
@@ -93,7 +121,12 @@ fn mapping(lines: &mut Lines, base: usize) -> Option<()> {
     // The open collections, as their indentation and whether they are sequences.
     let mut open: Vec<(usize, bool)> = Vec::new();
     let mut value_pending = true;
-    while let Some(Line { mut indent, mut text, .. }) = lines.deeper(base) {
+    while let Some(Line {
+        mut indent,
+        mut text,
+        ..
+    }) = lines.deeper(base)
+    {
         loop {
             let item = text.strip_prefix("- ");
             let here = (indent, item.is_some());
@@ -121,16 +154,30 @@ fn mapping(lines: &mut Lines, base: usize) -> Option<()> {
         }
     }
     // After a comment the mapping may go on, and a tab may be refused.
-    let ends = lines.peek().is_none_or(|line| !line.text.starts_with(['#', '\t']));
+    let ends = lines
+        .peek()
+        .is_none_or(|line| !line.text.starts_with(['#', '\t']));
     (ends && !open.is_empty()).then_some(())
 }
 
 /// What follows a simple key and its colon.
 fn after_key(text: &str) -> Option<&str> {
-    let simple = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'/' | b'-');
-    let (key, rest) = text.split_at(text.bytes().take(200).take_while(|&byte| simple(byte)).count());
-    let rest = rest.strip_prefix(':').filter(|_| !key.is_empty() && !key.starts_with('-'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix(' ') }
+    let simple =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'/' | b'-');
+    let (key, rest) = text.split_at(
+        text.bytes()
+            .take(200)
+            .take_while(|&byte| simple(byte))
+            .count(),
+    );
+    let rest = rest
+        .strip_prefix(':')
+        .filter(|_| !key.is_empty() && !key.starts_with('-'))?;
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix(' ')
+    }
 }
 
 /// Passes over a scalar that starts with `text`, in a collection at the given indentation.
@@ -138,7 +185,9 @@ fn value<'a>(lines: &mut Lines<'a>, text: &'a str, parent: usize) -> Option<()> 
     match text.as_bytes() {
         b"{}" | b"[]" => Some(()),
         [b'|' | b'>'] | [b'|' | b'>', b'-' | b'+'] => {
-            let first = lines.peek().filter(|line| line.indent > parent && !line.text.is_empty())?;
+            let first = lines
+                .peek()
+                .filter(|line| line.indent > parent && !line.text.is_empty())?;
             if first.text.starts_with('\t') {
                 return None;
             }
@@ -152,7 +201,9 @@ fn value<'a>(lines: &mut Lines<'a>, text: &'a str, parent: usize) -> Option<()> 
         {
             let mut text = text;
             while is_plain(text) {
-                let Some(line) = lines.deeper(parent) else { return Some(()) };
+                let Some(line) = lines.deeper(parent) else {
+                    return Some(());
+                };
                 text = line.text;
             }
             None
@@ -177,7 +228,8 @@ fn quoted<'a>(lines: &mut Lines<'a>, mut rest: &'a [u8], quote: u8, parent: usiz
         rest = match &rest[memchr::memchr2(quote, escape, rest).unwrap_or(rest.len())..] {
             [] | [b'\\'] => lines.deeper(parent)?.text.as_bytes(),
             [_] => return Some(()),
-            [b'\'', b'\'', rest @ ..] | [b'\\', b'"' | b'\\' | b' ' | b'n' | b't' | b'r', rest @ ..] => rest,
+            [b'\'', b'\'', rest @ ..]
+            | [b'\\', b'"' | b'\\' | b' ' | b'n' | b't' | b'r', rest @ ..] => rest,
             _ => return None,
         };
     }

@@ -17,21 +17,34 @@ pub struct Spent {
 
 impl Spent {
     /// Parses a document. Once one has passed a limit, the rest give `None`.
-    pub fn parse(&self, text: &Arc<Text>, range: Range<usize>, detail: Detail) -> Option<Result<Parsed, Fault>> {
+    pub fn parse(
+        &self,
+        text: &Arc<Text>,
+        range: Range<usize>,
+        detail: Detail,
+    ) -> Option<Result<Parsed, Fault>> {
         if self.is_over.load(Relaxed) {
             return None;
         }
         let offset = range.start;
-        let passes = |count: &AtomicUsize, more: usize, limit: usize| count.fetch_add(more, Relaxed) + more > limit;
+        let passes = |count: &AtomicUsize, more: usize, limit: usize| {
+            count.fetch_add(more, Relaxed) + more > limit
+        };
         let parsed = parse(text, range, detail).and_then(|parsed| {
             let problem = match () {
-                () if passes(&self.alias_bytes, parsed.alias_bytes, limits::ALIAS_BYTES) => Problem::Aliases,
-                () if passes(&self.values, parsed.document.nodes.len(), limits::VALUES) => Problem::Values,
+                () if passes(&self.alias_bytes, parsed.alias_bytes, limits::ALIAS_BYTES) => {
+                    Problem::Aliases
+                }
+                () if passes(&self.values, parsed.document.nodes.len(), limits::VALUES) => {
+                    Problem::Values
+                }
                 () => return Ok(parsed),
             };
             Err(Fault { offset, problem })
         });
-        let is_over = parsed.as_ref().is_err_and(|fault| matches!(fault.problem, Problem::Aliases | Problem::Values));
+        let is_over = parsed
+            .as_ref()
+            .is_err_and(|fault| matches!(fault.problem, Problem::Aliases | Problem::Values));
         (!is_over || !self.is_over.swap(true, Relaxed)).then_some(parsed)
     }
 }

@@ -42,15 +42,21 @@ pub fn split(body: &str) -> Split {
         if split.is_too_long() {
             break;
         }
-        let end = body[line..].find('\n').map_or(body.len(), |at| line + at + 1);
+        let end = body[line..]
+            .find('\n')
+            .map_or(body.len(), |at| line + at + 1);
         let rest = body[line + 3..end].trim();
         if !rest.is_empty() && !rest.starts_with('#') {
             split.bad_separators.push(line);
         }
-        split.documents.extend(Some(from..line).filter(|range| !range.is_empty()));
+        split
+            .documents
+            .extend(Some(from..line).filter(|range| !range.is_empty()));
         from = end;
     }
-    split.documents.extend(Some(from..body.len()).filter(|range| !range.is_empty()));
+    split
+        .documents
+        .extend(Some(from..body.len()).filter(|range| !range.is_empty()));
     split
 }
 

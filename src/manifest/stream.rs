@@ -55,12 +55,19 @@ pub struct Edited(Vec<Option<String>>);
 impl Manifests {
     /// Takes in more inputs, and returns their objects in order.
     pub fn read(&mut self, inputs: Vec<Input>, findings: &mut Vec<Finding>) -> Vec<Object> {
-        let read: Vec<_> = inputs.into_par_iter().map(|input| self.read_input(input)).collect();
+        let read: Vec<_> = inputs
+            .into_par_iter()
+            .map(|input| self.read_input(input))
+            .collect();
         let mut objects = Vec::new();
         for (file, mut found) in read {
             findings.append(&mut found);
             for document in file.iter().flat_map(|file| &file.documents) {
-                self.objects += document.root().get("items").map_or(0, |items| items.items().count()).max(1);
+                self.objects += document
+                    .root()
+                    .get("items")
+                    .map_or(0, |items| items.items().count())
+                    .max(1);
                 if self.objects <= limits::OBJECTS {
                     objects.append(&mut object::objects(document, findings));
                 }
@@ -80,19 +87,31 @@ impl Manifests {
         let one = |range| self.spent.parse(&text, range, Detail::Lean);
         let parsed: Vec<Result<Parsed, Fault>> = ranges.into_par_iter().filter_map(one).collect();
 
-        let first_bad_separator = findings.iter().any(|finding| finding.code == Code::Syntax) && parsed.len() < 2;
-        let first = parsed.iter().find(|parsed| !parsed.as_ref().is_ok_and(|parsed| parsed.document.root().is_null()));
+        let first_bad_separator =
+            findings.iter().any(|finding| finding.code == Code::Syntax) && parsed.len() < 2;
+        let first = parsed.iter().find(|parsed| {
+            !parsed
+                .as_ref()
+                .is_ok_and(|parsed| parsed.document.root().is_null())
+        });
         let undecodable = first.map_or(first_bad_separator, |first| match first {
             Ok(parsed) => !object::is_decodable(parsed.document.root()),
             Err(fault) => matches!(fault.problem, Problem::Syntax(_)),
         });
-        let manifest_like = || ["apiVersion:", "kind:", "metadata:"].iter().all(|word| text.body.contains(word));
+        let manifest_like = || {
+            ["apiVersion:", "kind:", "metadata:"]
+                .iter()
+                .all(|word| text.body.contains(word))
+        };
         if input.rules == Rules::YamlFile && undecodable && !manifest_like() {
             tracing::info!("passing over {}: it is not a manifest", text.name);
             return (None, ignored_declaration(&text).into_iter().collect());
         }
 
-        let documents = sort_out(&text, parsed, &mut findings).into_iter().map(Arc::new).collect();
+        let documents = sort_out(&text, parsed, &mut findings)
+            .into_iter()
+            .map(Arc::new)
+            .collect();
         (Some(File { text, documents }), findings)
     }
 
@@ -104,18 +123,44 @@ impl Manifests {
     pub fn edit(&self, changes: Vec<(&Object, Vec<Change>)>) -> Result<Edited, Vec<Finding>> {
         let mut edits: HashMap<usize, (&Object, Vec<Edit>)> = HashMap::new();
         let address = |document: &Arc<Document>| Arc::as_ptr(document).addr();
-        for (object, changes) in changes.into_iter().filter(|(_, changes)| !changes.is_empty()) {
-            let edit = Edit { item: object.item, changes };
-            edits.entry(address(&object.document)).or_insert((object, Vec::new())).1.push(edit);
+        for (object, changes) in changes
+            .into_iter()
+            .filter(|(_, changes)| !changes.is_empty())
+        {
+            let edit = Edit {
+                item: object.item,
+                changes,
+            };
+            edits
+                .entry(address(&object.document))
+                .or_insert((object, Vec::new()))
+                .1
+                .push(edit);
         }
         let edit = |document: &Arc<Document>| -> Fallible<Option<String>> {
-            let Some((object, edits)) = edits.get(&address(document)) else { return Ok(None) };
-            verify::checked_splice(document, edits).map(Some).ok_or_else(|| refused(object).into())
+            let Some((object, edits)) = edits.get(&address(document)) else {
+                return Ok(None);
+            };
+            verify::checked_splice(document, edits)
+                .map(Some)
+                .ok_or_else(|| refused(object).into())
         };
-        let results: Vec<_> = self.documents().collect::<Vec<_>>().into_par_iter().map(edit).collect();
-        let faults: Vec<Finding> =
-            results.iter().filter_map(|result| result.as_ref().err()).map(|f| (**f).clone()).collect();
-        if faults.is_empty() { Ok(Edited(results.into_iter().flatten().collect())) } else { Err(faults) }
+        let results: Vec<_> = self
+            .documents()
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .map(edit)
+            .collect();
+        let faults: Vec<Finding> = results
+            .iter()
+            .filter_map(|result| result.as_ref().err())
+            .map(|f| (**f).clone())
+            .collect();
+        if faults.is_empty() {
+            Ok(Edited(results.into_iter().flatten().collect()))
+        } else {
+            Err(faults)
+        }
     }
 
     /// One input comes out as it went in, but for the edits. Several are joined into one YAML stream.
@@ -132,9 +177,16 @@ impl Manifests {
             }
             let mut from = 0;
             for document in &file.documents {
-                let source = edited.next().and_then(Option::as_deref).unwrap_or(document.source());
+                let source = edited
+                    .next()
+                    .and_then(Option::as_deref)
+                    .unwrap_or(document.source());
                 if apart {
-                    write!(out, "---\n{source}{}", if source.ends_with('\n') { "" } else { "\n" })?;
+                    write!(
+                        out,
+                        "---\n{source}{}",
+                        if source.ends_with('\n') { "" } else { "\n" }
+                    )?;
                 } else {
                     out.write_all(&body.as_bytes()[from..document.range.start])?;
                     out.write_all(source.as_bytes())?;
@@ -157,10 +209,18 @@ pub fn read_whole(name: String, bytes: Vec<u8>) -> Result<Vec<Document>, Vec<Fin
     let mut findings = Vec::new();
     let (text, ranges) = open(name, bytes, Rules::Stream, &mut findings);
     let spent = Spent::default();
-    let parsed = ranges.into_iter().filter_map(|range| spent.parse(&text, range, Detail::Whole));
+    let parsed = ranges
+        .into_iter()
+        .filter_map(|range| spent.parse(&text, range, Detail::Whole));
     let documents = sort_out(&text, parsed, &mut findings);
-    findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
-    if findings.is_empty() { Ok(documents) } else { Err(findings) }
+    findings
+        .iter_mut()
+        .for_each(|finding| finding.severity = Severity::Error);
+    if findings.is_empty() {
+        Ok(documents)
+    } else {
+        Err(findings)
+    }
 }
 
 /// Keeps the documents that hold something, and reports the faults.
@@ -173,8 +233,13 @@ fn sort_out(
     for parsed in all {
         match parsed {
             Ok(parsed) => {
-                findings.extend(parsed.leftover.map(|offset| leftover(&parsed.document, offset)));
-                documents.extend(Some(parsed.document).filter(|document| !document.root().is_null()));
+                findings.extend(
+                    parsed
+                        .leftover
+                        .map(|offset| leftover(&parsed.document, offset)),
+                );
+                documents
+                    .extend(Some(parsed.document).filter(|document| !document.root().is_null()));
             }
             Err(fault) => findings.push(explain(text, fault)),
         }
@@ -183,7 +248,12 @@ fn sort_out(
 }
 
 /// Decodes an input and finds its documents.
-fn open(name: String, bytes: Vec<u8>, rules: Rules, findings: &mut Vec<Finding>) -> (Arc<Text>, Vec<Range<usize>>) {
+fn open(
+    name: String,
+    bytes: Vec<u8>,
+    rules: Rules,
+    findings: &mut Vec<Finding>,
+) -> (Arc<Text>, Vec<Range<usize>>) {
     let decode::Decoded { mut body, invalid } = decode::decode(bytes);
     let mut split = split::split(&body);
     if let Some(respelt) = split::respell(&body, &split.documents) {
@@ -196,12 +266,19 @@ fn open(name: String, bytes: Vec<u8>, rules: Rules, findings: &mut Vec<Finding>)
     let fatal = match rules {
         Rules::JsonFile => complaint::json_file(&text, json::values(&text.body)),
         _ if split.is_too_long() => Some(too_many_objects()),
-        _ => split.bad_json.map(|offset| complaint::json_stream(&text, offset)),
+        _ => split
+            .bad_json
+            .map(|offset| complaint::json_stream(&text, offset)),
     };
     if let Some(fatal) = fatal {
         findings.push(fatal);
         return (text, Vec::new());
     }
-    findings.extend(split.bad_separators.iter().map(|&offset| complaint::separator(&text, offset)));
+    findings.extend(
+        split
+            .bad_separators
+            .iter()
+            .map(|&offset| complaint::separator(&text, offset)),
+    );
     (text, split.documents)
 }

@@ -73,8 +73,16 @@ impl Document {
 
     pub(super) fn value(&self, index: u32, via: Option<u32>) -> Value<'_> {
         match self.nodes[index as usize].data {
-            Data::Alias { target } => Value { document: self, index: target, via: via.or(Some(index)) },
-            _ => Value { document: self, index, via },
+            Data::Alias { target } => Value {
+                document: self,
+                index: target,
+                via: via.or(Some(index)),
+            },
+            _ => Value {
+                document: self,
+                index,
+                via,
+            },
         }
     }
 
@@ -117,8 +125,15 @@ impl<'a> Entry<'a> {
     /// The key with its value, or the key alone where the two are not written side by side.
     pub fn span(&self) -> Span {
         let adjacent = self.key.document.next(self.key.index) == self.value.index;
-        let end = if adjacent { self.value.node().end } else { self.key.node().end };
-        Span::new(&self.key.document.text, self.key.node().start as usize..end as usize)
+        let end = if adjacent {
+            self.value.node().end
+        } else {
+            self.key.node().end
+        };
+        Span::new(
+            &self.key.document.text,
+            self.key.node().start as usize..end as usize,
+        )
     }
 }
 
@@ -128,19 +143,36 @@ impl<'a> Value<'a> {
     }
 
     pub fn span(self) -> Span {
-        Span::new(&self.document.text, self.node().start as usize..self.node().end as usize)
+        Span::new(
+            &self.document.text,
+            self.node().start as usize..self.node().end as usize,
+        )
     }
 
     /// The text of any scalar, be it a string or not.
     pub fn text(self) -> Option<&'a str> {
-        let Data::Scalar { decoded, from, to, .. } = self.node().data else { return None };
-        let holder = if decoded { &self.document.decoded } else { &self.document.text.body };
+        let Data::Scalar {
+            decoded, from, to, ..
+        } = self.node().data
+        else {
+            return None;
+        };
+        let holder = if decoded {
+            &self.document.decoded
+        } else {
+            &self.document.text.body
+        };
         Some(&holder[from as usize..to as usize])
     }
 
     /// A null, boolean or number.
     fn resolved(self) -> Option<Json> {
-        let Data::Scalar { form: Form::Plain, .. } = self.node().data else { return None };
+        let Data::Scalar {
+            form: Form::Plain, ..
+        } = self.node().data
+        else {
+            return None;
+        };
         scalar::resolve(self.text()?)
     }
 
@@ -181,10 +213,16 @@ impl<'a> Value<'a> {
     }
 
     fn children(self, wanted: bool) -> impl Iterator<Item = Value<'a>> {
-        let end = if wanted { self.document.next(self.index) } else { 0 };
+        let end = if wanted {
+            self.document.next(self.index)
+        } else {
+            0
+        };
         let within = move |index: u32| Some(index).filter(|&index| index < end);
-        std::iter::successors(within(self.index + 1), move |&index| within(self.document.next(index)))
-            .map(move |index| self.document.value(index, self.via))
+        std::iter::successors(within(self.index + 1), move |&index| {
+            within(self.document.next(index))
+        })
+        .map(move |index| self.document.value(index, self.via))
     }
 
     /// The items of a list; nothing for any other value.
@@ -195,11 +233,23 @@ impl<'a> Value<'a> {
     /// The entries of a mapping as they are written, with duplicates and `<<`.
     pub(super) fn written(self) -> impl Iterator<Item = Entry<'a>> {
         let mut children = self.children(self.is_map());
-        std::iter::from_fn(move || Some(Entry { key: children.next()?, value: children.next()?, map: self }))
+        std::iter::from_fn(move || {
+            Some(Entry {
+                key: children.next()?,
+                value: children.next()?,
+                map: self,
+            })
+        })
     }
 
     pub(super) fn is_merge_key(self) -> bool {
-        matches!(self.node().data, Data::Scalar { form: Form::Plain, .. }) && self.text() == Some("<<")
+        matches!(
+            self.node().data,
+            Data::Scalar {
+                form: Form::Plain,
+                ..
+            }
+        ) && self.text() == Some("<<")
     }
 
     /// Visits entries in the order Go assigns them, so that the last visit of a key is the one that counts.
@@ -208,7 +258,13 @@ impl<'a> Value<'a> {
             if !entry.key.is_merge_key() {
                 each(entry);
             } else if entry.value.is_list() {
-                entry.value.items().collect::<Vec<_>>().into_iter().rev().for_each(|map| map.visit(each));
+                entry
+                    .value
+                    .items()
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .rev()
+                    .for_each(|map| map.visit(each));
             } else {
                 entry.value.visit(each);
             }
@@ -249,15 +305,25 @@ impl<'a> Value<'a> {
 
     /// The scalar at a path, unless it is null or empty.
     pub fn text_at(self, path: &str) -> Option<&'a str> {
-        self.at(path).filter(|value| !value.is_null())?.text().filter(|text| !text.is_empty())
+        self.at(path)
+            .filter(|value| !value.is_null())?
+            .text()
+            .filter(|text| !text.is_empty())
     }
 
     /// Every value at a path, where a list on the way or at the end stands for each of its items.
     pub fn all(self, path: &str) -> Vec<Value<'a>> {
         let mut values = vec![self];
         for key in path.split('.').filter(|key| !key.is_empty()) {
-            for found in std::mem::take(&mut values).into_iter().filter_map(|value| value.get(key)) {
-                if found.is_list() { values.extend(found.items()) } else { values.push(found) }
+            for found in std::mem::take(&mut values)
+                .into_iter()
+                .filter_map(|value| value.get(key))
+            {
+                if found.is_list() {
+                    values.extend(found.items())
+                } else {
+                    values.push(found)
+                }
             }
         }
         values
@@ -268,7 +334,9 @@ impl<'a> Value<'a> {
         match self.node().data {
             Data::Map { .. } => {
                 let mut map = serde_json::Map::new();
-                self.visit(&mut |entry| drop(map.insert(entry.name().into_owned(), entry.value.to_json())));
+                self.visit(&mut |entry| {
+                    drop(map.insert(entry.name().into_owned(), entry.value.to_json()))
+                });
                 map.into()
             }
             Data::Seq { .. } => self.items().map(Value::to_json).collect(),

@@ -18,19 +18,39 @@ pub fn write(view: &View, id: Id) -> String {
     let name = paint(STRONG, &title(resource));
     if !resource.is_applied() {
         let hook = plain(&phase::written_hook(&resource.object));
-        return format!("{name} is in no wave: it has `{hook}`, so a successful sync does not apply it.\n");
+        return format!(
+            "{name} is in no wave: it has `{hook}`, so a successful sync does not apply it.\n"
+        );
     }
     let mut out = format!("{name} is in {}.\n", place(view, id));
     for step in &view.plan.steps {
-        for task in step.tasks.iter().filter(|task| task.id == id && task.pulled_by.is_some()) {
-            out += &format!("{}, in {} wave {}.\n", plain(&view.why_task(*task)), step.phase.name(), step.wave);
+        for task in step
+            .tasks
+            .iter()
+            .filter(|task| task.id == id && task.pulled_by.is_some())
+        {
+            out += &format!(
+                "{}, in {} wave {}.\n",
+                plain(&view.why_task(*task)),
+                step.phase.name(),
+                step.wave
+            );
         }
     }
-    let sides = [("Why", chain(view, id)), ("It waits for", side(view, id, Way::Earlier))];
-    let parts = sides.into_iter().chain([("What waits for it", side(view, id, Way::Later))]);
+    let sides = [
+        ("Why", chain(view, id)),
+        ("It waits for", side(view, id, Way::Earlier)),
+    ];
+    let parts = sides
+        .into_iter()
+        .chain([("What waits for it", side(view, id, Way::Later))]);
     for (heading, rows) in parts {
         out += &format!("\n{}\n", paint(STRONG, heading));
-        out += &if rows.is_empty() { "  nothing\n".to_owned() } else { columns(&rows).concat() };
+        out += &if rows.is_empty() {
+            "  nothing\n".to_owned()
+        } else {
+            columns(&rows).concat()
+        };
     }
     out
 }
@@ -38,12 +58,22 @@ pub fn write(view: &View, id: Id) -> String {
 /// `Sync wave 2`
 fn place(view: &View, id: Id) -> String {
     let phases: Vec<&str> = view.app[id].phases.iter().map(Phase::name).collect();
-    if phases.is_empty() { "no wave".to_owned() } else { format!("{} wave {}", phases.join(", "), view.plan.waves[id]) }
+    if phases.is_empty() {
+        "no wave".to_owned()
+    } else {
+        format!("{} wave {}", phases.join(", "), view.plan.waves[id])
+    }
 }
 
 fn row(view: &View, id: Id, words: String, link: Option<Link>) -> Row {
-    let line = link.and_then(|link| link.edge.reason.said()).map(|said| format!(" ({})", said.span));
-    vec![(FAINT, place(view, id)), (CYAN, title(&view.app[id])), (NORMAL, words + &line.unwrap_or_default())]
+    let line = link
+        .and_then(|link| link.edge.reason.said())
+        .map(|said| format!(" ({})", said.span));
+    vec![
+        (FAINT, place(view, id)),
+        (CYAN, title(&view.app[id])),
+        (NORMAL, words + &line.unwrap_or_default()),
+    ]
 }
 
 /// From the object back to one that nothing forces.
@@ -54,9 +84,16 @@ fn chain(view: &View, id: Id) -> Vec<Row> {
     };
     let step = |id: Id| {
         let why = Some(view.why(id)).filter(|why| !why.is_empty());
-        row(view, id, why.unwrap_or_else(|| "nothing holds it back".to_owned()), forced_by(id).map(|(link, _)| link))
+        row(
+            view,
+            id,
+            why.unwrap_or_else(|| "nothing holds it back".to_owned()),
+            forced_by(id).map(|(link, _)| link),
+        )
     };
-    std::iter::successors(Some(id), |&id| Some(forced_by(id)?.1)).map(step).collect()
+    std::iter::successors(Some(id), |&id| Some(forced_by(id)?.1))
+        .map(step)
+        .collect()
 }
 
 fn side(view: &View, id: Id, way: Way) -> Vec<Row> {
@@ -69,5 +106,8 @@ fn side(view: &View, id: Id, way: Way) -> Vec<Row> {
         row(view, node, words, Some(link))
     };
     let reached = reach::walk(view.graph, &[id], way).into_iter();
-    reached.filter(|reached| view.graph.role(reached.node) == Role::Resource).map(describe).collect()
+    reached
+        .filter(|reached| view.graph.role(reached.node) == Role::Resource)
+        .map(describe)
+        .collect()
 }

@@ -6,12 +6,16 @@ pub fn text(text: &str) -> String {
     let escape = |c: char| match c {
         // GitHub finds mentions and issue numbers after it has read the entities, so a word joiner parts them.
         '@' | '#' => format!("&#{};&#8288;", u32::from(c)),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '$' => format!("&#{};", u32::from(c)),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '$' => {
+            format!("&#{};", u32::from(c))
+        }
         '~' => "\\~".to_owned(),
         _ => c.to_string(),
     };
     let escaped: String = plain(text).chars().map(escape).collect();
-    escaped.replace("://", ":&#8288;//").replace("www.", "www&#8288;.")
+    escaped
+        .replace("://", ":&#8288;//")
+        .replace("www.", "www&#8288;.")
 }
 
 pub fn code(code: &str) -> String {
@@ -26,13 +30,22 @@ pub fn code(code: &str) -> String {
 pub fn sentence(sentence: &str) -> String {
     let parts: Vec<&str> = sentence.split('`').collect();
     // Ours come in pairs and start a word. Any others are part of a name.
-    let starts_word = |(at, before): (usize, &&str)| before.ends_with(' ') || (at == 0 && before.is_empty());
-    let are_ours =
-        !parts.len().is_multiple_of(2) && parts[..parts.len() - 1].iter().step_by(2).enumerate().all(starts_word);
+    let starts_word =
+        |(at, before): (usize, &&str)| before.ends_with(' ') || (at == 0 && before.is_empty());
+    let are_ours = !parts.len().is_multiple_of(2)
+        && parts[..parts.len() - 1]
+            .iter()
+            .step_by(2)
+            .enumerate()
+            .all(starts_word);
     if !are_ours || sentence.contains("``") {
         return text(sentence);
     }
-    parts.iter().enumerate().map(|(at, part)| if at % 2 == 1 { code(part) } else { text(part) }).collect()
+    parts
+        .iter()
+        .enumerate()
+        .map(|(at, part)| if at % 2 == 1 { code(part) } else { text(part) })
+        .collect()
 }
 
 pub fn row(cells: &[String]) -> String {

@@ -29,24 +29,40 @@ pub fn is_dependency(graph: &Graph, link: &Link) -> bool {
 /// For each node, whether it is one of these or on one of their sides.
 pub fn around(graph: &Graph, starts: &[Node], ways: &[Way]) -> Vec<bool> {
     let mut found = vec![false; graph.len()];
-    let reached = ways.iter().flat_map(|&way| walk(graph, starts, way)).map(|reached| reached.node);
-    reached.chain(starts.iter().copied()).for_each(|node| found[node] = true);
+    let reached = ways
+        .iter()
+        .flat_map(|&way| walk(graph, starts, way))
+        .map(|reached| reached.node);
+    reached
+        .chain(starts.iter().copied())
+        .for_each(|node| found[node] = true);
     found
 }
 
 /// Every node on one side of some resources, each once, and the nearest first.
 pub fn walk<'a>(graph: &'a Graph, starts: &[Id], way: Way) -> Vec<Reached<'a>> {
     let mut seen = vec![false; graph.len()];
-    let distinct = starts.iter().filter(|&&id| !std::mem::replace(&mut seen[id], true));
-    let mut queue: VecDeque<(Node, Id, Option<Link>)> = distinct.map(|&id| (id, id, None)).collect();
+    let distinct = starts
+        .iter()
+        .filter(|&&id| !std::mem::replace(&mut seen[id], true));
+    let mut queue: VecDeque<(Node, Id, Option<Link>)> =
+        distinct.map(|&id| (id, id, None)).collect();
     let mut reached = Vec::new();
     while let Some((near, from, into_hub)) = queue.pop_front() {
         let links: Vec<Link> = match way {
             Way::Earlier => graph.before(near).collect(),
             Way::Later => graph.after(near).collect(),
         };
-        for link in links.into_iter().rev().filter(|link| is_dependency(graph, link)) {
-            let node = if way == Way::Earlier { link.earlier } else { link.later };
+        for link in links
+            .into_iter()
+            .rev()
+            .filter(|link| is_dependency(graph, link))
+        {
+            let node = if way == Way::Earlier {
+                link.earlier
+            } else {
+                link.later
+            };
             if std::mem::replace(&mut seen[node], true) {
                 continue;
             }

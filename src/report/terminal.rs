@@ -23,7 +23,8 @@ pub fn paint(style: Style, text: &str) -> String {
 
 /// One indented line for each row, with the cells lined up. A row's last cell takes the room that it needs.
 pub fn columns(rows: &[Vec<(Style, String)>]) -> Vec<String> {
-    let used = |row: &[(Style, String)]| row.iter().rposition(|cell| !cell.1.is_empty()).unwrap_or(0);
+    let used =
+        |row: &[(Style, String)]| row.iter().rposition(|cell| !cell.1.is_empty()).unwrap_or(0);
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in rows {
         for (widest, (_, text)) in widths.iter_mut().zip(&row[..row.len().saturating_sub(1)]) {

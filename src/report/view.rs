@@ -38,7 +38,13 @@ impl<'a> View<'a> {
         if critical.seconds == 0 {
             critical.ids.clear();
         }
-        Some(Self { app, graph, plan, durations, critical })
+        Some(Self {
+            app,
+            graph,
+            plan,
+            durations,
+            critical,
+        })
     }
 
     pub fn length(&self) -> Length {
@@ -46,27 +52,42 @@ impl<'a> View<'a> {
     }
 
     fn length_of(&self, steps: &[Step]) -> Length {
-        Length { waves: steps.len(), seconds: time::estimate(steps, &self.durations) }
+        Length {
+            waves: steps.len(),
+            seconds: time::estimate(steps, &self.durations),
+        }
     }
 
     /// The sync without this tool, if the input has any waves.
     pub fn hand_written(&self) -> Option<Length> {
         (0..self.app.resources.len()).find_map(|id| self.written_wave(id))?;
-        let waves: Vec<i64> = self.app.resources.iter().map(|resource| resource.wave).collect();
+        let waves: Vec<i64> = self
+            .app
+            .resources
+            .iter()
+            .map(|resource| resource.wave)
+            .collect();
         let mut steps = order::steps(self.app, &waves);
-        steps.iter_mut().for_each(|step| step.tasks.retain(|task| !self.app[task.id].is_gate));
+        steps
+            .iter_mut()
+            .for_each(|step| step.tasks.retain(|task| !self.app[task.id].is_gate));
         steps.retain(|step| !step.tasks.is_empty());
         Some(self.length_of(&steps))
     }
 
     pub fn written_wave(&self, id: Id) -> Option<i64> {
-        argocd::written_wave(&self.app[id].object).filter(|_| !self.app[id].is_gate).map(|(wave, _)| wave)
+        argocd::written_wave(&self.app[id].object)
+            .filter(|_| !self.app[id].is_gate)
+            .map(|(wave, _)| wave)
     }
 
     /// Why a task is in its step. It is empty where nothing but the default puts it there.
     pub fn why_task(&self, task: Task) -> String {
         match task.pulled_by {
-            Some(user) => format!("Argo CD applies it ahead of {}, its first user", title(&self.app[user])),
+            Some(user) => format!(
+                "Argo CD applies it ahead of {}, its first user",
+                title(&self.app[user])
+            ),
             None => self.why(task.id),
         }
     }
@@ -74,18 +95,29 @@ impl<'a> View<'a> {
     /// Why an object has its wave.
     pub fn why(&self, id: Id) -> String {
         let resource = &self.app[id];
-        let keeps_wave = self.app.settings.existing_waves == ExistingWaves::Keep || resource.is_hook;
+        let keeps_wave =
+            self.app.settings.existing_waves == ExistingWaves::Keep || resource.is_hook;
         match self.plan.causes[id] {
-            Cause::Edge { edge, other } => relation(self.app, self.graph, self.graph.link(edge), other),
-            Cause::Start | Cause::Delayed if resource.is_gate => match self.app.gates.iter().find(|gate| gate.id == id)
-            {
-                Some(Gate { whole_app: Some(item), .. }) => format!("it holds the whole app for `{item}`"),
-                gate => match gate.and_then(|gate| gate.waiters.first()) {
-                    Some(waiter) => format!("ahead of the first object that waits for `{}`", waiter.text),
-                    None => "nothing waits for it any more".to_owned(),
-                },
-            },
-            Cause::Start if keeps_wave && self.written_wave(id).is_some() => "its hand-written wave".to_owned(),
+            Cause::Edge { edge, other } => {
+                relation(self.app, self.graph, self.graph.link(edge), other)
+            }
+            Cause::Start | Cause::Delayed if resource.is_gate => {
+                match self.app.gates.iter().find(|gate| gate.id == id) {
+                    Some(Gate {
+                        whole_app: Some(item),
+                        ..
+                    }) => format!("it holds the whole app for `{item}`"),
+                    gate => match gate.and_then(|gate| gate.waiters.first()) {
+                        Some(waiter) => {
+                            format!("ahead of the first object that waits for `{}`", waiter.text)
+                        }
+                        None => "nothing waits for it any more".to_owned(),
+                    },
+                }
+            }
+            Cause::Start if keeps_wave && self.written_wave(id).is_some() => {
+                "its hand-written wave".to_owned()
+            }
             Cause::Start => String::new(),
             Cause::Pushed => "after the hand-written waves before its own".to_owned(),
             Cause::Delayed => "later than it could be, to save time".to_owned(),
@@ -99,11 +131,22 @@ impl<'a> View<'a> {
         // The earliest place that the input gave anything in the later steps.
         let mut following: Option<(Phase, i64)> = None;
         for step in self.plan.steps.iter().rev() {
-            let ids = || step.tasks.iter().map(|task| task.id).filter(|&id| !self.app[id].is_gate);
+            let ids = || {
+                step.tasks
+                    .iter()
+                    .map(|task| task.id)
+                    .filter(|&id| !self.app[id].is_gate)
+            };
             let place = |id: Id| (step.phase, self.app[id].wave);
             // A hook is awaited in any case.
-            let is_new = |id: Id| !self.app[id].is_hook && following.is_some_and(|following| following <= place(id));
-            waits.push(ids().filter(|&id| self.durations[id] > 0 && !needed[id] && is_new(id)).collect());
+            let is_new = |id: Id| {
+                !self.app[id].is_hook && following.is_some_and(|following| following <= place(id))
+            };
+            waits.push(
+                ids()
+                    .filter(|&id| self.durations[id] > 0 && !needed[id] && is_new(id))
+                    .collect(),
+            );
             let moved = ids().filter(|&id| self.plan.waves[id] == step.wave);
             following = moved.map(place).chain(following).min();
         }
@@ -134,7 +177,9 @@ pub fn awaited_by(graph: &Graph, gate: Id) -> Option<&str> {
 
 /// For each node, whether something is to wait for it, or for an object that may not precede it.
 fn needed(graph: &Graph) -> Vec<bool> {
-    let strict = graph.links().filter(|link| link.edge.order != Order::NotBefore && is_dependency(graph, link));
+    let strict = graph
+        .links()
+        .filter(|link| link.edge.order != Order::NotBefore && is_dependency(graph, link));
     let awaited: Vec<Node> = strict.map(|link| link.earlier).collect();
     reach::around(graph, &awaited, &[Way::Earlier])
 }

@@ -14,13 +14,24 @@ pub fn needed(app: &App, graph: &Graph, plan: &Plan) -> Vec<Option<&'static str>
     if !app.is_ordered() {
         return vec![None; app.resources.len()];
     }
-    let mut options: Vec<_> =
-        (0..app.resources.len()).map(|id| lacks_type(app, graph, plan, id).then_some(SKIP_DRY_RUN)).collect();
+    let mut options: Vec<_> = (0..app.resources.len())
+        .map(|id| lacks_type(app, graph, plan, id).then_some(SKIP_DRY_RUN))
+        .collect();
     // A later sync would prune these ahead of the pod that still uses them, and for a claim wait for ever.
-    if app.settings.infer != Infer::None && app.iter().any(|(id, one)| plan.moves(app, id) && !one.is_gate) {
+    if app.settings.infer != Infer::None
+        && app
+            .iter()
+            .any(|(id, one)| plan.moves(app, id) && !one.is_gate)
+    {
         let claims = (0..app.resources.len()).flat_map(|id| pod::claims(app, id));
-        let hashed = app.iter().filter(|(_, one)| index::unhashed(one).is_some()).map(|(id, _)| id);
-        claims.chain(hashed).filter(|&id| !app[id].is_hook).for_each(|id| options[id] = Some(PRUNE_LAST));
+        let hashed = app
+            .iter()
+            .filter(|(_, one)| index::unhashed(one).is_some())
+            .map(|(id, _)| id);
+        claims
+            .chain(hashed)
+            .filter(|&id| !app[id].is_hook)
+            .for_each(|id| options[id] = Some(PRUNE_LAST));
     }
     options
 }
@@ -31,7 +42,11 @@ fn lacks_type(app: &App, graph: &Graph, plan: &Plan, id: Id) -> bool {
     let follows_template = || {
         let template = |reason: &Reason| matches!(reason, Reason::Inferred(rule) if rule.name == "constraint-template");
         let mut links = graph.before(id).filter(|link| template(&link.edge.reason));
-        links.any(|link| graph.members(link.earlier).any(|other| plan.waves[other] < plan.waves[id]))
+        links.any(|link| {
+            graph
+                .members(link.earlier)
+                .any(|other| plan.waves[other] < plan.waves[id])
+        })
     };
     one.is_custom()
         && !kinds::is_argocd(&one.group, &one.kind)
@@ -43,5 +58,7 @@ fn lacks_type(app: &App, graph: &Graph, plan: &Plan, id: Id) -> bool {
 pub fn merged(object: &Object, option: &str) -> Option<String> {
     let name = |option: &str| option.split('=').next().map(str::to_owned);
     let own: Vec<&str> = argocd::comma_list(object, SYNC_OPTIONS).collect();
-    own.iter().all(|other| name(other) != name(option)).then(|| [&own[..], &[option]].concat().join(","))
+    own.iter()
+        .all(|other| name(other) != name(option))
+        .then(|| [&own[..], &[option]].concat().join(","))
 }

@@ -32,9 +32,14 @@ pub struct Budget {
 
 /// The wave of each unit, counted from 0. It takes no longer than the earliest waves do.
 pub fn schedule(units: &[Unit], budget: &mut Budget) -> Vec<i64> {
-    let tier = Tier { units, size: units.iter().map(|unit| 1 + unit.needs.len()).sum() };
+    let tier = Tier {
+        units,
+        size: units.iter().map(|unit| 1 + unit.needs.len()).sum(),
+    };
     let guessed = tier.guess(&mut budget.guess);
-    let lengths = tier.search(guessed.0, &mut budget.search).unwrap_or(guessed.1);
+    let lengths = tier
+        .search(guessed.0, &mut budget.search)
+        .unwrap_or(guessed.1);
 
     let (mut done, mut waves) = (tier.nothing(), vec![0; units.len()]);
     for (wave, &length) in (0..).zip(&lengths) {
@@ -43,7 +48,8 @@ pub fn schedule(units: &[Unit], budget: &mut Budget) -> Vec<i64> {
         done = next;
     }
     let rest = tier.earliest(&done);
-    done.zeroes().for_each(|unit| waves[unit] = (lengths.len() + rest[unit]) as i64);
+    done.zeroes()
+        .for_each(|unit| waves[unit] = (lengths.len() + rest[unit]) as i64);
     waves
 }
 
@@ -67,16 +73,21 @@ impl Tier<'_> {
         for at in done.zeroes() {
             let mut open = self.units[at].needs.iter().filter(|need| !done[need.0]);
             let own = self.units[at].takes.unwrap_or(0);
-            fits[at] =
-                open.try_fold(own, |length, &(other, strict)| Some(length.max(fits[other].filter(|_| !strict)?)));
+            fits[at] = open.try_fold(own, |length, &(other, strict)| {
+                Some(length.max(fits[other].filter(|_| !strict)?))
+            });
         }
         fits
     }
 
     /// The lengths that the next wave may have, shortest first.
     fn lengths(&self, done: &FixedBitSet) -> Vec<u64> {
-        let mut lengths: Vec<u64> =
-            self.fits(done).iter().zip(self.units).filter_map(|(fit, unit)| unit.takes.and(*fit)).collect();
+        let mut lengths: Vec<u64> = self
+            .fits(done)
+            .iter()
+            .zip(self.units)
+            .filter_map(|(fit, unit)| unit.takes.and(*fit))
+            .collect();
         lengths.sort_unstable();
         lengths.dedup();
         lengths
@@ -85,7 +96,11 @@ impl Tier<'_> {
     fn step(&self, done: &FixedBitSet, length: u64) -> FixedBitSet {
         let mut next = done.clone();
         next.extend(
-            self.fits(done).iter().enumerate().filter(|(_, fit)| fit.is_some_and(|fit| fit <= length)).map(|fit| fit.0),
+            self.fits(done)
+                .iter()
+                .enumerate()
+                .filter(|(_, fit)| fit.is_some_and(|fit| fit <= length))
+                .map(|fit| fit.0),
         );
         next
     }
@@ -94,7 +109,10 @@ impl Tier<'_> {
         let mut waves = vec![0; self.units.len()];
         for at in done.zeroes() {
             let open = self.units[at].needs.iter().filter(|need| !done[need.0]);
-            waves[at] = open.map(|&(other, strict)| waves[other] + usize::from(strict)).max().unwrap_or(0);
+            waves[at] = open
+                .map(|&(other, strict)| waves[other] + usize::from(strict))
+                .max()
+                .unwrap_or(0);
         }
         waves
     }
@@ -102,7 +120,10 @@ impl Tier<'_> {
     /// How long the rest takes with the earliest waves.
     fn finish(&self, done: &FixedBitSet) -> u64 {
         let (waves, mut lengths) = (self.earliest(done), Vec::new());
-        for (wave, takes) in done.zeroes().filter_map(|at| Some((waves[at], self.units[at].takes?))) {
+        for (wave, takes) in done
+            .zeroes()
+            .filter_map(|at| Some((waves[at], self.units[at].takes?)))
+        {
             lengths.resize(lengths.len().max(wave + 1), 0);
             lengths[wave] = lengths[wave].max(takes);
         }
@@ -114,10 +135,17 @@ impl Tier<'_> {
         while *effort > 0 {
             let lengths = self.lengths(&done);
             // The longest is the earliest schedule's own choice, so this never does worse than that.
-            let tried = lengths.iter().rev().step_by(lengths.len().div_ceil(LENGTHS_TRIED).max(1));
+            let tried = lengths
+                .iter()
+                .rev()
+                .step_by(lengths.len().div_ceil(LENGTHS_TRIED).max(1));
             *effort = effort.saturating_sub(self.size * (1 + 2 * tried.len()));
             let steps = tried.map(|&length| (length, self.step(&done, length)));
-            let Some((length, next)) = steps.min_by_key(|(length, next)| length + self.finish(next)) else { break };
+            let Some((length, next)) =
+                steps.min_by_key(|(length, next)| length + self.finish(next))
+            else {
+                break;
+            };
             (done, spent) = (next, spent + length + WAVE_PAUSE);
             chosen.push(length);
         }
@@ -130,7 +158,10 @@ impl Tier<'_> {
         let mut tails = vec![0; self.units.len()];
         let mut awaited = vec![0; self.units.len()];
         for (at, unit) in self.units.iter().enumerate().rev() {
-            tails[at] = tails[at].max(unit.takes.map_or(0, |takes| takes + WAVE_PAUSE + awaited[at]));
+            tails[at] = tails[at].max(
+                unit.takes
+                    .map_or(0, |takes| takes + WAVE_PAUSE + awaited[at]),
+            );
             for &(other, strict) in &unit.needs {
                 tails[other] = tails[other].max(tails[at]);
                 awaited[other] = awaited[other].max(if strict { tails[at] } else { awaited[at] });

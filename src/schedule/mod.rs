@@ -35,12 +35,20 @@ pub fn plan(graph: &Graph, app: &App, findings: &mut Vec<Finding>) -> Plan {
     let causes = cause::of_all(graph, app, &layout);
     let steps = order::steps(app, &layout.waves);
     let mut awaited = vec![false; app.resources.len()];
-    for (_, step) in steps.iter().enumerate().filter(|&(at, _)| order::is_awaited(app, &steps, at)) {
+    for (_, step) in steps
+        .iter()
+        .enumerate()
+        .filter(|&(at, _)| order::is_awaited(app, &steps, at))
+    {
         step.tasks.iter().for_each(|task| awaited[task.id] = true);
     }
     infer::review(graph, app, &layout.waves, &awaited, findings);
     layout.waves.truncate(app.resources.len());
-    let plan = Plan { steps, waves: layout.waves, causes };
+    let plan = Plan {
+        steps,
+        waves: layout.waves,
+        causes,
+    };
     checks::run(graph, app, &plan, &layout.tiers, findings);
     plan
 }

@@ -25,24 +25,56 @@ pub struct Task {
 type Placed = (Phase, i64, Task);
 
 pub fn steps(app: &App, waves: &[i64]) -> Vec<Step> {
-    let each = app
-        .iter()
-        .flat_map(|(id, one)| one.phases.iter().map(move |phase| (phase, waves[id], Task { id, pulled_by: None })));
+    let each = app.iter().flat_map(|(id, one)| {
+        one.phases.iter().map(move |phase| {
+            (
+                phase,
+                waves[id],
+                Task {
+                    id,
+                    pulled_by: None,
+                },
+            )
+        })
+    });
     let mut tasks: Vec<Placed> = each.collect();
-    let ranks: Vec<usize> = app.kinds.iter().map(|kind| apply_rank(&kind.kind)).collect();
-    tasks.sort_by_key(|&(phase, wave, Task { id, .. })| (phase, wave, ranks[app[id].kind_id], &app[id].name));
+    let ranks: Vec<usize> = app
+        .kinds
+        .iter()
+        .map(|kind| apply_rank(&kind.kind))
+        .collect();
+    tasks.sort_by_key(|&(phase, wave, Task { id, .. })| {
+        (phase, wave, ranks[app[id].kind_id], &app[id].name)
+    });
 
     // Argo CD gives the destination namespace to every object that names none, cluster-scoped ones too.
-    let namespace =
-        |one: &'_ Resource| one.object.metadata().text_at("namespace").unwrap_or(app.destination()).to_owned();
-    pull_forward(app, &mut tasks, |one| one.is("", "Namespace").then(|| one.name.clone()), namespace);
-    let defined =
-        |crd: &Resource| Kind::defined_by(&crd.object).and_then(|kind| app.kinds.find(&kind.group, &kind.kind));
+    let namespace = |one: &'_ Resource| {
+        one.object
+            .metadata()
+            .text_at("namespace")
+            .unwrap_or(app.destination())
+            .to_owned()
+    };
+    pull_forward(
+        app,
+        &mut tasks,
+        |one| one.is("", "Namespace").then(|| one.name.clone()),
+        namespace,
+    );
+    let defined = |crd: &Resource| {
+        Kind::defined_by(&crd.object).and_then(|kind| app.kinds.find(&kind.group, &kind.kind))
+    };
     pull_forward(app, &mut tasks, defined, |one| one.kind_id);
 
-    let step =
-        |run: &[Placed]| Step { phase: run[0].0, wave: run[0].1, tasks: run.iter().map(|placed| placed.2).collect() };
-    tasks.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)).map(step).collect()
+    let step = |run: &[Placed]| Step {
+        phase: run[0].0,
+        wave: run[0].1,
+        tasks: run.iter().map(|placed| placed.2).collect(),
+    };
+    tasks
+        .chunk_by(|one, other| (one.0, one.1) == (other.0, other.1))
+        .map(step)
+        .collect()
 }
 
 /// Moves each object that provides something to just before the first object that uses it, if that is earlier.
@@ -63,7 +95,17 @@ fn pull_forward<K: Eq + std::hash::Hash>(
             }
         };
         moved.push(match user.map(|user| (user, tasks[user])) {
-            Some((at, (phase, wave, user))) => ((at, false), (phase, wave, Task { pulled_by: Some(user.id), ..task })),
+            Some((at, (phase, wave, user))) => (
+                (at, false),
+                (
+                    phase,
+                    wave,
+                    Task {
+                        pulled_by: Some(user.id),
+                        ..task
+                    },
+                ),
+            ),
             None => ((at, true), (phase, wave, task)),
         });
     }

@@ -16,17 +16,29 @@ pub fn choose(graph: &Graph, app: &App) -> Layout {
         return earliest;
     }
     let (components, durations) = (Components::of(graph), time::durations(app));
-    let mut budget = Budget { search: EFFORT, guess: EFFORT };
+    let mut budget = Budget {
+        search: EFFORT,
+        guess: EFFORT,
+    };
     let delays = |tier: &[usize]| delays(graph, app, &components, &durations, tier, &mut budget);
     let fastest = with_late_gates(app, lay_out(graph, app, &components, delays));
     let estimate = |layout: &Layout| time::estimate(&order::steps(app, &layout.waves), &durations);
-    if estimate(&fastest) < estimate(&earliest) { fastest } else { earliest }
+    if estimate(&fastest) < estimate(&earliest) {
+        fastest
+    } else {
+        earliest
+    }
 }
 
 /// An early gate would hold back objects that may be the very ones to bring about what it waits for.
 fn with_late_gates(app: &App, mut layout: Layout) -> Layout {
     for gate in app.gates.iter().filter(|gate| gate.whole_app.is_none()) {
-        if let Some(first) = gate.waiters.iter().map(|waiter| layout.waves[waiter.value]).min() {
+        if let Some(first) = gate
+            .waiters
+            .iter()
+            .map(|waiter| layout.waves[waiter.value])
+            .min()
+        {
             layout.waves[gate.id] = first.saturating_sub(1);
         }
     }
@@ -42,18 +54,38 @@ fn delays(
     tier: &[usize],
     budget: &mut Budget,
 ) -> Vec<i64> {
-    let ids = |component: usize| components.nodes[component].iter().copied().filter(|&node| node < app.resources.len());
-    let phases: Vec<Phases> =
-        tier.iter().map(|&component| ids(component).flat_map(|id| app[id].phases.iter()).collect()).collect();
+    let ids = |component: usize| {
+        components.nodes[component]
+            .iter()
+            .copied()
+            .filter(|&node| node < app.resources.len())
+    };
+    let phases: Vec<Phases> = tier
+        .iter()
+        .map(|&component| {
+            ids(component)
+                .flat_map(|id| app[id].phases.iter())
+                .collect()
+        })
+        .collect();
     let mut delays = vec![0; tier.len()];
     for phase in Phase::ALL {
         // A hook of several phases would tie their problems together, so its phases stay as early as they can be.
-        if phases.iter().any(|phases| phases.contains(phase) && *phases != phase.into()) {
+        if phases
+            .iter()
+            .any(|phases| phases.contains(phase) && *phases != phase.into())
+        {
             continue;
         }
         let is_hub = |at: usize| ids(tier[at]).next().is_none();
-        let members: Vec<usize> = (0..tier.len()).filter(|&at| phases[at].contains(phase) || is_hub(at)).collect();
-        let position: HashMap<usize, usize> = members.iter().enumerate().map(|(unit, &at)| (tier[at], unit)).collect();
+        let members: Vec<usize> = (0..tier.len())
+            .filter(|&at| phases[at].contains(phase) || is_hub(at))
+            .collect();
+        let position: HashMap<usize, usize> = members
+            .iter()
+            .enumerate()
+            .map(|(unit, &at)| (tier[at], unit))
+            .collect();
         let unit = |&at: &usize| Unit {
             takes: ids(tier[at]).map(|id| durations[id]).max(),
             needs: components
@@ -62,7 +94,11 @@ fn delays(
                 .collect(),
         };
         let waves = fastest::schedule(&members.iter().map(unit).collect::<Vec<_>>(), budget);
-        members.iter().zip(waves).filter(|(at, _)| !is_hub(**at)).for_each(|(&at, wave)| delays[at] = wave);
+        members
+            .iter()
+            .zip(waves)
+            .filter(|(at, _)| !is_hub(**at))
+            .for_each(|(&at, wave)| delays[at] = wave);
     }
     delays
 }

@@ -19,7 +19,11 @@ use crate::argocd::environment::{self, Environment};
 use crate::finding::{Code, Fallible, Finding, Span};
 
 /// How the names start of the variables that describe an app, besides those that are settings.
-const APP_VARIABLES: [&str; 3] = ["ARGOCD_APP_PROJECT_NAME", "ARGOCD_APP_SOURCE_", "ARGOCD_ENV_"];
+const APP_VARIABLES: [&str; 3] = [
+    "ARGOCD_APP_PROJECT_NAME",
+    "ARGOCD_APP_SOURCE_",
+    "ARGOCD_ENV_",
+];
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
@@ -93,16 +97,27 @@ pub struct Layer {
 
 impl Layer {
     /// Sets a value as the user gave it, or says what is wrong with it.
-    pub fn set(&mut self, setting: &'static table::Setting, value: Json, span: Option<Span>) -> Fallible<()> {
+    pub fn set(
+        &mut self,
+        setting: &'static table::Setting,
+        value: Json,
+        span: Option<Span>,
+    ) -> Fallible<()> {
         let value = setting.shape.read(value).map_err(|problem| {
             Finding::error(Code::BadSetting, format!("`{}` {problem}", setting.name))
                 .at(span.clone())
                 .help(setting.help)
         })?;
-        let name = if let Shape::Marked(other) = setting.shape { other } else { setting.name };
+        let name = if let Shape::Marked(other) = setting.shape {
+            other
+        } else {
+            setting.name
+        };
         match (self.values.get_mut(name), value) {
             (_, Json::Null) => {}
-            (Some((Json::Array(pairs), _)), Json::Array(more)) if setting.shape.is_pairs() => pairs.extend(more),
+            (Some((Json::Array(pairs), _)), Json::Array(more)) if setting.shape.is_pairs() => {
+                pairs.extend(more)
+            }
             (_, value) => drop(self.values.insert(name, (value, span))),
         }
         Ok(())
@@ -115,7 +130,8 @@ impl Layer {
         }
         for (name, (mut value, span)) in upper.values {
             if table::find(name).is_some_and(|setting| setting.shape.is_pairs())
-                && let (Some((Json::Array(mut pairs), _)), Json::Array(new)) = (self.values.remove(name), &mut value)
+                && let (Some((Json::Array(mut pairs), _)), Json::Array(new)) =
+                    (self.values.remove(name), &mut value)
             {
                 pairs.retain(|old| new.iter().all(|new| new["name"] != old["name"]));
                 new.splice(..0, pairs);
@@ -126,25 +142,54 @@ impl Layer {
     }
 
     fn of_environment(environment: &Environment) -> Self {
-        let names = [("namespace", "NAMESPACE"), ("app-name", "NAME"), ("revision", "REVISION")];
-        let value = |(name, suffix)| Some((name, (environment.get(&format!("ARGOCD_APP_{suffix}"))?.into(), None)));
-        Self { values: names.into_iter().filter_map(value).collect(), objects: Vec::new() }
+        let names = [
+            ("namespace", "NAMESPACE"),
+            ("app-name", "NAME"),
+            ("revision", "REVISION"),
+        ];
+        let value = |(name, suffix)| {
+            Some((
+                name,
+                (
+                    environment.get(&format!("ARGOCD_APP_{suffix}"))?.into(),
+                    None,
+                ),
+            ))
+        };
+        Self {
+            values: names.into_iter().filter_map(value).collect(),
+            objects: Vec::new(),
+        }
     }
 }
 
 impl Settings {
     /// Argo CD's environment, and over it each layer in turn.
-    pub fn resolve(environment: Environment, layers: impl IntoIterator<Item = Layer>) -> Fallible<Self> {
+    pub fn resolve(
+        environment: Environment,
+        layers: impl IntoIterator<Item = Layer>,
+    ) -> Fallible<Self> {
         let mut all = Layer::of_environment(&environment);
         layers.into_iter().for_each(|layer| all.cover(layer));
         let (mut nested, mut places) = (Json::Object(serde_json::Map::new()), BTreeMap::new());
         for (name, (value, span)) in all.values {
-            *name.split('.').fold(&mut nested, |block, key| &mut block[key]) = value;
+            *name
+                .split('.')
+                .fold(&mut nested, |block, key| &mut block[key]) = value;
             places.extend(span.map(|span| (name, span)));
         }
-        let settings = serde_json::from_value(nested)
-            .map_err(|error| Finding::error(Code::BadSetting, format!("the settings are not valid: {error}")))?;
-        Ok(Self { objects: all.objects, environment, places, ..settings })
+        let settings = serde_json::from_value(nested).map_err(|error| {
+            Finding::error(
+                Code::BadSetting,
+                format!("the settings are not valid: {error}"),
+            )
+        })?;
+        Ok(Self {
+            objects: all.objects,
+            environment,
+            places,
+            ..settings
+        })
     }
 
     /// Where the settings file gave a setting, if that is the value in force.
@@ -154,14 +199,20 @@ impl Settings {
 
     /// Expands the app's variables in a source's setting, as Argo CD does. Those of the process stay out of reach.
     pub fn substitute(&self, text: &str) -> String {
-        let revision = |length| self.revision.as_deref().map(|all| &all[..all.floor_char_boundary(length)]);
+        let revision = |length| {
+            self.revision
+                .as_deref()
+                .map(|all| &all[..all.floor_char_boundary(length)])
+        };
         environment::expand(text, |name| match name {
             "ARGOCD_APP_NAME" => self.app_name.as_deref(),
             "ARGOCD_APP_NAMESPACE" => self.namespace.as_deref(),
             "ARGOCD_APP_REVISION" => self.revision.as_deref(),
             "ARGOCD_APP_REVISION_SHORT" => revision(7),
             "ARGOCD_APP_REVISION_SHORT_8" => revision(8),
-            _ if APP_VARIABLES.iter().any(|start| name.starts_with(start)) => self.environment.get(name),
+            _ if APP_VARIABLES.iter().any(|start| name.starts_with(start)) => {
+                self.environment.get(name)
+            }
             _ => None,
         })
     }
@@ -170,5 +221,10 @@ impl Settings {
 /// A duration such as `90s` or `1h30m`, in whole seconds, up to a month.
 pub fn seconds(text: &str) -> Option<u64> {
     let duration = humantime::parse_duration(text.trim()).ok()?;
-    Some(duration.as_secs().saturating_add(u64::from(duration.subsec_nanos() > 0))).filter(|&all| all <= 30 * 86_400)
+    Some(
+        duration
+            .as_secs()
+            .saturating_add(u64::from(duration.subsec_nanos() > 0)),
+    )
+    .filter(|&all| all <= 30 * 86_400)
 }

@@ -21,14 +21,28 @@ pub fn read(environment: &Environment, findings: &mut Vec<Finding>) -> Layer {
     let mut layer = Layer::default();
     let text = environment.get("ARGOCD_APP_PARAMETERS").unwrap_or("null");
     let parameters: Option<Vec<Parameter>> = serde_json::from_str(text).unwrap_or_else(|error| {
-        let message = format!("ARGOCD_APP_PARAMETERS is not a JSON list of parameters (column {})", error.column());
-        findings.push(Finding::error(Code::BadSetting, message).help("Argo CD sets it; elsewhere, use `render`"));
+        let message = format!(
+            "ARGOCD_APP_PARAMETERS is not a JSON list of parameters (column {})",
+            error.column()
+        );
+        findings.push(
+            Finding::error(Code::BadSetting, message)
+                .help("Argo CD sets it; elsewhere, use `render`"),
+        );
         None
     });
-    for Parameter { name, string, array, map } in parameters.unwrap_or_default() {
+    for Parameter {
+        name,
+        string,
+        array,
+        map,
+    } in parameters.unwrap_or_default()
+    {
         let value = array.or(map).or(string).unwrap_or_default();
         match table::find(&name) {
-            Some(setting) => findings.extend(layer.set(setting, value, None).err().map(|fault| *fault)),
+            Some(setting) => {
+                findings.extend(layer.set(setting, value, None).err().map(|fault| *fault))
+            }
             None => findings.push(table::unknown("plugin parameter", &name)),
         }
     }
@@ -49,8 +63,7 @@ pub fn announcement() -> Json {
             Shape::Choice(choices) => format!("{} ({})", setting.help, choices.join(", ")),
             _ => setting.help.to_owned(),
         };
-        let mut parameter =
-            json!({"name": setting.name, "title": setting.name, "tooltip": tooltip, "collectionType": collection});
+        let mut parameter = json!({"name": setting.name, "title": setting.name, "tooltip": tooltip, "collectionType": collection});
         if let Some(default) = default {
             parameter["string"] = default.into();
         }

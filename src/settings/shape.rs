@@ -45,7 +45,10 @@ impl Shape {
     pub fn read(self, value: Json) -> Result<Json, Problem> {
         let one_of = |choices: &[&str], text: String| match choices.contains(&text.as_str()) {
             true => Ok(Json::from(text)),
-            false => Err(format!("can't be `{text}`; it takes {}", choices.join(", "))),
+            false => Err(format!(
+                "can't be `{text}`; it takes {}",
+                choices.join(", ")
+            )),
         };
         match self {
             _ if value.is_null() || value == "" => Ok(Json::Null),
@@ -57,14 +60,32 @@ impl Shape {
             Self::Switch => switch(value).map(Json::from),
             Self::Choice(choices) => one_of(choices, scalar(value)?),
             Self::List(separator) => list(value, &[separator]).map(Json::from),
-            Self::Choices(choices) => list(value, &[',', ' '])?.into_iter().map(|item| one_of(choices, item)).collect(),
+            Self::Choices(choices) => list(value, &[',', ' '])?
+                .into_iter()
+                .map(|item| one_of(choices, item))
+                .collect(),
             Self::Pairs(fields) => pairs(value, fields, false),
-            Self::Marked(_) => pairs(value, Fields { value: "value", mark: None }, true),
-            Self::Mapping => Some(parsed(value)?).filter(Json::is_object).ok_or("must be a mapping".to_owned()),
+            Self::Marked(_) => pairs(
+                value,
+                Fields {
+                    value: "value",
+                    mark: None,
+                },
+                true,
+            ),
+            Self::Mapping => Some(parsed(value)?)
+                .filter(Json::is_object)
+                .ok_or("must be a mapping".to_owned()),
             Self::Mappings => {
-                let all: Vec<Json> = items(value).into_iter().map(parsed).collect::<Result<_, _>>()?;
+                let all: Vec<Json> = items(value)
+                    .into_iter()
+                    .map(parsed)
+                    .collect::<Result<_, _>>()?;
                 let all: Vec<Json> = all.into_iter().flat_map(items).collect();
-                all.iter().all(Json::is_object).then(|| all.into()).ok_or("must be a list of mappings".to_owned())
+                all.iter()
+                    .all(Json::is_object)
+                    .then(|| all.into())
+                    .ok_or("must be a list of mappings".to_owned())
             }
         }
     }
@@ -87,19 +108,35 @@ fn switch(value: Json) -> Result<bool, Problem> {
 }
 
 fn items(value: Json) -> Vec<Json> {
-    if let Json::Array(items) = value { items } else { vec![value] }
+    if let Json::Array(items) = value {
+        items
+    } else {
+        vec![value]
+    }
 }
 
 fn list(value: Json, separators: &[char]) -> Result<Vec<String>, Problem> {
-    let texts: Vec<String> =
-        items(value).into_iter().map(scalar).collect::<Result<_, _>>().map_err(|_| "must be a list of text")?;
-    let items = texts.iter().flat_map(|text| text.lines()).flat_map(|line| line.split(separators)).map(str::trim);
-    Ok(items.filter(|item| !item.is_empty()).map(str::to_owned).collect())
+    let texts: Vec<String> = items(value)
+        .into_iter()
+        .map(scalar)
+        .collect::<Result<_, _>>()
+        .map_err(|_| "must be a list of text")?;
+    let items = texts
+        .iter()
+        .flat_map(|text| text.lines())
+        .flat_map(|line| line.split(separators))
+        .map(str::trim);
+    Ok(items
+        .filter(|item| !item.is_empty())
+        .map(str::to_owned)
+        .collect())
 }
 
 /// Text is read as YAML; any other value already was.
 fn parsed(value: Json) -> Result<Json, Problem> {
-    let Json::String(text) = value else { return Ok(value) };
+    let Json::String(text) = value else {
+        return Ok(value);
+    };
     match manifest::read_whole(String::new(), text.into_bytes()).as_deref() {
         Ok([document]) => Ok(document.root().to_json()),
         _ => Err("must be one valid YAML document".to_owned()),
@@ -108,7 +145,11 @@ fn parsed(value: Json) -> Result<Json, Problem> {
 
 fn pairs(value: Json, fields: Fields, marked: bool) -> Result<Json, Problem> {
     let pair = |name: &str, value: Json, marked: bool| {
-        let value = if value.is_null() { Ok(String::new()) } else { scalar(value) };
+        let value = if value.is_null() {
+            Ok(String::new())
+        } else {
+            scalar(value)
+        };
         let value = value.map_err(|_| format!("must give `{name}` a single value"))?;
         Ok(json!({"name": name, "value": value, "marked": marked}))
     };
@@ -117,18 +158,37 @@ fn pairs(value: Json, fields: Fields, marked: bool) -> Result<Json, Problem> {
         _ => Err("has an item that is not `name=value`".to_owned()),
     };
     let entry = |mut entry: Map<String, Json>| {
-        let name = entry.remove("name").and_then(|name| scalar(name).ok()).ok_or("has an entry without a `name`")?;
-        let mark = fields.mark.and_then(|mark| entry.remove(mark)).map_or(Ok(marked), switch);
+        let name = entry
+            .remove("name")
+            .and_then(|name| scalar(name).ok())
+            .ok_or("has an entry without a `name`")?;
+        let mark = fields
+            .mark
+            .and_then(|mark| entry.remove(mark))
+            .map_or(Ok(marked), switch);
         let value = entry.remove(fields.value).unwrap_or_default();
         match entry.keys().next() {
             Some(other) => Err(format!("has an entry with the unknown key `{other}`")),
             None => pair(&name, value, mark?),
         }
     };
-    let item = |item| if let Json::Object(map) = item { entry(map) } else { text(item.as_str().unwrap_or_default()) };
+    let item = |item| {
+        if let Json::Object(map) = item {
+            entry(map)
+        } else {
+            text(item.as_str().unwrap_or_default())
+        }
+    };
     match value {
-        Json::Object(map) => map.into_iter().map(|(name, value)| pair(&name, value, marked)).collect(),
-        Json::String(lines) => lines.lines().filter(|line| !line.trim().is_empty()).map(text).collect(),
+        Json::Object(map) => map
+            .into_iter()
+            .map(|(name, value)| pair(&name, value, marked))
+            .collect(),
+        Json::String(lines) => lines
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(text)
+            .collect(),
         other => items(other).into_iter().map(item).collect(),
     }
 }

@@ -22,22 +22,53 @@ pub struct Setting {
 }
 
 const fn own(name: &'static str, shape: Shape, help: &'static str) -> Setting {
-    Setting { name, flag: name, shape, help }
+    Setting {
+        name,
+        flag: name,
+        shape,
+        help,
+    }
 }
 
-const fn source(name: &'static str, flag: &'static str, shape: Shape, help: &'static str) -> Setting {
-    Setting { name, flag, shape, help }
+const fn source(
+    name: &'static str,
+    flag: &'static str,
+    shape: Shape,
+    help: &'static str,
+) -> Setting {
+    Setting {
+        name,
+        flag,
+        shape,
+        help,
+    }
 }
 
 const LINES: Shape = Shape::List('\n');
-const MAP: Shape = Shape::Pairs(Fields { value: "value", mark: None });
-const PATHS: Shape = Shape::Pairs(Fields { value: "path", mark: None });
-const COUNTS: Shape = Shape::Pairs(Fields { value: "count", mark: None });
-const PARAMETERS: Shape = Shape::Pairs(Fields { value: "value", mark: Some("forceString") });
-const VARIABLES: Shape = Shape::Pairs(Fields { value: "value", mark: Some("code") });
+const MAP: Shape = Shape::Pairs(Fields {
+    value: "value",
+    mark: None,
+});
+const PATHS: Shape = Shape::Pairs(Fields {
+    value: "path",
+    mark: None,
+});
+const COUNTS: Shape = Shape::Pairs(Fields {
+    value: "count",
+    mark: None,
+});
+const PARAMETERS: Shape = Shape::Pairs(Fields {
+    value: "value",
+    mark: Some("forceString"),
+});
+const VARIABLES: Shape = Shape::Pairs(Fields {
+    value: "value",
+    mark: Some("code"),
+});
 
 /// All that an app may ask of `kustomize build`. Its other flags run programs or write files.
-const BUILD_OPTIONS: Shape = Shape::Choices(&["--enable-helm", "--load-restrictor=LoadRestrictionsNone"]);
+const BUILD_OPTIONS: Shape =
+    Shape::Choices(&["--enable-helm", "--load-restrictor=LoadRestrictionsNone"]);
 
 #[rustfmt::skip]
 pub const SETTINGS: &[Setting] = &[
@@ -107,11 +138,25 @@ pub fn find(name: &str) -> Option<&'static Setting> {
 
 /// The error for a name that is no setting. `what` is what the user took it for.
 pub fn unknown(what: &str, name: &str) -> Finding {
-    let by_other_name = |setting: &&Setting| setting.flag == name || setting.name.rsplit('.').next() == Some(name);
-    let names = SETTINGS.iter().flat_map(|setting| [setting.name, setting.name.split('.').next().unwrap_or_default()]);
-    let near = SETTINGS.iter().find(by_other_name).map(|setting| setting.name);
+    let by_other_name =
+        |setting: &&Setting| setting.flag == name || setting.name.rsplit('.').next() == Some(name);
+    let names = SETTINGS.iter().flat_map(|setting| {
+        [
+            setting.name,
+            setting.name.split('.').next().unwrap_or_default(),
+        ]
+    });
+    let near = SETTINGS
+        .iter()
+        .find(by_other_name)
+        .map(|setting| setting.name);
     let finding = Finding::error(Code::BadSetting, format!("unknown {what} `{name}`"));
-    match near.or_else(|| words::nearest(name, names.chain(["objects"]).filter(|&known| known != name))) {
+    match near.or_else(|| {
+        words::nearest(
+            name,
+            names.chain(["objects"]).filter(|&known| known != name),
+        )
+    }) {
         Some(near) => finding.help(format!("did you mean `{near}`?")),
         None => finding.help("docs/settings.md lists the settings"),
     }

@@ -15,10 +15,21 @@ const SKIP_MARK: &[u8] = b"+argocd:skip-file-rendering";
 
 pub fn read(root: &Path, all: &Settings, files: &mut Files) -> Fallible<Vec<Input>> {
     let settings = &all.directory;
-    let include = settings.include.as_deref().map(|pattern| glob("include", pattern)).transpose()?;
-    let exclude = settings.exclude.as_deref().map(|pattern| glob("exclude", pattern)).transpose()?;
+    let include = settings
+        .include
+        .as_deref()
+        .map(|pattern| glob("include", pattern))
+        .transpose()?;
+    let exclude = settings
+        .exclude
+        .as_deref()
+        .map(|pattern| glob("exclude", pattern))
+        .transpose()?;
     let (mut inputs, mut programs, mut places) = (Vec::new(), Vec::new(), Vec::new());
-    for entry in WalkDir::new(root).max_depth(if settings.recurse { usize::MAX } else { 1 }).sort_by_file_name() {
+    for entry in WalkDir::new(root)
+        .max_depth(if settings.recurse { usize::MAX } else { 1 })
+        .sort_by_file_name()
+    {
         let entry = entry.map_err(|error| files::unreadable(&files::name(root), &error.into()))?;
         let path = entry.path();
         if settings.recurse && entry.file_type().is_dir() {
@@ -45,9 +56,16 @@ pub fn read(root: &Path, all: &Settings, files: &mut Files) -> Fallible<Vec<Inpu
             programs.push(path.to_owned());
             places.push(inputs.len());
         }
-        inputs.push(Input { name: files::name(path), bytes, rules: rules.unwrap_or(Rules::Stream) });
+        inputs.push(Input {
+            name: files::name(path),
+            bytes,
+            rules: rules.unwrap_or(Rules::Stream),
+        });
     }
-    for (place, output) in places.into_iter().zip(jsonnet::render(root, &programs, all, files)?) {
+    for (place, output) in places
+        .into_iter()
+        .zip(jsonnet::render(root, &programs, all, files)?)
+    {
         inputs[place] = output;
     }
     Ok(inputs)
@@ -59,9 +77,17 @@ pub fn read(root: &Path, all: &Settings, files: &mut Files) -> Fallible<Vec<Inpu
 fn glob(setting: &str, pattern: &str) -> Fallible<GlobMatcher> {
     let mut stars: Vec<char> = pattern.chars().collect();
     stars.dedup_by(|next, previous| *next == '*' && *previous == '*');
-    let built = GlobBuilder::new(&String::from_iter(stars)).backslash_escape(true).empty_alternates(true).build();
+    let built = GlobBuilder::new(&String::from_iter(stars))
+        .backslash_escape(true)
+        .empty_alternates(true)
+        .build();
     built.map(|glob| glob.compile_matcher()).map_err(|error| {
-        let message = format!("`directory.{setting}` is not a valid glob: {}", error.kind());
-        Finding::error(Code::BadSetting, message).help("give one pattern, such as `{*.yaml,config/*.json}`").into()
+        let message = format!(
+            "`directory.{setting}` is not a valid glob: {}",
+            error.kind()
+        );
+        Finding::error(Code::BadSetting, message)
+            .help("give one pattern, such as `{*.yaml,config/*.json}`")
+            .into()
     })
 }

@@ -37,18 +37,32 @@ pub fn expand(base: &Path, pattern: &str, files: &mut Files) -> Fallible<Vec<Pat
 }
 
 fn matching(directory: &Path, part: &str, files: &mut Files) -> Fallible<Vec<PathBuf>> {
-    let glob = GlobBuilder::new(part).backslash_escape(true).empty_alternates(true).build().map_err(|error| {
-        let finding = Finding::error(Code::BadSetting, format!("`{part}` is not a valid glob: {}", error.kind()));
-        finding.help("write it as in `values/*.yaml`; braces can't hold a `/`")
-    })?;
+    let glob = GlobBuilder::new(part)
+        .backslash_escape(true)
+        .empty_alternates(true)
+        .build()
+        .map_err(|error| {
+            let finding = Finding::error(
+                Code::BadSetting,
+                format!("`{part}` is not a valid glob: {}", error.kind()),
+            );
+            finding.help("write it as in `values/*.yaml`; braces can't hold a `/`")
+        })?;
     let (glob, mut names) = (glob.compile_matcher(), files.list(directory)?);
     names.sort();
-    Ok(names.iter().filter(|name| glob.is_match(name)).map(|name| directory.join(name)).collect())
+    Ok(names
+        .iter()
+        .filter(|name| glob.is_match(name))
+        .map(|name| directory.join(name))
+        .collect())
 }
 
 fn directories(top: &Path, files: &mut Files) -> Fallible<Vec<PathBuf>> {
     let mut found = Vec::new();
-    let entries = WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
+    let entries = WalkDir::new(top)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
     for entry in entries.filter_entry(|entry| entry.file_type().is_dir()) {
         match entry {
             Ok(entry) => {

@@ -44,7 +44,12 @@ enum Kind {
     Kustomize,
 }
 
-fn load(paths: &[PathBuf], settings: &Settings, files: &mut Files, findings: &mut Vec<Finding>) -> Loaded {
+fn load(
+    paths: &[PathBuf],
+    settings: &Settings,
+    files: &mut Files,
+    findings: &mut Vec<Finding>,
+) -> Loaded {
     let mut loaded = Loaded::default();
     for path in paths {
         let inputs = match path.is_dir() && path != Path::new(STDIN) {
@@ -61,13 +66,29 @@ fn load(paths: &[PathBuf], settings: &Settings, files: &mut Files, findings: &mu
 
 fn load_file(path: &Path, settings: &Settings, files: &mut Files) -> Fallible<Vec<Input>> {
     if path == Path::new(STDIN) {
-        Ok(vec![Input { name: "<stdin>".to_owned(), bytes: files.read_stdin()?, rules: Rules::Stream }])
-    } else if path.extension().is_some_and(|extension| extension == "jsonnet") {
-        jsonnet::render(path.parent().unwrap_or(path), &[path.to_owned()], settings, files)
+        Ok(vec![Input {
+            name: "<stdin>".to_owned(),
+            bytes: files.read_stdin()?,
+            rules: Rules::Stream,
+        }])
+    } else if path
+        .extension()
+        .is_some_and(|extension| extension == "jsonnet")
+    {
+        jsonnet::render(
+            path.parent().unwrap_or(path),
+            &[path.to_owned()],
+            settings,
+            files,
+        )
     } else if files.is_settings(path) {
         Ok(Vec::new())
     } else {
-        Ok(vec![Input { name: name(path), bytes: files.read(path)?, rules: Rules::Stream }])
+        Ok(vec![Input {
+            name: name(path),
+            bytes: files.read(path)?,
+            rules: Rules::Stream,
+        }])
     }
 }
 
@@ -80,16 +101,27 @@ fn load_directory(
     renames: &mut Renames,
 ) -> Fallible<Vec<Input>> {
     let names = files.list(path)?;
-    let kind = match if alone { kind_of_settings(settings)? } else { None } {
+    let kind = match if alone {
+        kind_of_settings(settings)?
+    } else {
+        None
+    } {
         Some(kind) => kind,
-        None if names.iter().any(|name| kustomize::FILES.contains(&name.as_str())) => Kind::Kustomize,
+        None if names
+            .iter()
+            .any(|name| kustomize::FILES.contains(&name.as_str())) =>
+        {
+            Kind::Kustomize
+        }
         None if names.iter().any(|name| name.ends_with("Chart.yaml")) => Kind::Helm,
         None => Kind::Directory,
     };
     match kind {
         Kind::Directory => directory::read(path, settings, files),
         Kind::Helm => helm::render(path, settings, files),
-        Kind::Kustomize => kustomize::render(path, settings, files, renames).map(|input| vec![input]),
+        Kind::Kustomize => {
+            kustomize::render(path, settings, files, renames).map(|input| vec![input])
+        }
     }
 }
 
@@ -97,18 +129,35 @@ fn load_directory(
 fn kind_of_settings(settings: &Settings) -> Fallible<Option<Kind>> {
     let blocks = [
         ("`helm`", Kind::Helm, settings.helm != Default::default()),
-        ("`kustomize`", Kind::Kustomize, settings.kustomize != Default::default()),
-        ("`directory`", Kind::Directory, settings.directory != Default::default()),
+        (
+            "`kustomize`",
+            Kind::Kustomize,
+            settings.kustomize != Default::default(),
+        ),
+        (
+            "`directory`",
+            Kind::Directory,
+            settings.directory != Default::default(),
+        ),
     ];
     let given: Vec<_> = blocks.into_iter().filter(|block| block.2).collect();
     if given.len() > 1 {
-        let message = format!("there are settings for {}", words::some_of(given.iter().map(|block| block.0), 3));
-        return Err(Finding::error(Code::BadSetting, message).help("a source is of one kind; keep that one's").into());
+        let message = format!(
+            "there are settings for {}",
+            words::some_of(given.iter().map(|block| block.0), 3)
+        );
+        return Err(Finding::error(Code::BadSetting, message)
+            .help("a source is of one kind; keep that one's")
+            .into());
     }
     Ok(given.first().map(|block| block.1))
 }
 
 /// A renderer's output. Lines in messages are those of the output, so the name must not pass for the file's own.
 fn rendered(source: &Path, bytes: Vec<u8>) -> Input {
-    Input { name: format!("{} (rendered)", name(source)), bytes, rules: Rules::Stream }
+    Input {
+        name: format!("{} (rendered)", name(source)),
+        bytes,
+        rules: Rules::Stream,
+    }
 }

@@ -18,26 +18,43 @@ pub fn run(what: &str, command: &mut Command, files: &mut Files) -> Fallible<Vec
     let cant_run = |error: io::Error| {
         let finding = Finding::error(Code::Renderer, format!("can't run {program}: {error}"));
         match error.kind() {
-            io::ErrorKind::NotFound => finding.help(format!("install {program}, and put it on PATH")),
+            io::ErrorKind::NotFound => {
+                finding.help(format!("install {program}, and put it on PATH"))
+            }
             _ => finding.help("check the program, and the settings that it is given"),
         }
     };
-    let mut child =
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cant_run)?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .map_err(cant_run)?;
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let message = std::thread::Builder::new().spawn(|| stderr.map(head));
-    let output = stdout.map_or(Ok(Vec::new()), |stdout| files.take(&format!("the output of {what}"), stdout, 0));
+    let output = stdout.map_or(Ok(Vec::new()), |stdout| {
+        files.take(&format!("the output of {what}"), stdout, 0)
+    });
     if output.is_err() {
         child.kill().ok();
     }
     let (status, output) = (child.wait().map_err(cant_run)?, output?);
-    let message = message.map_err(cant_run)?.join().ok().flatten().unwrap_or_default();
+    let message = message
+        .map_err(cant_run)?
+        .join()
+        .ok()
+        .flatten()
+        .unwrap_or_default();
     if status.success() {
-        message.lines().for_each(|line| tracing::info!("{program}: {line}"));
+        message
+            .lines()
+            .for_each(|line| tracing::info!("{program}: {line}"));
         return Ok(output);
     }
     let mut finding = Finding::error(Code::Renderer, format!("{what} failed ({status})"));
-    finding.notes.extend(Some(message).filter(|message| !message.is_empty()));
+    finding
+        .notes
+        .extend(Some(message).filter(|message| !message.is_empty()));
     if status.code().is_none() {
         finding = finding.help("it was killed; it may have run out of memory");
     }
@@ -47,7 +64,11 @@ pub fn run(what: &str, command: &mut Command, files: &mut Files) -> Fallible<Vec
 /// Reads to the end, so that the program never waits for us.
 fn head(mut stderr: impl Read) -> String {
     let mut bytes = Vec::new();
-    stderr.by_ref().take(MESSAGE_BYTES).read_to_end(&mut bytes).ok();
+    stderr
+        .by_ref()
+        .take(MESSAGE_BYTES)
+        .read_to_end(&mut bytes)
+        .ok();
     io::copy(&mut stderr, &mut io::sink()).ok();
     String::from_utf8_lossy(&bytes).trim().to_owned()
 }

@@ -8,21 +8,40 @@ use super::{Request, paths};
 fn every_file_is_touched(source: &str, files: &[(&str, &str)]) {
     let temporary = tempfile::tempdir().unwrap();
     let root = paths::real(temporary.path());
-    let application =
-        format!("kind: Application\nmetadata: {{name: shop}}\nspec:\n  source: {{path: apps/shop, {source}}}\n");
+    let application = format!(
+        "kind: Application\nmetadata: {{name: shop}}\nspec:\n  source: {{path: apps/shop, {source}}}\n"
+    );
     let files = [files, &[("app.yaml", &application)]].concat();
     for (path, content) in files.iter().chain(&[("unused/file", "")]) {
         std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         std::fs::write(root.join(path), content).unwrap();
     }
     let mut findings = Vec::new();
-    let (_, _, touched) =
-        Request { application: Some(root.join("app.yaml")), ..Request::default() }.load(&mut findings);
+    let (_, _, touched) = Request {
+        application: Some(root.join("app.yaml")),
+        ..Request::default()
+    }
+    .load(&mut findings);
     assert!(findings.is_empty(), "{findings:#?}");
     let touched: Vec<PathBuf> = touched.iter().map(|path| paths::real(path)).collect();
-    let covered = |path| root.join(path).ancestors().take(2).any(|path| touched.iter().any(|one| one == path));
-    assert_eq!(files.iter().map(|file| file.0).filter(|path| !covered(*path)).collect::<Vec<_>>(), [""; 0]);
-    assert!(!covered("unused/file") && touched.iter().all(|path| path.starts_with(&root)), "{touched:#?}");
+    let covered = |path| {
+        root.join(path)
+            .ancestors()
+            .take(2)
+            .any(|path| touched.iter().any(|one| one == path))
+    };
+    assert_eq!(
+        files
+            .iter()
+            .map(|file| file.0)
+            .filter(|path| !covered(*path))
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+    assert!(
+        !covered("unused/file") && touched.iter().all(|path| path.starts_with(&root)),
+        "{touched:#?}"
+    );
 }
 
 #[test]
@@ -33,7 +52,10 @@ fn of_a_chart() {
         &[
             ("apps/shop/Chart.yaml", chart),
             ("apps/shop/templates/deep/a.yaml", ""),
-            ("db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+            (
+                "db/Chart.yaml",
+                "{apiVersion: v2, name: db, version: 1.0.0}",
+            ),
             ("db/templates/a.yaml", ""),
             ("values/a.yaml", ""),
             ("more/deep/a.yaml", ""),
@@ -52,7 +74,10 @@ fn of_an_overlay() {
             ("apps/shop/patches/a.yaml", map),
             ("base/kustomization.yaml", "resources: [deep/a.yaml]"),
             ("base/deep/a.yaml", map),
-            ("part/kustomization.yaml", "{kind: Component, secretGenerator: [{name: s, files: [key=texts/a]}]}"),
+            (
+                "part/kustomization.yaml",
+                "{kind: Component, secretGenerator: [{name: s, files: [key=texts/a]}]}",
+            ),
             ("part/texts/a", ""),
         ],
     );
@@ -64,7 +89,10 @@ fn of_jsonnet() {
         "directory: {jsonnet: {libs: [vendor]}}",
         &[
             ("apps/shop/main.jsonnet", "import 'lib/a.libsonnet'"),
-            ("vendor/lib/a.libsonnet", "std.parseJson(importstr '../../texts/a')"),
+            (
+                "vendor/lib/a.libsonnet",
+                "std.parseJson(importstr '../../texts/a')",
+            ),
             ("texts/a", "[]"),
         ],
     );

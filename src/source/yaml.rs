@@ -8,9 +8,22 @@ use crate::manifest::{Value, quoted};
 pub fn find<'a>(root: Value<'a>, path: &str) -> Vec<Value<'a>> {
     let fold = |key: &str| key.to_uppercase().to_lowercase();
     path.split('.').fold(vec![root], |maps, key| {
-        let entries = maps.into_iter().flat_map(Value::entries).filter(|entry| fold(&entry.name()) == fold(key));
-        let values = entries.map(|entry| entry.value).filter(|value| !value.is_null());
-        values.flat_map(|value| if value.is_list() { value.items().collect() } else { vec![value] }).collect()
+        let entries = maps
+            .into_iter()
+            .flat_map(Value::entries)
+            .filter(|entry| fold(&entry.name()) == fold(key));
+        let values = entries
+            .map(|entry| entry.value)
+            .filter(|value| !value.is_null());
+        values
+            .flat_map(|value| {
+                if value.is_list() {
+                    value.items().collect()
+                } else {
+                    vec![value]
+                }
+            })
+            .collect()
     })
 }
 
@@ -19,8 +32,14 @@ pub fn write(value: &Json) -> String {
     let entry = |(key, value): (&String, &Json)| format!("{}: {}", quoted(key), write(value));
     match value {
         Json::String(text) => quoted(text),
-        Json::Array(items) => format!("[{}]", items.iter().map(write).collect::<Vec<_>>().join(", ")),
-        Json::Object(map) => format!("{{{}}}", map.iter().map(entry).collect::<Vec<_>>().join(", ")),
+        Json::Array(items) => format!(
+            "[{}]",
+            items.iter().map(write).collect::<Vec<_>>().join(", ")
+        ),
+        Json::Object(map) => format!(
+            "{{{}}}",
+            map.iter().map(entry).collect::<Vec<_>>().join(", ")
+        ),
         other => other.to_string(),
     }
 }

@@ -6,26 +6,54 @@ use crate::harness::*;
 #[ignore = "needs Argo CD"]
 fn no_child_is_created_while_its_dependency_is_half_applied() {
     let repository = Repository::new("family");
-    let child = |name: &str, objects: &[Value]| App::in_repository(name, &repository).automated().holding(objects);
+    let child = |name: &str, objects: &[Value]| {
+        App::in_repository(name, &repository)
+            .automated()
+            .holding(objects)
+    };
     // Between two of its waves, all that exists of this app is healthy.
-    let steps = [object("ConfigMap/env"), object("Secret/keys").needs("env"), object("StatefulSet/db").needs("keys")];
-    let data = child("family-data", &[&steps[..], &[object("Job/seed").needs("db").starts_in("3s")]].concat());
-    let api = child("family-api", &[object("Deployment/api")]).with("spec.dependsOn", ["family-data"]);
-    let web = child("family-web", &[object("Deployment/web")]).with("spec.dependsOn", json!([{"name": "family-api"}]));
+    let steps = [
+        object("ConfigMap/env"),
+        object("Secret/keys").needs("env"),
+        object("StatefulSet/db").needs("keys"),
+    ];
+    let data = child(
+        "family-data",
+        &[
+            &steps[..],
+            &[object("Job/seed").needs("db").starts_in("3s")],
+        ]
+        .concat(),
+    );
+    let api =
+        child("family-api", &[object("Deployment/api")]).with("spec.dependsOn", ["family-data"]);
+    let web = child("family-web", &[object("Deployment/web")])
+        .with("spec.dependsOn", json!([{"name": "family-api"}]));
     let parent = App::in_repository("family", &repository);
-    let parent = parent.holding(&[&web, &api, &data].map(|child| child.manifest.clone())).create();
+    let parent = parent
+        .holding(&[&web, &api, &data].map(|child| child.manifest.clone()))
+        .create();
     parent.sync();
     parent.until_synced_and_healthy();
 
     let records = &cluster().records;
     assert_in_order!(data.ready("Job/seed"), records.created(&api.label()));
     assert_in_order!(api.ready("Deployment/api"), records.created(&web.label()));
-    assert_eq!(cluster().api.get(&api.label())["spec"]["dependsOn"], Value::Null);
+    assert_eq!(
+        cluster().api.get(&api.label())["spec"]["dependsOn"],
+        Value::Null
+    );
 
     // A check that only copied the child's health would have let the next one in early.
-    let called_healthy = records.when(&data.label(), |write| write.object["status"]["health"]["status"] == "Healthy");
+    let called_healthy = records.when(&data.label(), |write| {
+        write.object["status"]["health"]["status"] == "Healthy"
+    });
     assert_in_order!(called_healthy, data.created("Job/seed"));
     let status = &data.until_synced_and_healthy()["status"];
     assert_eq!(status["resourceHealthSource"], "appTree");
-    assert!(items(&status["resources"]).iter().all(|resource| resource["health"].is_null()));
+    assert!(
+        items(&status["resources"])
+            .iter()
+            .all(|resource| resource["health"].is_null())
+    );
 }

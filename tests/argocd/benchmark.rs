@@ -15,10 +15,14 @@ struct Component {
 }
 
 fn platform() -> Vec<Component> {
-    let applications = read_in_go(&std::fs::read_to_string(project("examples/platform/platform.yaml")).unwrap());
+    let applications =
+        read_in_go(&std::fs::read_to_string(project("examples/platform/platform.yaml")).unwrap());
     let components = applications.iter().map(|application| {
-        let takes = humantime::parse_duration(annotation(application, "argocd-dag/takes").unwrap()).unwrap();
-        let needs = annotation(application, "argocd-dag/depends-on").into_iter().flat_map(|list| list.split(", "));
+        let takes = humantime::parse_duration(annotation(application, "argocd-dag/takes").unwrap())
+            .unwrap();
+        let needs = annotation(application, "argocd-dag/depends-on")
+            .into_iter()
+            .flat_map(|list| list.split(", "));
         Component {
             name: name(application).to_owned(),
             wave: wave(application),
@@ -40,13 +44,28 @@ enum Order {
 fn child(run: &str, order: Order, component: &Component, repository: &Repository) -> App {
     let app = App::in_repository(&format!("{run}-{}", component.name), repository).automated();
     let mut app = app.holding(&[object("Deployment/main").starts_in(&component.takes)]);
-    let needs = component.needs.iter().map(|name| format!("Application/argocd/{run}-{name}"));
+    let needs = component
+        .needs
+        .iter()
+        .map(|name| format!("Application/argocd/{run}-{name}"));
     let needs = needs.collect::<Vec<_>>();
     match order {
         Order::HandWritten => app.manifest = app.manifest.in_wave(component.wave),
-        Order::Schedule(_) if needs.is_empty() => app.manifest = app.manifest.dag("takes", &component.takes),
-        Order::Schedule(_) => app.manifest = app.manifest.dag("takes", &component.takes).needs(&needs.join(", ")),
-        Order::Gates => app = app.with("spec.source.plugin.parameters", json!([{"name": "wait-for", "array": needs}])),
+        Order::Schedule(_) if needs.is_empty() => {
+            app.manifest = app.manifest.dag("takes", &component.takes)
+        }
+        Order::Schedule(_) => {
+            app.manifest = app
+                .manifest
+                .dag("takes", &component.takes)
+                .needs(&needs.join(", "))
+        }
+        Order::Gates => {
+            app = app.with(
+                "spec.source.plugin.parameters",
+                json!([{"name": "wait-for", "array": needs}]),
+            )
+        }
     }
     app
 }
@@ -54,8 +73,14 @@ fn child(run: &str, order: Order, component: &Component, repository: &Repository
 /// The number of waves, and the time from the request for a sync until the last Deployment is ready.
 fn measure(run: &str, order: Order) -> (usize, Duration) {
     let (platform, repository) = (platform(), Repository::new(run));
-    let children: Vec<App> = platform.iter().map(|component| child(run, order, component, &repository)).collect();
-    let manifests: Vec<Value> = children.iter().map(|child| child.manifest.clone()).collect();
+    let children: Vec<App> = platform
+        .iter()
+        .map(|component| child(run, order, component, &repository))
+        .collect();
+    let manifests: Vec<Value> = children
+        .iter()
+        .map(|child| child.manifest.clone())
+        .collect();
     let mut parent = App::in_repository(run, &repository).holding(&manifests);
     if let Order::Schedule(schedule) = order {
         parent = parent.setting("schedule", schedule);
@@ -65,17 +90,34 @@ fn measure(run: &str, order: Order) -> (usize, Duration) {
     parent.start_sync();
 
     // One child at a time, so that no single wait runs out of patience.
-    let child_named = |name: &String| children.iter().find(|child| child.name == format!("{run}-{name}")).unwrap();
+    let child_named = |name: &String| {
+        children
+            .iter()
+            .find(|child| child.name == format!("{run}-{name}"))
+            .unwrap()
+    };
     for (component, child) in platform.iter().zip(&children) {
         child.until_synced_and_healthy();
         for dependency in component.needs.iter().map(child_named) {
-            assert_in_order!(dependency.ready("Deployment/main"), child.created("Deployment/main"));
+            assert_in_order!(
+                dependency.ready("Deployment/main"),
+                child.created("Deployment/main")
+            );
         }
     }
     parent.until_synced_and_healthy();
-    let start = cluster().records.when(&parent.label(), |write| write.object["operation"].is_object());
-    let end = children.iter().map(|child| child.ready("Deployment/main")).max().unwrap();
-    let waves: BTreeSet<i64> = children.iter().map(|child| wave(&cluster().api.get(&child.label()))).collect();
+    let start = cluster().records.when(&parent.label(), |write| {
+        write.object["operation"].is_object()
+    });
+    let end = children
+        .iter()
+        .map(|child| child.ready("Deployment/main"))
+        .max()
+        .unwrap();
+    let waves: BTreeSet<i64> = children
+        .iter()
+        .map(|child| wave(&cluster().api.get(&child.label())))
+        .collect();
 
     // The next run finds Argo CD as idle as this one did.
     for app in [&parent].into_iter().chain(&children) {
@@ -99,6 +141,9 @@ fn sync_time() {
         let ratio = time.div_duration_f64(*first.get_or_insert(time));
         let load = std::fs::read_to_string("/proc/loadavg").unwrap();
         let load = load.split(' ').next().unwrap();
-        println!("{run:<12} {waves:>2} waves {:>4} s  ratio {ratio:.2}  load {load}", time.as_secs());
+        println!(
+            "{run:<12} {waves:>2} waves {:>4} s  ratio {ratio:.2}  load {load}",
+            time.as_secs()
+        );
     }
 }

@@ -4,9 +4,18 @@ use crate::harness::*;
 
 /// A chain whose order is neither that of its names nor the reverse.
 fn sync_and_delete(app: App) -> App {
-    let chain =
-        [object("Deployment/db"), object("Deployment/web").needs("db"), object("Deployment/proxy").needs("web")];
-    let app = app.with("metadata.finalizers", ["resources-finalizer.argocd.argoproj.io"]).holding(&chain).create();
+    let chain = [
+        object("Deployment/db"),
+        object("Deployment/web").needs("db"),
+        object("Deployment/proxy").needs("web"),
+    ];
+    let app = app
+        .with(
+            "metadata.finalizers",
+            ["resources-finalizer.argocd.argoproj.io"],
+        )
+        .holding(&chain)
+        .create();
     app.sync();
     app.until_synced_and_healthy();
     cluster().api.delete(&app.label());

@@ -5,8 +5,18 @@ use crate::harness::*;
 /// The shop of the examples, with a database that is slower than Argo CD's pause between waves.
 pub fn shop() -> Vec<Value> {
     let objects = read_in_go(&std::fs::read_to_string(project("examples/shop/shop.yaml")).unwrap());
-    let is_slow = |object: &Value| is_called(object, "StatefulSet/db") || is_called(object, "Job/migrate");
-    objects.into_iter().map(|object| if is_slow(&object) { object.starts_in("6s") } else { object }).collect()
+    let is_slow =
+        |object: &Value| is_called(object, "StatefulSet/db") || is_called(object, "Job/migrate");
+    objects
+        .into_iter()
+        .map(|object| {
+            if is_slow(&object) {
+                object.starts_in("6s")
+            } else {
+                object
+            }
+        })
+        .collect()
 }
 
 #[test]

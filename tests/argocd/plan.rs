@@ -6,10 +6,14 @@ use crate::harness::*;
 fn objects() -> Vec<Value> {
     vec![
         object("Job/notify").hook("PostSync"),
-        object("Job/backup").hook("PreSync,PostSync").annotated("helm.sh/hook-weight", "-3"),
+        object("Job/backup")
+            .hook("PreSync,PostSync")
+            .annotated("helm.sh/hook-weight", "-3"),
         object("Job/check").annotated("helm.sh/hook", "pre-install"),
         object("Job/never").hook("Skip"),
-        object("Deployment/api").needs("Job/migrate").dag("wait-for", "Deployment/docs"),
+        object("Deployment/api")
+            .needs("Job/migrate")
+            .dag("wait-for", "Deployment/docs"),
         object("Job/migrate").needs("StatefulSet/db"),
         object("StatefulSet/db").mounts("Secret/db"),
         object("Secret/db"),
@@ -55,14 +59,27 @@ fn planned(app: &App) -> Vec<Task> {
 /// The controller logs its sorted tasks, each as `Sync/0 resource apps/Deployment:shop/api nil->obj (,,)`.
 fn logged(app: &App) -> Vec<Task> {
     let log = std::fs::read_to_string(cluster().workspace.log("application-controller")).unwrap();
-    let is_ours =
-        |line: &&str| line.contains("Tasks (dry-run)") && line.contains(&format!("application={} ", app.name));
-    let (_, list) = log.lines().find(is_ours).unwrap().split_once("tasks=\"[").unwrap();
+    let is_ours = |line: &&str| {
+        line.contains("Tasks (dry-run)") && line.contains(&format!("application={} ", app.name))
+    };
+    let (_, list) = log
+        .lines()
+        .find(is_ours)
+        .unwrap()
+        .split_once("tasks=\"[")
+        .unwrap();
     let tasks = list.split("), ").map(|task| {
-        let [phase, wave, _, _, kind, _, name, ..] = task.split([' ', '/', ':']).collect::<Vec<_>>()[..] else {
+        let [phase, wave, _, _, kind, _, name, ..] =
+            task.split([' ', '/', ':']).collect::<Vec<_>>()[..]
+        else {
             panic!("can't read {task:?}")
         };
-        Task { phase: phase.into(), wave: wave.parse().unwrap(), kind: kind.into(), name: name.into() }
+        Task {
+            phase: phase.into(),
+            wave: wave.parse().unwrap(),
+            kind: kind.into(),
+            name: name.into(),
+        }
     });
     tasks.collect()
 }
@@ -78,17 +95,24 @@ fn the_planned_order_is_the_order_that_argo_cd_reports() {
     let app = App::new("plan").holding(&objects()).create();
     let state = app.sync();
     let planned = planned(&app);
-    assert!(planned.len() > objects().len(), "the gate is missing from {planned:#?}");
+    assert!(
+        planned.len() > objects().len(),
+        "the gate is missing from {planned:#?}"
+    );
     assert_eq!(planned, logged(&app));
 
     // The app's status lists them as they were applied. Neighbours of one kind go in parallel, so in any order.
     let mut results = items(&state["syncResult"]["resources"]).iter();
-    for batch in planned.chunk_by(|a, b| (&a.phase, a.wave, &a.kind) == (&b.phase, b.wave, &b.kind)) {
+    for batch in planned.chunk_by(|a, b| (&a.phase, a.wave, &a.kind) == (&b.phase, b.wave, &b.kind))
+    {
         let applied = results.by_ref().take(batch.len());
-        let mut applied: Vec<_> =
-            applied.map(|result| ["syncPhase", "kind", "name"].map(|key| text(&result[key]))).collect();
-        let mut wanted: Vec<_> =
-            batch.iter().map(|task| [&task.phase, &task.kind, &task.name].map(String::clone)).collect();
+        let mut applied: Vec<_> = applied
+            .map(|result| ["syncPhase", "kind", "name"].map(|key| text(&result[key])))
+            .collect();
+        let mut wanted: Vec<_> = batch
+            .iter()
+            .map(|task| [&task.phase, &task.kind, &task.name].map(String::clone))
+            .collect();
         applied.sort();
         wanted.sort();
         assert_eq!(applied, wanted);

@@ -8,14 +8,24 @@ use crate::switching::switch_to_plugin;
 /// Syncs, and returns the manifests that Argo CD applied. The cluster keeps each in an annotation.
 fn applied(app: &App) -> BTreeMap<String, Value> {
     let state = app.sync();
-    let manifests = items(&state["syncResult"]["resources"]).iter().map(|result| {
-        let [kind, group, namespace, name] =
-            ["kind", "group", "namespace", "name"].map(|key| result[key].as_str().unwrap());
-        let scope = if kind == "CustomResourceDefinition" { String::new() } else { format!("/{namespace}") };
-        let live = cluster().api.get(&format!("{kind}.{group}{scope}/{name}"));
-        let manifest = annotation(&live, "kubectl.kubernetes.io/last-applied-configuration").unwrap();
-        (format!("{kind}/{name}"), serde_json::from_str(manifest).unwrap())
-    });
+    let manifests = items(&state["syncResult"]["resources"])
+        .iter()
+        .map(|result| {
+            let [kind, group, namespace, name] =
+                ["kind", "group", "namespace", "name"].map(|key| result[key].as_str().unwrap());
+            let scope = if kind == "CustomResourceDefinition" {
+                String::new()
+            } else {
+                format!("/{namespace}")
+            };
+            let live = cluster().api.get(&format!("{kind}.{group}{scope}/{name}"));
+            let manifest =
+                annotation(&live, "kubectl.kubernetes.io/last-applied-configuration").unwrap();
+            (
+                format!("{kind}/{name}"),
+                serde_json::from_str(manifest).unwrap(),
+            )
+        });
     manifests.collect()
 }
 
@@ -25,7 +35,10 @@ fn same_both_ways(app: App, source_type: &str, parameters: Value) -> BTreeMap<St
     let app = app.create();
     let native = applied(&app);
     assert_eq!(app.refresh()["status"]["sourceType"], source_type);
-    assert_eq!(switch_to_plugin(&app, parameters)["status"]["sync"]["status"], "Synced");
+    assert_eq!(
+        switch_to_plugin(&app, parameters)["status"]["sync"]["status"],
+        "Synced"
+    );
     assert_eq!(applied(&app), native);
     native
 }
@@ -47,16 +60,32 @@ spec:
       containers: [{name: web, image: app}]
       volumes: [{name: env, configMap: {name: json, defaultMode: 0440}}]
 ";
-    let list =
-        json!({"apiVersion": "v1", "kind": "List", "items": [object("ConfigMap/listed"), object("Service/web")]});
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": [object("ConfigMap/listed"), object("Service/web")]});
     let app = App::new("directory")
         .native()
-        .with("spec.source.directory", json!({"recurse": true, "exclude": "drafts/*"}))
+        .with(
+            "spec.source.directory",
+            json!({"recurse": true, "exclude": "drafts/*"}),
+        )
         .file("web.yaml", old_yaml)
-        .file("env.json", &object("ConfigMap/json").with("data.text", "é \"ü\" 🙂").to_string())
+        .file(
+            "env.json",
+            &object("ConfigMap/json")
+                .with("data.text", "é \"ü\" 🙂")
+                .to_string(),
+        )
         .file("deep/er/list.yml", &stream(&[list]))
-        .file("drafts/next/draft.yaml", &stream(&[object("ConfigMap/draft")]))
-        .file("skipped.yaml", &format!("# +argocd:skip-file-rendering\n{}", stream(&[object("ConfigMap/skipped")])))
+        .file(
+            "drafts/next/draft.yaml",
+            &stream(&[object("ConfigMap/draft")]),
+        )
+        .file(
+            "skipped.yaml",
+            &format!(
+                "# +argocd:skip-file-rendering\n{}",
+                stream(&[object("ConfigMap/skipped")])
+            ),
+        )
         .file("values.yaml", "replicas: 2\n");
     let parameters = json!([
         {"name": "directory.recurse", "string": "true"},
@@ -65,7 +94,12 @@ spec:
     let manifests = same_both_ways(app, "Directory", parameters);
     assert_eq!(
         manifests.keys().collect::<Vec<_>>(),
-        ["ConfigMap/json", "ConfigMap/listed", "Deployment/web", "Service/web"]
+        [
+            "ConfigMap/json",
+            "ConfigMap/listed",
+            "Deployment/web",
+            "Service/web"
+        ]
     );
     assert_eq!(
         manifests["Deployment/web"]["spec"]["template"]["spec"]["volumes"][0]["configMap"]["defaultMode"],
@@ -95,11 +129,23 @@ data:
     let app = App::new("helm")
         .native()
         .with("spec.source.helm", helm)
-        .file("Chart.yaml", "{apiVersion: v2, name: facts, version: 1.0.0}")
-        .file("values.yaml", "{chart: chart, file: chart, common: chart, inline: chart, set: chart}")
-        .file("production.yaml", "{file: file, common: file, inline: file, set: file}")
+        .file(
+            "Chart.yaml",
+            "{apiVersion: v2, name: facts, version: 1.0.0}",
+        )
+        .file(
+            "values.yaml",
+            "{chart: chart, file: chart, common: chart, inline: chart, set: chart}",
+        )
+        .file(
+            "production.yaml",
+            "{file: file, common: file, inline: file, set: file}",
+        )
         .file("../common.yaml", "common: common")
-        .file("crds/gadget.yaml", &stream(&[crd("Gadget", "helm.example.test", "v1")]))
+        .file(
+            "crds/gadget.yaml",
+            &stream(&[crd("Gadget", "helm.example.test", "v1")]),
+        )
         .file("templates/facts.yaml", template);
     let parameters = json!([
         {"name": "helm.valueFiles", "array": ["production.yaml", "/common.yaml"]},
@@ -109,7 +155,10 @@ data:
     let manifests = same_both_ways(app, "Helm", parameters);
     assert!(manifests.contains_key("CustomResourceDefinition/gadgets.helm.example.test"));
     let facts = &manifests["ConfigMap/helm-facts"]["data"];
-    assert_eq!((&facts["namespace"], &facts["hasApplications"]), (&json!("helm"), &json!("true")));
+    assert_eq!(
+        (&facts["namespace"], &facts["hasApplications"]),
+        (&json!("helm"), &json!("true"))
+    );
     assert_eq!(
         serde_json::from_str::<Value>(facts["values"].as_str().unwrap()).unwrap(),
         json!({"chart": "chart", "file": "file", "common": "common", "inline": "inline", "set": "a,b", "app": "helm"})
@@ -119,13 +168,20 @@ data:
 #[test]
 #[ignore = "needs Argo CD"]
 fn kustomize() {
-    let kustomize = json!({"namePrefix": "eu-", "images": ["app=app:2"], "commonLabels": {"team": "shop"}});
+    let kustomize =
+        json!({"namePrefix": "eu-", "images": ["app=app:2"], "commonLabels": {"team": "shop"}});
     let app = App::new("kustomize")
         .native()
         .with("spec.source.kustomize", kustomize)
         .file("../base/kustomization.yaml", "resources: [web.yaml]")
-        .file("../base/web.yaml", &stream(&[object("Deployment/web").mounts("ConfigMap/env")]))
-        .file("kustomization.yaml", "resources: [../base]\nconfigMapGenerator: [{name: env, literals: [mode=on]}]\n");
+        .file(
+            "../base/web.yaml",
+            &stream(&[object("Deployment/web").mounts("ConfigMap/env")]),
+        )
+        .file(
+            "kustomization.yaml",
+            "resources: [../base]\nconfigMapGenerator: [{name: env, literals: [mode=on]}]\n",
+        );
     let parameters = json!([
         {"name": "kustomize.namePrefix", "string": "eu-"},
         {"name": "kustomize.images", "array": ["app=app:2"]},
@@ -135,8 +191,12 @@ fn kustomize() {
     let template = &manifests["Deployment/eu-web"]["spec"]["template"];
     assert_eq!(template["spec"]["containers"][0]["image"], "app:2");
     assert_eq!(template["metadata"]["labels"]["team"], "shop");
-    let hashed = template["spec"]["volumes"][0]["configMap"]["name"].as_str().unwrap();
-    assert!(hashed.starts_with("eu-env-") && manifests.contains_key(&format!("ConfigMap/{hashed}")));
+    let hashed = template["spec"]["volumes"][0]["configMap"]["name"]
+        .as_str()
+        .unwrap();
+    assert!(
+        hashed.starts_with("eu-env-") && manifests.contains_key(&format!("ConfigMap/{hashed}"))
+    );
 }
 
 #[test]
@@ -158,8 +218,14 @@ function(count) [k.map('shard-%d' % i, {app: std.extVar('app'), share: '%.2f' % 
         .file("../vendor/k.libsonnet", library)
         .file("main.jsonnet", main);
     // The Application's block is pasted into the settings file, which Argo CD's own rendering passes over.
-    let app = app.file(".argocd-dag.yaml", &stream(&[json!({"directory": {"jsonnet": jsonnet}})]));
+    let app = app.file(
+        ".argocd-dag.yaml",
+        &stream(&[json!({"directory": {"jsonnet": jsonnet}})]),
+    );
     let manifests = same_both_ways(app, "Directory", json!([]));
     assert_eq!(manifests.len(), 3);
-    assert_eq!(manifests["ConfigMap/shard-1"]["data"], json!({"app": "jsonnet", "share": "0.33"}));
+    assert_eq!(
+        manifests["ConfigMap/shard-1"]["data"],
+        json!({"app": "jsonnet", "share": "0.33"})
+    );
 }

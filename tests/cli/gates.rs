@@ -6,26 +6,42 @@ use crate::support::objects::*;
 use crate::support::*;
 
 fn waiting(items: &str, args: &[&str]) -> Run {
-    render(stream(&[object("Deployment/api").dag("wait-for", items)]), &[&["-n", "shop"], args].concat())
+    render(
+        stream(&[object("Deployment/api").dag("wait-for", items)]),
+        &[&["-n", "shop"], args].concat(),
+    )
 }
 
 /// Each step as its target, condition and namespace.
 fn steps(job: &Value) -> Vec<String> {
     let pod = &job["spec"]["template"]["spec"];
-    let containers =
-        ["initContainers", "containers"].into_iter().flat_map(|key| pod[key].as_array().cloned().unwrap_or_default());
-    let words = |container: Value| serde_json::from_value::<Vec<String>>(container["args"].clone()).unwrap();
-    containers.map(words).map(|args| args[1..args.len() - 2].join(" ")).collect()
+    let containers = ["initContainers", "containers"]
+        .into_iter()
+        .flat_map(|key| pod[key].as_array().cloned().unwrap_or_default());
+    let words = |container: Value| {
+        serde_json::from_value::<Vec<String>>(container["args"].clone()).unwrap()
+    };
+    containers
+        .map(words)
+        .map(|args| args[1..args.len() - 2].join(" "))
+        .collect()
 }
 
 fn kinds(done: &Run) -> String {
-    done.objects()[1..].iter().map(|one| one["kind"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    done.objects()[1..]
+        .iter()
+        .map(|one| one["kind"].as_str().unwrap())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn each_item_gets_its_steps_and_the_least_rights() {
     let crds = "customresourcedefinitions.apiextensions.k8s.io";
-    let (near, far) = ("ServiceAccount Role RoleBinding Job", "ServiceAccount ClusterRole ClusterRoleBinding Job");
+    let (near, far) = (
+        "ServiceAccount Role RoleBinding Job",
+        "ServiceAccount ClusterRole ClusterRoleBinding Job",
+    );
     for (item, last, count, objects) in [
         ("Secret/login", "secrets/login --for=create --namespace=shop".to_owned(), 1, near),
         ("job/old delete", "jobs.batch/old --for=delete --namespace=shop".to_owned(), 1, near),
@@ -61,7 +77,10 @@ fn each_item_gets_its_steps_and_the_least_rights() {
 fn names_that_yaml_could_misread_stay_text() {
     let objects = read_in_go(&waiting("Secret/on", &["-n", "0644"]).stdout);
     assert_eq!(
-        (&objects[2]["rules"][0]["resourceNames"], &objects[2]["metadata"]["namespace"]),
+        (
+            &objects[2]["rules"][0]["resourceNames"],
+            &objects[2]["metadata"]["namespace"]
+        ),
         (&json!(["on"]), &json!("0644"))
     );
 }
@@ -70,22 +89,41 @@ fn names_that_yaml_could_misread_stay_text() {
 fn settings_shape_the_gate() {
     let done = waiting(
         "Secret/x",
-        &["--gate-service-account", "mine", "--gate-image", "mirror/kubectl", "--gate-timeout", "2m"],
+        &[
+            "--gate-service-account",
+            "mine",
+            "--gate-image",
+            "mirror/kubectl",
+            "--gate-timeout",
+            "2m",
+        ],
     );
     let spec = &done.object("Job/*")["spec"];
     let pod = &spec["template"]["spec"];
     assert_eq!(
-        json!([kinds(&done), pod["serviceAccountName"], pod["containers"][0]["image"], spec["activeDeadlineSeconds"]]),
+        json!([
+            kinds(&done),
+            pod["serviceAccountName"],
+            pod["containers"][0]["image"],
+            spec["activeDeadlineSeconds"]
+        ]),
         json!(["Job", "mine", "mirror/kubectl", 120])
     );
 }
 
 #[test]
 fn a_name_says_what_it_waits_for_and_differs_between_apps() {
-    let named = |items: &str, app| name(&waiting(items, &["--app-name", app]).object("Job/*")).to_owned();
+    let named =
+        |items: &str, app| name(&waiting(items, &["--app-name", app]).object("Job/*")).to_owned();
     assert!(named("Deployment/proxy", "a").starts_with("wait-deployments-proxy-"));
-    assert_ne!(named("Deployment/proxy", "a"), named("Deployment/proxy", "b"));
-    assert_eq!(named("Deployment/proxy", "a"), named("deploy/shop/proxy condition=Available", "a"));
+    assert_ne!(
+        named("Deployment/proxy", "a"),
+        named("Deployment/proxy", "b")
+    );
+    assert_eq!(
+        named("Deployment/proxy", "a"),
+        named("deploy/shop/proxy condition=Available", "a")
+    );
     assert_eq!(named(&format!("Secret/{}", "x".repeat(200)), "a").len(), 63);
 }
 
@@ -93,24 +131,53 @@ fn a_name_says_what_it_waits_for_and_differs_between_apps() {
 fn each_phase_gets_a_gate_in_the_tier_of_its_first_waiter() {
     let waiter = |name: &str| object(&format!("Job/{name}")).dag("wait-for", "Secret/x");
     let done = render(
-        stream(&[waiter("a").hook("PreSync"), waiter("b").in_wave(10), waiter("c").in_wave(20), object("Job/d")]),
+        stream(&[
+            waiter("a").hook("PreSync"),
+            waiter("b").in_wave(10),
+            waiter("c").in_wave(20),
+            object("Job/d"),
+        ]),
         &["-n", "shop"],
     );
-    let gates = done.objects().into_iter().filter(|one| is_called(one, "Job/wait-*"));
-    let gates: Vec<String> =
-        gates.map(|one| format!("{} {}", annotation(&one, "argocd.argoproj.io/hook").unwrap(), wave(&one))).collect();
+    let gates = done
+        .objects()
+        .into_iter()
+        .filter(|one| is_called(one, "Job/wait-*"));
+    let gates: Vec<String> = gates
+        .map(|one| {
+            format!(
+                "{} {}",
+                annotation(&one, "argocd.argoproj.io/hook").unwrap(),
+                wave(&one)
+            )
+        })
+        .collect();
     assert_eq!(gates, ["PreSync 0", "Sync 10"]);
-    assert_eq!(done.waves(["Job/a", "Job/b", "Job/c", "Job/d"]), [1, 11, 20, 0]);
+    assert_eq!(
+        done.waves(["Job/a", "Job/b", "Job/c", "Job/d"]),
+        [1, 11, 20, 0]
+    );
 }
 
 #[test]
 fn a_gate_does_not_hold_back_the_resource_that_may_make_its_secret() {
     let api = object("Deployment/api")
         .dag("wait-for", "Secret/db-app")
-        .with("spec.template.spec.imagePullSecrets", json!([{"name": "db-app"}]));
-    let objects = [object("Job/first"), object("Cluster.postgresql.cnpg.io/db").needs("first"), api];
+        .with(
+            "spec.template.spec.imagePullSecrets",
+            json!([{"name": "db-app"}]),
+        );
+    let objects = [
+        object("Job/first"),
+        object("Cluster.postgresql.cnpg.io/db").needs("first"),
+        api,
+    ];
     assert_eq!(
-        render(stream(&objects), &["-n", "shop"]).waves(["Cluster/db", "Job/wait-*", "Deployment/api"]),
+        render(stream(&objects), &["-n", "shop"]).waves([
+            "Cluster/db",
+            "Job/wait-*",
+            "Deployment/api"
+        ]),
         [1, 1, 2]
     );
 }
@@ -118,7 +185,10 @@ fn a_gate_does_not_hold_back_the_resource_that_may_make_its_secret() {
 #[test]
 fn the_setting_gates_the_whole_app_ahead_of_every_hook() {
     let args = ["-n", "shop", "--wait-for", "Application/argocd/db"];
-    let input = stream(&[object("Job/early").hook("PreSync").in_wave(-5000), object("Deployment/api")]);
+    let input = stream(&[
+        object("Job/early").hook("PreSync").in_wave(-5000),
+        object("Deployment/api"),
+    ]);
     let done = render(&input, &args).quiet();
     assert!(done.stdout.starts_with(&input));
     assert_eq!(
@@ -128,14 +198,28 @@ fn the_setting_gates_the_whole_app_ahead_of_every_hook() {
         ),
         ([-5001; 2], Some("PreSync"))
     );
-    assert_eq!(Tree::new(&[]).run(&[&["render"], &args[..]].concat()).quiet().objects().len(), 4);
+    assert_eq!(
+        Tree::new(&[])
+            .run(&[&["render"], &args[..]].concat())
+            .quiet()
+            .objects()
+            .len(),
+        4
+    );
 }
 
 #[test]
 fn the_setting_lets_the_gate_run_before_a_kind_is_known() {
-    let done = run(dag(&["render", "-n", "shop"]).arg(project("examples/other-app")), None).quiet();
+    let done = run(
+        dag(&["render", "-n", "shop"]).arg(project("examples/other-app")),
+        None,
+    )
+    .quiet();
     let options = "argocd.argoproj.io/sync-options";
-    assert_eq!(annotation(&done.object("Issuer/*"), options), Some("SkipDryRunOnMissingResource=true"));
+    assert_eq!(
+        annotation(&done.object("Issuer/*"), options),
+        Some("SkipDryRunOnMissingResource=true")
+    );
 }
 
 #[test]
@@ -151,25 +235,41 @@ fn a_gate_that_could_never_pass_is_refused() {
     ] {
         waiting(item, &[]).fails(&[words]);
     }
-    render(stream(&[object("Secret/x")]), &["-n", "shop", "--wait-for", "Secret/x"])
-        .fails(&["only after the gate's phase"]);
+    render(
+        stream(&[object("Secret/x")]),
+        &["-n", "shop", "--wait-for", "Secret/x"],
+    )
+    .fails(&["only after the gate's phase"]);
     render(stream(&[object("Job/j").dag("wait-for", "ns/x")]), &[]).fails(&["-n NAMESPACE"]);
     let input = stream(&[object("Job/shop/j").dag("wait-for", "Application/argocd/a")]);
-    let on = |apis| run(dag(&["render", "-"]).env("KUBE_API_VERSIONS", apis), Some(input.as_bytes()));
-    on("apps/v1,argoproj.io/v1alpha1/Rollout").fails(&["has no Applications", "Deployments or CRDs"]);
+    let on = |apis| {
+        run(
+            dag(&["render", "-"]).env("KUBE_API_VERSIONS", apis),
+            Some(input.as_bytes()),
+        )
+    };
+    on("apps/v1,argoproj.io/v1alpha1/Rollout")
+        .fails(&["has no Applications", "Deployments or CRDs"]);
     on("apps/v1,argoproj.io/v1alpha1/Application").quiet();
 }
 
 #[test]
 fn an_application_without_its_namespace_is_pointed_out() {
-    waiting("Application/db", &[]).ok().says(&["warning[bad-gate]", "Application/argocd/db"]);
+    waiting("Application/db", &[])
+        .ok()
+        .says(&["warning[bad-gate]", "Application/argocd/db"]);
     waiting("Application/shop/db", &[]).quiet();
 }
 
 #[test]
 fn installs_crds_takes_an_irregular_plural() {
-    let objects =
-        [object("Job/install").dag("installs-crds", "Mouse=mice.example.test"), object("Mouse.example.test/m")];
+    let objects = [
+        object("Job/install").dag("installs-crds", "Mouse=mice.example.test"),
+        object("Mouse.example.test/m"),
+    ];
     let done = render(stream(&objects), &["-n", "shop"]).quiet();
-    assert_eq!(done.waves(["Job/wait-crd-mice-example-test-*", "Mouse/m"]), [0, 1]);
+    assert_eq!(
+        done.waves(["Job/wait-crd-mice-example-test-*", "Mouse/m"]),
+        [0, 1]
+    );
 }

@@ -16,35 +16,72 @@ fn generate(tree: &Tree, variables: &[(&str, &str)]) -> Run {
 }
 
 fn command(pointer: &str, tree: &Tree, variables: &[(&str, &str)]) -> Run {
-    let words: Vec<String> = serde_json::from_value(manifest().pointer(pointer).unwrap().clone()).unwrap();
+    let words: Vec<String> =
+        serde_json::from_value(manifest().pointer(pointer).unwrap().clone()).unwrap();
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).current_dir(tree.path("")).env_clear().env("PATH", path_with_binary());
+    command
+        .args(&words[1..])
+        .current_dir(tree.path(""))
+        .env_clear()
+        .env("PATH", path_with_binary());
     run(command.envs(variables.iter().copied()), None)
 }
 
 #[test]
 fn applications_name_the_plugin_plainly() {
     let manifest = manifest();
-    assert_eq!((&manifest["kind"], name(&manifest)), (&"ConfigManagementPlugin".into(), "argocd-dag"));
-    assert!(manifest["spec"].get("version").is_none() && manifest["spec"].get("discover").is_none());
+    assert_eq!(
+        (&manifest["kind"], name(&manifest)),
+        (&"ConfigManagementPlugin".into(), "argocd-dag")
+    );
+    assert!(
+        manifest["spec"].get("version").is_none() && manifest["spec"].get("discover").is_none()
+    );
 }
 
 #[test]
 fn generate_takes_argo_cds_environment() {
-    let objects = [object("Job/a"), object("Job/other/a").in_wave(5), object("Job/shop/b").needs("a")];
-    let tree = Tree::new(&[("app.yaml", &stream(&objects)), (".argocd-dag.yaml", "annotate-reasons: true")]);
-    let parameters = |json| generate(&tree, &[("ARGOCD_APP_NAMESPACE", "shop"), ("ARGOCD_APP_PARAMETERS", json)]);
+    let objects = [
+        object("Job/a"),
+        object("Job/other/a").in_wave(5),
+        object("Job/shop/b").needs("a"),
+    ];
+    let tree = Tree::new(&[
+        ("app.yaml", &stream(&objects)),
+        (".argocd-dag.yaml", "annotate-reasons: true"),
+    ]);
+    let parameters = |json| {
+        generate(
+            &tree,
+            &[
+                ("ARGOCD_APP_NAMESPACE", "shop"),
+                ("ARGOCD_APP_PARAMETERS", json),
+            ],
+        )
+    };
     assert_eq!(parameters("null").quiet().waves(["Job/b"]), [1]);
     assert!(parameters("null").stdout.contains("argocd-dag/reason"));
-    assert!(!parameters(r#"[{"name":"annotate-reasons","string":"false"}]"#).ok().stdout.contains("argocd-dag/reason"));
-    parameters(r#"[{"name":"stric","string":"true"}]"#).fails(&["unknown plugin parameter", "`strict`", "!\u{1b}"]);
+    assert!(
+        !parameters(r#"[{"name":"annotate-reasons","string":"false"}]"#)
+            .ok()
+            .stdout
+            .contains("argocd-dag/reason")
+    );
+    parameters(r#"[{"name":"stric","string":"true"}]"#).fails(&[
+        "unknown plugin parameter",
+        "`strict`",
+        "!\u{1b}",
+    ]);
 }
 
 #[test]
 fn generate_takes_empty_variables_and_an_app_of_another_namespace() {
-    let template = stream(&[object("ConfigMap/NAME")]).replace("NAME", "{{ .Release.Name }}.{{ .Release.Namespace }}");
-    let tree =
-        Tree::new(&[("Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}"), ("templates/a.yaml", &template)]);
+    let template = stream(&[object("ConfigMap/NAME")])
+        .replace("NAME", "{{ .Release.Name }}.{{ .Release.Namespace }}");
+    let tree = Tree::new(&[
+        ("Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}"),
+        ("templates/a.yaml", &template),
+    ]);
     let variables = [
         ("ARGOCD_APP_NAME", "team_shop"),
         ("ARGOCD_APP_NAMESPACE", ""),
@@ -53,17 +90,27 @@ fn generate_takes_empty_variables_and_an_app_of_another_namespace() {
         ("KUBE_VERSION", ""),
         ("KUBE_API_VERSIONS", ""),
     ];
-    assert_eq!(name(&generate(&tree, &variables).quiet().objects()[0]), "shop.default");
+    assert_eq!(
+        name(&generate(&tree, &variables).quiet().objects()[0]),
+        "shop.default"
+    );
 }
 
 #[test]
 fn generate_takes_back_each_parameter_as_it_is_announced() {
     let tree = Tree::new(&[("Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}")]);
-    let announced = command("/spec/parameters/dynamic/command", &tree, &[]).quiet().stdout;
+    let announced = command("/spec/parameters/dynamic/command", &tree, &[])
+        .quiet()
+        .stdout;
     let parameters: Vec<Value> = serde_json::from_str(&announced).unwrap();
-    let collection = |name| &parameters.iter().find(|one| one["name"] == name).unwrap()["collectionType"];
-    assert_eq!(["infer", "helm.valueFiles", "kustomize.commonLabels"].map(collection), ["string", "array", "map"]);
+    let collection =
+        |name| &parameters.iter().find(|one| one["name"] == name).unwrap()["collectionType"];
+    assert_eq!(
+        ["infer", "helm.valueFiles", "kustomize.commonLabels"].map(collection),
+        ["string", "array", "map"]
+    );
     generate(&tree, &[("ARGOCD_APP_PARAMETERS", &announced)]).ok();
     let unknown = json!([{"name": "valueFiles", "array": []}]).to_string();
-    generate(&tree, &[("ARGOCD_APP_PARAMETERS", &unknown)]).fails(&["did you mean `helm.valueFiles`?"]);
+    generate(&tree, &[("ARGOCD_APP_PARAMETERS", &unknown)])
+        .fails(&["did you mean `helm.valueFiles`?"]);
 }

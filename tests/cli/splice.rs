@@ -52,8 +52,13 @@ const SPEC: &[&str] = &[
 ];
 
 fn document(rng: &mut Rng, name: &str, metadata: &str) -> String {
-    let mut parts =
-        ["apiVersion: argoproj.io/v1alpha1\n", "kind: Application\n", PAYLOAD, metadata, rng.choice(SPEC).unwrap()];
+    let mut parts = [
+        "apiVersion: argoproj.io/v1alpha1\n",
+        "kind: Application\n",
+        PAYLOAD,
+        metadata,
+        rng.choice(SPEC).unwrap(),
+    ];
     rng.shuffle(&mut parts);
     parts.concat().replace("NAME", name)
 }
@@ -63,19 +68,36 @@ fn generated(rng: &mut Rng) -> String {
     for (number, metadata) in METADATA.iter().cycle().take(METADATA.len() * 6).enumerate() {
         let mut one = document(rng, &format!("app{number}"), metadata);
         if rng.bool() {
-            let items = [one, document(rng, &format!("app{number}b"), rng.clone().choice(METADATA).unwrap())];
-            let items = items.map(|item| format!("- {}", item.replace('\n', "\n  ").trim_end_matches(' ')));
+            let items = [
+                one,
+                document(
+                    rng,
+                    &format!("app{number}b"),
+                    rng.clone().choice(METADATA).unwrap(),
+                ),
+            ];
+            let items =
+                items.map(|item| format!("- {}", item.replace('\n', "\n  ").trim_end_matches(' ')));
             one = format!("apiVersion: v1\nkind: List\nitems:\n{}", items.concat());
         }
         text += rng.choice(["---\n", "--- # next\n", "---\n---\n"]).unwrap();
-        text += &if rng.usize(..3) == 0 { one.replace('\n', "\r\n") } else { one };
+        text += &if rng.usize(..3) == 0 {
+            one.replace('\n', "\r\n")
+        } else {
+            one
+        };
     }
     text.trim_end().to_owned()
 }
 
 fn intended(mut object: Value) -> Value {
     if object["kind"] == "Application" {
-        if object["spec"].as_object_mut().unwrap().remove("dependsOn").is_some() {
+        if object["spec"]
+            .as_object_mut()
+            .unwrap()
+            .remove("dependsOn")
+            .is_some()
+        {
             object["metadata"]["annotations"]["argocd-dag/depends-on"] = "root".into();
         }
         object["metadata"]["annotations"][WAVE] = "1".into();
@@ -85,7 +107,10 @@ fn intended(mut object: Value) -> Value {
 
 #[test]
 fn only_the_intended_keys_change() {
-    let tree = Tree::new(&[(".argocd-dag.yaml", "objects: {Application/*: {depends-on: root}}")]);
+    let tree = Tree::new(&[(
+        ".argocd-dag.yaml",
+        "objects: {Application/*: {depends-on: root}}",
+    )]);
     for seed in 0..5 {
         let input = generated(&mut Rng::with_seed(seed));
         tree.write("app.yaml", &input);
@@ -104,16 +129,34 @@ fn every_other_byte_stays() {
         "{PAYLOAD}apiVersion: v1\nkind: Pod\nshared: &s [1]\nagain: *s\nmetadata:\n  name: a   # why\n  annotations:\n"
     );
     let with = |lines: &str| {
-        format!("{input}   argocd-dag/depends-on: b\n{lines}---\napiVersion: v1\nkind: Pod\nmetadata: {{name: b}}")
+        format!(
+            "{input}   argocd-dag/depends-on: b\n{lines}---\napiVersion: v1\nkind: Pod\nmetadata: {{name: b}}"
+        )
     };
-    assert_eq!(render(with(""), &[]).quiet().stdout, with("   argocd.argoproj.io/sync-wave: \"1\"\n"));
+    assert_eq!(
+        render(with(""), &[]).quiet().stdout,
+        with("   argocd.argoproj.io/sync-wave: \"1\"\n")
+    );
 }
 
 #[test]
 fn json_stays_json() {
-    let pod =
-        |name, more| format!("{{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\"metadata\":{{\"name\":\"{name}\"{more}}}}}\n");
-    let output =
-        render(pod("a", "") + &pod("b", ",\"annotations\":{\"argocd-dag/depends-on\":\"a\"}"), &[]).quiet().stdout;
-    assert_eq!(output.lines().map(|line| wave(&serde_json::from_str(line).unwrap())).collect::<Vec<_>>(), [0, 1]);
+    let pod = |name, more| {
+        format!(
+            "{{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\"metadata\":{{\"name\":\"{name}\"{more}}}}}\n"
+        )
+    };
+    let output = render(
+        pod("a", "") + &pod("b", ",\"annotations\":{\"argocd-dag/depends-on\":\"a\"}"),
+        &[],
+    )
+    .quiet()
+    .stdout;
+    assert_eq!(
+        output
+            .lines()
+            .map(|line| wave(&serde_json::from_str(line).unwrap()))
+            .collect::<Vec<_>>(),
+        [0, 1]
+    );
 }

@@ -19,7 +19,14 @@ pub struct Access {
 
 impl Access {
     pub fn of_user(&self, user: &str) -> PathBuf {
-        self.kubeconfig(&self.token(user), if user == "argocd" { "argocd" } else { "default" })
+        self.kubeconfig(
+            &self.token(user),
+            if user == "argocd" {
+                "argocd"
+            } else {
+                "default"
+            },
+        )
     }
 
     /// Writes a kubeconfig file.
@@ -43,13 +50,17 @@ impl Access {
     /// kubectl, with the discovery cache of that kubeconfig file alone.
     pub fn kubectl(&self, kubeconfig: &Path) -> Command {
         let mut command = process::command("kubectl");
-        command.env("KUBECONFIG", kubeconfig).env("HOME", kubeconfig.parent().unwrap());
+        command
+            .env("KUBECONFIG", kubeconfig)
+            .env("HOME", kubeconfig.parent().unwrap());
         command
     }
 
     /// The content of the API server's `--token-auth-file`.
     pub fn token_file(&self) -> String {
-        USERS.map(|user| format!("{},{user},{user},system:masters\n", self.token(user))).concat()
+        USERS
+            .map(|user| format!("{},{user},{user},system:masters\n", self.token(user)))
+            .concat()
     }
 
     fn token(&self, user: &str) -> String {

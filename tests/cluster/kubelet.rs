@@ -32,8 +32,17 @@ pub struct Kubelet {
 impl Kubelet {
     pub fn start(api: Api, access: Access, logs: PathBuf) -> Self {
         let stopped = Arc::new(AtomicBool::new(false));
-        let node = Node { api, access, logs: logs.clone(), stopped: stopped.clone() };
-        Self { logs, stopped, thread: Some(thread::spawn(move || node.run())) }
+        let node = Node {
+            api,
+            access,
+            logs: logs.clone(),
+            stopped: stopped.clone(),
+        };
+        Self {
+            logs,
+            stopped,
+            thread: Some(thread::spawn(move || node.run())),
+        }
     }
 
     pub fn log(&self, pod: &Value) -> PathBuf {
@@ -71,11 +80,18 @@ impl Node {
             while !self.stopped.load(Ordering::Relaxed) {
                 for mut event in self.api.watch("/api/v1/pods").into_iter().flatten() {
                     let object = event["object"].take();
-                    let Some(uid) = object["metadata"]["uid"].as_str() else { break };
-                    let is_deleted = event["type"] == "DELETED" || object["metadata"]["deletionTimestamp"].is_string();
+                    let Some(uid) = object["metadata"]["uid"].as_str() else {
+                        break;
+                    };
+                    let is_deleted = event["type"] == "DELETED"
+                        || object["metadata"]["deletionTimestamp"].is_string();
                     let deleted = pods.entry(uid.to_owned()).or_insert_with(|| {
                         let deleted = Arc::new(AtomicBool::new(is_deleted));
-                        let pod = Pod { node: self, object, deleted: deleted.clone() };
+                        let pod = Pod {
+                            node: self,
+                            object,
+                            deleted: deleted.clone(),
+                        };
                         scope.spawn(move || pod.live());
                         deleted
                     });
@@ -96,32 +112,52 @@ struct Pod<'a> {
 impl Pod<'_> {
     fn live(&self) {
         if let Err(error) = self.start() {
-            _ = std::fs::write(log(&self.node.logs, &self.object).with_extension("error"), error.to_string());
+            _ = std::fs::write(
+                log(&self.node.logs, &self.object).with_extension("error"),
+                error.to_string(),
+            );
         }
         while self.sleep(TICK) {}
         thread::sleep(SHUTDOWN);
         // A StatefulSet gives the next pod the same name.
         let options = json!({"gracePeriodSeconds": 0, "preconditions": {"uid": self.object["metadata"]["uid"]}});
-        _ = self.node.api.request("DELETE", &path(&self.object), Some(&options));
+        _ = self
+            .node
+            .api
+            .request("DELETE", &path(&self.object), Some(&options));
     }
 
     fn start(&self) -> Result<(), Error> {
-        let Node { api, access, logs, .. } = self.node;
+        let Node {
+            api, access, logs, ..
+        } = self.node;
         // Only a pod that is on a node keeps its claims from being deleted.
-        let binding = object(&format!("Binding/{}", name(&self.object))).with("target.name", "stand-in");
-        api.request("POST", &format!("{}/binding", path(&self.object)), Some(&binding))?;
+        let binding =
+            object(&format!("Binding/{}", name(&self.object))).with("target.name", "stand-in");
+        api.request(
+            "POST",
+            &format!("{}/binding", path(&self.object)),
+            Some(&binding),
+        )?;
         while !self.mount()? {
             if !self.sleep(TICK) {
                 return Ok(());
             }
         }
         let succeeded = if container::is_kubectl(&self.object) {
-            container::run_all(api, access, &self.object, &log(logs, &self.object), || self.is_wanted())?
+            container::run_all(api, access, &self.object, &log(logs, &self.object), || {
+                self.is_wanted()
+            })?
         } else {
-            let takes = annotation(&self.object, TAKES).map(|text| humantime::parse_duration(text).unwrap());
+            let takes = annotation(&self.object, TAKES)
+                .map(|text| humantime::parse_duration(text).unwrap());
             self.sleep(takes.unwrap_or(USUAL_START))
         };
-        if self.is_wanted() { self.report(succeeded) } else { Ok(()) }
+        if self.is_wanted() {
+            self.report(succeeded)
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether all the volumes are there.
@@ -130,12 +166,20 @@ impl Pod<'_> {
         for volume in items(&self.object["spec"]["volumes"]) {
             let find = |kind: &str, name: &Value| {
                 let label = format!("{kind}/{}/{}", namespace(&self.object), name.as_str()?);
-                Some(self.node.api.request("GET", &path(&object(&label)), None).ok())
+                Some(
+                    self.node
+                        .api
+                        .request("GET", &path(&object(&label)), None)
+                        .ok(),
+                )
             };
             let plain = find("ConfigMap", &volume["configMap"]["name"]);
             let plain = plain.or_else(|| find("Secret", &volume["secret"]["secretName"]));
             mounted &= plain.is_none_or(|found| found.is_some());
-            mounted &= match find("PersistentVolumeClaim", &volume["persistentVolumeClaim"]["claimName"]) {
+            mounted &= match find(
+                "PersistentVolumeClaim",
+                &volume["persistentVolumeClaim"]["claimName"],
+            ) {
                 Some(Some(claim)) => self.provision(&claim)?,
                 Some(None) => false,
                 None => true,
@@ -154,8 +198,14 @@ impl Pod<'_> {
             "claimRef": {"namespace": namespace(claim), "name": name(claim), "uid": uid},
             "csi": {"driver": "stand-in", "volumeHandle": uid},
         });
-        match self.node.api.try_create(&object(&format!("PersistentVolume/{uid}")).with("spec", volume)) {
-            Ok(_) | Err(Error::Refused { code: 409, .. }) => Ok(claim["status"]["phase"] == "Bound"),
+        match self
+            .node
+            .api
+            .try_create(&object(&format!("PersistentVolume/{uid}")).with("spec", volume))
+        {
+            Ok(_) | Err(Error::Refused { code: 409, .. }) => {
+                Ok(claim["status"]["phase"] == "Bound")
+            }
             Err(error) => Err(error),
         }
     }
@@ -169,7 +219,11 @@ impl Pod<'_> {
             (true, false) => json!({"phase": "Succeeded"}),
             (false, _) => json!({"phase": "Failed"}),
         };
-        self.node.api.request("PATCH", &format!("{}/status", path(&self.object)), Some(&json!({"status": status})))?;
+        self.node.api.request(
+            "PATCH",
+            &format!("{}/status", path(&self.object)),
+            Some(&json!({"status": status})),
+        )?;
         Ok(())
     }
 

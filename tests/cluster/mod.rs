@@ -34,7 +34,10 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start(workspace: Workspace) -> Self {
-        let access = Access { port: free_port(), directory: workspace.directory("state/access") };
+        let access = Access {
+            port: free_port(),
+            directory: workspace.directory("state/access"),
+        };
         let (etcd, etcd_url) = start_etcd(&workspace);
         let mut api_server = start_api_server(&workspace, &access, &etcd_url);
         api_server.wait_for_port(access.port);
@@ -53,9 +56,20 @@ impl Cluster {
         let mut manager = start_controller_manager(&workspace, &access);
         manager.wait_until(|| api.find("ServiceAccount/default/default").is_some());
 
-        let kubelet = Kubelet::start(api.clone(), access.clone(), workspace.directory("logs/pods"));
+        let kubelet = Kubelet::start(
+            api.clone(),
+            access.clone(),
+            workspace.directory("logs/pods"),
+        );
         let records = Records::new(workspace.log("audit"));
-        Self { api, records, access, servers: vec![proxy, manager, api_server, etcd], kubelet, workspace }
+        Self {
+            api,
+            records,
+            access,
+            servers: vec![proxy, manager, api_server, etcd],
+            kubelet,
+            workspace,
+        }
     }
 
     /// What the containers of the pod printed.

@@ -15,7 +15,11 @@ pub fn crd(kind: &str, group: &str, version: &str) -> Value {
         "names": {"kind": kind, "plural": plural(kind)},
         "versions": [{"name": version, "served": true, "storage": true, "schema": schema}],
     });
-    object(&format!("CustomResourceDefinition/{}.{group}", plural(kind))).with("spec", spec)
+    object(&format!(
+        "CustomResourceDefinition/{}.{group}",
+        plural(kind)
+    ))
+    .with("spec", spec)
 }
 
 pub trait Workload {
@@ -28,12 +32,17 @@ pub trait Workload {
 
 impl Workload for Value {
     fn starts_in(self, duration: &str) -> Self {
-        self.with("spec.template.metadata.annotations", json!({TAKES: duration}))
+        self.with(
+            "spec.template.metadata.annotations",
+            json!({TAKES: duration}),
+        )
     }
 
     fn mounts(mut self, label: &str) -> Self {
         let volume = match label.split_once('/').unwrap() {
-            ("PersistentVolumeClaim", name) => json!({"name": name, "persistentVolumeClaim": {"claimName": name}}),
+            ("PersistentVolumeClaim", name) => {
+                json!({"name": name, "persistentVolumeClaim": {"claimName": name}})
+            }
             ("ConfigMap", name) => json!({"name": name, "configMap": {"name": name}}),
             ("Secret", name) => json!({"name": name, "secret": {"secretName": name}}),
             _ => panic!("can't mount {label}"),

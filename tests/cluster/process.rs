@@ -12,7 +12,9 @@ use super::wait::eventually;
 /// A command with nothing of the caller's environment but `PATH`: no proxy, and no way to the caller's own cluster.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().env("PATH", crate::support::path_with_binary());
+    command
+        .env_clear()
+        .env("PATH", crate::support::path_with_binary());
     command
 }
 
@@ -22,8 +24,12 @@ pub fn free_port() -> u16 {
     let mut taken = TAKEN.lock().unwrap();
     // Below the range from which the kernel gives ports to clients.
     let ports = std::iter::repeat_with(|| fastrand::u16(20_000..30_000));
-    let free = |port: &u16| !taken.contains(port) && TcpListener::bind(("127.0.0.1", *port)).is_ok();
-    let port = ports.take(1000).find(free).expect("no free port on loopback");
+    let free =
+        |port: &u16| !taken.contains(port) && TcpListener::bind(("127.0.0.1", *port)).is_ok();
+    let port = ports
+        .take(1000)
+        .find(free)
+        .expect("no free port on loopback");
     taken.push(port);
     port
 }
@@ -35,10 +41,21 @@ pub struct Process {
 
 impl Process {
     pub fn start(command: &mut Command, log: PathBuf) -> Self {
-        let file = File::options().create(true).append(true).open(&log).unwrap();
-        let child = command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).spawn();
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(&log)
+            .unwrap();
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file)
+            .spawn();
         let child = child.unwrap_or_else(|error| {
-            panic!("can't run {:?}: {error}; docs/testing.md lists what the tests need", command.get_program())
+            panic!(
+                "can't run {:?}: {error}; docs/testing.md lists what the tests need",
+                command.get_program()
+            )
         });
         Self { child, log }
     }
@@ -60,7 +77,9 @@ impl Process {
                     lines[lines.len().saturating_sub(15)..].join("\n")
                 );
             }
-            ready().then_some(()).ok_or_else(|| format!("not ready; see {}", self.log.display()))
+            ready()
+                .then_some(())
+                .ok_or_else(|| format!("not ready; see {}", self.log.display()))
         });
     }
 

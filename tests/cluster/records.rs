@@ -45,7 +45,13 @@ impl Record {
     fn parse(line: &str) -> Option<Self> {
         let mut event: Value = serde_json::from_str(line).unwrap();
         let object = event["responseObject"].take();
-        let text = |at: &str| event.pointer(at).and_then(Value::as_str).unwrap_or_default().to_owned();
+        let text = |at: &str| {
+            event
+                .pointer(at)
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+                .to_owned()
+        };
         let record = Self {
             at: humantime::parse_rfc3339(&text("/requestReceivedTimestamp")).unwrap(),
             user: text("/user/username"),
@@ -53,7 +59,9 @@ impl Record {
             code: event["responseStatus"]["code"].as_u64()?,
             resource: text("/objectRef/resource"),
             namespace: text("/objectRef/namespace"),
-            name: object["metadata"]["name"].as_str().map_or_else(|| text("/objectRef/name"), str::to_owned),
+            name: object["metadata"]["name"]
+                .as_str()
+                .map_or_else(|| text("/objectRef/name"), str::to_owned),
             object,
         };
         (!text("/requestURI").contains("dryRun")).then_some(record)
@@ -75,7 +83,9 @@ impl Record {
     pub fn is_ready(&self) -> bool {
         let (status, wanted) = (&self.object["status"], &self.object["spec"]["replicas"]);
         let current = status["observedGeneration"] == self.object["metadata"]["generation"];
-        let counted = ["replicas", "updatedReplicas", "readyReplicas"].iter().all(|count| status[count] == *wanted);
+        let counted = ["replicas", "updatedReplicas", "readyReplicas"]
+            .iter()
+            .all(|count| status[count] == *wanted);
         has_condition(&self.object, "Complete") || (wanted.is_number() && current && counted)
     }
 }
@@ -123,8 +133,13 @@ impl Records {
     pub fn when(&self, label: &str, test: impl Fn(&Record) -> bool) -> SystemTime {
         eventually(|| {
             let records = self.of(label);
-            let found = records.iter().find(|record| test(record)).map(|record| record.at);
-            found.ok_or_else(|| format!("no such write to {label}; the last is {:?}", records.last()))
+            let found = records
+                .iter()
+                .find(|record| test(record))
+                .map(|record| record.at);
+            found.ok_or_else(|| {
+                format!("no such write to {label}; the last is {:?}", records.last())
+            })
         })
     }
 

@@ -25,13 +25,16 @@ pub fn start_etcd(workspace: &Workspace) -> (Process, String) {
     let port = free_port();
     let [clients, peers] = [port, free_port()].map(|port| format!("http://127.0.0.1:{port}"));
     let mut command = process::command("etcd");
-    command.arg("--data-dir").arg(workspace.directory("state/etcd")).args([
-        format!("--listen-client-urls={clients}"),
-        format!("--advertise-client-urls={clients}"),
-        format!("--listen-peer-urls={peers}"),
-        format!("--initial-advertise-peer-urls={peers}"),
-        format!("--initial-cluster=default={peers}"),
-    ]);
+    command
+        .arg("--data-dir")
+        .arg(workspace.directory("state/etcd"))
+        .args([
+            format!("--listen-client-urls={clients}"),
+            format!("--advertise-client-urls={clients}"),
+            format!("--listen-peer-urls={peers}"),
+            format!("--initial-advertise-peer-urls={peers}"),
+            format!("--initial-cluster=default={peers}"),
+        ]);
     let mut etcd = Process::start(&mut command, workspace.log("etcd"));
     etcd.wait_for_port(port);
     (etcd, clients)
@@ -41,36 +44,43 @@ pub fn start_api_server(workspace: &Workspace, access: &Access, etcd: &str) -> P
     std::fs::write(access.directory.join("tokens.csv"), access.token_file()).unwrap();
     std::fs::write(access.directory.join("audit-policy.yaml"), records::POLICY).unwrap();
     let mut command = process::command("kube-apiserver");
-    command.current_dir(&access.directory).arg("--audit-log-path").arg(workspace.log("audit")).args([
-        &format!("--etcd-servers={etcd}"),
-        &format!("--secure-port={}", access.port),
-        "--bind-address=127.0.0.1",
-        "--advertise-address=127.0.0.1",
-        "--endpoint-reconciler-type=none",
-        "--service-cluster-ip-range=127.1.0.0/16",
-        "--authorization-mode=RBAC",
-        "--token-auth-file=tokens.csv",
-        "--audit-policy-file=audit-policy.yaml",
-        "--audit-log-maxsize=10000",
-        // The server makes itself a key for TLS, which does for signing tokens too.
-        "--cert-dir=.",
-        "--service-account-key-file=apiserver.key",
-        "--service-account-signing-key-file=apiserver.key",
-        "--service-account-issuer=https://127.0.0.1",
-    ]);
+    command
+        .current_dir(&access.directory)
+        .arg("--audit-log-path")
+        .arg(workspace.log("audit"))
+        .args([
+            &format!("--etcd-servers={etcd}"),
+            &format!("--secure-port={}", access.port),
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=127.1.0.0/16",
+            "--authorization-mode=RBAC",
+            "--token-auth-file=tokens.csv",
+            "--audit-policy-file=audit-policy.yaml",
+            "--audit-log-maxsize=10000",
+            // The server makes itself a key for TLS, which does for signing tokens too.
+            "--cert-dir=.",
+            "--service-account-key-file=apiserver.key",
+            "--service-account-signing-key-file=apiserver.key",
+            "--service-account-issuer=https://127.0.0.1",
+        ]);
     Process::start(&mut command, workspace.log("kube-apiserver"))
 }
 
 pub fn start_controller_manager(workspace: &Workspace, access: &Access) -> Process {
     let mut command = process::command("kube-controller-manager");
-    command.arg("--kubeconfig").arg(access.of_user("controller-manager")).args([
-        &format!("--controllers={}", CONTROLLERS.join(",")),
-        "--bind-address=127.0.0.1",
-        "--secure-port=0",
-        "--leader-elect=false",
-        "--kube-api-qps=200",
-        "--kube-api-burst=400",
-        "--pvclaimbinder-sync-period=1s",
-    ]);
+    command
+        .arg("--kubeconfig")
+        .arg(access.of_user("controller-manager"))
+        .args([
+            &format!("--controllers={}", CONTROLLERS.join(",")),
+            "--bind-address=127.0.0.1",
+            "--secure-port=0",
+            "--leader-elect=false",
+            "--kube-api-qps=200",
+            "--kube-api-burst=400",
+            "--pvclaimbinder-sync-period=1s",
+        ]);
     Process::start(&mut command, workspace.log("kube-controller-manager"))
 }

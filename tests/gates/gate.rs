@@ -20,20 +20,37 @@ impl<'a> Gate<'a> {
     /// Creates the namespace and all of the gate but its Job.
     pub fn prepare(cluster: &'a Cluster, namespace: &'a str, item: &str, args: &[&str]) -> Self {
         let restricted = json!({"pod-security.kubernetes.io/enforce": "restricted"});
-        cluster.api.create(&object(&format!("Namespace/{namespace}")).with("metadata.labels", restricted));
-        cluster.api.until(&format!("ServiceAccount/{namespace}/default"), |_| true);
-        let refusal = cluster.api.try_create(&object(&format!("Pod/{namespace}/ordinary"))).unwrap_err();
-        assert!(refusal.to_string().contains("violates PodSecurity"), "{refusal}");
+        cluster
+            .api
+            .create(&object(&format!("Namespace/{namespace}")).with("metadata.labels", restricted));
+        cluster
+            .api
+            .until(&format!("ServiceAccount/{namespace}/default"), |_| true);
+        let refusal = cluster
+            .api
+            .try_create(&object(&format!("Pod/{namespace}/ordinary")))
+            .unwrap_err();
+        assert!(
+            refusal.to_string().contains("violates PodSecurity"),
+            "{refusal}"
+        );
 
         let waiter = object("ConfigMap/waiter").dag("wait-for", item);
         let rendered = render(stream(&[waiter]), &[&["-n", namespace], args].concat()).ok();
-        let emitted = read_in_go(&rendered.stdout).into_iter().filter(|object| name(object) != "waiter");
-        let (jobs, others): (Vec<Value>, Vec<Value>) = emitted.partition(|object| object["kind"] == "Job");
+        let emitted = read_in_go(&rendered.stdout)
+            .into_iter()
+            .filter(|object| name(object) != "waiter");
+        let (jobs, others): (Vec<Value>, Vec<Value>) =
+            emitted.partition(|object| object["kind"] == "Job");
         for object in &others {
             cluster.api.create(object);
         }
         let [job] = jobs.try_into().expect("one Job");
-        Self { cluster, namespace, job }
+        Self {
+            cluster,
+            namespace,
+            job,
+        }
     }
 
     pub fn start(self) -> Self {
@@ -42,7 +59,9 @@ impl<'a> Gate<'a> {
     }
 
     pub fn account(&self) -> &str {
-        self.job["spec"]["template"]["spec"]["serviceAccountName"].as_str().unwrap()
+        self.job["spec"]["template"]["spec"]["serviceAccountName"]
+            .as_str()
+            .unwrap()
     }
 
     /// The gate has asked for the object, has been told that there is none, and keeps asking.
@@ -59,16 +78,27 @@ impl<'a> Gate<'a> {
 
     #[track_caller]
     fn is_held_after(&self, count: usize, verb: &str, resource: &str, name: &str, code: u64) {
-        let user = format!("system:serviceaccount:{}:{}", self.namespace, self.account());
+        let user = format!(
+            "system:serviceaccount:{}:{}",
+            self.namespace,
+            self.account()
+        );
         eventually(|| {
             self.assert_running();
             let mut requests = self.cluster.records.matching(|record| {
-                (&*record.user, &*record.verb, &*record.resource, &*record.name) == (&user, verb, resource, name)
+                (
+                    &*record.user,
+                    &*record.verb,
+                    &*record.resource,
+                    &*record.name,
+                ) == (&user, verb, resource, name)
                     && record.code == code
             });
             // A watch is logged when it starts and again when it ends.
             requests.dedup_by_key(|record| record.at);
-            (requests.len() >= count).then_some(()).ok_or_else(|| format!("no {verb} of {name}:\n{}", self.log()))
+            (requests.len() >= count)
+                .then_some(())
+                .ok_or_else(|| format!("no {verb} of {name}:\n{}", self.log()))
         });
         // Time for a gate that is wrongly satisfied to show it.
         std::thread::sleep(Duration::from_secs(1));
@@ -77,7 +107,13 @@ impl<'a> Gate<'a> {
 
     #[track_caller]
     fn assert_running(&self) {
-        assert!(self.pods().iter().all(|pod| pod["status"]["phase"] == "Pending"), "the gate ended:\n{}", self.log());
+        assert!(
+            self.pods()
+                .iter()
+                .all(|pod| pod["status"]["phase"] == "Pending"),
+            "the gate ended:\n{}",
+            self.log()
+        );
     }
 
     /// The Job completes with its first pod, so no retry hides a command that failed.
@@ -91,14 +127,22 @@ impl<'a> Gate<'a> {
     #[track_caller]
     pub fn outcome(&self) -> Value {
         let is_over = |job: &Value| has_condition(job, "Complete") || has_condition(job, "Failed");
-        self.cluster.api.until(&format!("Job/{}/{}", self.namespace, name(&self.job)), is_over)
+        self.cluster.api.until(
+            &format!("Job/{}/{}", self.namespace, name(&self.job)),
+            is_over,
+        )
     }
 
     fn pods(&self) -> Vec<Value> {
-        self.cluster.api.list(&format!("Pod/{}/wait-*", self.namespace))
+        self.cluster
+            .api
+            .list(&format!("Pod/{}/wait-*", self.namespace))
     }
 
     pub fn log(&self) -> String {
-        self.pods().iter().map(|pod| self.cluster.pod_log(pod)).collect()
+        self.pods()
+            .iter()
+            .map(|pod| self.cluster.pod_log(pod))
+            .collect()
     }
 }

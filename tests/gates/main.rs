@@ -24,7 +24,9 @@ macro_rules! named {
 #[test]
 fn gates_work_on_a_real_api_server() {
     let cluster = &Cluster::start(Workspace::new("gates"));
-    cluster.api.install(&crd("Application", "argoproj.io", "v1alpha1"));
+    cluster
+        .api
+        .install(&crd("Application", "argoproj.io", "v1alpha1"));
     let checks = named![
         waiting::for_a_crd,
         waiting::for_a_condition_of_a_type_that_comes_late,
@@ -37,10 +39,20 @@ fn gates_work_on_a_real_api_server() {
     ];
     let failed: Vec<&str> = thread::scope(|scope| {
         let start = |name: &str, check: fn(&Cluster)| {
-            thread::Builder::new().name(name.to_owned()).spawn_scoped(scope, move || check(cluster)).unwrap()
+            thread::Builder::new()
+                .name(name.to_owned())
+                .spawn_scoped(scope, move || check(cluster))
+                .unwrap()
         };
         let running = checks.map(|(name, check)| (name, start(name, check)));
-        running.into_iter().filter_map(|(name, thread)| thread.join().is_err().then_some(name)).collect()
+        running
+            .into_iter()
+            .filter_map(|(name, thread)| thread.join().is_err().then_some(name))
+            .collect()
     });
-    assert!(failed.is_empty(), "{failed:?} failed; the logs are in {}", cluster.workspace.directory("logs").display());
+    assert!(
+        failed.is_empty(),
+        "{failed:?} failed; the logs are in {}",
+        cluster.workspace.directory("logs").display()
+    );
 }

@@ -41,16 +41,30 @@ impl<'a> Account<'a> {
     /// The rules that the API server lists for it in a namespace, less those that every account has.
     fn rules(&self, namespace: &str) -> Vec<String> {
         let list = |account: &Self| -> BTreeSet<String> {
-            let table = account.kubectl(&format!("auth can-i --list -n {namespace}")).ok().stdout;
-            table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+            let table = account
+                .kubectl(&format!("auth can-i --list -n {namespace}"))
+                .ok()
+                .stdout;
+            table
+                .lines()
+                .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+                .collect()
         };
-        list(self).difference(&list(&Self::new(self.0, "default", "default"))).cloned().collect()
+        list(self)
+            .difference(&list(&Self::new(self.0, "default", "default")))
+            .cloned()
+            .collect()
     }
 }
 
 pub fn in_its_own_namespace(cluster: &Cluster) {
     let gate = Gate::prepare(cluster, "near", "Secret/tls", &[]);
-    for label in ["Secret/near/tls", "Secret/near/other", "Secret/default/tls", "ConfigMap/near/tls"] {
+    for label in [
+        "Secret/near/tls",
+        "Secret/near/other",
+        "Secret/default/tls",
+        "ConfigMap/near/tls",
+    ] {
         cluster.api.create(&object(label));
     }
     let account = Account::new(cluster, "near", gate.account());
@@ -74,6 +88,13 @@ pub fn in_another_namespace(cluster: &Cluster) {
     }
     let account = Account::new(cluster, "far", gate.account());
     account.may("get cm/settings -n default");
-    account.may_not(&["get cm/other -n default", "get cm -A", "delete cm/settings -n default"]);
-    assert_eq!(account.rules("far"), ["configmaps [] [settings] [get list watch]"]);
+    account.may_not(&[
+        "get cm/other -n default",
+        "get cm -A",
+        "delete cm/settings -n default",
+    ]);
+    assert_eq!(
+        account.rules("far"),
+        ["configmaps [] [settings] [get list watch]"]
+    );
 }

@@ -7,10 +7,15 @@ use crate::support::objects::*;
 use crate::support::*;
 
 fn repository(field: &str, source: Value) -> Tree {
-    let application = object("Application/argocd/store").with("spec.destination.namespace", "web").with(field, source);
+    let application = object("Application/argocd/store")
+        .with("spec.destination.namespace", "web")
+        .with(field, source);
     let files = [
         (".git/HEAD", ""),
-        ("apps/store.yaml", &stream(&[object("AppProject/p"), application])),
+        (
+            "apps/store.yaml",
+            &stream(&[object("AppProject/p"), application]),
+        ),
         ("values/prod.yaml", "tier: prod"),
     ];
     chart_in("chart", &files)
@@ -27,22 +32,46 @@ fn native_and_plugin_sources_give_what_the_sidecar_does() {
         {"name": "helm.parameters", "map": {"from": "$ARGOCD_APP_SOURCE_PATH"}},
     ]);
     let helm = json!({"valueFiles": ["/values/prod.yaml"], "parameters": [{"name": "from", "value": "$ARGOCD_APP_SOURCE_PATH"}]});
-    let variables =
-        [("ARGOCD_APP_NAME", "store"), ("ARGOCD_APP_NAMESPACE", "web"), ("ARGOCD_APP_SOURCE_PATH", "chart")];
+    let variables = [
+        ("ARGOCD_APP_NAME", "store"),
+        ("ARGOCD_APP_NAMESPACE", "web"),
+        ("ARGOCD_APP_SOURCE_PATH", "chart"),
+    ];
     for (field, source) in [
-        ("spec.source", json!({"path": "chart", "helm": helm, "directory": {"recurse": false, "jsonnet": {}}})),
-        ("spec.source", json!({"path": "chart", "plugin": {"name": "argocd-dag", "parameters": parameters}})),
-        ("spec.sources", json!([{"ref": "other"}, {"path": "chart", "helm": helm}])),
-        ("spec.sourceHydrator.drySource", json!({"path": "chart", "helm": helm})),
+        (
+            "spec.source",
+            json!({"path": "chart", "helm": helm, "directory": {"recurse": false, "jsonnet": {}}}),
+        ),
+        (
+            "spec.source",
+            json!({"path": "chart", "plugin": {"name": "argocd-dag", "parameters": parameters}}),
+        ),
+        (
+            "spec.sources",
+            json!([{"ref": "other"}, {"path": "chart", "helm": helm}]),
+        ),
+        (
+            "spec.sourceHydrator.drySource",
+            json!({"path": "chart", "helm": helm}),
+        ),
     ] {
         let tree = repository(field, source);
         let done = preview(&tree, &[]).quiet();
         assert_eq!(
             (&probe(&done)["release"], values(&done)),
-            (&json!("store/web"), json!({"tier": "prod", "from": "chart"}))
+            (
+                &json!("store/web"),
+                json!({"tier": "prod", "from": "chart"})
+            )
         );
-        assert_eq!(generate(&tree.path("chart"), parameters.clone(), &variables).stdout, done.stdout);
-        let elsewhere = run(dag(&["render", "--application", "store.yaml"]).current_dir(tree.path("apps")), Some(b""));
+        assert_eq!(
+            generate(&tree.path("chart"), parameters.clone(), &variables).stdout,
+            done.stdout
+        );
+        let elsewhere = run(
+            dag(&["render", "--application", "store.yaml"]).current_dir(tree.path("apps")),
+            Some(b""),
+        );
         assert_eq!(elsewhere.stdout, done.stdout);
     }
 }
@@ -54,48 +83,90 @@ fn parameters_beat_the_file_and_flags_beat_both() {
         "parameters": [{"name": "helm.parameters", "map": {"b": "$ARGOCD_ENV_WHO", "c": "parameter"}}],
     });
     let tree = repository("spec.source", json!({"path": "chart", "plugin": plugin}));
-    tree.write("chart/.argocd-dag.yaml", "helm: {parameters: {a: file, b: file, c: file}}");
-    assert_eq!(values(&preview(&tree, &["--helm-set", "c=flag"])), json!({"a": "file", "b": "store", "c": "flag"}));
+    tree.write(
+        "chart/.argocd-dag.yaml",
+        "helm: {parameters: {a: file, b: file, c: file}}",
+    );
+    assert_eq!(
+        values(&preview(&tree, &["--helm-set", "c=flag"])),
+        json!({"a": "file", "b": "store", "c": "flag"})
+    );
 }
 
 #[test]
 fn override_files_are_merged_over_the_source() {
     let helm = json!({"releaseName": "old", "valueFiles": ["gone.yaml"], "valuesObject": {"a": 1, "b": 1, "c": 1}});
     let tree = repository("spec.source", json!({"path": "chart", "helm": helm}));
-    tree.write("chart/.argocd-source.yaml", "helm: {valueFiles: [/values/prod.yaml], valuesObject: {b: 2, c: 2}}");
-    tree.write("chart/.argocd-source-store.yaml", "helm: {releaseName: null, valuesObject: {c: 3}}");
+    tree.write(
+        "chart/.argocd-source.yaml",
+        "helm: {valueFiles: [/values/prod.yaml], valuesObject: {b: 2, c: 2}}",
+    );
+    tree.write(
+        "chart/.argocd-source-store.yaml",
+        "helm: {releaseName: null, valuesObject: {c: 3}}",
+    );
     let done = preview(&tree, &[]);
     assert_eq!(
         (&probe(&done)["release"], values(&done)),
-        (&json!("store/web"), json!({"a": 1, "b": 2, "c": 3, "tier": "prod"}))
+        (
+            &json!("store/web"),
+            json!({"a": 1, "b": 2, "c": 3, "tier": "prod"})
+        )
     );
 }
 
 #[test]
 fn a_path_stands_in_for_a_chart_that_argo_cd_downloads() {
-    let tree = repository("spec.source", json!({"chart": "shop", "helm": {"values": "a: 1"}}));
+    let tree = repository(
+        "spec.source",
+        json!({"chart": "shop", "helm": {"values": "a: 1"}}),
+    );
     preview(&tree, &[]).fails(&["unsupported", "helm pull --untar"]);
     assert_eq!(values(&preview(&tree, &["chart"])), json!({"a": 1}));
 }
 
 #[test]
 fn one_of_several_sources_is_chosen() {
-    let tree = repository("spec.sources", json!([{"path": "values"}, {"path": "chart"}]));
+    let tree = repository(
+        "spec.sources",
+        json!([{"path": "values"}, {"path": "chart"}]),
+    );
     preview(&tree, &[]).fails(&["2 sources", "--source-position"]);
     preview(&tree, &["--source-position", "3"]).fails(&["2 sources"]);
-    assert_eq!(names(&preview(&tree, &["--source-position", "2"])), ["probe"]);
-    let tree = repository("spec.sources", json!([{"path": "values"}, {"path": "chart", "plugin": {}}]));
+    assert_eq!(
+        names(&preview(&tree, &["--source-position", "2"])),
+        ["probe"]
+    );
+    let tree = repository(
+        "spec.sources",
+        json!([{"path": "values"}, {"path": "chart", "plugin": {}}]),
+    );
     assert_eq!(names(&preview(&tree, &[])), ["probe"]);
 }
 
 #[test]
 fn what_a_plugin_cannot_reproduce_is_an_error() {
     for (source, words) in [
-        (json!({"path": "chart", "helm": {"valueFiles": ["$values/prod.yaml"]}}), "no plugin is given"),
-        (json!({"path": "chart", "helm": {"skipCrds": true}, "plugin": {}}), "refuses `helm` beside `plugin`"),
-        (json!({"path": "chart", "plugin": {"name": "vault"}}), "another plugin, `vault`"),
-        (json!({"path": "chart", "helm": {"skipCRD": true}}), "`helm.skipCrds`"),
-        (json!({"path": "gone"}), "can't find the Application's path `gone`"),
+        (
+            json!({"path": "chart", "helm": {"valueFiles": ["$values/prod.yaml"]}}),
+            "no plugin is given",
+        ),
+        (
+            json!({"path": "chart", "helm": {"skipCrds": true}, "plugin": {}}),
+            "refuses `helm` beside `plugin`",
+        ),
+        (
+            json!({"path": "chart", "plugin": {"name": "vault"}}),
+            "another plugin, `vault`",
+        ),
+        (
+            json!({"path": "chart", "helm": {"skipCRD": true}}),
+            "`helm.skipCrds`",
+        ),
+        (
+            json!({"path": "gone"}),
+            "can't find the Application's path `gone`",
+        ),
     ] {
         preview(&repository("spec.source", source), &[]).fails(&["apps/store.yaml:", words]);
     }
@@ -103,16 +174,25 @@ fn what_a_plugin_cannot_reproduce_is_an_error() {
     preview(&tree, &[]).fails(&["0 sources"]);
     tree.write("apps/store.yaml", "kind: Application");
     preview(&tree, &[]).fails(&["has no name"]);
-    tree.run(&["render", "--application", "values/prod.yaml"]).fails(&["must hold one Application"]);
+    tree.run(&["render", "--application", "values/prod.yaml"])
+        .fails(&["must hold one Application"]);
 }
 
 #[test]
 fn the_path_is_not_sought_above_the_checkout() {
     let application = stream(&[object("Application/shop").with("spec.source.path", "shop")]);
     let stranger = stream(&[object("Job/stranger")]);
-    let tree =
-        Tree::new(&[("clone/.git/HEAD", ""), ("clone/apps/shop.yaml", &application), ("shop/job.yaml", &stranger)]);
-    let preview = || run(dag(&["render", "--application", "apps/shop.yaml"]).current_dir(tree.path("clone")), None);
+    let tree = Tree::new(&[
+        ("clone/.git/HEAD", ""),
+        ("clone/apps/shop.yaml", &application),
+        ("shop/job.yaml", &stranger),
+    ]);
+    let preview = || {
+        run(
+            dag(&["render", "--application", "apps/shop.yaml"]).current_dir(tree.path("clone")),
+            None,
+        )
+    };
     preview().fails(&["can't find the Application's path"]);
     tree.write("clone/shop/job.yaml", stream(&[object("Job/own")]));
     assert_eq!(name(&preview().objects()[0]), "own");

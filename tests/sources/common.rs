@@ -47,7 +47,10 @@ pub fn yaml(label: &str) -> String {
 
 #[track_caller]
 pub fn names(done: &Run) -> Vec<String> {
-    done.objects().iter().map(|object| name(object).to_owned()).collect()
+    done.objects()
+        .iter()
+        .map(|object| name(object).to_owned())
+        .collect()
 }
 
 pub fn read(path: &str) -> String {
@@ -58,18 +61,30 @@ pub fn read(path: &str) -> String {
 #[track_caller]
 pub fn tool(directory: &Path, line: &str) -> Run {
     let words: Vec<&str> = line.split_whitespace().collect();
-    run(Command::new(words[0]).args(&words[1..]).current_dir(directory), None).ok()
+    run(
+        Command::new(words[0])
+            .args(&words[1..])
+            .current_dir(directory),
+        None,
+    )
+    .ok()
 }
 
 /// `cmp generate` in a directory, with plugin parameters.
 pub fn generate(directory: &Path, parameters: Value, variables: &[(&str, &str)]) -> Run {
     let mut command = dag(&["cmp", "generate"]);
-    command.current_dir(directory).env("ARGOCD_APP_PARAMETERS", parameters.to_string());
+    command
+        .current_dir(directory)
+        .env("ARGOCD_APP_PARAMETERS", parameters.to_string());
     run(command.envs(variables.iter().copied()), None)
 }
 
 /// Every path in a tree, with the content of the files.
 pub fn contents(tree: &Tree) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-    let paths = walkdir::WalkDir::new(tree.path("")).into_iter().map(|entry| entry.unwrap().into_path());
-    paths.map(|path| (path.clone(), std::fs::read(path).ok())).collect()
+    let paths = walkdir::WalkDir::new(tree.path(""))
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    paths
+        .map(|path| (path.clone(), std::fs::read(path).ok()))
+        .collect()
 }

@@ -8,13 +8,18 @@ use crate::common::*;
 use crate::support::*;
 
 fn depending_on(repository: &str) -> String {
-    format!("{CHART}dependencies:\n  - {{name: db, version: 1.0.0, repository: \"{repository}\"}}\n")
+    format!(
+        "{CHART}dependencies:\n  - {{name: db, version: 1.0.0, repository: \"{repository}\"}}\n"
+    )
 }
 
 fn two_charts() -> Tree {
     chart_in(
         "app",
-        &[("db/Chart.yaml", &CHART.replace("shop", "db")), ("db/templates/a.yaml", &yaml("StatefulSet/db"))],
+        &[
+            ("db/Chart.yaml", &CHART.replace("shop", "db")),
+            ("db/templates/a.yaml", &yaml("StatefulSet/db")),
+        ],
     )
 }
 
@@ -24,12 +29,27 @@ fn serve(directory: PathBuf, required: &'static str) -> String {
     let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+            let lines = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty());
             let request: String = lines.collect();
-            let path = request.split(' ').nth(1).unwrap_or_default().trim_start_matches('/');
-            let body = std::fs::read(directory.join(path)).ok().filter(|_| request.contains(required));
-            let status = if body.is_some() { "200 OK" } else { "404 Not Found" };
-            write!(stream, "HTTP/1.0 {status}\r\n\r\n").and_then(|()| stream.write_all(&body.unwrap_or_default())).ok();
+            let path = request
+                .split(' ')
+                .nth(1)
+                .unwrap_or_default()
+                .trim_start_matches('/');
+            let body = std::fs::read(directory.join(path))
+                .ok()
+                .filter(|_| request.contains(required));
+            let status = if body.is_some() {
+                "200 OK"
+            } else {
+                "404 Not Found"
+            };
+            write!(stream, "HTTP/1.0 {status}\r\n\r\n")
+                .and_then(|()| stream.write_all(&body.unwrap_or_default()))
+                .ok();
         }
     });
     url
@@ -60,8 +80,12 @@ fn a_local_dependency_is_built_in_a_copy() {
     let tree = two_charts();
     tree.write("app/Chart.yaml", depending_on("file://../db"));
     tree.write("shared/job.yaml", yaml("Job/linked"));
-    std::os::unix::fs::symlink("../../shared/job.yaml", tree.path("app/templates/job.yaml")).unwrap();
-    assert_eq!(names(&render_untouched(&tree, &[]).quiet()), ["probe", "db", "linked"]);
+    std::os::unix::fs::symlink("../../shared/job.yaml", tree.path("app/templates/job.yaml"))
+        .unwrap();
+    assert_eq!(
+        names(&render_untouched(&tree, &[]).quiet()),
+        ["probe", "db", "linked"]
+    );
     tree.write("app/Chart.yaml", depending_on("file://../gone"));
     render_untouched(&tree, &[]).fails(&["helm dependency build failed", "gone", "!mirror"]);
 }
@@ -71,11 +95,17 @@ fn a_locked_dependency_is_fetched_from_its_repository() {
     let tree = two_charts();
     let url = publish(&tree, "GET");
     tree.write("app/Chart.yaml", depending_on(&url));
-    tool(&tree.path(""), "helm dependency update app --repository-config none.yaml --repository-cache cache");
+    tool(
+        &tree.path(""),
+        "helm dependency update app --repository-config none.yaml --repository-cache cache",
+    );
     std::fs::remove_dir_all(tree.path("app/charts")).unwrap();
     tree.write("served/values.yaml", "remote: true");
     let done = render_untouched(&tree, &["--values", &format!("{url}/values.yaml")]).quiet();
-    assert_eq!((names(&done), &values(&done)["remote"]), (vec!["probe".to_owned(), "db".to_owned()], &true.into()));
+    assert_eq!(
+        (names(&done), &values(&done)["remote"]),
+        (vec!["probe".to_owned(), "db".to_owned()], &true.into())
+    );
 }
 
 #[test]
@@ -100,7 +130,19 @@ fn kustomize_downloads_a_bases_chart_into_a_copy() {
     let tree = two_charts();
     tree.write("db/values.yaml", "a: 1");
     let url = publish(&tree, "GET");
-    tree.write("app/kustomization.yaml", "{resources: [../base], namePrefix: p-}");
-    tree.write("base/kustomization.yaml", format!("helmCharts: [{{name: db, version: 1.0.0, repo: '{url}'}}]"));
-    assert_eq!(names(&render_untouched(&tree, &["--kustomize-build-options", "--enable-helm"])), ["p-db"]);
+    tree.write(
+        "app/kustomization.yaml",
+        "{resources: [../base], namePrefix: p-}",
+    );
+    tree.write(
+        "base/kustomization.yaml",
+        format!("helmCharts: [{{name: db, version: 1.0.0, repo: '{url}'}}]"),
+    );
+    assert_eq!(
+        names(&render_untouched(
+            &tree,
+            &["--kustomize-build-options", "--enable-helm"]
+        )),
+        ["p-db"]
+    );
 }

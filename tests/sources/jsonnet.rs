@@ -5,8 +5,7 @@ use serde_json::json;
 use crate::common::*;
 use crate::support::*;
 
-const MAP: &str =
-    "local map(name, data={}) = {apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: name}, data: data};\n";
+const MAP: &str = "local map(name, data={}) = {apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: name}, data: data};\n";
 
 fn program(text: &str) -> Tree {
     Tree::new(&[("main.jsonnet", &format!("{MAP}{text}"))])
@@ -23,22 +22,33 @@ fn a_file_yields_an_object_or_a_list_in_its_place_among_the_others() {
     tree.write("lib.libsonnet", "error 'never read'");
     tree.write("z.yaml", yaml("ConfigMap/z"));
     let objects = read_in_go(&tree.run(&["render"]).quiet().stdout);
-    let waves: Vec<String> = objects.iter().map(|object| format!("{}:{}", name(object), wave(object))).collect();
+    let waves: Vec<String> = objects
+        .iter()
+        .map(|object| format!("{}:{}", name(object), wave(object)))
+        .collect();
     assert_eq!(waves, ["a:0", "b:0", "m1:0", "m2:1", "z:0"]);
     let data = json!({"k": "no", "odd": "\u{85}/😀", "n": 1000});
-    assert_eq!(objects[2], json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "m1"}, "data": data}));
+    assert_eq!(
+        objects[2],
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "m1"}, "data": data})
+    );
     assert_eq!(names(&tree.run(&["render", "a.jsonnet"])), ["a"]);
 }
 
 #[test]
 fn variables_and_arguments_are_text_or_code() {
-    let tree = program("function(a, b, c='default') map('m', {all: [std.extVar('x'), std.extVar('y'), a, b, c]})");
+    let tree = program(
+        "function(a, b, c='default') map('m', {all: [std.extVar('x'), std.extVar('y'), a, b, c]})",
+    );
     tree.write("plain.jsonnet", format!("{MAP}map('takes-no-arguments')"));
     let all = |done: Run| done.object("ConfigMap/m")["data"]["all"].take();
     let flags = "render -n web --jsonnet-ext-var-str x=0 --jsonnet-ext-var-str x=1+1 --jsonnet-ext-var-code y=1+1 \
         --jsonnet-tla-str a=$ARGOCD_APP_NAMESPACE --jsonnet-tla-code b=[true]";
     let expected = json!(["1+1", 2, "web", [true], "default"]);
-    assert_eq!(all(tree.run(&flags.split_whitespace().collect::<Vec<_>>())), expected);
+    assert_eq!(
+        all(tree.run(&flags.split_whitespace().collect::<Vec<_>>())),
+        expected
+    );
     let settings = "directory:\n  jsonnet:\n    extVars: [{name: x, value: 1+1}, {name: y, value: 1+1, code: true}]
     tlas: [{name: a, value: web}, {name: b, value: '[true]', code: true}]\n";
     tree.write(".argocd-dag.yaml", settings);
@@ -47,7 +57,9 @@ fn variables_and_arguments_are_text_or_code() {
 
 #[test]
 fn imports_are_sought_beside_the_file_then_in_the_last_library_first() {
-    let main = format!("{MAP}map('m', {{all: [import 'a', import 'b', import 'c', importstr 'd', importbin 'd']}})");
+    let main = format!(
+        "{MAP}map('m', {{all: [import 'a', import 'b', import 'c', importstr 'd', importbin 'd']}})"
+    );
     let tree = Tree::new(&[
         ("app/sub/main.jsonnet", &main),
         ("app/sub/a", "'beside'"),
@@ -59,22 +71,42 @@ fn imports_are_sought_beside_the_file_then_in_the_last_library_first() {
         ("two/a", "'two'"),
         ("two/d", "A"),
     ]);
-    let done = tree.run(&["render", "app", "--directory-recurse", "--jsonnet-libs", "one", "--jsonnet-libs", "/two"]);
-    assert_eq!(done.object("ConfigMap/m")["data"]["all"], json!(["beside", "two", "app", "A", [65]]));
+    let done = tree.run(&[
+        "render",
+        "app",
+        "--directory-recurse",
+        "--jsonnet-libs",
+        "one",
+        "--jsonnet-libs",
+        "/two",
+    ]);
+    assert_eq!(
+        done.object("ConfigMap/m")["data"]["all"],
+        json!(["beside", "two", "app", "A", [65]])
+    );
 }
 
 /// The expected values are those of go-jsonnet 0.22.
 #[test]
 fn the_standard_library_answers_as_argo_cds_does() {
     for (code, expected) in [
-        ("[std.base64('é'), std.base64([1, 2]), std.base64Decode('w6k=')]", json!(["w6k=", "AQI=", "é"])),
+        (
+            "[std.base64('é'), std.base64([1, 2]), std.base64Decode('w6k=')]",
+            json!(["w6k=", "AQI=", "é"]),
+        ),
         (
             "std.parseYaml('a: &x {k: 0644}\\nb: {<<: *x, c: yes}')",
             json!({"a": {"k": 420}, "b": {"k": 420, "c": true}}),
         ),
-        ("std.parseYaml('---\\na: |\\n  b\\n---\\n')", json!([{"a": "b\n"}, null])),
+        (
+            "std.parseYaml('---\\na: |\\n  b\\n---\\n')",
+            json!([{"a": "b\n"}, null]),
+        ),
         ("std.parseYaml('# c\\n--- a')", json!([null, "a"])),
-        ("[std.parseYaml(''), std.id(1), std.thisFile]", json!([null, 1, "main.jsonnet"])),
+        (
+            "[std.parseYaml(''), std.id(1), std.thisFile]",
+            json!([null, 1, "main.jsonnet"]),
+        ),
     ] {
         let done = program(&format!("map('m', {{it: {code}}})")).run(&["render"]);
         assert_eq!(done.object("ConfigMap/m")["data"]["it"], expected, "{code}");
@@ -87,24 +119,37 @@ fn faults_have_their_line_and_quote_nothing() {
         ("{password: 'hunter2',, }", "syntax error"),
         ("{password: 'hunter2}", "unfinished string"),
         ("{password: 'hunter2', a: nope}", "unknown variable `nope`"),
-        ("{password: 'hunter2', a: self.b}", "unknown object field: `b`"),
+        (
+            "{password: 'hunter2', a: self.b}",
+            "unknown object field: `b`",
+        ),
         ("{password: 'hunter2', a: error 'no tier'}", "no tier"),
         ("{a: std.assertEqual('hunter2', '')}", "assert equal failed"),
         ("{a: std.extVar('tier')}", "external variable `tier`"),
         ("{a: std.parseYaml('[hunter2')}", "not valid YAML"),
-        ("import 'gone.libsonnet'", "can't find the import `gone.libsonnet`"),
+        (
+            "import 'gone.libsonnet'",
+            "can't find the import `gone.libsonnet`",
+        ),
     ] {
-        program(text).run(&["render"]).fails(&["main.jsonnet:2", words, "!hunter2"]);
+        program(text)
+            .run(&["render"])
+            .fails(&["main.jsonnet:2", words, "!hunter2"]);
     }
-    program("function(tier) map(tier)").run(&["render"]).fails(&["main.jsonnet", "`tier`"]);
+    program("function(tier) map(tier)")
+        .run(&["render"])
+        .fails(&["main.jsonnet", "`tier`"]);
     for text in ["'text'", "[[map('nested')]]", "{a: map('keyed')}"] {
-        program(text).run(&["render"]).fails(&["not-an-object", "main.jsonnet (rendered)"]);
+        program(text)
+            .run(&["render"])
+            .fails(&["not-an-object", "main.jsonnet (rendered)"]);
     }
 }
 
 #[test]
 fn depth_is_limited() {
-    let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(200_000), close.repeat(200_000));
+    let nested =
+        |open: &str, close: &str| format!("{}1{}", open.repeat(200_000), close.repeat(200_000));
     for text in [
         "local f(n) = 1 + f(n + 1); f(0)".to_owned(),
         "local o = {a: o}; o".to_owned(),
@@ -118,22 +163,44 @@ fn depth_is_limited() {
         nested("", "[0]"),
         nested("", " .a"),
         nested("", " in super"),
-        (0..100).fold("1".to_owned(), |inner, _| format!("({inner}){}", "()".repeat(2_000))),
+        (0..100).fold("1".to_owned(), |inner, _| {
+            format!("({inner}){}", "()".repeat(2_000))
+        }),
     ] {
-        program(&text).run(&["render"]).fails(&["error[limit]", "Jsonnet depth limit of 5000"]);
+        program(&text)
+            .run(&["render"])
+            .fails(&["error[limit]", "Jsonnet depth limit of 5000"]);
     }
 }
 
 #[test]
 fn long_chains_and_nesting_within_the_limit_end_in_an_answer() {
     let chains = ["+1", "&&true"].map(|link| format!("{{a: 1{}}}", link.repeat(200_000)));
-    let nests = [("{a: ", "}"), ("std.abs(", ")"), ("", "[0]"), ("-", ""), ("local a = ", "; a")];
-    let nests = nests.map(|(open, close)| format!("{}1{}", format!("{open} ").repeat(4_900), close.repeat(4_900)));
+    let nests = [
+        ("{a: ", "}"),
+        ("std.abs(", ")"),
+        ("", "[0]"),
+        ("-", ""),
+        ("local a = ", "; a"),
+    ];
+    let nests = nests.map(|(open, close)| {
+        format!(
+            "{}1{}",
+            format!("{open} ").repeat(4_900),
+            close.repeat(4_900)
+        )
+    });
     for text in chains.iter().chain(&nests) {
         program(text).run(&["render"]).fails(&["main.jsonnet"]);
     }
-    let members: String =
-        (0..6_000).map(|n| format!("local l{n} = 1, f{n}: local a = 1, b = 2; if true then a,")).collect();
-    let text = format!("local f(n) = if n == 0 then 0 else 1 + f(n - 1); map('m', {{{members} deep: f(490)}})");
-    assert_eq!(program(&text).run(&["render"]).object("ConfigMap/m")["data"]["deep"], 490);
+    let members: String = (0..6_000)
+        .map(|n| format!("local l{n} = 1, f{n}: local a = 1, b = 2; if true then a,"))
+        .collect();
+    let text = format!(
+        "local f(n) = if n == 0 then 0 else 1 + f(n - 1); map('m', {{{members} deep: f(490)}})"
+    );
+    assert_eq!(
+        program(&text).run(&["render"]).object("ConfigMap/m")["data"]["deep"],
+        490
+    );
 }

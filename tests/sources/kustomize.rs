@@ -8,11 +8,20 @@ use crate::support::*;
 
 fn overlay() -> Tree {
     Tree::new(&[
-        ("base/kustomization.yaml", "resources: [api.yaml]\nconfigMapGenerator: [{name: env, literals: [A=no]}]\n"),
+        (
+            "base/kustomization.yaml",
+            "resources: [api.yaml]\nconfigMapGenerator: [{name: env, literals: [A=no]}]\n",
+        ),
         ("base/api.yaml", &yaml("Deployment/api")),
-        ("extra/kustomization.yaml", "kind: Component\nresources: [job.yaml]\n"),
+        (
+            "extra/kustomization.yaml",
+            "kind: Component\nresources: [job.yaml]\n",
+        ),
         ("extra/job.yaml", &yaml("Job/extra")),
-        ("app/kustomization.yaml", "resources: [../base]\nnamePrefix: old-\ncommonAnnotations: {team: old}\n"),
+        (
+            "app/kustomization.yaml",
+            "resources: [../base]\nnamePrefix: old-\ncommonAnnotations: {team: old}\n",
+        ),
     ])
 }
 
@@ -21,14 +30,29 @@ fn an_overlay_that_declares_nothing_is_kustomizes_own_output() {
     let tree = overlay();
     tree.write("app/Chart.yaml", CHART);
     let built = tool(&tree.path(""), "kustomize build app").stdout;
-    assert_eq!(tree.run(&["render", "app", "-n", "unused", "--directory-recurse=false"]).quiet().stdout, built);
-    assert_eq!(generate(&tree.path("app"), json!(null), &[("ARGOCD_APP_SOURCE_PATH", "app")]).quiet().stdout, built);
+    assert_eq!(
+        tree.run(&["render", "app", "-n", "unused", "--directory-recurse=false"])
+            .quiet()
+            .stdout,
+        built
+    );
+    assert_eq!(
+        generate(
+            &tree.path("app"),
+            json!(null),
+            &[("ARGOCD_APP_SOURCE_PATH", "app")]
+        )
+        .quiet()
+        .stdout,
+        built
+    );
 }
 
 #[test]
 fn a_pasted_block_equals_argo_cds_edits_and_changes_no_file() {
     let tree = overlay();
-    let patch = "{target: {kind: Deployment}, patch: '- {op: add, path: /spec/paused, value: false}'}";
+    let patch =
+        "{target: {kind: Deployment}, patch: '- {op: add, path: /spec/paused, value: false}'}";
     let settings = format!(
         "kustomize:
   namePrefix: new-
@@ -46,14 +70,25 @@ fn a_pasted_block_equals_argo_cds_edits_and_changes_no_file() {
 "
     );
     tree.write("app/.argocd-dag.yaml", &settings);
-    let flags = ["render", "app", "--app-name", "shop", "--revision", "0123456789"];
-    tree.run(&flags).fails(&["kustomize edit add component failed", "../gone", "!mirror"]);
+    let flags = [
+        "render",
+        "app",
+        "--app-name",
+        "shop",
+        "--revision",
+        "0123456789",
+    ];
+    tree.run(&flags)
+        .fails(&["kustomize edit add component failed", "../gone", "!mirror"]);
     tree.write("app/.argocd-dag.yaml", settings.replace(", ../gone", ""));
     let before = contents(&tree);
     let done = tree.run(&flags).quiet();
     assert_eq!(contents(&tree), before);
 
-    tree.write("app/kustomization.yaml", format!("resources: [../base]\npatches: [{patch}]\n"));
+    tree.write(
+        "app/kustomization.yaml",
+        format!("resources: [../base]\npatches: [{patch}]\n"),
+    );
     for edit in [
         "set nameprefix -- new-",
         "set namesuffix -- -b",
@@ -66,19 +101,30 @@ fn a_pasted_block_equals_argo_cds_edits_and_changes_no_file() {
     ] {
         tool(&tree.path("app"), &format!("kustomize edit {edit}"));
     }
-    assert_eq!(done.stdout, tool(&tree.path("app"), "kustomize build .").stdout);
-    assert_eq!(done.object("Deployment/web/new-api-b")["spec"]["paused"], false);
+    assert_eq!(
+        done.stdout,
+        tool(&tree.path("app"), "kustomize build .").stdout
+    );
+    assert_eq!(
+        done.object("Deployment/web/new-api-b")["spec"]["paused"],
+        false
+    );
 }
 
 #[test]
 fn flags_and_parameters_give_the_same() {
     let tree = overlay();
     let patch = "{path: patch.yaml, target: {name: api}}";
-    tree.write("app/patch.yaml", "- {op: add, path: /spec/minReadySeconds, value: 5}");
+    tree.write(
+        "app/patch.yaml",
+        "- {op: add, path: /spec/minReadySeconds, value: 5}",
+    );
     let flags = "render app --app-name shop --kustomize-replica api=2 --kustomize-common-annotation by=$ARGOCD_APP_NAME \
         --kustomize-common-annotation-envsubst --kustomize-component ../gone --kustomize-component ../extra \
         --ignore-missing-components --kustomize-patch";
-    let done = tree.run(&flags.split_whitespace().chain([patch]).collect::<Vec<_>>()).quiet();
+    let done = tree
+        .run(&flags.split_whitespace().chain([patch]).collect::<Vec<_>>())
+        .quiet();
     let parameters = json!([
         {"name": "kustomize.replicas", "map": {"api": "2"}},
         {"name": "kustomize.commonAnnotations", "map": {"by": "shop"}},
@@ -86,7 +132,13 @@ fn flags_and_parameters_give_the_same() {
         {"name": "kustomize.patches", "string": format!("- {patch}")},
     ]);
     assert_eq!(
-        generate(&tree.path("app"), parameters, &[("ARGOCD_APP_SOURCE_PATH", "app")]).quiet().stdout,
+        generate(
+            &tree.path("app"),
+            parameters,
+            &[("ARGOCD_APP_SOURCE_PATH", "app")]
+        )
+        .quiet()
+        .stdout,
         done.stdout
     );
     let spec = &done.object("Deployment/old-api")["spec"];
@@ -96,25 +148,51 @@ fn flags_and_parameters_give_the_same() {
 #[test]
 fn a_linked_kustomization_is_not_edited_through_its_link() {
     let tree = overlay();
-    std::fs::rename(tree.path("app/kustomization.yaml"), tree.path("shared.yaml")).unwrap();
-    std::os::unix::fs::symlink(tree.path("shared.yaml"), tree.path("app/kustomization.yaml")).unwrap();
+    std::fs::rename(
+        tree.path("app/kustomization.yaml"),
+        tree.path("shared.yaml"),
+    )
+    .unwrap();
+    std::os::unix::fs::symlink(
+        tree.path("shared.yaml"),
+        tree.path("app/kustomization.yaml"),
+    )
+    .unwrap();
     let before = contents(&tree);
-    assert_eq!(names(&tree.run(&["render", "app", "--nameprefix", "new-"]))[1], "new-api");
+    assert_eq!(
+        names(&tree.run(&["render", "app", "--nameprefix", "new-"]))[1],
+        "new-api"
+    );
     assert_eq!(contents(&tree), before);
 }
 
 #[test]
 fn charts_are_inflated_where_that_is_allowed() {
     let kustomization = "helmCharts: [{name: shop, releaseName: store, namespace: web}]\n";
-    let tree = chart_in("charts/shop", &[("kustomization.yaml", kustomization), ("charts/shop/values.yaml", "a: 1")]);
-    tree.run(&["render"]).fails(&["must specify --enable-helm", "kustomize.buildOptions"]);
-    let flags = ["render", "--kustomize-build-options", "--enable-helm", "--kustomize-kube-version", "1.29.1"];
+    let tree = chart_in(
+        "charts/shop",
+        &[
+            ("kustomization.yaml", kustomization),
+            ("charts/shop/values.yaml", "a: 1"),
+        ],
+    );
+    tree.run(&["render"])
+        .fails(&["must specify --enable-helm", "kustomize.buildOptions"]);
+    let flags = [
+        "render",
+        "--kustomize-build-options",
+        "--enable-helm",
+        "--kustomize-kube-version",
+        "1.29.1",
+    ];
     assert_eq!(probe(&tree.run(&flags))["kube"], "v1.29.1");
 
     let asking = || json!([{"name": "kustomize.buildOptions", "string": "--enable-helm"}]);
     generate(&tree.path(""), asking(), &[]).fails(&["an app can't turn on", "argocd-cm"]);
-    let operator =
-        [("ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS", " --enable-helm "), ("KUBE_API_VERSIONS", "example.com/v1/Widget")];
+    let operator = [
+        ("ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS", " --enable-helm "),
+        ("KUBE_API_VERSIONS", "example.com/v1/Widget"),
+    ];
     for parameters in [asking(), json!(null)] {
         let seen = probe(&generate(&tree.path(""), parameters, &operator));
         assert_eq!([&seen["release"], &seen["widgets"]], ["store/web", "true"]);
@@ -124,22 +202,31 @@ fn charts_are_inflated_where_that_is_allowed() {
 #[test]
 fn faults_give_kustomizes_message() {
     let tree = overlay();
-    tree.run(&["render", "app", "--kustomize-common-annotation", "team=new"]).fails(&["team already in"]);
-    tree.run(&["render", "app", "--kustomize-version", "v4"]).fails(&["unsupported", "build the image"]);
+    tree.run(&["render", "app", "--kustomize-common-annotation", "team=new"])
+        .fails(&["team already in"]);
+    tree.run(&["render", "app", "--kustomize-version", "v4"])
+        .fails(&["unsupported", "build the image"]);
     tree.write("base/kustomization.yaml", "resources: [../app]\n");
-    tree.run(&["render", "app"]).fails(&["kustomize build failed", "cycle"]);
+    tree.run(&["render", "app"])
+        .fails(&["kustomize build failed", "cycle"]);
     tree.write("base/kustomization.yaml", "resources: [\n");
-    tree.run(&["render", "app"]).fails(&["base/kustomization.yaml", "invalid YAML"]);
+    tree.run(&["render", "app"])
+        .fails(&["base/kustomization.yaml", "invalid YAML"]);
     tree.write("base/kustomization.yaml", "resources: [api.yaml]\n");
     tree.write("base/api.yaml", stream(&[object("Job/a").needs("gone")]));
-    tree.run(&["render", "app"]).fails(&["app/kustomization.yaml (rendered):", "Job/old-a"]);
+    tree.run(&["render", "app"])
+        .fails(&["app/kustomization.yaml (rendered):", "Job/old-a"]);
 }
 
 #[test]
 fn bases_that_multiply_meet_a_limit() {
     let tree = Tree::new(&[("20/kustomization.yaml", "resources: []\n")]);
     for level in 0..20 {
-        tree.write(&format!("{level}/kustomization.yaml"), format!("resources: [../{0}, ../{0}/]\n", level + 1));
+        tree.write(
+            &format!("{level}/kustomization.yaml"),
+            format!("resources: [../{0}, ../{0}/]\n", level + 1),
+        );
     }
-    tree.run(&["render", "0"]).fails(&["error[limit]", "10000 uses"]);
+    tree.run(&["render", "0"])
+        .fails(&["error[limit]", "10000 uses"]);
 }

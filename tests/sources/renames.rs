@@ -8,8 +8,13 @@ use crate::support::*;
 
 /// A base with these objects, and kustomizations by their directories.
 fn build(base: &[Value], kustomizations: &[(&str, &str)]) -> Tree {
-    let tree = Tree::new(&[("base/kustomization.yaml", "resources: [all.yaml]"), ("base/all.yaml", &stream(base))]);
-    kustomizations.iter().for_each(|(directory, text)| tree.write(&format!("{directory}/kustomization.yaml"), text));
+    let tree = Tree::new(&[
+        ("base/kustomization.yaml", "resources: [all.yaml]"),
+        ("base/all.yaml", &stream(base)),
+    ]);
+    kustomizations
+        .iter()
+        .for_each(|(directory, text)| tree.write(&format!("{directory}/kustomization.yaml"), text));
     tree
 }
 
@@ -23,8 +28,19 @@ fn chain() -> [Value; 3] {
 
 #[test]
 fn the_example_keeps_its_references() {
-    let done = run(dag(&["render", "examples/overlay/production"]).current_dir(project("")), None).quiet();
-    assert_eq!(done.waves(["ConfigMap/prod-env-*", "Job/shop/prod-migrate", "Deployment/shop/prod-api"]), [0, 1, 2]);
+    let done = run(
+        dag(&["render", "examples/overlay/production"]).current_dir(project("")),
+        None,
+    )
+    .quiet();
+    assert_eq!(
+        done.waves([
+            "ConfigMap/prod-env-*",
+            "Job/shop/prod-migrate",
+            "Deployment/shop/prod-api"
+        ]),
+        [0, 1, 2]
+    );
 }
 
 #[test]
@@ -32,28 +48,77 @@ fn affixes_add_up_through_overlays_components_and_settings() {
     let tree = build(
         &chain(),
         &[
-            ("middle", "{resources: [../base], nameprefix: m-, nameSuffix: -m}"),
+            (
+                "middle",
+                "{resources: [../base], nameprefix: m-, nameSuffix: -m}",
+            ),
             ("one", "{kind: Component, namePrefix: c1-}"),
-            ("two", "{kind: Component, namePrefix: c2-, resources: [job.yaml]}"),
-            ("app", "{resources: [../middle, own.yaml], components: [../one], namePrefix: replaced-}"),
+            (
+                "two",
+                "{kind: Component, namePrefix: c2-, resources: [job.yaml]}",
+            ),
+            (
+                "app",
+                "{resources: [../middle, own.yaml], components: [../one], namePrefix: replaced-}",
+            ),
         ],
     );
-    tree.write("two/job.yaml", stream(&[object("Job/late").needs("Deployment/api")]));
-    tree.write("app/own.yaml", stream(&[object("Job/own").needs("m-api-m, Job/late")]));
-    let done =
-        tree.run(&["render", "app", "--nameprefix", "a-", "--namesuffix", "z", "--kustomize-component", "../two"]);
-    let labels = ["*/a-c2-c1-m-db-mz", "*/a-c2-c1-m-seed-1-mz", "*/a-c2-c1-m-api-mz", "*/a-c2-latez", "*/a-c2-c1-ownz"];
+    tree.write(
+        "two/job.yaml",
+        stream(&[object("Job/late").needs("Deployment/api")]),
+    );
+    tree.write(
+        "app/own.yaml",
+        stream(&[object("Job/own").needs("m-api-m, Job/late")]),
+    );
+    let done = tree.run(&[
+        "render",
+        "app",
+        "--nameprefix",
+        "a-",
+        "--namesuffix",
+        "z",
+        "--kustomize-component",
+        "../two",
+    ]);
+    let labels = [
+        "*/a-c2-c1-m-db-mz",
+        "*/a-c2-c1-m-seed-1-mz",
+        "*/a-c2-c1-m-api-mz",
+        "*/a-c2-latez",
+        "*/a-c2-c1-ownz",
+    ];
     assert_eq!(done.quiet().waves(labels), [0, 1, 2, 3, 4]);
 }
 
 #[test]
 fn each_copy_of_a_base_refers_to_its_own_objects() {
     for (blue, green, labels) in [
-        ("namePrefix: blue-", "namePrefix: green-", ["*/blue-api", "*/green-api"]),
-        ("nameSuffix: -blue", "nameSuffix: -green", ["*/api-blue", "*/api-green"]),
-        ("namePrefix: a-", "namePrefix: a-b-", ["*/a-api", "*/a-b-api"]),
-        ("namespace: blue", "namespace: green", ["*/blue/api", "*/green/api"]),
-        ("namePrefix: ''", "namePrefix: green-", ["*/api", "*/green-api"]),
+        (
+            "namePrefix: blue-",
+            "namePrefix: green-",
+            ["*/blue-api", "*/green-api"],
+        ),
+        (
+            "nameSuffix: -blue",
+            "nameSuffix: -green",
+            ["*/api-blue", "*/api-green"],
+        ),
+        (
+            "namePrefix: a-",
+            "namePrefix: a-b-",
+            ["*/a-api", "*/a-b-api"],
+        ),
+        (
+            "namespace: blue",
+            "namespace: green",
+            ["*/blue/api", "*/green/api"],
+        ),
+        (
+            "namePrefix: ''",
+            "namePrefix: green-",
+            ["*/api", "*/green-api"],
+        ),
     ] {
         let late = "patches: [{target: {kind: StatefulSet}, path: late.yaml}]";
         let tree = build(
@@ -64,8 +129,15 @@ fn each_copy_of_a_base_refers_to_its_own_objects() {
                 ("app", "resources: [../blue, ../green]"),
             ],
         );
-        tree.write("green/late.yaml", stream(&[object("StatefulSet/db").in_wave(10)]));
-        assert_eq!(tree.run(&["render", "app"]).waves(labels), [2, 12], "{blue} and {green}");
+        tree.write(
+            "green/late.yaml",
+            stream(&[object("StatefulSet/db").in_wave(10)]),
+        );
+        assert_eq!(
+            tree.run(&["render", "app"]).waves(labels),
+            [2, 12],
+            "{blue} and {green}"
+        );
     }
 }
 
@@ -75,20 +147,41 @@ fn a_reference_follows_its_namespace() {
         object("Namespace/base"),
         object("StatefulSet/base/db").needs("Namespace/base"),
         object("Job/base/seed").needs("StatefulSet/base/db"),
-        object("Job/base/kpt").annotated("config.kubernetes.io/depends-on", "batch/namespaces/base/Job/seed"),
+        object("Job/base/kpt").annotated(
+            "config.kubernetes.io/depends-on",
+            "batch/namespaces/base/Job/seed",
+        ),
     ];
-    let tree = build(&base, &[("app", "{resources: [../base], namespace: own, namePrefix: p-}")]);
-    for (flags, namespace) in [(&[][..], "Namespace/own"), (&["--kustomize-namespace", "set"], "Namespace/set")] {
+    let tree = build(
+        &base,
+        &[(
+            "app",
+            "{resources: [../base], namespace: own, namePrefix: p-}",
+        )],
+    );
+    for (flags, namespace) in [
+        (&[][..], "Namespace/own"),
+        (&["--kustomize-namespace", "set"], "Namespace/set"),
+    ] {
         let done = tree.run(&[&["render", "app"], flags].concat()).quiet();
-        assert_eq!(done.waves([namespace, "*/p-db", "*/p-seed", "*/p-kpt"]), [0, 1, 2, 3]);
+        assert_eq!(
+            done.waves([namespace, "*/p-db", "*/p-seed", "*/p-kpt"]),
+            [0, 1, 2, 3]
+        );
     }
 }
 
 #[test]
 fn the_settings_file_may_use_the_bases_names() {
-    let tree = build(&[object("Job/a"), object("Job/b")], &[("app", "{resources: [../base], namePrefix: p-}")]);
+    let tree = build(
+        &[object("Job/a"), object("Job/b")],
+        &[("app", "{resources: [../base], namePrefix: p-}")],
+    );
     tree.write("app/.argocd-dag.yaml", "objects: {Job/a: {depends-on: b}}");
-    assert_eq!(tree.run(&["render", "app"]).waves(["Job/p-a", "Job/p-b"]), [1, 0]);
+    assert_eq!(
+        tree.run(&["render", "app"]).waves(["Job/p-a", "Job/p-b"]),
+        [1, 0]
+    );
 }
 
 #[test]
@@ -98,5 +191,8 @@ fn a_slip_is_still_an_error() {
         &[("app", "{resources: [../base], namePrefix: p-}")],
     );
     tree.run(&["render", "app"]).fails(&["missing-reference"]);
-    assert_eq!(names(&tree.run(&["render", "app", "--missing-refs", "warn"])), ["p-b", "p-seed"]);
+    assert_eq!(
+        names(&tree.run(&["render", "app", "--missing-refs", "warn"])),
+        ["p-b", "p-seed"]
+    );
 }

@@ -5,15 +5,29 @@ use crate::support::*;
 
 /// Renders a chart and a kustomization with this as their program, if there is one.
 fn both(script: Option<&str>) -> [Run; 2] {
-    let tree = chart_in("helm", &[("kustomize/kustomization.yaml", "resources: []"), ("job.yaml", &yaml("Job/half"))]);
+    let tree = chart_in(
+        "helm",
+        &[
+            ("kustomize/kustomization.yaml", "resources: []"),
+            ("job.yaml", &yaml("Job/half")),
+        ],
+    );
     ["helm", "kustomize"].map(|program| {
         if let Some(script) = script {
             // A process of its own writes it: a file that another test's child inherits open can't be run.
-            tree.write("script", format!("#!/bin/sh\nPATH=/usr/bin:/bin\ncat ../job.yaml\n{script}\n"));
+            tree.write(
+                "script",
+                format!("#!/bin/sh\nPATH=/usr/bin:/bin\ncat ../job.yaml\n{script}\n"),
+            );
             std::fs::create_dir_all(tree.path("bin")).unwrap();
             tool(&tree.path(""), &format!("install script bin/{program}"));
         }
-        run(dag(&["render", program]).current_dir(tree.path("")).env("PATH", tree.path("bin")), None)
+        run(
+            dag(&["render", program])
+                .current_dir(tree.path(""))
+                .env("PATH", tree.path("bin")),
+            None,
+        )
     })
 }
 
@@ -27,11 +41,16 @@ fn a_missing_renderer_is_named() {
 #[test]
 fn half_a_render_is_never_printed() {
     for (script, words) in [
-        ("echo 'out of luck' >&2; exit 3", ["exit status: 3", "out of luck"]),
+        (
+            "echo 'out of luck' >&2; exit 3",
+            ["exit status: 3", "out of luck"],
+        ),
         ("kill -KILL $$", ["SIGKILL", "it was killed"]),
         ("exec yes", ["error[limit]", "100 MiB"]),
     ] {
-        both(Some(script)).into_iter().for_each(|done| drop(done.fails(&words)));
+        both(Some(script))
+            .into_iter()
+            .for_each(|done| drop(done.fails(&words)));
     }
 }
 

@@ -12,10 +12,18 @@ fn uploads(files: &[(&str, &str)]) -> Tree {
     let tree = Tree::new(&[
         ("_cmp_server/ours/shared.yaml", "shared: true"),
         ("_cmp_server/theirs/values.yaml", "password: hunter2"),
-        ("_cmp_server/theirs/base/kustomization.yaml", "secretGenerator: [{name: hunter2}]"),
-        ("_cmp_server/theirs/db/Chart.yaml", &CHART.replace("shop", "db")),
+        (
+            "_cmp_server/theirs/base/kustomization.yaml",
+            "secretGenerator: [{name: hunter2}]",
+        ),
+        (
+            "_cmp_server/theirs/db/Chart.yaml",
+            &CHART.replace("shop", "db"),
+        ),
     ]);
-    files.iter().for_each(|(path, content)| tree.write(&format!("{APP}/{path}"), content));
+    files
+        .iter()
+        .for_each(|(path, content)| tree.write(&format!("{APP}/{path}"), content));
     tree
 }
 
@@ -26,7 +34,11 @@ fn chart() -> Tree {
 fn with(tree: &Tree, name: &str, value: Value) -> Run {
     let form = if value.is_object() { "map" } else { "string" };
     // With --plugin-use-manifest-generate-paths, the source's path says nothing of where the upload starts.
-    generate(&tree.path(APP), json!([{"name": name, form: value}]), &[("ARGOCD_APP_SOURCE_PATH", "ours/apps/shop")])
+    generate(
+        &tree.path(APP),
+        json!([{"name": name, form: value}]),
+        &[("ARGOCD_APP_SOURCE_PATH", "ours/apps/shop")],
+    )
 }
 
 fn plain(tree: &Tree) -> Run {
@@ -42,16 +54,31 @@ fn refused(done: Run) {
 fn value_files_stay_in_the_repository() {
     let tree = chart();
     for inside in ["/shared.yaml", "../../shared.yaml", "/*.yaml"] {
-        assert_eq!(values(&with(&tree, "helm.valueFiles", inside.into())), json!({"shared": true}));
+        assert_eq!(
+            values(&with(&tree, "helm.valueFiles", inside.into())),
+            json!({"shared": true})
+        );
     }
-    for outside in ["../../../theirs/values.yaml", "/../theirs/values.yaml", "/../*/values.yaml", "../../../gone.yaml"]
-    {
+    for outside in [
+        "../../../theirs/values.yaml",
+        "/../theirs/values.yaml",
+        "/../*/values.yaml",
+        "../../../gone.yaml",
+    ] {
         refused(with(&tree, "helm.valueFiles", outside.into()));
         refused(with(&tree, "helm.fileParameters", json!({"a": outside})));
     }
-    let absolute = tree.path("_cmp_server/theirs/values.yaml").display().to_string();
+    let absolute = tree
+        .path("_cmp_server/theirs/values.yaml")
+        .display()
+        .to_string();
     with(&tree, "helm.valueFiles", absolute.clone().into()).fails(&["there is no file"]);
-    with(&tree, "helm.valueFiles", format!("file://{absolute}").into()).fails(&["`file` URL"]);
+    with(
+        &tree,
+        "helm.valueFiles",
+        format!("file://{absolute}").into(),
+    )
+    .fails(&["`file` URL"]);
     std::os::unix::fs::symlink("../theirs", tree.path("_cmp_server/ours/link")).unwrap();
     for through_link in ["/link/values.yaml", "/*/values.yaml", "/**/values.yaml"] {
         refused(with(&tree, "helm.valueFiles", through_link.into()));
@@ -60,21 +87,45 @@ fn value_files_stay_in_the_repository() {
 
 #[test]
 fn the_operator_chooses_the_url_schemes() {
-    let parameters = json!([{"name": "helm.valueFiles", "string": "http://127.0.0.1:1/values.yaml"}]);
-    generate(&chart().path(APP), parameters, &[("ARGOCD_DAG_HELM_VALUES_FILE_SCHEMES", "")]).fails(&["`http` URL"]);
+    let parameters =
+        json!([{"name": "helm.valueFiles", "string": "http://127.0.0.1:1/values.yaml"}]);
+    generate(
+        &chart().path(APP),
+        parameters,
+        &[("ARGOCD_DAG_HELM_VALUES_FILE_SCHEMES", "")],
+    )
+    .fails(&["`http` URL"]);
 }
 
 #[test]
 fn one_path_cannot_name_a_second() {
     let tree = chart();
-    let theirs = tree.path("_cmp_server/theirs/values.yaml").display().to_string();
+    let theirs = tree
+        .path("_cmp_server/theirs/values.yaml")
+        .display()
+        .to_string();
     tree.write(&format!("{APP}/a"), "a: 1");
-    for file in [format!("a,{theirs}"), format!("a,b={theirs}"), format!("a\\,b={theirs}")] {
+    for file in [
+        format!("a,{theirs}"),
+        format!("a,b={theirs}"),
+        format!("a\\,b={theirs}"),
+    ] {
         tree.write(&format!("{APP}/{file}"), "ours: true");
-        assert_eq!(values(&with(&tree, "helm.valueFiles", file.clone().into())), json!({"ours": true}));
-        assert_eq!(values(&with(&tree, "helm.fileParameters", json!({"k": file}))), json!({"k": "ours: true"}));
+        assert_eq!(
+            values(&with(&tree, "helm.valueFiles", file.clone().into())),
+            json!({"ours": true})
+        );
+        assert_eq!(
+            values(&with(&tree, "helm.fileParameters", json!({"k": file}))),
+            json!({"k": "ours: true"})
+        );
     }
-    with(&tree, "helm.fileParameters", json!({format!("b={theirs},c"): "a"})).fails(&["can't name a file parameter"]);
+    with(
+        &tree,
+        "helm.fileParameters",
+        json!({format!("b={theirs},c"): "a"}),
+    )
+    .fails(&["can't name a file parameter"]);
 }
 
 #[test]
@@ -82,47 +133,106 @@ fn a_setting_cannot_become_a_flag() {
     let tree = chart();
     with(&tree, "helm.releaseName", "--post-renderer=sh".into()).fails(&["release name"]);
     assert_eq!(
-        values(&with(&tree, "helm.parameters", json!({"--debug": "$(id) `id`"}))),
+        values(&with(
+            &tree,
+            "helm.parameters",
+            json!({"--debug": "$(id) `id`"})
+        )),
         json!({"--debug": "$(id) `id`"})
     );
-    let tree = uploads(&[("kustomization.yaml", "resources: [a.yaml]"), ("a.yaml", &yaml("Job/a"))]);
-    for option in ["--enable-exec", "--enable-alpha-plugins", "--enable-helm --helm-command=sh", "-o /tmp"] {
-        with(&tree, "kustomize.buildOptions", option.into()).fails(&["`kustomize.buildOptions` can't be"]);
+    let tree = uploads(&[
+        ("kustomization.yaml", "resources: [a.yaml]"),
+        ("a.yaml", &yaml("Job/a")),
+    ]);
+    for option in [
+        "--enable-exec",
+        "--enable-alpha-plugins",
+        "--enable-helm --helm-command=sh",
+        "-o /tmp",
+    ] {
+        with(&tree, "kustomize.buildOptions", option.into())
+            .fails(&["`kustomize.buildOptions` can't be"]);
     }
-    with(&tree, "kustomize.buildOptions", "--load-restrictor=LoadRestrictionsNone".into()).fails(&["an app can't"]);
-    assert_eq!(names(&with(&tree, "kustomize.namePrefix", "--help".into())), ["--helpa"]);
-    assert_eq!(names(&with(&tree, "kustomize.images", "--help=x".into())), ["a"]);
+    with(
+        &tree,
+        "kustomize.buildOptions",
+        "--load-restrictor=LoadRestrictionsNone".into(),
+    )
+    .fails(&["an app can't"]);
+    assert_eq!(
+        names(&with(&tree, "kustomize.namePrefix", "--help".into())),
+        ["--helpa"]
+    );
+    assert_eq!(
+        names(&with(&tree, "kustomize.images", "--help=x".into())),
+        ["a"]
+    );
 }
 
 #[test]
 fn a_charts_dependencies_and_links_stay_in_the_repository() {
-    let list = |path| format!("dependencies: [{{name: db, version: 1.0.0, Repository: 'file://{path}'}}]\n");
+    let list = |path| {
+        format!("dependencies: [{{name: db, version: 1.0.0, Repository: 'file://{path}'}}]\n")
+    };
     let tree = chart();
-    tree.write(&format!("{APP}/Chart.yaml"), format!("{CHART}{}", list("../../../theirs/db")));
+    tree.write(
+        &format!("{APP}/Chart.yaml"),
+        format!("{CHART}{}", list("../../../theirs/db")),
+    );
     refused(plain(&tree));
-    tree.write(&format!("{APP}/Chart.yaml"), format!("{CHART}{}", list("../db")));
+    tree.write(
+        &format!("{APP}/Chart.yaml"),
+        format!("{CHART}{}", list("../db")),
+    );
     tree.write(&format!("{APP}/Chart.lock"), list("../../../theirs/db"));
     refused(plain(&tree));
     let tree = chart();
-    std::os::unix::fs::symlink("../../../theirs/values.yaml", tree.path(&format!("{APP}/values.yaml"))).unwrap();
+    std::os::unix::fs::symlink(
+        "../../../theirs/values.yaml",
+        tree.path(&format!("{APP}/values.yaml")),
+    )
+    .unwrap();
     refused(plain(&tree));
 }
 
 #[test]
 fn bases_and_components_stay_in_the_repository() {
-    for field in ["resources", "Resources", "bases", "components", "transformers"] {
-        refused(plain(&uploads(&[("kustomization.yaml", &format!("{field}: [../../../theirs/base]"))])));
+    for field in [
+        "resources",
+        "Resources",
+        "bases",
+        "components",
+        "transformers",
+    ] {
+        refused(plain(&uploads(&[(
+            "kustomization.yaml",
+            &format!("{field}: [../../../theirs/base]"),
+        )])));
     }
     let tree = uploads(&[("kustomization.yaml", "resources: [inner]")]);
-    let url = format!("resources: ['file://{}']", tree.path("_cmp_server/theirs").display());
-    for inner in ["resources: [../../../../theirs/base]", &url, "{helmCharts: [name: db], helmGlobals: {chartHome: /}}"]
-    {
+    let url = format!(
+        "resources: ['file://{}']",
+        tree.path("_cmp_server/theirs").display()
+    );
+    for inner in [
+        "resources: [../../../../theirs/base]",
+        &url,
+        "{helmCharts: [name: db], helmGlobals: {chartHome: /}}",
+    ] {
         tree.write(&format!("{APP}/inner/kustomization.yaml"), inner);
         refused(plain(&tree));
     }
     tree.write(&format!("{APP}/inner/kustomization.yaml"), "resources: []");
-    refused(with(&tree, "kustomize.components", "../../../*/base".into()));
-    refused(with(&tree, "kustomize.patches", "path: ../../../theirs/values.yaml".into()));
+    refused(with(
+        &tree,
+        "kustomize.components",
+        "../../../*/base".into(),
+    ));
+    refused(with(
+        &tree,
+        "kustomize.patches",
+        "path: ../../../theirs/values.yaml".into(),
+    ));
 }
 
 #[test]
@@ -132,7 +242,10 @@ fn imports_and_linked_manifests_stay_in_the_repository() {
     refused(with(&tree, "directory.jsonnet.libs", "../theirs".into()));
     let theirs = tree.path("_cmp_server/theirs/values.yaml");
     for path in ["../../../theirs/values.yaml", theirs.to_str().unwrap()] {
-        tree.write(&format!("{APP}/main.jsonnet"), format!("error importstr '{path}'"));
+        tree.write(
+            &format!("{APP}/main.jsonnet"),
+            format!("error importstr '{path}'"),
+        );
         refused(plain(&tree));
     }
     tree.write(&format!("{APP}/main.jsonnet"), "[]");

@@ -23,7 +23,9 @@ pub fn project(path: &str) -> PathBuf {
 pub fn dag(args: &[&str]) -> Command {
     let mut command = Command::new(BINARY);
     command.args(args).env_remove("CLICOLOR_FORCE");
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("ARGOCD_") || name.starts_with("KUBE_")) {
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("ARGOCD_") || name.starts_with("KUBE_"))
+    {
         command.env_remove(name);
     }
     command
@@ -31,7 +33,11 @@ pub fn dag(args: &[&str]) -> Command {
 
 /// `PATH` with the binary on it.
 pub fn path_with_binary() -> String {
-    format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap())
+    format!(
+        "{}:{}",
+        Path::new(BINARY).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    )
 }
 
 #[derive(Debug)]
@@ -43,17 +49,36 @@ pub struct Run {
 
 /// Runs a program. Without input, its stdin is `/dev/null`.
 pub fn run(command: &mut Command, input: Option<&[u8]>) -> Run {
-    command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() });
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap_or_else(|error| {
-        panic!("can't run {:?}: {error}; scripts/test installs what the tests need", command.get_program())
+    command.stdin(if input.is_some() {
+        Stdio::piped()
+    } else {
+        Stdio::null()
     });
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap_or_else(|error| {
+            panic!(
+                "can't run {:?}: {error}; scripts/test installs what the tests need",
+                command.get_program()
+            )
+        });
     let stdin = child.stdin.take();
     let output = std::thread::scope(|scope| {
-        scope.spawn(|| stdin.zip(input).map(|(mut stdin, input)| stdin.write_all(input)));
+        scope.spawn(|| {
+            stdin
+                .zip(input)
+                .map(|(mut stdin, input)| stdin.write_all(input))
+        });
         child.wait_with_output().unwrap()
     });
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Run {
+        code: output.status.code(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 pub fn render(input: impl AsRef<[u8]>, args: &[&str]) -> Run {
@@ -79,7 +104,12 @@ impl Run {
     pub fn says(self, words: &[&str]) -> Self {
         for word in words {
             let found = self.stderr.contains(word.trim_start_matches('!'));
-            assert_eq!(found, !word.starts_with('!'), "stderr and {word:?}:\n{}", self.stderr);
+            assert_eq!(
+                found,
+                !word.starts_with('!'),
+                "stderr and {word:?}:\n{}",
+                self.stderr
+            );
         }
         self
     }
@@ -87,7 +117,12 @@ impl Run {
     /// Exit 1, with nothing on stdout.
     #[track_caller]
     pub fn fails(self, words: &[&str]) -> Self {
-        assert_eq!((self.code, self.stdout.as_str()), (Some(1), ""), "{}", self.stderr);
+        assert_eq!(
+            (self.code, self.stdout.as_str()),
+            (Some(1), ""),
+            "{}",
+            self.stderr
+        );
         self.says(words).says(&["!panicked"])
     }
 
@@ -95,14 +130,18 @@ impl Run {
     #[track_caller]
     pub fn objects(&self) -> Vec<Value> {
         assert_eq!(self.code, Some(0), "{}", self.stderr);
-        let documents = serde_yaml::Deserializer::from_str(&self.stdout).map(|one| Value::deserialize(one).unwrap());
+        let documents = serde_yaml::Deserializer::from_str(&self.stdout)
+            .map(|one| Value::deserialize(one).unwrap());
         documents.filter(|document| !document.is_null()).collect()
     }
 
     /// The object called `Kind/name` or `Kind/namespace/name`.
     #[track_caller]
     pub fn object(&self, label: &str) -> Value {
-        let found = self.objects().into_iter().find(|object| is_called(object, label));
+        let found = self
+            .objects()
+            .into_iter()
+            .find(|object| is_called(object, label));
         found.unwrap_or_else(|| panic!("no {label} in:\n{}", self.stdout))
     }
 
@@ -117,20 +156,35 @@ impl Run {
 pub fn read_in_go(stream: &str) -> Vec<Value> {
     let mut kubectl = Command::new("kubectl");
     kubectl
-        .args(["patch", "--local", "-f", "-", "--type", "merge", "-p", "{}", "-o", "json"])
+        .args([
+            "patch", "--local", "-f", "-", "--type", "merge", "-p", "{}", "-o", "json",
+        ])
         .env("KUBECONFIG", "/dev/null");
     let read = run(&mut kubectl, Some(stream.as_bytes())).ok();
-    serde_json::Deserializer::from_str(&read.stdout).into_iter().map(Result::unwrap).collect()
+    serde_json::Deserializer::from_str(&read.stdout)
+        .into_iter()
+        .map(Result::unwrap)
+        .collect()
 }
 
 pub fn name(object: &Value) -> &str {
-    object["metadata"]["name"].as_str().or(object["metadata"]["generateName"].as_str()).unwrap()
+    object["metadata"]["name"]
+        .as_str()
+        .or(object["metadata"]["generateName"].as_str())
+        .unwrap()
 }
 
 /// `*` and `?` in the label are wildcards.
 pub fn is_called(object: &Value, label: &str) -> bool {
-    let (kind, namespace) = (object["kind"].as_str().unwrap(), object["metadata"]["namespace"].as_str().unwrap_or(""));
-    let middle = if label.matches('/').count() == 2 { format!("/{namespace}/") } else { "/".to_owned() };
+    let (kind, namespace) = (
+        object["kind"].as_str().unwrap(),
+        object["metadata"]["namespace"].as_str().unwrap_or(""),
+    );
+    let middle = if label.matches('/').count() == 2 {
+        format!("/{namespace}/")
+    } else {
+        "/".to_owned()
+    };
     wildmatch::WildMatch::new(label).matches(&format!("{kind}{middle}{}", name(object)))
 }
 
@@ -139,7 +193,10 @@ pub fn annotation<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
 }
 
 pub fn wave(object: &Value) -> i64 {
-    [WAVE, "helm.sh/hook-weight"].iter().find_map(|key| annotation(object, key)?.parse().ok()).unwrap_or(0)
+    [WAVE, "helm.sh/hook-weight"]
+        .iter()
+        .find_map(|key| annotation(object, key)?.parse().ok())
+        .unwrap_or(0)
 }
 
 /// A temporary directory with files in it.
@@ -148,7 +205,9 @@ pub struct Tree(tempfile::TempDir);
 impl Tree {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let tree = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(path, content)| tree.write(path, content));
+        files
+            .iter()
+            .for_each(|(path, content)| tree.write(path, content));
         tree
     }
 

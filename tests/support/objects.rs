@@ -6,23 +6,32 @@ use serde_json::{Value, json};
 pub fn object(label: &str) -> Value {
     let parts: Vec<&str> = label.split('/').collect();
     let (kind, name) = (parts[0], parts[parts.len() - 1]);
-    let (kind, group) = kind.split_once('.').unwrap_or_else(|| (kind, group_of(kind)));
-    let version = if group.is_empty() { "v1".to_owned() } else { format!("{group}/v1") };
+    let (kind, group) = kind
+        .split_once('.')
+        .unwrap_or_else(|| (kind, group_of(kind)));
+    let version = if group.is_empty() {
+        "v1".to_owned()
+    } else {
+        format!("{group}/v1")
+    };
     let mut object = json!({"apiVersion": version, "kind": kind, "metadata": {"name": name}});
     if let [_, namespace, _] = parts[..] {
         object["metadata"]["namespace"] = namespace.into();
     }
-    let mut template =
-        json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [{"name": "main", "image": "app"}]}});
+    let mut template = json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [{"name": "main", "image": "app"}]}});
     if kind.ends_with("Job") {
         template["spec"]["restartPolicy"] = "Never".into();
     }
     match kind {
         "Deployment" | "StatefulSet" | "DaemonSet" | "Rollout" | "DeploymentConfig" => {
-            object["spec"] = json!({"selector": {"matchLabels": {"app": name}}, "template": template});
+            object["spec"] =
+                json!({"selector": {"matchLabels": {"app": name}}, "template": template});
         }
         "Job" => object["spec"] = json!({"template": template}),
-        "CronJob" => object["spec"] = json!({"schedule": "@daily", "jobTemplate": {"spec": {"template": template}}}),
+        "CronJob" => {
+            object["spec"] =
+                json!({"schedule": "@daily", "jobTemplate": {"spec": {"template": template}}})
+        }
         "Pod" => object["spec"] = template["spec"].take(),
         "Service" => object["spec"] = json!({"selector": {"app": name}, "ports": [{"port": 443}]}),
         _ => {}
@@ -35,7 +44,9 @@ fn group_of(kind: &str) -> &'static str {
         "Deployment" | "StatefulSet" | "DaemonSet" => "apps",
         "Job" | "CronJob" => "batch",
         "Application" | "ApplicationSet" | "AppProject" | "Rollout" => "argoproj.io",
-        "Role" | "RoleBinding" | "ClusterRole" | "ClusterRoleBinding" => "rbac.authorization.k8s.io",
+        "Role" | "RoleBinding" | "ClusterRole" | "ClusterRoleBinding" => {
+            "rbac.authorization.k8s.io"
+        }
         "Ingress" | "IngressClass" => "networking.k8s.io",
         "HorizontalPodAutoscaler" => "autoscaling",
         "CustomResourceDefinition" => "apiextensions.k8s.io",
@@ -84,5 +95,9 @@ impl Build for Value {
 
 /// Block YAML, with `---` between the objects.
 pub fn stream(objects: &[Value]) -> String {
-    objects.iter().map(|object| serde_yaml::to_string(object).unwrap()).collect::<Vec<_>>().join("---\n")
+    objects
+        .iter()
+        .map(|object| serde_yaml::to_string(object).unwrap())
+        .collect::<Vec<_>>()
+        .join("---\n")
 }

@@ -5,7 +5,13 @@ use serde_json::{Value, json};
 use crate::common::*;
 use crate::support::project;
 
-const FASTEST: &[&str] = &["examples/platform", "--existing-waves", "replace", "--schedule", "fastest"];
+const FASTEST: &[&str] = &[
+    "examples/platform",
+    "--existing-waves",
+    "replace",
+    "--schedule",
+    "fastest",
+];
 
 fn plan(args: &[&str]) -> Value {
     json_of(&in_project(&[&["plan", "examples/platform", "-o", "json"], args].concat()).ok())
@@ -16,12 +22,24 @@ fn dependencies_alone_beat_the_hand_written_waves() {
     let plan = plan(&["--existing-waves", "replace"]);
     // The slowest object of each wave, and a pause between waves.
     let by_hand = 10 + 30 + 45 + 25 + 120 + 140 + 130 + 150 + 60 + 45 + 9 * 2;
-    assert_eq!(plan["handWritten"], json!({"waves": 10, "seconds": by_hand}));
+    assert_eq!(
+        plan["handWritten"],
+        json!({"waves": 10, "seconds": by_hand})
+    );
     assert_eq!(items(&plan["waves"]).count(), 5);
     assert_eq!(plan["seconds"], 10 + 120 + 150 + 140 + 45 + 4 * 2);
-    let path =
-        ["namespaces", "postgres-operator", "postgres", "keycloak", "shop"].map(|name| format!("Application/{name}"));
-    assert_eq!(plan["criticalPath"], json!({"seconds": 5 + 20 + 130 + 60 + 45, "objects": path}));
+    let path = [
+        "namespaces",
+        "postgres-operator",
+        "postgres",
+        "keycloak",
+        "shop",
+    ]
+    .map(|name| format!("Application/{name}"));
+    assert_eq!(
+        plan["criticalPath"],
+        json!({"seconds": 5 + 20 + 130 + 60 + 45, "objects": path})
+    );
 }
 
 #[test]
@@ -38,6 +56,11 @@ fn text() {
 #[test]
 fn the_readmes_picture_is_current() {
     let args = [&["graph", "-o", "svg"], FASTEST].concat();
-    let is_current = in_project(&args).ok().stdout == std::fs::read_to_string(project("docs/platform.svg")).unwrap();
-    assert!(is_current, "run: cargo run -- {} > docs/platform.svg", args.join(" "));
+    let is_current = in_project(&args).ok().stdout
+        == std::fs::read_to_string(project("docs/platform.svg")).unwrap();
+    assert!(
+        is_current,
+        "run: cargo run -- {} > docs/platform.svg",
+        args.join(" ")
+    );
 }

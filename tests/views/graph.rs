@@ -42,8 +42,10 @@ fn mermaid() {
 
 #[test]
 fn graphviz_puts_the_waves_side_by_side() {
-    let laid_out: Value = serde_json::from_str(&graphviz(&view(&["graph"], &shop()).ok().stdout, "json")).unwrap();
-    let clusters = items(&laid_out["objects"]).filter(|one| one["name"].as_str().unwrap().starts_with("cluster"));
+    let laid_out: Value =
+        serde_json::from_str(&graphviz(&view(&["graph"], &shop()).ok().stdout, "json")).unwrap();
+    let clusters = items(&laid_out["objects"])
+        .filter(|one| one["name"].as_str().unwrap().starts_with("cluster"));
     let corners = clusters.flat_map(|one| one["bb"].as_str().unwrap().split(',').step_by(2));
     let sides: Vec<f64> = corners.map(|x| x.parse().unwrap()).collect();
     assert!(sides.len() == 2 * 6 && sides.is_sorted(), "{sides:?}");
@@ -52,14 +54,28 @@ fn graphviz_puts_the_waves_side_by_side() {
 #[test]
 fn each_sort_of_arrow_has_its_look_and_the_critical_path_stands_out() {
     let picture = draw(&shop(), &[]);
-    assert_eq!(picture.arrows_with("gate"), ["Deployment/queue/broker>worker"]);
+    assert_eq!(
+        picture.arrows_with("gate"),
+        ["Deployment/queue/broker>worker"]
+    );
     assert_eq!(picture.arrows_with("inferred"), ["data>db", "settings>api"]);
-    let migrate =
-        picture.shapes.iter().map(|shape| shape.name.as_str()).find(|name| name.starts_with("migrate-")).unwrap();
-    assert_eq!(picture.shapes_with("critical"), ["api", "backup", "db", migrate, "worker"]);
+    let migrate = picture
+        .shapes
+        .iter()
+        .map(|shape| shape.name.as_str())
+        .find(|name| name.starts_with("migrate-"))
+        .unwrap();
+    assert_eq!(
+        picture.shapes_with("critical"),
+        ["api", "backup", "db", migrate, "worker"]
+    );
     // The path runs through the ConfigMap, which itself takes no time.
-    let path =
-        ["api>worker".to_owned(), format!("db>{migrate}"), format!("{migrate}>settings"), "settings>api".to_owned()];
+    let path = [
+        "api>worker".to_owned(),
+        format!("db>{migrate}"),
+        format!("{migrate}>settings"),
+        "settings>api".to_owned(),
+    ];
     assert_eq!(picture.arrows_with("critical"), path);
 }
 
@@ -67,18 +83,34 @@ fn each_sort_of_arrow_has_its_look_and_the_critical_path_stands_out() {
 fn a_cycle_is_drawn_in_red_and_fails() {
     for format in ["dot", "mermaid", "svg", "html"] {
         let run = view(&["graph", "-o", format], &cycle()).says(&["error[cycle]"]);
-        assert!(run.code == Some(1) && run.stdout.contains("#dc2626") && run.stdout.contains("bystander"), "{run:?}");
+        assert!(
+            run.code == Some(1)
+                && run.stdout.contains("#dc2626")
+                && run.stdout.contains("bystander"),
+            "{run:?}"
+        );
     }
     let picture = draw(&cycle(), &[]);
     assert_eq!(picture.shapes_with("loop"), ["a", "b", "c"]);
     assert_eq!(picture.arrows_with("loop"), ["a>b", "b>c", "c>a"]);
-    assert_eq!(graphviz(&view(&["graph"], &cycle()).stdout, "plain").matches("solid #dc2626").count(), 3);
+    assert_eq!(
+        graphviz(&view(&["graph"], &cycle()).stdout, "plain")
+            .matches("solid #dc2626")
+            .count(),
+        3
+    );
 }
 
 #[test]
 fn other_errors_leave_a_picture_unless_nothing_was_read() {
-    let run = view(&["graph", "-o", "svg"], &[object("Job/a"), object("Job/b").needs("a, gone")]);
-    assert_eq!((run.code, Picture::read(&run.stdout).arrows_with("")), (Some(1), vec!["a>b".to_owned()]));
+    let run = view(
+        &["graph", "-o", "svg"],
+        &[object("Job/a"), object("Job/b").needs("a, gone")],
+    );
+    assert_eq!(
+        (run.code, Picture::read(&run.stdout).arrows_with("")),
+        (Some(1), vec!["a>b".to_owned()])
+    );
     view(&["graph", "gone.yaml"], &[]).fails(&["unreadable"]);
 }
 
@@ -86,10 +118,23 @@ fn other_errors_leave_a_picture_unless_nothing_was_read() {
 fn focus_keeps_both_sides_of_an_object() {
     let picture = draw(&shop(), &["--focus", "deploy/api"]);
     assert_eq!(picture.shapes_with("focus"), ["api"]);
-    let names: Vec<&str> = picture.shapes_with("").iter().map(|name| name.split('-').next().unwrap()).collect();
-    assert_eq!(names, ["api", "data", "db", "migrate", "settings", "worker"]);
-    assert_eq!(draw(&shop(), &["--focus", "smoke"]).columns[0].name, "Not applied");
-    assert_eq!(draw(&cycle(), &["--focus", "b*"]).shapes_with("focus"), ["b", "base", "bystander"]);
+    let names: Vec<&str> = picture
+        .shapes_with("")
+        .iter()
+        .map(|name| name.split('-').next().unwrap())
+        .collect();
+    assert_eq!(
+        names,
+        ["api", "data", "db", "migrate", "settings", "worker"]
+    );
+    assert_eq!(
+        draw(&shop(), &["--focus", "smoke"]).columns[0].name,
+        "Not applied"
+    );
+    assert_eq!(
+        draw(&cycle(), &["--focus", "b*"]).shapes_with("focus"),
+        ["b", "base", "bystander"]
+    );
     view(&["graph", "--focus", "apo"], &shop()).fails(&["did you mean `Deployment/api`"]);
 }
 
@@ -99,18 +144,37 @@ fn a_group_meets_in_a_hub_and_last_has_no_arrows() {
     objects.extend((0..10).map(|n| object(&format!("Job/load-{n}")).needs("seed-*")));
     objects.push(object("Secret/tidy").dag("last", "true"));
     let picture = draw(&objects, &[]);
-    assert_eq!((picture.shapes_with("hub"), picture.arrows.len()), (vec!["all 10"], 20));
+    assert_eq!(
+        (picture.shapes_with("hub"), picture.arrows.len()),
+        (vec!["all 10"], 20)
+    );
     assert_eq!(picture.arrows_with("critical").len(), 2);
 }
 
 #[test]
 fn a_crowd_is_piled_up_and_loses_nobody() {
-    let mut objects: Vec<Value> = (0..50).map(|n| object(&format!("ConfigMap/c{n}"))).collect();
-    objects.extend([object("Namespace/shop"), object("ConfigMap/other"), object("Secret/load").needs("ConfigMap/c*")]);
+    let mut objects: Vec<Value> = (0..50)
+        .map(|n| object(&format!("ConfigMap/c{n}")))
+        .collect();
+    objects.extend([
+        object("Namespace/shop"),
+        object("ConfigMap/other"),
+        object("Secret/load").needs("ConfigMap/c*"),
+    ]);
     let picture = draw(&objects, &[]);
-    assert_eq!(picture.shapes_with(""), ["50 objects", "load", "other", "shop"]);
+    assert_eq!(
+        picture.shapes_with(""),
+        ["50 objects", "load", "other", "shop"]
+    );
     assert_eq!(picture.arrows_with(""), ["50 objects>load"]);
-    assert_eq!(picture.shapes.iter().map(|shape| shape.objects.len()).sum::<usize>(), objects.len());
+    assert_eq!(
+        picture
+            .shapes
+            .iter()
+            .map(|shape| shape.objects.len())
+            .sum::<usize>(),
+        objects.len()
+    );
 }
 
 #[test]
@@ -119,21 +183,47 @@ fn random_apps_have_each_object_in_its_wave_and_no_overlap() {
     for seed in 0..60 {
         let objects = random_app(seed, seed % 3 == 0);
         let (picture, plan) = (draw(&objects, &[]), view(&["plan", "-o", "json"], &objects));
-        assert_eq!(picture.shapes.iter().map(|shape| shape.objects.len()).sum::<usize>(), objects.len(), "seed {seed}");
+        assert_eq!(
+            picture
+                .shapes
+                .iter()
+                .map(|shape| shape.objects.len())
+                .sum::<usize>(),
+            objects.len(),
+            "seed {seed}"
+        );
         for (at, shape) in picture.shapes.iter().enumerate() {
             let [left, top, right, bottom] = shape.sides;
             let is_apart = |[l, t, r, b]: [f64; 4]| r < left || right < l || b < top || bottom < t;
-            assert!(picture.shapes[..at].iter().all(|other| is_apart(other.sides)), "seed {seed}: {shape:?}");
+            assert!(
+                picture.shapes[..at]
+                    .iter()
+                    .all(|other| is_apart(other.sides)),
+                "seed {seed}: {shape:?}"
+            );
         }
-        assert_eq!(plan.stderr.contains("error[cycle]"), !picture.arrows_with("loop").is_empty(), "seed {seed}");
+        assert_eq!(
+            plan.stderr.contains("error[cycle]"),
+            !picture.arrows_with("loop").is_empty(),
+            "seed {seed}"
+        );
         if plan.code != Some(0) {
             continue;
         }
         planned += 1;
         for wave in items(&json_of(&plan)["waves"]) {
             for label in each(&wave["objects"], "ref") {
-                let shape = picture.shapes.iter().find(|shape| shape.objects.iter().any(|one| one == label)).unwrap();
-                assert!(picture.column_of(shape).starts_with(&format!("Sync wave {} ", wave["wave"])), "seed {seed}");
+                let shape = picture
+                    .shapes
+                    .iter()
+                    .find(|shape| shape.objects.iter().any(|one| one == label))
+                    .unwrap();
+                assert!(
+                    picture
+                        .column_of(shape)
+                        .starts_with(&format!("Sync wave {} ", wave["wave"])),
+                    "seed {seed}"
+                );
             }
         }
     }

@@ -6,9 +6,14 @@ const COUNT: usize = 6_000;
 
 fn app(needs: impl Fn(usize) -> String) -> Tree {
     let object = |n: usize| {
-        let annotations = format!("{{argocd-dag/depends-on: '{}', argocd-dag/takes: 1s}}", needs(n));
+        let annotations = format!(
+            "{{argocd-dag/depends-on: '{}', argocd-dag/takes: 1s}}",
+            needs(n)
+        );
         let name = format!("{}-{n}", if n < COUNT / 2 { "a" } else { "b" });
-        format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, annotations: {annotations}}}\n---\n")
+        format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, annotations: {annotations}}}\n---\n"
+        )
     };
     Tree::new(&[("app.yaml", &(0..COUNT).map(object).collect::<String>())])
 }
@@ -22,13 +27,28 @@ fn named(n: usize) -> String {
 fn stays_linear(tree: &Tree, args: &[&str], code: i32) {
     let run = tree.run(args);
     assert_eq!(run.code, Some(code), "{args:?}: {}", run.stderr);
-    assert!((1..2_000 * COUNT).contains(&run.stdout.len()), "{args:?} printed {} bytes", run.stdout.len());
+    assert!(
+        (1..2_000 * COUNT).contains(&run.stdout.len()),
+        "{args:?} printed {} bytes",
+        run.stdout.len()
+    );
 }
 
 #[test]
 fn a_long_chain_with_long_arrows() {
-    let tree = app(|n| if n == 0 { String::new() } else { format!("{}, {}", named(n - 1), named(n / 2)) });
-    for args in [&["plan"][..], &["explain", "b-5999"], &["graph", "-o", "svg"], &["graph", "-o", "mermaid"]] {
+    let tree = app(|n| {
+        if n == 0 {
+            String::new()
+        } else {
+            format!("{}, {}", named(n - 1), named(n / 2))
+        }
+    });
+    for args in [
+        &["plan"][..],
+        &["explain", "b-5999"],
+        &["graph", "-o", "svg"],
+        &["graph", "-o", "mermaid"],
+    ] {
         stays_linear(&tree, args, 0);
     }
     let comment = tree.run(&["plan", "-o", "markdown"]).ok().stdout;
@@ -42,8 +62,19 @@ fn a_long_loop() {
 
 #[test]
 fn one_half_after_the_other() {
-    let tree = app(|n| if n < COUNT / 2 { String::new() } else { "a-*".to_owned() });
-    for args in [&["plan", "-o", "json"][..], &["explain", "a-1"], &["graph"], &["graph", "--focus", "*"]] {
+    let tree = app(|n| {
+        if n < COUNT / 2 {
+            String::new()
+        } else {
+            "a-*".to_owned()
+        }
+    });
+    for args in [
+        &["plan", "-o", "json"][..],
+        &["explain", "a-1"],
+        &["graph"],
+        &["graph", "--focus", "*"],
+    ] {
         stays_linear(&tree, args, 0);
     }
 }

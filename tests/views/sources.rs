@@ -7,22 +7,32 @@ use crate::support::objects::*;
 use crate::support::*;
 use crate::watch::{Watch, job};
 
-const NAMED_BY_VALUE: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: '{{ .Values.name }}'}\n";
+const NAMED_BY_VALUE: &str =
+    "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: '{{ .Values.name }}'}\n";
 
 fn overlay() -> Tree {
     repository(&[
         ("base/kustomization.yaml", "resources: [job.yaml]"),
         ("base/job.yaml", &job("first")),
-        ("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: prod-"),
+        (
+            "prod/kustomization.yaml",
+            "resources: [../base]\nnamePrefix: prod-",
+        ),
     ])
 }
 
 fn chart() -> Tree {
     let dependency = "dependencies: [{name: part, version: 1.0.0, repository: 'file://../part'}]";
     repository(&[
-        ("shop/Chart.yaml", &format!("apiVersion: v2\nname: shop\nversion: 1.0.0\n{dependency}")),
+        (
+            "shop/Chart.yaml",
+            &format!("apiVersion: v2\nname: shop\nversion: 1.0.0\n{dependency}"),
+        ),
         ("shop/templates/map.yaml", NAMED_BY_VALUE),
-        ("part/Chart.yaml", "apiVersion: v2\nname: part\nversion: 1.0.0"),
+        (
+            "part/Chart.yaml",
+            "apiVersion: v2\nname: part\nversion: 1.0.0",
+        ),
         ("part/templates/job.yaml", &job("part-one")),
         ("values/prod.yaml", "name: first"),
     ])
@@ -33,7 +43,10 @@ fn a_revision_has_its_own_bases() {
     let tree = overlay();
     tree.write("base/job.yaml", job("second"));
     let run = tree.run(&["plan", "prod", "--against", "main", "-o", "json"]);
-    assert_eq!(changes(run), ["prune Job/prod-first 0", "create Job/prod-second 0"]);
+    assert_eq!(
+        changes(run),
+        ["prune Job/prod-first 0", "create Job/prod-second 0"]
+    );
 }
 
 #[test]
@@ -41,29 +54,65 @@ fn a_revision_has_its_own_value_files() {
     let tree = chart();
     tree.write("values/prod.yaml", "name: second");
     for values in ["../values/prod.yaml", "/values/prod.yaml"] {
-        let run = tree.run(&["plan", "shop", "--values", values, "--against", "main", "-o", "json"]);
-        assert_eq!(changes(run), ["prune ConfigMap/first 0", "create ConfigMap/second 0"], "{values}");
+        let run = tree.run(&[
+            "plan",
+            "shop",
+            "--values",
+            values,
+            "--against",
+            "main",
+            "-o",
+            "json",
+        ]);
+        assert_eq!(
+            changes(run),
+            ["prune ConfigMap/first 0", "create ConfigMap/second 0"],
+            "{values}"
+        );
     }
-    assert_eq!(git(&tree, &["status", "--porcelain"]), " M values/prod.yaml\n");
+    assert_eq!(
+        git(&tree, &["status", "--porcelain"]),
+        " M values/prod.yaml\n"
+    );
 }
 
 #[test]
 fn an_applications_path_is_taken_from_the_revision() {
-    let application = |path| stream(&[object("Application/shop").with("spec.source", json!({"path": path}))]);
+    let application =
+        |path| stream(&[object("Application/shop").with("spec.source", json!({"path": path}))]);
     let tree = overlay();
-    let compare = || tree.run(&["plan", "--application", "shop.yaml", "--against", "main", "-o", "json"]);
+    let compare = || {
+        tree.run(&[
+            "plan",
+            "--application",
+            "shop.yaml",
+            "--against",
+            "main",
+            "-o",
+            "json",
+        ])
+    };
     // One that git doesn't have serves both sides, but not with the new files.
     tree.write("fresh/job.yaml", job("fresh"));
     tree.write("shop.yaml", application("fresh"));
-    compare().fails(&["can't compare with `main`", "can't find the Application's path"]);
+    compare().fails(&[
+        "can't compare with `main`",
+        "can't find the Application's path",
+    ]);
     tree.write("shop.yaml", application("base"));
     tree.write("base/job.yaml", job("second"));
-    assert_eq!(changes(compare()), ["prune Job/first 0", "create Job/second 0"]);
+    assert_eq!(
+        changes(compare()),
+        ["prune Job/first 0", "create Job/second 0"]
+    );
 
     git(&tree, &["add", "."]);
     git(&tree, &["commit", "--message=Second"]);
     tree.write("shop.yaml", application("prod"));
-    assert_eq!(changes(compare()), ["prune Job/second 0", "create Job/prod-second 0"]);
+    assert_eq!(
+        changes(compare()),
+        ["prune Job/second 0", "create Job/prod-second 0"]
+    );
 }
 
 #[test]
@@ -80,7 +129,18 @@ fn a_base_is_watched_even_after_an_error() {
 #[test]
 fn value_files_and_local_subcharts_are_watched() {
     let tree = chart();
-    let watch = Watch::start(&tree, &["plan", "shop", "--values", "../values/prod.yaml", "--against", "main"], None);
+    let watch = Watch::start(
+        &tree,
+        &[
+            "plan",
+            "shop",
+            "--values",
+            "../values/prod.yaml",
+            "--against",
+            "main",
+        ],
+        None,
+    );
     watch.shows("No changes");
     tree.write("values/prod.yaml", "name: second");
     watch.shows("ConfigMap/second");

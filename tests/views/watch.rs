@@ -23,10 +23,22 @@ impl Watch {
         let (reader, writer) = std::io::pipe().unwrap();
         let stdout = file.map_or_else(|| Stdio::from(writer.try_clone().unwrap()), Stdio::from);
         let mut command = dag(args);
-        command.arg("--watch").current_dir(tree.path("")).stdin(Stdio::null()).stdout(stdout).stderr(writer);
+        command
+            .arg("--watch")
+            .current_dir(tree.path(""))
+            .stdin(Stdio::null())
+            .stdout(stdout)
+            .stderr(writer);
         let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || BufReader::new(reader).lines().try_for_each(|line| sender.send(line.ok()?).ok()));
-        Self { child: command.spawn().unwrap(), lines }
+        std::thread::spawn(move || {
+            BufReader::new(reader)
+                .lines()
+                .try_for_each(|line| sender.send(line.ok()?).ok())
+        });
+        Self {
+            child: command.spawn().unwrap(),
+            lines,
+        }
     }
 
     /// Waits for a whole view that holds a word. One of a half-written file may come before it.
@@ -34,7 +46,10 @@ impl Watch {
     pub fn shows(&self, word: &str) {
         let mut seen = String::new();
         loop {
-            let line = self.lines.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no {word:?} in:\n{seen}"));
+            let line = self
+                .lines
+                .recv_timeout(PATIENCE)
+                .unwrap_or_else(|_| panic!("no {word:?} in:\n{seen}"));
             if line.starts_with("Watching") && seen.contains(word) {
                 return;
             }
@@ -94,7 +109,11 @@ fn new_files_settings_and_directories_are_seen() {
 #[cfg(unix)]
 #[test]
 fn the_target_of_a_link_and_the_old_side_are_watched() {
-    let tree = Tree::new(&[("elsewhere/real.yaml", &job("first")), ("old/app.yaml", ""), ("app/empty.yaml", "")]);
+    let tree = Tree::new(&[
+        ("elsewhere/real.yaml", &job("first")),
+        ("old/app.yaml", ""),
+        ("app/empty.yaml", ""),
+    ]);
     std::os::unix::fs::symlink("../elsewhere/real.yaml", tree.path("app/link.yaml")).unwrap();
     let watch = Watch::start(&tree, &["plan", "app", "--against", "old"], None);
     watch.shows("Job/first");
@@ -106,8 +125,14 @@ fn the_target_of_a_link_and_the_old_side_are_watched() {
 
 #[test]
 fn a_file_on_stdout_holds_the_latest_picture_after_what_it_had() {
-    let tree = Tree::new(&[("app.yaml", &job("a-long-first-name")), ("out.txt", "kept\n")]);
-    let file = File::options().append(true).open(tree.path("out.txt")).unwrap();
+    let tree = Tree::new(&[
+        ("app.yaml", &job("a-long-first-name")),
+        ("out.txt", "kept\n"),
+    ]);
+    let file = File::options()
+        .append(true)
+        .open(tree.path("out.txt"))
+        .unwrap();
     let watch = Watch::start(&tree, &["graph", "-o", "svg"], Some(file));
     watch.shows("");
     tree.write("app.tmp", job("second"));
@@ -121,7 +146,9 @@ fn a_file_on_stdout_holds_the_latest_picture_after_what_it_had() {
 fn standard_input_cannot_be_watched() {
     for command in ["plan", "graph"] {
         assert_eq!(
-            run(&mut dag(&[command, "--watch"]), Some(job("a").as_bytes())).says(&["give a path"]).code,
+            run(&mut dag(&[command, "--watch"]), Some(job("a").as_bytes()))
+                .says(&["give a path"])
+                .code,
             Some(2)
         );
     }

@@ -24,7 +24,11 @@ impl Inference<'_> {
         wishes.iter().for_each(|wish| add(self.graph, wish));
         let knots = Components::of(self.graph);
         let mut is_knot = vec![false; knots.nodes.len()];
-        for link in self.graph.links().filter(|link| link.edge.order == Order::After && knots.holds(link)) {
+        for link in self
+            .graph
+            .links()
+            .filter(|link| link.edge.order == Order::After && knots.holds(link))
+        {
             is_knot[knots.of[link.later]] = true;
         }
         if !is_knot.contains(&true) {
@@ -35,12 +39,20 @@ impl Inference<'_> {
         let mut levels = Levels::new(self.graph, &knots);
         let mut dropped = Vec::new();
         for wish in wishes {
-            let in_doubt = knots.of[wish.earlier] == knots.of[wish.later] && is_knot[knots.of[wish.later]];
-            let mut fits = |gap| !in_doubt || levels.make_room(self.graph, wish.earlier, wish.later, gap);
+            let in_doubt =
+                knots.of[wish.earlier] == knots.of[wish.later] && is_knot[knots.of[wish.later]];
+            let mut fits =
+                |gap| !in_doubt || levels.make_room(self.graph, wish.earlier, wish.later, gap);
             if fits(i64::from(wish.order == Order::After)) {
                 add(self.graph, &wish);
             } else if wish.order == Order::After && fits(0) {
-                add(self.graph, &Wish { order: Order::NotBefore, ..wish });
+                add(
+                    self.graph,
+                    &Wish {
+                        order: Order::NotBefore,
+                        ..wish
+                    },
+                );
                 self.doubt(Code::RuleWeakened, wish.rule, wish.later, wish.earlier);
             } else {
                 self.doubt(Code::RuleDropped, wish.rule, wish.later, wish.earlier);
@@ -52,7 +64,12 @@ impl Inference<'_> {
 }
 
 fn add(graph: &mut Graph, wish: &Wish) {
-    graph.add(wish.earlier, wish.later, wish.order, Reason::Inferred(wish.rule));
+    graph.add(
+        wish.earlier,
+        wish.later,
+        wish.order,
+        Reason::Inferred(wish.rule),
+    );
 }
 
 /// Waves that satisfy every edge so far within each knot. A new edge can hold if it leaves such waves to be found.
@@ -68,10 +85,22 @@ impl<'a> Levels<'a> {
         let mut levels: Vec<i64> = Vec::new();
         for component in 0..components.nodes.len() {
             levels.push(
-                components.before(graph, component).map(|(earlier, gap)| levels[earlier] + gap).max().unwrap_or(0),
+                components
+                    .before(graph, component)
+                    .map(|(earlier, gap)| levels[earlier] + gap)
+                    .max()
+                    .unwrap_or(0),
             );
         }
-        Self { knots, of: components.of.iter().map(|&component| levels[component]).collect(), effort: 0 }
+        Self {
+            knots,
+            of: components
+                .of
+                .iter()
+                .map(|&component| levels[component])
+                .collect(),
+            effort: 0,
+        }
     }
 
     /// Pushes `later` and what follows it back far enough for a new edge, unless that would push `earlier` too.
@@ -88,11 +117,20 @@ impl<'a> Levels<'a> {
             }
             let level = self.of[node] + push;
             raised.insert(node, level);
-            for link in graph.after(node).inspect(|_| self.effort += 1).filter(|link| self.knots.holds(link)) {
-                pushes.push((level + link.gap().unwrap_or(0) - self.of[link.later], link.later));
+            for link in graph
+                .after(node)
+                .inspect(|_| self.effort += 1)
+                .filter(|link| self.knots.holds(link))
+            {
+                pushes.push((
+                    level + link.gap().unwrap_or(0) - self.of[link.later],
+                    link.later,
+                ));
             }
         }
-        raised.into_iter().for_each(|(node, level)| self.of[node] = level);
+        raised
+            .into_iter()
+            .for_each(|(node, level)| self.of[node] = level);
         true
     }
 }

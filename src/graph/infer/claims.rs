@@ -14,11 +14,19 @@ const TRIES: usize = 4;
 
 /// The StorageClass of this app that the spec of a claim names, or gets by default.
 fn storage_class(app: &App, spec: Value) -> Option<Id> {
-    let is_default =
-        |&class: &Id| app[class].object.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
+    let is_default = |&class: &Id| {
+        app[class]
+            .object
+            .annotation("storageclass.kubernetes.io/is-default-class")
+            == Some("true")
+    };
     match spec.get("storageClassName").and_then(Value::as_str) {
         Some(name) => app.find(STORAGE, "StorageClass", "", name),
-        None => app.of_kind(STORAGE, "StorageClass").iter().copied().find(is_default),
+        None => app
+            .of_kind(STORAGE, "StorageClass")
+            .iter()
+            .copied()
+            .find(is_default),
     }
 }
 
@@ -29,10 +37,18 @@ pub fn add_storage(inference: &mut Inference) -> Vec<Id> {
         return stored;
     }
     for (id, resource) in app.iter() {
-        let own =
-            resource.object.root().all(if resource.is("", CLAIM) { "spec" } else { "spec.volumeClaimTemplates.spec" });
-        let inline = pod::template(resource).map(|pod| pod.all("spec.volumes.ephemeral.volumeClaimTemplate.spec"));
-        for class in own.into_iter().chain(inline.unwrap_or_default()).filter_map(|spec| storage_class(app, spec)) {
+        let own = resource.object.root().all(if resource.is("", CLAIM) {
+            "spec"
+        } else {
+            "spec.volumeClaimTemplates.spec"
+        });
+        let inline = pod::template(resource)
+            .map(|pod| pod.all("spec.volumes.ephemeral.volumeClaimTemplate.spec"));
+        for class in own
+            .into_iter()
+            .chain(inline.unwrap_or_default())
+            .filter_map(|spec| storage_class(app, spec))
+        {
             inference.follow_one(rule("claim-storage"), id, Some(class), IfBroken::Warn);
             stored.push(id);
         }
@@ -43,8 +59,12 @@ pub fn add_storage(inference: &mut Inference) -> Vec<Id> {
 
 /// Whether a claim is known to bind without a pod.
 pub fn binds_alone(app: &App, claim: Id) -> bool {
-    let Some(spec) = app[claim].object.root().get("spec") else { return false };
-    let at_once = |class: Id| app[class].object.root().text_at("volumeBindingMode") != Some("WaitForFirstConsumer");
+    let Some(spec) = app[claim].object.root().get("spec") else {
+        return false;
+    };
+    let at_once = |class: Id| {
+        app[class].object.root().text_at("volumeBindingMode") != Some("WaitForFirstConsumer")
+    };
     spec.text_at("volumeName").is_some() || storage_class(app, spec).is_some_and(at_once)
 }
 
@@ -61,14 +81,28 @@ pub struct Consumers(pub BTreeMap<Id, Mounts>);
 
 impl Consumers {
     pub fn new(app: &App) -> Self {
-        let applied = app.of_kind("", CLAIM).iter().filter(|&&claim| app[claim].is_applied());
-        let mut claims: BTreeMap<Id, Mounts> = applied.map(|&claim| (claim, Mounts::default())).collect();
+        let applied = app
+            .of_kind("", CLAIM)
+            .iter()
+            .filter(|&&claim| app[claim].is_applied());
+        let mut claims: BTreeMap<Id, Mounts> =
+            applied.map(|&claim| (claim, Mounts::default())).collect();
         let any = !claims.is_empty();
-        for (id, resource) in app.iter().filter(|(_, resource)| any && resource.is_applied()) {
+        for (id, resource) in app
+            .iter()
+            .filter(|(_, resource)| any && resource.is_applied())
+        {
             for claim in pod::claims(app, id) {
-                let Some(mounts) = claims.get_mut(&claim) else { continue };
-                let runs = pod::starts_pods(resource) && resource.phases.overlaps(app[claim].phases);
-                if runs { mounts.running.push(id) } else { mounts.others.push(id) }
+                let Some(mounts) = claims.get_mut(&claim) else {
+                    continue;
+                };
+                let runs =
+                    pod::starts_pods(resource) && resource.phases.overlaps(app[claim].phases);
+                if runs {
+                    mounts.running.push(id)
+                } else {
+                    mounts.others.push(id)
+                }
             }
         }
         Self(claims)
@@ -81,17 +115,29 @@ impl Consumers {
     /// Claims that nothing would bind. One that nothing here mounts may be for an operator's pods, and is not counted.
     pub fn unbound(&self, app: &App) -> Vec<Id> {
         let has_custom = app.resources.iter().any(|resource| resource.is_custom());
-        let unbound =
-            self.0.iter().filter(|(_, mounts)| mounts.running.is_empty() && !(has_custom && mounts.others.is_empty()));
-        unbound.map(|(&claim, _)| claim).filter(|&claim| !binds_alone(app, claim)).collect()
+        let unbound = self.0.iter().filter(|(_, mounts)| {
+            mounts.running.is_empty() && !(has_custom && mounts.others.is_empty())
+        });
+        unbound
+            .map(|(&claim, _)| claim)
+            .filter(|&claim| !binds_alone(app, claim))
+            .collect()
     }
 
     pub(super) fn tie(&self, inference: &mut Inference, waves: Option<&[i64]>) {
         let app = inference.app;
         let mut open: BTreeMap<Id, Vec<Id>> = BTreeMap::new();
-        for (&claim, mounts) in self.0.iter().filter(|(claim, _)| inference.may_move(**claim)) {
+        for (&claim, mounts) in self
+            .0
+            .iter()
+            .filter(|(claim, _)| inference.may_move(**claim))
+        {
             // One that hand-written waves put ahead of all its consumers stays there.
-            if mounts.running.iter().any(|&consumer| app[consumer].tier <= app[claim].tier) {
+            if mounts
+                .running
+                .iter()
+                .any(|&consumer| app[consumer].tier <= app[claim].tier)
+            {
                 let mut consumers = mounts.running.clone();
                 consumers.sort_by_key(|&consumer| waves.map(|waves| waves[consumer]));
                 open.insert(claim, consumers);
@@ -99,9 +145,18 @@ impl Consumers {
         }
         for choice in 0..TRIES {
             for (&claim, consumers) in &open {
-                inference.wish(rule("claim-consumer"), claim, consumers.get(choice).copied(), Order::NotBefore);
+                inference.wish(
+                    rule("claim-consumer"),
+                    claim,
+                    consumers.get(choice).copied(),
+                    Order::NotBefore,
+                );
             }
-            open = inference.admit().iter().filter_map(|dropped| open.remove_entry(&dropped.later)).collect();
+            open = inference
+                .admit()
+                .iter()
+                .filter_map(|dropped| open.remove_entry(&dropped.later))
+                .collect();
         }
     }
 }

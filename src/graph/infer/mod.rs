@@ -64,7 +64,13 @@ struct Inference<'a> {
 
 /// The graph must have no loops, and gets none.
 pub fn add(graph: &mut Graph, app: &App, needs: &[Need]) {
-    let mut inference = Inference { graph, app, wishes: Vec::new(), unsupplied: Vec::new(), doubtful: Vec::new() };
+    let mut inference = Inference {
+        graph,
+        app,
+        wishes: Vec::new(),
+        unsupplied: Vec::new(),
+        doubtful: Vec::new(),
+    };
     let mut backends = services::Backends::new(app);
     let rights = rbac::Rights::new(app);
     fields::add(&mut inference, &mut backends);
@@ -111,12 +117,23 @@ impl Inference<'_> {
         let mends = rule.strict && app.settings.infer == Infer::Full;
         for run in self.same_phase(rule, id, group, broken) {
             let tiers = &group.members[run.clone()];
-            let own = run.start + tiers.partition_point(|&other| !mends && app[other].tier < app[id].tier);
-            let later = run.start + tiers.partition_point(|&other| mends || app[other].tier <= app[id].tier);
+            let own = run.start
+                + tiers.partition_point(|&other| !mends && app[other].tier < app[id].tier);
+            let later = run.start
+                + tiers.partition_point(|&other| mends || app[other].tier <= app[id].tier);
             // Where the input had the wait that a strict rule is about, it is kept.
             for (part, strict) in [(run.start..own, rule.strict), (own..later, mends)] {
                 let nodes = group.cover(self.graph, part, &except);
-                self.wish(rule, id, nodes, if strict { Order::After } else { Order::NotBefore });
+                self.wish(
+                    rule,
+                    id,
+                    nodes,
+                    if strict {
+                        Order::After
+                    } else {
+                        Order::NotBefore
+                    },
+                );
             }
             if later < run.end && broken == IfBroken::Warn {
                 self.doubt(Code::WaveHazard, rule, id, group.members[run.end - 1]);
@@ -145,11 +162,27 @@ impl Inference<'_> {
         runs
     }
 
-    fn wish(&mut self, rule: &'static Rule, later: Id, nodes: impl IntoIterator<Item = Node>, order: Order) {
-        self.wishes.extend(nodes.into_iter().map(|earlier| Wish { earlier, later, order, rule }));
+    fn wish(
+        &mut self,
+        rule: &'static Rule,
+        later: Id,
+        nodes: impl IntoIterator<Item = Node>,
+        order: Order,
+    ) {
+        self.wishes.extend(nodes.into_iter().map(|earlier| Wish {
+            earlier,
+            later,
+            order,
+            rule,
+        }));
     }
 
     fn doubt(&mut self, code: Code, rule: &'static Rule, id: Id, other: Node) {
-        self.graph.doubts.extend((!rule.silent).then_some(Doubt { code, rule, id, other }));
+        self.graph.doubts.extend((!rule.silent).then_some(Doubt {
+            code,
+            rule,
+            id,
+            other,
+        }));
     }
 }

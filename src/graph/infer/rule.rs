@@ -34,23 +34,40 @@ pub(super) struct Field {
 }
 
 pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let rules: Vec<Rule> = serde_yaml::from_str(include_str!("rules.yaml")).expect("rules.yaml is part of the program");
-    rules.into_iter().enumerate().map(|(rank, rule)| Rule { rank, ..rule }).collect()
+    let rules: Vec<Rule> = serde_yaml::from_str(include_str!("rules.yaml"))
+        .expect("rules.yaml is part of the program");
+    rules
+        .into_iter()
+        .enumerate()
+        .map(|(rank, rule)| Rule { rank, ..rule })
+        .collect()
 });
 
 pub fn rule(name: &str) -> &'static Rule {
-    RULES.iter().find(|rule| rule.name == name).expect("each rule with logic has a row in rules.yaml")
+    RULES
+        .iter()
+        .find(|rule| rule.name == name)
+        .expect("each rule with logic has a row in rules.yaml")
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn the_manual_lists_the_rules_in_their_order() {
-        let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md")).unwrap();
-        let listed: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| ")?.split(" |").next()).collect();
-        let rules = super::RULES.iter().map(|rule| format!("**{}**{}", rule.name, if rule.strict { " †" } else { "" }));
+        let page =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md")).unwrap();
+        let listed: Vec<_> = page
+            .lines()
+            .filter_map(|line| line.strip_prefix("| ")?.split(" |").next())
+            .collect();
+        let rules = super::RULES
+            .iter()
+            .map(|rule| format!("**{}**{}", rule.name, if rule.strict { " †" } else { "" }));
         assert_eq!(
-            listed.into_iter().filter(|cell| cell.starts_with("**")).collect::<Vec<_>>(),
+            listed
+                .into_iter()
+                .filter(|cell| cell.starts_with("**"))
+                .collect::<Vec<_>>(),
             rules.collect::<Vec<_>>()
         );
     }

@@ -15,7 +15,12 @@ const PAIRS: usize = 20_000;
 
 pub fn add(inference: &mut Inference) {
     let app = inference.app;
-    let mut needy: Vec<Id> = inference.unsupplied.iter().copied().filter(|&id| inference.may_move(id)).collect();
+    let mut needy: Vec<Id> = inference
+        .unsupplied
+        .iter()
+        .copied()
+        .filter(|&id| inference.may_move(id))
+        .collect();
     needy.sort_unstable();
     needy.dedup();
     let may_supply = |&id: &Id| {
@@ -47,7 +52,12 @@ pub fn add(inference: &mut Inference) {
             break;
         }
         let waiting = graph.descendants([id], waits);
-        pairs.extend(bound.iter().filter(|&&other| !waiting[other]).map(|&other| (id, other)));
+        pairs.extend(
+            bound
+                .iter()
+                .filter(|&&other| !waiting[other])
+                .map(|&other| (id, other)),
+        );
     }
     // An edge from a `last` object may have to be dropped, and must not take others with it.
     let [mut free, mut bound] = [free, bound].map(|ids| {
@@ -56,10 +66,15 @@ pub fn add(inference: &mut Inference) {
     });
     let rule = rule("supplier");
     for &id in &needy {
-        for group in free.iter_mut().chain(bound.iter_mut().filter(|_| !before_supplier[id])) {
+        for group in free
+            .iter_mut()
+            .chain(bound.iter_mut().filter(|_| !before_supplier[id]))
+        {
             inference.follow(rule, id, group, IfBroken::Harmless);
         }
     }
-    pairs.into_iter().for_each(|(id, other)| inference.follow_one(rule, id, Some(other), IfBroken::Harmless));
+    pairs
+        .into_iter()
+        .for_each(|(id, other)| inference.follow_one(rule, id, Some(other), IfBroken::Harmless));
     inference.admit();
 }

@@ -11,17 +11,34 @@ pub fn github(findings: &[Finding], is_file: impl Fn(&str) -> bool) -> String {
             Severity::Warning => "warning",
             Severity::Note => "notice",
         };
-        let mut properties = format!("title={}", property(&format!("argocd-dag: {}", finding.code.name())));
+        let mut properties = format!(
+            "title={}",
+            property(&format!("argocd-dag: {}", finding.code.name()))
+        );
         let mut lines = vec![finding.message.clone()];
         for (number, label) in finding.labels.iter().enumerate() {
             if number == 0 && is_file(label.span.file()) {
-                properties += &format!(",file={},line={}", property(label.span.file()), label.span.line());
+                properties += &format!(
+                    ",file={},line={}",
+                    property(label.span.file()),
+                    label.span.line()
+                );
                 lines.extend(Some(label.text.clone()).filter(|text| !text.is_empty()));
             } else {
-                lines.push(format!("at {} {}", label.span, label.text).trim_end().to_owned());
+                lines.push(
+                    format!("at {} {}", label.span, label.text)
+                        .trim_end()
+                        .to_owned(),
+                );
             }
         }
-        lines.extend(finding.notes.iter().flat_map(|note| note.lines()).map(|line| format!("note: {line}")));
+        lines.extend(
+            finding
+                .notes
+                .iter()
+                .flat_map(|note| note.lines())
+                .map(|line| format!("note: {line}")),
+        );
         lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
         let lines: Vec<String> = lines.iter().map(|line| data(line)).collect();
         format!("::{level} {properties}::{}\n", lines.join("%0A"))

@@ -31,17 +31,31 @@ struct Place<'a> {
 
 pub fn json(app: &App, findings: &[finding::Finding]) -> String {
     let findings = findings.iter().map(|one| {
-        let mut objects: Vec<String> = one.subjects.iter().map(|subject| title(&app[subject.resource])).collect();
+        let mut objects: Vec<String> = one
+            .subjects
+            .iter()
+            .map(|subject| title(&app[subject.resource]))
+            .collect();
         objects.dedup();
         Finding {
             severity: one.severity.name(),
             code: one.code.name(),
             message: &one.message,
             objects,
-            places: one.labels.iter().map(|label| Place { file: label.span.file(), line: label.span.line() }).collect(),
+            places: one
+                .labels
+                .iter()
+                .map(|label| Place {
+                    file: label.span.file(),
+                    line: label.span.line(),
+                })
+                .collect(),
             notes: &one.notes,
             help: &one.help,
         }
     });
-    to_json(&Report { version: JSON_VERSION, findings: findings.collect() })
+    to_json(&Report {
+        version: JSON_VERSION,
+        findings: findings.collect(),
+    })
 }

@@ -16,13 +16,28 @@ use crate::limits::FINDINGS_SHOWN;
 pub(super) fn markdown(findings: &[Finding]) -> String {
     let mut out = String::new();
     for finding in findings.iter().take(FINDINGS_SHOWN) {
-        let place = finding.labels.first().map(|label| format!(" ({})", code(&label.span.to_string())));
+        let place = finding
+            .labels
+            .first()
+            .map(|label| format!(" ({})", code(&label.span.to_string())));
         let (severity, name) = (finding.severity.name(), finding.code.name());
-        out += &format!("- **{severity}** `{name}`: {}{}\n", sentence(&finding.message), place.unwrap_or_default());
-        out.extend(finding.help.iter().map(|help| format!("  - help: {}\n", sentence(help))));
+        out += &format!(
+            "- **{severity}** `{name}`: {}{}\n",
+            sentence(&finding.message),
+            place.unwrap_or_default()
+        );
+        out.extend(
+            finding
+                .help
+                .iter()
+                .map(|help| format!("  - help: {}\n", sentence(help))),
+        );
     }
     if findings.len() > FINDINGS_SHOWN {
-        out += &format!("- and {} more, which `argocd-dag check -o json` lists\n", findings.len() - FINDINGS_SHOWN);
+        out += &format!(
+            "- and {} more, which `argocd-dag check -o json` lists\n",
+            findings.len() - FINDINGS_SHOWN
+        );
     }
     out
 }

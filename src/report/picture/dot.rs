@@ -15,27 +15,45 @@ pub fn write(picture: &Picture) -> String {
     let lanes = picture.lanes();
     for (number, column) in picture.columns.iter().enumerate() {
         out += &format!("  subgraph cluster_{number} {{\n");
-        out += &format!("    graph [label=\"{}\", style=filled, color=\"#f1f5f9\"]\n", escape(&column.heading()));
+        out += &format!(
+            "    graph [label=\"{}\", style=filled, color=\"#f1f5f9\"]\n",
+            escape(&column.heading())
+        );
         for lane in column.lanes.clone() {
-            out += &format!("    {{\n      rank=same\n      lane{lane} [shape=point, style=invis]\n");
-            out.extend(lanes[lane].iter().map(|&at| format!("      n{at} [{}]\n", node(&picture.shapes[at]))));
+            out +=
+                &format!("    {{\n      rank=same\n      lane{lane} [shape=point, style=invis]\n");
+            out.extend(
+                lanes[lane]
+                    .iter()
+                    .map(|&at| format!("      n{at} [{}]\n", node(&picture.shapes[at]))),
+            );
             out += "    }\n";
         }
         out += "  }\n";
     }
     // These keep the columns in order where no arrow does.
-    out.extend((1..lanes.len()).map(|lane| format!("  lane{} -> lane{lane} [style=invis]\n", lane - 1)));
+    out.extend(
+        (1..lanes.len()).map(|lane| format!("  lane{} -> lane{lane} [style=invis]\n", lane - 1)),
+    );
     for arrow in &picture.arrows {
         let is_back = picture.shapes[arrow.from].lane > picture.shapes[arrow.to].lane;
         let free = if is_back { ", constraint=false" } else { "" };
-        out += &format!("  n{} -> n{} [{}{free}]\n", arrow.from, arrow.to, edge(arrow));
+        out += &format!(
+            "  n{} -> n{} [{}{free}]\n",
+            arrow.from,
+            arrow.to,
+            edge(arrow)
+        );
     }
     out + "}\n"
 }
 
 /// Graphviz reads both backslashes and HTML entities in a string.
 fn escape(text: &str) -> String {
-    plain(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    plain(text)
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }
 
 fn node(shape: &Shape) -> String {
@@ -46,8 +64,16 @@ fn node(shape: &Shape) -> String {
         Form::Pile => ", shape=box3d",
         Form::Hub => ", shape=ellipse",
     };
-    let width = if shape.is_focus || shape.mark != Mark::None { ", penwidth=2.5" } else { "" };
-    format!("label=\"{label}\", color=\"{}\", fillcolor=\"{}\"{form}{width}", shape.outline(), shape.mark.fill())
+    let width = if shape.is_focus || shape.mark != Mark::None {
+        ", penwidth=2.5"
+    } else {
+        ""
+    };
+    format!(
+        "label=\"{label}\", color=\"{}\", fillcolor=\"{}\"{form}{width}",
+        shape.outline(),
+        shape.mark.fill()
+    )
 }
 
 fn edge(arrow: &Arrow) -> String {
@@ -56,8 +82,15 @@ fn edge(arrow: &Arrow) -> String {
         Stroke::Gate => "dotted",
         Stroke::Inferred => "dashed",
     };
-    let width = if arrow.mark == Mark::None { "" } else { ", penwidth=2.5" };
+    let width = if arrow.mark == Mark::None {
+        ""
+    } else {
+        ", penwidth=2.5"
+    };
     let both = if arrow.is_mutual { ", dir=both" } else { "" };
     let tooltip = escape(&shorten(&arrow.words(), LONGEST_TOOLTIP));
-    format!("style={style}, color=\"{}\", tooltip=\"{tooltip}\"{width}{both}", colour(arrow.stroke, arrow.mark))
+    format!(
+        "style={style}, color=\"{}\", tooltip=\"{tooltip}\"{width}{both}",
+        colour(arrow.stroke, arrow.mark)
+    )
 }

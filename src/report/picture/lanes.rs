@@ -21,27 +21,51 @@ pub fn assign(picture: &mut Picture) {
         }
     }
     for (at, later) in later.iter().enumerate() {
-        later.iter().for_each(|&next| shapes[next].lane = shapes[next].lane.max(shapes[at].lane + 1));
+        later
+            .iter()
+            .for_each(|&next| shapes[next].lane = shapes[next].lane.max(shapes[at].lane + 1));
     }
     let mut last_lanes = vec![0; picture.columns.len()];
-    shapes.iter().for_each(|shape| last_lanes[shape.column] = last_lanes[shape.column].max(shape.lane));
+    shapes
+        .iter()
+        .for_each(|shape| last_lanes[shape.column] = last_lanes[shape.column].max(shape.lane));
     // Where that shortens the arrows, a shape moves up to those that need it.
-    for (at, later) in later.iter().enumerate().rev().filter(|&(at, _)| degrees[at][1] >= degrees[at][0].max(1)) {
-        shapes[at].lane =
-            later.iter().map(|&next| shapes[next].lane - 1).min().unwrap_or(last_lanes[shapes[at].column]);
+    for (at, later) in later
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|&(at, _)| degrees[at][1] >= degrees[at][0].max(1))
+    {
+        shapes[at].lane = later
+            .iter()
+            .map(|&next| shapes[next].lane - 1)
+            .min()
+            .unwrap_or(last_lanes[shapes[at].column]);
     }
 
     let mut members = vec![Vec::new(); picture.columns.len()];
-    shapes.iter().enumerate().for_each(|(at, shape)| members[shape.column].push(at));
+    shapes
+        .iter()
+        .enumerate()
+        .for_each(|(at, shape)| members[shape.column].push(at));
     let mut first = 0;
     for (column, members) in picture.columns.iter_mut().zip(members) {
         let tallest = TALL.max(2 * members.len().isqrt());
-        let count = members.iter().map(|&at| shapes[at].lane + 1).fold(members.len().div_ceil(tallest), usize::max);
-        let (mut alone, linked): (Vec<usize>, Vec<usize>) = members.iter().partition(|&&at| degrees[at] == [0; 2]);
+        let count = members
+            .iter()
+            .map(|&at| shapes[at].lane + 1)
+            .fold(members.len().div_ceil(tallest), usize::max);
+        let (mut alone, linked): (Vec<usize>, Vec<usize>) =
+            members.iter().partition(|&&at| degrees[at] == [0; 2]);
         let mut heights = vec![0; count];
         linked.iter().for_each(|&at| heights[shapes[at].lane] += 1);
         if alone.is_empty() {
-            heights.truncate(heights.iter().rposition(|&height| height > 0).map_or(1, |last| last + 1));
+            heights.truncate(
+                heights
+                    .iter()
+                    .rposition(|&height| height > 0)
+                    .map_or(1, |last| last + 1),
+            );
         }
         column.lanes = first..first + heights.len();
         let mut lowest: BinaryHeap<_> = heights.into_iter().zip(0..).map(Reverse).collect();

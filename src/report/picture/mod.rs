@@ -98,14 +98,24 @@ impl Picture {
         let mut picture = sketch::draw(outcome, View::of(outcome).as_ref(), focus);
         simplify::run(&mut picture);
         lanes::assign(&mut picture);
-        picture.arrows.sort_by_key(|arrow| (arrow.mark, arrow.stroke == Stroke::Declared, arrow.from, arrow.to));
+        picture.arrows.sort_by_key(|arrow| {
+            (
+                arrow.mark,
+                arrow.stroke == Stroke::Declared,
+                arrow.from,
+                arrow.to,
+            )
+        });
         picture
     }
 
     /// The shapes of each lane.
     fn lanes(&self) -> Vec<Vec<usize>> {
         let mut lanes = vec![Vec::new(); self.columns.last().map_or(0, |column| column.lanes.end)];
-        self.shapes.iter().enumerate().for_each(|(at, shape)| lanes[shape.lane].push(at));
+        self.shapes
+            .iter()
+            .enumerate()
+            .for_each(|(at, shape)| lanes[shape.lane].push(at));
         let key = |&at: &usize| (&self.shapes[at].kind, &self.shapes[at].name);
         lanes.iter_mut().for_each(|lane| lane.sort_by_key(key));
         lanes
@@ -114,19 +124,34 @@ impl Picture {
 
 impl Column {
     fn heading(&self) -> String {
-        if self.time.is_empty() { self.title.clone() } else { format!("{} · {}", self.title, self.time) }
+        if self.time.is_empty() {
+            self.title.clone()
+        } else {
+            format!("{} · {}", self.title, self.time)
+        }
     }
 }
 
 impl Shape {
     /// The name, and beneath it the kind and the time.
     fn lines(&self) -> [String; 2] {
-        let time = if self.takes > 0 { format!(" · {} s", self.takes) } else { String::new() };
-        [shorten(&self.name, LONGEST_NAME), shorten(&self.kind, LONGEST_NAME) + &time]
+        let time = if self.takes > 0 {
+            format!(" · {} s", self.takes)
+        } else {
+            String::new()
+        };
+        [
+            shorten(&self.name, LONGEST_NAME),
+            shorten(&self.kind, LONGEST_NAME) + &time,
+        ]
     }
 
     fn outline(&self) -> &'static str {
-        self.mark.colour().unwrap_or(if self.form == Form::Gate { colour(Stroke::Gate, Mark::None) } else { "#b4c0d0" })
+        self.mark.colour().unwrap_or(if self.form == Form::Gate {
+            colour(Stroke::Gate, Mark::None)
+        } else {
+            "#b4c0d0"
+        })
     }
 }
 
@@ -139,7 +164,9 @@ impl Arrow {
     /// `after, because of …`
     fn words(&self) -> String {
         let order = match self {
-            Self { is_mutual: true, .. } => "in the same wave",
+            Self {
+                is_mutual: true, ..
+            } => "in the same wave",
             Self { waits: true, .. } => "after",
             _ => "not before",
         };
@@ -169,7 +196,8 @@ impl Mark {
 
 /// The colour of an arrow, in every format.
 fn colour(stroke: Stroke, mark: Mark) -> &'static str {
-    mark.colour().unwrap_or(["#526175", "#7c3aed", "#8fa3bd"][stroke as usize])
+    mark.colour()
+        .unwrap_or(["#526175", "#7c3aed", "#8fa3bd"][stroke as usize])
 }
 
 fn shorten(text: &str, longest: usize) -> String {

@@ -29,7 +29,11 @@ pub fn run(picture: &mut Picture) {
         drop_implied(picture);
     }
     merge_mutual(&mut picture.arrows);
-    for pile in picture.shapes.iter_mut().filter(|shape| shape.form == Form::Pile) {
+    for pile in picture
+        .shapes
+        .iter_mut()
+        .filter(|shape| shape.form == Form::Pile)
+    {
         pile.name = words::count(pile.objects.len(), "object");
         pile.objects.sort();
     }
@@ -37,7 +41,15 @@ pub fn run(picture: &mut Picture) {
 
 /// Of the arrows between two shapes, the one that says most stays.
 fn merge_parallel(arrows: &mut Vec<Arrow>) {
-    arrows.sort_by_key(|arrow| (arrow.from, arrow.to, Reverse(arrow.mark), !arrow.waits, arrow.stroke));
+    arrows.sort_by_key(|arrow| {
+        (
+            arrow.from,
+            arrow.to,
+            Reverse(arrow.mark),
+            !arrow.waits,
+            arrow.stroke,
+        )
+    });
     arrows.dedup_by_key(|arrow| (arrow.from, arrow.to));
 }
 
@@ -56,12 +68,16 @@ fn merge_mutual(arrows: &mut Vec<Arrow>) {
 /// Removes shapes, with their arrows.
 fn retain(picture: &mut Picture, kept: &[bool]) {
     let mut count = 0..;
-    let numbers: Vec<Option<usize>> = kept.iter().map(|&kept| if kept { count.next() } else { None }).collect();
+    let numbers: Vec<Option<usize>> = kept
+        .iter()
+        .map(|&kept| if kept { count.next() } else { None })
+        .collect();
     let mut kept = kept.iter();
     picture.shapes.retain(|_| kept.next() == Some(&true));
     picture.arrows.retain_mut(|arrow| {
         let ends = numbers[arrow.from].zip(numbers[arrow.to]);
-        ends.inspect(|&ends| (arrow.from, arrow.to) = ends).is_some()
+        ends.inspect(|&ends| (arrow.from, arrow.to) = ends)
+            .is_some()
     });
     merge_parallel(&mut picture.arrows);
 }
@@ -75,7 +91,12 @@ fn detach_namespaces(picture: &mut Picture) {
         detached[arrow.from] |= goes;
         !goes
     });
-    for (shape, _) in picture.shapes.iter_mut().zip(detached).filter(|(_, detached)| *detached) {
+    for (shape, _) in picture
+        .shapes
+        .iter_mut()
+        .zip(detached)
+        .filter(|(_, detached)| *detached)
+    {
         shape.why += if shape.why.is_empty() { "" } else { "; " };
         shape.why += "the arrows to the objects in it are left out";
     }
@@ -90,15 +111,26 @@ fn pile_up(picture: &mut Picture) {
     }
     let mut alike: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, (shape, mut ends)) in picture.shapes.iter().zip(ends).enumerate() {
-        if matches!(shape.form, Form::Object | Form::Pile) && shape.mark == Mark::None && !shape.is_focus {
+        if matches!(shape.form, Form::Object | Form::Pile)
+            && shape.mark == Mark::None
+            && !shape.is_focus
+        {
             ends.sort_unstable();
-            alike.entry((shape.column, shape.kind.clone(), ends)).or_default().push(at);
+            alike
+                .entry((shape.column, shape.kind.clone(), ends))
+                .or_default()
+                .push(at);
         }
     }
     let mut kept = vec![true; picture.shapes.len()];
-    for twins in alike.into_values().filter(|twins| twins.len() >= SMALLEST_PILE) {
+    for twins in alike
+        .into_values()
+        .filter(|twins| twins.len() >= SMALLEST_PILE)
+    {
         for &other in &twins[1..] {
-            let Ok([pile, shape]) = picture.shapes.get_disjoint_mut([twins[0], other]) else { continue };
+            let Ok([pile, shape]) = picture.shapes.get_disjoint_mut([twins[0], other]) else {
+                continue;
+            };
             pile.objects.append(&mut shape.objects);
             (pile.form, pile.takes) = (Form::Pile, pile.takes.max(shape.takes));
             if pile.why != shape.why {
@@ -121,9 +153,16 @@ fn bypass_hubs(picture: &mut Picture) {
     let keeps = |(shape, [into, out]): (&super::Shape, &[Vec<&Arrow>; 2])| {
         let stays = shape.form != Form::Hub || into.len() * out.len() > into.len() + out.len();
         for first in into.iter().filter(|_| !stays) {
-            let joined =
-                |&second: &&Arrow| Arrow { from: first.from, mark: first.mark.min(second.mark), ..second.clone() };
-            direct.extend(out.iter().map(joined).filter(|arrow| arrow.from != arrow.to));
+            let joined = |&second: &&Arrow| Arrow {
+                from: first.from,
+                mark: first.mark.min(second.mark),
+                ..second.clone()
+            };
+            direct.extend(
+                out.iter()
+                    .map(joined)
+                    .filter(|arrow| arrow.from != arrow.to),
+            );
         }
         stays
     };
@@ -139,11 +178,15 @@ fn drop_implied(picture: &mut Picture) {
         return;
     }
     // From the last shape to the first, and from each to its nearest first, so that `reaches` is complete in time.
-    picture.arrows.sort_by_key(|arrow| (Reverse(arrow.from), arrow.to));
+    picture
+        .arrows
+        .sort_by_key(|arrow| (Reverse(arrow.from), arrow.to));
     let mut reaches = vec![FixedBitSet::with_capacity(count); count];
     picture.arrows.retain(|arrow| {
         let (earlier, later) = reaches.split_at_mut(arrow.from + 1);
-        let Some(onward) = arrow.to.checked_sub(arrow.from + 1).map(|at| &later[at]) else { return true };
+        let Some(onward) = arrow.to.checked_sub(arrow.from + 1).map(|at| &later[at]) else {
+            return true;
+        };
         let is_implied = earlier[arrow.from].put(arrow.to);
         if !is_implied {
             earlier[arrow.from].union_with(onward);

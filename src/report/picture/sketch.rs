@@ -21,7 +21,11 @@ pub fn draw(outcome: &Outcome, view: Option<&View>, focus: &[Id]) -> Picture {
     let mut columns = Vec::new();
     let mut shapes: Vec<(Node, Shape)> = Vec::new();
     let mut first_column: Vec<Option<usize>> = vec![None; graph.len()];
-    for (column, mut tasks) in view.map_or_else(|| phases(app), waves).into_iter().chain([left_out(app, focus)]) {
+    for (column, mut tasks) in view
+        .map_or_else(|| phases(app), waves)
+        .into_iter()
+        .chain([left_out(app, focus)])
+    {
         tasks.retain(|task| shown[task.id]);
         for &task in &tasks {
             let (id, resource) = (task.id, &app[task.id]);
@@ -49,7 +53,10 @@ pub fn draw(outcome: &Outcome, view: Option<&View>, focus: &[Id]) -> Picture {
         columns.extend((!tasks.is_empty()).then_some(column));
     }
     for hub in (0..graph.len()).filter(|&node| shown[node] && graph.role(node) == Role::Group) {
-        let column = graph.members(hub).filter_map(|member| first_column[member]).max();
+        let column = graph
+            .members(hub)
+            .filter_map(|member| first_column[member])
+            .max();
         shapes.extend(column.map(|column| (hub, hub_shape(graph, hub, column, &marks))));
     }
 
@@ -57,10 +64,19 @@ pub fn draw(outcome: &Outcome, view: Option<&View>, focus: &[Id]) -> Picture {
     shapes.sort_by_key(|&(node, _)| (components.of[node], marks.position(node)));
     // A hook of several phases has its arrows in the first.
     let mut shape_of: Vec<Option<usize>> = vec![None; graph.len()];
-    shapes.iter().enumerate().for_each(|(at, (node, _))| _ = shape_of[*node].get_or_insert(at));
+    shapes
+        .iter()
+        .enumerate()
+        .for_each(|(at, (node, _))| _ = shape_of[*node].get_or_insert(at));
     let arrow = |link: Link| {
         // An edge into a hub has no reason of its own, and looks like the first one out of it.
-        let reason = &graph.after(link.later).next().filter(|_| is_member(&link)).unwrap_or(link).edge.reason;
+        let reason = &graph
+            .after(link.later)
+            .next()
+            .filter(|_| is_member(&link))
+            .unwrap_or(link)
+            .edge
+            .reason;
         Some(Arrow {
             from: shape_of[link.earlier]?,
             to: shape_of[link.later]?,
@@ -77,7 +93,12 @@ pub fn draw(outcome: &Outcome, view: Option<&View>, focus: &[Id]) -> Picture {
         .filter_map(arrow)
         .collect();
     let shapes = shapes.into_iter().map(|(_, shape)| shape).collect();
-    Picture { caption: caption(graph, view), columns, shapes, arrows }
+    Picture {
+        caption: caption(graph, view),
+        columns,
+        shapes,
+        arrows,
+    }
 }
 
 fn is_member(link: &Link) -> bool {
@@ -93,30 +114,62 @@ fn stroke(reason: &Reason) -> Stroke {
 }
 
 fn shown(graph: &Graph, focus: &[Id]) -> Vec<bool> {
-    if focus.is_empty() { vec![true; graph.len()] } else { reach::around(graph, focus, &[Way::Earlier, Way::Later]) }
+    if focus.is_empty() {
+        vec![true; graph.len()]
+    } else {
+        reach::around(graph, focus, &[Way::Earlier, Way::Later])
+    }
 }
 
 fn column(title: String, time: String, ids: impl Iterator<Item = Id>) -> (Column, Vec<Task>) {
-    (Column { title, time, lanes: 0..0 }, ids.map(|id| Task { id, pulled_by: None }).collect())
+    (
+        Column {
+            title,
+            time,
+            lanes: 0..0,
+        },
+        ids.map(|id| Task {
+            id,
+            pulled_by: None,
+        })
+        .collect(),
+    )
 }
 
 fn waves(view: &View) -> Vec<(Column, Vec<Task>)> {
     let steps = view.plan.steps.iter().map(|step| {
         let title = format!("{} wave {}", step.phase.name(), step.wave);
         let time = format!("{} s", time::of_step(step, &view.durations));
-        (Column { title, time, lanes: 0..0 }, step.tasks.clone())
+        (
+            Column {
+                title,
+                time,
+                lanes: 0..0,
+            },
+            step.tasks.clone(),
+        )
     });
     steps.collect()
 }
 
 fn phases(app: &App) -> Vec<(Column, Vec<Task>)> {
-    let members = |phase| app.iter().filter(move |(_, one)| one.phases.contains(phase)).map(|(id, _)| id);
-    Phase::ALL.map(|phase| column(phase.name().to_owned(), String::new(), members(phase))).into()
+    let members = |phase| {
+        app.iter()
+            .filter(move |(_, one)| one.phases.contains(phase))
+            .map(|(id, _)| id)
+    };
+    Phase::ALL
+        .map(|phase| column(phase.name().to_owned(), String::new(), members(phase)))
+        .into()
 }
 
 /// What a sync doesn't apply is drawn only on request.
 fn left_out(app: &App, focus: &[Id]) -> (Column, Vec<Task>) {
-    column("Not applied".to_owned(), String::new(), focus.iter().copied().filter(|&id| !app[id].is_applied()))
+    column(
+        "Not applied".to_owned(),
+        String::new(),
+        focus.iter().copied().filter(|&id| !app[id].is_applied()),
+    )
 }
 
 fn hub_shape(graph: &Graph, hub: Node, column: usize, marks: &Marks) -> Shape {
@@ -138,13 +191,24 @@ fn caption(graph: &Graph, view: Option<&View>) -> String {
     let Some(view) = view else {
         return match graph.loops.len() {
             0 => "No waves: the input has errors".to_owned(),
-            loops => format!("No waves: the dependencies have {}", words::count(loops, "cycle")),
+            loops => format!(
+                "No waves: the dependencies have {}",
+                words::count(loops, "cycle")
+            ),
         };
     };
     let length = view.length();
-    let mut caption = format!("{}, about {} s", words::count(length.waves, "wave"), length.seconds);
+    let mut caption = format!(
+        "{}, about {} s",
+        words::count(length.waves, "wave"),
+        length.seconds
+    );
     if let Some(written) = view.hand_written() {
-        caption += &format!(" · hand-written: {}, {} s", words::count(written.waves, "wave"), written.seconds);
+        caption += &format!(
+            " · hand-written: {}, {} s",
+            words::count(written.waves, "wave"),
+            written.seconds
+        );
     }
     caption + &format!(" · critical path: {} s", view.critical.seconds)
 }

@@ -99,15 +99,32 @@ pub fn write(view: &View, changes: Option<&[changes::Change]>) -> String {
     let allowed = project::allowances(view.app).into_iter();
     to_json(&Plan {
         version: JSON_VERSION,
-        waves: steps.iter().zip(view.needless_waits()).enumerate().map(wave).collect(),
+        waves: steps
+            .iter()
+            .zip(view.needless_waits())
+            .enumerate()
+            .map(wave)
+            .collect(),
         seconds: view.length().seconds,
-        hand_written: view.hand_written().map(|length| HandWritten { waves: length.waves, seconds: length.seconds }),
+        hand_written: view.hand_written().map(|length| HandWritten {
+            waves: length.waves,
+            seconds: length.seconds,
+        }),
         critical_path: CriticalPath {
             seconds: view.critical.seconds,
-            objects: view.critical.ids.iter().map(|&id| title(&view.app[id])).collect(),
+            objects: view
+                .critical
+                .ids
+                .iter()
+                .map(|&id| title(&view.app[id]))
+                .collect(),
         },
         project_must_allow: allowed
-            .map(|one| Allowed { group: one.group, kind: one.kind, namespace: one.namespace })
+            .map(|one| Allowed {
+                group: one.group,
+                kind: one.kind,
+                namespace: one.namespace,
+            })
             .collect(),
         changes: changes.map(|changes| changes.iter().map(change).collect()),
     })
@@ -126,7 +143,13 @@ fn change<'a>(one: &'a changes::Change) -> Change<'a> {
 
 fn identity(one: &Resource) -> Identity<'_> {
     let namespace = one.namespace.as_deref();
-    Identity { reference: title(one), group: &one.group, kind: &one.kind, namespace, name: &one.name }
+    Identity {
+        reference: title(one),
+        group: &one.group,
+        kind: &one.kind,
+        namespace,
+        name: &one.name,
+    }
 }
 
 /// The objects of a step, with each gate's account and rights where Argo CD applies them.
@@ -145,19 +168,36 @@ fn objects<'a>(view: &View<'a>, step: &Step, needless: &HashSet<Id>) -> Vec<Obje
             needless_wait: needless.contains(&task.id),
         };
         // What is pulled forward sorts with the object that pulled it, which may itself have been pulled.
-        placed.push((task.pulled_by.is_none().then_some((apply_rank(&resource.kind), resource.name.as_str())), object));
+        placed.push((
+            task.pulled_by
+                .is_none()
+                .then_some((apply_rank(&resource.kind), resource.name.as_str())),
+            object,
+        ));
     }
     let mut next = None;
     for (place, _) in placed.iter_mut().rev() {
         *place = place.or(next);
         next = *place;
     }
-    for gate in step.tasks.iter().map(|task| &app[task.id]).filter(|resource| resource.is_gate) {
+    for gate in step
+        .tasks
+        .iter()
+        .map(|task| &app[task.id])
+        .filter(|resource| resource.is_gate)
+    {
         for follower in &gate.followers {
-            let (group, kind, name) = (follower.group(), follower.kind(), follower.name_or_prefix());
+            let (group, kind, name) =
+                (follower.group(), follower.kind(), follower.name_or_prefix());
             let namespace = project::namespace(app, follower);
             let object = Object {
-                identity: Identity { reference: format!("{kind}/{name}"), group, kind, namespace, name },
+                identity: Identity {
+                    reference: format!("{kind}/{name}"),
+                    group,
+                    kind,
+                    namespace,
+                    name,
+                },
                 hook: true,
                 gate: true,
                 written_wave: None,

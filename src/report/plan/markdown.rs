@@ -11,7 +11,10 @@ const LONGEST: usize = 40_000;
 /// Without a sheet, the findings say why there is none.
 pub fn write(sheet: Option<&Sheet>, found: &[Finding]) -> String {
     let mut out = "### Sync plan\n".to_owned();
-    out += &sheet.map_or_else(|| "\nThere is none, because of the errors below.\n".to_owned(), body);
+    out += &sheet.map_or_else(
+        || "\nThere is none, because of the errors below.\n".to_owned(),
+        body,
+    );
     if !found.is_empty() {
         out += &format!("\n#### Findings\n\n{}", findings::markdown(found));
     }
@@ -20,7 +23,12 @@ pub fn write(sheet: Option<&Sheet>, found: &[Finding]) -> String {
 
 fn body(sheet: &Sheet) -> String {
     let mut out = "\n| | Size | Estimate |\n|---|---|---|\n".to_owned();
-    out.extend(sheet.figures.iter().map(|figure| row(&figure.each_ref().map(|cell| text(cell)))));
+    out.extend(
+        sheet
+            .figures
+            .iter()
+            .map(|figure| row(&figure.each_ref().map(|cell| text(cell)))),
+    );
     if !sheet.critical_path.is_empty() {
         let path: Vec<String> = sheet.critical_path.iter().map(|name| code(name)).collect();
         out += &format!("\nCritical path: {}\n", path.join(" → "));
@@ -30,7 +38,11 @@ fn body(sheet: &Sheet) -> String {
         let wave = format!("**{} wave {}**", section.phase.name(), section.wave);
         rows.push(row(&[wave, String::new(), sentence(&section.about)]));
         for one in &section.rows {
-            let subject = if one.tone == Tone::Folded { text(&one.subject) } else { code(&one.subject) };
+            let subject = if one.tone == Tone::Folded {
+                text(&one.subject)
+            } else {
+                code(&one.subject)
+            };
             rows.push(row(&[subject, text(&one.tag), sentence(&one.detail)]));
         }
         let caution = |caution: &String| row(&[String::new(), "⚠️".to_owned(), sentence(caution)]);
@@ -41,7 +53,10 @@ fn body(sheet: &Sheet) -> String {
     }
     for (at, line) in rows.iter().enumerate() {
         if out.len() + line.len() > LONGEST {
-            out += &format!("\n{} more rows don't fit in a comment; `argocd-dag plan` shows them.\n", rows.len() - at);
+            out += &format!(
+                "\n{} more rows don't fit in a comment; `argocd-dag plan` shows them.\n",
+                rows.len() - at
+            );
             break;
         }
         out += line;

@@ -80,18 +80,44 @@ impl Sheet {
             }),
         };
         let mut sheet = Self::summary(view);
-        sheet.sections = view.plan.steps.iter().zip(view.needless_waits()).enumerate().map(section).collect();
-        let left_out: Vec<String> = view.app.resources.iter().filter(|one| !one.is_applied()).map(title).collect();
+        sheet.sections = view
+            .plan
+            .steps
+            .iter()
+            .zip(view.needless_waits())
+            .enumerate()
+            .map(section)
+            .collect();
+        let left_out: Vec<String> = view
+            .app
+            .resources
+            .iter()
+            .filter(|one| !one.is_applied())
+            .map(title)
+            .collect();
         if !left_out.is_empty() {
-            sheet.remark(format!("A successful sync does not apply {}.", words::some_of(left_out.iter(), NAMED)));
+            sheet.remark(format!(
+                "A successful sync does not apply {}.",
+                words::some_of(left_out.iter(), NAMED)
+            ));
         }
-        if sheet.sections.iter().flat_map(|section| &section.rows).any(|row| row.tone == Tone::Folded) {
+        if sheet
+            .sections
+            .iter()
+            .flat_map(|section| &section.rows)
+            .any(|row| row.tone == Tone::Folded)
+        {
             sheet.remark("Some rows are folded; `-o json` lists every object.".to_owned());
         }
-        let mut guessed = view.app.iter().filter(|&(id, one)| one.declared.takes.is_none() && view.durations[id] > 0);
+        let mut guessed = view
+            .app
+            .iter()
+            .filter(|&(id, one)| one.declared.takes.is_none() && view.durations[id] > 0);
         if guessed.any(|(_, one)| one.is_applied()) {
-            sheet
-                .remark("A time with ~ is the default for its kind; `argocd-dag/takes` gives the real one.".to_owned());
+            sheet.remark(
+                "A time with ~ is the default for its kind; `argocd-dag/takes` gives the real one."
+                    .to_owned(),
+            );
         }
         sheet
     }
@@ -99,17 +125,37 @@ impl Sheet {
     /// The end of a plan, with no waves before it.
     pub fn summary(view: &View) -> Self {
         let mut figures = vec![figure("This plan", view.length())];
-        figures.extend(view.hand_written().map(|length| figure("Hand-written waves", length)));
-        let mut critical_path: Vec<String> = view.critical.ids.iter().map(|&id| title(&view.app[id])).collect();
+        figures.extend(
+            view.hand_written()
+                .map(|length| figure("Hand-written waves", length)),
+        );
+        let mut critical_path: Vec<String> = view
+            .critical
+            .ids
+            .iter()
+            .map(|&id| title(&view.app[id]))
+            .collect();
         let objects = critical_path.len();
-        figures.push(["Critical path".to_owned(), words::count(objects, "object"), clock(view.critical.seconds)]);
+        figures.push([
+            "Critical path".to_owned(),
+            words::count(objects, "object"),
+            clock(view.critical.seconds),
+        ]);
         if objects > PATH_SHOWN {
-            critical_path
-                .splice(PATH_SHOWN / 2..objects - PATH_SHOWN / 2, [format!("({} more)", objects - PATH_SHOWN)]);
+            critical_path.splice(
+                PATH_SHOWN / 2..objects - PATH_SHOWN / 2,
+                [format!("({} more)", objects - PATH_SHOWN)],
+            );
         }
         let allowed = Some(project::lines(view.app)).filter(|lines| !lines.is_empty());
-        let remarks = allowed.map(|lines| ("For the gates, the AppProject must allow".to_owned(), lines));
-        Self { sections: Vec::new(), remarks: remarks.into_iter().collect(), figures, critical_path }
+        let remarks =
+            allowed.map(|lines| ("For the gates, the AppProject must allow".to_owned(), lines));
+        Self {
+            sections: Vec::new(),
+            remarks: remarks.into_iter().collect(),
+            figures,
+            critical_path,
+        }
     }
 
     pub fn remark(&mut self, sentence: String) {
@@ -118,21 +164,37 @@ impl Sheet {
 }
 
 pub fn figure(name: &str, length: Length) -> [String; 3] {
-    [name.to_owned(), words::count(length.waves, "wave"), clock(length.seconds)]
+    [
+        name.to_owned(),
+        words::count(length.waves, "wave"),
+        clock(length.seconds),
+    ]
 }
 
 /// `45 s`, `688 s (11m 28s)`
 fn clock(seconds: u64) -> String {
     let long = humantime::format_duration(std::time::Duration::from_secs(seconds));
-    if seconds < 120 { format!("{seconds} s") } else { format!("{seconds} s ({long})") }
+    if seconds < 120 {
+        format!("{seconds} s")
+    } else {
+        format!("{seconds} s ({long})")
+    }
 }
 
 fn about(view: &View, at: usize) -> String {
     let steps = &view.plan.steps;
     let objects = words::count(steps[at].tasks.len(), "object");
-    let mut about = format!("{objects}, {} s", time::of_step(&steps[at], &view.durations));
+    let mut about = format!(
+        "{objects}, {} s",
+        time::of_step(&steps[at], &view.durations)
+    );
     if let Some(previous) = at.checked_sub(1).map(|at| &steps[at]) {
-        let ids: Vec<Id> = previous.tasks.iter().map(|task| task.id).filter(|&id| view.durations[id] > 0).collect();
+        let ids: Vec<Id> = previous
+            .tasks
+            .iter()
+            .map(|task| task.id)
+            .filter(|&id| view.durations[id] > 0)
+            .collect();
         about += &match ids.is_empty() {
             true => "; waits only for Argo CD's pause".to_owned(),
             false => format!("; waits for {}", slow(view, ids)),
@@ -147,19 +209,48 @@ fn about(view: &View, at: usize) -> String {
 /// The slowest of some objects, and a count of the rest.
 fn slow(view: &View, mut ids: Vec<Id>) -> String {
     ids.sort_by_key(|&id| Reverse(view.durations[id]));
-    words::some_of(ids.iter().map(|&id| title(&view.app[id])), if ids.len() > 3 { 2 } else { 3 })
+    words::some_of(
+        ids.iter().map(|&id| title(&view.app[id])),
+        if ids.len() > 3 { 2 } else { 3 },
+    )
 }
 
 fn rows(view: &View, step: &Step, critical: &HashSet<Id>) -> Vec<Row> {
     let app = view.app;
     let row = |task: &order::Task| {
-        let (id, moves) = (task.id, view.plan.moves(app, task.id) || app[task.id].is_gate);
-        let sort = if app[id].is_gate { Some("gate") } else { app[id].is_hook.then_some("hook") };
-        let was = view.written_wave(id).filter(|_| moves).map(|wave| format!("was in wave {wave}"));
-        let parts = [sort.map(str::to_owned), Some(view.why_task(*task)).filter(|why| !why.is_empty()), was];
+        let (id, moves) = (
+            task.id,
+            view.plan.moves(app, task.id) || app[task.id].is_gate,
+        );
+        let sort = if app[id].is_gate {
+            Some("gate")
+        } else {
+            app[id].is_hook.then_some("hook")
+        };
+        let was = view
+            .written_wave(id)
+            .filter(|_| moves)
+            .map(|wave| format!("was in wave {wave}"));
+        let parts = [
+            sort.map(str::to_owned),
+            Some(view.why_task(*task)).filter(|why| !why.is_empty()),
+            was,
+        ];
         let detail = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
-        let tone = if moves || task.pulled_by.is_some() { Tone::Moved } else { Tone::Unmoved };
-        (id, Row { tone, subject: title(&app[id]), tag: takes(view, id), detail })
+        let tone = if moves || task.pulled_by.is_some() {
+            Tone::Moved
+        } else {
+            Tone::Unmoved
+        };
+        (
+            id,
+            Row {
+                tone,
+                subject: title(&app[id]),
+                tag: takes(view, id),
+                detail,
+            },
+        )
     };
     let rows: Vec<(Id, Row)> = step.tasks.iter().map(row).collect();
     if app.resources.len() <= UNFOLDED {
@@ -167,7 +258,8 @@ fn rows(view: &View, step: &Step, critical: &HashSet<Id>) -> Vec<Row> {
     }
     let alike = |(one, first): &(Id, Row), (other, second): &(Id, Row)| {
         let is_plain = |id: &Id| !critical.contains(id) && !app[*id].is_gate;
-        let same = first.tone == second.tone && (first.tone == Tone::Unmoved || first.detail == second.detail);
+        let same = first.tone == second.tone
+            && (first.tone == Tone::Unmoved || first.detail == second.detail);
         same && is_plain(one) && is_plain(other)
     };
     let mut shown = Vec::new();
@@ -178,10 +270,26 @@ fn rows(view: &View, step: &Step, critical: &HashSet<Id>) -> Vec<Row> {
             continue;
         }
         let ids: Vec<Id> = run.iter().map(|(id, _)| *id).collect();
-        let slowest = ids.iter().copied().max_by_key(|&id| view.durations[id]).unwrap_or(ids[0]);
-        let why = if moved { run[0].1.detail.as_str() } else { "not moved" };
-        let (subject, detail) = (words::count(ids.len(), "object"), format!("{}; {why}", by_kind(app, &ids)));
-        shown.push(Row { tone: Tone::Folded, subject, tag: takes(view, slowest), detail });
+        let slowest = ids
+            .iter()
+            .copied()
+            .max_by_key(|&id| view.durations[id])
+            .unwrap_or(ids[0]);
+        let why = if moved {
+            run[0].1.detail.as_str()
+        } else {
+            "not moved"
+        };
+        let (subject, detail) = (
+            words::count(ids.len(), "object"),
+            format!("{}; {why}", by_kind(app, &ids)),
+        );
+        shown.push(Row {
+            tone: Tone::Folded,
+            subject,
+            tag: takes(view, slowest),
+            detail,
+        });
     }
     shown
 }

@@ -3,7 +3,8 @@
 use rsjsonnet_lang::lexer::LexError as Lex;
 use rsjsonnet_lang::parser::ParseError;
 use rsjsonnet_lang::program::{
-    AnalyzeError as Analyze, EvalError, EvalErrorKind as Eval, EvalStackTraceItem as Frame, LoadError,
+    AnalyzeError as Analyze, EvalError, EvalErrorKind as Eval, EvalStackTraceItem as Frame,
+    LoadError,
 };
 use rsjsonnet_lang::span::SpanId;
 
@@ -13,7 +14,10 @@ use crate::finding::{Code, Finding, Span};
 const FRAMES: usize = 8;
 
 pub fn too_deep(file: &str) -> Finding {
-    let message = format!("{file} goes past the Jsonnet depth limit of {} levels", crate::limits::JSONNET_DEPTH);
+    let message = format!(
+        "{file} goes past the Jsonnet depth limit of {} levels",
+        crate::limits::JSONNET_DEPTH
+    );
     Finding::error(Code::Limit, message).help("look for a recursion that never ends")
 }
 
@@ -23,11 +27,21 @@ pub fn load(file: &str, error: &LoadError, place: impl Fn(SpanId) -> Option<Span
         LoadError::Parse(ParseError::Expected { span, .. }) => (*span, "syntax error".to_owned()),
         LoadError::Analyze(error) => match error {
             Analyze::UnknownVariable { span, name }
-            | Analyze::RepeatedLocalName { repeated_span: span, name, .. }
-            | Analyze::RepeatedFieldName { repeated_span: span, name, .. }
-            | Analyze::RepeatedParamName { repeated_span: span, name, .. } => {
-                (*span, format!("{} `{name}`", in_words(error)))
+            | Analyze::RepeatedLocalName {
+                repeated_span: span,
+                name,
+                ..
             }
+            | Analyze::RepeatedFieldName {
+                repeated_span: span,
+                name,
+                ..
+            }
+            | Analyze::RepeatedParamName {
+                repeated_span: span,
+                name,
+                ..
+            } => (*span, format!("{} `{name}`", in_words(error))),
             Analyze::SelfOutsideObject { self_span: span }
             | Analyze::SuperOutsideObject { super_span: span }
             | Analyze::DollarOutsideObject { dollar_span: span }
@@ -36,7 +50,11 @@ pub fn load(file: &str, error: &LoadError, place: impl Fn(SpanId) -> Option<Span
             | Analyze::ComputedImportPath { span } => (*span, in_words(error)),
         },
     };
-    Finding::error(Code::Renderer, format!("{file} is not valid Jsonnet: {problem}")).at(place(span))
+    Finding::error(
+        Code::Renderer,
+        format!("{file} is not valid Jsonnet: {problem}"),
+    )
+    .at(place(span))
 }
 
 fn lex_span(error: &Lex) -> SpanId {
@@ -59,41 +77,94 @@ fn lex_span(error: &Lex) -> SpanId {
     }
 }
 
-pub fn evaluation(file: &str, error: &EvalError, place: impl Fn(SpanId) -> Option<Span>) -> Finding {
-    let failed = |problem: String| Finding::error(Code::Renderer, format!("Jsonnet failed on {file}: {problem}"));
+pub fn evaluation(
+    file: &str,
+    error: &EvalError,
+    place: impl Fn(SpanId) -> Option<Span>,
+) -> Finding {
+    let failed = |problem: String| {
+        Finding::error(
+            Code::Renderer,
+            format!("Jsonnet failed on {file}: {problem}"),
+        )
+    };
     let what = in_words(&error.kind);
     let finding = match &error.kind {
         Eval::StackOverflow => too_deep(file),
-        Eval::ExplicitError { message, .. } | Eval::Other { message, .. } => failed(message.clone()),
-        Eval::AssertFailed { message: Some(message), .. } => failed(format!("{what}: {message}")),
-        Eval::NativeCallFailed => failed("the argument of std.parseYaml is not valid YAML".to_owned()),
-        Eval::UnknownExtVar { name } => {
-            failed(format!("unknown external variable `{name}`")).help("give it in `directory.jsonnet.extVars`")
+        Eval::ExplicitError { message, .. } | Eval::Other { message, .. } => {
+            failed(message.clone())
         }
-        Eval::UnknownObjectField { field_name: name, .. }
+        Eval::AssertFailed {
+            message: Some(message),
+            ..
+        } => failed(format!("{what}: {message}")),
+        Eval::NativeCallFailed => {
+            failed("the argument of std.parseYaml is not valid YAML".to_owned())
+        }
+        Eval::UnknownExtVar { name } => failed(format!("unknown external variable `{name}`"))
+            .help("give it in `directory.jsonnet.extVars`"),
+        Eval::UnknownObjectField {
+            field_name: name, ..
+        }
         | Eval::RepeatedFieldName { name, .. }
-        | Eval::UnknownCallParam { param_name: name, .. }
-        | Eval::RepeatedCallParam { param_name: name, .. }
-        | Eval::CallParamNotBound { param_name: name, .. } => failed(format!("{what}: `{name}`")),
-        Eval::InvalidStdFuncArgType { func_name, arg_index, got_type, .. } => {
-            failed(format!("argument {} of std.{func_name} can't be of type {}", arg_index + 1, in_words(got_type)))
+        | Eval::UnknownCallParam {
+            param_name: name, ..
         }
-        Eval::InvalidBinaryOpTypes { op, lhs_type, rhs_type, .. } => {
-            failed(format!("can't apply {} to {} and {}", in_words(op), in_words(lhs_type), in_words(rhs_type)))
+        | Eval::RepeatedCallParam {
+            param_name: name, ..
         }
+        | Eval::CallParamNotBound {
+            param_name: name, ..
+        } => failed(format!("{what}: `{name}`")),
+        Eval::InvalidStdFuncArgType {
+            func_name,
+            arg_index,
+            got_type,
+            ..
+        } => failed(format!(
+            "argument {} of std.{func_name} can't be of type {}",
+            arg_index + 1,
+            in_words(got_type)
+        )),
+        Eval::InvalidBinaryOpTypes {
+            op,
+            lhs_type,
+            rhs_type,
+            ..
+        } => failed(format!(
+            "can't apply {} to {} and {}",
+            in_words(op),
+            in_words(lhs_type),
+            in_words(rhs_type)
+        )),
         _ => failed(what),
     };
-    let frames = error.stack_trace.iter().rev().filter_map(|frame| match *frame {
-        Frame::Expr { span } | Frame::Variable { span, .. } | Frame::Import { span } => Some(span),
-        Frame::Call { span, .. } | Frame::ArrayItem { span, .. } | Frame::ObjectField { span, .. } => span,
-        _ => None,
-    });
-    let mut places = own_span(&error.kind).into_iter().chain(frames).filter_map(place);
+    let frames = error
+        .stack_trace
+        .iter()
+        .rev()
+        .filter_map(|frame| match *frame {
+            Frame::Expr { span } | Frame::Variable { span, .. } | Frame::Import { span } => {
+                Some(span)
+            }
+            Frame::Call { span, .. }
+            | Frame::ArrayItem { span, .. }
+            | Frame::ObjectField { span, .. } => span,
+            _ => None,
+        });
+    let mut places = own_span(&error.kind)
+        .into_iter()
+        .chain(frames)
+        .filter_map(place);
     let finding = finding.at(places.next());
     let mut way: Vec<String> = places.map(|place| place.to_string()).collect();
     way.dedup();
     way.truncate(FRAMES);
-    if way.is_empty() { finding } else { finding.note(format!("reached from {}", way.join(", "))) }
+    if way.is_empty() {
+        finding
+    } else {
+        finding.note(format!("reached from {}", way.join(", ")))
+    }
 }
 
 /// For the rarer errors, the innermost frame is near enough.
@@ -118,7 +189,10 @@ fn own_span(error: &Eval) -> Option<SpanId> {
 /// A variant's name without its data, which may hold a Secret's values: `DivByZero { .. }` is `div by zero`.
 fn in_words(variant: &impl std::fmt::Debug) -> String {
     let mut words = String::new();
-    for c in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {
+    for c in format!("{variant:?}")
+        .chars()
+        .take_while(char::is_ascii_alphanumeric)
+    {
         words.extend((c.is_ascii_uppercase() && !words.is_empty()).then_some(' '));
         words.push(c.to_ascii_lowercase());
     }

@@ -33,13 +33,32 @@ pub struct Importer<'p, 'a> {
 }
 
 impl<'p, 'a> Importer<'p, 'a> {
-    pub fn new(program: &mut Program<'p>, search: Vec<PathBuf>, files: &'a mut Files) -> Fallible<Self> {
-        program.register_native_func(program.intern_str(like_go::NAME), &[program.intern_str("str")]);
-        let (context, _) = program.span_manager_mut().insert_source_context(like_go::OVERRIDES.len());
-        let overrides = program.load_source(context, like_go::OVERRIDES.as_bytes(), true, like_go::NAME);
-        let overrides = overrides.map_err(|error| complaint::load(like_go::NAME, &error, |_| None))?;
+    pub fn new(
+        program: &mut Program<'p>,
+        search: Vec<PathBuf>,
+        files: &'a mut Files,
+    ) -> Fallible<Self> {
+        program.register_native_func(
+            program.intern_str(like_go::NAME),
+            &[program.intern_str("str")],
+        );
+        let (context, _) = program
+            .span_manager_mut()
+            .insert_source_context(like_go::OVERRIDES.len());
+        let overrides =
+            program.load_source(context, like_go::OVERRIDES.as_bytes(), true, like_go::NAME);
+        let overrides =
+            overrides.map_err(|error| complaint::load(like_go::NAME, &error, |_| None))?;
         let (sources, loaded, data) = Default::default();
-        Ok(Self { files, search, overrides, sources, loaded, data, failure: None })
+        Ok(Self {
+            files,
+            search,
+            overrides,
+            sources,
+            loaded,
+            data,
+            failure: None,
+        })
     }
 
     pub fn load_file(&mut self, program: &mut Program<'p>, path: &Path) -> Fallible<Thunk<'p>> {
@@ -70,25 +89,40 @@ impl<'p, 'a> Importer<'p, 'a> {
         let text = Text::new(&name, String::from_utf8_lossy(bytes).into_owned());
         self.sources.insert(context, Source { text, directory });
         let loaded = program.load_source(context, &code, true, &name);
-        loaded.map_err(|error| complaint::load(&name, &error, |span| self.place(program, span)).into())
+        loaded.map_err(|error| {
+            complaint::load(&name, &error, |span| self.place(program, span)).into()
+        })
     }
 
-    pub fn explain(&mut self, program: &Program<'p>, file: &Path, error: &EvalError) -> Box<Finding> {
+    pub fn explain(
+        &mut self,
+        program: &Program<'p>,
+        file: &Path,
+        error: &EvalError,
+    ) -> Box<Finding> {
         let failure = self.failure.take();
         let name = crate::source::name(file);
-        failure.unwrap_or_else(|| complaint::evaluation(&name, error, |span| self.place(program, span)).into())
+        failure.unwrap_or_else(|| {
+            complaint::evaluation(&name, error, |span| self.place(program, span)).into()
+        })
     }
 
     /// A position with nothing to quote, since the line may hold a Secret's values.
     fn place(&self, program: &Program<'p>, span: SpanId) -> Option<Span> {
         let (context, start, _) = program.span_manager().get_span(span);
-        self.sources.get(&context).map(|source| Span::point(&source.text, start.saturating_sub(like_go::PRELUDE.len())))
+        self.sources
+            .get(&context)
+            .map(|source| Span::point(&source.text, start.saturating_sub(like_go::PRELUDE.len())))
     }
 
     fn find(&mut self, program: &Program<'p>, from: SpanId, wanted: &str) -> Fallible<PathBuf> {
         let importing = self.sources.get(&program.span_manager().get_span(from).0);
         let mut refusal = None;
-        for directory in importing.and_then(|source| source.directory.as_ref()).into_iter().chain(&self.search) {
+        for directory in importing
+            .and_then(|source| source.directory.as_ref())
+            .into_iter()
+            .chain(&self.search)
+        {
             let path = paths::join(directory, wanted);
             match self.files.touch(&path) {
                 Ok(()) if path.is_file() => return Ok(path),
@@ -98,7 +132,10 @@ impl<'p, 'a> Importer<'p, 'a> {
         }
         let missing = Finding::error(Code::Renderer, format!("Jsonnet can't find the import `{wanted}`"))
             .help("it looks beside the importing file, in `directory.jsonnet.libs`, and in the app's directory");
-        Err(refusal.unwrap_or(missing).at(self.place(program, from)).into())
+        Err(refusal
+            .unwrap_or(missing)
+            .at(self.place(program, from))
+            .into())
     }
 
     fn data(&mut self, path: PathBuf) -> Fallible<Vec<u8>> {
@@ -115,19 +152,39 @@ impl<'p, 'a> Importer<'p, 'a> {
 }
 
 impl<'p> Callbacks<'p> for Importer<'p, '_> {
-    fn import(&mut self, program: &mut Program<'p>, from: SpanId, path: &str) -> Result<Thunk<'p>, ImportError> {
+    fn import(
+        &mut self,
+        program: &mut Program<'p>,
+        from: SpanId,
+        path: &str,
+    ) -> Result<Thunk<'p>, ImportError> {
         if path == like_go::NAME {
             return Ok(self.overrides.clone());
         }
-        self.find(program, from, path).and_then(|path| self.load_file(program, &path)).map_err(|why| self.fail(why))
+        self.find(program, from, path)
+            .and_then(|path| self.load_file(program, &path))
+            .map_err(|why| self.fail(why))
     }
 
-    fn import_str(&mut self, program: &mut Program<'p>, from: SpanId, path: &str) -> Result<String, ImportError> {
-        self.import_bin(program, from, path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    fn import_str(
+        &mut self,
+        program: &mut Program<'p>,
+        from: SpanId,
+        path: &str,
+    ) -> Result<String, ImportError> {
+        self.import_bin(program, from, path)
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    fn import_bin(&mut self, program: &mut Program<'p>, from: SpanId, path: &str) -> Result<Vec<u8>, ImportError> {
-        self.find(program, from, path).and_then(|path| self.data(path)).map_err(|why| self.fail(why))
+    fn import_bin(
+        &mut self,
+        program: &mut Program<'p>,
+        from: SpanId,
+        path: &str,
+    ) -> Result<Vec<u8>, ImportError> {
+        self.find(program, from, path)
+            .and_then(|path| self.data(path))
+            .map_err(|why| self.fail(why))
     }
 
     fn trace(&mut self, _: &mut Program<'p>, message: &str, _: &[EvalStackTraceItem]) {
@@ -141,7 +198,12 @@ impl<'p> Callbacks<'p> for Importer<'p, '_> {
         _: InternedStr<'p>,
         arguments: &[Value<'p>],
     ) -> Result<Value<'p>, NativeError> {
-        let parsed = arguments.first().and_then(Value::to_string).and_then(|text| like_go::parse_yaml(&text));
-        parsed.map(|json| Value::string(&json.to_string())).ok_or(NativeError)
+        let parsed = arguments
+            .first()
+            .and_then(Value::to_string)
+            .and_then(|text| like_go::parse_yaml(&text));
+        parsed
+            .map(|json| Value::string(&json.to_string()))
+            .ok_or(NativeError)
     }
 }

@@ -20,7 +20,11 @@ pub const OVERRIDES: &str = "{
 pub fn parse_yaml(text: &str) -> Option<Json> {
     let one = |text: &str| {
         let documents = manifest::read_whole(String::new(), text.into()).ok()?;
-        Some(documents.first().map_or(Json::Null, |document| document.root().to_json()))
+        Some(
+            documents
+                .first()
+                .map_or(Json::Null, |document| document.root().to_json()),
+        )
     };
     let lines = format!("\n{text}");
     let pieces: Vec<&str> = lines.split("\n---").collect();
@@ -28,7 +32,12 @@ pub fn parse_yaml(text: &str) -> Option<Json> {
         return one(text);
     }
     // Each piece but the last lost its line break to the split.
-    let ended =
-        pieces.iter().enumerate().map(|(at, &piece)| [piece, if at + 1 < pieces.len() { "\n" } else { "" }].concat());
-    ended.skip(usize::from(text.starts_with("---"))).map(|piece| one(&piece)).collect()
+    let ended = pieces
+        .iter()
+        .enumerate()
+        .map(|(at, &piece)| [piece, if at + 1 < pieces.len() { "\n" } else { "" }].concat());
+    ended
+        .skip(usize::from(text.starts_with("---")))
+        .map(|piece| one(&piece))
+        .collect()
 }

@@ -28,14 +28,27 @@ pub fn depth(source: &[u8]) -> usize {
     let (arena, interner, mut spans) = (Arena::new(), StrInterner::new(), SpanManager::new());
     let (context, _) = spans.insert_source_context(source.len());
     // What can't be split into tokens never reaches the parser.
-    let tokens = Lexer::new(&arena, &arena, &interner, &mut spans, context, source).lex_to_eof(false);
+    let tokens =
+        Lexer::new(&arena, &arena, &interner, &mut spans, context, source).lex_to_eof(false);
     let (mut outer, mut level, mut deepest, mut previous) = (Vec::new(), Level::default(), 0, None);
     for token in tokens.unwrap_or_default() {
-        let token = if let TokenKind::Simple(token) = token.kind { Some(token) } else { None };
+        let token = if let TokenKind::Simple(token) = token.kind {
+            Some(token)
+        } else {
+            None
+        };
         match token {
             Some(Token::LeftBrace | Token::LeftBracket | Token::LeftParen) => {
                 let (is_object, start) = (token == Some(Token::LeftBrace), level.depth + 1);
-                outer.push(replace(&mut level, Level { is_object, start, depth: start, ..Level::default() }));
+                outer.push(replace(
+                    &mut level,
+                    Level {
+                        is_object,
+                        start,
+                        depth: start,
+                        ..Level::default()
+                    },
+                ));
             }
             Some(Token::RightBrace | Token::RightBracket | Token::RightParen) => {
                 let inner = replace(&mut level, outer.pop().unwrap_or_default());
@@ -43,16 +56,28 @@ pub fn depth(source: &[u8]) -> usize {
             }
             Some(Token::Dot | Token::In) => level.operand = level.operand.max(level.depth) + 1,
             Some(Token::Local | Token::Assert) => {
-                let is_member =
-                    level.is_object && level.open == 0 && matches!(previous, Some(Token::LeftBrace | Token::Comma));
+                let is_member = level.is_object
+                    && level.open == 0
+                    && matches!(previous, Some(Token::LeftBrace | Token::Comma));
                 level.open += usize::from(!is_member);
                 level.depth += 1;
             }
-            Some(Token::If | Token::Function | Token::Error | Token::Import | Token::Importstr | Token::Importbin) => {
+            Some(
+                Token::If
+                | Token::Function
+                | Token::Error
+                | Token::Import
+                | Token::Importstr
+                | Token::Importbin,
+            ) => {
                 level.depth += 1;
             }
-            Some(Token::Semicolon) => (level.open, level.operand) = (level.open.saturating_sub(1), 0),
-            Some(Token::Comma) if level.open == 0 => (level.depth, level.operand) = (level.start, 0),
+            Some(Token::Semicolon) => {
+                (level.open, level.operand) = (level.open.saturating_sub(1), 0)
+            }
+            Some(Token::Comma) if level.open == 0 => {
+                (level.depth, level.operand) = (level.start, 0)
+            }
             _ => {}
         }
         level.deepest = level.deepest.max(level.depth).max(level.operand);

@@ -29,15 +29,22 @@ impl App {
 
     pub fn in_repository(name: &str, repository: &Repository) -> Self {
         cluster().api.create(&object(&format!("Namespace/{name}")));
-        let source = json!({"repoURL": repository.url(), "path": name, "plugin": {"name": "argocd-dag"}});
-        let spec =
-            json!({"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": name}});
+        let source =
+            json!({"repoURL": repository.url(), "path": name, "plugin": {"name": "argocd-dag"}});
+        let spec = json!({"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": name}});
         let manifest = named(&format!("Application/argocd/{name}")).with("spec", spec);
-        Self { name: name.to_owned(), repository: repository.clone(), manifest }
+        Self {
+            name: name.to_owned(),
+            repository: repository.clone(),
+            manifest,
+        }
     }
 
     pub fn with(self, path: &str, value: impl Into<Value>) -> Self {
-        Self { manifest: self.manifest.with(path, value), ..self }
+        Self {
+            manifest: self.manifest.with(path, value),
+            ..self
+        }
     }
 
     /// Sets a plugin parameter.
@@ -49,12 +56,18 @@ impl App {
 
     /// Leaves the rendering to Argo CD.
     pub fn native(mut self) -> Self {
-        self.manifest["spec"]["source"].as_object_mut().unwrap().remove("plugin");
+        self.manifest["spec"]["source"]
+            .as_object_mut()
+            .unwrap()
+            .remove("plugin");
         self
     }
 
     pub fn automated(self) -> Self {
-        self.with("spec.syncPolicy.automated", json!({"prune": true, "selfHeal": true}))
+        self.with(
+            "spec.syncPolicy.automated",
+            json!({"prune": true, "selfHeal": true}),
+        )
     }
 
     pub fn file(self, path: &str, content: &str) -> Self {
@@ -67,7 +80,8 @@ impl App {
     }
 
     pub fn write(&self, path: &str, content: &str) {
-        self.repository.write(&format!("{}/{path}", self.name), content);
+        self.repository
+            .write(&format!("{}/{path}", self.name), content);
     }
 
     /// Commits the files, and creates the Application.
@@ -93,7 +107,12 @@ impl App {
 
     /// Runs the command line on the app's directory.
     pub fn dag(&self, args: &[&str]) -> Run {
-        run(dag(args).args(["-n", &self.name, "--app-name", &self.name]).arg(self.repository.path(&self.name)), None)
+        run(
+            dag(args)
+                .args(["-n", &self.name, "--app-name", &self.name])
+                .arg(self.repository.path(&self.name)),
+            None,
+        )
     }
 
     pub fn label(&self) -> String {
@@ -137,15 +156,28 @@ impl App {
 
     #[track_caller]
     pub fn until_exists(&self, label: &str, test: impl Fn(&Value) -> bool) -> Value {
-        eventually(|| self.live(label).into_iter().find(&test).ok_or_else(|| format!("no such {label}")))
+        eventually(|| {
+            self.live(label)
+                .into_iter()
+                .find(&test)
+                .ok_or_else(|| format!("no such {label}"))
+        })
     }
 
     /// Waits until the API server has heard a gate of this app ask for an object of that name.
     #[track_caller]
     pub fn until_gate_asks_for(&self, name: &str, since: SystemTime) {
         let account = format!("system:serviceaccount:{}:wait-", self.name);
-        let asks = |record: &Record| record.user.starts_with(&account) && record.name == name && record.at > since;
-        eventually(|| cluster().records.matching(asks).pop().ok_or_else(|| format!("no gate has asked for {name}")));
+        let asks = |record: &Record| {
+            record.user.starts_with(&account) && record.name == name && record.at > since
+        };
+        eventually(|| {
+            cluster()
+                .records
+                .matching(asks)
+                .pop()
+                .ok_or_else(|| format!("no gate has asked for {name}"))
+        });
     }
 
     pub fn writes(&self, label: &str) -> Vec<Arc<Record>> {
@@ -154,9 +186,9 @@ impl App {
 
     /// What Argo CD has written in the app's namespace.
     pub fn argo_cd_writes(&self) -> Vec<Arc<Record>> {
-        cluster()
-            .records
-            .matching(|record| record.is_write() && record.user == "argocd" && record.namespace == self.name)
+        cluster().records.matching(|record| {
+            record.is_write() && record.user == "argocd" && record.namespace == self.name
+        })
     }
 
     #[track_caller]
@@ -183,5 +215,7 @@ impl App {
 
 pub fn is_synced_and_healthy(app: &Value) -> bool {
     let status = &app["status"];
-    app["operation"].is_null() && status["sync"]["status"] == "Synced" && status["health"]["status"] == "Healthy"
+    app["operation"].is_null()
+        && status["sync"]["status"] == "Synced"
+        && status["health"]["status"] == "Healthy"
 }

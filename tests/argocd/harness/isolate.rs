@@ -20,18 +20,41 @@ pub fn enter() {
         return;
     }
     let mut command = Command::new("unshare");
-    command.args(["--user", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]);
+    command.args([
+        "--user",
+        "--map-root-user",
+        "--net",
+        "--pid",
+        "--fork",
+        "--kill-child",
+        "--mount-proc",
+    ]);
     // The first process gets only the signals that it handles. `timeout` handles Ctrl-C, and passes it on.
-    command.args(["timeout", "--foreground", "1h"]).arg(env::current_exe().unwrap()).args(env::args().skip(1));
+    command
+        .args(["timeout", "--foreground", "1h"])
+        .arg(env::current_exe().unwrap())
+        .args(env::args().skip(1));
     if !env::args().skip(1).any(|word| word.contains("benchmark")) {
         command.args(["--skip", "benchmark"]);
     }
     // Scenarios mostly wait, so more of them can run than there are cores.
-    command.env("RUST_TEST_THREADS", env::var("RUST_TEST_THREADS").unwrap_or("6".into()));
-    panic!("can't run unshare: {}; docs/testing.md lists what the tests need", command.env(INSIDE, "1").exec());
+    command.env(
+        "RUST_TEST_THREADS",
+        env::var("RUST_TEST_THREADS").unwrap_or("6".into()),
+    );
+    panic!(
+        "can't run unshare: {}; docs/testing.md lists what the tests need",
+        command.env(INSIDE, "1").exec()
+    );
 }
 
 /// Keeps what is written to the directory in memory, where it ends with the run.
 pub fn in_memory(directory: &Path) {
-    run(Command::new("mount").args(["-t", "tmpfs", "tmpfs"]).arg(directory), None).ok();
+    run(
+        Command::new("mount")
+            .args(["-t", "tmpfs", "tmpfs"])
+            .arg(directory),
+        None,
+    )
+    .ok();
 }

@@ -31,7 +31,10 @@ impl<'a> Operation<'a> {
     #[track_caller]
     pub fn fails(&self, words: &str) -> Value {
         let state = self.reaches(|state| state["phase"] == "Failed" || state["phase"] == "Error");
-        assert!(state.to_string().contains(words), "no {words:?} in {state:#}");
+        assert!(
+            state.to_string().contains(words),
+            "no {words:?} in {state:#}"
+        );
         state
     }
 
@@ -39,7 +42,9 @@ impl<'a> Operation<'a> {
     #[track_caller]
     pub fn waits_for(&self, what: &str) -> Value {
         let message = wildmatch::WildMatch::new(&format!("waiting for {what}"));
-        self.reaches(|state| state["phase"] == "Running" && message.matches(state["message"].as_str().unwrap_or("")))
+        self.reaches(|state| {
+            state["phase"] == "Running" && message.matches(state["message"].as_str().unwrap_or(""))
+        })
     }
 
     /// Fails as soon as the sync ends in any other state.
@@ -48,11 +53,22 @@ impl<'a> Operation<'a> {
         let state = eventually(|| {
             let state = cluster().api.get(&self.app.label())["status"]["operationState"].take();
             let is_ours = state["operation"]["info"][0]["value"] == self.id;
-            let is_over =
-                is_ours && (test(&state) || ["Succeeded", "Failed", "Error"].iter().any(|end| state["phase"] == *end));
-            if is_over { Ok(state) } else { Err(format!("the sync of {} is at {state:#}", self.app.name)) }
+            let is_over = is_ours
+                && (test(&state)
+                    || ["Succeeded", "Failed", "Error"]
+                        .iter()
+                        .any(|end| state["phase"] == *end));
+            if is_over {
+                Ok(state)
+            } else {
+                Err(format!("the sync of {} is at {state:#}", self.app.name))
+            }
         });
-        assert!(test(&state), "the sync of {} ended as {state:#}", self.app.name);
+        assert!(
+            test(&state),
+            "the sync of {} ended as {state:#}",
+            self.app.name
+        );
         state
     }
 }

@@ -48,6 +48,13 @@ impl Repository {
     }
 
     fn git(&self, args: &[&str]) -> String {
-        run(process::command("git").current_dir(&self.0).args(args), None).ok().stdout.trim().to_owned()
+        run(
+            process::command("git").current_dir(&self.0).args(args),
+            None,
+        )
+        .ok()
+        .stdout
+        .trim()
+        .to_owned()
     }
 }

@@ -22,7 +22,8 @@ pub fn cluster() -> &'static Cluster {
 }
 
 fn binary() -> PathBuf {
-    let path = std::env::var_os("ARGOCD_BIN").expect("set ARGOCD_BIN to Argo CD's binary; see docs/testing.md");
+    let path = std::env::var_os("ARGOCD_BIN")
+        .expect("set ARGOCD_BIN to Argo CD's binary; see docs/testing.md");
     std::fs::canonicalize(path).expect("ARGOCD_BIN names no file")
 }
 
@@ -51,9 +52,17 @@ fn configure(api: &Api) {
         api.install(&crd(kind, "argoproj.io", "v1alpha1"));
     }
     api.create(&object("Namespace/argocd"));
-    let part_of = |label| object(label).with("metadata.labels", json!({"app.kubernetes.io/part-of": "argocd"}));
+    let part_of = |label| {
+        object(label).with(
+            "metadata.labels",
+            json!({"app.kubernetes.io/part-of": "argocd"}),
+        )
+    };
     api.create(&part_of("ConfigMap/argocd/argocd-cm").with("data", shipped_settings()));
-    api.create(&part_of("Secret/argocd/argocd-secret").with("stringData", json!({"server.secretkey": "unused"})));
+    api.create(
+        &part_of("Secret/argocd/argocd-secret")
+            .with("stringData", json!({"server.secretkey": "unused"})),
+    );
     let anything = json!({
         "sourceRepos": ["*"],
         "destinations": [{"server": "*", "namespace": "*"}],
@@ -69,7 +78,14 @@ fn shipped_settings() -> Value {
 
 fn start_redis(cluster: &Cluster, port: u16) -> Process {
     let mut command = process::command("redis-server");
-    command.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""]);
+    command.args([
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        &port.to_string(),
+        "--save",
+        "",
+    ]);
     let mut redis = Process::start(&mut command, cluster.workspace.log("redis"));
     redis.wait_for_port(port);
     redis
@@ -79,17 +95,31 @@ fn start_redis(cluster: &Cluster, port: u16) -> Process {
 fn component(cluster: &Cluster, name: &str) -> Command {
     let home = cluster.workspace.directory(&format!("state/{name}"));
     let mut command = process::command(binary());
-    command.env("ARGOCD_BINARY_NAME", name).env("HOME", &home).env("TMPDIR", &home).arg("--logformat=text");
+    command
+        .env("ARGOCD_BINARY_NAME", name)
+        .env("HOME", &home)
+        .env("TMPDIR", &home)
+        .arg("--logformat=text");
     // The paths of sockets are relative, since the length of one is limited.
-    command.current_dir(cluster.workspace.directory("state/sockets")).env("ARGOCD_PLUGINSOCKFILEPATH", ".");
+    command
+        .current_dir(cluster.workspace.directory("state/sockets"))
+        .env("ARGOCD_PLUGINSOCKFILEPATH", ".");
     command
 }
 
 fn start_sidecar(cluster: &Cluster) -> Process {
     let mut command = component(cluster, "argocd-cmp-server");
-    let mut sidecar =
-        Process::start(command.arg("--config-dir-path").arg(project("")), cluster.workspace.log("cmp-server"));
-    sidecar.wait_until(|| cluster.workspace.directory("state/sockets").join("argocd-dag.sock").exists());
+    let mut sidecar = Process::start(
+        command.arg("--config-dir-path").arg(project("")),
+        cluster.workspace.log("cmp-server"),
+    );
+    sidecar.wait_until(|| {
+        cluster
+            .workspace
+            .directory("state/sockets")
+            .join("argocd-dag.sock")
+            .exists()
+    });
     sidecar
 }
 
@@ -97,18 +127,23 @@ fn start_repo_server(cluster: &Cluster, port: u16, redis: &str) -> Process {
     // Argo CD's image has a script that prints a commit's signature, and every render calls it. No commit here has one.
     let scripts = cluster.workspace.directory("state/scripts");
     let path = std::env::var("PATH").unwrap();
-    let silent = std::env::split_paths(&path).map(|directory| directory.join("true")).find(|program| program.exists());
+    let silent = std::env::split_paths(&path)
+        .map(|directory| directory.join("true"))
+        .find(|program| program.exists());
     std::os::unix::fs::symlink(silent.unwrap(), scripts.join("git-verify-wrapper.sh")).unwrap();
 
     let mut command = component(cluster, "argocd-repo-server");
     command.env("PATH", format!("{path}:{}", scripts.display()));
-    command.env("ARGOCD_GPG_ENABLED", "false").env("ARGOCD_ASK_PASS_SOCK", "../ask-pass.sock").args([
-        redis,
-        "--address=127.0.0.1",
-        &format!("--port={port}"),
-        "--metrics-address=127.0.0.1",
-        &format!("--metrics-port={}", free_port()),
-    ]);
+    command
+        .env("ARGOCD_GPG_ENABLED", "false")
+        .env("ARGOCD_ASK_PASS_SOCK", "../ask-pass.sock")
+        .args([
+            redis,
+            "--address=127.0.0.1",
+            &format!("--port={port}"),
+            "--metrics-address=127.0.0.1",
+            &format!("--metrics-port={}", free_port()),
+        ]);
     let mut server = Process::start(&mut command, cluster.workspace.log("repo-server"));
     server.wait_for_port(port);
     server
@@ -117,17 +152,23 @@ fn start_repo_server(cluster: &Cluster, port: u16, redis: &str) -> Process {
 fn start_controller(cluster: &Cluster, repo_port: u16, redis: &str) -> Process {
     let metrics_port = free_port();
     let mut command = component(cluster, "argocd-application-controller");
-    command.env("ARGOCD_FAKE_IN_CLUSTER", "true").env("KUBECONFIG", cluster.access.of_user("argocd")).args([
-        redis,
-        &format!("--repo-server=127.0.0.1:{repo_port}"),
-        // Only the source hydrator, which is off, would call it.
-        &format!("--commit-server=127.0.0.1:{}", free_port()),
-        &format!("--metrics-port={metrics_port}"),
-        "--persist-resource-health=false",
-        // Otherwise a failed render stays hidden for three minutes.
-        "--repo-error-grace-period-seconds=0",
-    ]);
-    let mut controller = Process::start(&mut command, cluster.workspace.log("application-controller"));
+    command
+        .env("ARGOCD_FAKE_IN_CLUSTER", "true")
+        .env("KUBECONFIG", cluster.access.of_user("argocd"))
+        .args([
+            redis,
+            &format!("--repo-server=127.0.0.1:{repo_port}"),
+            // Only the source hydrator, which is off, would call it.
+            &format!("--commit-server=127.0.0.1:{}", free_port()),
+            &format!("--metrics-port={metrics_port}"),
+            "--persist-resource-health=false",
+            // Otherwise a failed render stays hidden for three minutes.
+            "--repo-error-grace-period-seconds=0",
+        ]);
+    let mut controller = Process::start(
+        &mut command,
+        cluster.workspace.log("application-controller"),
+    );
     controller.wait_for_port(metrics_port);
     controller
 }

@@ -30,7 +30,9 @@ fn strings<'a>(value: &'a Value, path: &[&str]) -> Vec<&'a str> {
         .flatten()
         .chain(value.as_object().into_iter().flat_map(|map| map.values()))
         .collect();
-    own.into_iter().chain(inner.into_iter().flat_map(|value| strings(value, path))).collect()
+    own.into_iter()
+        .chain(inner.into_iter().flat_map(|value| strings(value, path)))
+        .collect()
 }
 
 fn runs_pods(object: &Value) -> bool {
@@ -57,22 +59,41 @@ impl Cluster {
     pub fn sync(&mut self, objects: &[Value]) -> Result<(), String> {
         self.wanted = objects.iter().map(label).collect();
         let tasks = self.tasks(objects);
-        let steps: Vec<&[Task]> = tasks.chunk_by(|one, other| one.step == other.step).collect();
+        let steps: Vec<&[Task]> = tasks
+            .chunk_by(|one, other| one.step == other.step)
+            .collect();
         for (number, step) in steps.iter().enumerate() {
-            step.iter().filter(|task| !task.prunes).try_for_each(|task| self.apply(&task.object))?;
+            step.iter()
+                .filter(|task| !task.prunes)
+                .try_for_each(|task| self.apply(&task.object))?;
             for task in step.iter().filter(|task| task.prunes) {
                 let uses = |user: &&Value| {
-                    runs_pods(user) && user["spec"].to_string().contains(&format!("\"{}\"", name(&task.object)))
+                    runs_pods(user)
+                        && user["spec"]
+                            .to_string()
+                            .contains(&format!("\"{}\"", name(&task.object)))
                 };
                 if let Some(user) = self.live.values().find(uses) {
-                    return Err(format!("{} is pruned while {} uses it", label(&task.object), label(user)));
+                    return Err(format!(
+                        "{} is pruned while {} uses it",
+                        label(&task.object),
+                        label(user)
+                    ));
                 }
                 self.live.remove(&label(&task.object));
             }
             self.settle();
             if number + 1 < steps.len() || step.iter().any(|task| hook(&task.object).is_some()) {
-                let stuck = step.iter().find(|task| !task.prunes && !self.healthy.contains(&label(&task.object)));
-                stuck.map_or(Ok(()), |task| Err(format!("step {:?} waits for {}", task.step, label(&task.object))))?;
+                let stuck = step
+                    .iter()
+                    .find(|task| !task.prunes && !self.healthy.contains(&label(&task.object)));
+                stuck.map_or(Ok(()), |task| {
+                    Err(format!(
+                        "step {:?} waits for {}",
+                        task.step,
+                        label(&task.object)
+                    ))
+                })?;
             }
         }
         Ok(())
@@ -80,21 +101,39 @@ impl Cluster {
 
     fn tasks(&self, objects: &[Value]) -> Vec<Task> {
         let phase = |object| {
-            hook(object)
-                .map_or(1, |hook| ["PreSync", "Sync", "PostSync"].iter().position(|one| *one == hook).unwrap() as u8)
+            hook(object).map_or(1, |hook| {
+                ["PreSync", "Sync", "PostSync"]
+                    .iter()
+                    .position(|one| *one == hook)
+                    .unwrap() as u8
+            })
         };
         let mut tasks: Vec<Task> = objects
             .iter()
-            .map(|one| Task { step: (phase(one), wave(one)), object: one.clone(), prunes: false })
+            .map(|one| Task {
+                step: (phase(one), wave(one)),
+                object: one.clone(),
+                prunes: false,
+            })
             .collect();
         // A Namespace or CRD is pulled forward to its first user.
         for at in 0..tasks.len() {
-            let users = tasks.iter().filter(|user| homes(&user.object).contains(&label(&tasks[at].object)));
+            let users = tasks
+                .iter()
+                .filter(|user| homes(&user.object).contains(&label(&tasks[at].object)));
             tasks[at].step = users.map(|user| user.step).fold(tasks[at].step, Ord::min);
         }
-        let gone: Vec<&Value> =
-            self.live.values().filter(|one| !self.wanted.contains(&label(one)) && hook(one).is_none()).collect();
-        let waves: Vec<i64> = gone.iter().map(|one| wave(one)).collect::<BTreeSet<_>>().into_iter().collect();
+        let gone: Vec<&Value> = self
+            .live
+            .values()
+            .filter(|one| !self.wanted.contains(&label(one)) && hook(one).is_none())
+            .collect();
+        let waves: Vec<i64> = gone
+            .iter()
+            .map(|one| wave(one))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         let last = tasks
             .iter()
             .filter(|task| task.step.0 == 1)
@@ -104,15 +143,20 @@ impl Cluster {
             .unwrap_or(0);
         for object in gone {
             let mirrored = waves[waves.len() - 1 - waves.binary_search(&wave(object)).unwrap()];
-            let is_last =
-                annotation(object, "argocd.argoproj.io/sync-options").is_some_and(|all| all.contains("PruneLast=true"));
+            let is_last = annotation(object, "argocd.argoproj.io/sync-options")
+                .is_some_and(|all| all.contains("PruneLast=true"));
             tasks.push(Task {
                 step: (1, if is_last { last + 1 } else { mirrored }),
                 object: object.clone(),
                 prunes: true,
             });
         }
-        let rank = |task: &Task| KIND_ORDER.split(' ').position(|one| one == kind(&task.object)).unwrap_or(usize::MAX);
+        let rank = |task: &Task| {
+            KIND_ORDER
+                .split(' ')
+                .position(|one| one == kind(&task.object))
+                .unwrap_or(usize::MAX)
+        };
         tasks.sort_by_key(|task| (task.step, rank(task), name(&task.object).to_owned()));
         tasks
     }
@@ -120,8 +164,11 @@ impl Cluster {
     fn apply(&mut self, object: &Value) -> Result<(), String> {
         let plural = format!("{}s", kind(object).to_lowercase());
         let guards = |guard: &&Value| guard["webhooks"][0]["rules"][0]["resources"][0] == plural;
-        if let Some(guard) =
-            self.live.values().filter(guards).find(|guard| !self.answers(strings(guard, &["service", "name"])[0]))
+        if let Some(guard) = self
+            .live
+            .values()
+            .filter(guards)
+            .find(|guard| !self.answers(strings(guard, &["service", "name"])[0]))
         {
             return Err(format!("{} rejects {}", label(guard), label(object)));
         }
@@ -131,8 +178,10 @@ impl Cluster {
 
     fn settle(&mut self) {
         self.healthy.clear();
-        while let Some(next) =
-            self.live.iter().find(|(label, object)| !self.healthy.contains(*label) && self.is_healthy(object))
+        while let Some(next) = self
+            .live
+            .iter()
+            .find(|(label, object)| !self.healthy.contains(*label) && self.is_healthy(object))
         {
             self.healthy.insert(next.0.clone());
         }
@@ -147,17 +196,28 @@ impl Cluster {
     }
 
     fn answers(&self, service: &str) -> bool {
-        let Some(service) = self.live.get(&format!("Service/{service}")) else { return false };
+        let Some(service) = self.live.get(&format!("Service/{service}")) else {
+            return false;
+        };
         let app = &service["spec"]["selector"]["app"];
-        self.healthy.iter().any(|one| self.live[one]["spec"]["template"]["metadata"]["labels"]["app"] == *app)
+        self.healthy
+            .iter()
+            .any(|one| self.live[one]["spec"]["template"]["metadata"]["labels"]["app"] == *app)
     }
 
     fn is_healthy(&self, object: &Value) -> bool {
         let spec = &object["spec"];
-        let all = |path: &[&str], holds: &dyn Fn(&str) -> bool| strings(spec, path).into_iter().all(holds);
-        let operated = self.is_up(format!("Deployment/{}-operator", kind(object).to_lowercase()));
+        let all = |path: &[&str], holds: &dyn Fn(&str) -> bool| {
+            strings(spec, path).into_iter().all(holds)
+        };
+        let operated = self.is_up(format!(
+            "Deployment/{}-operator",
+            kind(object).to_lowercase()
+        ));
         match kind(object) {
-            _ if object["metadata"]["labels"]["sick"].is_string() || spec["paused"] == true => false,
+            _ if object["metadata"]["labels"]["sick"].is_string() || spec["paused"] == true => {
+                false
+            }
             "Deployment" | "StatefulSet" | "Job" => {
                 let secret = |name: &str| {
                     self.has(format!("Secret/{name}"))
@@ -177,10 +237,12 @@ impl Cluster {
                     && self.has(format!("ValidatingWebhookConfiguration/{}", name(object)))
             }
             "PersistentVolumeClaim" => {
-                self.live.values().any(|user| runs_pods(user) && strings(user, &["claimName"]).contains(&name(object)))
-                    && all(&["storageClassName"], &|name| {
-                        self.has(format!("StorageClass/{name}")) && self.is_up("Deployment/volume-operator".to_owned())
-                    })
+                self.live.values().any(|user| {
+                    runs_pods(user) && strings(user, &["claimName"]).contains(&name(object))
+                }) && all(&["storageClassName"], &|name| {
+                    self.has(format!("StorageClass/{name}"))
+                        && self.is_up("Deployment/volume-operator".to_owned())
+                })
             }
             "HorizontalPodAutoscaler" => self.live.contains_key(&format!(
                 "{}/{}",
@@ -188,10 +250,22 @@ impl Cluster {
                 spec["scaleTargetRef"]["name"].as_str().unwrap()
             )),
             "APIService" => all(&["service", "name"], &|name| self.answers(name)),
-            "Certificate" => operated && all(&["issuerRef", "name"], &|name| self.is_up(format!("Issuer/{name}"))),
-            "Service" if spec["type"] == "LoadBalancer" => operated && self.has("Pool/addresses".to_owned()),
+            "Certificate" => {
+                operated
+                    && all(&["issuerRef", "name"], &|name| {
+                        self.is_up(format!("Issuer/{name}"))
+                    })
+            }
+            "Service" if spec["type"] == "LoadBalancer" => {
+                operated && self.has("Pool/addresses".to_owned())
+            }
             // A cloud's controller gives it no address until its Service exists.
-            "Ingress" => operated && all(&["service", "name"], &|name| self.has(format!("Service/{name}"))),
+            "Ingress" => {
+                operated
+                    && all(&["service", "name"], &|name| {
+                        self.has(format!("Service/{name}"))
+                    })
+            }
             "Cluster" => operated,
             _ => true,
         }
@@ -204,7 +278,18 @@ fn hook(object: &Value) -> Option<&str> {
 
 /// The Namespace and the CRD of an object.
 pub fn homes(object: &Value) -> [String; 2] {
-    let group = object["apiVersion"].as_str().unwrap().split('/').next().unwrap();
+    let group = object["apiVersion"]
+        .as_str()
+        .unwrap()
+        .split('/')
+        .next()
+        .unwrap();
     let namespace = object["metadata"]["namespace"].as_str().unwrap_or_default();
-    [format!("Namespace/{namespace}"), format!("CustomResourceDefinition/{}s.{group}", kind(object).to_lowercase())]
+    [
+        format!("Namespace/{namespace}"),
+        format!(
+            "CustomResourceDefinition/{}s.{group}",
+            kind(object).to_lowercase()
+        ),
+    ]
 }

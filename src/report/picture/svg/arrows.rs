@@ -15,7 +15,13 @@ pub fn draw(picture: &Picture, layout: &Layout, lanes: &[Range<f64>]) -> String 
             look(arrow.stroke, arrow.mark, arrow.is_mutual),
             arrow.from,
             arrow.to,
-            path(picture, arrow, lanes, layout, (&layout.routes[at], ports[at])),
+            path(
+                picture,
+                arrow,
+                lanes,
+                layout,
+                (&layout.routes[at], ports[at])
+            ),
             escape(&arrow.words()),
         );
     }
@@ -26,15 +32,24 @@ pub fn draw(picture: &Picture, layout: &Layout, lanes: &[Range<f64>]) -> String 
 fn ports(picture: &Picture, layout: &Layout) -> Vec<f64> {
     let coming = |(at, arrow): (usize, &Arrow)| {
         let (left, right) = layout::ends(picture, arrow);
-        (right, layout.routes[at].last().map_or(layout.shapes[left], |crossing| crossing.1) as i64, at)
+        (
+            right,
+            layout.routes[at]
+                .last()
+                .map_or(layout.shapes[left], |crossing| crossing.1) as i64,
+            at,
+        )
     };
-    let mut arrivals: Vec<(usize, i64, usize)> = picture.arrows.iter().enumerate().map(coming).collect();
+    let mut arrivals: Vec<(usize, i64, usize)> =
+        picture.arrows.iter().enumerate().map(coming).collect();
     arrivals.sort_unstable();
     let mut ports = vec![0.0; arrivals.len()];
     for fan in arrivals.chunk_by(|one, other| one.0 == other.0) {
         let step = ((SHAPE_HEIGHT - 12.0) / fan.len() as f64).min(10.0);
         for (number, &(right, _, at)) in fan.iter().enumerate() {
-            ports[at] = (layout.shapes[right] + step * (number as f64 - (fan.len() - 1) as f64 / 2.0)).round();
+            ports[at] = (layout.shapes[right]
+                + step * (number as f64 - (fan.len() - 1) as f64 / 2.0))
+                .round();
         }
     }
     ports
@@ -50,11 +65,24 @@ fn path(
 ) -> String {
     let (left, right) = layout::ends(picture, arrow);
     let is_back = left != arrow.from;
-    let (start, end) = (lanes[picture.shapes[left].lane].end, lanes[picture.shapes[right].lane].start);
+    let (start, end) = (
+        lanes[picture.shapes[left].lane].end,
+        lanes[picture.shapes[right].lane].start,
+    );
     let y = layout.shapes[left] + if is_back { 10.0 } else { 0.0 };
     // Pairs of points, each the ends of a level stretch. The first and the last give a head room to be straight.
-    let mut points = vec![(start, y), (start + if is_back || arrow.is_mutual { 8.0 } else { 0.0 }, y)];
-    points.extend(route.iter().flat_map(|&(lane, y)| [(lanes[lane].start, y), (lanes[lane].end, y)]));
+    let mut points = vec![
+        (start, y),
+        (
+            start + if is_back || arrow.is_mutual { 8.0 } else { 0.0 },
+            y,
+        ),
+    ];
+    points.extend(
+        route
+            .iter()
+            .flat_map(|&(lane, y)| [(lanes[lane].start, y), (lanes[lane].end, y)]),
+    );
     points.extend([(end - 8.0, port), (end, port)]);
     if is_back {
         points.reverse();
@@ -63,16 +91,30 @@ fn path(
     for pair in points.windows(2).filter(|pair| pair[0] != pair[1]) {
         let ((from_x, from_y), (x, y)) = (pair[0], pair[1]);
         let middle = from_x.midpoint(x).round();
-        path += &if from_y == y { format!("H{x}") } else { format!("C{middle} {from_y} {middle} {y} {x} {y}") };
+        path += &if from_y == y {
+            format!("H{x}")
+        } else {
+            format!("C{middle} {from_y} {middle} {y} {x} {y}")
+        };
     }
     path
 }
 
 fn look(stroke: Stroke, mark: Mark, is_mutual: bool) -> String {
-    let (colour, class) = (colour(stroke, mark), format!("arrow {} {}", stroke.name(), mark.name()));
+    let (colour, class) = (
+        colour(stroke, mark),
+        format!("arrow {} {}", stroke.name(), mark.name()),
+    );
     let head = format!("url(#head-{})", &colour[1..]);
-    let start = if is_mutual { format!(" marker-start=\"{head}\"") } else { String::new() };
-    format!("class=\"{}\" stroke=\"{colour}\" marker-end=\"{head}\"{start}", class.trim_end())
+    let start = if is_mutual {
+        format!(" marker-start=\"{head}\"")
+    } else {
+        String::new()
+    };
+    format!(
+        "class=\"{}\" stroke=\"{colour}\" marker-end=\"{head}\"{start}",
+        class.trim_end()
+    )
 }
 
 /// Every sort of arrow, as the legend names it.
@@ -105,7 +147,11 @@ pub fn legend(picture: &Picture, y: f64) -> (String, f64) {
     let (mut out, mut x) = ("<g class=\"legend\">\n".to_owned(), MARGIN);
     for (name, stroke, mark) in SORTS.into_iter().filter(is_used) {
         let look = look(stroke, mark, false);
-        out += &format!("<path {look} d=\"M{x} {y}h34\"/><text x=\"{}\" y=\"{}\">{name}</text>\n", x + 42.0, y + 4.0);
+        out += &format!(
+            "<path {look} d=\"M{x} {y}h34\"/><text x=\"{}\" y=\"{}\">{name}</text>\n",
+            x + 42.0,
+            y + 4.0
+        );
         x += 42.0 + text_width(name, 12.0) + 20.0;
     }
     (out + "</g>\n", x)

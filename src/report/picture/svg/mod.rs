@@ -26,8 +26,13 @@ pub fn write(picture: &Picture) -> String {
     let bottom = HEAD + COLUMN_HEAD + layout.height + PADDING / 2.0;
     let (legend, legend_end) = arrows::legend(picture, bottom + FOOT / 2.0 + 2.0);
     let right = lanes.last().map_or(0.0, |lane| lane.end + PADDING);
-    let (width, height) =
-        (right.max(legend_end).max(MARGIN + text_width(&picture.caption, 14.0)) + MARGIN, bottom + FOOT);
+    let (width, height) = (
+        right
+            .max(legend_end)
+            .max(MARGIN + text_width(&picture.caption, 14.0))
+            + MARGIN,
+        bottom + FOOT,
+    );
     let caption = escape(&picture.caption);
     let mut out = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"dag\" width=\"{width}\" height=\"{height}\" \
@@ -38,7 +43,10 @@ pub fn write(picture: &Picture) -> String {
         arrows::heads(),
     );
     for column in &picture.columns {
-        let (left, right) = (lanes[column.lanes.start].start - PADDING, lanes[column.lanes.end - 1].end + PADDING);
+        let (left, right) = (
+            lanes[column.lanes.start].start - PADDING,
+            lanes[column.lanes.end - 1].end + PADDING,
+        );
         out += &format!(
             "<g class=\"column\"><rect x=\"{left}\" y=\"{HEAD}\" width=\"{}\" height=\"{}\" rx=\"8\"/>\
              <text x=\"{}\" y=\"{}\">{}</text></g>\n",
@@ -52,7 +60,12 @@ pub fn write(picture: &Picture) -> String {
     out += &format!("<g transform=\"translate(0 {})\">\n", HEAD + COLUMN_HEAD);
     out += &arrows::draw(picture, &layout, &lanes);
     for at in picture.lanes().into_iter().flatten() {
-        out += &shape(picture, at, &lanes[picture.shapes[at].lane], layout.shapes[at]);
+        out += &shape(
+            picture,
+            at,
+            &lanes[picture.shapes[at].lane],
+            layout.shapes[at],
+        );
     }
     out + "</g>\n" + &legend + "</svg>\n"
 }
@@ -90,7 +103,10 @@ fn lanes(picture: &Picture, climbs: &[f64]) -> Vec<Range<f64>> {
     for column in &picture.columns {
         let least = (text_width(&column.heading(), 12.0) / column.lanes.len() as f64).ceil();
         for lane in column.lanes.clone() {
-            let width = members[lane].iter().map(|&at| needed(&picture.shapes[at])).fold(least, f64::max);
+            let width = members[lane]
+                .iter()
+                .map(|&at| needed(&picture.shapes[at]))
+                .fold(least, f64::max);
             lanes.push(x..x + width);
             // Steep arrows need more room to be told apart.
             x += width + LANE_GAP + (climbs[lane] / 6.0).min(2.0 * LANE_GAP).round();
@@ -103,19 +119,55 @@ fn lanes(picture: &Picture, climbs: &[f64]) -> Vec<Range<f64>> {
 fn shape(picture: &Picture, at: usize, lane: &Range<f64>, middle: f64) -> String {
     let shape = &picture.shapes[at];
     let form = ["object", "gate", "pile", "hub"][shape.form as usize];
-    let classes = ["shape", form, shape.mark.name(), if shape.is_focus { "focus" } else { "" }];
-    let class = classes.into_iter().filter(|class| !class.is_empty()).collect::<Vec<_>>().join(" ");
-    let (x, y, width) = (lane.start, middle - SHAPE_HEIGHT / 2.0, lane.end - lane.start);
-    let radius = if matches!(shape.form, Form::Gate | Form::Hub) { 14 } else { 6 };
-    let paint = format!("fill=\"{}\" stroke=\"{}\"", shape.mark.fill(), shape.outline());
+    let classes = [
+        "shape",
+        form,
+        shape.mark.name(),
+        if shape.is_focus { "focus" } else { "" },
+    ];
+    let class = classes
+        .into_iter()
+        .filter(|class| !class.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let (x, y, width) = (
+        lane.start,
+        middle - SHAPE_HEIGHT / 2.0,
+        lane.end - lane.start,
+    );
+    let radius = if matches!(shape.form, Form::Gate | Form::Hub) {
+        14
+    } else {
+        6
+    };
+    let paint = format!(
+        "fill=\"{}\" stroke=\"{}\"",
+        shape.mark.fill(),
+        shape.outline()
+    );
     let rect = |shift: f64| {
         let place = format!("x=\"{}\" y=\"{}\"", x + shift, y + shift);
-        format!("<rect {place} width=\"{width}\" height=\"{SHAPE_HEIGHT}\" rx=\"{radius}\" {paint}/>")
+        format!(
+            "<rect {place} width=\"{width}\" height=\"{SHAPE_HEIGHT}\" rx=\"{radius}\" {paint}/>"
+        )
     };
-    let behind = if shape.form == Form::Pile { rect(4.0) } else { String::new() };
+    let behind = if shape.form == Form::Pile {
+        rect(4.0)
+    } else {
+        String::new()
+    };
     let [name, kind] = shape.lines().map(|line| escape(&line));
-    let baseline = if kind.is_empty() { middle + 4.0 } else { middle - 3.0 };
-    let title = shape.objects.iter().map(|object| escape(object)).collect::<Vec<_>>().join("\n");
+    let baseline = if kind.is_empty() {
+        middle + 4.0
+    } else {
+        middle - 3.0
+    };
+    let title = shape
+        .objects
+        .iter()
+        .map(|object| escape(object))
+        .collect::<Vec<_>>()
+        .join("\n");
     format!(
         "<g class=\"{class}\" data-shape=\"{at}\" data-place=\"{}\" data-why=\"{}\"><title>{title}</title>{behind}{}\
          <text class=\"name\" x=\"{left}\" y=\"{baseline}\">{name}</text>\
