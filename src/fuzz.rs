@@ -3,20 +3,21 @@
 use std::collections::BTreeSet;
 
 use crate::app::keys::DECLARATIONS;
-use crate::manifest::{self, Input, Rules};
+use crate::k8s::manifest::{Input, InputKind};
 use crate::pipeline::{self, Outcome};
 use crate::report;
-use crate::settings::Settings;
+use crate::settings::AppSettings;
 use crate::source::Loaded;
+use crate::yaml::{self};
 
 fn render(bytes: &[u8]) -> (Outcome, Vec<u8>) {
     let inputs = vec![Input {
         name: "fuzz".to_owned(),
         bytes: bytes.to_vec(),
-        rules: Rules::Stream,
+        kind: InputKind::Stream,
     }];
-    let mut settings = Settings::default();
-    settings.namespace = Some("home".to_owned());
+    let mut settings = AppSettings::default();
+    settings.context.namespace = Some("home".to_owned());
     let outcome = pipeline::order(
         Loaded {
             inputs,
@@ -51,7 +52,7 @@ fn renders_again(bytes: &[u8]) {
 /// The reader, the skimmer and the splicer, and for what may be an object the whole pipeline.
 pub fn manifests(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    manifest::cross_check(&text);
+    yaml::cross_check(&text);
     if text.contains("kind") {
         renders_again(bytes);
     }
@@ -70,7 +71,7 @@ pub fn declarations(text: &str) {
     ] {
         let annotations = format!(
             "  annotations:\n    {key}: {}\n",
-            manifest::quoted(chars.as_str())
+            yaml::quoted(chars.as_str())
         );
         renders_again(
             [pod("a", ""), pod("ab", ""), pod("c", &annotations)]

@@ -10,14 +10,15 @@ mod finding;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod graph;
+mod k8s;
 mod limits;
-mod manifest;
 mod pipeline;
 mod report;
 mod rewrite;
 mod schedule;
 mod settings;
 mod source;
+mod yaml;
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> std::process::ExitCode {

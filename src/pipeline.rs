@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use crate::app::App;
 use crate::finding::{Code, Finding, Severity, has_errors};
 use crate::graph::{self, Graph};
-use crate::manifest::{Edited, Manifests};
+use crate::k8s::manifest::{Edited, Manifests};
 use crate::schedule::{self, Plan};
-use crate::settings::Settings;
+use crate::settings::AppSettings;
 use crate::source::{Loaded, Request};
 use crate::{expand, rewrite};
 
@@ -43,13 +43,13 @@ impl Outcome {
 pub fn run(request: &Request) -> Outcome {
     let mut findings = Vec::new();
     let (loaded, settings, touched) = request.load(&mut findings);
-    order(loaded, settings, touched, findings)
+    order(loaded, settings.for_app(), touched, findings)
 }
 
 /// The part of the pipeline that touches nothing outside.
 pub fn order(
     loaded: Loaded,
-    settings: Settings,
+    settings: AppSettings,
     touched: BTreeSet<PathBuf>,
     mut findings: Vec<Finding>,
 ) -> Outcome {
@@ -91,7 +91,7 @@ pub fn order(
             ];
         }
     }
-    if app.settings.strict {
+    if app.settings.order.strict {
         for finding in findings
             .iter_mut()
             .filter(|finding| finding.severity == Severity::Warning)

@@ -9,9 +9,9 @@ use crate::argocd;
 use crate::argocd::phase::Phase;
 use crate::finding::{Code, Finding, Span};
 use crate::limits;
-use crate::manifest::{Entry, Value};
 use crate::settings::table::FOREIGN_KEYS;
-use crate::settings::{self, Settings};
+use crate::settings::{self, AppSettings};
+use crate::yaml::{Entry, Value};
 
 /// A value, the words that gave it, and the annotation that they stand in.
 #[derive(Clone, Debug)]
@@ -212,11 +212,16 @@ impl Source<'_> {
     }
 }
 
-pub fn read(resource: &Resource, settings: &Settings, findings: &mut Vec<Finding>) -> Declared {
+pub fn read(resource: &Resource, settings: &AppSettings, findings: &mut Vec<Finding>) -> Declared {
     let mut declared = Declared::default();
     let owner = resource.label.as_str();
     let is_read = |key: &str| {
-        FOREIGN_KEYS.contains(&key) && !settings.ignore_keys.iter().any(|ignored| ignored == key)
+        FOREIGN_KEYS.contains(&key)
+            && !settings
+                .order
+                .ignore_keys
+                .iter()
+                .any(|ignored| ignored.name() == key)
     };
     for entry in resource.object.annotations() {
         let key = entry.key.text().unwrap_or_default();
@@ -308,18 +313,14 @@ fn string<'a>(owner: &str, entry: Entry<'a>, findings: &mut Vec<Finding>) -> Opt
         let message = format!(
             "`{}` of {owner} is {}, but an annotation must be a string",
             entry.name(),
-            entry.value.sort()
+            entry.value.type_name()
         );
         let items: Vec<&str> = entry.value.items().filter_map(Value::text).collect();
         let text = entry
             .value
             .text()
             .map_or_else(|| items.join(", "), str::to_owned);
-        let help = format!(
-            "write `{}: {}`",
-            entry.name(),
-            crate::manifest::quoted(&text)
-        );
+        let help = format!("write `{}: {}`", entry.name(), crate::yaml::quoted(&text));
         findings.push(
             Finding::error(Code::NotAString, message)
                 .at(entry.span())

@@ -1,6 +1,6 @@
 //! The names of this tool's annotations.
 
-use crate::manifest::Object;
+use crate::k8s::manifest::Object;
 
 pub const PREFIX: &str = "argocd-dag/";
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Id;
 use super::selector::Selector;
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 #[derive(Default)]
 pub struct Labels<'a> {

@@ -4,8 +4,8 @@ use super::keys::{self, DECLARATIONS};
 use super::{Id, Resource, pod};
 use crate::argocd::{self, HOOK, SYNC_WAVE, phase};
 use crate::finding::{Code, Finding, words};
-use crate::manifest::{Entry, Value};
 use crate::settings::table::FOREIGN_KEYS;
+use crate::yaml::{Entry, Value};
 
 pub fn check(id: Id, resource: &Resource, findings: &mut Vec<Finding>) {
     let annotations = resource.object.annotations();
@@ -36,7 +36,7 @@ fn annotation(resource: &Resource, entry: Entry) -> Option<Finding> {
     if entry.value.as_str().is_none() && resource.kind != "CustomResourceDefinition" {
         let message = format!(
             "`{key}` of {label} is {}, but an annotation must be a string",
-            entry.value.sort()
+            entry.value.type_name()
         );
         return Some(
             Finding::warning(Code::NotAString, message)
@@ -68,11 +68,13 @@ fn annotation(resource: &Resource, entry: Entry) -> Option<Finding> {
     let (prefix, name) = key
         .split_once('/')
         .filter(|(_, name)| DECLARATIONS.contains(name))?;
-    (prefix.starts_with("argocd-dag") || words::slip(prefix, "argocd-dag").is_some()).then(|| {
-        Finding::warning(Code::NoEffect, format!("`{key}` of {label} has no effect"))
-            .at(entry.key.span())
-            .help(format!("did you mean `{}{name}`?", keys::PREFIX))
-    })
+    (prefix.starts_with("argocd-dag") || words::typo_distance(prefix, "argocd-dag").is_some()).then(
+        || {
+            Finding::warning(Code::NoEffect, format!("`{key}` of {label} has no effect"))
+                .at(entry.key.span())
+                .help(format!("did you mean `{}{name}`?", keys::PREFIX))
+        },
+    )
 }
 
 fn duplicate(resource: &Resource) -> Option<Finding> {

@@ -157,7 +157,7 @@ fn near(app: &App, from: Option<Id>, reference: &Reference) -> Option<String> {
                     .name
                     .strip_prefix(wanted)
                     .is_some_and(|rest| rest.starts_with('-'));
-            let distance = words::slip(wanted, &name.name)
+            let distance = words::typo_distance(wanted, &name.name)
                 .or((affixed && !other_kind).then_some(usize::MAX))?;
             let spelt = match name.naming {
                 Naming::Id => name.name.clone(),

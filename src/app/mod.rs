@@ -16,14 +16,14 @@ pub mod wait;
 
 use std::collections::HashMap;
 
-pub use resolve::Renames;
+pub use crate::source::Renames;
 pub use resource::{Id, Resource};
 
 use crate::argocd::kinds::{KindId, Kinds};
 use crate::finding::{Code, Finding, Severity};
+use crate::k8s::manifest::Object;
 use crate::limits;
-use crate::manifest::Object;
-use crate::settings::{ExistingWaves, Infer, MissingRefs, Schedule, Settings};
+use crate::settings::{AppSettings, ExistingWaves, Infer, MissingRefs, Schedule};
 use index::{Index, Naming};
 
 pub struct App {
@@ -33,14 +33,14 @@ pub struct App {
     pub kinds: Kinds,
     pub index: Index,
     pub renames: Renames,
-    pub settings: Settings,
+    pub settings: AppSettings,
 }
 
 impl App {
     pub fn new(
         objects: Vec<Object>,
         renames: Renames,
-        settings: Settings,
+        settings: AppSettings,
         findings: &mut Vec<Finding>,
     ) -> Self {
         let mut kinds = Kinds::new(&objects);
@@ -161,16 +161,20 @@ impl App {
 
     /// The app's destination namespace, or nothing where it is not known.
     pub fn destination(&self) -> &str {
-        self.settings.namespace.as_deref().unwrap_or_default()
+        self.settings
+            .context
+            .namespace
+            .as_deref()
+            .unwrap_or_default()
     }
 
     /// Whether the user asked for an order. If not, the manifests come out as they went in.
     pub fn is_ordered(&self) -> bool {
         let settings = &self.settings;
-        settings.infer == Infer::Full
-            || settings.existing_waves == ExistingWaves::Replace
-            || settings.schedule == Schedule::Fastest
-            || !settings.wait_for.is_empty()
+        settings.order.infer == Infer::Full
+            || settings.order.existing_waves == ExistingWaves::Replace
+            || settings.order.schedule == Schedule::Fastest
+            || !settings.gates.wait_for.is_empty()
             || self
                 .resources
                 .iter()
@@ -179,7 +183,7 @@ impl App {
 
     /// A finding about something that matches nothing, as grave as `missing-refs` makes it.
     pub fn missing(&self, code: Code, message: String) -> Finding {
-        let lenient = self.settings.missing_refs == MissingRefs::Warn;
+        let lenient = self.settings.order.missing_refs == MissingRefs::Warn;
         Finding::new(
             if lenient {
                 Severity::Warning

@@ -12,7 +12,7 @@ use crate::settings::file::ObjectRule;
 
 /// `items` counts what has been declared. Past the limit nothing more is applied.
 pub fn apply(app: &mut App, items: &mut usize, findings: &mut Vec<Finding>) {
-    let rules = std::mem::take(&mut app.settings.objects);
+    let rules = std::mem::take(&mut app.settings.order.objects);
     let mut resolver = Resolver::new(app);
     let matches: Vec<_> = rules
         .iter()

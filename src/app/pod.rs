@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{App, Id, Resource};
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 /// The mapping that holds a pod's `metadata` and `spec`. It is found by its shape, so it may be in a custom resource.
 pub fn template(resource: &Resource) -> Option<Value<'_>> {

@@ -6,8 +6,8 @@ use crate::argocd;
 use crate::argocd::kinds::{self, KindId, Kinds};
 use crate::argocd::phase::{self, Phases};
 use crate::finding::{Code, Finding, Span};
-use crate::manifest::Object;
-use crate::settings::{ExistingWaves, Settings};
+use crate::k8s::manifest::Object;
+use crate::settings::{AppSettings, ExistingWaves};
 
 /// An index into the app's resources, and the resource's node in the graph.
 pub type Id = usize;
@@ -38,7 +38,7 @@ pub struct Resource {
 }
 
 impl Resource {
-    pub(super) fn new(object: Object, kinds: &mut Kinds, settings: &Settings) -> Self {
+    pub(super) fn new(object: Object, kinds: &mut Kinds, settings: &AppSettings) -> Self {
         let kind_id = kinds.of(&object);
         let kind = &kinds[kind_id];
         let written = object.metadata().text_at("namespace");
@@ -46,7 +46,7 @@ impl Resource {
         let cluster = kind.cluster && (written.is_none() || kind.is_certain);
         let namespace = (!cluster).then(|| {
             written
-                .or(settings.namespace.as_deref())
+                .or(settings.context.namespace.as_deref())
                 .unwrap_or_default()
                 .to_owned()
         });
@@ -56,7 +56,7 @@ impl Resource {
             .to_owned();
         let (is_hook, phases) = phase::classify(&object);
         let wave = argocd::written_wave(&object).map_or(0, |(wave, _)| wave);
-        let tier = match settings.existing_waves {
+        let tier = match settings.order.existing_waves {
             ExistingWaves::Replace if is_hook => keys::generated(&object, keys::FIRST_WAVE)
                 .and_then(|first| first.parse().ok())
                 .unwrap_or(wave),

@@ -1,6 +1,6 @@
 //! Label selectors, as `kubectl -l` and as Kubernetes objects write them.
 
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Requirement {
@@ -28,7 +28,7 @@ impl Selector {
 
     /// A mapping of labels that must all be equal, as in a Service.
     pub fn of_labels(labels: Value) -> Self {
-        let equal = |entry: &crate::manifest::Entry| {
+        let equal = |entry: &crate::yaml::Entry| {
             let values = Some(vec![entry.value.text().unwrap_or_default().to_owned()]);
             Requirement {
                 key: entry.key.text().unwrap_or_default().to_owned(),

@@ -15,7 +15,8 @@ pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
 /// Seconds that Argo CD pauses after each wave but the last.
 pub const WAVE_PAUSE: u64 = 2;
 
-use crate::manifest::{Entry, Object};
+use crate::k8s::manifest::Object;
+use crate::yaml::Entry;
 
 /// The wave that Argo CD reads on an object, and where. Go's `Atoi` takes what Rust's `parse` does.
 pub fn written_wave(object: &Object) -> Option<(i64, Entry<'_>)> {

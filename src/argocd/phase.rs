@@ -1,7 +1,7 @@
 //! Hooks, and the phases of a sync in which an object is applied.
 
 use super::{HELM_HOOK, HOOK, comma_list};
-use crate::manifest::Object;
+use crate::k8s::manifest::Object;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Phase {

@@ -84,7 +84,7 @@ fn lay_out(sheet: Option<&Sheet>, findings: &[Finding], format: &str) -> String 
 
 fn compare(new: Outcome, request: &Request, name: &OsStr, format: &str) -> io::Result<Shown> {
     let (mut output, mut touched) = (Output::of(&new, Severity::Note), new.touched.clone());
-    let old = old::render(name, request, new.app.settings.revision.is_some());
+    let old = old::render(name, request, new.app.settings.context.revision.is_some());
     touched.extend(
         old.iter()
             .flatten()

@@ -9,8 +9,8 @@ use crate::app::wait::{Gate, Wait, is_name};
 use crate::app::{App, Id};
 use crate::argocd::phase::{Phase, Phases};
 use crate::finding::{Code, Finding, Span};
+use crate::k8s::manifest::{Input, InputKind, Manifests};
 use crate::limits;
-use crate::manifest::{Input, Manifests, Rules};
 use crate::settings::ExistingWaves;
 
 /// The wave of a gate for the whole app. It is also ahead of the hooks of another source, which this render can't see.
@@ -72,7 +72,7 @@ pub fn add(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>
         let input = Input {
             name: "<gates>".to_owned(),
             bytes: text.into_bytes(),
-            rules: Rules::Stream,
+            kind: InputKind::Stream,
         };
         app.add_gates(manifests.read(vec![input], findings));
     }
@@ -96,7 +96,8 @@ pub fn add(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>
     ) in named
     {
         let Some(&id) = ids.get(&name) else { continue };
-        let kept = reused.contains_key(&name) && app.settings.existing_waves == ExistingWaves::Keep;
+        let kept =
+            reused.contains_key(&name) && app.settings.order.existing_waves == ExistingWaves::Keep;
         let tier = app[id].tier.filter(|_| kept);
         app.resources[id].tier = if whole_app.is_some() {
             Some(tier.map_or(first, |tier| tier.min(first)))
@@ -182,12 +183,12 @@ fn wanted(app: &App, findings: &mut Vec<Finding>) -> BTreeMap<(Item, Phase), Wan
                     }));
             }
         };
-    for text in &app.settings.wait_for {
+    for text in &app.settings.gates.wait_for {
         ask(
             None,
             Wait::parse(text).as_ref(),
             text,
-            app.settings.place("wait-for"),
+            app.settings.gates.wait_for_span.clone(),
         );
     }
     for (id, wait) in app
@@ -203,7 +204,8 @@ fn wanted(app: &App, findings: &mut Vec<Finding>) -> BTreeMap<(Item, Phase), Wan
     }
     if let Some(account) = app
         .settings
-        .gate_service_account
+        .gates
+        .service_account
         .as_deref()
         .filter(|account| !is_name(account))
     {
@@ -214,7 +216,7 @@ fn wanted(app: &App, findings: &mut Vec<Finding>) -> BTreeMap<(Item, Phase), Wan
         let help = "give the name of a ServiceAccount in the app's destination namespace";
         findings.push(
             finding
-                .at(app.settings.place("gate-service-account"))
+                .at(app.settings.gates.service_account_span.clone())
                 .help(help),
         );
     }

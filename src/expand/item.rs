@@ -38,9 +38,9 @@ pub fn resolve(
 ) -> Result<Resolved, (String, String)> {
     let kind = kind(app, wait, installed)?;
     let is_application = kind.resource() == APPLICATIONS;
-    let served = app.settings.environment.get("KUBE_API_VERSIONS");
-    let serves = |list: &str| {
-        list.split(',')
+    let served = app.settings.context.api_versions.as_ref();
+    let serves = |list: &[String]| {
+        list.iter()
             .any(|api| api.starts_with("argoproj.io/") && api.ends_with("/Application"))
     };
     if is_application && served.is_some_and(|list| !serves(list)) {

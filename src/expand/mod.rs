@@ -8,7 +8,7 @@ mod template;
 
 use crate::app::App;
 use crate::finding::Finding;
-use crate::manifest::Manifests;
+use crate::k8s::manifest::Manifests;
 
 pub fn run(app: &mut App, manifests: &mut Manifests, findings: &mut Vec<Finding>) {
     names::assign(app, findings);

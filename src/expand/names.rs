@@ -10,7 +10,7 @@ use crate::app::index::Index;
 use crate::app::{App, Id, Resource, keys, pod};
 use crate::argocd::{self, HELM_WEIGHT, SYNC_WAVE};
 use crate::finding::{Code, Finding};
-use crate::manifest::Object;
+use crate::k8s::manifest::Object;
 
 const HASH_LENGTH: usize = 10;
 
@@ -35,6 +35,7 @@ pub fn assign(app: &mut App, findings: &mut Vec<Finding>) {
             .is_some_and(|rerun| rerun.value == Rerun::Revision);
         let revision = app
             .settings
+            .context
             .revision
             .as_deref()
             .filter(|_| per_revision)
@@ -95,7 +96,7 @@ fn wants_name(app: &App, id: Id, findings: &mut Vec<Finding>) -> bool {
             "is a hook, which runs on every sync",
             "remove `rerun-on`, or the hook annotation",
         ),
-        Rerun::Revision if app.settings.revision.is_none() => (
+        Rerun::Revision if app.settings.context.revision.is_none() => (
             "needs the commit for `rerun-on: revision`",
             "Argo CD gives it; elsewhere, pass `--revision COMMIT`",
         ),

@@ -7,8 +7,8 @@ use super::short_hash;
 use crate::app::keys;
 use crate::argocd::HOOK;
 use crate::argocd::phase::Phase;
-use crate::manifest::quoted;
-use crate::settings::Settings;
+use crate::settings::AppSettings;
+use crate::yaml::quoted;
 
 const IMAGE: &str = "registry.k8s.io/kubectl:v1.34.3";
 const TIMEOUT: u64 = 600;
@@ -17,7 +17,7 @@ const RBAC: &str = "rbac.authorization.k8s.io";
 pub struct Template<'a> {
     /// Of each of its objects.
     pub name: String,
-    settings: &'a Settings,
+    settings: &'a AppSettings,
     item: &'a Item,
     phase: Phase,
     /// Empty where it is not known.
@@ -25,9 +25,14 @@ pub struct Template<'a> {
 }
 
 impl<'a> Template<'a> {
-    pub fn new(settings: &'a Settings, item: &'a Item, phase: Phase, namespace: &'a str) -> Self {
+    pub fn new(
+        settings: &'a AppSettings,
+        item: &'a Item,
+        phase: Phase,
+        namespace: &'a str,
+    ) -> Self {
         let identity = json!([
-            settings.app_name,
+            settings.context.name,
             namespace,
             phase.name(),
             item.resource,
@@ -60,7 +65,7 @@ impl<'a> Template<'a> {
     /// `None` where a ClusterRoleBinding would have to name the account's namespace, and that is not known.
     pub fn yaml(&self) -> Option<String> {
         let mut objects = Vec::new();
-        if self.settings.gate_service_account.is_none() {
+        if self.settings.gates.service_account.is_none() {
             let own = read_rule(&self.item.resource, &self.item.name);
             let is_near = self
                 .item
@@ -127,7 +132,7 @@ impl<'a> Template<'a> {
     }
 
     fn timeout(&self) -> u64 {
-        self.settings.gate_timeout.unwrap_or(TIMEOUT)
+        self.settings.gates.timeout.unwrap_or(TIMEOUT)
     }
 
     fn job(&self) -> Json {
@@ -152,7 +157,7 @@ impl<'a> Template<'a> {
         let mut steps: Vec<Json> = crd.chain(own).collect();
         let mut pod = json!({
             "restartPolicy": "Never",
-            "serviceAccountName": self.settings.gate_service_account.as_ref().unwrap_or(&self.name),
+            "serviceAccountName": self.settings.gates.service_account.as_ref().unwrap_or(&self.name),
             "automountServiceAccountToken": true,
             "securityContext": {"runAsNonRoot": true, "runAsUser": 65532, "seccompProfile": {"type": "RuntimeDefault"}},
             "containers": [steps.pop()],
@@ -189,7 +194,7 @@ impl<'a> Template<'a> {
         args.extend([format!("--timeout={}s", self.timeout()), "-v=6".to_owned()]);
         json!({
             "name": step,
-            "image": self.settings.gate_image.as_deref().unwrap_or(IMAGE),
+            "image": self.settings.gates.image.as_deref().unwrap_or(IMAGE),
             "command": ["kubectl"],
             // Kubernetes expands `$(NAME)` in arguments.
             "args": args.iter().map(|arg| arg.replace('$', "$$")).collect::<Vec<_>>(),

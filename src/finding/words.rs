@@ -1,7 +1,7 @@
 //! Small helpers for the wording of messages.
 
 /// How many edits lie between two words, if few enough for one to be a slip for the other.
-pub fn slip(word: &str, candidate: &str) -> Option<usize> {
+pub fn typo_distance(word: &str, candidate: &str) -> Option<usize> {
     let allowed = (word.len().max(candidate.len()) / 3).max(1);
     if word.len() > 256 || word.len().abs_diff(candidate.len()) > allowed {
         return None;
@@ -16,7 +16,7 @@ pub fn slip(word: &str, candidate: &str) -> Option<usize> {
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     candidates
         .into_iter()
-        .filter_map(|candidate| Some((slip(word, candidate)?, candidate)))
+        .filter_map(|candidate| Some((typo_distance(word, candidate)?, candidate)))
         .min()
         .map(|near| near.1)
 }

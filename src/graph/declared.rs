@@ -182,7 +182,7 @@ impl Edges<'_> {
                 .findings
                 .extend(lasts.first().map(|&last| after_last(app, &need, last)));
             // A claim may stay Pending until a pod mounts it, so that pod can't wait for it.
-            let mut mounted = if app.settings.infer == Infer::None {
+            let mut mounted = if app.settings.order.infer == Infer::None {
                 Vec::new()
             } else {
                 pod::claims(app, id)

@@ -103,7 +103,7 @@ pub fn build(app: &App, findings: &mut Vec<Finding>) -> Graph {
             .iter()
             .map(|edges| cycle::report(&graph, app, edges)),
     );
-    if graph.loops.is_empty() && app.settings.infer != Infer::None {
+    if graph.loops.is_empty() && app.settings.order.infer != Infer::None {
         infer::add(&mut graph, app, &needs);
     }
     if graph.is_full() {

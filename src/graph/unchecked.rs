@@ -50,7 +50,7 @@ pub fn report(app: &App, needs: &[Need], findings: &mut Vec<Finding>) {
 }
 
 fn is_unchecked(app: &App, one: &Resource) -> bool {
-    let extra = &app.settings.health_checked;
+    let extra = &app.settings.order.health_checked;
     match (one.group.as_str(), one.kind.as_str()) {
         // It takes effect as soon as it exists.
         ("argoproj.io", "AppProject") => false,

@@ -9,10 +9,10 @@ use super::title;
 use crate::app::{App, Id, Renames, Resource, keys};
 use crate::argocd::phase::Phase;
 use crate::argocd::{self, PRUNE_LAST, SYNC_WAVE};
-use crate::manifest::{Input, Manifests, Object, Rules};
+use crate::k8s::manifest::{Input, InputKind, Manifests, Object};
 use crate::pipeline::Outcome;
 use crate::schedule::order;
-use crate::settings::Settings;
+use crate::settings::AppSettings;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
@@ -53,7 +53,7 @@ pub fn rendered(outcome: &Outcome) -> io::Result<App> {
         vec![Input {
             name: String::new(),
             bytes,
-            rules: Rules::Stream,
+            kind: InputKind::Stream,
         }],
         &mut repeated,
     );
@@ -64,10 +64,11 @@ pub fn rendered(outcome: &Outcome) -> io::Result<App> {
             fault.message
         )));
     }
-    let mut settings = Settings::default();
+    let mut settings = AppSettings::default();
     settings
+        .context
         .namespace
-        .clone_from(&outcome.app.settings.namespace);
+        .clone_from(&outcome.app.settings.context.namespace);
     Ok(App::new(
         objects,
         Renames::default(),

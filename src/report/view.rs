@@ -96,7 +96,7 @@ impl<'a> View<'a> {
     pub fn why(&self, id: Id) -> String {
         let resource = &self.app[id];
         let keeps_wave =
-            self.app.settings.existing_waves == ExistingWaves::Keep || resource.is_hook;
+            self.app.settings.order.existing_waves == ExistingWaves::Keep || resource.is_hook;
         match self.plan.causes[id] {
             Cause::Edge { edge, other } => {
                 relation(self.app, self.graph, self.graph.link(edge), other)

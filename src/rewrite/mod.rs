@@ -8,7 +8,7 @@ use crate::app::{App, Id, keys, reference};
 use crate::argocd::{self, HOOK, SYNC_OPTIONS, SYNC_WAVE};
 use crate::finding::{Finding, Severity};
 use crate::graph::{Graph, Role};
-use crate::manifest::{Change, Object};
+use crate::k8s::manifest::{Change, Object};
 use crate::schedule::Plan;
 use crate::schedule::cause::Cause;
 use crate::settings::ExistingWaves;
@@ -48,6 +48,7 @@ pub fn changes<'a>(
         );
         let reason = app
             .settings
+            .order
             .annotate_reasons
             .then(|| reason(app, graph, plan, id))
             .flatten();
@@ -96,7 +97,7 @@ pub fn changes<'a>(
             if moves
                 && resource.is_hook
                 && !resource.is_gate
-                && app.settings.existing_waves == ExistingWaves::Replace
+                && app.settings.order.existing_waves == ExistingWaves::Replace
             {
                 changes.set(
                     keys::GENERATED,

@@ -3,7 +3,7 @@
 use crate::app::{App, Id, index, pod};
 use crate::argocd::{self, PRUNE_LAST, SYNC_OPTIONS, kinds};
 use crate::graph::{Graph, Reason};
-use crate::manifest::Object;
+use crate::k8s::manifest::Object;
 use crate::schedule::Plan;
 use crate::settings::Infer;
 
@@ -18,7 +18,7 @@ pub fn needed(app: &App, graph: &Graph, plan: &Plan) -> Vec<Option<&'static str>
         .map(|id| lacks_type(app, graph, plan, id).then_some(SKIP_DRY_RUN))
         .collect();
     // A later sync would prune these ahead of the pod that still uses them, and for a claim wait for ever.
-    if app.settings.infer != Infer::None
+    if app.settings.order.infer != Infer::None
         && app
             .iter()
             .any(|(id, one)| plan.moves(app, id) && !one.is_gate)
@@ -50,7 +50,7 @@ fn lacks_type(app: &App, graph: &Graph, plan: &Plan, id: Id) -> bool {
     };
     one.is_custom()
         && !kinds::is_argocd(&one.group, &one.kind)
-        && (one.declared.needs() || !app.settings.wait_for.is_empty() || follows_template())
+        && (one.declared.needs() || !app.settings.gates.wait_for.is_empty() || follows_template())
         && app.crd(one.kind_id).is_none()
 }
 

@@ -17,7 +17,7 @@ pub fn run(graph: &Graph, app: &App, plan: &Plan, tiers: &[i64], findings: &mut 
         .iter()
         .filter(|&(id, resource)| plan.moves(app, id) && !resource.is_gate)
     {
-        if app.settings.existing_waves == ExistingWaves::Replace && !resource.is_hook {
+        if app.settings.order.existing_waves == ExistingWaves::Replace && !resource.is_hook {
             findings.extend(dropped(app, id));
         } else if resource.tier != Some(tiers[id]) {
             findings.extend(joined_later_tier(graph, app, plan, id));

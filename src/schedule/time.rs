@@ -20,7 +20,7 @@ pub fn durations(app: &App) -> Vec<u64> {
         _ if pod::starts_pods(one) => 30,
         _ if one.is_custom() => {
             let is_checked =
-                || health::is_checked(&one.group, &one.kind, &app.settings.health_checked);
+                || health::is_checked(&one.group, &one.kind, &app.settings.order.health_checked);
             if *checked.entry(one.kind_id).or_insert_with(is_checked) {
                 30
             } else {

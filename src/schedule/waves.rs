@@ -12,7 +12,7 @@ use crate::settings::Schedule;
 
 pub fn choose(graph: &Graph, app: &App) -> Layout {
     let earliest = with_late_gates(app, earliest(graph, app));
-    if app.settings.schedule == Schedule::Earliest {
+    if app.settings.order.schedule == Schedule::Earliest {
         return earliest;
     }
     let (components, durations) = (Components::of(graph), time::durations(app));

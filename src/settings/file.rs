@@ -6,7 +6,7 @@ use super::Layer;
 use super::shape::Shape;
 use super::table::{self, SETTINGS};
 use crate::finding::{Code, Finding, Span};
-use crate::manifest::{self, Entry, Value};
+use crate::yaml::{self, Entry, Value};
 
 pub const NAME: &str = ".argocd-dag.yaml";
 
@@ -28,7 +28,7 @@ pub struct Annotation {
 
 pub fn read(name: String, bytes: Vec<u8>, findings: &mut Vec<Finding>) -> Layer {
     let mut layer = Layer::default();
-    let documents = manifest::read_whole(name, bytes).unwrap_or_else(|faults| {
+    let documents = yaml::read_whole(name, bytes).unwrap_or_else(|faults| {
         findings.extend(faults);
         Vec::new()
     });
@@ -109,7 +109,7 @@ fn entries<'a>(map: Value<'a>, what: &str, findings: &mut Vec<Finding>) -> Vec<E
     if !map.is_map() && !map.is_null() {
         let finding = Finding::error(
             Code::BadSetting,
-            format!("{what} must be a mapping, but this is {}", map.sort()),
+            format!("{what} must be a mapping, but this is {}", map.type_name()),
         );
         findings.push(
             finding

@@ -2,6 +2,7 @@
 //!
 //! Each of those is read into a [`Layer`] by the rows of [`table`]; later layers beat earlier ones.
 
+mod app;
 pub mod file;
 pub mod parameters;
 pub mod shape;
@@ -13,6 +14,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+pub use self::app::{
+    AppContext, AppSettings, ExistingWaves, ForeignKey, GateSettings, Infer, MissingRefs,
+    OrderSettings, Schedule,
+};
 use self::shape::Shape;
 use self::sources::{Directory, Helm, Kustomize};
 use crate::argocd::environment::{self, Environment};
@@ -24,39 +29,6 @@ const APP_VARIABLES: [&str; 3] = [
     "ARGOCD_APP_SOURCE_",
     "ARGOCD_ENV_",
 ];
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "lowercase")]
-pub enum Infer {
-    #[default]
-    Preserve,
-    Full,
-    None,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "lowercase")]
-pub enum ExistingWaves {
-    #[default]
-    Keep,
-    Replace,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "lowercase")]
-pub enum MissingRefs {
-    #[default]
-    Error,
-    Warn,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "lowercase")]
-pub enum Schedule {
-    #[default]
-    Earliest,
-    Fastest,
-}
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -190,6 +162,41 @@ impl Settings {
             places,
             ..settings
         })
+    }
+
+    pub fn for_app(&self) -> AppSettings {
+        let served = self.environment.get("KUBE_API_VERSIONS");
+        AppSettings {
+            context: AppContext {
+                name: self.app_name.clone(),
+                namespace: self.namespace.clone(),
+                revision: self.revision.clone(),
+                api_versions: served.map(|list| list.split(',').map(str::to_owned).collect()),
+            },
+            order: OrderSettings {
+                infer: self.infer,
+                existing_waves: self.existing_waves,
+                missing_refs: self.missing_refs,
+                schedule: self.schedule,
+                strict: self.strict,
+                annotate_reasons: self.annotate_reasons,
+                ignore_keys: self
+                    .ignore_keys
+                    .iter()
+                    .filter_map(|key| ForeignKey::named(key))
+                    .collect(),
+                health_checked: self.health_checked.clone(),
+                objects: self.objects.clone(),
+            },
+            gates: GateSettings {
+                wait_for: self.wait_for.clone(),
+                wait_for_span: self.place("wait-for"),
+                image: self.gate_image.clone(),
+                timeout: self.gate_timeout,
+                service_account: self.gate_service_account.clone(),
+                service_account_span: self.place("gate-service-account"),
+            },
+        }
     }
 
     /// Where the settings file gave a setting, if that is the value in force.

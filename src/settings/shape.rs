@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::manifest;
+use crate::yaml;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Shape {
@@ -137,7 +137,7 @@ fn parsed(value: Json) -> Result<Json, Problem> {
     let Json::String(text) = value else {
         return Ok(value);
     };
-    match manifest::read_whole(String::new(), text.into_bytes()).as_deref() {
+    match yaml::read_whole(String::new(), text.into_bytes()).as_deref() {
         Ok([document]) => Ok(document.root().to_json()),
         _ => Err("must be one valid YAML document".to_owned()),
     }

@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use super::{Files, Request, name, paths, repository, yaml};
 use crate::argocd::environment::{self, Environment};
 use crate::finding::{Code, Fallible, Finding, words};
-use crate::manifest::{self, Document, Value};
 use crate::settings::{self, Layer};
+use crate::yaml::{Document, Value};
 
 const BLOCKS: [&str; 3] = ["helm", "kustomize", "directory"];
 
@@ -217,7 +217,7 @@ impl Application {
             return Ok(Vec::new());
         }
         let text = yaml::write(&merged).into_bytes();
-        manifest::read_whole(names.join(" + "), text)
+        crate::yaml::read_whole(names.join(" + "), text)
             .map_err(|mut faults| faults.swap_remove(0).into())
     }
 }

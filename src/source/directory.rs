@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::files::{self, Files};
 use super::jsonnet;
 use crate::finding::{Code, Fallible, Finding};
-use crate::manifest::{Input, Rules};
+use crate::k8s::manifest::{Input, InputKind};
 use crate::settings::Settings;
 
 const SKIP_MARK: &[u8] = b"+argocd:skip-file-rendering";
@@ -36,8 +36,8 @@ pub fn read(root: &Path, all: &Settings, files: &mut Files) -> Fallible<Vec<Inpu
             files.touched.insert(path.to_owned());
         }
         let rules = match entry.file_name().to_string_lossy().rsplit_once('.') {
-            Some((_, "yaml" | "yml")) => Some(Rules::YamlFile),
-            Some((_, "json")) => Some(Rules::JsonFile),
+            Some((_, "yaml" | "yml")) => Some(InputKind::YamlFile),
+            Some((_, "json")) => Some(InputKind::JsonFile),
             Some((_, "jsonnet")) => None,
             _ => continue,
         };
@@ -59,7 +59,7 @@ pub fn read(root: &Path, all: &Settings, files: &mut Files) -> Fallible<Vec<Inpu
         inputs.push(Input {
             name: files::name(path),
             bytes,
-            rules: rules.unwrap_or(Rules::Stream),
+            kind: rules.unwrap_or(InputKind::Stream),
         });
     }
     for (place, output) in places

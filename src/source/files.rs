@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::paths;
 use crate::finding::{Code, Fallible, Finding};
-use crate::manifest::{self, Document};
+use crate::yaml::{self, Document};
 use crate::{limits, settings};
 
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl Files {
 
     /// The documents of a file that is no manifest. Of its faults, the first is reported.
     pub fn read_yaml(&mut self, path: &Path) -> Fallible<Vec<Document>> {
-        manifest::read_whole(paths::short(path), self.read(path)?)
+        yaml::read_whole(paths::short(path), self.read(path)?)
             .map_err(|mut faults| faults.swap_remove(0).into())
     }
 

@@ -10,6 +10,7 @@ mod jsonnet;
 mod kustomize;
 mod paths;
 mod program;
+mod renames;
 mod repository;
 mod request;
 mod scratch;
@@ -21,11 +22,11 @@ use std::path::{Path, PathBuf};
 
 use files::{Files, name};
 pub use paths::real as real_path;
+pub use renames::Renames;
 pub use request::Request;
 
-use crate::app::Renames;
 use crate::finding::{Code, Fallible, Finding, words};
-use crate::manifest::{Input, Rules};
+use crate::k8s::manifest::{Input, InputKind};
 use crate::settings::Settings;
 
 /// The path that stands for standard input.
@@ -69,7 +70,7 @@ fn load_file(path: &Path, settings: &Settings, files: &mut Files) -> Fallible<Ve
         Ok(vec![Input {
             name: "<stdin>".to_owned(),
             bytes: files.read_stdin()?,
-            rules: Rules::Stream,
+            kind: InputKind::Stream,
         }])
     } else if path
         .extension()
@@ -87,7 +88,7 @@ fn load_file(path: &Path, settings: &Settings, files: &mut Files) -> Fallible<Ve
         Ok(vec![Input {
             name: name(path),
             bytes: files.read(path)?,
-            rules: Rules::Stream,
+            kind: InputKind::Stream,
         }])
     }
 }
@@ -158,6 +159,6 @@ fn rendered(source: &Path, bytes: Vec<u8>) -> Input {
     Input {
         name: format!("{} (rendered)", name(source)),
         bytes,
-        rules: Rules::Stream,
+        kind: InputKind::Stream,
     }
 }

@@ -9,7 +9,7 @@ pub fn join(directory: &Path, path: impl AsRef<Path>) -> PathBuf {
         match part {
             Component::CurDir => {}
             Component::ParentDir if joined.file_name().is_some() || joined.has_root() => {
-                drop(joined.pop())
+                joined.pop();
             }
             _ => joined.push(part),
         }

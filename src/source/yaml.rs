@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::manifest::{Value, quoted};
+use crate::yaml::{Value, quoted};
 
 /// Every value at a path of keys joined by dots, where a list stands for its items. As in Go, keys have no case.
 pub fn find<'a>(root: Value<'a>, path: &str) -> Vec<Value<'a>> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{IfBroken, Inference, rule};
 use crate::app::{App, Id, pod};
 use crate::graph::Order;
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 const CLAIM: &str = "PersistentVolumeClaim";
 const STORAGE: &str = "storage.k8s.io";

@@ -7,7 +7,7 @@ use super::{IfBroken, Inference, rule};
 use crate::app::{App, Id, Resource, pod};
 use crate::argocd::health;
 use crate::graph::group::Group;
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 /// An API group, a resource or `*`, and the namespace in which the right holds, if not in all.
 type Right<'a> = (&'a str, &'a str, Option<&'a str>);
@@ -46,7 +46,7 @@ pub fn add(inference: &mut Inference, rights: &Rights, stored: &[Id]) {
                 continue;
             };
             let is_checked =
-                || health::is_checked(group, &resource.kind, &app.settings.health_checked);
+                || health::is_checked(group, &resource.kind, &app.settings.order.health_checked);
             inference.follow(
                 rule,
                 id,

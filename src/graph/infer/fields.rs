@@ -9,7 +9,7 @@ use crate::app::index::Naming;
 use crate::app::{App, Id};
 use crate::argocd::kinds::{Kind, KindName};
 use crate::graph::group::Group;
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 pub fn add(inference: &mut Inference, backends: &mut Backends) {
     let app = inference.app;

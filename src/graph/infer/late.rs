@@ -7,7 +7,7 @@ use crate::app::{Id, Resource};
 use crate::argocd::phase::Phase;
 use crate::graph::earliest::earliest;
 use crate::graph::{Order, Role};
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 pub fn is_autoscaler(resource: &Resource) -> bool {
     matches!(

@@ -114,7 +114,7 @@ impl Inference<'_> {
     /// Keeps an object from coming before those of a group that it was not before in the input.
     fn follow(&mut self, rule: &'static Rule, id: Id, group: &mut Group, broken: IfBroken) {
         let (app, except) = (self.app, group.positions(self.app, [id]));
-        let mends = rule.strict && app.settings.infer == Infer::Full;
+        let mends = rule.strict && app.settings.order.infer == Infer::Full;
         for run in self.same_phase(rule, id, group, broken) {
             let tiers = &group.members[run.clone()];
             let own = run.start

@@ -28,7 +28,7 @@ pub fn review(
     awaited: &[bool],
     findings: &mut Vec<Finding>,
 ) {
-    if app.settings.infer == Infer::None {
+    if app.settings.order.infer == Infer::None {
         return;
     }
     let mut causes: BTreeMap<(Code, Node), Vec<&Doubt>> = BTreeMap::new();
@@ -204,6 +204,6 @@ fn suspended(app: &App, waves: &[i64], id: Id) -> Option<Finding> {
         .about(id, None);
     let help =
         "resume it, or let it go in the last wave: no hook, later wave or dependent may follow it";
-    argocd::health::is_checked(&one.group, &one.kind, &app.settings.health_checked)
+    argocd::health::is_checked(&one.group, &one.kind, &app.settings.order.health_checked)
         .then(|| finding.help(help))
 }

@@ -9,7 +9,7 @@ use crate::app::{App, Id, pod};
 use crate::argocd::kinds::KindId;
 use crate::argocd::phase::Phase;
 use crate::graph::group::Group;
-use crate::manifest::Value;
+use crate::yaml::Value;
 
 /// The fail-closed webhooks that share a kind and selectors.
 struct Guard {

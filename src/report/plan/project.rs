@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::app::App;
-use crate::manifest::Object;
+use crate::k8s::manifest::Object;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Allowance<'a> {

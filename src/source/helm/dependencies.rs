@@ -7,7 +7,6 @@ use serde_json::{Value as Json, json};
 
 use super::helm;
 use crate::finding::{Fallible, Finding};
-use crate::manifest;
 use crate::settings::Settings;
 use crate::source::scratch::{Links, Scratch};
 use crate::source::{Files, paths, program, yaml};
@@ -147,7 +146,7 @@ impl Dependencies {
         )?;
         let bytes = std::fs::read(String::from_utf8_lossy(&path).trim()).unwrap_or_default();
         // Its faults are not reported: it holds passwords, and is not the app's.
-        let documents = manifest::read_whole(String::new(), bytes).unwrap_or_default();
+        let documents = crate::yaml::read_whole(String::new(), bytes).unwrap_or_default();
         Ok(documents
             .iter()
             .flat_map(|one| one.root().all("repositories"))

@@ -10,7 +10,7 @@ use self::dependencies::Dependencies;
 use super::scratch::Scratch;
 use super::{Files, cluster, paths, program, rendered, repository};
 use crate::finding::Fallible;
-use crate::manifest::Input;
+use crate::k8s::manifest::Input;
 use crate::settings::Settings;
 
 pub fn render(path: &Path, settings: &Settings, files: &mut Files) -> Fallible<Vec<Input>> {

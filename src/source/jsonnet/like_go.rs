@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::manifest;
+use crate::yaml;
 
 /// Goes before each file, on its first line. The library has no other way to change `std`.
 pub const PRELUDE: &str = "local __std = std; local std = __std + import '<like go>'; ";
@@ -19,7 +19,7 @@ pub const OVERRIDES: &str = "{
 /// YAML 1.1, where `0644` is octal and `<<` merges. With any `---` it is a list, in which empty documents count.
 pub fn parse_yaml(text: &str) -> Option<Json> {
     let one = |text: &str| {
-        let documents = manifest::read_whole(String::new(), text.into()).ok()?;
+        let documents = yaml::read_whole(String::new(), text.into()).ok()?;
         Some(
             documents
                 .first()

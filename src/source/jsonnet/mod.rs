@@ -15,8 +15,8 @@ use rsjsonnet_lang::program::{Program, Thunk, Value};
 use self::importer::Importer;
 use super::{Files, paths, rendered, repository};
 use crate::finding::{Code, Fallible, Finding};
+use crate::k8s::manifest::Input;
 use crate::limits::JSONNET_DEPTH;
-use crate::manifest::Input;
 use crate::settings::Settings;
 use crate::settings::sources::Pair;
 

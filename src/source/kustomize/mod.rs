@@ -10,10 +10,10 @@ use self::edit::Edits;
 use self::survey::Survey;
 use super::scratch::{Links, Scratch};
 use super::{Files, cluster, paths, program, rendered, repository};
-use crate::app::Renames;
 use crate::finding::{Code, Fallible, Finding};
-use crate::manifest::Input;
+use crate::k8s::manifest::Input;
 use crate::settings::Settings;
+use crate::source::Renames;
 
 pub const FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

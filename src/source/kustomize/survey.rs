@@ -9,11 +9,11 @@ use std::rc::Rc;
 
 use super::edit::Edits;
 use super::file_in;
-use crate::app::Renames;
 use crate::finding::{Code, Fallible, Finding};
 use crate::limits;
-use crate::manifest::{Document, Value};
+use crate::source::Renames;
 use crate::source::{Files, files, paths, yaml};
+use crate::yaml::{Document, Value};
 
 /// Fields that name files, as `path` or `key=path`.
 const FILE_FIELDS: [&str; 16] = [

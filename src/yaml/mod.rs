@@ -24,5 +24,5 @@ pub use cross_check::cross_check;
 pub use object::Object;
 pub use scalar::quoted;
 pub use splice::Change;
-pub use stream::{Edited, Input, Manifests, Rules, read_whole};
+pub use stream::{Edited, Input, InputKind, Manifests, read_whole};
 pub use tree::{Document, Entry, Value};

@@ -162,7 +162,10 @@ fn metadata(value: Value<'_>) -> Result<Value<'_>, (String, &'static str)> {
             NEEDS
         };
         return Err((
-            format!("this document is {}, not a Kubernetes object", value.sort()),
+            format!(
+                "this document is {}, not a Kubernetes object",
+                value.type_name()
+            ),
             help,
         ));
     }
@@ -187,7 +190,7 @@ fn metadata(value: Value<'_>) -> Result<Value<'_>, (String, &'static str)> {
     text("apiVersion").ok_or_else(|| (format!("{kind}/{name} has no `apiVersion`"), NEEDS))?;
     match metadata.get("annotations") {
         Some(other) if !other.is_map() && !other.is_null() => Err((
-            format!("the annotations of {kind}/{name} are {}", other.sort()),
+            format!("the annotations of {kind}/{name} are {}", other.type_name()),
             "write them as `key: value` lines",
         )),
         _ => Ok(metadata),

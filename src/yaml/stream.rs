@@ -22,12 +22,12 @@ pub struct Input {
     /// What messages call it.
     pub name: String,
     pub bytes: Vec<u8>,
-    pub rules: Rules,
+    pub kind: InputKind,
 }
 
 /// How Argo CD would read an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rules {
+pub enum InputKind {
     /// Documents, all of which must be objects.
     Stream,
     /// A YAML file of a plain directory: passed over if it can't be read and doesn't look like a manifest.
@@ -83,7 +83,7 @@ impl Manifests {
 
     fn read_input(&self, input: Input) -> (Option<File>, Vec<Finding>) {
         let mut findings = Vec::new();
-        let (text, ranges) = open(input.name, input.bytes, input.rules, &mut findings);
+        let (text, ranges) = open(input.name, input.bytes, input.kind, &mut findings);
         let one = |range| self.spent.parse(&text, range, Detail::Lean);
         let parsed: Vec<Result<Parsed, Fault>> = ranges.into_par_iter().filter_map(one).collect();
 
@@ -103,7 +103,7 @@ impl Manifests {
                 .iter()
                 .all(|word| text.body.contains(word))
         };
-        if input.rules == Rules::YamlFile && undecodable && !manifest_like() {
+        if input.kind == InputKind::YamlFile && undecodable && !manifest_like() {
             tracing::info!("passing over {}: it is not a manifest", text.name);
             return (None, ignored_declaration(&text).into_iter().collect());
         }
@@ -207,7 +207,7 @@ impl Manifests {
 /// The documents of a file that is not a manifest, such as the settings, with nothing opaque.
 pub fn read_whole(name: String, bytes: Vec<u8>) -> Result<Vec<Document>, Vec<Finding>> {
     let mut findings = Vec::new();
-    let (text, ranges) = open(name, bytes, Rules::Stream, &mut findings);
+    let (text, ranges) = open(name, bytes, InputKind::Stream, &mut findings);
     let spent = Spent::default();
     let parsed = ranges
         .into_iter()
@@ -251,7 +251,7 @@ fn sort_out(
 fn open(
     name: String,
     bytes: Vec<u8>,
-    rules: Rules,
+    rules: InputKind,
     findings: &mut Vec<Finding>,
 ) -> (Arc<Text>, Vec<Range<usize>>) {
     let decode::Decoded { mut body, invalid } = decode::decode(bytes);
@@ -264,7 +264,7 @@ fn open(
     findings.extend(invalid.map(|offset| complaint::encoding(&text, offset, rules)));
 
     let fatal = match rules {
-        Rules::JsonFile => complaint::json_file(&text, json::values(&text.body)),
+        InputKind::JsonFile => complaint::json_file(&text, json::values(&text.body)),
         _ if split.is_too_long() => Some(too_many_objects()),
         _ => split
             .bad_json

@@ -201,7 +201,7 @@ impl<'a> Value<'a> {
     }
 
     /// What sort of value this is, for a message.
-    pub fn sort(self) -> &'static str {
+    pub fn type_name(self) -> &'static str {
         match self.resolved() {
             Some(Json::Null) => "empty",
             Some(Json::Bool(_)) => "a boolean",

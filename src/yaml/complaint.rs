@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::parse::{Fault, Problem};
-use super::{Document, Object, Rules};
+use super::{Document, InputKind, Object};
 use crate::finding::{Code, Finding, Span, Text};
 use crate::limits;
 
@@ -68,10 +68,10 @@ pub fn explain(text: &Arc<Text>, fault: Fault) -> Finding {
         .help(help)
 }
 
-pub fn encoding(text: &Arc<Text>, offset: usize, rules: Rules) -> Finding {
+pub fn encoding(text: &Arc<Text>, offset: usize, rules: InputKind) -> Finding {
     let message = format!("{} is not valid UTF-8", text.name);
     let finding = match rules {
-        Rules::Stream => Finding::error(Code::Encoding, message),
+        InputKind::Stream => Finding::error(Code::Encoding, message),
         _ => Finding::warning(Code::Encoding, message)
             .note("as in Argo CD, each invalid byte is read as U+FFFD"),
     };

@@ -1,0 +1,3 @@
+//! Kubernetes objects, as far as order depends on them.
+
+pub mod manifest;
