@@ -1,13 +1,11 @@
 //! What must hold for any input. `fuzz/` runs these under libFuzzer, and the tests below on seeded mutations.
 
-use std::collections::BTreeSet;
-
-use crate::app::keys::DECLARATIONS;
+use crate::app::{self, Outcome};
+use crate::declare::key::Key;
 use crate::k8s::manifest::{Input, InputKind};
-use crate::pipeline::{self, Outcome};
 use crate::report;
 use crate::settings::AppSettings;
-use crate::source::Loaded;
+use crate::source::Renames;
 use crate::yaml::{self};
 
 fn render(bytes: &[u8]) -> (Outcome, Vec<u8>) {
@@ -18,15 +16,7 @@ fn render(bytes: &[u8]) -> (Outcome, Vec<u8>) {
     }];
     let mut settings = AppSettings::default();
     settings.context.namespace = Some("home".to_owned());
-    let outcome = pipeline::order(
-        Loaded {
-            inputs,
-            ..Loaded::default()
-        },
-        settings,
-        BTreeSet::new(),
-        Vec::new(),
-    );
+    let outcome = app::order(inputs, Renames::default(), settings, Vec::new());
     report::findings::text(&outcome.findings);
     let mut out = Vec::new();
     outcome
@@ -45,14 +35,14 @@ fn renders_again(bytes: &[u8]) {
             "{}",
             report::findings::text(&second.findings)
         );
-        assert_eq!(first.app.resources.len(), second.app.resources.len());
+        assert_eq!(first.app.item_count(), second.app.item_count());
     }
 }
 
 /// The reader, the skimmer and the splicer, and for what may be an object the whole pipeline.
 pub fn manifests(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    yaml::cross_check(&text);
+    crate::k8s::manifest::cross_check(&text);
     if text.contains("kind") {
         renders_again(bytes);
     }
@@ -61,7 +51,7 @@ pub fn manifests(bytes: &[u8]) {
 /// The parsers of references, selectors, gate items and the other annotations. The first character picks the key.
 pub fn declarations(text: &str) {
     let mut chars = text.chars();
-    let key = DECLARATIONS[chars.next().map_or(0, |first| first as usize) % DECLARATIONS.len()];
+    let key = Key::ALL[chars.next().map_or(0, |first| first as usize) % Key::ALL.len()];
     let pod = |name: &str, rest: &str| {
         format!("apiVersion: v1\nkind: Pod\nmetadata:\n  name: {name}\n  labels: {{a: b}}\n{rest}")
     };

@@ -5,17 +5,15 @@
 mod app;
 mod argocd;
 mod cli;
-mod expand;
+mod declare;
 mod finding;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod graph;
 mod k8s;
 mod limits;
-mod pipeline;
 mod report;
-mod rewrite;
-mod schedule;
+mod rules;
 mod settings;
 mod source;
 mod yaml;

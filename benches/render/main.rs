@@ -1,4 +1,5 @@
-//! Speed and memory of `render`, as ratios within one run: `scripts/with-tools cargo bench -- [STREAM.yaml]`.
+//! Speed and memory of `render`, as ratios within one run:
+//! `scripts/with-tools cargo bench -- [STREAM.yaml]`.
 
 #[allow(dead_code)]
 #[path = "../../tests/support/objects.rs"]

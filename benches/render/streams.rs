@@ -15,14 +15,23 @@ pub fn one_dependency() -> String {
 /// Like an operator's release: mostly CRD schemas. For want of a real one.
 pub fn operator() -> String {
     fn schema(depth: usize) -> Value {
-        let description = "What this field is for, at the length that API documentation has.\nMore about its defaults.";
+        let description = "What this field is for, at the length that API documentation has.\n\
+            More about its defaults.";
         let fields = (0..if depth == 0 { 0 } else { 5 })
             .map(|number| (format!("field{number}"), schema(depth - 1)));
-        json!({"description": description, "type": "object", "properties": fields.collect::<serde_json::Map<_, _>>()})
+        json!({
+            "description": description,
+            "type": "object",
+            "properties": fields.collect::<serde_json::Map<_, _>>(),
+        })
     }
     let crd = |number: usize| {
         let versions = json!([{"name": "v1", "schema": {"openAPIV3Schema": schema(4)}}]);
-        let spec = json!({"group": "example.test", "names": {"kind": format!("Kind{number}")}, "versions": versions});
+        let spec = json!({
+            "group": "example.test",
+            "names": {"kind": format!("Kind{number}")},
+            "versions": versions,
+        });
         object(&format!(
             "CustomResourceDefinition/kind{number}s.example.test"
         ))
@@ -62,12 +71,21 @@ pub fn selector(objects: usize) -> String {
     stream(&(0..objects).map(one).collect::<Vec<_>>())
 }
 
-/// Teams of ten objects, with the same names in each namespace, that meet most of the inferred rules.
+/// Teams of ten objects, with the same names in each namespace, that meet most of the inferred
+/// rules.
 pub fn mix(objects: usize) -> String {
     let team = |number: usize| {
         let named = |label: &str| object(&label.replace('/', &format!("/team{number}/")));
         let pod = json!({
-            "containers": [{"name": "main", "envFrom": [{"configMapRef": {"name": "env"}}, {"secretRef": {"name": "db-app"}}]}],
+            "containers": [
+                {
+                    "name": "main",
+                    "envFrom": [
+                        {"configMapRef": {"name": "env"}},
+                        {"secretRef": {"name": "db-app"}},
+                    ],
+                },
+            ],
             "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}],
         });
         [

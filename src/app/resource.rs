@@ -1,99 +1,151 @@
-//! One node of the order: an object, with what Argo CD makes of it.
+//! An object, with what Argo CD and the rules make of it.
 
-use super::declared::Declared;
-use super::keys;
 use crate::argocd;
-use crate::argocd::kinds::{self, KindId, Kinds};
-use crate::argocd::phase::{self, Phases};
-use crate::finding::{Code, Finding, Span};
+use crate::argocd::phase::{Phases, Timing};
+use crate::declare::declarations::Declarations;
+use crate::declare::generated::Generated;
+use crate::declare::wait::CrdName;
+use crate::declare::written::Written;
+use crate::finding::{ObjectKey, Span};
+use crate::graph::ItemId;
+use crate::k8s::kind;
+use crate::k8s::kind_ref::KindRef;
+use crate::k8s::kinds::{KindId, Kinds};
 use crate::k8s::manifest::Object;
+use crate::k8s::pod::PodSpec;
+use crate::k8s::volumes::Volumes;
+use crate::k8s::well_known::{CONFIG_MAP, SECRET};
+use crate::rules::{ObjectFacts, Profile};
 use crate::settings::{AppSettings, ExistingWaves};
-
-/// An index into the app's resources, and the resource's node in the graph.
-pub type Id = usize;
 
 pub struct Resource {
     pub object: Object,
-    /// Objects that get the same wave: earlier copies of this one, or a gate's account and rights.
-    pub followers: Vec<Object>,
+    /// Earlier copies of the object, which Argo CD drops. They get the same changes.
+    pub duplicates: Vec<Object>,
     pub kind_id: KindId,
     pub group: String,
     pub kind: String,
-    /// `None` for a cluster-scoped object. Empty where it names none and the app's destination is not known.
+    /// `None` for a cluster-scoped object. Empty where it names none and the app's destination is
+    /// not known.
     pub namespace: Option<String>,
     /// The name in the output. For an object that stays nameless, its `generateName`.
     pub name: String,
     /// The name or `generateName` that the user wrote.
-    pub first_name: String,
+    pub written_name: String,
+    /// Its place among the objects with the same written name.
+    pub occurrence: usize,
     /// How messages name it: the shortest reference that fits it alone.
     pub label: String,
     pub is_hook: bool,
-    pub is_gate: bool,
     pub phases: Phases,
     /// The wave that Argo CD would read in the input.
     pub wave: i64,
-    /// The wave that it starts from. A new gate has none, and takes that of the first object that waits for it.
-    pub tier: Option<i64>,
-    pub declared: Declared,
+    /// The wave that it starts from.
+    pub tier: i64,
+    pub has_health_check: bool,
+    pub pod: Option<PodSpec>,
+    pub volumes: Volumes,
+    pub profile: Profile,
+    pub declared: Declarations,
+    pub implied: Implied,
+}
+
+/// What the tool takes an object to ask for, although nobody wrote it there.
+#[derive(Default)]
+pub struct Implied {
+    /// It has no name and `Replace=true`, and so goes last. The span is its `generateName`.
+    pub last: Option<Span>,
+    /// It depends on these, and waits for its CRD.
+    pub installers: Vec<Installer>,
+}
+
+/// An object whose `installs-crds` lists the kind of another.
+pub struct Installer {
+    pub id: ItemId,
+    pub crd: Written<CrdName>,
 }
 
 impl Resource {
-    pub(super) fn new(object: Object, kinds: &mut Kinds, settings: &AppSettings) -> Self {
+    /// Reads its identity and its place in the input's order. `load` reads the rest.
+    pub(super) fn new(object: Object, kinds: &Kinds, settings: &AppSettings) -> Self {
         let kind_id = kinds.of(&object);
         let kind = &kinds[kind_id];
-        let written = object.metadata().text_at("namespace");
-        // The scope of a custom kind may be a guess, which a namespace on the object overrules.
-        let cluster = kind.cluster && (written.is_none() || kind.is_certain);
-        let namespace = (!cluster).then(|| {
-            written
-                .or(settings.context.namespace.as_deref())
-                .unwrap_or_default()
-                .to_owned()
-        });
+        let written_namespace = object.metadata().text_at("namespace");
+        let namespace = if kind.is_cluster_scoped(written_namespace) {
+            None
+        } else {
+            let destination = settings.context.namespace.as_deref();
+            Some(
+                written_namespace
+                    .or(destination)
+                    .unwrap_or_default()
+                    .to_owned(),
+            )
+        };
+        let generated = Generated::of(&object);
         let name = object.name_or_prefix().to_owned();
-        let first_name = keys::generated(&object, keys::FIRST_NAME)
-            .unwrap_or(&name)
-            .to_owned();
-        let (is_hook, phases) = phase::classify(&object);
+        let written_name = match generated {
+            Some(Generated::Name(before)) => before.to_owned(),
+            _ => name.clone(),
+        };
+        let Timing { is_hook, phases } = Timing::of(&object);
         let wave = argocd::written_wave(&object).map_or(0, |(wave, _)| wave);
-        let tier = match settings.order.existing_waves {
-            ExistingWaves::Replace if is_hook => keys::generated(&object, keys::FIRST_WAVE)
-                .and_then(|first| first.parse().ok())
-                .unwrap_or(wave),
-            ExistingWaves::Replace if !phases.is_empty() => 0,
+        let tier = match (settings.order.existing_waves, generated) {
+            (ExistingWaves::Replace, Some(Generated::Wave(before))) if is_hook => before,
+            (ExistingWaves::Replace, _) if !is_hook && !phases.is_empty() => 0,
             _ => wave,
         };
         Self {
-            label: format!("{}/{first_name}", kind.kind),
+            label: format!("{}/{written_name}", kind.kind),
             group: kind.group.clone(),
             kind: kind.kind.clone(),
-            followers: Vec::new(),
-            is_gate: false,
-            tier: Some(tier),
-            declared: Declared::default(),
             object,
+            duplicates: Vec::new(),
             kind_id,
             namespace,
             name,
-            first_name,
+            written_name,
+            occurrence: 0,
             is_hook,
             phases,
             wave,
+            tier,
+            has_health_check: false,
+            pod: None,
+            volumes: Volumes::default(),
+            profile: Profile::default(),
+            declared: Declarations::default(),
+            implied: Implied::default(),
         }
     }
 
-    pub fn is(&self, group: &str, kind: &str) -> bool {
-        self.kind == kind && self.group == group
+    pub(super) fn facts<'a>(&'a self, kinds: &'a Kinds) -> ObjectFacts<'a> {
+        ObjectFacts {
+            object: &self.object,
+            kind: &kinds[self.kind_id],
+            namespace: self.scope(),
+            has_health_check: self.has_health_check,
+            pod: self.pod.as_ref(),
+            volumes: &self.volumes,
+        }
+    }
+
+    pub fn key(&self) -> ObjectKey {
+        ObjectKey {
+            group: self.group.clone(),
+            kind: self.kind.clone(),
+            namespace: self.namespace.clone(),
+            name: self.written_name.clone(),
+            occurrence: self.occurrence,
+        }
+    }
+
+    pub fn is(&self, kind: &KindRef) -> bool {
+        kind.matches(&self.group, &self.kind)
     }
 
     pub fn is_custom(&self) -> bool {
-        kinds::is_custom(&self.group)
-    }
-
-    /// Where its wave is written, or else its name.
-    pub fn wave_span(&self) -> Span {
-        argocd::written_wave(&self.object)
-            .map_or_else(|| self.object.span(), |(_, entry)| entry.span())
+        kind::is_custom(&self.group)
     }
 
     /// Whether a successful sync applies it.
@@ -101,30 +153,49 @@ impl Resource {
         !self.phases.is_empty()
     }
 
+    /// Whether an inferred rule may move it.
+    pub fn may_move(&self) -> bool {
+        self.is_applied() && !self.declared.opts_out
+    }
+
+    pub fn starts_pods(&self) -> bool {
+        self.pod.as_ref().is_some_and(|pod| pod.starts)
+    }
+
     /// The namespace, or nothing.
     pub fn scope(&self) -> &str {
         self.namespace.as_deref().unwrap_or_default()
     }
 
-    pub(super) fn move_to_declared_phase(&mut self) -> Option<Finding> {
-        let phase = self.declared.phase.as_ref()?;
-        if !self.is_hook {
-            let message = format!(
-                "{} has `phase`, which only moves an existing hook",
-                self.label
-            );
-            let help = format!(
-                "to make it a hook, write `{}: {}`",
-                argocd::HOOK,
-                phase.value.name()
-            );
-            return Some(
-                Finding::error(Code::BadAnnotation, message)
-                    .at(phase.span.clone())
-                    .help(help),
-            );
+    /// Where its wave is written, or else its name.
+    pub fn wave_span(&self) -> Span {
+        match argocd::written_wave(&self.object) {
+            Some((_, entry)) => entry.span(),
+            None => self.object.span(),
         }
-        self.phases = phase.value.into();
-        None
+    }
+
+    /// What puts it in the last wave of its phase, if anything does.
+    pub fn last(&self) -> Option<&Span> {
+        self.declared.last.as_ref().or(self.implied.last.as_ref())
+    }
+
+    /// Whether it has a dependency or a wait, declared or implied.
+    pub fn has_dependencies(&self) -> bool {
+        self.declared.has_needs() || !self.implied.installers.is_empty()
+    }
+
+    pub fn asks_for_order(&self) -> bool {
+        self.declared.asks_for_order() || self.has_dependencies() || self.last().is_some()
+    }
+
+    /// The name of a ConfigMap or Secret without the hash that Kustomize's generators add.
+    pub fn unhashed_name(&self) -> Option<&str> {
+        if !self.is(&CONFIG_MAP) && !self.is(&SECRET) {
+            return None;
+        }
+        let (stem, hash) = self.name.rsplit_once('-')?;
+        let is_hash = hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
+        is_hash.then_some(stem)
     }
 }

@@ -1,6 +1,6 @@
 //! Hooks, and the phases of a sync in which an object is applied.
 
-use super::{HELM_HOOK, HOOK, comma_list};
+use super::annotations::{HELM_HOOK, HOOK, comma_list};
 use crate::k8s::manifest::Object;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -14,11 +14,23 @@ impl Phase {
     pub const ALL: [Self; 3] = [Self::PreSync, Self::Sync, Self::PostSync];
 
     pub fn name(self) -> &'static str {
-        ["PreSync", "Sync", "PostSync"][self as usize]
+        match self {
+            Self::PreSync => "PreSync",
+            Self::Sync => "Sync",
+            Self::PostSync => "PostSync",
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|phase| phase.name() == name)
+    }
+
+    fn of_helm_hook(name: &str) -> Option<Self> {
+        match name {
+            "pre-install" | "pre-upgrade" => Some(Self::PreSync),
+            "post-install" | "post-upgrade" => Some(Self::PostSync),
+            _ => None,
+        }
     }
 }
 
@@ -58,11 +70,29 @@ impl From<Phase> for Phases {
 
 impl FromIterator<Phase> for Phases {
     fn from_iter<T: IntoIterator<Item = Phase>>(phases: T) -> Self {
-        Self(
-            phases
-                .into_iter()
-                .fold(0, |bits, phase| bits | Self::from(phase).0),
-        )
+        let mut bits = 0;
+        for phase in phases {
+            bits |= Self::from(phase).0;
+        }
+        Self(bits)
+    }
+}
+
+/// One value for each phase.
+#[derive(Clone, Copy, Default)]
+pub struct PerPhase<T>(pub [T; 3]);
+
+impl<T> std::ops::Index<Phase> for PerPhase<T> {
+    type Output = T;
+
+    fn index(&self, phase: Phase) -> &T {
+        &self.0[phase as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<Phase> for PerPhase<T> {
+    fn index_mut(&mut self, phase: Phase) -> &mut T {
+        &mut self.0[phase as usize]
     }
 }
 
@@ -73,39 +103,47 @@ pub fn hook_types() -> impl Iterator<Item = &'static str> {
     SYNC_TYPES.into_iter().chain(["PreDelete", "PostDelete"])
 }
 
-/// Whether an object is a hook, and its phases.
-pub fn classify(object: &Object) -> (bool, Phases) {
-    let own: Vec<&str> = comma_list(object, HOOK)
-        .filter(|name| SYNC_TYPES.contains(name))
-        .collect();
-    if !own.is_empty() {
-        return (
-            own.iter().any(|&name| name != "Skip"),
-            own.into_iter().filter_map(Phase::named).collect(),
-        );
-    }
-    if object.annotation(HOOK).is_none()
-        && object
-            .annotation(HELM_HOOK)
-            .is_none_or(|hook| hook == "crd-install")
-    {
-        return (false, Phase::Sync.into());
-    }
-    let phase = |name| match name {
-        "pre-install" | "pre-upgrade" => Some(Phase::PreSync),
-        "post-install" | "post-upgrade" => Some(Phase::PostSync),
-        _ => None,
-    };
-    (
-        true,
-        comma_list(object, HELM_HOOK).filter_map(phase).collect(),
-    )
+/// How a sync treats an object.
+pub struct Timing {
+    pub is_hook: bool,
+    pub phases: Phases,
 }
 
-/// The hook annotation that keeps an object out of a sync, for a message.
+impl Timing {
+    pub fn of(object: &Object) -> Self {
+        let types: Vec<&str> = comma_list(object, HOOK)
+            .filter(|name| SYNC_TYPES.contains(name))
+            .collect();
+        if !types.is_empty() {
+            return Self {
+                is_hook: types.iter().any(|&name| name != "Skip"),
+                phases: types.into_iter().filter_map(Phase::named).collect(),
+            };
+        }
+        let has_helm_hook = object
+            .annotation(HELM_HOOK)
+            .is_some_and(|hook| hook != "crd-install");
+        if object.annotation(HOOK).is_none() && !has_helm_hook {
+            return Self {
+                is_hook: false,
+                phases: Phase::Sync.into(),
+            };
+        }
+        Self {
+            is_hook: true,
+            phases: comma_list(object, HELM_HOOK)
+                .filter_map(Phase::of_helm_hook)
+                .collect(),
+        }
+    }
+}
+
+/// An object's hook annotation, for a message.
 pub fn written_hook(object: &Object) -> String {
-    let written = |key| Some(format!("{key}: {}", object.annotation(key)?));
-    written(HOOK)
-        .or_else(|| written(HELM_HOOK))
-        .unwrap_or_default()
+    for key in [HOOK, HELM_HOOK] {
+        if let Some(value) = object.annotation(key) {
+            return format!("{key}: {value}");
+        }
+    }
+    String::new()
 }

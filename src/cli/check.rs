@@ -5,17 +5,40 @@ use std::path::Path;
 
 use clap::{ArgMatches, Command};
 
-use super::output::{self, Output};
-use super::{Status, examples, request};
+use super::arguments;
+use super::format::Format;
+use super::help::examples;
+use super::load::load;
+use super::output::{Output, Status};
 use crate::finding::words;
-use crate::pipeline;
 use crate::report::findings;
 
+pub const NAME: &str = "check";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CheckFormat {
+    Text,
+    Json,
+    Github,
+}
+
+impl Format for CheckFormat {
+    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Github];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Json => "json",
+            Self::Github => "github",
+        }
+    }
+}
+
 pub fn command() -> Command {
-    Command::new("check")
+    Command::new(NAME)
         .about("Print only the errors, warnings and notes")
-        .arg(output::argument(&["text", "json", "github"]))
-        .args(request::arguments())
+        .arg(CheckFormat::argument())
+        .args(arguments::shared())
         .after_help(examples(&[
             (
                 "check apps/shop",
@@ -29,22 +52,22 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let outcome = pipeline::run(&request::request(matches));
-    let stdout = match output::format(matches) {
-        "json" => findings::json(&outcome.app, &outcome.findings),
-        "github" => findings::github(&outcome.findings, |name| Path::new(name).is_file()),
-        _ if outcome.findings.is_empty() => {
-            format!(
-                "No findings in {}.\n",
-                words::count(outcome.app.resources.len(), "object")
-            )
+    let outcome = load(&arguments::request(matches)).outcome;
+    let stdout = match CheckFormat::chosen(matches) {
+        CheckFormat::Text if outcome.findings.is_empty() => {
+            let objects = words::count(outcome.app.item_count(), "object");
+            format!("No findings in {objects}.\n")
         }
-        _ => findings::text(&outcome.findings),
+        CheckFormat::Text => findings::text(&outcome.findings),
+        CheckFormat::Json => findings::json(&outcome.app, &outcome.findings),
+        CheckFormat::Github => {
+            findings::github(&outcome.findings, |name| Path::new(name).is_file())
+        }
     };
-    Output {
+    let output = Output {
         stdout,
         stderr: String::new(),
         status: Status::of(&outcome),
-    }
-    .print()
+    };
+    output.print()
 }

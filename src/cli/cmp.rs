@@ -1,16 +1,21 @@
 //! `cmp`: what `plugin.yaml` runs, in the app's directory and with Argo CD's environment.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::{ArgMatches, Command};
 
-use super::{Status, print_manifests};
-use crate::pipeline;
+use super::load::{Request, load};
+use super::output::{Status, print_manifests};
+use super::process::Process;
+use crate::argocd::environment::{self, BuildEnvironment};
 use crate::settings::parameters;
-use crate::source::Request;
+use crate::source::{AppSource, Checkout, Definition};
+
+pub const NAME: &str = "cmp";
 
 pub fn command() -> Command {
-    Command::new("cmp")
+    Command::new(NAME)
         .about("Run as Argo CD's config management plugin")
         .subcommand_required(true)
         .subcommand(
@@ -25,11 +30,23 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     if matches.subcommand_name() == Some("parameters") {
-        return writeln!(io::stdout(), "{:#}", parameters::announcement()).map(|()| Status::Done);
+        writeln!(io::stdout(), "{:#}", parameters::announcement())?;
+        return Ok(Status::Done);
     }
-    print_manifests(pipeline::run(&Request {
-        paths: vec![".".into()],
-        in_sidecar: true,
-        ..Request::default()
-    }))
+    print_manifests(load(&sidecar_request()).outcome)
+}
+
+fn sidecar_request() -> Request {
+    let process = Process::read();
+    let environment = BuildEnvironment::from_variables(&process.variables);
+    Request {
+        checkout: Checkout::uploaded(&process.directory, environment.source_path.as_deref()),
+        source: AppSource {
+            definition: Definition::Plugin(environment::parameters(&process.variables)),
+            paths: vec![PathBuf::from(".")],
+            environment,
+            ..AppSource::default()
+        },
+        operator: process.operator,
+    }
 }

@@ -5,14 +5,17 @@ use std::io::{self, Write};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use super::{NAME, Status, examples};
+use super::help::{PROGRAM, examples};
+use super::output::Status;
+
+pub const NAME: &str = "completions";
 
 pub fn command() -> Command {
     let shell = Arg::new("shell")
         .value_name("SHELL")
         .required(true)
         .value_parser(value_parser!(Shell));
-    Command::new("completions")
+    Command::new(NAME)
         .about("Print shell completions")
         .arg(shell.help("The shell"))
         .after_help(examples(&[
@@ -27,11 +30,11 @@ pub fn command() -> Command {
         ]))
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
+pub fn run(matches: &ArgMatches, mut program: Command) -> io::Result<Status> {
+    let shell = *matches.get_one::<Shell>("shell").expect("it is required");
     // Into a buffer, since `generate` panics on a closed pipe.
     let mut script = Vec::new();
-    if let Some(&shell) = matches.get_one::<Shell>("shell") {
-        clap_complete::generate(shell, &mut super::command(), NAME, &mut script);
-    }
-    io::stdout().write_all(&script).map(|()| Status::Done)
+    clap_complete::generate(shell, &mut program, PROGRAM, &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(Status::Done)
 }

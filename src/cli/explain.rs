@@ -4,19 +4,22 @@ use std::io;
 
 use clap::{Arg, ArgMatches, Command};
 
-use super::output::Output;
-use super::{Status, examples, request, subject};
-use crate::app::missing;
+use super::help::examples;
+use super::load::load;
+use super::output::{Output, Status};
+use super::{arguments, reference};
+
 use crate::finding::Severity;
-use crate::pipeline;
 use crate::report::{View, explain};
+
+pub const NAME: &str = "explain";
 
 pub fn command() -> Command {
     let reference = Arg::new("reference").value_name("REF").required(true);
-    Command::new("explain")
+    Command::new(NAME)
         .about("Say why an object is in its wave, what it waits for, and what waits for it")
         .arg(reference.help("The object, written as in depends-on"))
-        .args(request::arguments())
+        .args(arguments::shared())
         .after_help(examples(&[
             ("explain Deployment/api apps/shop", ""),
             ("explain grafana platform.yaml --existing-waves replace", ""),
@@ -24,14 +27,18 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let outcome = pipeline::run(&request::request(matches));
+    let text = matches
+        .get_one::<String>("reference")
+        .expect("it is required");
+    let outcome = load(&arguments::request(matches)).outcome;
     let mut output = Output::of(&outcome, Severity::Warning);
-    if let Some((view, text)) = View::of(&outcome).zip(matches.get_one::<String>("reference")) {
-        match subject::find(view.app, text).as_deref() {
-            Ok(&[id]) => output.stdout = explain::write(&view, id),
-            Ok(many) => output.fail(&[missing::ambiguous(view.app, &subject::asked(text), many)]),
-            Err(faults) => output.fail(faults),
-        }
+    let Some(view) = View::of(&outcome) else {
+        return output.print();
+    };
+    match reference::find(view.app, text).as_deref() {
+        Ok(&[id]) => output.stdout = explain::write(&view, id),
+        Ok(many) => output.fail(&[reference::ambiguous(view.app, text, many)]),
+        Err(errors) => output.fail(errors),
     }
     output.print()
 }

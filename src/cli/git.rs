@@ -3,10 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use tempfile::TempDir;
 
-/// The user's settings that would make an export partial, run their hooks, or write into the repository.
+use crate::source::real_path;
+
+/// These turn off the user's settings that would make an export partial, run their hooks, or write
+/// into the repository.
 const OVERRIDES: [&str; 5] = [
     "core.sparseCheckout=false",
     "core.splitIndex=false",
@@ -15,88 +19,109 @@ const OVERRIDES: [&str; 5] = [
     "submodule.recurse=false",
 ];
 
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("can't run git: {0}")]
+    Spawn(#[source] io::Error),
+    #[error("{}", stderr.replace('\n', "; "))]
+    Failed { stderr: String },
+    #[error("git knows no such commit; a shallow clone may lack it")]
+    UnknownCommit { revision: OsString },
+    #[error("can't make a temporary directory: {0}")]
+    TempDir(#[source] io::Error),
+}
+
 pub struct Repository {
     pub root: PathBuf,
 }
 
+/// The files of a commit, in a temporary directory.
+pub struct Export {
+    pub root: PathBuf,
+    _removed_on_drop: TempDir,
+}
+
 impl Repository {
     /// The repository that holds an absolute path, which need not exist.
-    pub fn around(path: &Path) -> Result<Self, String> {
+    pub fn containing(path: &Path) -> Result<Self, GitError> {
         let directory = path.ancestors().find(|path| path.is_dir()).unwrap_or(path);
-        let root = output(git(directory).args(["rev-parse", "--show-toplevel"]))?;
+        let root = run(git(directory).args(["rev-parse", "--show-toplevel"]))?;
         Ok(Self {
-            root: crate::source::real_path(Path::new(&root)),
+            root: real_path(Path::new(&root)),
         })
     }
 
-    pub fn commit(&self, revision: &OsStr) -> Result<String, String> {
+    pub fn resolve_commit(&self, revision: &OsStr) -> Result<String, GitError> {
         let mut commit = OsString::from(revision);
         commit.push("^{commit}");
-        let found = output(
-            git(&self.root)
-                .args(["rev-parse", "--verify", "--quiet", "--end-of-options"])
-                .arg(commit),
-        );
-        let is_id = |id: &String| id.chars().all(|c| c.is_ascii_hexdigit());
-        found
-            .ok()
-            .filter(is_id)
-            .ok_or_else(|| "git knows no such commit; a shallow clone may lack it".to_owned())
+        let mut rev_parse = git(&self.root);
+        rev_parse
+            .args(["rev-parse", "--verify", "--quiet", "--end-of-options"])
+            .arg(commit);
+        match run(&mut rev_parse) {
+            // For `^main`, git succeeds and prints `^` before the id.
+            Ok(id) if id.chars().all(|c| c.is_ascii_hexdigit()) => Ok(id),
+            _ => Err(GitError::UnknownCommit {
+                revision: revision.to_owned(),
+            }),
+        }
     }
 
-    /// Writes all files of a commit, since a base or a subchart may be anywhere. Returns their root too.
-    pub fn export(&self, commit: &str) -> Result<(TempDir, PathBuf), String> {
-        let failure = |error| format!("can't make a temporary directory: {error}");
-        let directory = tempfile::tempdir().map_err(failure)?;
-        let real = crate::source::real_path(directory.path());
+    /// Writes all files of a commit, since a base or a subchart may be anywhere.
+    pub fn export(&self, commit: &str) -> Result<Export, GitError> {
+        let directory = tempfile::tempdir().map_err(GitError::TempDir)?;
+        let real_directory = real_path(directory.path());
         // The root keeps its name, from which that of an app may be taken.
-        let root = real
+        let root = real_directory
             .join("files")
             .join(self.root.file_name().unwrap_or_default());
         // By this the sources find the root, from which a path such as `/values.yaml` counts.
-        std::fs::create_dir_all(root.join(".git")).map_err(failure)?;
+        fs::create_dir_all(root.join(".git")).map_err(GitError::TempDir)?;
+
+        let index = real_directory.join("index");
+        run(git(&self.root)
+            .env("GIT_INDEX_FILE", &index)
+            .args(["read-tree", commit]))?;
+        // Only with a final separator is the prefix a directory.
         let mut prefix = OsString::from("--prefix=");
         prefix.push(root.join(""));
-        let index = real.join("index");
-        output(
-            git(&self.root)
-                .env("GIT_INDEX_FILE", &index)
-                .args(["read-tree", commit]),
-        )?;
-        output(
-            git(&self.root)
-                .env("GIT_INDEX_FILE", &index)
-                .args(["checkout-index", "--all"])
-                .arg(prefix),
-        )?;
-        Ok((directory, root))
+        run(git(&self.root)
+            .env("GIT_INDEX_FILE", &index)
+            .args(["checkout-index", "--all"])
+            .arg(prefix))?;
+        Ok(Export {
+            root,
+            _removed_on_drop: directory,
+        })
     }
 }
 
 fn git(directory: &Path) -> Command {
     let mut git = Command::new("git");
-    git.current_dir(directory)
-        .args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]))
-        .stdin(Stdio::null());
+    git.current_dir(directory).stdin(Stdio::null());
+    for setting in OVERRIDES {
+        git.args(["-c", setting]);
+    }
     // In a git hook these are set, and would make git take any directory for the top.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
     git
 }
 
-/// The one line that git prints, or else its complaint.
-fn output(git: &mut Command) -> Result<String, String> {
+/// Returns the one line that git prints.
+fn run(git: &mut Command) -> Result<String, GitError> {
+    let _span = tracing::info_span!("program", command = "git").entered();
     tracing::debug!("running {git:?}");
-    let output = git
-        .output()
-        .map_err(|error| format!("can't run git: {error}"))?;
-    let text = |bytes: &[u8]| {
-        String::from_utf8_lossy(bytes)
-            .trim_end_matches(['\r', '\n'])
-            .to_owned()
-    };
-    if output.status.success() {
-        Ok(text(&output.stdout))
-    } else {
-        Err(text(&output.stderr).replace('\n', "; "))
+    let output = git.output().map_err(GitError::Spawn)?;
+    if !output.status.success() {
+        return Err(GitError::Failed {
+            stderr: trimmed(&output.stderr),
+        });
     }
+    Ok(trimmed(&output.stdout))
+}
+
+fn trimmed(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes)
+        .trim_end_matches(['\r', '\n'])
+        .to_owned()
 }

@@ -4,23 +4,50 @@ use std::io;
 
 use clap::{Arg, ArgMatches, Command};
 
-use super::output::{self, Output};
-use super::{Status, examples, request, subject, watch};
+use super::format::Format;
+use super::help::examples;
+use super::load::load;
+use super::output::{Output, Status};
+use super::watch::{self, Frame};
+use super::{arguments, reference};
+use crate::app::Outcome;
 use crate::finding::Severity;
-use crate::pipeline::{self, Outcome};
 use crate::report::picture::{Picture, dot, html, mermaid, svg};
+
+pub const NAME: &str = "graph";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum GraphFormat {
+    Dot,
+    Mermaid,
+    Svg,
+    Html,
+}
+
+impl Format for GraphFormat {
+    const ALL: &'static [Self] = &[Self::Dot, Self::Mermaid, Self::Svg, Self::Html];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Dot => "dot",
+            Self::Mermaid => "mermaid",
+            Self::Svg => "svg",
+            Self::Html => "html",
+        }
+    }
+}
 
 pub fn command() -> Command {
     let focus = Arg::new("focus")
         .long("focus")
         .value_name("REF")
         .overrides_with("focus");
-    Command::new("graph")
+    Command::new(NAME)
         .about("Draw the dependencies, with a column for each wave; a cycle is drawn in red")
-        .arg(output::argument(&["dot", "mermaid", "svg", "html"]))
+        .arg(GraphFormat::argument())
         .arg(focus.help("Draw only this object, what it waits for, and what waits for it"))
         .arg(watch::argument())
-        .args(request::arguments())
+        .args(arguments::shared())
         .after_help(examples(&[
             ("graph apps/shop -o svg > shop.svg", "Needs no Graphviz"),
             (
@@ -35,31 +62,40 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let request = request::request(matches);
+    let request = arguments::request(matches);
+    let format = GraphFormat::chosen(matches);
+    let focus = matches.get_one::<String>("focus").map(String::as_str);
     watch::show(matches, &request, || {
-        let outcome = pipeline::run(&request);
-        Ok((draw(&outcome, matches), outcome.touched))
+        let loaded = load(&request);
+        Ok(Frame {
+            output: draw(&loaded.outcome, format, focus),
+            touched: loaded.touched,
+        })
     })
 }
 
 /// An app with errors is drawn too, unless nothing of it could be read.
-fn draw(outcome: &Outcome, matches: &ArgMatches) -> Output {
+fn draw(outcome: &Outcome, format: GraphFormat, focus: Option<&str>) -> Output {
     let mut output = Output::of(outcome, Severity::Warning);
-    if outcome.failed() && outcome.app.resources.is_empty() {
+    if outcome.failed() && outcome.app.item_count() == 0 {
         return output;
     }
-    let write = match output::format(matches) {
-        "mermaid" => mermaid::write,
-        "svg" => svg::write,
-        "html" => html::write,
-        _ => dot::write,
-    };
-    match matches
-        .get_one::<String>("focus")
-        .map_or(Ok(Vec::new()), |text| subject::find(&outcome.app, text))
-    {
-        Ok(focus) => output.stdout = write(&Picture::of(outcome, &focus)),
-        Err(faults) => output.fail(&faults),
+    let mut focused = Vec::new();
+    if let Some(text) = focus {
+        match reference::find(&outcome.app, text) {
+            Ok(found) => focused = found,
+            Err(errors) => {
+                output.fail(&errors);
+                return output;
+            }
+        }
     }
+    let picture = Picture::of(outcome, &focused);
+    output.stdout = match format {
+        GraphFormat::Dot => dot::write(&picture),
+        GraphFormat::Mermaid => mermaid::write(&picture),
+        GraphFormat::Svg => svg::write(&picture),
+        GraphFormat::Html => html::write(&picture),
+    };
     output
 }

@@ -1,32 +1,45 @@
 //! The old side of `plan --against`: another path, or the same paths at a git revision.
 
-use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use super::git::Repository;
+use super::git::{GitError, Repository};
+use super::load::{Loaded, Request, load};
 use crate::finding::{Code, Fallible, Finding};
-use crate::pipeline::{self, Outcome};
-use crate::settings::table;
-use crate::source::real_path;
-use crate::source::{Request, STDIN};
+use crate::settings::Setting;
+use crate::settings::shape::SettingValue;
+use crate::source::{Checkout, Definition};
 
-/// Renders the old side with the flags of the new. `None` if the app was not there yet.
+#[derive(Debug, thiserror::Error)]
+enum RevisionError {
+    #[error("standard input has no history")]
+    Stdin,
+    #[error("{} is outside the repository", path.display())]
+    OutsideRepository { path: PathBuf },
+    #[error("can't copy {}: {source}", path.display())]
+    Copy { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Git(#[from] GitError),
+}
+
+/// Loads the old side with the flags of the new. `None` if the app was not there yet.
 ///
-/// A path that exists beats a revision of the same name.
-pub fn render(old: &OsStr, new: &Request, has_revision: bool) -> Fallible<Option<Outcome>> {
+/// A path that exists beats a revision of the same name. If the new side `has_revision`, an old
+/// commit gets its own.
+pub fn load_old(old: &OsStr, new: &Request, has_revision: bool) -> Fallible<Option<Loaded>> {
+    let _span = tracing::info_span!("against", old = %old.display()).entered();
     let mut request = new.clone();
     // Its warnings are history.
-    set(&mut request, "strict", "false")?;
+    let flags = &mut request.source.overrides.flags;
+    flags.insert(Setting::Strict, SettingValue::Switch(false), None);
     if Path::new(old).exists() {
-        return Ok(Some(pipeline::run(&Request {
-            paths: vec![old.into()],
-            ..request
-        })));
+        request.source.paths = vec![old.into()];
+        return Ok(Some(load(&request)));
     }
-    at_revision(old, request, has_revision).map_err(|why| {
+    load_revision(old, request, has_revision).map_err(|error| {
         let message = format!(
-            "`{}` is no path, and can't be read as a git revision: {why}",
+            "`{}` is no path, and can't be read as a git revision: {error}",
             old.display()
         );
         let help = "give a file, a directory, or a revision such as `origin/main`";
@@ -34,77 +47,123 @@ pub fn render(old: &OsStr, new: &Request, has_revision: bool) -> Fallible<Option
     })
 }
 
-fn at_revision(
+fn load_revision(
     revision: &OsStr,
     mut request: Request,
     has_revision: bool,
-) -> Result<Option<Outcome>, String> {
-    if request.paths.iter().any(|path| path == Path::new(STDIN)) {
-        return Err("standard input has no history".to_owned());
+) -> Result<Option<Loaded>, RevisionError> {
+    if request.source.reads_stdin() {
+        return Err(RevisionError::Stdin);
     }
-    let around = |path: &Path| Repository::around(&real_path(path));
-    let repository = match (request.paths.first(), &request.application) {
-        (None, Some(application)) => around(Path::new(".")).or_else(|_| around(application))?,
-        (path, _) => around(path.map_or(Path::new("."), PathBuf::as_path))?,
+    let repository = find_repository(&request)?;
+    let commit = repository.resolve_commit(revision)?;
+    let export = repository.export(&commit)?;
+    let trees = Trees {
+        checkout: &request.checkout,
+        new_root: &repository.root,
+        old_root: &export.root,
     };
-    let commit = repository.commit(revision)?;
+
+    let source = &mut request.source;
     if has_revision {
-        set(&mut request, "revision", &commit).map_err(|fault| fault.message)?;
+        source
+            .overrides
+            .flags
+            .insert(Setting::Revision, SettingValue::Text(commit), None);
     }
-    let (_removed_on_drop, root) = repository.export(&commit)?;
-    let from_root = |path: &Path| {
-        Some(Path::new(".").join(real_path(path).strip_prefix(&repository.root).ok()?))
-    };
+    if !source.paths.is_empty() {
+        source.paths = trees.old_paths(&source.paths)?;
+        if source.paths.is_empty() {
+            return Ok(None);
+        }
+    }
+    if let Definition::ApplicationFile { path, .. } = &mut source.definition {
+        *path = trees.old_application(path)?;
+    }
+    if let Some(path) = &mut source.overrides.settings_file {
+        *path = trees.old_or_current(path);
+    }
+    for (_, path) in &mut source.overrides.flag_files {
+        *path = trees.old_or_current(path);
+    }
 
-    let had_paths = !request.paths.is_empty();
-    for path in &mut request.paths {
-        *path = from_root(path)
-            .ok_or_else(|| format!("{} is outside the repository", path.display()))?;
-    }
-    request.paths.retain(|path| root.join(path).exists());
-    if had_paths && request.paths.is_empty() {
-        return Ok(None);
-    }
-    // A file that a flag names serves both sides if the revision doesn't have it.
-    // An Application is copied for that: from its own place, its path would lead to the new files.
-    if let Some(file) = request
-        .application
-        .as_mut()
-        .filter(|file| from_root(file).is_none_or(|old| !root.join(old).exists()))
-    {
-        let copy = root.join(".git/application.yaml");
-        std::fs::copy(&file, &copy)
-            .map_err(|error| format!("can't copy {}: {error}", file.display()))?;
-        *file = copy;
-    }
-    let flag_files = request.flag_files.iter_mut().map(|(_, file)| file);
-    for file in request
-        .config
-        .iter_mut()
-        .chain(&mut request.application)
-        .chain(flag_files)
-    {
-        *file = from_root(file)
-            .filter(|old| root.join(old).exists())
-            .unwrap_or_else(|| real_path(file));
-    }
-    let mut outcome = within(&root, || pipeline::run(&request))
-        .map_err(|error| format!("can't change directory: {error}"))?;
+    // An Application's path counts from the checkout, and messages name files from there too.
+    request.checkout = Checkout::local(&export.root);
+    let mut loaded = load(&request);
     // A revision's files don't change, and are about to go.
-    outcome.touched.clear();
-    Ok(Some(outcome))
+    loaded.touched.clear();
+    Ok(Some(loaded))
 }
 
-/// An Application's path counts from the checkout that we are in, and messages name files from there too.
-fn within<T>(directory: &Path, work: impl FnOnce() -> T) -> std::io::Result<T> {
-    let home = env::current_dir()?;
-    env::set_current_dir(directory)?;
-    let result = work();
-    env::set_current_dir(home).map(|()| result)
+/// The repository of the first path. Without one, that in which an Application's path is sought.
+fn find_repository(request: &Request) -> Result<Repository, GitError> {
+    let checkout = &request.checkout;
+    if let Some(path) = request.source.paths.first() {
+        return Repository::containing(&checkout.real(path));
+    }
+    let current = Repository::containing(checkout.directory());
+    if current.is_err()
+        && let Definition::ApplicationFile { path, .. } = &request.source.definition
+    {
+        return Repository::containing(&checkout.real(path));
+    }
+    current
 }
 
-fn set(request: &mut Request, name: &str, value: &str) -> Fallible<()> {
-    table::find(name).map_or(Ok(()), |setting| {
-        request.flags.set(setting, value.into(), None)
-    })
+/// Turns the paths that the user gave into those of the same files in an exported revision.
+struct Trees<'a> {
+    checkout: &'a Checkout,
+    new_root: &'a Path,
+    old_root: &'a Path,
+}
+
+impl Trees<'_> {
+    /// A path as it counts from either root. `None` if it lies outside the repository.
+    fn relative_to_root(&self, path: &Path) -> Option<PathBuf> {
+        let real = self.checkout.real(path);
+        let relative = real.strip_prefix(self.new_root).ok()?;
+        Some(Path::new(".").join(relative))
+    }
+
+    /// The same, if the revision has it.
+    fn in_revision(&self, path: &Path) -> Option<PathBuf> {
+        self.relative_to_root(path)
+            .filter(|relative| self.old_root.join(relative).exists())
+    }
+
+    /// Those of the paths to render that the revision has.
+    fn old_paths(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, RevisionError> {
+        let mut old_paths = Vec::new();
+        for path in paths {
+            let Some(relative) = self.relative_to_root(path) else {
+                return Err(RevisionError::OutsideRepository { path: path.clone() });
+            };
+            if self.old_root.join(&relative).exists() {
+                old_paths.push(relative);
+            }
+        }
+        Ok(old_paths)
+    }
+
+    /// A file that a flag names serves both sides if the revision doesn't have it.
+    fn old_or_current(&self, file: &Path) -> PathBuf {
+        self.in_revision(file)
+            .unwrap_or_else(|| self.checkout.real(file))
+    }
+
+    /// So does an Application, but as a copy: from its own place, its path would lead to the new
+    /// files.
+    fn old_application(&self, file: &Path) -> Result<PathBuf, RevisionError> {
+        if let Some(old) = self.in_revision(file) {
+            return Ok(old);
+        }
+        let copy = self.old_root.join(".git/application.yaml");
+        match fs::copy(self.checkout.absolute(file), &copy) {
+            Ok(_) => Ok(copy),
+            Err(source) => Err(RevisionError::Copy {
+                path: file.to_owned(),
+                source,
+            }),
+        }
+    }
 }

@@ -5,33 +5,56 @@ use std::io;
 
 use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
 
-use super::output::{self, Output};
-use super::watch::{self, Shown};
-use super::{Status, examples, old, request};
+use super::arguments;
+use super::format::Format;
+use super::help::examples;
+use super::load::{Loaded, Request, load};
+use super::old::load_old;
+use super::output::{Output, Status};
+use super::watch::{self, Frame};
+use crate::app::Outcome;
 use crate::finding::{Code, Finding, Severity};
-use crate::pipeline::{self, Outcome};
-use crate::report::plan::{Sheet, against, json, markdown, text};
+use crate::report::plan::{PlanReport, against, json, markdown, text};
 use crate::report::{View, changes};
-use crate::source::Request;
+
+pub const NAME: &str = "plan";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PlanFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+impl Format for PlanFormat {
+    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Markdown];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Json => "json",
+            Self::Markdown => "markdown",
+        }
+    }
+}
 
 pub fn command() -> Command {
     let against = Arg::new("against")
         .long("against")
         .value_name("OLD")
-        .value_parser(value_parser!(OsString));
-    let against = against
+        .value_parser(value_parser!(OsString))
         .value_hint(ValueHint::AnyPath)
         .overrides_with("against");
-    Command::new("plan")
+    Command::new(NAME)
         .about(
             "Show the sync in the order in which Argo CD will run it, with reasons and an estimate",
         )
-        .arg(output::argument(&["text", "json", "markdown"]))
+        .arg(PlanFormat::argument())
         .arg(against.help(
             "Show what is created, updated, moved and pruned since OLD: a path or a git revision",
         ))
         .arg(watch::argument())
-        .args(request::arguments())
+        .args(arguments::shared())
         .after_help(examples(&[
             (
                 "plan apps/shop --watch",
@@ -49,91 +72,112 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let (request, format) = (request::request(matches), output::format(matches));
-    watch::show(matches, &request, || {
-        let outcome = pipeline::run(&request);
-        match matches.get_one::<OsString>("against") {
-            Some(old) if !outcome.failed() => compare(outcome, &request, old, format),
-            Some(_) => Ok((whole(&outcome, None, format), outcome.touched)),
-            None => Ok((
-                whole(&outcome, View::of(&outcome).as_ref(), format),
-                outcome.touched,
-            )),
-        }
+    let request = arguments::request(matches);
+    let format = PlanFormat::chosen(matches);
+    let against = matches.get_one::<OsString>("against");
+    watch::show(matches, &request, || match against {
+        Some(old) => compare(&request, old, format),
+        None => Ok(whole_plan(&request, format)),
     })
 }
 
-fn whole(outcome: &Outcome, view: Option<&View>, format: &str) -> Output {
-    let stdout = match view {
-        Some(view) if format == "json" => json::write(view, None),
-        _ => lay_out(view.map(Sheet::of).as_ref(), &outcome.findings, format),
+fn whole_plan(request: &Request, format: PlanFormat) -> Frame {
+    let Loaded { outcome, touched } = load(request);
+    let mut output = Output::of(&outcome, Severity::Note);
+    output.stdout = match View::of(&outcome) {
+        Some(view) => match format {
+            PlanFormat::Text => text::write(&PlanReport::of(&view)),
+            PlanFormat::Json => json::write(&view, None),
+            PlanFormat::Markdown => {
+                markdown::write(Some(&PlanReport::of(&view)), &outcome.findings)
+            }
+        },
+        None => write_without_plan(&outcome.findings, format),
     };
-    Output {
-        stdout,
-        ..Output::of(outcome, Severity::Note)
+    Frame { output, touched }
+}
+
+/// A comment on a pull request must say why it has no plan. The other formats leave that to stderr.
+fn write_without_plan(findings: &[Finding], format: PlanFormat) -> String {
+    match format {
+        PlanFormat::Markdown => markdown::write(None, findings),
+        PlanFormat::Text | PlanFormat::Json => String::new(),
     }
 }
 
-fn lay_out(sheet: Option<&Sheet>, findings: &[Finding], format: &str) -> String {
-    if format == "markdown" {
-        markdown::write(sheet, findings)
+fn compare(request: &Request, old_name: &OsStr, format: PlanFormat) -> io::Result<Frame> {
+    let Loaded {
+        outcome: new,
+        touched,
+    } = load(request);
+    let mut frame = Frame {
+        output: Output::of(&new, Severity::Note),
+        touched,
+    };
+    if new.failed() {
+        frame.output.stdout = write_without_plan(&new.findings, format);
+        return Ok(frame);
+    }
+
+    let has_revision = new.app.settings.context.revision.is_some();
+    let mut old = None;
+    let mut errors = Vec::new();
+    match load_old(old_name, request, has_revision) {
+        Ok(Some(loaded)) => {
+            frame.touched.extend(loaded.touched);
+            if loaded.outcome.failed() {
+                errors = old_side_errors(old_name, &loaded.outcome);
+            }
+            old = Some(loaded.outcome);
+        }
+        Ok(None) => {}
+        Err(error) => errors.push(*error),
+    }
+
+    if errors.is_empty() {
+        let old_name = old_name.to_string_lossy();
+        frame.output.stdout = write_changes(old.as_ref(), &new, &old_name, format)?;
     } else {
-        sheet.map(text::write).unwrap_or_default()
+        frame.output.stdout = write_without_plan(&errors, format);
+        frame.output.fail(&errors);
     }
+    Ok(frame)
 }
 
-fn compare(new: Outcome, request: &Request, name: &OsStr, format: &str) -> io::Result<Shown> {
-    let (mut output, mut touched) = (Output::of(&new, Severity::Note), new.touched.clone());
-    let old = old::render(name, request, new.app.settings.context.revision.is_some());
-    touched.extend(
-        old.iter()
-            .flatten()
-            .flat_map(|old| old.touched.iter().cloned()),
+fn old_side_errors(old_name: &OsStr, old: &Outcome) -> Vec<Finding> {
+    let name = old_name.display();
+    let message = format!("can't compare with `{name}`, which has the errors below");
+    let help = "compare with a version that renders, or leave out `--against`";
+    let mut errors = vec![Finding::error(Code::Unreadable, message).help(help)];
+    errors.extend(
+        old.findings
+            .iter()
+            .filter(|finding| finding.is_error())
+            .cloned(),
     );
-    let name = name.to_string_lossy();
-    let faults = match old {
-        Err(fault) => vec![*fault],
-        Ok(Some(old)) if old.failed() => {
-            let message = format!("can't compare with `{name}`, which has the errors below");
-            let help = "compare with a version that renders, or leave out `--against`";
-            let errors = old.findings.into_iter().filter(Finding::is_error);
-            [Finding::error(Code::Unreadable, message).help(help)]
-                .into_iter()
-                .chain(errors)
-                .collect()
-        }
-        Ok(old) => {
-            return Ok((
-                Output {
-                    stdout: differences(old.as_ref(), &new, &name, format)?,
-                    ..output
-                },
-                touched,
-            ));
-        }
-    };
-    output.stdout = lay_out(None, &faults, format);
-    output.fail(&faults);
-    Ok((output, touched))
+    errors
 }
 
-fn differences(
+/// `old` is `None` if the app was not there yet.
+fn write_changes(
     old: Option<&Outcome>,
     new: &Outcome,
-    name: &str,
-    format: &str,
+    old_name: &str,
+    format: PlanFormat,
 ) -> io::Result<String> {
-    let (before, after) = (
-        old.map(changes::rendered).transpose()?,
-        changes::rendered(new)?,
-    );
+    let before = old.map(changes::rendered).transpose()?;
+    let after = changes::rendered(new)?;
     let changes = changes::between(before.as_ref(), &after);
-    Ok(match View::of(new) {
-        Some(view) if format == "json" => json::write(&view, Some(&changes)),
-        view => {
-            let sheet = view
-                .map(|view| against::sheet(&view, &changes, name, old.and_then(View::of).as_ref()));
-            lay_out(sheet.as_ref(), &new.findings, format)
-        }
-    })
+    let Some(view) = View::of(new) else {
+        return Ok(write_without_plan(&new.findings, format));
+    };
+    if format == PlanFormat::Json {
+        return Ok(json::write(&view, Some(&changes)));
+    }
+    let old_view = old.and_then(View::of);
+    let report = against::report(&view, &changes, old_name, old_view.as_ref());
+    if format == PlanFormat::Markdown {
+        return Ok(markdown::write(Some(&report), &new.findings));
+    }
+    Ok(text::write(&report))
 }

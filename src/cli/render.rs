@@ -4,13 +4,17 @@ use std::io;
 
 use clap::{ArgMatches, Command};
 
-use super::{Status, examples, print_manifests, request};
-use crate::pipeline;
+use super::arguments;
+use super::help::examples;
+use super::load::load;
+use super::output::{Status, print_manifests};
+
+pub const NAME: &str = "render";
 
 pub fn command() -> Command {
-    Command::new("render")
+    Command::new(NAME)
         .about("Print the manifests with their computed waves")
-        .args(request::arguments())
+        .args(arguments::shared())
         .after_help(examples(&[
             ("render apps/shop", "A plain, Helm or Kustomize directory"),
             (
@@ -21,5 +25,5 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    print_manifests(pipeline::run(&request::request(matches)))
+    print_manifests(load(&arguments::request(matches)).outcome)
 }

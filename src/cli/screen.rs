@@ -1,4 +1,5 @@
-//! Where `--watch` prints. Each view replaces the last on a terminal and in a file, and follows it in a pipe.
+//! Where `--watch` prints. Each view replaces the last on a terminal and in a file, and follows
+//! it in a pipe.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
@@ -9,31 +10,46 @@ use super::output::Output;
 const CLEAR: &[u8] = b"\x1b[H\x1b[2J";
 
 pub struct Screen {
-    /// Stdout if it is a file, with the length that it had at the start. What `>>` found there stays.
-    file: Option<(File, u64)>,
+    /// Stdout, if it is a file.
+    file: Option<OutputFile>,
     last: Option<Output>,
+}
+
+struct OutputFile {
+    file: File,
+    /// The length that it had at the start. What `>>` found there stays.
+    start: u64,
+}
+
+impl OutputFile {
+    fn of_stdout() -> Option<Self> {
+        let file = stdout_as_file()?;
+        let metadata = file.metadata().ok()?;
+        if !metadata.is_file() {
+            return None;
+        }
+        Some(Self {
+            file,
+            start: metadata.len(),
+        })
+    }
 }
 
 impl Screen {
     pub fn new() -> Self {
-        let length = |file: &File| {
-            file.metadata()
-                .ok()
-                .filter(|metadata| metadata.is_file())
-                .map(|metadata| metadata.len())
-        };
         Self {
-            file: stdout_as_file().and_then(|file| length(&file).map(|length| (file, length))),
+            file: OutputFile::of_stdout(),
             last: None,
         }
     }
 
-    /// An unchanged view is not printed, so that output into the watched directory can't feed itself.
+    /// An unchanged view is not printed, so that output into the watched directory can't feed
+    /// itself.
     pub fn show(&mut self, output: Output) -> io::Result<()> {
         if self.last.as_ref() == Some(&output) {
             return Ok(());
         }
-        if let Some((file, start)) = &mut self.file {
+        if let Some(OutputFile { file, start }) = &mut self.file {
             file.set_len(*start)?;
             file.seek(SeekFrom::Start(*start))?;
         } else if io::stdout().is_terminal() {

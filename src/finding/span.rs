@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+/// The bytes of a block. A line number takes counting line breaks in one block only.
+const BLOCK: usize = 1024;
+
 /// The content of a file or stream, and the name that messages give it.
 #[derive(Debug)]
 pub struct Text {
     pub name: String,
     pub body: String,
-    /// The line in which each block of the body starts.
+    /// The line in which each block of the body starts. Counted when a message first needs it.
     block_lines: OnceLock<Vec<usize>>,
 }
 
@@ -23,24 +26,34 @@ impl Text {
 
     /// The line of an offset, counted from 1.
     fn line_of(&self, offset: usize) -> usize {
-        const BLOCK: usize = 1024;
-        let breaks = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
-        let lines = self.block_lines.get_or_init(|| {
-            let mut lines = vec![1];
-            self.body
-                .as_bytes()
-                .chunks(BLOCK)
-                .for_each(|block| lines.push(lines[lines.len() - 1] + breaks(block)));
-            lines
-        });
-        lines[offset / BLOCK] + breaks(&self.body.as_bytes()[offset - offset % BLOCK..offset])
+        let bytes = self.body.as_bytes();
+        let block_lines = self
+            .block_lines
+            .get_or_init(|| first_line_of_each_block(bytes));
+        let block = offset / BLOCK;
+        block_lines[block] + count_line_breaks(&bytes[block * BLOCK..offset])
     }
+}
+
+/// It has one element more than there are blocks, for an offset at the very end.
+fn first_line_of_each_block(bytes: &[u8]) -> Vec<usize> {
+    let mut line = 1;
+    let mut lines = vec![line];
+    for block in bytes.chunks(BLOCK) {
+        line += count_line_breaks(block);
+        lines.push(line);
+    }
+    lines
+}
+
+fn count_line_breaks(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
 }
 
 /// A stretch of a [`Text`].
 ///
-/// A message quotes that stretch alone, never the rest of its line: in JSON or flow style the line may also hold a
-/// Secret's values, and Argo CD shows our messages to anyone who can see the app.
+/// A message quotes that stretch alone, never the rest of its line: in JSON or flow style the line
+/// may also hold a Secret's values, and Argo CD shows our messages to anyone who can see the app.
 #[derive(Clone, Debug)]
 pub struct Span {
     text: Arc<Text>,
@@ -48,11 +61,13 @@ pub struct Span {
 }
 
 impl Span {
+    /// Any range will do: it is moved to lie within the text, and between characters.
     pub fn new(text: &Arc<Text>, range: Range<usize>) -> Self {
-        let bound = |offset: usize| text.body.floor_char_boundary(offset);
+        let start = text.body.floor_char_boundary(range.start);
+        let end = text.body.floor_char_boundary(range.end.max(range.start));
         Self {
             text: Arc::clone(text),
-            range: bound(range.start)..bound(range.end.max(range.start)),
+            range: start..end,
         }
     }
 
@@ -69,14 +84,11 @@ impl Span {
         self.text.line_of(self.range.start)
     }
 
+    /// In characters, counted from 1.
     pub fn column(&self) -> usize {
-        self.text.body[..self.range.start]
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .count()
-            + 1
+        let before = &self.text.body[..self.range.start];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        before[line_start..].chars().count() + 1
     }
 
     pub fn quote(&self) -> &str {

@@ -1,24 +1,28 @@
 //! Small helpers for the wording of messages.
 
+/// Comparing takes time by the square of the length, so longer words get no suggestion.
+const MAX_WORD_LENGTH: usize = 256;
+
 /// How many edits lie between two words, if few enough for one to be a slip for the other.
 pub fn typo_distance(word: &str, candidate: &str) -> Option<usize> {
     let allowed = (word.len().max(candidate.len()) / 3).max(1);
-    if word.len() > 256 || word.len().abs_diff(candidate.len()) > allowed {
+    if word.len() > MAX_WORD_LENGTH || word.len().abs_diff(candidate.len()) > allowed {
         return None;
     }
-    Some(strsim::osa_distance(
-        &word.to_lowercase(),
-        &candidate.to_lowercase(),
-    ))
-    .filter(|&edits| edits <= allowed)
+    let edits = strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
+    if edits > allowed {
+        return None;
+    }
+    Some(edits)
 }
 
+/// The candidate that the word is most likely a slip for. Of equals, the one that sorts first.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    candidates
+    let (_distance, nearest) = candidates
         .into_iter()
         .filter_map(|candidate| Some((typo_distance(word, candidate)?, candidate)))
-        .min()
-        .map(|near| near.1)
+        .min()?;
+    Some(nearest)
 }
 
 /// `a, b, c and 4 more`
@@ -31,13 +35,15 @@ pub fn some_of<T: AsRef<str>>(items: impl ExactSizeIterator<Item = T>, most: usi
     if hidden > 0 {
         shown.push(format!("{hidden} more"));
     }
-    match shown.pop() {
-        Some(last) if !shown.is_empty() => format!("{} and {last}", shown.join(", ")),
-        last => last.unwrap_or_default(),
+    match shown.as_slice() {
+        [] => String::new(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
 }
 
 /// `1 wave`, `2 waves`
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
 }

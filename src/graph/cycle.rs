@@ -1,118 +1,82 @@
-//! Finds the shortest loop in each knot of declarations that can't all hold.
+//! Finds the shortest cycle in each component whose edges can't all hold.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use petgraph::graph::EdgeIndex;
+use super::components::{ComponentId, Components};
+use super::edge::Link;
+use super::ids::{EdgeId, NodeId};
+use super::store::{Graph, Role};
 
-use super::earliest::Components;
-use super::{Graph, Link, Node, Order, Role};
-use crate::app::App;
-use crate::finding::{Code, Finding};
-
-/// Edges that may be followed in search of a shorter loop than the first one found in each knot.
+/// Edges that may be followed in search of a shorter cycle than the first found in each component.
 const EFFORT: usize = 5_000_000;
-const STEPS_SHOWN: usize = 20;
 
-pub fn find(graph: &Graph) -> Vec<Vec<EdgeIndex>> {
-    let components = Components::of(graph);
-    let mut knots: BTreeMap<usize, Vec<Link>> = BTreeMap::new();
-    for link in graph
-        .links()
-        .filter(|link| link.edge.order == Order::After && components.holds(link))
-    {
-        knots
-            .entry(components.of[link.later])
+/// The edges of a cycle, from each node to the one that it needs.
+pub type Cycle = Vec<EdgeId>;
+
+/// The graph has an order if there is none.
+pub fn find(graph: &Graph) -> Vec<Cycle> {
+    let components = Components::new(graph);
+    let mut contradictions: BTreeMap<ComponentId, Vec<Link>> = BTreeMap::new();
+    for link in components.contradictions(graph) {
+        contradictions
+            .entry(components.of(link.later))
             .or_default()
             .push(link);
     }
     let mut effort = 0;
-    let length = |edges: &Vec<EdgeIndex>| {
-        edges
-            .iter()
-            .filter(|&&edge| graph.role(graph.link(edge).later) == Role::Resource)
-            .count()
-    };
-    let shortest = |strict: Vec<Link>| {
-        let tried = strict.into_iter().enumerate().map_while(|(number, link)| {
-            (number == 0 || effort < EFFORT)
-                .then(|| loop_through(graph, &components, link, &mut effort))
-        });
-        tried.min_by_key(length)
-    };
-    knots.into_values().filter_map(shortest).collect()
-}
-
-/// The shortest loop through an edge, from each object to the one that it needs. Hubs add nothing to its length.
-fn loop_through(
-    graph: &Graph,
-    components: &Components,
-    start: Link,
-    effort: &mut usize,
-) -> Vec<EdgeIndex> {
-    let mut reached: HashMap<Node, Link> = HashMap::from([(start.later, start)]);
-    let mut queue = VecDeque::from([start.later]);
-    while let Some(node) = queue
-        .pop_front()
-        .filter(|_| !reached.contains_key(&start.earlier))
-    {
-        for link in graph
-            .after(node)
-            .inspect(|_| *effort += 1)
-            .filter(|link| components.holds(link))
-        {
-            reached.entry(link.later).or_insert_with(|| {
-                if graph.role(link.later) == Role::Resource {
-                    queue.push_back(link.later)
-                } else {
-                    queue.push_front(link.later)
-                }
-                link
-            });
+    let mut cycles = Vec::new();
+    for links in contradictions.into_values() {
+        let mut shortest = cycle_through(graph, &components, links[0], &mut effort);
+        for &link in &links[1..] {
+            if effort >= EFFORT {
+                break;
+            }
+            let cycle = cycle_through(graph, &components, link, &mut effort);
+            if length(graph, &cycle) < length(graph, &shortest) {
+                shortest = cycle;
+            }
         }
+        cycles.push(shortest);
     }
-    let back = |link: &Link| {
-        reached
-            .get(&link.earlier)
-            .copied()
-            .filter(|next| next.index != start.index)
-    };
-    std::iter::successors(Some(start), back)
-        .map(|link| link.index)
-        .collect()
+    cycles
 }
 
-pub fn report(graph: &Graph, app: &App, edges: &[EdgeIndex]) -> Finding {
-    let steps: Vec<Link> = edges
+/// Hubs add nothing to it.
+fn length(graph: &Graph, cycle: &Cycle) -> usize {
+    cycle
         .iter()
-        .map(|&edge| graph.link(edge))
-        .filter(|link| graph.role(link.later) == Role::Resource)
-        .collect();
-    let label = |at: usize| app[steps[at % steps.len()].later].label.as_str();
-    let mut names: Vec<String> = (0..steps.len().min(STEPS_SHOWN))
-        .map(|at| label(at).to_owned())
-        .collect();
-    if steps.len() > STEPS_SHOWN {
-        names.push(format!("({} more)", steps.len() - STEPS_SHOWN));
-    }
-    let mut finding = Finding::error(
-        Code::Cycle,
-        format!("dependency cycle: {} -> {}", names.join(" -> "), label(0)),
-    );
-    for (at, link) in steps.iter().enumerate() {
-        finding = finding.about(link.later, label(at + 1).to_owned());
-        if let Some(said) = link.edge.reason.said().filter(|_| at < STEPS_SHOWN) {
-            let words = format!(
-                "{} is {} {}",
-                label(at),
-                link.edge.order.words(),
-                label(at + 1)
-            );
-            finding = finding.label(
-                said.span.clone(),
-                Some(&said.text),
-                format!("{words} (line {})", said.span.line()),
-            );
+        .filter(|&&edge| graph.role(graph.link(edge).later) == Role::Item)
+        .count()
+}
+
+/// The shortest cycle through an edge, by a breadth-first search in which hubs cost nothing.
+fn cycle_through(graph: &Graph, components: &Components, start: Link, effort: &mut usize) -> Cycle {
+    let mut reached_by: HashMap<NodeId, Link> = HashMap::from([(start.later, start)]);
+    let mut queue = VecDeque::from([start.later]);
+    while !reached_by.contains_key(&start.earlier)
+        && let Some(node) = queue.pop_front()
+    {
+        for link in graph.after(node) {
+            *effort += 1;
+            if components.contains(&link)
+                && let Entry::Vacant(entry) = reached_by.entry(link.later)
+            {
+                entry.insert(link);
+                match graph.role(link.later) {
+                    Role::Item => queue.push_back(link.later),
+                    Role::Group | Role::Barrier => queue.push_front(link.later),
+                }
+            }
         }
     }
-    finding.help("remove one of these; objects that need each other can share a wave with `argocd-dag/same-wave-as`")
+    let mut cycle = vec![start.id];
+    let mut node = start.earlier;
+    while let Some(link) = reached_by.get(&node)
+        && link.id != start.id
+    {
+        cycle.push(link.id);
+        node = link.earlier;
+    }
+    cycle
 }

@@ -1,13 +1,14 @@
-//! A set of objects that many others may follow, at the cost of few edges.
+//! A set of items that many others may follow, at the cost of few edges.
 //!
-//! Any part of the set is covered by a logarithmic number of hubs, each for a half, a quarter, … of it, which are
-//! made on demand and shared. So "all of them but myself" costs about as little as "all of them".
+//! Any part of the set is covered by a logarithmic number of hubs, each for a half, a quarter, … of
+//! it, which are made on demand and shared. So "all of them but myself" costs about as little as
+//! "all of them".
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Graph, Node, Role};
-use crate::app::{App, Id};
+use super::ids::{ItemId, NodeId};
+use super::store::{Graph, Role};
 use crate::argocd::phase::Phases;
 
 /// So few get an edge each, which reads better in a picture and can be dropped one by one.
@@ -15,29 +16,37 @@ pub const FEW: usize = 8;
 
 pub struct Group {
     /// Sorted by phases, then by tier.
-    pub members: Vec<Id>,
-    /// The stretches of `members` that share their phases.
-    pub runs: Vec<(Phases, Range<usize>)>,
-    hubs: HashMap<Range<usize>, Node>,
+    members: Vec<ItemId>,
+    runs: Vec<Run>,
+    hubs: HashMap<Range<usize>, NodeId>,
 }
 
-fn key(app: &App, id: Id) -> (Phases, Option<i64>, Id) {
-    (app[id].phases, app[id].tier, id)
+/// The members that share their phases.
+#[derive(Clone)]
+pub struct Run {
+    pub phases: Phases,
+    pub positions: Range<usize>,
+}
+
+fn sort_key(graph: &Graph, id: ItemId) -> (Phases, Option<i64>, ItemId) {
+    let item = graph.items()[id];
+    (item.phases, item.tier, id)
 }
 
 impl Group {
-    pub fn new(app: &App, mut members: Vec<Id>) -> Self {
-        members.sort_unstable_by_key(|&id| key(app, id));
+    pub fn new(graph: &Graph, mut members: Vec<ItemId>) -> Self {
+        members.sort_unstable_by_key(|&id| sort_key(graph, id));
         members.dedup();
-        let mut from = 0;
-        let run = |run: &[Id]| {
-            from += run.len();
-            (app[run[0]].phases, from - run.len()..from)
-        };
-        let runs = members
-            .chunk_by(|&one, &other| app[one].phases == app[other].phases)
-            .map(run)
-            .collect();
+        let phases = |id: ItemId| graph.items()[id].phases;
+        let mut runs = Vec::new();
+        let mut start = 0;
+        for run in members.chunk_by(|&left, &right| phases(left) == phases(right)) {
+            runs.push(Run {
+                phases: phases(run[0]),
+                positions: start..start + run.len(),
+            });
+            start += run.len();
+        }
         Self {
             members,
             runs,
@@ -45,52 +54,58 @@ impl Group {
         }
     }
 
-    /// Where these objects stand among the members, in order.
-    pub fn positions(&self, app: &App, ids: impl IntoIterator<Item = Id>) -> Vec<usize> {
-        let position = |id| {
-            self.members
-                .binary_search_by_key(&key(app, id), |&member| key(app, member))
-                .ok()
-        };
-        let mut positions: Vec<usize> = ids.into_iter().filter_map(position).collect();
+    pub fn members(&self) -> &[ItemId] {
+        &self.members
+    }
+
+    pub fn runs(&self) -> Vec<Run> {
+        self.runs.clone()
+    }
+
+    /// Where these items stand among the members, in order.
+    pub fn positions(&self, graph: &Graph, ids: impl IntoIterator<Item = ItemId>) -> Vec<usize> {
+        let key = |&id: &ItemId| sort_key(graph, id);
+        let mut positions: Vec<usize> = ids
+            .into_iter()
+            .filter_map(|id| self.members.binary_search_by_key(&key(&id), key).ok())
+            .collect();
         positions.sort_unstable();
         positions.dedup();
         positions
     }
 
-    /// Nodes that together stand for the wanted members, but for those at the positions in `except`.
+    /// Nodes that together stand for the members at the wanted positions, but for those in
+    /// `except`, which is sorted.
     pub fn cover(
         &mut self,
         graph: &mut Graph,
         wanted: Range<usize>,
         except: &[usize],
-    ) -> Vec<Node> {
+    ) -> Vec<NodeId> {
         let mut nodes = Vec::new();
-        let mut parts: Vec<_> = self.runs.iter().map(|run| run.1.clone()).collect();
+        let mut parts: Vec<_> = self.runs.iter().map(|run| run.positions.clone()).collect();
         while let Some(part) = parts.pop() {
-            let shared = part.start.max(wanted.start)..part.end.min(wanted.end);
-            let excepted = except
-                .get(except.partition_point(|&at| at < part.start))
-                .is_some_and(|&at| at < part.end);
-            if shared.len() <= FEW {
-                nodes.extend(
-                    shared
-                        .filter(|at| except.binary_search(at).is_err())
-                        .map(|at| self.members[at]),
-                );
-            } else if shared == part && !excepted {
-                let members = self.members[shared].iter().copied();
-                nodes.push(
-                    *self
-                        .hubs
-                        .entry(part)
-                        .or_insert_with(|| graph.add_hub(Role::Group, members)),
-                );
+            let overlap = part.start.max(wanted.start)..part.end.min(wanted.end);
+            if overlap.len() <= FEW {
+                let positions = overlap.filter(|position| except.binary_search(position).is_err());
+                nodes.extend(positions.map(|position| self.members[position].node()));
+            } else if overlap == part && !any_within(except, &part) {
+                let members = self.members[overlap].iter().copied();
+                let hub = self.hubs.entry(part);
+                nodes.push(*hub.or_insert_with(|| graph.add_hub(Role::Group, members)));
             } else {
                 let middle = part.start.midpoint(part.end);
-                parts.extend([middle..part.end, part.start..middle]);
+                parts.push(middle..part.end);
+                parts.push(part.start..middle);
             }
         }
         nodes
     }
+}
+
+fn any_within(sorted: &[usize], range: &Range<usize>) -> bool {
+    let first = sorted.partition_point(|&position| position < range.start);
+    sorted
+        .get(first)
+        .is_some_and(|&position| position < range.end)
 }

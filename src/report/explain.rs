@@ -1,113 +1,114 @@
 //! Why one object is in its wave, what it waits for, and what waits for it.
 
-use anstyle::Style;
-
-use super::reach::{self, Reached, Way};
-use super::terminal::{CYAN, FAINT, NORMAL, STRONG, columns, paint};
-use super::view::relation;
-use super::{View, plain, title};
-use crate::app::Id;
+use super::escape::printable;
+use super::names::wave_title;
+use super::reach::{self, Direction};
+use super::reasons::{relation, why_in_wave, why_pulled_forward};
+use super::terminal::{CYAN, Cell, FAINT, NORMAL, STRONG, align, paint};
+use super::view::View;
 use crate::argocd::phase::{self, Phase};
-use crate::graph::{Link, Role};
-use crate::schedule::cause::Cause;
+use crate::graph::cause::Cause;
+use crate::graph::{ItemId, Link};
 
-type Row = Vec<(Style, String)>;
+/// An object's wave, its title, and a reason.
+type Row = [Cell; 3];
 
-pub fn write(view: &View, id: Id) -> String {
+pub fn write(view: &View, id: ItemId) -> String {
     let resource = &view.app[id];
-    let name = paint(STRONG, &title(resource));
+    let name = paint(STRONG, &view.title(id));
     if !resource.is_applied() {
-        let hook = plain(&phase::written_hook(&resource.object));
+        let hook = printable(&phase::written_hook(&resource.object));
         return format!(
             "{name} is in no wave: it has `{hook}`, so a successful sync does not apply it.\n"
         );
     }
     let mut out = format!("{name} is in {}.\n", place(view, id));
-    for step in &view.plan.steps {
-        for task in step
-            .tasks
-            .iter()
-            .filter(|task| task.id == id && task.pulled_by.is_some())
-        {
-            out += &format!(
-                "{}, in {} wave {}.\n",
-                plain(&view.why_task(*task)),
-                step.phase.name(),
-                step.wave
-            );
-        }
+    out += &pulled_forward(view, id);
+    out += &section("Why", &chain_of_causes(view, id));
+    out += &section("It waits for", &dependencies(view, id));
+    out += &section("What waits for it", &dependents(view, id));
+    out
+}
+
+/// `Sync wave 2`, or for a hook of several phases `PreSync, PostSync wave 2`.
+fn place(view: &View, id: ItemId) -> String {
+    let phases: Vec<&str> = view.app[id].phases.iter().map(Phase::name).collect();
+    if phases.is_empty() {
+        return "no wave".to_owned();
     }
-    let sides = [
-        ("Why", chain(view, id)),
-        ("It waits for", side(view, id, Way::Earlier)),
-    ];
-    let parts = sides
-        .into_iter()
-        .chain([("What waits for it", side(view, id, Way::Later))]);
-    for (heading, rows) in parts {
-        out += &format!("\n{}\n", paint(STRONG, heading));
-        out += &if rows.is_empty() {
-            "  nothing\n".to_owned()
-        } else {
-            columns(&rows).concat()
-        };
+    format!("{} wave {}", phases.join(", "), view.plan.waves[id])
+}
+
+/// A line for each step in which Argo CD applies the object sooner than its wave says.
+fn pulled_forward(view: &View, id: ItemId) -> String {
+    let mut out = String::new();
+    for step in &view.plan.steps {
+        for task in &step.tasks {
+            if task.id == id
+                && let Some(first_user) = task.pulled_by
+            {
+                let why = printable(&why_pulled_forward(view, first_user));
+                out += &format!("{why}, in {}.\n", wave_title(step.phase, step.wave));
+            }
+        }
     }
     out
 }
 
-/// `Sync wave 2`
-fn place(view: &View, id: Id) -> String {
-    let phases: Vec<&str> = view.app[id].phases.iter().map(Phase::name).collect();
-    if phases.is_empty() {
-        "no wave".to_owned()
-    } else {
-        format!("{} wave {}", phases.join(", "), view.plan.waves[id])
+fn section(heading: &str, rows: &[Row]) -> String {
+    let heading = paint(STRONG, heading);
+    if rows.is_empty() {
+        return format!("\n{heading}\n  nothing\n");
     }
-}
-
-fn row(view: &View, id: Id, words: String, link: Option<Link>) -> Row {
-    let line = link
-        .and_then(|link| link.edge.reason.said())
-        .map(|said| format!(" ({})", said.span));
-    vec![
-        (FAINT, place(view, id)),
-        (CYAN, title(&view.app[id])),
-        (NORMAL, words + &line.unwrap_or_default()),
-    ]
+    format!("\n{heading}\n{}", align(rows).concat())
 }
 
 /// From the object back to one that nothing forces.
-fn chain(view: &View, id: Id) -> Vec<Row> {
-    let forced_by = |id: Id| match view.plan.causes[id] {
-        Cause::Edge { edge, other } => Some((view.graph.link(edge), other)),
-        _ => None,
-    };
-    let step = |id: Id| {
-        let why = Some(view.why(id)).filter(|why| !why.is_empty());
-        row(
-            view,
-            id,
-            why.unwrap_or_else(|| "nothing holds it back".to_owned()),
-            forced_by(id).map(|(link, _)| link),
-        )
-    };
-    std::iter::successors(Some(id), |&id| Some(forced_by(id)?.1))
-        .map(step)
-        .collect()
+fn chain_of_causes(view: &View, mut id: ItemId) -> Vec<Row> {
+    let mut rows = Vec::new();
+    loop {
+        let why = why_in_wave(view, id).unwrap_or_else(|| "nothing holds it back".to_owned());
+        let Cause::Edge { edge, other } = view.plan.causes[id] else {
+            rows.push(row(view, id, why, None));
+            return rows;
+        };
+        rows.push(row(view, id, why, Some(view.graph.link(edge))));
+        id = other;
+    }
 }
 
-fn side(view: &View, id: Id, way: Way) -> Vec<Row> {
-    let describe = |Reached { node, from, link }: Reached| {
-        let words = match way {
-            Way::Later => relation(view.app, view.graph, link, from),
-            Way::Earlier if from == id => format!("because {}", link.edge.reason.because()),
-            Way::Earlier => format!("through {}", title(&view.app[from])),
+fn dependencies(view: &View, id: ItemId) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for reached in reach::walk(view.graph, id, Direction::Earlier) {
+        let why = if reached.from == id {
+            format!("because {}", reached.link.reason.because())
+        } else {
+            format!("through {}", view.title(reached.from))
         };
-        row(view, node, words, Some(link))
-    };
-    let reached = reach::walk(view.graph, &[id], way).into_iter();
-    reached
-        .filter(|reached| view.graph.role(reached.node) == Role::Resource)
-        .map(describe)
-        .collect()
+        rows.push(row(view, reached.id, why, Some(reached.link)));
+    }
+    rows
+}
+
+fn dependents(view: &View, id: ItemId) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for reached in reach::walk(view.graph, id, Direction::Later) {
+        let why = relation(view, reached.link, reached.from);
+        rows.push(row(view, reached.id, why, Some(reached.link)));
+    }
+    rows
+}
+
+/// If someone declared the edge, the reason ends with the file and line.
+fn row(view: &View, id: ItemId, mut why: String, link: Option<Link>) -> Row {
+    if let Some(link) = link
+        && let Some(declaration) = link.reason.origin()
+    {
+        why += &format!(" ({})", declaration.span);
+    }
+    [
+        Cell::new(FAINT, place(view, id)),
+        Cell::new(CYAN, view.title(id)),
+        Cell::new(NORMAL, why),
+    ]
 }

@@ -1,24 +1,35 @@
 //! What an object needs, and what needs it, directly or through others.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
-use crate::app::Id;
-use crate::graph::{Graph, Link, Node, Role};
+use crate::graph::{Graph, ItemId, Link, NodeId, Role};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum Direction {
+    /// Towards what a node waits for.
     Earlier,
+    /// Towards what waits for it.
     Later,
 }
 
-/// A node that a walk came to.
-#[derive(Clone, Copy)]
-pub struct Reached<'a> {
-    pub node: Node,
-    /// The resource from which it came.
-    pub from: Id,
-    /// The edge between the two. With a hub between them, it is the one that leaves the hub, and has the reason.
-    pub link: Link<'a>,
+impl Direction {
+    /// The dependencies that lead this way from a node, oldest first.
+    fn links(self, graph: &Graph, node: NodeId) -> Vec<Link<'_>> {
+        let mut links: Vec<Link> = match self {
+            Self::Earlier => graph.before(node).collect(),
+            Self::Later => graph.after(node).collect(),
+        };
+        links.retain(|link| is_dependency(graph, link));
+        links.reverse();
+        links
+    }
+
+    fn far_end(self, link: &Link) -> NodeId {
+        match self {
+            Self::Earlier => link.earlier,
+            Self::Later => link.later,
+        }
+    }
 }
 
 /// Whether an edge is a dependency. One at a barrier only says "in the last wave".
@@ -26,51 +37,73 @@ pub fn is_dependency(graph: &Graph, link: &Link) -> bool {
     graph.role(link.earlier) != Role::Barrier && graph.role(link.later) != Role::Barrier
 }
 
-/// For each node, whether it is one of these or on one of their sides.
-pub fn around(graph: &Graph, starts: &[Node], ways: &[Way]) -> Vec<bool> {
-    let mut found = vec![false; graph.len()];
-    let reached = ways
-        .iter()
-        .flat_map(|&way| walk(graph, starts, way))
-        .map(|reached| reached.node);
-    reached
-        .chain(starts.iter().copied())
-        .for_each(|node| found[node] = true);
-    found
+/// These nodes, and all that their dependencies lead to in one direction.
+pub fn reachable(graph: &Graph, starts: &[NodeId], direction: Direction) -> HashSet<NodeId> {
+    let mut seen = HashSet::new();
+    let mut stack = starts.to_vec();
+    while let Some(node) = stack.pop() {
+        if !seen.insert(node) {
+            continue;
+        }
+        for link in direction.links(graph, node) {
+            stack.push(direction.far_end(&link));
+        }
+    }
+    seen
 }
 
-/// Every node on one side of some resources, each once, and the nearest first.
-pub fn walk<'a>(graph: &'a Graph, starts: &[Id], way: Way) -> Vec<Reached<'a>> {
-    let mut seen = vec![false; graph.len()];
-    let distinct = starts
-        .iter()
-        .filter(|&&id| !std::mem::replace(&mut seen[id], true));
-    let mut queue: VecDeque<(Node, Id, Option<Link>)> =
-        distinct.map(|&id| (id, id, None)).collect();
+/// A resource that a walk came to.
+pub struct Reached<'a> {
+    pub id: ItemId,
+    /// The resource from which the walk came.
+    pub from: ItemId,
+    /// The edge between the two. With a hub between them, it is the one that leaves the hub, and
+    /// has the reason.
+    pub link: Link<'a>,
+}
+
+/// A node whose edges the walk has yet to follow.
+struct Pending<'a> {
+    node: NodeId,
+    /// The node's own resource, or for a hub the one before it on the walk.
+    resource: ItemId,
+    /// For a hub that was reached against the edges: the edge that leaves it.
+    hub_link: Option<Link<'a>>,
+}
+
+impl Pending<'_> {
+    fn resource(id: ItemId) -> Self {
+        Self {
+            node: id.node(),
+            resource: id,
+            hub_link: None,
+        }
+    }
+}
+
+/// Every resource on one side of another, each once, and the nearest first.
+pub fn walk(graph: &Graph, start: ItemId, direction: Direction) -> Vec<Reached<'_>> {
+    let mut seen = HashSet::from([start.node()]);
+    let mut queue = VecDeque::from([Pending::resource(start)]);
     let mut reached = Vec::new();
-    while let Some((near, from, into_hub)) = queue.pop_front() {
-        let links: Vec<Link> = match way {
-            Way::Earlier => graph.before(near).collect(),
-            Way::Later => graph.after(near).collect(),
-        };
-        for link in links
-            .into_iter()
-            .rev()
-            .filter(|link| is_dependency(graph, link))
-        {
-            let node = if way == Way::Earlier {
-                link.earlier
-            } else {
-                link.later
-            };
-            if std::mem::replace(&mut seen[node], true) {
+    while let Some(current) = queue.pop_front() {
+        for link in direction.links(graph, current.node) {
+            let node = direction.far_end(&link);
+            if !seen.insert(node) {
                 continue;
             }
-            let link = into_hub.filter(|_| way == Way::Earlier).unwrap_or(link);
-            reached.push(Reached { node, from, link });
-            match graph.role(node) {
-                Role::Resource => queue.push_back((node, node, None)),
-                _ => queue.push_front((node, from, Some(link))),
+            let link = current.hub_link.unwrap_or(link);
+            if let Some(id) = graph.item(node) {
+                let from = current.resource;
+                reached.push(Reached { id, from, link });
+                queue.push_back(Pending::resource(id));
+            } else {
+                // A hub adds no distance, so it goes ahead of the queue.
+                queue.push_front(Pending {
+                    node,
+                    resource: current.resource,
+                    hub_link: (direction == Direction::Earlier).then_some(link),
+                });
             }
         }
     }

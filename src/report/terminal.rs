@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::plain;
+use super::escape::printable;
 
 pub const NORMAL: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -14,32 +14,51 @@ pub const RED: Style = AnsiColor::Red.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
 /// A longer cell pushes the rest of its own row aside, and not that of every row.
-const WIDEST: usize = 56;
+const MAX_COLUMN_WIDTH: usize = 56;
+const COLUMN_GAP: usize = 2;
+
+pub struct Cell {
+    style: Style,
+    text: String,
+}
+
+impl Cell {
+    pub fn new(style: Style, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { style, text }
+    }
+
+    fn width(&self) -> usize {
+        printable(&self.text).width()
+    }
+}
 
 /// Text in a style, with its control characters spelt out.
 pub fn paint(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", plain(text))
+    format!("{style}{}{style:#}", printable(text))
 }
 
-/// One indented line for each row, with the cells lined up. A row's last cell takes the room that it needs.
-pub fn columns(rows: &[Vec<(Style, String)>]) -> Vec<String> {
-    let used =
-        |row: &[(Style, String)]| row.iter().rposition(|cell| !cell.1.is_empty()).unwrap_or(0);
-    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+/// One indented line for each row, with the cells lined up.
+pub fn align<const N: usize>(rows: &[[Cell; N]]) -> Vec<String> {
+    let mut widths = [0; N];
     for row in rows {
-        for (widest, (_, text)) in widths.iter_mut().zip(&row[..row.len().saturating_sub(1)]) {
-            *widest = plain(text).width().min(WIDEST).max(*widest);
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width().min(MAX_COLUMN_WIDTH).max(*width);
         }
     }
-    let line = |row: &Vec<(Style, String)>| {
-        let (mut line, last) = ("  ".to_owned(), used(row));
-        for (at, (style, text)) in row.iter().enumerate().take(last + 1) {
-            line += &paint(*style, text);
-            if at < last && widths[at] > 0 {
-                line += &" ".repeat(widths[at].saturating_sub(plain(text).width()) + 2);
-            }
+    rows.iter().map(|row| line(row, &widths)).collect()
+}
+
+/// The last cell with text takes the room that it needs, and a column with no text takes none.
+fn line(row: &[Cell], widths: &[usize]) -> String {
+    let last_with_text = row.iter().rposition(|cell| !cell.text.is_empty());
+    let last = last_with_text.unwrap_or(0);
+    let mut line = "  ".to_owned();
+    for (cell, &width) in row[..last].iter().zip(widths) {
+        line += &paint(cell.style, &cell.text);
+        if width > 0 {
+            line += &" ".repeat(width.saturating_sub(cell.width()) + COLUMN_GAP);
         }
-        line + "\n"
-    };
-    rows.iter().map(line).collect()
+    }
+    line + &paint(row[last].style, &row[last].text) + "\n"
 }

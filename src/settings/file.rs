@@ -1,158 +1,137 @@
-//! `.argocd-dag.yaml`. It goes through the manifest reader, which knows lines and reads values as Argo CD does.
+//! `.argocd-dag.yaml`.
+//!
+//! It goes through the manifest reader, which knows lines and reads values as Argo CD does.
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
-use super::Layer;
+use super::layer::Layer;
+pub use super::objects::{Annotation, ObjectRule};
+use super::setting::Setting;
 use super::shape::Shape;
-use super::table::{self, SETTINGS};
-use crate::finding::{Code, Finding, Span};
+use super::table::ROWS;
+use super::unknown::unknown_name;
+use crate::finding::{Code, Finding};
 use crate::yaml::{self, Entry, Value};
 
 pub const NAME: &str = ".argocd-dag.yaml";
 
-/// One entry under `objects`: annotations for the objects that a reference matches.
-#[derive(Clone, Debug)]
-pub struct ObjectRule {
-    pub reference: String,
-    pub span: Span,
-    pub annotations: Vec<Annotation>,
-}
-
-/// A key without its prefix. The items of a YAML list are lines of the text.
-#[derive(Clone, Debug)]
-pub struct Annotation {
-    pub key: String,
-    pub text: String,
-    pub span: Span,
-}
-
 pub fn read(name: String, bytes: Vec<u8>, findings: &mut Vec<Finding>) -> Layer {
     let mut layer = Layer::default();
-    let documents = yaml::read_whole(name, bytes).unwrap_or_else(|faults| {
-        findings.extend(faults);
-        Vec::new()
-    });
+    let documents = match yaml::read_whole(name, bytes) {
+        Ok(documents) => documents,
+        Err(errors) => {
+            findings.extend(errors);
+            return layer;
+        }
+    };
     if let Some(second) = documents.get(1) {
-        let finding = Finding::error(
-            Code::BadSetting,
-            "the settings file holds more than one document",
-        );
-        findings.push(
-            finding
-                .at(second.root().span().start())
-                .help("remove the `---` before this line"),
-        );
+        let message = "the settings file holds more than one document";
+        let finding = Finding::error(Code::BadSetting, message)
+            .at(second.root().span().start())
+            .help("remove the `---` before this line");
+        findings.push(finding);
     }
     if let Some(document) = documents.first() {
-        block(&mut layer, "", document.root(), findings);
+        read_block(&mut layer, "", document.root(), findings);
     }
     layer
 }
 
 /// Reads the settings in a mapping, whose keys continue `prefix`.
-pub fn block(layer: &mut Layer, prefix: &str, map: Value, findings: &mut Vec<Finding>) {
-    for entry in entries(map, "settings", findings) {
+pub fn read_block(layer: &mut Layer, prefix: &str, block: Value, findings: &mut Vec<Finding>) {
+    for entry in expect_mapping(block, "settings", findings) {
         let name = format!("{prefix}{}", entry.name());
-        let inner = format!("{name}.");
-        if let Some(setting) = table::find(&name) {
-            let typed = matches!(
-                setting.shape,
-                Shape::Switch | Shape::Mapping | Shape::Mappings
-            );
-            let value = if typed {
-                entry.value.to_json()
-            } else {
-                as_written(entry.value)
+        let inner_prefix = format!("{name}.");
+        if let Some(setting) = Setting::named(&name) {
+            let value = match setting.row().shape {
+                Shape::Switch | Shape::Mapping | Shape::Mappings => entry.value.to_json(),
+                _ => as_written(entry.value),
             };
-            findings.extend(
-                layer
-                    .set(setting, value, Some(entry.key.span()))
-                    .err()
-                    .map(|fault| *fault),
-            );
+            if let Err(error) = layer.set(setting, value, Some(entry.key.span())) {
+                findings.push(error.into_finding());
+            }
         } else if name == "objects" {
-            let rules = entries(entry.value, "`objects`", findings);
-            layer
-                .objects
-                .extend(rules.into_iter().map(|rule| object_rule(rule, findings)));
-        } else if SETTINGS
-            .iter()
-            .any(|setting| setting.name.starts_with(&inner))
-        {
-            block(layer, &inner, entry.value, findings);
+            for rule in expect_mapping(entry.value, "`objects`", findings) {
+                layer.objects.push(read_object_rule(rule, findings));
+            }
+        } else if ROWS.iter().any(|row| row.name.starts_with(&inner_prefix)) {
+            read_block(layer, &inner_prefix, entry.value, findings);
         } else {
-            findings.push(table::unknown("setting", &name).at(entry.key.span()));
+            findings.push(unknown_name("setting", &name).at(entry.key.span()));
         }
     }
 }
 
 /// A commit, a version or a tag may look like a number, and stays as it is written.
 fn as_written(value: Value) -> Json {
-    match value.text() {
-        _ if value.is_null() => Json::Null,
-        Some(text) => text.into(),
-        None if value.is_list() => value.items().map(as_written).collect(),
-        None => value
-            .entries()
-            .iter()
-            .map(|entry| {
-                (
-                    entry.key.text().unwrap_or_default(),
-                    as_written(entry.value),
-                )
-            })
-            .collect(),
+    if value.is_null() {
+        return Json::Null;
     }
+    if let Some(text) = value.text() {
+        return text.into();
+    }
+    if value.is_list() {
+        return value.items().map(as_written).collect();
+    }
+    let mut map = Map::new();
+    for entry in value.entries() {
+        let key = entry.key.text().unwrap_or_default();
+        map.insert(key.to_owned(), as_written(entry.value));
+    }
+    map.into()
 }
 
-fn entries<'a>(map: Value<'a>, what: &str, findings: &mut Vec<Finding>) -> Vec<Entry<'a>> {
-    if !map.is_map() && !map.is_null() {
-        let finding = Finding::error(
-            Code::BadSetting,
-            format!("{what} must be a mapping, but this is {}", map.type_name()),
+/// The entries of a mapping. Null is an empty one, and any other value is reported.
+fn expect_mapping<'a>(value: Value<'a>, noun: &str, findings: &mut Vec<Finding>) -> Vec<Entry<'a>> {
+    if !value.is_map() && !value.is_null() {
+        let message = format!(
+            "{noun} must be a mapping, but this is {}",
+            value.type_name()
         );
-        findings.push(
-            finding
-                .at(map.span().start())
-                .help("write `key: value` lines"),
-        );
+        let finding = Finding::error(Code::BadSetting, message)
+            .at(value.span().start())
+            .help("write `key: value` lines");
+        findings.push(finding);
     }
-    map.entries()
+    value.entries()
 }
 
-fn object_rule(rule: Entry, findings: &mut Vec<Finding>) -> ObjectRule {
+fn read_object_rule(rule: Entry, findings: &mut Vec<Finding>) -> ObjectRule {
     let mut annotations = Vec::new();
-    for entry in entries(rule.value, "an object's annotations", findings) {
-        let items: Vec<Value> = if entry.value.is_list() {
-            entry.value.items().collect()
-        } else {
-            vec![entry.value]
+    for entry in expect_mapping(rule.value, "an object's annotations", findings) {
+        let key = entry.name().into_owned();
+        let span = entry.span();
+        let Some(text) = annotation_text(entry.value) else {
+            let message = format!("`{key}` must be text or a list of text");
+            let help = "write it as you would the annotation, as in `depends-on: [StatefulSet/db]`";
+            findings.push(
+                Finding::error(Code::BadSetting, message)
+                    .at(span)
+                    .help(help),
+            );
+            continue;
         };
-        let texts: Option<Vec<&str>> = items
-            .iter()
-            .filter(|item| !item.is_null())
-            .map(|item| item.text())
-            .collect();
-        let (key, span) = (entry.name().into_owned(), entry.span());
-        match texts {
-            Some(texts) => annotations.push(Annotation {
-                key,
-                text: texts.join("\n"),
-                span,
-            }),
-            None => findings.push(
-                Finding::error(
-                    Code::BadSetting,
-                    format!("`{key}` must be text or a list of text"),
-                )
-                .at(span)
-                .help("write it as you would the annotation, as in `depends-on: [StatefulSet/db]`"),
-            ),
-        }
+        annotations.push(Annotation { key, text, span });
     }
     ObjectRule {
         reference: rule.key.text().unwrap_or_default().to_owned(),
         span: rule.key.span(),
         annotations,
     }
+}
+
+/// A scalar's text, or a line for each item of a list. `None` if anything is nested.
+fn annotation_text(value: Value) -> Option<String> {
+    let items = if value.is_list() {
+        value.items().collect()
+    } else {
+        vec![value]
+    };
+    let mut lines = Vec::new();
+    for item in items {
+        if !item.is_null() {
+            lines.push(item.text()?);
+        }
+    }
+    Some(lines.join("\n"))
 }

@@ -1,49 +1,33 @@
 //! The plugin parameters of an Application.
 
-use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::layer::Layer;
+use super::setting::Setting;
 use super::shape::Shape;
-use super::{Layer, table};
-use crate::argocd::environment::Environment;
+use super::table::{ROWS, Row};
+use super::unknown::unknown_name;
+use crate::argocd::application::Parameters;
 use crate::finding::{Code, Finding};
 
-#[derive(Deserialize)]
-struct Parameter {
-    name: String,
-    string: Option<Json>,
-    array: Option<Json>,
-    map: Option<Json>,
-}
-
-/// Reads `ARGOCD_APP_PARAMETERS`, which is `null` for an app without parameters.
-pub fn read(environment: &Environment, findings: &mut Vec<Finding>) -> Layer {
+pub fn read(parameters: Parameters, findings: &mut Vec<Finding>) -> Layer {
     let mut layer = Layer::default();
-    let text = environment.get("ARGOCD_APP_PARAMETERS").unwrap_or("null");
-    let parameters: Option<Vec<Parameter>> = serde_json::from_str(text).unwrap_or_else(|error| {
-        let message = format!(
-            "ARGOCD_APP_PARAMETERS is not a JSON list of parameters (column {})",
-            error.column()
-        );
-        findings.push(
-            Finding::error(Code::BadSetting, message)
-                .help("Argo CD sets it; elsewhere, use `render`"),
-        );
-        None
-    });
-    for Parameter {
-        name,
-        string,
-        array,
-        map,
-    } in parameters.unwrap_or_default()
-    {
-        let value = array.or(map).or(string).unwrap_or_default();
-        match table::find(&name) {
-            Some(setting) => {
-                findings.extend(layer.set(setting, value, None).err().map(|fault| *fault))
-            }
-            None => findings.push(table::unknown("plugin parameter", &name)),
+    let parameters = match parameters {
+        Ok(parameters) => parameters,
+        Err(error) => {
+            let finding = Finding::error(Code::BadSetting, error.to_string());
+            findings.push(finding.help("Argo CD sets it; elsewhere, use `render`"));
+            return layer;
+        }
+    };
+    for parameter in parameters {
+        let Some(setting) = Setting::named(&parameter.name) else {
+            findings.push(unknown_name("plugin parameter", &parameter.name));
+            continue;
+        };
+        let value = parameter.array.or(parameter.map).or(parameter.string);
+        if let Err(error) = layer.set(setting, value.unwrap_or_default(), None) {
+            findings.push(error.into_finding());
         }
     }
     layer
@@ -51,23 +35,33 @@ pub fn read(environment: &Environment, findings: &mut Vec<Finding>) -> Layer {
 
 /// The settings as Argo CD's UI lists them. It shows the defaults, but never sends them back.
 pub fn announcement() -> Json {
-    let announce = |setting: &table::Setting| {
-        let (collection, default) = match setting.shape {
-            Shape::Switch => ("string", Some("false")),
-            Shape::Choice(choices) => ("string", choices.first().copied()),
-            Shape::Text | Shape::Duration | Shape::Document | Shape::Mapping => ("string", None),
-            Shape::List(_) | Shape::Choices(_) | Shape::Mappings => ("array", None),
-            Shape::Pairs(_) | Shape::Marked(_) => ("map", None),
-        };
-        let tooltip = match setting.shape {
-            Shape::Choice(choices) => format!("{} ({})", setting.help, choices.join(", ")),
-            _ => setting.help.to_owned(),
-        };
-        let mut parameter = json!({"name": setting.name, "title": setting.name, "tooltip": tooltip, "collectionType": collection});
-        if let Some(default) = default {
-            parameter["string"] = default.into();
-        }
-        parameter
+    ROWS.iter().map(announce).collect()
+}
+
+fn announce(row: &Row) -> Json {
+    let collection_type = match row.shape {
+        Shape::Text
+        | Shape::Duration
+        | Shape::Switch
+        | Shape::Choice(_)
+        | Shape::Document
+        | Shape::Mapping => "string",
+        Shape::List(_) | Shape::Choices(_) | Shape::Mappings => "array",
+        Shape::Pairs(_) | Shape::MarkedPairs(_) => "map",
     };
-    table::SETTINGS.iter().map(announce).collect()
+    let mut parameter = json!({
+        "name": row.name,
+        "title": row.name,
+        "tooltip": row.help,
+        "collectionType": collection_type,
+    });
+    match row.shape {
+        Shape::Switch => parameter["string"] = "false".into(),
+        Shape::Choice(choices) => {
+            parameter["tooltip"] = format!("{} ({})", row.help, choices.join(", ")).into();
+            parameter["string"] = choices[0].into();
+        }
+        _ => {}
+    }
+    parameter
 }

@@ -1,7 +1,11 @@
-//! The forms that a setting's value takes. Each is read from text too, which is all that flags and parameters have.
+//! The forms that a setting's value takes.
+//!
+//! Each is read from text too, which is all that flags and parameters have.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
+use super::duration;
+use super::setting::Setting;
 use crate::yaml;
 
 #[derive(Clone, Copy, Debug)]
@@ -15,9 +19,9 @@ pub enum Shape {
     List(char),
     Choices(&'static [&'static str]),
     /// Names with values: a mapping, `name=value` items, or Argo CD's list of entries.
-    Pairs(Fields),
-    /// More pairs for the setting named, with the mark that only Argo CD's entries have room for.
-    Marked(&'static str),
+    Pairs(EntryKeys),
+    /// More pairs for another setting, with the mark that only Argo CD's entries have room for.
+    MarkedPairs(Setting),
     /// Text of many lines, whose flag names a file.
     Document,
     /// A mapping, or YAML text that holds one.
@@ -26,169 +30,256 @@ pub enum Shape {
     Mappings,
 }
 
-/// The keys of an entry besides `name`, as in `{name: image.tag, value: "1.10", forceString: true}`.
+/// The keys of an entry besides `name`, as in `{name: tag, value: "1.10", forceString: true}`.
 #[derive(Clone, Copy, Debug)]
-pub struct Fields {
+pub struct EntryKeys {
     pub value: &'static str,
     pub mark: Option<&'static str>,
 }
 
-/// What is wrong with a value. It never quotes a pair or a mapping, which may hold a password.
-type Problem = String;
+/// A value that fits its setting's shape.
+#[derive(Clone, Debug)]
+pub enum SettingValue {
+    Text(String),
+    Seconds(u64),
+    Switch(bool),
+    List(Vec<String>),
+    Pairs(Vec<Pair>),
+    Mapping(Json),
+    Mappings(Vec<Json>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pair {
+    pub name: String,
+    pub value: String,
+    /// Helm's `forceString`, or Jsonnet's `code`.
+    pub marked: bool,
+}
+
+/// What is wrong with a value, worded to follow the setting's name.
+///
+/// It never quotes a pair or a mapping, which may hold a password.
+#[derive(Debug, thiserror::Error)]
+pub enum ShapeError {
+    #[error("must be a single value")]
+    NotScalar,
+    #[error("can't be `{given}`; it takes {}", choices.join(", "))]
+    NotAChoice {
+        given: String,
+        choices: &'static [&'static str],
+    },
+    #[error("must be a duration between 1s and 30d")]
+    NotDuration,
+    #[error("must be a list of text")]
+    NotList,
+    #[error("must be one valid YAML document")]
+    NotYaml,
+    #[error("must be a mapping")]
+    NotMapping,
+    #[error("must be a list of mappings")]
+    NotMappings,
+    #[error("has an item that is not `name=value`")]
+    NotPair,
+    #[error("must give `{name}` a single value")]
+    PairNotScalar { name: String },
+    #[error("has an entry without a `name`")]
+    EntryWithoutName,
+    #[error("has an entry with the unknown key `{key}`")]
+    UnknownEntryKey { key: String },
+}
 
 impl Shape {
-    pub fn is_pairs(self) -> bool {
-        matches!(self, Self::Pairs(_) | Self::Marked(_))
-    }
-
-    /// The value as [`super::Settings`] takes it, or null if it is not set.
-    pub fn read(self, value: Json) -> Result<Json, Problem> {
-        let one_of = |choices: &[&str], text: String| match choices.contains(&text.as_str()) {
-            true => Ok(Json::from(text)),
-            false => Err(format!(
-                "can't be `{text}`; it takes {}",
-                choices.join(", ")
-            )),
-        };
-        match self {
-            _ if value.is_null() || value == "" => Ok(Json::Null),
-            Self::Text | Self::Document => scalar(value).map(Json::from),
-            Self::Duration => match super::seconds(&scalar(value)?) {
-                Some(seconds @ 1..) => Ok(seconds.into()),
-                _ => Err("must be a duration between 1s and 30d".to_owned()),
-            },
-            Self::Switch => switch(value).map(Json::from),
-            Self::Choice(choices) => one_of(choices, scalar(value)?),
-            Self::List(separator) => list(value, &[separator]).map(Json::from),
-            Self::Choices(choices) => list(value, &[',', ' '])?
-                .into_iter()
-                .map(|item| one_of(choices, item))
-                .collect(),
-            Self::Pairs(fields) => pairs(value, fields, false),
-            Self::Marked(_) => pairs(
-                value,
-                Fields {
-                    value: "value",
-                    mark: None,
-                },
-                true,
-            ),
-            Self::Mapping => Some(parsed(value)?)
-                .filter(Json::is_object)
-                .ok_or("must be a mapping".to_owned()),
-            Self::Mappings => {
-                let all: Vec<Json> = items(value)
-                    .into_iter()
-                    .map(parsed)
-                    .collect::<Result<_, _>>()?;
-                let all: Vec<Json> = all.into_iter().flat_map(items).collect();
-                all.iter()
-                    .all(Json::is_object)
-                    .then(|| all.into())
-                    .ok_or("must be a list of mappings".to_owned())
-            }
+    /// `None` for null and for empty text, which set nothing.
+    pub(super) fn read(self, value: Json) -> Result<Option<SettingValue>, ShapeError> {
+        if value.is_null() || value == "" {
+            return Ok(None);
         }
+        let value = match self {
+            Self::Text | Self::Document => SettingValue::Text(read_scalar(value)?),
+            Self::Duration => match duration::seconds(&read_scalar(value)?) {
+                Some(0) | None => return Err(ShapeError::NotDuration),
+                Some(seconds) => SettingValue::Seconds(seconds),
+            },
+            Self::Switch => SettingValue::Switch(read_switch(value)?),
+            Self::Choice(choices) => {
+                let text = read_scalar(value)?;
+                check_choice(&text, choices)?;
+                SettingValue::Text(text)
+            }
+            Self::List(separator) => SettingValue::List(read_list(value, &[separator])?),
+            Self::Choices(choices) => {
+                let items = read_list(value, &[',', ' '])?;
+                for item in &items {
+                    check_choice(item, choices)?;
+                }
+                SettingValue::List(items)
+            }
+            Self::Pairs(keys) => SettingValue::Pairs(read_pairs(value, keys)?),
+            Self::MarkedPairs(_) => SettingValue::Pairs(read_marked_pairs(value)?),
+            Self::Mapping => SettingValue::Mapping(read_mapping(value)?),
+            Self::Mappings => SettingValue::Mappings(read_mappings(value)?),
+        };
+        Ok(Some(value))
     }
 }
 
-fn scalar(value: Json) -> Result<String, Problem> {
+fn check_choice(given: &str, choices: &'static [&'static str]) -> Result<(), ShapeError> {
+    if choices.contains(&given) {
+        return Ok(());
+    }
+    Err(ShapeError::NotAChoice {
+        given: given.to_owned(),
+        choices,
+    })
+}
+
+fn read_scalar(value: Json) -> Result<String, ShapeError> {
     match value {
         Json::String(text) => Ok(text),
         Json::Bool(_) | Json::Number(_) => Ok(value.to_string()),
-        _ => Err("must be a single value".to_owned()),
+        _ => Err(ShapeError::NotScalar),
     }
 }
 
-fn switch(value: Json) -> Result<bool, Problem> {
-    match scalar(value)?.to_lowercase().as_str() {
+fn read_switch(value: Json) -> Result<bool, ShapeError> {
+    let given = read_scalar(value)?.to_lowercase();
+    match given.as_str() {
         "true" | "on" | "yes" => Ok(true),
         "false" | "off" | "no" => Ok(false),
-        other => Err(format!("can't be `{other}`; it takes true, false")),
+        _ => Err(ShapeError::NotAChoice {
+            given,
+            choices: &["true", "false"],
+        }),
     }
 }
 
-fn items(value: Json) -> Vec<Json> {
-    if let Json::Array(items) = value {
-        items
-    } else {
-        vec![value]
+/// A single value stands for a list of one.
+fn into_items(value: Json) -> Vec<Json> {
+    match value {
+        Json::Array(items) => items,
+        single => vec![single],
     }
 }
 
-fn list(value: Json, separators: &[char]) -> Result<Vec<String>, Problem> {
-    let texts: Vec<String> = items(value)
-        .into_iter()
-        .map(scalar)
-        .collect::<Result<_, _>>()
-        .map_err(|_| "must be a list of text")?;
-    let items = texts
-        .iter()
-        .flat_map(|text| text.lines())
-        .flat_map(|line| line.split(separators))
-        .map(str::trim);
-    Ok(items
-        .filter(|item| !item.is_empty())
-        .map(str::to_owned)
-        .collect())
+fn read_list(value: Json, separators: &[char]) -> Result<Vec<String>, ShapeError> {
+    let mut list = Vec::new();
+    for item in into_items(value) {
+        let text = read_scalar(item).map_err(|_| ShapeError::NotList)?;
+        for part in text.lines().flat_map(|line| line.split(separators)) {
+            let part = part.trim();
+            if !part.is_empty() {
+                list.push(part.to_owned());
+            }
+        }
+    }
+    Ok(list)
 }
 
 /// Text is read as YAML; any other value already was.
-fn parsed(value: Json) -> Result<Json, Problem> {
+fn parse_yaml(value: Json) -> Result<Json, ShapeError> {
     let Json::String(text) = value else {
         return Ok(value);
     };
     match yaml::read_whole(String::new(), text.into_bytes()).as_deref() {
         Ok([document]) => Ok(document.root().to_json()),
-        _ => Err("must be one valid YAML document".to_owned()),
+        _ => Err(ShapeError::NotYaml),
     }
 }
 
-fn pairs(value: Json, fields: Fields, marked: bool) -> Result<Json, Problem> {
-    let pair = |name: &str, value: Json, marked: bool| {
-        let value = if value.is_null() {
-            Ok(String::new())
-        } else {
-            scalar(value)
-        };
-        let value = value.map_err(|_| format!("must give `{name}` a single value"))?;
-        Ok(json!({"name": name, "value": value, "marked": marked}))
-    };
-    let text = |text: &str| match text.split_once('=') {
-        Some((name, value)) if !name.is_empty() => pair(name, value.into(), marked),
-        _ => Err("has an item that is not `name=value`".to_owned()),
-    };
-    let entry = |mut entry: Map<String, Json>| {
-        let name = entry
-            .remove("name")
-            .and_then(|name| scalar(name).ok())
-            .ok_or("has an entry without a `name`")?;
-        let mark = fields
-            .mark
-            .and_then(|mark| entry.remove(mark))
-            .map_or(Ok(marked), switch);
-        let value = entry.remove(fields.value).unwrap_or_default();
-        match entry.keys().next() {
-            Some(other) => Err(format!("has an entry with the unknown key `{other}`")),
-            None => pair(&name, value, mark?),
-        }
-    };
-    let item = |item| {
-        if let Json::Object(map) = item {
-            entry(map)
-        } else {
-            text(item.as_str().unwrap_or_default())
-        }
-    };
-    match value {
-        Json::Object(map) => map
-            .into_iter()
-            .map(|(name, value)| pair(&name, value, marked))
-            .collect(),
-        Json::String(lines) => lines
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(text)
-            .collect(),
-        other => items(other).into_iter().map(item).collect(),
+fn read_mapping(value: Json) -> Result<Json, ShapeError> {
+    let mapping = parse_yaml(value)?;
+    if !mapping.is_object() {
+        return Err(ShapeError::NotMapping);
     }
+    Ok(mapping)
+}
+
+fn read_mappings(value: Json) -> Result<Vec<Json>, ShapeError> {
+    let mut mappings = Vec::new();
+    for item in into_items(value) {
+        // One flag's text may hold a whole list.
+        mappings.extend(into_items(parse_yaml(item)?));
+    }
+    if !mappings.iter().all(Json::is_object) {
+        return Err(ShapeError::NotMappings);
+    }
+    Ok(mappings)
+}
+
+fn read_pairs(value: Json, keys: EntryKeys) -> Result<Vec<Pair>, ShapeError> {
+    let mut pairs = Vec::new();
+    match value {
+        Json::Object(map) => {
+            for (name, value) in map {
+                pairs.push(new_pair(name, value)?);
+            }
+        }
+        Json::String(text) => {
+            for line in text.lines().filter(|line| !line.trim().is_empty()) {
+                pairs.push(pair_from_text(line)?);
+            }
+        }
+        list => {
+            for item in into_items(list) {
+                pairs.push(match item {
+                    Json::Object(entry) => pair_from_entry(entry, keys)?,
+                    Json::String(text) => pair_from_text(&text)?,
+                    _ => return Err(ShapeError::NotPair),
+                });
+            }
+        }
+    }
+    Ok(pairs)
+}
+
+fn read_marked_pairs(value: Json) -> Result<Vec<Pair>, ShapeError> {
+    let keys = EntryKeys {
+        value: "value",
+        mark: None,
+    };
+    let mut pairs = read_pairs(value, keys)?;
+    for pair in &mut pairs {
+        pair.marked = true;
+    }
+    Ok(pairs)
+}
+
+fn new_pair(name: String, value: Json) -> Result<Pair, ShapeError> {
+    let value = match value {
+        Json::Null => String::new(),
+        value => {
+            read_scalar(value).map_err(|_| ShapeError::PairNotScalar { name: name.clone() })?
+        }
+    };
+    Ok(Pair {
+        name,
+        value,
+        marked: false,
+    })
+}
+
+fn pair_from_text(text: &str) -> Result<Pair, ShapeError> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => new_pair(name.to_owned(), value.into()),
+        _ => Err(ShapeError::NotPair),
+    }
+}
+
+fn pair_from_entry(mut entry: Map<String, Json>, keys: EntryKeys) -> Result<Pair, ShapeError> {
+    let name = entry.remove("name").unwrap_or_default();
+    let name = read_scalar(name).map_err(|_| ShapeError::EntryWithoutName)?;
+    let mark = keys.mark.and_then(|key| entry.remove(key));
+    let value = entry.remove(keys.value).unwrap_or_default();
+    if let Some(key) = entry.keys().next() {
+        return Err(ShapeError::UnknownEntryKey { key: key.clone() });
+    }
+    let marked = match mark {
+        Some(mark) => read_switch(mark)?,
+        None => false,
+    };
+    Ok(Pair {
+        marked,
+        ..new_pair(name, value)?
+    })
 }

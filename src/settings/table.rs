@@ -1,19 +1,15 @@
 //! Every setting, once. Flags, the settings file and plugin parameters all follow from these rows.
 
-use super::shape::{Fields, Shape};
-use crate::finding::{Code, Finding, words};
+use super::foreign_key::ForeignKey;
+use super::setting::Setting;
+use super::shape::{EntryKeys, Shape};
 
-/// The other ways to write `depends-on`, which `ignore-keys` can turn off.
-pub const FOREIGN_KEYS: [&str; 5] = [
-    "spec.dependsOn",
-    "config.kubernetes.io/depends-on",
-    "argocd.argoproj.io/depends-on",
-    "argocd.argoproj.io/dependsOn",
-    "argocd-dependency-cmp/depends-on",
-];
+/// The values of `ignore-keys`.
+const FOREIGN_KEYS: [&str; ForeignKey::ALL.len()] = ForeignKey::names();
 
 #[derive(Debug)]
-pub struct Setting {
+pub struct Row {
+    pub setting: Setting,
     /// As a plugin parameter. In the file, a dot opens a block.
     pub name: &'static str,
     pub flag: &'static str,
@@ -21,47 +17,35 @@ pub struct Setting {
     pub help: &'static str,
 }
 
-const fn own(name: &'static str, shape: Shape, help: &'static str) -> Setting {
-    Setting {
-        name,
-        flag: name,
-        shape,
-        help,
+impl Setting {
+    pub fn named(name: &str) -> Option<Self> {
+        let row = ROWS.iter().find(|row| row.name == name)?;
+        Some(row.setting)
     }
-}
 
-const fn source(
-    name: &'static str,
-    flag: &'static str,
-    shape: Shape,
-    help: &'static str,
-) -> Setting {
-    Setting {
-        name,
-        flag,
-        shape,
-        help,
+    pub fn row(self) -> &'static Row {
+        &ROWS[self as usize]
     }
 }
 
 const LINES: Shape = Shape::List('\n');
-const MAP: Shape = Shape::Pairs(Fields {
+const MAP: Shape = Shape::Pairs(EntryKeys {
     value: "value",
     mark: None,
 });
-const PATHS: Shape = Shape::Pairs(Fields {
+const PATHS: Shape = Shape::Pairs(EntryKeys {
     value: "path",
     mark: None,
 });
-const COUNTS: Shape = Shape::Pairs(Fields {
+const COUNTS: Shape = Shape::Pairs(EntryKeys {
     value: "count",
     mark: None,
 });
-const PARAMETERS: Shape = Shape::Pairs(Fields {
+const PARAMETERS: Shape = Shape::Pairs(EntryKeys {
     value: "value",
     mark: Some("forceString"),
 });
-const VARIABLES: Shape = Shape::Pairs(Fields {
+const VARIABLES: Shape = Shape::Pairs(EntryKeys {
     value: "value",
     mark: Some("code"),
 });
@@ -70,94 +54,422 @@ const VARIABLES: Shape = Shape::Pairs(Fields {
 const BUILD_OPTIONS: Shape =
     Shape::Choices(&["--enable-helm", "--load-restrictor=LoadRestrictionsNone"]);
 
-#[rustfmt::skip]
-pub const SETTINGS: &[Setting] = &[
-    own("namespace", Shape::Text, "Namespace of objects that name none; never written into them"),
-    own("app-name", Shape::Text, "The Application's name, for the Helm release and for the names of gates"),
-    own("revision", Shape::Text, "The commit, for `rerun-on: revision`"),
-    own("infer", Shape::Choice(&["preserve", "full", "none"]), "Which inferred rules apply"),
-    own("existing-waves", Shape::Choice(&["keep", "replace"]), "Keep the order of hand-written waves, or start from 0"),
-    own("missing-refs", Shape::Choice(&["error", "warn"]), "What a reference that matches nothing is"),
-    own("schedule", Shape::Choice(&["earliest", "fastest"]), "The fewest waves, or the least estimated time"),
-    own("strict", Shape::Switch, "Warnings fail the run"),
-    own("annotate-reasons", Shape::Switch, "Write argocd-dag/reason on each object that moves"),
-    own("ignore-keys", Shape::Choices(&FOREIGN_KEYS), "Other tools' ways to write depends-on that are not to be read"),
-    own("health-checked", Shape::List(','), "Kinds, as group/Kind, for which you gave Argo CD a health check"),
-    own("wait-for", LINES, "Hold the whole app for `RESOURCE/[NAMESPACE/]NAME [CONDITION]`"),
-    own("gate-image", Shape::Text, "The kubectl image that gates run"),
-    own("gate-timeout", Shape::Duration, "How long a gate waits before it fails the sync, such as 10m"),
-    own("gate-service-account", Shape::Text, "An existing ServiceAccount for gates, so that no RBAC is emitted"),
-    source("directory.recurse", "directory-recurse", Shape::Switch, "Read subdirectories too"),
-    source("directory.include", "directory-include", Shape::Text, "Read only files whose path matches this glob"),
-    source("directory.exclude", "directory-exclude", Shape::Text, "Leave out files whose path matches this glob"),
-    source("directory.jsonnet.extVars", "jsonnet-ext-var-str", VARIABLES, "Jsonnet external variables"),
-    source("directory.jsonnet.extCode", "jsonnet-ext-var-code", Shape::Marked("directory.jsonnet.extVars"), "Jsonnet external variables whose values are code"),
-    source("directory.jsonnet.tlas", "jsonnet-tla-str", VARIABLES, "Jsonnet top-level arguments"),
-    source("directory.jsonnet.tlaCode", "jsonnet-tla-code", Shape::Marked("directory.jsonnet.tlas"), "Jsonnet top-level arguments whose values are code"),
-    source("directory.jsonnet.libs", "jsonnet-libs", LINES, "Jsonnet library directories, from the repository's root"),
-    source("helm.releaseName", "release-name", Shape::Text, "The Helm release's name, instead of the app's"),
-    source("helm.valueFiles", "values", LINES, "Helm value files or globs, from the chart's directory; later ones win"),
-    source("helm.ignoreMissingValueFiles", "ignore-missing-value-files", Shape::Switch, "Pass over value files that don't exist"),
-    source("helm.values", "values-literal-file", Shape::Document, "Helm values as YAML text, which beat the value files"),
-    source("helm.valuesObject", "helm-values-object", Shape::Mapping, "Helm values as a mapping, in place of `helm.values`"),
-    source("helm.parameters", "helm-set", PARAMETERS, "Single Helm values, as for `helm --set`"),
-    source("helm.stringParameters", "helm-set-string", Shape::Marked("helm.parameters"), "Single Helm values that stay strings"),
-    source("helm.fileParameters", "helm-set-file", PATHS, "Single Helm values that are read from files"),
-    source("helm.namespace", "helm-namespace", Shape::Text, "The Helm release's namespace, instead of the app's"),
-    source("helm.kubeVersion", "helm-kube-version", Shape::Text, "The Kubernetes version that the chart sees"),
-    source("helm.apiVersions", "helm-api-versions", Shape::List(','), "The API versions that the chart sees"),
-    source("helm.skipCrds", "helm-skip-crds", Shape::Switch, "Leave out the chart's crds directory"),
-    source("helm.skipTests", "helm-skip-tests", Shape::Switch, "Leave out the chart's tests"),
-    source("helm.skipSchemaValidation", "helm-skip-schema-validation", Shape::Switch, "Don't check values against the chart's schema"),
-    source("helm.passCredentials", "helm-pass-credentials", Shape::Switch, "Send a chart repository's credentials to all its domains"),
-    source("helm.version", "helm-version", Shape::Choice(&["v4", "v3"]), "Has no effect, as in Argo CD: the helm on PATH runs"),
-    source("kustomize.namePrefix", "nameprefix", Shape::Text, "Replaces the kustomization's namePrefix"),
-    source("kustomize.nameSuffix", "namesuffix", Shape::Text, "Replaces the kustomization's nameSuffix"),
-    source("kustomize.namespace", "kustomize-namespace", Shape::Text, "Replaces the kustomization's namespace"),
-    source("kustomize.images", "kustomize-image", Shape::List(','), "Images, as for `kustomize edit set image`"),
-    source("kustomize.replicas", "kustomize-replica", COUNTS, "Replica counts, by workload name"),
-    source("kustomize.commonLabels", "kustomize-common-label", MAP, "Labels for every object"),
-    source("kustomize.forceCommonLabels", "kustomize-force-common-label", Shape::Switch, "Replace labels that the kustomization sets"),
-    source("kustomize.labelWithoutSelector", "kustomize-label-without-selector", Shape::Switch, "Keep those labels out of selectors and templates"),
-    source("kustomize.labelIncludeTemplates", "kustomize-label-include-templates", Shape::Switch, "Put them in templates all the same"),
-    source("kustomize.commonAnnotations", "kustomize-common-annotation", MAP, "Annotations for every object"),
-    source("kustomize.forceCommonAnnotations", "kustomize-force-common-annotation", Shape::Switch, "Replace annotations that the kustomization sets"),
-    source("kustomize.commonAnnotationsEnvsubst", "kustomize-common-annotation-envsubst", Shape::Switch, "Expand $ARGOCD_APP_* in those annotations"),
-    source("kustomize.components", "kustomize-component", LINES, "Components to add, from the app's directory"),
-    source("kustomize.ignoreMissingComponents", "ignore-missing-components", Shape::Switch, "Pass over components that don't exist"),
-    source("kustomize.patches", "kustomize-patch", Shape::Mappings, "Patches to add, in YAML, as in a kustomization"),
-    source("kustomize.buildOptions", "kustomize-build-options", BUILD_OPTIONS, "--enable-helm, --load-restrictor=LoadRestrictionsNone"),
-    source("kustomize.kubeVersion", "kustomize-kube-version", Shape::Text, "The Kubernetes version that inflated charts see"),
-    source("kustomize.apiVersions", "kustomize-api-versions", Shape::List(','), "The API versions that inflated charts see"),
-    source("kustomize.version", "kustomize-version", Shape::Text, "Refused: only the kustomize on PATH can run"),
+/// In the order of `--help`, and of the variants of [`Setting`].
+pub const ROWS: &[Row] = &[
+    Row {
+        setting: Setting::Namespace,
+        name: "namespace",
+        flag: "namespace",
+        shape: Shape::Text,
+        help: "Namespace of objects that name none; never written into them",
+    },
+    Row {
+        setting: Setting::AppName,
+        name: "app-name",
+        flag: "app-name",
+        shape: Shape::Text,
+        help: "The Application's name, for the Helm release and for the names of gates",
+    },
+    Row {
+        setting: Setting::Revision,
+        name: "revision",
+        flag: "revision",
+        shape: Shape::Text,
+        help: "The commit, for `rerun-on: revision`",
+    },
+    Row {
+        setting: Setting::Infer,
+        name: "infer",
+        flag: "infer",
+        shape: Shape::Choice(&["preserve", "full", "none"]),
+        help: "Which inferred rules apply",
+    },
+    Row {
+        setting: Setting::ExistingWaves,
+        name: "existing-waves",
+        flag: "existing-waves",
+        shape: Shape::Choice(&["keep", "replace"]),
+        help: "Keep the order of hand-written waves, or start from 0",
+    },
+    Row {
+        setting: Setting::MissingRefs,
+        name: "missing-refs",
+        flag: "missing-refs",
+        shape: Shape::Choice(&["error", "warn"]),
+        help: "What a reference that matches nothing is",
+    },
+    Row {
+        setting: Setting::Schedule,
+        name: "schedule",
+        flag: "schedule",
+        shape: Shape::Choice(&["earliest", "fastest"]),
+        help: "The fewest waves, or the least estimated time",
+    },
+    Row {
+        setting: Setting::Strict,
+        name: "strict",
+        flag: "strict",
+        shape: Shape::Switch,
+        help: "Warnings fail the run",
+    },
+    Row {
+        setting: Setting::AnnotateReasons,
+        name: "annotate-reasons",
+        flag: "annotate-reasons",
+        shape: Shape::Switch,
+        help: "Write argocd-dag/reason on each object that moves",
+    },
+    Row {
+        setting: Setting::IgnoreKeys,
+        name: "ignore-keys",
+        flag: "ignore-keys",
+        shape: Shape::Choices(&FOREIGN_KEYS),
+        help: "Other tools' ways to write depends-on that are not to be read",
+    },
+    Row {
+        setting: Setting::HealthChecked,
+        name: "health-checked",
+        flag: "health-checked",
+        shape: Shape::List(','),
+        help: "Kinds, as group/Kind, for which you gave Argo CD a health check",
+    },
+    Row {
+        setting: Setting::WaitFor,
+        name: "wait-for",
+        flag: "wait-for",
+        shape: LINES,
+        help: "Hold the whole app for `RESOURCE/[NAMESPACE/]NAME [CONDITION]`",
+    },
+    Row {
+        setting: Setting::GateImage,
+        name: "gate-image",
+        flag: "gate-image",
+        shape: Shape::Text,
+        help: "The kubectl image that gates run",
+    },
+    Row {
+        setting: Setting::GateTimeout,
+        name: "gate-timeout",
+        flag: "gate-timeout",
+        shape: Shape::Duration,
+        help: "How long a gate waits before it fails the sync, such as 10m",
+    },
+    Row {
+        setting: Setting::GateServiceAccount,
+        name: "gate-service-account",
+        flag: "gate-service-account",
+        shape: Shape::Text,
+        help: "An existing ServiceAccount for gates, so that no RBAC is emitted",
+    },
+    Row {
+        setting: Setting::DirectoryRecurse,
+        name: "directory.recurse",
+        flag: "directory-recurse",
+        shape: Shape::Switch,
+        help: "Read subdirectories too",
+    },
+    Row {
+        setting: Setting::DirectoryInclude,
+        name: "directory.include",
+        flag: "directory-include",
+        shape: Shape::Text,
+        help: "Read only files whose path matches this glob",
+    },
+    Row {
+        setting: Setting::DirectoryExclude,
+        name: "directory.exclude",
+        flag: "directory-exclude",
+        shape: Shape::Text,
+        help: "Leave out files whose path matches this glob",
+    },
+    Row {
+        setting: Setting::JsonnetExtVars,
+        name: "directory.jsonnet.extVars",
+        flag: "jsonnet-ext-var-str",
+        shape: VARIABLES,
+        help: "Jsonnet external variables",
+    },
+    Row {
+        setting: Setting::JsonnetExtCode,
+        name: "directory.jsonnet.extCode",
+        flag: "jsonnet-ext-var-code",
+        shape: Shape::MarkedPairs(Setting::JsonnetExtVars),
+        help: "Jsonnet external variables whose values are code",
+    },
+    Row {
+        setting: Setting::JsonnetTlas,
+        name: "directory.jsonnet.tlas",
+        flag: "jsonnet-tla-str",
+        shape: VARIABLES,
+        help: "Jsonnet top-level arguments",
+    },
+    Row {
+        setting: Setting::JsonnetTlaCode,
+        name: "directory.jsonnet.tlaCode",
+        flag: "jsonnet-tla-code",
+        shape: Shape::MarkedPairs(Setting::JsonnetTlas),
+        help: "Jsonnet top-level arguments whose values are code",
+    },
+    Row {
+        setting: Setting::JsonnetLibs,
+        name: "directory.jsonnet.libs",
+        flag: "jsonnet-libs",
+        shape: LINES,
+        help: "Jsonnet library directories, from the repository's root",
+    },
+    Row {
+        setting: Setting::HelmReleaseName,
+        name: "helm.releaseName",
+        flag: "release-name",
+        shape: Shape::Text,
+        help: "The Helm release's name, instead of the app's",
+    },
+    Row {
+        setting: Setting::HelmValueFiles,
+        name: "helm.valueFiles",
+        flag: "values",
+        shape: LINES,
+        help: "Helm value files or globs, from the chart's directory; later ones win",
+    },
+    Row {
+        setting: Setting::HelmIgnoreMissingValueFiles,
+        name: "helm.ignoreMissingValueFiles",
+        flag: "ignore-missing-value-files",
+        shape: Shape::Switch,
+        help: "Pass over value files that don't exist",
+    },
+    Row {
+        setting: Setting::HelmValues,
+        name: "helm.values",
+        flag: "values-literal-file",
+        shape: Shape::Document,
+        help: "Helm values as YAML text, which beat the value files",
+    },
+    Row {
+        setting: Setting::HelmValuesObject,
+        name: "helm.valuesObject",
+        flag: "helm-values-object",
+        shape: Shape::Mapping,
+        help: "Helm values as a mapping, in place of `helm.values`",
+    },
+    Row {
+        setting: Setting::HelmParameters,
+        name: "helm.parameters",
+        flag: "helm-set",
+        shape: PARAMETERS,
+        help: "Single Helm values, as for `helm --set`",
+    },
+    Row {
+        setting: Setting::HelmStringParameters,
+        name: "helm.stringParameters",
+        flag: "helm-set-string",
+        shape: Shape::MarkedPairs(Setting::HelmParameters),
+        help: "Single Helm values that stay strings",
+    },
+    Row {
+        setting: Setting::HelmFileParameters,
+        name: "helm.fileParameters",
+        flag: "helm-set-file",
+        shape: PATHS,
+        help: "Single Helm values that are read from files",
+    },
+    Row {
+        setting: Setting::HelmNamespace,
+        name: "helm.namespace",
+        flag: "helm-namespace",
+        shape: Shape::Text,
+        help: "The Helm release's namespace, instead of the app's",
+    },
+    Row {
+        setting: Setting::HelmKubeVersion,
+        name: "helm.kubeVersion",
+        flag: "helm-kube-version",
+        shape: Shape::Text,
+        help: "The Kubernetes version that the chart sees",
+    },
+    Row {
+        setting: Setting::HelmApiVersions,
+        name: "helm.apiVersions",
+        flag: "helm-api-versions",
+        shape: Shape::List(','),
+        help: "The API versions that the chart sees",
+    },
+    Row {
+        setting: Setting::HelmSkipCrds,
+        name: "helm.skipCrds",
+        flag: "helm-skip-crds",
+        shape: Shape::Switch,
+        help: "Leave out the chart's crds directory",
+    },
+    Row {
+        setting: Setting::HelmSkipTests,
+        name: "helm.skipTests",
+        flag: "helm-skip-tests",
+        shape: Shape::Switch,
+        help: "Leave out the chart's tests",
+    },
+    Row {
+        setting: Setting::HelmSkipSchemaValidation,
+        name: "helm.skipSchemaValidation",
+        flag: "helm-skip-schema-validation",
+        shape: Shape::Switch,
+        help: "Don't check values against the chart's schema",
+    },
+    Row {
+        setting: Setting::HelmPassCredentials,
+        name: "helm.passCredentials",
+        flag: "helm-pass-credentials",
+        shape: Shape::Switch,
+        help: "Send a chart repository's credentials to all its domains",
+    },
+    Row {
+        setting: Setting::HelmVersion,
+        name: "helm.version",
+        flag: "helm-version",
+        shape: Shape::Choice(&["v4", "v3"]),
+        help: "Has no effect, as in Argo CD: the helm on PATH runs",
+    },
+    Row {
+        setting: Setting::KustomizeNamePrefix,
+        name: "kustomize.namePrefix",
+        flag: "nameprefix",
+        shape: Shape::Text,
+        help: "Replaces the kustomization's namePrefix",
+    },
+    Row {
+        setting: Setting::KustomizeNameSuffix,
+        name: "kustomize.nameSuffix",
+        flag: "namesuffix",
+        shape: Shape::Text,
+        help: "Replaces the kustomization's nameSuffix",
+    },
+    Row {
+        setting: Setting::KustomizeNamespace,
+        name: "kustomize.namespace",
+        flag: "kustomize-namespace",
+        shape: Shape::Text,
+        help: "Replaces the kustomization's namespace",
+    },
+    Row {
+        setting: Setting::KustomizeImages,
+        name: "kustomize.images",
+        flag: "kustomize-image",
+        shape: Shape::List(','),
+        help: "Images, as for `kustomize edit set image`",
+    },
+    Row {
+        setting: Setting::KustomizeReplicas,
+        name: "kustomize.replicas",
+        flag: "kustomize-replica",
+        shape: COUNTS,
+        help: "Replica counts, by workload name",
+    },
+    Row {
+        setting: Setting::KustomizeCommonLabels,
+        name: "kustomize.commonLabels",
+        flag: "kustomize-common-label",
+        shape: MAP,
+        help: "Labels for every object",
+    },
+    Row {
+        setting: Setting::KustomizeForceCommonLabels,
+        name: "kustomize.forceCommonLabels",
+        flag: "kustomize-force-common-label",
+        shape: Shape::Switch,
+        help: "Replace labels that the kustomization sets",
+    },
+    Row {
+        setting: Setting::KustomizeLabelWithoutSelector,
+        name: "kustomize.labelWithoutSelector",
+        flag: "kustomize-label-without-selector",
+        shape: Shape::Switch,
+        help: "Keep those labels out of selectors and templates",
+    },
+    Row {
+        setting: Setting::KustomizeLabelIncludeTemplates,
+        name: "kustomize.labelIncludeTemplates",
+        flag: "kustomize-label-include-templates",
+        shape: Shape::Switch,
+        help: "Put them in templates all the same",
+    },
+    Row {
+        setting: Setting::KustomizeCommonAnnotations,
+        name: "kustomize.commonAnnotations",
+        flag: "kustomize-common-annotation",
+        shape: MAP,
+        help: "Annotations for every object",
+    },
+    Row {
+        setting: Setting::KustomizeForceCommonAnnotations,
+        name: "kustomize.forceCommonAnnotations",
+        flag: "kustomize-force-common-annotation",
+        shape: Shape::Switch,
+        help: "Replace annotations that the kustomization sets",
+    },
+    Row {
+        setting: Setting::KustomizeCommonAnnotationsEnvsubst,
+        name: "kustomize.commonAnnotationsEnvsubst",
+        flag: "kustomize-common-annotation-envsubst",
+        shape: Shape::Switch,
+        help: "Expand $ARGOCD_APP_* in those annotations",
+    },
+    Row {
+        setting: Setting::KustomizeComponents,
+        name: "kustomize.components",
+        flag: "kustomize-component",
+        shape: LINES,
+        help: "Components to add, from the app's directory",
+    },
+    Row {
+        setting: Setting::KustomizeIgnoreMissingComponents,
+        name: "kustomize.ignoreMissingComponents",
+        flag: "ignore-missing-components",
+        shape: Shape::Switch,
+        help: "Pass over components that don't exist",
+    },
+    Row {
+        setting: Setting::KustomizePatches,
+        name: "kustomize.patches",
+        flag: "kustomize-patch",
+        shape: Shape::Mappings,
+        help: "Patches to add, in YAML, as in a kustomization",
+    },
+    Row {
+        setting: Setting::KustomizeBuildOptions,
+        name: "kustomize.buildOptions",
+        flag: "kustomize-build-options",
+        shape: BUILD_OPTIONS,
+        help: "--enable-helm, --load-restrictor=LoadRestrictionsNone",
+    },
+    Row {
+        setting: Setting::KustomizeKubeVersion,
+        name: "kustomize.kubeVersion",
+        flag: "kustomize-kube-version",
+        shape: Shape::Text,
+        help: "The Kubernetes version that inflated charts see",
+    },
+    Row {
+        setting: Setting::KustomizeApiVersions,
+        name: "kustomize.apiVersions",
+        flag: "kustomize-api-versions",
+        shape: Shape::List(','),
+        help: "The API versions that inflated charts see",
+    },
+    Row {
+        setting: Setting::KustomizeVersion,
+        name: "kustomize.version",
+        flag: "kustomize-version",
+        shape: Shape::Text,
+        help: "Refused: only the kustomize on PATH can run",
+    },
 ];
 
-pub fn find(name: &str) -> Option<&'static Setting> {
-    SETTINGS.iter().find(|setting| setting.name == name)
-}
-
-/// The error for a name that is no setting. `what` is what the user took it for.
-pub fn unknown(what: &str, name: &str) -> Finding {
-    let by_other_name =
-        |setting: &&Setting| setting.flag == name || setting.name.rsplit('.').next() == Some(name);
-    let names = SETTINGS.iter().flat_map(|setting| {
-        [
-            setting.name,
-            setting.name.split('.').next().unwrap_or_default(),
-        ]
-    });
-    let near = SETTINGS
-        .iter()
-        .find(by_other_name)
-        .map(|setting| setting.name);
-    let finding = Finding::error(Code::BadSetting, format!("unknown {what} `{name}`"));
-    match near.or_else(|| {
-        words::nearest(
-            name,
-            names.chain(["objects"]).filter(|&known| known != name),
-        )
-    }) {
-        Some(near) => finding.help(format!("did you mean `{near}`?")),
-        None => finding.help("docs/settings.md lists the settings"),
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_setting_finds_its_own_row() {
+        for row in super::ROWS {
+            assert_eq!(row.setting.row().name, row.name);
+        }
     }
 }

@@ -1,93 +1,153 @@
 //! A plain directory, read by Argo CD's rules.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
 use walkdir::WalkDir;
 
-use super::files::{self, Files};
-use super::jsonnet;
+use super::context::Context;
+use super::files::{Files, unreadable};
+use super::{glob, jsonnet, paths};
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::{Input, InputKind};
-use crate::settings::Settings;
+use crate::settings::Setting;
+use crate::settings::source::Directory;
 
 const SKIP_MARK: &[u8] = b"+argocd:skip-file-rendering";
 
-pub fn read(root: &Path, all: &Settings, files: &mut Files) -> Fallible<Vec<Input>> {
-    let settings = &all.directory;
-    let include = settings
-        .include
-        .as_deref()
-        .map(|pattern| glob("include", pattern))
-        .transpose()?;
-    let exclude = settings
-        .exclude
-        .as_deref()
-        .map(|pattern| glob("exclude", pattern))
-        .transpose()?;
-    let (mut inputs, mut programs, mut places) = (Vec::new(), Vec::new(), Vec::new());
-    for entry in WalkDir::new(root)
-        .max_depth(if settings.recurse { usize::MAX } else { 1 })
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Yaml,
+    Json,
+    Jsonnet,
+}
+
+impl Format {
+    fn of(file_name: &OsStr) -> Option<Self> {
+        let file_name = file_name.to_string_lossy();
+        let (_, extension) = file_name.rsplit_once('.')?;
+        match extension {
+            "yaml" | "yml" => Some(Self::Yaml),
+            "json" => Some(Self::Json),
+            "jsonnet" => Some(Self::Jsonnet),
+            _ => None,
+        }
+    }
+
+    fn input_kind(self) -> InputKind {
+        match self {
+            Self::Yaml => InputKind::YamlFile,
+            Self::Json => InputKind::JsonFile,
+            Self::Jsonnet => InputKind::Stream,
+        }
+    }
+}
+
+pub fn read(root: &Path, context: Context, files: &mut Files) -> Fallible<Vec<Input>> {
+    let _span = tracing::info_span!("directory", path = %root.display()).entered();
+    let settings = &context.settings.directory;
+    let filter = Filter::new(settings)?;
+    let absolute_root = context.checkout.absolute(root);
+    let max_depth = if settings.recurse { usize::MAX } else { 1 };
+
+    let mut inputs = Vec::new();
+    let mut jsonnet_files = Vec::new();
+    let mut jsonnet_indexes = Vec::new();
+    for entry in WalkDir::new(&absolute_root)
+        .max_depth(max_depth)
         .sort_by_file_name()
     {
-        let entry = entry.map_err(|error| files::unreadable(&files::name(root), &error.into()))?;
-        let path = entry.path();
+        let entry = entry.map_err(|error| walk_failed(root, &absolute_root, &error))?;
         if settings.recurse && entry.file_type().is_dir() {
-            files.touched.insert(path.to_owned());
+            files.touch_unchecked(entry.path());
         }
-        let rules = match entry.file_name().to_string_lossy().rsplit_once('.') {
-            Some((_, "yaml" | "yml")) => Some(InputKind::YamlFile),
-            Some((_, "json")) => Some(InputKind::JsonFile),
-            Some((_, "jsonnet")) => None,
-            _ => continue,
+        let Some(format) = Format::of(entry.file_name()) else {
+            continue;
         };
-        let relative = path.strip_prefix(root).unwrap_or(path);
-        let chosen = include.as_ref().is_none_or(|glob| glob.is_match(relative))
-            && !exclude.as_ref().is_some_and(|glob| glob.is_match(relative));
-        // This follows a link to a file, and passes over a dangling one.
-        if !chosen || !path.is_file() || files.is_settings(path) {
+        let relative = entry
+            .path()
+            .strip_prefix(&absolute_root)
+            .unwrap_or(entry.path());
+        let path = root.join(relative);
+        // `is_file` follows a link to a file, and passes over a dangling one.
+        if !filter.accepts(relative) || !entry.path().is_file() || files.is_settings_file(&path) {
             continue;
         }
-        let bytes = files.read(path)?;
+        let bytes = files.read(&path)?;
         if memchr::memmem::find(&bytes, SKIP_MARK).is_some() {
             continue;
         }
-        if rules.is_none() {
-            programs.push(path.to_owned());
-            places.push(inputs.len());
+        if format == Format::Jsonnet {
+            jsonnet_files.push(path.clone());
+            jsonnet_indexes.push(inputs.len());
         }
         inputs.push(Input {
-            name: files::name(path),
+            name: paths::name(&path),
             bytes,
-            kind: rules.unwrap_or(InputKind::Stream),
+            kind: format.input_kind(),
         });
     }
-    for (place, output) in places
-        .into_iter()
-        .zip(jsonnet::render(root, &programs, all, files)?)
-    {
-        inputs[place] = output;
+
+    // Jsonnet files are evaluated together, and each one's output then takes the file's place.
+    let outputs = jsonnet::render(root, &jsonnet_files, context, files)?;
+    for (index, output) in jsonnet_indexes.into_iter().zip(outputs) {
+        inputs[index] = output;
     }
     Ok(inputs)
 }
 
+/// The walk's error has an absolute path in it, which is put back as the user wrote it.
+fn walk_failed(root: &Path, absolute_root: &Path, error: &walkdir::Error) -> Box<Finding> {
+    let absolute_root = absolute_root.to_string_lossy();
+    let reason = error
+        .to_string()
+        .replacen(&*absolute_root, &root.to_string_lossy(), 1);
+    unreadable(&paths::name(root), reason)
+}
+
+struct Filter {
+    include: Option<GlobMatcher>,
+    exclude: Option<GlobMatcher>,
+}
+
+impl Filter {
+    fn new(settings: &Directory) -> Fallible<Self> {
+        Ok(Self {
+            include: compile(Setting::DirectoryInclude, settings.include.as_deref())?,
+            exclude: compile(Setting::DirectoryExclude, settings.exclude.as_deref())?,
+        })
+    }
+
+    fn accepts(&self, path: &Path) -> bool {
+        let is_included = self.include.as_ref().is_none_or(|glob| glob.is_match(path));
+        let is_excluded = self
+            .exclude
+            .as_ref()
+            .is_some_and(|glob| glob.is_match(path));
+        is_included && !is_excluded
+    }
+}
+
 /// Argo CD's globs know no separator: `*` crosses `/`, and `**` is no more than `*`.
 ///
-/// There an invalid pattern matches nothing. Here it is an error, since an `include` that matches nothing prunes all.
-fn glob(setting: &str, pattern: &str) -> Fallible<GlobMatcher> {
-    let mut stars: Vec<char> = pattern.chars().collect();
-    stars.dedup_by(|next, previous| *next == '*' && *previous == '*');
-    let built = GlobBuilder::new(&String::from_iter(stars))
-        .backslash_escape(true)
-        .empty_alternates(true)
-        .build();
-    built.map(|glob| glob.compile_matcher()).map_err(|error| {
-        let message = format!(
-            "`directory.{setting}` is not a valid glob: {}",
-            error.kind()
-        );
-        Finding::error(Code::BadSetting, message)
-            .help("give one pattern, such as `{*.yaml,config/*.json}`")
-            .into()
-    })
+/// There an invalid pattern matches nothing. Here it is an error, since an `include` that matches
+/// nothing prunes all.
+fn compile(setting: Setting, pattern: Option<&str>) -> Fallible<Option<GlobMatcher>> {
+    let Some(pattern) = pattern else {
+        return Ok(None);
+    };
+    let mut pattern = pattern.to_owned();
+    while pattern.contains("**") {
+        pattern = pattern.replace("**", "*");
+    }
+    match glob::compile(&pattern) {
+        Ok(glob) => Ok(Some(glob)),
+        Err(error) => {
+            let name = setting.row().name;
+            let message = format!("`{name}` is not a valid glob: {}", error.kind());
+            let help = "give one pattern, such as `{*.yaml,config/*.json}`";
+            Err(Finding::error(Code::BadSetting, message).help(help).into())
+        }
+    }
 }

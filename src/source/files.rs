@@ -1,156 +1,177 @@
 //! Reads files within the size limit, and remembers which.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::checkout::Checkout;
 use super::paths;
 use crate::finding::{Code, Fallible, Finding};
-use crate::yaml::{self, Document};
+use crate::k8s::manifest::{Input, InputKind};
+use crate::yaml::Document;
 use crate::{limits, settings};
 
-#[derive(Default)]
-pub struct Files {
-    /// Every file and directory that fed the render, or would have. A directory stands for its own entries.
-    pub touched: BTreeSet<PathBuf>,
-    /// The settings file that `--config` names.
-    pub config: Option<PathBuf>,
-    /// In the sidecar, the uploaded repository. Other apps' repositories lie beside it, so no path may leave it.
-    pub boundary: Option<PathBuf>,
-    bytes: usize,
+/// The files of one render. A path may be relative to the checkout, and messages name it so.
+pub struct Files<'a> {
+    checkout: &'a Checkout,
+    /// The settings file that the user chose.
+    settings_file: Option<&'a Path>,
+    touched: BTreeSet<PathBuf>,
+    bytes_read: usize,
 }
 
-/// A path as messages give it.
-pub fn name(path: &Path) -> String {
-    path.strip_prefix(".")
-        .ok()
-        .filter(|rest| !rest.as_os_str().is_empty())
-        .unwrap_or(path)
-        .display()
-        .to_string()
-}
+impl<'a> Files<'a> {
+    pub fn new(checkout: &'a Checkout, settings_file: Option<&'a Path>) -> Self {
+        Self {
+            checkout,
+            settings_file,
+            touched: BTreeSet::new(),
+            bytes_read: 0,
+        }
+    }
 
-pub fn unreadable(name: &str, error: &io::Error) -> Box<Finding> {
-    let finding = Finding::error(Code::Unreadable, format!("can't read {name}: {error}"));
-    finding
-        .help("check the path, and your right to read it")
-        .into()
-}
+    pub fn checkout(&self) -> &'a Checkout {
+        self.checkout
+    }
 
-pub fn outside(name: &str) -> Box<Finding> {
-    let finding = Finding::error(
-        Code::OutsideRepository,
-        format!("{name} lies outside the repository"),
-    );
-    let help = "keep it in the repository; with --plugin-use-manifest-generate-paths, also in `manifest-generate-paths`";
-    finding.help(help).into()
-}
+    pub fn into_touched(self) -> BTreeSet<PathBuf> {
+        self.touched
+    }
 
-impl Files {
     /// Notes that a path feeds the render, if it may. It need not exist.
     pub fn touch(&mut self, path: &Path) -> Fallible<()> {
-        if self
-            .boundary
-            .as_ref()
-            .is_some_and(|root| !paths::real(path).starts_with(root))
-        {
-            return Err(outside(&paths::short(path)));
+        if !self.checkout.may_read(path) {
+            return Err(outside_repository(&self.checkout.short_name(path)));
         }
-        self.touched.insert(path.to_owned());
+        self.touch_unchecked(path);
         Ok(())
     }
 
-    /// The same for a directory that another program reads, with all that is in it.
+    /// For a directory whose files are checked as they are read, or a file that is only sought.
+    pub fn touch_unchecked(&mut self, path: &Path) {
+        self.touched.insert(self.checkout.absolute(path));
+    }
+
+    /// Touches a directory that another program reads, with all that is in it.
     pub fn touch_tree(&mut self, directory: &Path) -> Fallible<()> {
         self.touch(directory)?;
-        let entries = WalkDir::new(directory).follow_links(true).into_iter();
-        // What can't be read is for that program to complain of.
-        for entry in entries
-            .filter_entry(|entry| entry.file_name() != ".git")
-            .flatten()
-        {
+        let entries = WalkDir::new(self.checkout.absolute(directory))
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git");
+        // What can't be read is for that program to report.
+        for entry in entries.flatten() {
             if entry.path_is_symlink() {
                 self.touch(&paths::real(entry.path()))?;
             } else if entry.file_type().is_dir() {
-                self.touched.insert(entry.into_path());
+                self.touch_unchecked(entry.path());
             }
         }
         Ok(())
     }
 
-    /// The documents of a file that is no manifest. Of its faults, the first is reported.
+    /// The documents of a file that is no manifest.
     pub fn read_yaml(&mut self, path: &Path) -> Fallible<Vec<Document>> {
-        yaml::read_whole(paths::short(path), self.read(path)?)
-            .map_err(|mut faults| faults.swap_remove(0).into())
+        let bytes = self.read(path)?;
+        super::yaml::parse(self.checkout.short_name(path), bytes)
     }
 
     pub fn read(&mut self, path: &Path) -> Fallible<Vec<u8>> {
         self.touch(path)?;
-        let file = std::fs::File::open(path).map_err(|error| unreadable(&name(path), &error))?;
+        let name = paths::name(path);
+        let file = File::open(self.checkout.absolute(path));
+        let file = file.map_err(|error| unreadable(&name, error))?;
         let size = file.metadata().map_or(0, |metadata| metadata.len());
-        self.take(
-            &name(path),
-            file,
-            usize::try_from(size).unwrap_or(usize::MAX),
-        )
-    }
-
-    /// Empty input is refused: a renderer that failed earlier in a pipe must not look like an app with no objects.
-    pub fn read_stdin(&mut self) -> Fallible<Vec<u8>> {
-        let bytes = self.take("standard input", io::stdin().lock(), 0)?;
-        if bytes.trim_ascii().is_empty() {
-            let finding = Finding::error(Code::NoManifests, "standard input is empty");
-            return Err(finding
-                .help("pipe manifests in, or give a path, such as `.`")
-                .into());
-        }
-        Ok(bytes)
+        self.read_counted(&name, file, usize::try_from(size).unwrap_or(usize::MAX))
     }
 
     /// Reads to the end, and counts the bytes against the limit for the whole run.
-    pub fn take(&mut self, name: &str, reader: impl Read, expected: usize) -> Fallible<Vec<u8>> {
-        let room = limits::INPUT_BYTES - self.bytes;
-        let mut bytes = Vec::new();
-        if expected <= room {
-            bytes.reserve_exact(expected);
-            reader
-                .take(room as u64 + 1)
-                .read_to_end(&mut bytes)
-                .map_err(|error| unreadable(name, &error))?;
+    pub fn read_stream(&mut self, name: &str, reader: impl Read) -> Fallible<Vec<u8>> {
+        self.read_counted(name, reader, 0)
+    }
+
+    fn read_counted(&mut self, name: &str, reader: impl Read, size: usize) -> Fallible<Vec<u8>> {
+        let room = limits::INPUT_BYTES - self.bytes_read;
+        if size > room {
+            return Err(too_large(name));
         }
-        if expected.max(bytes.len()) > room {
-            let message = format!(
-                "{name} takes the input past the size limit of {} MiB",
-                limits::INPUT_BYTES >> 20
-            );
-            return Err(Finding::error(Code::Limit, message)
-                .help("Argo CD takes no more; split the app")
-                .into());
+        let mut bytes = Vec::with_capacity(size);
+        // One byte more shows that there is too much.
+        reader
+            .take(room as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| unreadable(name, error))?;
+        if bytes.len() > room {
+            return Err(too_large(name));
         }
-        self.bytes += bytes.len();
+        self.bytes_read += bytes.len();
         Ok(bytes)
     }
 
     /// The names in a directory.
     pub fn list(&mut self, directory: &Path) -> Fallible<Vec<String>> {
-        self.touched.insert(directory.to_owned());
-        let names = std::fs::read_dir(directory).and_then(|entries| {
-            entries
-                .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
-                .collect()
-        });
-        names.map_err(|error| unreadable(&name(directory), &error))
+        self.touch_unchecked(directory);
+        entry_names(&self.checkout.absolute(directory))
+            .map_err(|error| unreadable(&paths::name(directory), error))
     }
 
     /// A settings file is never read as a manifest.
-    pub fn is_settings(&self, path: &Path) -> bool {
-        let same = |config: &PathBuf| {
-            config
-                .canonicalize()
-                .is_ok_and(|config| path.canonicalize().ok() == Some(config))
+    pub fn is_settings_file(&self, path: &Path) -> bool {
+        if path.ends_with(settings::file::NAME) {
+            return true;
+        }
+        let Some(settings_file) = self.settings_file else {
+            return false;
         };
-        path.ends_with(settings::file::NAME) || self.config.as_ref().is_some_and(same)
+        let settings_file = self.checkout.absolute(settings_file).canonicalize();
+        match (settings_file, self.checkout.absolute(path).canonicalize()) {
+            (Ok(settings_file), Ok(path)) => settings_file == path,
+            _ => false,
+        }
     }
+}
+
+fn entry_names(directory: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(directory)? {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    Ok(names)
+}
+
+/// A renderer's output. Lines in messages are those of the output, so its name must not pass for
+/// the file's own.
+pub fn rendered_input(source: &Path, bytes: Vec<u8>) -> Input {
+    Input {
+        name: format!("{} (rendered)", paths::name(source)),
+        bytes,
+        kind: InputKind::Stream,
+    }
+}
+
+pub fn unreadable(name: &str, error: impl Display) -> Box<Finding> {
+    Finding::error(Code::Unreadable, format!("can't read {name}: {error}"))
+        .help("check the path, and your right to read it")
+        .into()
+}
+
+pub fn outside_repository(name: &str) -> Box<Finding> {
+    let message = format!("{name} lies outside the repository");
+    let help = "keep it in the repository; with --plugin-use-manifest-generate-paths, \
+                also in `manifest-generate-paths`";
+    Finding::error(Code::OutsideRepository, message)
+        .help(help)
+        .into()
+}
+
+fn too_large(name: &str) -> Box<Finding> {
+    let mebibytes = limits::INPUT_BYTES >> 20;
+    let message = format!("{name} takes the input past the size limit of {mebibytes} MiB");
+    Finding::error(Code::Limit, message)
+        .help("Argo CD takes no more; split the app")
+        .into()
 }

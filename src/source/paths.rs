@@ -2,68 +2,68 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// Joins as Go does, so as Argo CD, Helm and Kustomize do: `..` takes off a name without looking for links.
+/// Joins as Go does, so as Argo CD, Helm and Kustomize do.
 pub fn join(directory: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let mut joined = PathBuf::new();
-    for part in directory.join(path).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if joined.file_name().is_some() || joined.has_root() => {
-                joined.pop();
-            }
-            _ => joined.push(part),
-        }
-    }
-    joined
+    clean(&directory.join(path))
 }
 
-/// The absolute path with links followed, as far as it exists.
-pub fn real(path: &Path) -> PathBuf {
-    let absolute =
-        std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let existing = |start: &Path| {
-        Some(join(
-            &start.canonicalize().ok()?,
-            absolute.strip_prefix(start).ok()?,
-        ))
-    };
-    absolute
-        .ancestors()
-        .find_map(existing)
-        .unwrap_or_else(|| absolute.clone())
+/// Drops each `.`, and lets `..` take off a name without looking for links.
+pub fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if cleaned.file_name().is_some() || cleaned.has_root() => {
+                cleaned.pop();
+            }
+            _ => cleaned.push(component),
+        }
+    }
+    cleaned
+}
+
+/// An absolute path with links followed, as far as it exists.
+pub fn real(absolute: &Path) -> PathBuf {
+    // Without a final `/.`, after which a link to a file could not be followed.
+    let path: PathBuf = absolute.components().collect();
+    for ancestor in path.ancestors() {
+        if let Ok(existing) = ancestor.canonicalize()
+            && let Ok(rest) = path.strip_prefix(ancestor)
+        {
+            return join(&existing, rest);
+        }
+    }
+    path
 }
 
 /// The nearest directory that holds both.
-pub fn common<'a>(one: &'a Path, other: &Path) -> &'a Path {
-    one.ancestors()
+pub fn common_ancestor<'a>(path: &'a Path, other: &Path) -> &'a Path {
+    path.ancestors()
         .find(|ancestor| other.starts_with(ancestor))
-        .unwrap_or(one)
+        .unwrap_or(path)
 }
 
-/// The way from one absolute path to another.
+/// The relative path from one absolute path to another.
 pub fn between(from: &Path, to: &Path) -> PathBuf {
-    let shared = common(from, to);
-    let up = from
-        .ancestors()
-        .take_while(|ancestor| *ancestor != shared)
-        .map(|_| Component::ParentDir);
-    let way: PathBuf = up
-        .chain(to.strip_prefix(shared).unwrap_or(to).components())
-        .collect();
-    if way.as_os_str().is_empty() {
-        ".".into()
-    } else {
-        way
+    let shared = common_ancestor(from, to);
+    let mut relative = PathBuf::new();
+    for ancestor in from.ancestors() {
+        if ancestor == shared {
+            break;
+        }
+        relative.push(Component::ParentDir);
     }
+    relative.extend(to.strip_prefix(shared).unwrap_or(to).components());
+    if relative.as_os_str().is_empty() {
+        return PathBuf::from(".");
+    }
+    relative
 }
 
-/// For a message: the way from the current directory, unless that leads through the root.
-pub fn short(path: &Path) -> String {
-    let here = real(Path::new("."));
-    let is_near = path.is_absolute() && common(&here, path).parent().is_some();
-    if is_near {
-        super::name(&between(&here, path))
-    } else {
-        super::name(path)
+/// A path as messages give it: without a leading `./`.
+pub fn name(path: &Path) -> String {
+    match path.strip_prefix(".") {
+        Ok(rest) if !rest.as_os_str().is_empty() => rest.display().to_string(),
+        _ => path.display().to_string(),
     }
 }

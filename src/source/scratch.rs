@@ -25,21 +25,11 @@ pub enum Links {
     Keep,
 }
 
-fn failed(error: io::Error) -> Box<Finding> {
-    let finding = Finding::error(
-        Code::Renderer,
-        format!("can't prepare temporary files for the renderer: {error}"),
-    );
-    finding
-        .help("check that TMPDIR, or /tmp, is writable and has room")
-        .into()
-}
-
 impl Scratch {
-    pub fn new() -> Fallible<Self> {
+    pub fn new_in(temp_dir: &Path) -> Fallible<Self> {
         let directory = tempfile::Builder::new()
             .prefix("argocd-dag-")
-            .tempdir()
+            .tempdir_in(temp_dir)
             .map_err(failed)?;
         Ok(Self {
             root: paths::real(directory.path()),
@@ -55,97 +45,105 @@ impl Scratch {
     pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Fallible<PathBuf> {
         let path = self.path(name);
         fs::remove_file(&path).ok();
-        fs::write(&path, content).map(|()| path).map_err(failed)
+        fs::write(&path, content).map_err(failed)?;
+        Ok(path)
     }
 
     /// Where the copy of a real path is.
     pub fn copy_of(&self, path: &Path) -> PathBuf {
-        let names = path
-            .components()
-            .filter(|part| matches!(part, Component::Normal(_)));
-        self.path(MIRROR).join(names.collect::<PathBuf>())
+        let mut copy = self.path(MIRROR);
+        for component in path.components() {
+            if let Component::Normal(name) = component {
+                copy.push(name);
+            }
+        }
+        copy
     }
 
-    /// Copies real directories. All else from the repository's root down is linked, so that `..` still finds it.
+    /// Copies real directories. All else from the repository's root down is linked, so that `..`
+    /// still finds it.
     pub fn copy(&self, directories: &BTreeSet<PathBuf>, root: &Path, links: Links) -> Fallible<()> {
-        let top = directories
-            .iter()
-            .fold(root, |top, directory| paths::common(top, directory));
-        let is_outermost = |directory: &&PathBuf| {
-            !directory
-                .ancestors()
-                .skip(1)
-                .any(|up| directories.contains(up))
-        };
-        let outermost: Vec<&PathBuf> = directories.iter().filter(is_outermost).collect();
-        outermost
-            .iter()
-            .try_for_each(|directory| self.copy_tree(directory, links))
-            .map_err(failed)?;
-        let above: BTreeSet<&Path> = outermost
-            .iter()
-            .flat_map(|directory| directory.ancestors().skip(1))
-            .collect();
-        above
-            .iter()
-            .filter(|up| up.starts_with(top))
-            .try_for_each(|up| self.link_entries(up))
-            .map_err(failed)
-    }
-
-    fn copy_tree(&self, directory: &Path, links: Links) -> io::Result<()> {
-        let entries = WalkDir::new(directory)
-            .follow_links(links == Links::Follow)
-            .into_iter();
-        for entry in
-            entries.filter_entry(|entry| entry.file_name() != ".git" && entry.path() != self.root)
-        {
-            let entry = entry?;
-            let (from, to, sort) = (entry.path(), self.copy_of(entry.path()), entry.file_type());
-            if sort.is_dir() {
-                fs::create_dir_all(to)?;
-            } else if sort.is_symlink() {
-                link(&fs::read_link(from)?, &to)?;
-            } else if sort.is_file() {
-                fs::copy(from, to)?;
+        let mut top = root;
+        let mut ancestors = BTreeSet::new();
+        for directory in directories {
+            top = paths::common_ancestor(top, directory);
+            let above: Vec<&Path> = directory.ancestors().skip(1).collect();
+            // It is copied along with the directory that holds it.
+            if above.iter().any(|ancestor| directories.contains(*ancestor)) {
+                continue;
+            }
+            self.copy_tree(directory, links).map_err(failed)?;
+            ancestors.extend(above);
+        }
+        for ancestor in ancestors {
+            if ancestor.starts_with(top) {
+                self.link_entries(ancestor).map_err(failed)?;
             }
         }
         Ok(())
     }
 
+    fn copy_tree(&self, directory: &Path, links: Links) -> io::Result<()> {
+        // The scratch directory may itself lie in the tree.
+        let entries = WalkDir::new(directory)
+            .follow_links(links == Links::Follow)
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git" && entry.path() != self.root);
+        for entry in entries {
+            let entry = entry?;
+            let copy = self.copy_of(entry.path());
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(copy)?;
+            } else if entry.file_type().is_symlink() {
+                symlink(&fs::read_link(entry.path())?, &copy)?;
+            } else if entry.file_type().is_file() {
+                fs::copy(entry.path(), copy)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Links each entry of a directory that has no copy.
     fn link_entries(&self, directory: &Path) -> io::Result<()> {
         for entry in fs::read_dir(directory)? {
-            let from = entry?.path();
-            let to = self.copy_of(&from);
-            if !to.exists() {
-                link(&fs::read_link(&from).unwrap_or(from), &to)?;
+            let original = entry?.path();
+            let link = self.copy_of(&original);
+            if !link.exists() {
+                let target = fs::read_link(&original).unwrap_or(original);
+                symlink(&target, &link)?;
             }
         }
         Ok(())
     }
 
     /// Makes a renderer's message name the user's files, not the copies.
-    pub fn unmask(&self, mut finding: Box<Finding>) -> Box<Finding> {
+    pub fn restore_paths(&self, mut finding: Box<Finding>) -> Box<Finding> {
         let mirror = self.path(MIRROR).display().to_string();
-        finding
-            .notes
-            .iter_mut()
-            .for_each(|note| *note = note.replace(&mirror, ""));
+        for note in &mut finding.notes {
+            *note = note.replace(&mirror, "");
+        }
         finding
     }
 }
 
+fn failed(error: io::Error) -> Box<Finding> {
+    let message = format!("can't prepare temporary files for the renderer: {error}");
+    Finding::error(Code::Renderer, message)
+        .help("check that TMPDIR, or /tmp, is writable and has room")
+        .into()
+}
+
 #[cfg(unix)]
-fn link(target: &Path, at: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, at)
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(windows)]
-fn link(target: &Path, at: &Path) -> io::Result<()> {
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
-    if at.with_file_name(target).is_dir() {
-        symlink_dir(target, at)
+    if link.with_file_name(target).is_dir() {
+        symlink_dir(target, link)
     } else {
-        symlink_file(target, at)
+        symlink_file(target, link)
     }
 }

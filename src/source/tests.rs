@@ -1,54 +1,157 @@
-//! Which paths a render reports as its own, which no command prints.
+//! What no command shows: the paths that a render reports as its own, and renders side by side.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Barrier;
+use std::{env, fs, thread};
 
-use super::{Request, paths};
+use tempfile::TempDir;
 
-/// Renders `app.yaml`, and checks that each file is reported, itself or by its directory, but `unused/file`.
-fn every_file_is_touched(source: &str, files: &[(&str, &str)]) {
-    let temporary = tempfile::tempdir().unwrap();
-    let root = paths::real(temporary.path());
-    let application = format!(
-        "kind: Application\nmetadata: {{name: shop}}\nspec:\n  source: {{path: apps/shop, {source}}}\n"
-    );
-    let files = [files, &[("app.yaml", &application)]].concat();
-    for (path, content) in files.iter().chain(&[("unused/file", "")]) {
-        std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
-        std::fs::write(root.join(path), content).unwrap();
+use super::app_source::{AppSource, Definition};
+use super::checkout::Checkout;
+use super::render::{Rendered, render};
+use super::{paths, yaml};
+use crate::argocd::application::Application;
+use crate::settings::OperatorSettings;
+
+fn write_tree(files: &[(&str, &str)]) -> TempDir {
+    let directory = tempfile::tempdir().unwrap();
+    for (path, content) in files {
+        let path = directory.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
     }
-    let mut findings = Vec::new();
-    let (_, _, touched) = Request {
-        application: Some(root.join("app.yaml")),
-        ..Request::default()
-    }
-    .load(&mut findings);
-    assert!(findings.is_empty(), "{findings:#?}");
-    let touched: Vec<PathBuf> = touched.iter().map(|path| paths::real(path)).collect();
-    let covered = |path| {
-        root.join(path)
-            .ancestors()
-            .take(2)
-            .any(|path| touched.iter().any(|one| one == path))
+    directory
+}
+
+fn render_cleanly(directory: &Path, definition: Definition) -> Rendered {
+    let source = AppSource {
+        definition,
+        ..AppSource::default()
     };
-    assert_eq!(
-        files
-            .iter()
-            .map(|file| file.0)
-            .filter(|path| !covered(*path))
-            .collect::<Vec<_>>(),
-        [""; 0]
+    let operator = OperatorSettings::from_variables(&BTreeMap::new(), env::temp_dir());
+    let rendered = render(&Checkout::local(directory), &source, &operator);
+    assert!(rendered.findings.is_empty(), "{:#?}", rendered.findings);
+    rendered
+}
+
+/// Renders the `app` directory of a checkout, from an Application that is in no file.
+fn render_application(name: &str, checkout: &Path, start: &Barrier) -> Rendered {
+    start.wait();
+    let manifest = format!(
+        "metadata: {{name: {name}}}\n\
+         spec: {{destination: {{namespace: {name}-ns}}, source: {{path: app}}}}"
     );
-    assert!(
-        !covered("unused/file") && touched.iter().all(|path| path.starts_with(&root)),
-        "{touched:#?}"
-    );
+    let documents = yaml::parse("parent".to_owned(), manifest.into_bytes()).unwrap();
+    let definition = Definition::Application {
+        application: Box::new(Application::read(documents[0].root()).unwrap()),
+        source_position: None,
+    };
+    render_cleanly(checkout, definition)
 }
 
 #[test]
-fn of_a_chart() {
-    let chart = "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: db, version: 1.0.0, repository: 'file://../../db'}]}";
+fn two_apps_render_at_once_from_directories_of_their_own() {
+    // Both have the same relative paths, none of which is in the working directory.
+    assert!(!Path::new("app").exists());
+    let shop = write_tree(&[
+        (
+            "app/.argocd-dag.yaml",
+            "helm: {valueFiles: [/prod.yaml]}\nstrict: true",
+        ),
+        (
+            "app/Chart.yaml",
+            "{apiVersion: v2, name: shop, version: 1.0.0}",
+        ),
+        (
+            "app/templates/a.yaml",
+            "text: {{ .Release.Name }} in {{ .Values.tier }}",
+        ),
+        ("prod.yaml", "tier: prod"),
+    ]);
+    let blog = write_tree(&[
+        (
+            "app/.argocd-dag.yaml",
+            "directory: {jsonnet: {extVars: {app: $ARGOCD_APP_NAME}}}",
+        ),
+        (
+            "app/a.jsonnet",
+            "{text: std.extVar('app') + importstr '../tier'}",
+        ),
+        ("tier", " in test"),
+    ]);
+
+    let start = Barrier::new(2);
+    let (first, second) = thread::scope(|scope| {
+        let first = scope.spawn(|| render_application("shop", shop.path(), &start));
+        let second = scope.spawn(|| render_application("blog", blog.path(), &start));
+        (first.join().unwrap(), second.join().unwrap())
+    });
+
+    assert_eq!(first.inputs[0].name, "app/templates/a.yaml (rendered)");
+    assert!(String::from_utf8_lossy(&first.inputs[0].bytes).contains("shop in prod"));
+    assert_eq!(first.settings.context.namespace.as_deref(), Some("shop-ns"));
+    assert!(first.settings.order.strict);
+    assert_all_within(&first, shop.path());
+
+    assert_eq!(second.inputs[0].name, "app/a.jsonnet (rendered)");
+    assert!(String::from_utf8_lossy(&second.inputs[0].bytes).contains("blog in test"));
+    assert_eq!(
+        second.settings.context.namespace.as_deref(),
+        Some("blog-ns")
+    );
+    assert!(!second.settings.order.strict);
+    assert_all_within(&second, blog.path());
+}
+
+fn assert_all_within(rendered: &Rendered, directory: &Path) {
+    let directory = paths::real(directory);
+    for path in &rendered.touched {
+        assert!(paths::real(path).starts_with(&directory), "{path:?}");
+    }
+}
+
+/// Renders an Application with this source, and checks that each file is reported, itself or by
+/// its directory, and that a file which nothing uses is not.
+fn every_file_is_touched(source: &str, files: &[(&str, &str)]) {
+    let application = format!(
+        "kind: Application\nmetadata: {{name: shop}}\n\
+         spec:\n  source: {{path: apps/shop, {source}}}\n"
+    );
+    let used = [files, &[("app.yaml", &application)]].concat();
+    let tree = write_tree(&[used.as_slice(), &[("unused/file", "")]].concat());
+    let root = paths::real(tree.path());
+    let definition = Definition::ApplicationFile {
+        path: PathBuf::from("app.yaml"),
+        source_position: None,
+    };
+    let rendered = render_cleanly(&root, definition);
+
+    let touched: Vec<PathBuf> = rendered
+        .touched
+        .iter()
+        .map(|path| paths::real(path))
+        .collect();
+    let is_reported = |file: &str| {
+        let file = root.join(file);
+        touched
+            .iter()
+            .any(|path| *path == file || Some(path.as_path()) == file.parent())
+    };
+    for (file, _) in used {
+        assert!(is_reported(file), "{file} is not in {touched:#?}");
+    }
+    assert!(!is_reported("unused/file"), "{touched:#?}");
+    assert_all_within(&rendered, &root);
+}
+
+#[test]
+fn touched_paths_of_a_chart() {
+    let chart = "{apiVersion: v2, name: shop, version: 1.0.0, \
+                 dependencies: [{name: db, version: 1.0.0, repository: 'file://../../db'}]}";
     every_file_is_touched(
-        "helm: {valueFiles: [/values/a.yaml, '../../more/**/*.yaml'], fileParameters: [{name: a, path: /texts/a}]}",
+        "helm: {valueFiles: [/values/a.yaml, '../../more/**/*.yaml'], \
+         fileParameters: [{name: a, path: /texts/a}]}",
         &[
             ("apps/shop/Chart.yaml", chart),
             ("apps/shop/templates/deep/a.yaml", ""),
@@ -65,7 +168,7 @@ fn of_a_chart() {
 }
 
 #[test]
-fn of_an_overlay() {
+fn touched_paths_of_an_overlay() {
     let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
     every_file_is_touched(
         "kustomize: {components: [../../part], patches: [{path: patches/a.yaml}]}",
@@ -84,7 +187,7 @@ fn of_an_overlay() {
 }
 
 #[test]
-fn of_jsonnet() {
+fn touched_paths_of_jsonnet() {
     every_file_is_touched(
         "directory: {jsonnet: {libs: [vendor]}}",
         &[

@@ -1,45 +1,31 @@
-//! The renderers' own YAML files, such as Chart.yaml and values. Never manifests, which keep their own bytes.
+//! The renderers' own YAML files, such as Chart.yaml and values. Never manifests, which keep
+//! their own bytes.
 
 use serde_json::Value as Json;
 
-use crate::yaml::{Value, quoted};
+use crate::finding::Fallible;
+use crate::yaml::{Document, quoted, read_whole};
 
-/// Every value at a path of keys joined by dots, where a list stands for its items. As in Go, keys have no case.
-pub fn find<'a>(root: Value<'a>, path: &str) -> Vec<Value<'a>> {
-    let fold = |key: &str| key.to_uppercase().to_lowercase();
-    path.split('.').fold(vec![root], |maps, key| {
-        let entries = maps
-            .into_iter()
-            .flat_map(Value::entries)
-            .filter(|entry| fold(&entry.name()) == fold(key));
-        let values = entries
-            .map(|entry| entry.value)
-            .filter(|value| !value.is_null());
-        values
-            .flat_map(|value| {
-                if value.is_list() {
-                    value.items().collect()
-                } else {
-                    vec![value]
-                }
-            })
-            .collect()
-    })
+/// Of the file's errors, the first is reported.
+pub fn parse(name: String, bytes: Vec<u8>) -> Fallible<Vec<Document>> {
+    read_whole(name, bytes).map_err(|mut errors| errors.swap_remove(0).into())
 }
 
 /// Flow style with every string quoted, so that Go reads back the same value.
 pub fn write(value: &Json) -> String {
-    let entry = |(key, value): (&String, &Json)| format!("{}: {}", quoted(key), write(value));
     match value {
         Json::String(text) => quoted(text),
-        Json::Array(items) => format!(
-            "[{}]",
-            items.iter().map(write).collect::<Vec<_>>().join(", ")
-        ),
-        Json::Object(map) => format!(
-            "{{{}}}",
-            map.iter().map(entry).collect::<Vec<_>>().join(", ")
-        ),
+        Json::Array(items) => {
+            let items: Vec<String> = items.iter().map(write).collect();
+            format!("[{}]", items.join(", "))
+        }
+        Json::Object(map) => {
+            let mut entries = Vec::new();
+            for (key, value) in map {
+                entries.push(format!("{}: {}", quoted(key), write(value)));
+            }
+            format!("{{{}}}", entries.join(", "))
+        }
         other => other.to_string(),
     }
 }

@@ -2,57 +2,51 @@
 
 use serde_json::Value as Json;
 
-use super::parse::{Detail, parse};
-use super::skim::OPAQUE_KEYS;
-use super::splice::{Change, Edit};
-use super::{split, verify};
+use super::edit::Edit;
+use super::parse::{Parsed, parse, parse_all};
+use super::split::split;
+use super::tree::Detail;
+use super::verify::{checked_splice, is_intended};
 use crate::finding::Text;
 
-fn without_opaque(value: Json) -> Json {
-    match value {
-        Json::Object(map) => {
-            let kept = map
-                .into_iter()
-                .filter(|(key, _)| !OPAQUE_KEYS.iter().any(|opaque| key.contains(opaque)));
-            kept.map(|(key, value)| (key, without_opaque(value)))
-                .collect()
-        }
-        Json::Array(items) => items.into_iter().map(without_opaque).collect(),
-        other => other,
+/// Panics if skimming changes what a document reads as, or lets a wrong edit pass.
+pub fn cross_check(body: &str, detail: Detail, edit: &Edit) {
+    let text = Text::new("fuzz", body.to_owned());
+    let kept_part =
+        |parsed: &Parsed| without_keys(parsed.document.root().to_json(), detail.opaque_keys());
+    for range in split(body).documents {
+        let skimmed = parse(&text, range.clone(), detail).ok();
+        let whole = parse(&text, range, Detail::Whole).ok();
+        assert_eq!(
+            skimmed.as_ref().map(kept_part),
+            whole.as_ref().map(kept_part),
+            "skimming changes the reading of {body:?}"
+        );
+
+        let (Some(skimmed), Some(whole)) = (skimmed, whole) else {
+            continue;
+        };
+        let Ok(edited) = checked_splice(&skimmed.document, edit) else {
+            continue;
+        };
+        let is_right = parse_all(&Text::new("edited", edited), Detail::Whole)
+            .is_ok_and(|after| is_intended(whole.document.root(), edit, after.root()));
+        assert!(is_right, "a wrong edit of {body:?} passes");
     }
 }
 
-pub fn cross_check(body: &str) {
-    let text = Text::new("fuzz", body.to_owned());
-    for range in split::split(body).documents {
-        let [lean, whole] =
-            [Detail::Lean, Detail::Whole].map(|detail| parse(&text, range.clone(), detail).ok());
-        let [one, other] = [&lean, &whole].map(|parsed| {
-            parsed
-                .as_ref()
-                .map(|parsed| without_opaque(parsed.document.root().to_json()))
-        });
-        assert_eq!(one, other, "skimming changes the reading of {body:?}");
-        let Some((lean, whole)) = lean.zip(whole) else {
-            continue;
-        };
-
-        let changes = vec![
-            Change::annotate("b", "é\n".to_owned()),
-            Change::rename("n".to_owned()),
-            Change::remove_from_spec("dependsOn"),
-        ];
-        let edits = [Edit {
-            item: None,
-            changes,
-        }];
-        if let Some(edited) = verify::checked_splice(&lean.document, &edits) {
-            let edited = Text::new("edited", edited);
-            let after = parse(&edited, 0..edited.body.len(), Detail::Whole);
-            let is_right = after.is_ok_and(|after| {
-                verify::is_intended(whole.document.root(), &edits, after.document.root())
-            });
-            assert!(is_right, "a wrong edit of {body:?} passes");
-        }
+/// A value less every entry, at any depth, whose key holds one of these words.
+fn without_keys(value: Json, words: &[&str]) -> Json {
+    match value {
+        Json::Object(map) => map
+            .into_iter()
+            .filter(|(key, _)| !words.iter().any(|word| key.contains(word)))
+            .map(|(key, value)| (key, without_keys(value, words)))
+            .collect(),
+        Json::Array(items) => items
+            .into_iter()
+            .map(|item| without_keys(item, words))
+            .collect(),
+        other => other,
     }
 }

@@ -1,28 +1,46 @@
-//! Reads manifests as Argo CD's Go libraries do, and edits them in their own bytes.
+//! Reads YAML as Argo CD's Go libraries do, and edits it in its own bytes.
 //!
-//! Nothing here writes a document out from a tree: every YAML library changes some value on such a round trip
-//! (`0644`, `"no"`, `1_000`), so output is the source text with a few bytes spliced in.
+//! Nothing here writes a document out from a tree: every YAML library changes some value on such a
+//! round trip (`0644`, `"no"`, `1_000`), so output is the source text with a few bytes spliced in.
+//!
+//! A `Stream` decodes bytes and splits them into documents. `parse` makes a `Document` of each,
+//! which is read through `Value`. `checked_splice` applies an `Edit` to a document's text, and
+//! `write_files` puts the texts together again.
+//!
+//! Nothing here knows Kubernetes. The caller says which mappings to skim and which keys to change.
 
-mod complaint;
+mod budget;
 #[cfg(any(test, fuzzing))]
 mod cross_check;
 mod decode;
-mod json;
-mod object;
+mod edit;
+mod error;
+mod messages;
+mod node;
 mod parse;
+mod read;
+mod respell;
 mod scalar;
 mod skim;
-mod spent;
 mod splice;
 mod split;
 mod stream;
 mod tree;
 mod verify;
+mod write;
 
+pub use budget::Budget;
 #[cfg(any(test, fuzzing))]
 pub use cross_check::cross_check;
-pub use object::Object;
+pub use edit::{Edit, KeyChange};
+pub use error::ParseError;
+pub use messages::too_many_objects;
+pub use node::NodeId;
+pub use parse::Parsed;
+pub use read::{collect_documents, read_whole, whole_json};
 pub use scalar::quoted;
-pub use splice::Change;
-pub use stream::{Edited, Input, InputKind, Manifests, read_whole};
-pub use tree::{Document, Entry, Value};
+pub use split::json_values;
+pub use stream::Stream;
+pub use tree::{Detail, Document, Entry, Value};
+pub use verify::checked_splice;
+pub use write::{File, write_files};

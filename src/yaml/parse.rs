@@ -9,53 +9,32 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once};
 
+use index_vec::IndexVec;
 use libyaml_safer::{
     Encoding, ErrorKind, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle,
 };
 
+use super::error::{ParseError, ParseErrorKind};
+use super::node::{Node, NodeId, NodeKind, ScalarForm};
 use super::scalar::needs_escape;
-use super::skim::{self, Hole, OPAQUE_KEYS};
-use super::tree::{Data, Document, Form, Node};
+use super::skim::{self, Hole};
+use super::tree::{Detail, Document};
 use crate::finding::Text;
 use crate::limits;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
-    /// Schemas and data are opaque.
-    Lean,
-    Whole,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Problem {
-    #[error("{0}")]
-    Syntax(String),
-    #[error("values are nested deeper than the limit of {} levels", limits::DEPTH)]
-    Depth,
-    #[error("the input holds more than the limit of {} values", limits::VALUES)]
-    Values,
-    #[error("YAML aliases expand to more than the limit of {} MiB", limits::ALIAS_BYTES >> 20)]
-    Aliases,
-}
-
-#[derive(Debug)]
-pub struct Fault {
-    pub offset: usize,
-    pub problem: Problem,
-}
 
 pub struct Parsed {
     pub document: Document,
     /// How many bytes the document's aliases stand for.
     pub alias_bytes: usize,
     /// Where text follows the document's end. Go reads no further.
-    pub leftover: Option<usize>,
+    pub trailing_text: Option<usize>,
 }
 
 /// Parses one document. One that is empty has a null root.
-pub fn parse(text: &Arc<Text>, range: Range<usize>, detail: Detail) -> Result<Parsed, Fault> {
-    if detail == Detail::Lean {
-        let holes = skim::holes(&text.body[range.clone()]);
+pub fn parse(text: &Arc<Text>, range: Range<usize>, detail: Detail) -> Result<Parsed, ParseError> {
+    if let Detail::Skim(keys) = detail {
+        // If the parser does not bear out each hole, it reads the document again with none.
+        let holes = skim::find_holes(&text.body[range.clone()], keys);
         if !holes.is_empty()
             && let Ok((parsed, filled)) = Builder::new(text, range.clone(), detail, &holes).run()
             && filled == holes.len()
@@ -63,9 +42,18 @@ pub fn parse(text: &Arc<Text>, range: Range<usize>, detail: Detail) -> Result<Pa
             return Ok(parsed);
         }
     }
-    Builder::new(text, range, detail, &[])
-        .run()
-        .map(|(parsed, _)| parsed)
+    let (parsed, _) = Builder::new(text, range, detail, &[]).run()?;
+    Ok(parsed)
+}
+
+/// Parses a text that is one document.
+pub fn parse_all(text: &Arc<Text>, detail: Detail) -> Result<Document, ParseError> {
+    Ok(parse(text, 0..text.body.len(), detail)?.document)
+}
+
+/// Parses a document again, with nothing opaque.
+pub fn parse_whole(document: &Document) -> Result<Document, ParseError> {
+    Ok(parse(&document.text, document.range.clone(), Detail::Whole)?.document)
 }
 
 /// How much a node stands for once aliases are expanded.
@@ -75,29 +63,43 @@ struct Size {
     depth: usize,
 }
 
-struct Open {
-    index: usize,
+/// A collection whose end has not come yet.
+struct OpenCollection {
+    id: NodeId,
     anchor: Option<String>,
     flow: bool,
     size: Size,
     children: usize,
     /// The latest child, which in a mapping with an odd number of children is a key.
-    latest: usize,
+    latest: NodeId,
     /// How many anchors, aliases and holes, and how much decoded text, came before.
     links: usize,
     decoded: usize,
 }
 
+struct Anchor {
+    id: NodeId,
+    /// An anchor has no size while its node is open.
+    size: Option<Size>,
+}
+
+/// How a hole moves the text that follows it.
+struct Shift {
+    /// Where the hole falls in the parser's input.
+    position: usize,
+    /// How many bytes are left out up to the hole's end.
+    left_out: usize,
+}
+
 struct Builder<'a> {
     document: Document,
-    detail: Detail,
     holes: &'a [Hole],
     holes_filled: usize,
-    /// For each hole, where it falls in the parser's input, and how many bytes are left out up to its end.
-    shifts: Vec<(usize, usize)>,
-    open: Vec<Open>,
-    /// An anchor has no size while its node is open.
-    anchors: HashMap<String, (usize, Option<Size>)>,
+    /// One for each hole.
+    shifts: Vec<Shift>,
+    open: Vec<OpenCollection>,
+    anchors: HashMap<String, Anchor>,
+    /// How many anchors, aliases and holes there have been. A mapping that holds one is kept.
     links: usize,
     alias_bytes: usize,
 }
@@ -107,17 +109,20 @@ impl<'a> Builder<'a> {
         let mut left_out = 0;
         let shift = |hole: &Hole| {
             left_out += hole.lines.len();
-            (hole.lines.end - left_out, left_out)
+            Shift {
+                position: hole.lines.end - left_out,
+                left_out,
+            }
         };
         Self {
             document: Document {
                 text: Arc::clone(text),
                 range,
-                nodes: Vec::new(),
+                nodes: IndexVec::new(),
                 decoded: String::new(),
+                detail,
                 has_opaque_parts: false,
             },
-            detail,
             holes,
             holes_filled: 0,
             shifts: holes.iter().map(shift).collect(),
@@ -132,13 +137,15 @@ impl<'a> Builder<'a> {
     fn offset(&self, position: u64) -> usize {
         let passed = self
             .shifts
-            .partition_point(|shift| shift.0 <= position as usize);
-        let left_out = passed.checked_sub(1).map_or(0, |hole| self.shifts[hole].1);
+            .partition_point(|shift| shift.position <= position as usize);
+        let left_out = passed
+            .checked_sub(1)
+            .map_or(0, |hole| self.shifts[hole].left_out);
         (self.document.range.start + position as usize + left_out).min(self.document.range.end)
     }
 
     /// The document, and how many of the holes turned out to be values of their keys.
-    fn run(mut self) -> Result<(Parsed, usize), Fault> {
+    fn run(mut self) -> Result<(Parsed, usize), ParseError> {
         let text = Arc::clone(&self.document.text);
         let source = &text.body[self.document.range.clone()];
         let (mut head, mut from) = (Vec::new(), 0);
@@ -153,7 +160,8 @@ impl<'a> Builder<'a> {
             .chain(&source.as_bytes()[from..])
             .chain(ending);
         let mut parser = Parser::new();
-        // The parser widens all that it is handed to four bytes a character, so hand it little at a time.
+        // The parser widens all that it is handed to four bytes a character, so hand it little at a
+        // time.
         parser.set_input(BufReader::with_capacity(
             source.len().clamp(64, 8192),
             input,
@@ -162,11 +170,11 @@ impl<'a> Builder<'a> {
 
         let mut reached = self.document.range.start;
         loop {
-            let event = match contained(|| parser.parse()) {
+            let event = match catch_panic(|| parser.parse()) {
                 Some(Ok(event)) => event,
-                Some(Err(error)) => return Err(self.syntax(&error)),
+                Some(Err(error)) => return Err(self.syntax_error(&error)),
                 None => {
-                    return Err(syntax(
+                    return Err(ParseError::syntax(
                         reached,
                         "the text after this point is not well-formed",
                     ));
@@ -179,20 +187,20 @@ impl<'a> Builder<'a> {
             ) {
                 break;
             }
-            self.take(event)?;
+            self.handle_event(event)?;
         }
-        let leftover = text.body[reached..self.document.range.end]
+        let trailing_text = text.body[reached..self.document.range.end]
             .split_inclusive('\n')
             .find_map(|line| {
-                let words = line.trim_start_matches("...").trim();
+                let content = line.trim_start_matches("...").trim();
                 let start = reached;
                 reached += line.len();
-                (!words.is_empty() && !words.starts_with('#')).then_some(start)
+                (!content.is_empty() && !content.starts_with('#')).then_some(start)
             });
         if self.document.nodes.is_empty() {
             let start = self.document.range.start as u32;
-            let data = Data::Scalar {
-                form: Form::Plain,
+            let kind = NodeKind::Scalar {
+                form: ScalarForm::Plain,
                 decoded: false,
                 from: start,
                 to: start,
@@ -200,37 +208,38 @@ impl<'a> Builder<'a> {
             self.document.nodes.push(Node {
                 start,
                 end: start,
-                data,
+                kind,
             });
         }
         self.document.has_opaque_parts = self
             .document
             .nodes
             .iter()
-            .any(|node| matches!(node.data, Data::Opaque));
+            .any(|node| matches!(node.kind, NodeKind::Opaque));
         self.document.nodes.shrink_to_fit();
         self.document.decoded.shrink_to_fit();
         Ok((
             Parsed {
                 document: self.document,
                 alias_bytes: self.alias_bytes,
-                leftover,
+                trailing_text,
             },
             self.holes_filled,
         ))
     }
 
-    fn syntax(&self, error: &libyaml_safer::Error) -> Fault {
+    fn syntax_error(&self, error: &libyaml_safer::Error) -> ParseError {
         let (source, start) = (self.document.source(), self.document.range.start);
         if error.kind() == ErrorKind::Reader {
             let refused =
                 |c: char| (c < ' ' && !c.is_ascii_whitespace()) || c == '\u{c}' || needs_escape(c);
-            return syntax(
+            return ParseError::syntax(
                 start + source.find(refused).unwrap_or(0),
                 "a control character is not allowed here",
             );
         }
-        // A key without its colon, or an open quote, is only noticed further on: point at where it began.
+        // A key without its colon, or an open quote, is only noticed further on: point at where it
+        // began.
         let unclosed =
             error.problem().contains("expected ':'") || error.problem().contains("end of stream");
         let mark = if unclosed {
@@ -239,27 +248,27 @@ impl<'a> Builder<'a> {
             error.problem_mark()
         };
         let context = error.context().filter(|context| !context.is_empty());
-        let words = context.map_or(error.problem().to_owned(), |context| {
+        let message = context.map_or(error.problem().to_owned(), |context| {
             format!("{} {context}", error.problem())
         });
-        syntax(mark.map_or(start, |mark| self.offset(mark.index)), words)
+        ParseError::syntax(mark.map_or(start, |mark| self.offset(mark.index)), message)
     }
 
-    fn take(&mut self, event: Event) -> Result<(), Fault> {
+    fn handle_event(&mut self, event: Event) -> Result<(), ParseError> {
         let (start, end) = (
             self.offset(event.start_mark.index),
             self.offset(event.end_mark.index),
         );
-        let node = |data| Node {
+        let node = |kind| Node {
             start: start as u32,
             end: end as u32,
-            data,
+            kind,
         };
-        let index = self.document.nodes.len();
-        if index >= limits::VALUES {
-            return Err(Fault {
+        let id = self.document.nodes.next_idx();
+        if self.document.nodes.len() >= limits::VALUES {
+            return Err(ParseError {
                 offset: start,
-                problem: Problem::Values,
+                kind: ParseErrorKind::TooManyValues,
             });
         }
         match event.data {
@@ -283,49 +292,58 @@ impl<'a> Builder<'a> {
                 self.holes_filled += usize::from(hole.is_some());
                 self.links += usize::from(hole.is_some());
                 self.document.nodes.push(node);
-                self.anchor(anchor, index, Some(size));
-                self.close(index, size)
+                self.define_anchor(anchor, id, Some(size));
+                self.add_to_parent(id, size)
             }
             EventData::Alias { anchor } => {
                 let (target, size) = match self.anchors.get(&anchor) {
-                    Some(&(target, Some(size))) => (target as u32, size),
+                    Some(&Anchor {
+                        id,
+                        size: Some(size),
+                    }) => (id, size),
                     Some(_) => {
-                        return Err(syntax(
+                        return Err(ParseError::syntax(
                             start,
                             "an alias stands inside the value that it names",
                         ));
                     }
-                    None => return Err(syntax(start, "an alias names no anchor of this document")),
+                    None => {
+                        return Err(ParseError::syntax(
+                            start,
+                            "an alias names no anchor of this document",
+                        ));
+                    }
                 };
                 self.links += 1;
                 self.alias_bytes += size.bytes;
                 if self.alias_bytes > limits::ALIAS_BYTES {
-                    return Err(Fault {
+                    return Err(ParseError {
                         offset: start,
-                        problem: Problem::Aliases,
+                        kind: ParseErrorKind::AliasesTooLarge,
                     });
                 }
-                self.document.nodes.push(node(Data::Alias { target }));
-                self.close(index, size)
+                self.document.nodes.push(node(NodeKind::Alias { target }));
+                self.add_to_parent(id, size)
             }
+            // `next` is set when the collection ends.
             EventData::MappingStart { anchor, style, .. } => {
                 let flow = style == MappingStyle::Flow;
-                self.begin(
-                    node(Data::Map {
+                self.begin_collection(
+                    node(NodeKind::Map {
                         flow,
-                        next: 0,
+                        next: id,
                         content: end as u32,
                     }),
                     anchor,
                     flow,
                 )
             }
-            EventData::SequenceStart { anchor, style, .. } => self.begin(
-                node(Data::Seq { next: 0 }),
+            EventData::SequenceStart { anchor, style, .. } => self.begin_collection(
+                node(NodeKind::Seq { next: id }),
                 anchor,
                 style == SequenceStyle::Flow,
             ),
-            EventData::MappingEnd | EventData::SequenceEnd => self.end(end),
+            EventData::MappingEnd | EventData::SequenceEnd => self.end_collection(end),
             _ => Ok(()),
         }
     }
@@ -333,20 +351,17 @@ impl<'a> Builder<'a> {
     /// The key that awaits its value.
     fn pending_key(&self) -> Option<Node> {
         let map = self.open.last().filter(|open| open.children % 2 == 1)?;
-        matches!(self.document.nodes[map.index].data, Data::Map { .. })
+        matches!(self.document.nodes[map.id].kind, NodeKind::Map { .. })
             .then(|| self.document.nodes[map.latest])
     }
 
     /// Whether the value that comes next may be opaque. No alias may be able to reach it.
     fn may_be_opaque(&self) -> bool {
-        let key = self.pending_key().and_then(|key| {
-            self.document
-                .text
-                .body
-                .get(key.start as usize..key.end as usize)
-        });
-        self.detail == Detail::Lean
-            && key.is_some_and(|key| OPAQUE_KEYS.contains(&key.trim_matches('"')))
+        let key = self
+            .pending_key()
+            .and_then(|key| self.document.text.body.get(key.range()));
+        let opaque_keys = self.document.detail.opaque_keys();
+        key.is_some_and(|key| opaque_keys.contains(&key.trim_matches('"')))
             && self.open.iter().all(|open| open.anchor.is_none())
     }
 
@@ -363,7 +378,7 @@ impl<'a> Builder<'a> {
         (fits && self.may_be_opaque()).then_some(Node {
             start,
             end,
-            data: Data::Opaque,
+            kind: NodeKind::Opaque,
         })
     }
 
@@ -373,12 +388,12 @@ impl<'a> Builder<'a> {
         value: &str,
         tag: Option<&str>,
         style: ScalarStyle,
-    ) -> Data {
+    ) -> NodeKind {
         let form = match tag.map(|tag| tag.strip_prefix("tag:yaml.org,2002:")) {
-            None if style == ScalarStyle::Plain => Form::Plain,
-            Some(Some("int" | "float" | "bool" | "null" | "merge")) => Form::Plain,
-            Some(Some("binary")) => Form::Binary,
-            _ => Form::String,
+            None if style == ScalarStyle::Plain => ScalarForm::Plain,
+            Some(Some("int" | "float" | "bool" | "null" | "merge")) => ScalarForm::Plain,
+            Some(Some("binary")) => ScalarForm::Binary,
+            _ => ScalarForm::String,
         };
         let from = place.start + usize::from(style != ScalarStyle::Plain);
         let decoded = self.document.text.body.get(from..from + value.len()) != Some(value);
@@ -390,7 +405,7 @@ impl<'a> Builder<'a> {
         if decoded {
             self.document.decoded.push_str(value);
         }
-        Data::Scalar {
+        NodeKind::Scalar {
             form,
             decoded,
             from: from as u32,
@@ -398,80 +413,84 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn anchor(&mut self, anchor: Option<String>, index: usize, size: Option<Size>) {
+    fn define_anchor(&mut self, anchor: Option<String>, id: NodeId, size: Option<Size>) {
         if let Some(anchor) = anchor {
             self.links += 1;
-            self.anchors.insert(anchor, (index, size));
+            self.anchors.insert(anchor, Anchor { id, size });
         }
     }
 
-    fn begin(&mut self, node: Node, anchor: Option<String>, flow: bool) -> Result<(), Fault> {
+    fn begin_collection(
+        &mut self,
+        node: Node,
+        anchor: Option<String>,
+        flow: bool,
+    ) -> Result<(), ParseError> {
         if self.open.len() >= limits::DEPTH {
-            return Err(Fault {
+            return Err(ParseError {
                 offset: node.start as usize,
-                problem: Problem::Depth,
+                kind: ParseErrorKind::TooDeep,
             });
         }
-        let (index, links, decoded) = (
-            self.document.nodes.len(),
-            self.links,
-            self.document.decoded.len(),
-        );
-        self.document.nodes.push(node);
-        self.anchor(anchor.clone(), index, None);
+        let links = self.links;
+        let decoded = self.document.decoded.len();
+        let id = self.document.nodes.push(node);
+        self.define_anchor(anchor.clone(), id, None);
         let size = Size { bytes: 8, depth: 1 };
-        self.open.push(Open {
-            index,
+        self.open.push(OpenCollection {
+            id,
             anchor,
             flow,
             size,
             children: 0,
-            latest: index,
+            latest: id,
             links,
             decoded,
         });
         Ok(())
     }
 
-    fn end(&mut self, end: usize) -> Result<(), Fault> {
+    fn end_collection(&mut self, end: usize) -> Result<(), ParseError> {
         let Some(open) = self.open.pop() else {
             return Ok(());
         };
         let opaque = open.links == self.links && self.may_be_opaque();
         let nodes = &mut self.document.nodes;
-        // The parser ends a block collection where the next token starts, which may be many comments later.
-        let (end, after) = (
-            if open.flow {
-                end as u32
-            } else {
-                nodes[open.latest].end
-            },
-            nodes.len() as u32,
-        );
-        nodes[open.index].end = end;
-        match &mut nodes[open.index].data {
-            data @ Data::Map { .. } if opaque => {
-                *data = Data::Opaque;
-                nodes.truncate(open.index + 1);
+        // The parser ends a block collection where the next token starts, which may be many
+        // comments later.
+        let end = if open.flow {
+            end as u32
+        } else {
+            nodes[open.latest].end
+        };
+        let after = nodes.next_idx();
+        nodes[open.id].end = end;
+        match &mut nodes[open.id].kind {
+            kind @ NodeKind::Map { .. } if opaque => {
+                *kind = NodeKind::Opaque;
+                nodes.truncate(open.id.index() + 1);
                 self.document.decoded.truncate(open.decoded);
             }
-            Data::Map { next, .. } | Data::Seq { next } => *next = after,
+            NodeKind::Map { next, .. } | NodeKind::Seq { next } => *next = after,
             _ => {}
         }
         let named = open.anchor.and_then(|anchor| self.anchors.get_mut(&anchor));
-        if let Some((_, size)) = named.filter(|named| named.0 == open.index) {
-            *size = Some(open.size);
+        // A node inside this one may have taken over the anchor's name.
+        if let Some(anchor) = named
+            && anchor.id == open.id
+        {
+            anchor.size = Some(open.size);
         }
-        self.close(open.index, open.size)
+        self.add_to_parent(open.id, open.size)
     }
 
     /// Counts a finished node towards its parent.
-    fn close(&mut self, index: usize, size: Size) -> Result<(), Fault> {
-        let offset = self.document.nodes[index].start as usize;
+    fn add_to_parent(&mut self, id: NodeId, size: Size) -> Result<(), ParseError> {
+        let offset = self.document.nodes[id].start as usize;
         if self.open.len() + size.depth > limits::DEPTH {
-            return Err(Fault {
+            return Err(ParseError {
                 offset,
-                problem: Problem::Depth,
+                kind: ParseErrorKind::TooDeep,
             });
         }
         if let Some(parent) = self.open.last_mut() {
@@ -480,21 +499,15 @@ impl<'a> Builder<'a> {
                 depth: parent.size.depth.max(size.depth + 1),
             };
             parent.children += 1;
-            parent.latest = index;
+            parent.latest = id;
         }
         Ok(())
     }
 }
 
-fn syntax(offset: usize, words: impl Into<String>) -> Fault {
-    Fault {
-        offset,
-        problem: Problem::Syntax(words.into()),
-    }
-}
-
-/// Runs a step of the parser, which panics on some malformed tags and escapes, and keeps such a panic quiet.
-fn contained<T>(step: impl FnOnce() -> T) -> Option<T> {
+/// Runs a step of the parser, which panics on some malformed tags and escapes, and keeps such a
+/// panic quiet.
+fn catch_panic<T>(step: impl FnOnce() -> T) -> Option<T> {
     thread_local!(static PARSING: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {

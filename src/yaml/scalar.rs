@@ -30,34 +30,37 @@ fn integer(text: &str) -> Option<Json> {
         [b'0', ..] => (8, unsigned),
         _ => (10, unsigned),
     };
+    // `from_str_radix` would take a second sign.
     if digits.starts_with(['+', '-']) {
         return None;
     }
-    let size = u64::from_str_radix(digits, radix).ok()?;
+    let magnitude = u64::from_str_radix(digits, radix).ok()?;
     if text.starts_with('-') {
-        i64::try_from(-i128::from(size)).ok().map(Json::from)
+        i64::try_from(-i128::from(magnitude)).ok().map(Json::from)
     } else {
-        Some(size.into())
+        Some(magnitude.into())
     }
 }
 
 fn float(text: &str) -> Option<Json> {
-    let numeric = text
+    // Rust also parses words, such as `inf`.
+    let is_numeric = text
         .bytes()
         .all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte));
-    let number = text
-        .parse::<f64>()
-        .ok()
-        .filter(|number| numeric && number.is_finite())?;
-    // JSON has one number type, so `1.0` and `1e3` reach Kubernetes as integers.
-    Some(if number.fract() == 0.0 && number.abs() < 9e15 {
-        (number as i64).into()
-    } else {
-        number.into()
-    })
+    let number: f64 = text.parse().ok()?;
+    if !is_numeric || !number.is_finite() {
+        return None;
+    }
+    // Go hands values on as JSON, which has one number type, so `1.0` and `1e3` end up as integers.
+    // Past about 9e15 a float no longer holds every integer.
+    if number.fract() == 0.0 && number.abs() < 9e15 {
+        return Some(Json::from(number as i64));
+    }
+    Some(Json::from(number))
 }
 
-/// Whether YAML refuses this character, or reads it as a line break, although JSON takes it as it is.
+/// Whether YAML refuses this character, or reads it as a line break, although JSON takes it as it
+/// is.
 pub fn needs_escape(c: char) -> bool {
     matches!(
         c,
@@ -68,13 +71,13 @@ pub fn needs_escape(c: char) -> bool {
 /// A string in double quotes that means the same in JSON and in YAML.
 pub fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
-    Json::from(text)
-        .to_string()
-        .chars()
-        .for_each(|c| push_escaped(&mut out, c));
+    for c in Json::from(text).to_string().chars() {
+        push_escaped(&mut out, c);
+    }
     out
 }
 
+/// Appends a character of a string in double quotes, as `\uXXXX` if YAML needs that.
 pub fn push_escaped(out: &mut String, c: char) {
     if needs_escape(c) {
         out.push_str(&format!("\\u{:04x}", u32::from(c)))
@@ -97,12 +100,12 @@ mod tests {
             ("0b11", 3),
             ("1_000", 1000),
             ("089", 89),
+            ("1e3", 1000),
+            ("1.0", 1),
+            ("-5", -5),
+            ("+1", 1),
         ];
-        for (text, number) in
-            numbers
-                .into_iter()
-                .chain([("1e3", 1000), ("1.0", 1), ("-5", -5), ("+1", 1)])
-        {
+        for (text, number) in numbers {
             assert_eq!(resolve(text), Some(json!(number)), "{text}");
         }
         assert_eq!(resolve("on"), Some(json!(true)));

@@ -1,78 +1,107 @@
-//! Splits a stream into documents where Kubernetes' Go decoder does.
+//! Splits a stream into documents where Argo CD's Go decoder does.
 
 use std::ops::Range;
 
-use super::json;
+use serde::de::IgnoredAny;
+
 use crate::limits;
 
-/// Some documents are empty, or hold only a comment.
-pub const MOST_DOCUMENTS: usize = 2 * limits::OBJECTS;
+/// More than there may be objects, since some documents are empty, or hold only a comment.
+const MAX_DOCUMENTS: usize = 2 * limits::OBJECTS;
+const SEPARATOR: &str = "---";
 
 #[derive(Default)]
 pub struct Split {
     pub documents: Vec<Range<usize>>,
     /// Lines that start with `---` and go on with something other than a comment. Go refuses them.
     pub bad_separators: Vec<usize>,
-    /// Where a stream of JSON objects stops being JSON. After two such objects Go no longer tries YAML.
+    /// Where a stream of JSON objects stops being JSON. After two of them Go no longer tries YAML.
     pub bad_json: Option<usize>,
 }
 
 impl Split {
-    /// Whether there are far more documents than there may be objects, in which case not all are listed.
+    /// Whether there are far too many documents, in which case not all are listed.
     pub fn is_too_long(&self) -> bool {
-        self.documents.len().max(self.bad_separators.len()) > MOST_DOCUMENTS
+        self.documents.len().max(self.bad_separators.len()) > MAX_DOCUMENTS
+    }
+
+    fn push_unless_empty(&mut self, document: Range<usize>) {
+        if !document.is_empty() {
+            self.documents.push(document);
+        }
     }
 }
 
 pub fn split(body: &str) -> Split {
     let mut split = Split::default();
-    let mut from = 0;
-    if body.trim_start().starts_with('{') {
-        let (values, error) = json::values(body);
-        from = values.last().map_or(0, |value| value.end);
-        split.documents = values;
-        if error.is_none() || split.documents.len() > 1 {
-            split.bad_json = error.map(|_| body.len() - body[from..].trim_start().len());
+    let mut document_start = 0;
+    if looks_like_json(body) {
+        let json = json_values(body);
+        split.documents = json.values;
+        if json.error.is_none() {
+            return split;
+        }
+        document_start = split.documents.last().map_or(0, |value| value.end);
+        if split.documents.len() > 1 {
+            split.bad_json = Some(body.len() - body[document_start..].trim_start().len());
             return split;
         }
     }
-    let first = body.starts_with("---").then_some(0);
-    let later = memchr::memmem::find_iter(body.as_bytes(), "\n---").map(|at| at + 1);
-    for line in first.into_iter().chain(later) {
+
+    for line_start in separator_lines(body) {
         if split.is_too_long() {
             break;
         }
-        let end = body[line..]
-            .find('\n')
-            .map_or(body.len(), |at| line + at + 1);
-        let rest = body[line + 3..end].trim();
+        let line_end = match body[line_start..].find('\n') {
+            Some(length) => line_start + length + 1,
+            None => body.len(),
+        };
+        let rest = body[line_start + SEPARATOR.len()..line_end].trim();
         if !rest.is_empty() && !rest.starts_with('#') {
-            split.bad_separators.push(line);
+            split.bad_separators.push(line_start);
         }
-        split
-            .documents
-            .extend(Some(from..line).filter(|range| !range.is_empty()));
-        from = end;
+        split.push_unless_empty(document_start..line_start);
+        document_start = line_end;
     }
-    split
-        .documents
-        .extend(Some(from..body.len()).filter(|range| !range.is_empty()));
+    split.push_unless_empty(document_start..body.len());
     split
 }
 
-/// The body with each of its JSON documents respelt for a YAML parser, or `None` where none needs it.
-pub fn respell(body: &str, documents: &[Range<usize>]) -> Option<String> {
-    let (mut out, mut from) = (String::new(), 0);
-    for range in documents {
-        let source = &body[range.clone()];
-        if source.trim_start().starts_with('{')
-            && let Some(respelt) = json::respell(source)
-            && json::values(source).1.is_none()
-        {
-            out.push_str(&body[from..range.start]);
-            out.push_str(&respelt);
-            from = range.end;
+/// The offset of each line that starts with `---`.
+fn separator_lines(body: &str) -> impl Iterator<Item = usize> {
+    let first = body.starts_with(SEPARATOR).then_some(0);
+    let later = memchr::memmem::find_iter(body.as_bytes(), "\n---").map(|newline| newline + 1);
+    first.into_iter().chain(later)
+}
+
+/// Whether Go tries to read this text as JSON before it tries YAML.
+pub fn looks_like_json(text: &str) -> bool {
+    text.trim_start().starts_with('{')
+}
+
+/// The JSON values at the start of a text.
+pub struct JsonValues {
+    pub values: Vec<Range<usize>>,
+    /// What ended them, if it was not the end of the text.
+    pub error: Option<serde_json::Error>,
+}
+
+pub fn json_values(text: &str) -> JsonValues {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let mut values = Vec::new();
+    let mut error = None;
+    let mut previous_end = 0;
+    while values.len() <= MAX_DOCUMENTS
+        && let Some(result) = stream.next()
+    {
+        if let Err(invalid) = result {
+            error = Some(invalid);
+            break;
         }
+        let end = stream.byte_offset();
+        let length = text[previous_end..end].trim_start().len();
+        values.push(end - length..end);
+        previous_end = end;
     }
-    (from > 0).then(|| out + &body[from..])
+    JsonValues { values, error }
 }

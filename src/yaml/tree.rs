@@ -1,96 +1,86 @@
-//! A parsed document: one flat array of nodes that point back into the source text.
+//! A parsed document, and the reading of its values as Go reads them.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use index_vec::IndexVec;
 use serde_json::Value as Json;
 
+use super::node::{Node, NodeId, NodeKind, ScalarForm};
 use super::scalar;
 use crate::finding::{Span, Text};
 
-/// How a scalar's text becomes a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
-    /// Unquoted: it may be a number, a boolean or null.
-    Plain,
-    String,
-    Binary,
+/// How much of a document is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Detail {
+    /// A mapping under one of these keys, at any depth, may be opaque: checked, but not kept.
+    Skim(&'static [&'static str]),
+    Whole,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Data {
-    /// `from..to` lies in the document's decoded strings, or else in the source.
-    Scalar {
-        form: Form,
-        decoded: bool,
-        from: u32,
-        to: u32,
-    },
-    /// Children follow in the array, up to `next`. `content` is the offset of the first key, or the one after `{`.
-    Map {
-        flow: bool,
-        next: u32,
-        content: u32,
-    },
-    Seq {
-        next: u32,
-    },
-    Alias {
-        target: u32,
-    },
-    /// A mapping that no rule looks into, such as a CRD's schema. Only its place is kept.
-    Opaque,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
-    pub start: u32,
-    pub end: u32,
-    pub data: Data,
+impl Detail {
+    pub(super) fn opaque_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Skim(keys) => keys,
+            Self::Whole => &[],
+        }
+    }
 }
 
 #[derive(Debug)]
 pub struct Document {
+    /// The whole stream, of which this document is `range`.
     pub(super) text: Arc<Text>,
     pub(super) range: Range<usize>,
     /// In document order; never empty.
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: IndexVec<NodeId, Node>,
     /// Scalars whose value is not their source text.
     pub(super) decoded: String,
+    /// How it was parsed, so that its edited text can be parsed in the same way.
+    pub(super) detail: Detail,
     pub(super) has_opaque_parts: bool,
 }
 
 impl Document {
     pub fn root(&self) -> Value<'_> {
-        self.value(0, None)
+        self.value(NodeId::new(0))
+    }
+
+    /// The value for which [`Value::id`] gave this id.
+    pub fn value(&self, id: NodeId) -> Value<'_> {
+        self.value_via(id, None)
+    }
+
+    pub fn has_opaque_parts(&self) -> bool {
+        self.has_opaque_parts
     }
 
     pub(super) fn source(&self) -> &str {
         &self.text.body[self.range.clone()]
     }
 
-    pub(super) fn value(&self, index: u32, via: Option<u32>) -> Value<'_> {
-        match self.nodes[index as usize].data {
-            Data::Alias { target } => Value {
+    fn value_via(&self, id: NodeId, via: Option<NodeId>) -> Value<'_> {
+        match self.nodes[id].kind {
+            NodeKind::Alias { target } => Value {
                 document: self,
-                index: target,
-                via: via.or(Some(index)),
+                id: target,
+                via: via.or(Some(id)),
             },
             _ => Value {
                 document: self,
-                index,
+                id,
                 via,
             },
         }
     }
 
-    /// The index after a node and all that is in it.
-    pub(super) fn next(&self, index: u32) -> u32 {
-        match self.nodes[index as usize].data {
-            Data::Map { next, .. } | Data::Seq { next } => next,
-            _ => index + 1,
+    /// The id that follows a node and all that is in it.
+    pub(super) fn after(&self, id: NodeId) -> NodeId {
+        match self.nodes[id].kind {
+            NodeKind::Map { next, .. } | NodeKind::Seq { next } => next,
+            _ => id + 1,
         }
     }
 }
@@ -99,9 +89,9 @@ impl Document {
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(super) document: &'a Document,
-    pub(super) index: u32,
+    pub(super) id: NodeId,
     /// The first alias on the way here from the root.
-    pub(super) via: Option<u32>,
+    pub(super) via: Option<NodeId>,
 }
 
 /// A key and its value.
@@ -114,7 +104,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// The key as Kubernetes gets it: `on` is `true`.
+    /// The key as Go reads it: `on` is `true`.
     pub fn name(&self) -> Cow<'a, str> {
         match self.key.resolved() {
             Some(other) => other.to_string().into(),
@@ -124,60 +114,71 @@ impl<'a> Entry<'a> {
 
     /// The key with its value, or the key alone where the two are not written side by side.
     pub fn span(&self) -> Span {
-        let adjacent = self.key.document.next(self.key.index) == self.value.index;
-        let end = if adjacent {
-            self.value.node().end
-        } else {
-            self.key.node().end
-        };
-        Span::new(
-            &self.key.document.text,
-            self.key.node().start as usize..end as usize,
-        )
+        let document = self.key.document;
+        let mut range = self.key.node().range();
+        if document.after(self.key.id) == self.value.id {
+            range.end = self.value.node().range().end;
+        }
+        Span::new(&document.text, range)
+    }
+
+    /// Whether the key is an unquoted `<<`, which merges in other mappings.
+    fn is_merge(&self) -> bool {
+        self.key.plain_text() == Some("<<")
     }
 }
 
 impl<'a> Value<'a> {
+    /// A handle that does not borrow the document. [`Document::value`] turns it back.
+    pub fn id(self) -> NodeId {
+        self.id
+    }
+
     pub(super) fn node(self) -> Node {
-        self.document.nodes[self.index as usize]
+        self.document.nodes[self.id]
     }
 
     pub fn span(self) -> Span {
-        Span::new(
-            &self.document.text,
-            self.node().start as usize..self.node().end as usize,
-        )
+        Span::new(&self.document.text, self.node().range())
     }
 
     /// The text of any scalar, be it a string or not.
     pub fn text(self) -> Option<&'a str> {
-        let Data::Scalar {
+        let NodeKind::Scalar {
             decoded, from, to, ..
-        } = self.node().data
+        } = self.node().kind
         else {
             return None;
         };
-        let holder = if decoded {
+        let buffer = if decoded {
             &self.document.decoded
         } else {
             &self.document.text.body
         };
-        Some(&holder[from as usize..to as usize])
+        Some(&buffer[from as usize..to as usize])
+    }
+
+    /// The text of an unquoted scalar.
+    fn plain_text(self) -> Option<&'a str> {
+        match self.node().kind {
+            NodeKind::Scalar {
+                form: ScalarForm::Plain,
+                ..
+            } => self.text(),
+            _ => None,
+        }
     }
 
     /// A null, boolean or number.
-    fn resolved(self) -> Option<Json> {
-        let Data::Scalar {
-            form: Form::Plain, ..
-        } = self.node().data
-        else {
-            return None;
-        };
-        scalar::resolve(self.text()?)
+    pub(super) fn resolved(self) -> Option<Json> {
+        scalar::resolve(self.plain_text()?)
     }
 
     pub fn as_str(self) -> Option<&'a str> {
-        self.text().filter(|_| self.resolved().is_none())
+        if self.resolved().is_some() {
+            return None;
+        }
+        self.text()
     }
 
     pub fn as_bool(self) -> Option<bool> {
@@ -193,11 +194,15 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_map(self) -> bool {
-        matches!(self.node().data, Data::Map { .. } | Data::Opaque)
+        matches!(self.node().kind, NodeKind::Map { .. } | NodeKind::Opaque)
+    }
+
+    pub(super) fn is_flow_map(self) -> bool {
+        matches!(self.node().kind, NodeKind::Map { flow: true, .. })
     }
 
     pub fn is_list(self) -> bool {
-        matches!(self.node().data, Data::Seq { .. })
+        matches!(self.node().kind, NodeKind::Seq { .. })
     }
 
     /// What sort of value this is, for a message.
@@ -212,27 +217,20 @@ impl<'a> Value<'a> {
         }
     }
 
-    fn children(self, wanted: bool) -> impl Iterator<Item = Value<'a>> {
-        let end = if wanted {
-            self.document.next(self.index)
-        } else {
-            0
-        };
-        let within = move |index: u32| Some(index).filter(|&index| index < end);
-        std::iter::successors(within(self.index + 1), move |&index| {
-            within(self.document.next(index))
-        })
-        .map(move |index| self.document.value(index, self.via))
-    }
-
     /// The items of a list; nothing for any other value.
     pub fn items(self) -> impl Iterator<Item = Value<'a>> {
-        self.children(self.is_list())
+        match self.node().kind {
+            NodeKind::Seq { next } => Children::up_to(self, next),
+            _ => Children::none(self),
+        }
     }
 
     /// The entries of a mapping as they are written, with duplicates and `<<`.
-    pub(super) fn written(self) -> impl Iterator<Item = Entry<'a>> {
-        let mut children = self.children(self.is_map());
+    pub(super) fn written_entries(self) -> impl Iterator<Item = Entry<'a>> {
+        let mut children = match self.node().kind {
+            NodeKind::Map { next, .. } => Children::up_to(self, next),
+            _ => Children::none(self),
+        };
         std::iter::from_fn(move || {
             Some(Entry {
                 key: children.next()?,
@@ -242,31 +240,19 @@ impl<'a> Value<'a> {
         })
     }
 
-    pub(super) fn is_merge_key(self) -> bool {
-        matches!(
-            self.node().data,
-            Data::Scalar {
-                form: Form::Plain,
-                ..
-            }
-        ) && self.text() == Some("<<")
-    }
-
-    /// Visits entries in the order Go assigns them, so that the last visit of a key is the one that counts.
-    fn visit(self, each: &mut impl FnMut(Entry<'a>)) {
-        for entry in self.written() {
-            if !entry.key.is_merge_key() {
-                each(entry);
+    /// Visits entries in the order Go assigns them, so the last visit of a key is what counts.
+    fn visit_entries(self, visit: &mut impl FnMut(Entry<'a>)) {
+        for entry in self.written_entries() {
+            if !entry.is_merge() {
+                visit(entry);
             } else if entry.value.is_list() {
-                entry
-                    .value
-                    .items()
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .rev()
-                    .for_each(|map| map.visit(each));
+                // Of several merged mappings the first wins, so it is visited last.
+                let merged: Vec<Value> = entry.value.items().collect();
+                for map in merged.into_iter().rev() {
+                    map.visit_entries(visit);
+                }
             } else {
-                entry.value.visit(each);
+                entry.value.visit_entries(visit);
             }
         }
     }
@@ -274,8 +260,9 @@ impl<'a> Value<'a> {
     /// The entries of a mapping that count; nothing for any other value.
     pub fn entries(self) -> Vec<Entry<'a>> {
         let mut entries = Vec::new();
-        self.visit(&mut |entry| entries.push(entry));
+        self.visit_entries(&mut |entry| entries.push(entry));
         if entries.len() > 1 {
+            // Keep the last entry of each name.
             let mut seen = HashSet::new();
             entries.reverse();
             entries.retain(|entry| seen.insert(entry.name()));
@@ -286,7 +273,7 @@ impl<'a> Value<'a> {
 
     pub fn entry(self, key: &str) -> Option<Entry<'a>> {
         let mut found = None;
-        self.visit(&mut |entry| {
+        self.visit_entries(&mut |entry| {
             if entry.key.text() == Some(key) {
                 found = Some(entry);
             }
@@ -305,43 +292,82 @@ impl<'a> Value<'a> {
 
     /// The scalar at a path, unless it is null or empty.
     pub fn text_at(self, path: &str) -> Option<&'a str> {
-        self.at(path)
-            .filter(|value| !value.is_null())?
-            .text()
-            .filter(|text| !text.is_empty())
+        let value = self.at(path)?;
+        let text = value.text()?;
+        if text.is_empty() || value.is_null() {
+            return None;
+        }
+        Some(text)
     }
 
     /// Every value at a path, where a list on the way or at the end stands for each of its items.
     pub fn all(self, path: &str) -> Vec<Value<'a>> {
         let mut values = vec![self];
         for key in path.split('.').filter(|key| !key.is_empty()) {
-            for found in std::mem::take(&mut values)
-                .into_iter()
-                .filter_map(|value| value.get(key))
-            {
-                if found.is_list() {
-                    values.extend(found.items())
-                } else {
-                    values.push(found)
+            let mut deeper = Vec::new();
+            for value in values {
+                match value.get(key) {
+                    Some(list) if list.is_list() => deeper.extend(list.items()),
+                    Some(other) => deeper.push(other),
+                    None => {}
                 }
             }
+            values = deeper;
         }
         values
     }
 
-    /// What Kubernetes gets. An opaque mapping stands as its source text; [`super::Object::contents`] has none.
+    /// What Go reads, with the keys of each mapping sorted. An opaque mapping stands as its source
+    /// text; `whole_json` gives a document without any.
     pub fn to_json(self) -> Json {
-        match self.node().data {
-            Data::Map { .. } => {
+        match self.node().kind {
+            NodeKind::Map { .. } => {
                 let mut map = serde_json::Map::new();
-                self.visit(&mut |entry| {
-                    drop(map.insert(entry.name().into_owned(), entry.value.to_json()))
+                self.visit_entries(&mut |entry| {
+                    map.insert(entry.name().into_owned(), entry.value.to_json());
                 });
+                // Costs nothing, unless some dependency switches on serde_json's `preserve_order`.
+                map.sort_keys();
                 map.into()
             }
-            Data::Seq { .. } => self.items().map(Value::to_json).collect(),
-            Data::Opaque => self.span().quote().into(),
+            NodeKind::Seq { .. } => self.items().map(Value::to_json).collect(),
+            NodeKind::Opaque => self.span().quote().into(),
             _ => self.resolved().unwrap_or_else(|| self.text().into()),
         }
+    }
+}
+
+/// The values directly inside a collection.
+struct Children<'a> {
+    parent: Value<'a>,
+    next: NodeId,
+    end: NodeId,
+}
+
+impl<'a> Children<'a> {
+    fn up_to(parent: Value<'a>, end: NodeId) -> Self {
+        Self {
+            parent,
+            next: parent.id + 1,
+            end,
+        }
+    }
+
+    fn none(parent: Value<'a>) -> Self {
+        Self::up_to(parent, parent.id)
+    }
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Value<'a>;
+
+    fn next(&mut self) -> Option<Value<'a>> {
+        if self.next >= self.end {
+            return None;
+        }
+        let document = self.parent.document;
+        let child = document.value_via(self.next, self.parent.via);
+        self.next = document.after(self.next);
+        Some(child)
     }
 }

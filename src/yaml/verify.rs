@@ -1,142 +1,156 @@
 //! Proves that a splice changed what it was meant to, and nothing else.
-
-use std::collections::HashMap;
+//!
+//! Values are compared as JSON, whose objects are equal whatever the order of their keys.
 
 use serde_json::Value as Json;
 
-use super::parse::{Detail, parse};
-use super::splice::{Change, Edit, splice};
+use super::edit::{Edit, KeyChange};
+use super::error::EditError;
+use super::parse::{parse_all, parse_whole};
+use super::splice::splice;
 use super::split::split;
 use super::tree::{Document, Value};
 use crate::finding::Text;
 
-/// The edited text of a document, unless reading it again gives anything but the intended objects.
-pub fn checked_splice(document: &Document, edits: &[Edit]) -> Option<String> {
-    let text = Text::new("", splice(document, edits)?);
-    let reads_as = |before: &Document, detail: Detail| {
-        let after = parse(&text, 0..text.body.len(), detail).ok()?;
-        is_intended(before.root(), edits, after.document.root()).then_some(())
-    };
-    // Opaque parts are compared as text. Where a spelt-out alias makes that differ, compare their values.
-    reads_as(document, Detail::Lean).or_else(|| {
-        reads_as(
-            &parse(&document.text, document.range.clone(), Detail::Whole)
-                .ok()?
-                .document,
-            Detail::Whole,
-        )
-    })?;
-    let pieces = |body: &str| {
-        split(body)
-            .documents
-            .into_iter()
-            .filter(|range| !body[range.clone()].trim().is_empty())
-            .count()
-    };
-    (pieces(&text.body) == pieces(document.source())).then(|| text.body.clone())
+/// The edited text of a document, unless reading it again gives anything but the intended value.
+pub fn checked_splice(document: &Document, edit: &Edit) -> Result<String, EditError> {
+    let text = Text::new("", splice(document, edit)?);
+    let is_right = parse_all(&text, document.detail)
+        .is_ok_and(|after| is_intended(document.root(), edit, after.root()));
+    if !is_right {
+        // Opaque parts were compared as text, which a spelt-out alias can make differ. So compare
+        // their values before giving up.
+        let before = parse_whole(document)?;
+        let after = parse_all(&text, before.detail)?;
+        if !is_intended(before.root(), edit, after.root()) {
+            return Err(EditError::NotAsIntended);
+        }
+    }
+    if count_documents(&text.body) != count_documents(document.source()) {
+        return Err(EditError::SplitsDifferently);
+    }
+    Ok(text.body.clone())
 }
 
-/// A List is compared an item at a time, which takes far less memory.
-pub fn is_intended(before: Value, edits: &[Edit], after: Value) -> bool {
-    let changes: HashMap<Option<usize>, &[Change]> = edits
-        .iter()
-        .map(|edit| (edit.item, &*edit.changes))
-        .collect();
-    let same = |item, before: Value, after: Value| {
-        changed(
-            before.to_json(),
-            changes.get(&item).copied().unwrap_or_default(),
-        ) == Some(after.to_json())
-    };
-    let Some((old, new)) = before
-        .get("items")
-        .zip(after.get("items"))
-        .filter(|_| !changes.contains_key(&None))
-    else {
-        return changes.contains_key(&None) && same(None, before, after);
-    };
-    let rest = |list: Value| -> Json {
-        let others = list
-            .entries()
-            .into_iter()
-            .filter(|entry| entry.name() != "items");
-        others
-            .map(|entry| (entry.name().into_owned(), entry.value.to_json()))
-            .collect()
-    };
-    rest(before) == rest(after)
-        && old.items().count() == new.items().count()
-        && old
-            .items()
-            .zip(new.items())
-            .enumerate()
-            .all(|(item, (old, new))| same(Some(item), old, new))
+fn count_documents(body: &str) -> usize {
+    split(body)
+        .documents
+        .into_iter()
+        .filter(|range| !body[range.clone()].trim().is_empty())
+        .count()
 }
 
-/// The changes made to an object's value, with no regard to its text.
-fn changed(mut object: Json, changes: &[Change]) -> Option<Json> {
+/// Whether `after` is `before` with the edit made.
+pub fn is_intended(before: Value, edit: &Edit, after: Value) -> bool {
+    let (list, changes) = match edit {
+        Edit::Root(changes) => return differs_only_by(before, changes, after),
+        Edit::Items { list, changes } => (list, changes),
+    };
+    // A list is compared an item at a time, which takes far less memory.
+    let (Some(old_list), Some(new_list)) = (before.get(list), after.get(list)) else {
+        return false;
+    };
+    if json_without(before, list) != json_without(after, list)
+        || old_list.items().count() != new_list.items().count()
+    {
+        return false;
+    }
+    for (position, (old, new)) in old_list.items().zip(new_list.items()).enumerate() {
+        let item_changes = changes.get(&position).map(Vec::as_slice);
+        if !differs_only_by(old, item_changes.unwrap_or_default(), new) {
+            return false;
+        }
+    }
+    true
+}
+
+/// A mapping less one of its keys.
+fn json_without(map: Value, key: &str) -> Json {
+    map.entries()
+        .into_iter()
+        .filter(|entry| entry.name() != key)
+        .map(|entry| (entry.name().into_owned(), entry.value.to_json()))
+        .collect()
+}
+
+fn differs_only_by(before: Value, changes: &[KeyChange], after: Value) -> bool {
+    with_changes(before.to_json(), changes) == Some(after.to_json())
+}
+
+/// The changes made to a value, with no regard to its text. `None` if a path meets no mapping.
+fn with_changes(mut root: Json, changes: &[KeyChange]) -> Option<Json> {
     for change in changes {
-        let mut value = &mut object;
+        let mut value = &mut root;
         for key in change.map {
             value = value.as_object_mut()?.entry(*key).or_insert(Json::Null);
             if value.is_null() {
                 *value = Json::Object(serde_json::Map::new());
             }
         }
+        let map = value.as_object_mut()?;
         match &change.value {
-            Some(text) => value
-                .as_object_mut()?
-                .insert(change.key.to_owned(), text.as_str().into()),
-            None => value.as_object_mut()?.remove(change.key),
+            Some(text) => map.insert(change.key.to_owned(), text.as_str().into()),
+            None => map.remove(change.key),
         };
     }
-    Some(object)
+    Some(root)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::yaml::tree::Detail;
 
     fn read(body: &str) -> Document {
-        parse(&Text::new("", body.to_owned()), 0..body.len(), Detail::Lean)
-            .unwrap()
-            .document
+        parse_all(&Text::new("", body.to_owned()), Detail::Whole).unwrap()
+    }
+
+    fn set(map: &'static [&'static str], key: &'static str, value: &str) -> KeyChange {
+        let value = Some(value.to_owned());
+        KeyChange { map, key, value }
     }
 
     #[test]
     fn any_other_change_is_caught() {
-        let item = |annotations: &str, mode: &str| {
-            format!("{{metadata: {{annotations: {{{annotations}}}}}, mode: {mode}}}")
+        let list = |name: &str, rows: &[&str]| {
+            read(&format!("{{name: {name}, rows: [{}]}}", rows.join(", ")))
         };
-        let list = |kind: &str, items: &[String]| {
-            format!("{{kind: {kind}, items: [{}]}}", items.join(", "))
+        let plain = "{outer: {inner: {}}, mode: 0644}";
+        let edited = "{outer: {inner: {a: b}}, mode: 0644}";
+        let retyped = "{outer: {inner: {a: b}}, mode: '0644'}";
+        let before = list("same", &[plain, plain]);
+        let edit = Edit::Items {
+            list: "rows",
+            changes: [(1, vec![set(&["outer", "inner"], "a", "b")])].into(),
         };
-        let (plain, edited) = (item("", "0644"), item("a: b", "0644"));
-        let before = read(&list("List", &[plain.clone(), plain.clone()]));
-        let edits = [Edit {
-            item: Some(1),
-            changes: vec![Change::annotate("a", "b".to_owned())],
-        }];
-        let passes = |kind, items: &[String]| {
-            is_intended(before.root(), &edits, read(&list(kind, items)).root())
+        let passes =
+            |name, rows: &[&str]| is_intended(before.root(), &edit, list(name, rows).root());
+        assert!(passes("same", &[plain, edited]));
+        assert!(!passes("same", &[edited, edited]), "it leaked");
+        assert!(!passes("same", &[plain, plain]), "it was lost");
+        assert!(!passes("same", &[plain, retyped]), "a type changed");
+        assert!(!passes("same", &[plain]), "an item is gone");
+        assert!(!passes("other", &[plain, edited]), "the list changed");
+    }
+
+    #[test]
+    fn the_order_of_keys_plays_no_part() {
+        let removal = KeyChange {
+            map: &[],
+            key: "a",
+            value: None,
         };
-        assert!(passes("List", &[plain.clone(), edited.clone()]));
-        assert!(
-            !passes("List", &[edited.clone(), edited.clone()]),
-            "it leaked"
-        );
-        assert!(
-            !passes("List", &[plain.clone(), plain.clone()]),
-            "it was lost"
-        );
-        assert!(
-            !passes("List", &[plain.clone(), item("a: b", "'0644'")]),
-            "a value changed its type"
-        );
-        assert!(
-            !passes("List", std::slice::from_ref(&plain)),
-            "an item is gone"
-        );
-        assert!(!passes("Other", &[plain, edited]), "the list changed");
+        let edit = Edit::Root(vec![removal, set(&[], "b", "new")]);
+        let before = read("{a: 1, c: 2, d: 3, e: 4}");
+        let after = read("{e: 4, b: new, d: 3, c: 2}");
+        assert!(is_intended(before.root(), &edit, after.root()));
+    }
+
+    #[test]
+    fn keys_are_set_at_any_path() {
+        let edit = Edit::Root(vec![set(&["a", "b", "c"], "d", "e"), set(&[], "f", "g")]);
+        let edited = checked_splice(&read("a:\n   b:\n      x: 1\n"), &edit).unwrap();
+        let expected = "a:\n   b:\n      x: 1\n      c:\n         d: \"e\"\nf: \"g\"\n";
+        assert_eq!(edited, expected);
     }
 }

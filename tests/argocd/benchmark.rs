@@ -1,4 +1,5 @@
-//! How long the platform example takes to sync under each way of ordering it. It asserts order, and no timing.
+//! How long the platform example takes to sync under each way of ordering it. It asserts order, and
+//! no timing.
 
 use std::collections::BTreeSet;
 
@@ -70,7 +71,8 @@ fn child(run: &str, order: Order, component: &Component, repository: &Repository
     app
 }
 
-/// The number of waves, and the time from the request for a sync until the last Deployment is ready.
+/// The number of waves, and the time from the request for a sync until the last Deployment is
+/// ready.
 fn measure(run: &str, order: Order) -> (usize, Duration) {
     let (platform, repository) = (platform(), Repository::new(run));
     let children: Vec<App> = platform

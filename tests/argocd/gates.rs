@@ -97,7 +97,8 @@ fn an_app_waits_for_another_on_the_first_sync_and_on_an_update() {
 #[test]
 #[ignore = "needs Argo CD"]
 fn a_gates_rights_last_until_it_is_done_and_go_when_the_sync_succeeds() {
-    // This type is in no app, so the gate needs a Role for the object and a ClusterRole for its CRD.
+    // This type is in no app, so the gate needs a Role for the object and a ClusterRole for its
+    // CRD.
     cluster().api.install(&crd("Permit", "example.test", "v1"));
     let api = object("Deployment/api").dag("wait-for", "permits.example.test/launch");
     let app = App::new("rights")

@@ -92,9 +92,11 @@ fn without_inference_the_sync_fails_on_an_autoscaler_with_no_target() {
     assert!(app.live("Deployment/api").is_empty());
 }
 
-/// Syncs an API that mounts a claim and a hashed ConfigMap. Then commits one with no claim and another ConfigMap.
+/// Syncs an API that mounts a claim and a hashed ConfigMap. Then commits one with no claim and
+/// another ConfigMap.
 fn drop_claim_and_change_config(app: App) -> App {
-    // With these in wave 0, and a user of both in wave 0 too, the plain order gets through the first sync.
+    // With these in wave 0, and a user of both in wave 0 too, the plain order gets through the
+    // first sync.
     let version = |config: &str, claim: Option<Value>| {
         let mut users = [object("StatefulSet/db"), api()].map(|user| user.mounts(config));
         if claim.is_some() {

@@ -2,7 +2,8 @@
 
 use crate::harness::*;
 
-/// Every phase, hand-written and computed waves, a gate, kinds that sort by name, and objects that are pulled forward.
+/// Every phase, hand-written and computed waves, a gate, kinds that sort by name, and objects that
+/// are pulled forward.
 fn objects() -> Vec<Value> {
     vec![
         object("Job/notify").hook("PostSync"),
@@ -56,7 +57,8 @@ fn planned(app: &App) -> Vec<Task> {
     tasks.collect()
 }
 
-/// The controller logs its sorted tasks, each as `Sync/0 resource apps/Deployment:shop/api nil->obj (,,)`.
+/// The controller logs its sorted tasks, each as
+/// `Sync/0 resource apps/Deployment:shop/api nil->obj (,,)`.
 fn logged(app: &App) -> Vec<Task> {
     let log = std::fs::read_to_string(cluster().workspace.log("application-controller")).unwrap();
     let is_ours = |line: &&str| {
@@ -87,7 +89,8 @@ fn logged(app: &App) -> Vec<Task> {
 #[test]
 #[ignore = "needs Argo CD"]
 fn the_planned_order_is_the_order_that_argo_cd_reports() {
-    // On a busy machine a CRD is Established some time before clients can discover it, and Argo CD does not wait.
+    // On a busy machine a CRD is Established some time before clients can discover it, and Argo CD
+    // does not wait.
     objects()
         .iter()
         .filter(|object| is_called(object, "CustomResourceDefinition/*"))
@@ -101,7 +104,8 @@ fn the_planned_order_is_the_order_that_argo_cd_reports() {
     );
     assert_eq!(planned, logged(&app));
 
-    // The app's status lists them as they were applied. Neighbours of one kind go in parallel, so in any order.
+    // The app's status lists them as they were applied. Neighbours of one kind go in parallel, so
+    // in any order.
     let mut results = items(&state["syncResult"]["resources"]).iter();
     for batch in planned.chunk_by(|a, b| (&a.phase, a.wave, &a.kind) == (&b.phase, b.wave, &b.kind))
     {

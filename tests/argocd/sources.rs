@@ -60,7 +60,11 @@ spec:
       containers: [{name: web, image: app}]
       volumes: [{name: env, configMap: {name: json, defaultMode: 0440}}]
 ";
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": [object("ConfigMap/listed"), object("Service/web")]});
+    let list = json!({
+        "apiVersion": "v1",
+        "kind": "List",
+        "items": [object("ConfigMap/listed"), object("Service/web")],
+    });
     let app = App::new("directory")
         .native()
         .with(
@@ -124,7 +128,10 @@ data:
     let helm = json!({
         "valueFiles": ["production.yaml", "/common.yaml"],
         "values": "inline: inline",
-        "parameters": [{"name": "set", "value": "a,b"}, {"name": "app", "value": "$ARGOCD_APP_NAME"}],
+        "parameters": [
+            {"name": "set", "value": "a,b"},
+            {"name": "app", "value": "$ARGOCD_APP_NAME"},
+        ],
     });
     let app = App::new("helm")
         .native()
@@ -161,7 +168,14 @@ data:
     );
     assert_eq!(
         serde_json::from_str::<Value>(facts["values"].as_str().unwrap()).unwrap(),
-        json!({"chart": "chart", "file": "file", "common": "common", "inline": "inline", "set": "a,b", "app": "helm"})
+        json!({
+            "chart": "chart",
+            "file": "file",
+            "common": "common",
+            "inline": "inline",
+            "set": "a,b",
+            "app": "helm",
+        })
     );
 }
 
@@ -202,10 +216,12 @@ fn kustomize() {
 #[test]
 #[ignore = "needs Argo CD"]
 fn jsonnet() {
-    let library = "{ map(name, data): {apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: name}, data: data} }";
+    let library = "{ map(name, data): {apiVersion: 'v1', kind: 'ConfigMap', \
+        metadata: {name: name}, data: data} }";
     let main = "
 local k = import 'k.libsonnet';
-function(count) [k.map('shard-%d' % i, {app: std.extVar('app'), share: '%.2f' % (i / count)}) for i in std.range(1, count)]
+function(count) [k.map('shard-%d' % i, {app: std.extVar('app'), share: '%.2f' % (i / count)}) \
+    for i in std.range(1, count)]
 ";
     let jsonnet = json!({
         "libs": ["vendor"],
@@ -217,7 +233,8 @@ function(count) [k.map('shard-%d' % i, {app: std.extVar('app'), share: '%.2f' % 
         .with("spec.source.directory.jsonnet", jsonnet.clone())
         .file("../vendor/k.libsonnet", library)
         .file("main.jsonnet", main);
-    // The Application's block is pasted into the settings file, which Argo CD's own rendering passes over.
+    // The Application's block is pasted into the settings file, which Argo CD's own rendering
+    // passes over.
     let app = app.file(
         ".argocd-dag.yaml",
         &stream(&[json!({"directory": {"jsonnet": jsonnet}})]),

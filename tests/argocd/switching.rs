@@ -5,7 +5,9 @@ use crate::harness::*;
 /// Replaces the app's own way of rendering with the plugin, and waits for Argo CD's verdict.
 pub fn switch_to_plugin(app: &App, parameters: Value) -> Value {
     let plugin = json!({"name": "argocd-dag", "parameters": parameters});
-    app.patch(&json!({"spec": {"source": {"plugin": plugin, "helm": null, "kustomize": null, "directory": null}}}));
+    app.patch(&json!({
+        "spec": {"source": {"plugin": plugin, "helm": null, "kustomize": null, "directory": null}},
+    }));
     let switched =
         app.until(|app| app["status"]["sync"]["comparedTo"]["source"]["plugin"].is_object());
     assert_eq!(switched["status"]["conditions"], Value::Null);

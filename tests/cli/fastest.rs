@@ -40,7 +40,8 @@ impl Problem {
         }
     }
 
-    /// The estimate of the rendered waves, which must keep every edge. A pod is not before a Secret's producer.
+    /// The estimate of the rendered waves, which must keep every edge. A pod is not before a
+    /// Secret's producer.
     fn estimate(&self, schedule: &str) -> u64 {
         let one = |at: usize| {
             let secrets: Vec<Value> = members(self.not_before[at])

@@ -43,10 +43,30 @@ fn each_item_gets_its_steps_and_the_least_rights() {
         "ServiceAccount ClusterRole ClusterRoleBinding Job",
     );
     for (item, last, count, objects) in [
-        ("Secret/login", "secrets/login --for=create --namespace=shop".to_owned(), 1, near),
-        ("job/old delete", "jobs.batch/old --for=delete --namespace=shop".to_owned(), 1, near),
-        ("deploy/ops/proxy", "deployments.apps/proxy --for=condition=Available --namespace=ops".to_owned(), 2, far),
-        ("crd/a.example.test", format!("{crds}/a.example.test --for=condition=Established"), 2, far),
+        (
+            "Secret/login",
+            "secrets/login --for=create --namespace=shop".to_owned(),
+            1,
+            near,
+        ),
+        (
+            "job/old delete",
+            "jobs.batch/old --for=delete --namespace=shop".to_owned(),
+            1,
+            near,
+        ),
+        (
+            "deploy/ops/proxy",
+            "deployments.apps/proxy --for=condition=Available --namespace=ops".to_owned(),
+            2,
+            far,
+        ),
+        (
+            "crd/a.example.test",
+            format!("{crds}/a.example.test --for=condition=Established"),
+            2,
+            far,
+        ),
         (
             "ns/x jsonpath='{.status.phase}'=Active",
             "namespaces/x --for=jsonpath={.status.phase}=Active".to_owned(),
@@ -55,11 +75,18 @@ fn each_item_gets_its_steps_and_the_least_rights() {
         ),
         (
             "app/argocd/a",
-            "applications.argoproj.io/a --for=jsonpath={.status.health.status}=Healthy --namespace=argocd".to_owned(),
+            "applications.argoproj.io/a --for=jsonpath={.status.health.status}=Healthy \
+             --namespace=argocd"
+                .to_owned(),
             3,
             far,
         ),
-        ("ClusterIssuer/ca", "clusterissuers.cert-manager.io/ca --for=create".to_owned(), 3, far),
+        (
+            "ClusterIssuer/ca",
+            "clusterissuers.cert-manager.io/ca --for=create".to_owned(),
+            3,
+            far,
+        ),
         (
             "Policy.example.test/p jsonpath={.a}=$(HOME)",
             "policies.example.test/p --for=jsonpath={.a}=$$(HOME) --namespace=shop".to_owned(),
@@ -69,7 +96,11 @@ fn each_item_gets_its_steps_and_the_least_rights() {
     ] {
         let done = waiting(item, &[]).quiet();
         let steps = steps(&done.object("Job/wait-*"));
-        assert_eq!((steps.last(), steps.len(), kinds(&done).as_str()), (Some(&last), count, objects), "{item}");
+        assert_eq!(
+            (steps.last(), steps.len(), kinds(&done).as_str()),
+            (Some(&last), count, objects),
+            "{item}",
+        );
     }
 }
 

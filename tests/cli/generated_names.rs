@@ -25,7 +25,8 @@ fn names(input: impl AsRef<[u8]>, args: &[&str]) -> Vec<String> {
 /// Users' Jobs run again if this changes.
 #[test]
 fn the_name_is_fixed_across_releases() {
-    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: seed-}\nspec: {parallelism: 2}\n";
+    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: seed-}\n\
+        spec: {parallelism: 2}\n";
     assert_eq!(names(job, &[]), ["seed-5965ffd632"]);
 }
 

@@ -1,4 +1,5 @@
-//! Input past a limit is refused with a message that names it, and large input within the limits renders.
+//! Input past a limit is refused with a message that names it, and large input within the limits
+//! renders.
 
 use crate::support::objects::*;
 use crate::support::*;

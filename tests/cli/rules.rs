@@ -52,7 +52,10 @@ fn a_pod_follows_what_it_names_wherever_its_spec_sits() {
         ),
         (
             "Secret",
-            json!({"containers": [], "initContainers": [{"env": [{"valueFrom": {"secretKeyRef": named}}]}]}),
+            json!({
+                "containers": [],
+                "initContainers": [{"env": [{"valueFrom": {"secretKeyRef": named}}]}],
+            }),
         ),
         (
             "ConfigMap",
@@ -234,7 +237,13 @@ fn each_row_of_the_table_is_followed_and_strict_ones_wait_under_full() {
 
 #[test]
 fn a_controller_is_known_by_a_rule_that_names_the_group() {
-    let rule = |group, resource, verb| json!({"apiGroups": [group], "resources": [resource], "verbs": [verb]});
+    let rule = |group, resource, verb| {
+        json!({
+            "apiGroups": [group],
+            "resources": [resource],
+            "verbs": [verb],
+        })
+    };
     for (rule, binding, follows) in [
         (
             rule("example.test", "widgets/status", "patch"),
@@ -266,7 +275,11 @@ fn a_controller_is_known_by_a_rule_that_names_the_group() {
 
 #[test]
 fn a_webhook_orders_only_what_it_would_reject() {
-    let other_namespace = json!({"matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["shop"]}]});
+    let other_namespace = json!({
+        "matchExpressions": [
+            {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["shop"]},
+        ],
+    });
     for (webhook, follows) in [
         (json!({}), 2),
         (json!({"failurePolicy": "Ignore"}), 0),
@@ -384,7 +397,11 @@ fn a_claim_that_an_operator_may_mount_stays_with_a_warning() {
 #[test]
 fn an_operator_that_lacks_a_secret_follows_other_resources_but_not_its_own() {
     let mut objects = operator(
-        json!({"apiGroups": ["example.test"], "resources": ["widgets/status"], "verbs": ["update"]}),
+        json!({
+            "apiGroups": ["example.test"],
+            "resources": ["widgets/status"],
+            "verbs": ["update"],
+        }),
         "ClusterRoleBinding/b",
     );
     objects[0] = objects[0].clone().with(

@@ -21,7 +21,8 @@ fn app(settings: &str) -> Tree {
 #[test]
 fn objects_annotates_what_cannot_be_edited() {
     let tree = app(
-        "objects:\n  Deployment/api:\n    depends-on: [seeds]\n  Job/seed-*:\n    id: seeds\n    depends-on: Job/seed-b\n",
+        "objects:\n  Deployment/api:\n    depends-on: [seeds]\n  Job/seed-*:\n    id: seeds\n    \
+         depends-on: Job/seed-b\n",
     );
     let done = tree.run(&["render"]).quiet();
     assert_eq!(
@@ -43,14 +44,16 @@ fn objects_annotates_what_cannot_be_edited() {
 #[test]
 fn lists_in_objects_add_to_the_objects_own() {
     let tree = app(
-        "objects:\n  Job/seed-a:\n    depends-on: [Job/seed-b]\n  StatefulSet/db:\n    depends-on: api\n",
+        "objects:\n  Job/seed-a:\n    depends-on: [Job/seed-b]\n  StatefulSet/db:\n    \
+         depends-on: api\n",
     );
     assert_eq!(tree.run(&["render"]).waves(["Job/seed-a"]), [2]);
 }
 
 #[test]
 fn every_fault_in_the_file_is_reported_with_its_line() {
-    let settings = "infr: full\nschedule: soon\nobjects:\n  Deployment/apo: {last: true}\n  db:\n    depend-on: x\n    depends-on: [db]\n";
+    let settings = "infr: full\nschedule: soon\n\
+        objects:\n  Deployment/apo: {last: true}\n  db:\n    depend-on: x\n    depends-on: [db]\n";
     app(settings).run(&["render"]).fails(&[
         "did you mean `infer`?",
         ".argocd-dag.yaml:1:",

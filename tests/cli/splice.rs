@@ -1,4 +1,5 @@
-//! As kubectl reads them, input and output differ only in the intended annotations, whatever the style.
+//! As kubectl reads them, input and output differ only in the intended annotations, whatever the
+//! style.
 
 use fastrand::Rng;
 use serde_json::Value;
@@ -6,7 +7,8 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Values that a YAML library would change on a round trip.
-const PAYLOAD: &str = "extra:\n  mode: 0644\n  words: [\"no\", on, '1_000', 1e3, =]\n  404: é\n  text: |+\n    ---\n\n";
+const PAYLOAD: &str = "extra:\n  mode: 0644\n  words: [\"no\", on, '1_000', 1e3, =]\n  404: é\n  \
+    text: |+\n    ---\n\n";
 
 /// Ways to write metadata. NAME is the object's name.
 const METADATA: &[&str] = &[
@@ -24,16 +26,20 @@ const METADATA: &[&str] = &[
     "metadata:\n  name: NAME\n  annotations: {a: b}\n  annotations: {c: d,}\n",
     "metadata: {name: other}\nmetadata:\n  name: NAME\n",
     "metadata:\n  name: NAME\n  annotations:\n    argocd.argoproj.io/sync-wave: '0' # by hand\n",
-    "metadata:\n  name: NAME\n  annotations:\n    argocd.argoproj.io/sync-wave: |-\n      0\n    a: b\n",
-    "metadata:\n  name: NAME\n  annotations:\n    argocd.argoproj.io/sync-wave: &w-NAME \"0\"\ncopy: *w-NAME\n",
-    "zero: &z-NAME \"0\"\nmetadata:\n  name: NAME\n  annotations:\n    argocd.argoproj.io/sync-wave: *z-NAME\n",
+    "metadata:\n  name: NAME\n  annotations:\n    argocd.argoproj.io/sync-wave: |-\n      0\n    \
+     a: b\n",
+    "metadata:\n  name: NAME\n  annotations:\n    argocd.argoproj.io/sync-wave: &w-NAME \"0\"\n\
+     copy: *w-NAME\n",
+    "zero: &z-NAME \"0\"\nmetadata:\n  name: NAME\n  annotations:\n    \
+     argocd.argoproj.io/sync-wave: *z-NAME\n",
     "metadata: {name: NAME}\n",
     "metadata: {name: NAME, annotations: }\n",
     "metadata: { # note\n  name: NAME, annotations: {\n    a: \"日本\" } }\n",
     "metadata: &m-NAME\n  name: NAME\n  labels: {mode: '0644'}\ncopy:\n  metadata: *m-NAME\n",
     "first: &m-NAME\n  name: NAME\n  generation: 010\nmetadata: *m-NAME\n",
     "first: &m-NAME\n  annotations: {a: \"on\"}\nmetadata:\n  name: NAME\n  <<: *m-NAME\n",
-    "first: &a-NAME {argocd.argoproj.io/sync-wave: '0'}\nmetadata:\n  name: NAME\n  annotations:\n    <<: [*a-NAME, {a: b}]\n",
+    "first: &a-NAME {argocd.argoproj.io/sync-wave: '0'}\n\
+     metadata:\n  name: NAME\n  annotations:\n    <<: [*a-NAME, {a: b}]\n",
     "metadata:\n  name: NAME\n  annotations: &a-NAME\n    a: b\n  labels: *a-NAME\ndata: *a-NAME\n",
     "metadata:\n  name: NAME\n  annotations: &a-NAME\n  labels: *a-NAME\n",
 ];
@@ -126,11 +132,13 @@ fn only_the_intended_keys_change() {
 #[test]
 fn every_other_byte_stays() {
     let input = format!(
-        "{PAYLOAD}apiVersion: v1\nkind: Pod\nshared: &s [1]\nagain: *s\nmetadata:\n  name: a   # why\n  annotations:\n"
+        "{PAYLOAD}apiVersion: v1\nkind: Pod\nshared: &s [1]\nagain: *s\n\
+         metadata:\n  name: a   # why\n  annotations:\n"
     );
     let with = |lines: &str| {
         format!(
-            "{input}   argocd-dag/depends-on: b\n{lines}---\napiVersion: v1\nkind: Pod\nmetadata: {{name: b}}"
+            "{input}   argocd-dag/depends-on: b\n{lines}---\napiVersion: v1\nkind: Pod\n\
+             metadata: {{name: b}}"
         )
     };
     assert_eq!(
@@ -143,7 +151,8 @@ fn every_other_byte_stays() {
 fn json_stays_json() {
     let pod = |name, more| {
         format!(
-            "{{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\"metadata\":{{\"name\":\"{name}\"{more}}}}}\n"
+            "{{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\
+             \"metadata\":{{\"name\":\"{name}\"{more}}}}}\n"
         )
     };
     let output = render(

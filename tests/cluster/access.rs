@@ -39,7 +39,12 @@ impl Access {
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": cluster}],
             "users": [{"name": "test", "user": {"token": token}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": namespace}}],
+            "contexts": [
+                {
+                    "name": "test",
+                    "context": {"cluster": "test", "user": "test", "namespace": namespace},
+                },
+            ],
         });
         let home = self.directory.join(format!("home-{:x}", fastrand::u64(..)));
         std::fs::create_dir(&home).unwrap();

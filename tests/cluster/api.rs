@@ -1,4 +1,5 @@
-//! A small client of the API server. Objects are named by labels: `Kind/name`, `Kind.group/namespace/name`.
+//! A small client of the API server. Objects are named by labels: `Kind/name`,
+//! `Kind.group/namespace/name`.
 
 use std::io::{BufRead, BufReader};
 

@@ -1,4 +1,5 @@
-//! Runs the containers of a gate: the kubectl on `PATH`, with a token of the pod's own ServiceAccount.
+//! Runs the containers of a gate: the kubectl on `PATH`, with a token of the pod's own
+//! ServiceAccount.
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +27,8 @@ pub fn is_kubectl(pod: &Value) -> bool {
     })
 }
 
-/// What the pod would find in `/var/run/secrets`. The token is good only while the pod and its account exist.
+/// What the pod would find in `/var/run/secrets`. The token is good only while the pod and its
+/// account exist.
 fn credentials(api: &Api, access: &Access, pod: &Value) -> Result<PathBuf, Error> {
     let is_token = |volume: &Value| {
         volume["projected"]["sources"][0]

@@ -1,7 +1,8 @@
-//! Stands in for the scheduler, the kubelet and a storage driver. The rest is up to Kubernetes' own controllers.
+//! Stands in for the scheduler, the kubelet and a storage driver. The rest is up to Kubernetes' own
+//! controllers.
 //!
-//! A pod starts once what it mounts exists. Containers of the kubectl image really run. Any other is taken to be ready,
-//! or in a Job to have finished, after a delay.
+//! A pod starts once what it mounts exists. Containers of the kubectl image really run. Any other
+//! is taken to be ready, or in a Job to have finished, after a delay.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -120,7 +121,10 @@ impl Pod<'_> {
         while self.sleep(TICK) {}
         thread::sleep(SHUTDOWN);
         // A StatefulSet gives the next pod the same name.
-        let options = json!({"gracePeriodSeconds": 0, "preconditions": {"uid": self.object["metadata"]["uid"]}});
+        let options = json!({
+            "gracePeriodSeconds": 0,
+            "preconditions": {"uid": self.object["metadata"]["uid"]},
+        });
         _ = self
             .node
             .api
@@ -188,7 +192,8 @@ impl Pod<'_> {
         Ok(mounted)
     }
 
-    /// Makes a volume for a claim, as a driver with `WaitForFirstConsumer` does. Says whether it is bound yet.
+    /// Makes a volume for a claim, as a driver with `WaitForFirstConsumer` does. Says whether it is
+    /// bound yet.
     fn provision(&self, claim: &Value) -> Result<bool, Error> {
         let (spec, uid) = (&claim["spec"], claim["metadata"]["uid"].as_str().unwrap());
         let volume = json!({
@@ -214,7 +219,10 @@ impl Pod<'_> {
         let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let status = match (succeeded, self.object["spec"]["restartPolicy"] == "Always") {
             (true, true) => {
-                json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": now}]})
+                json!({
+                    "phase": "Running",
+                    "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": now}],
+                })
             }
             (true, false) => json!({"phase": "Succeeded"}),
             (false, _) => json!({"phase": "Failed"}),

@@ -22,7 +22,8 @@ use records::Records;
 use servers::{start_api_server, start_controller_manager, start_etcd};
 use workspace::Workspace;
 
-/// Dropping it stops every process. The kubelet's threads end once the servers have, so it comes after them.
+/// Dropping it stops every process. The kubelet's threads end once the servers have, so it comes
+/// after them.
 pub struct Cluster {
     pub api: Api,
     pub records: Records,

@@ -6,9 +6,12 @@ use super::api::plural;
 use super::kubelet::TAKES;
 use crate::support::objects::{Build, object};
 
-/// The CRD of a namespaced kind with any fields. `status` is one of them, as it is on an Application.
+/// The CRD of a namespaced kind with any fields. `status` is one of them, as it is on an
+/// Application.
 pub fn crd(kind: &str, group: &str, version: &str) -> Value {
-    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let schema = json!({
+        "openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+    });
     let spec = json!({
         "group": group,
         "scope": "Namespaced",

@@ -9,7 +9,8 @@ use std::sync::Mutex;
 
 use super::wait::eventually;
 
-/// A command with nothing of the caller's environment but `PATH`: no proxy, and no way to the caller's own cluster.
+/// A command with nothing of the caller's environment but `PATH`: no proxy, and no way to the
+/// caller's own cluster.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command

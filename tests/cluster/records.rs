@@ -1,4 +1,5 @@
-//! The API server's audit log: every write, with its author, its result and the time on the server's own clock.
+//! The API server's audit log: every write, with its author, its result and the time on the
+//! server's own clock.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -175,7 +176,11 @@ macro_rules! assert_in_order {
     ($($moment:expr),+ $(,)?) => {
         for pair in [$((stringify!($moment), $moment)),+].windows(2) {
             let [(first, earlier), (second, later)] = pair else { unreachable!() };
-            assert!(earlier < later, "{first} came {:?} after {second}", earlier.duration_since(*later).unwrap());
+            assert!(
+                earlier < later,
+                "{first} came {:?} after {second}",
+                earlier.duration_since(*later).unwrap(),
+            );
         }
     };
 }

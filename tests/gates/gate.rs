@@ -70,7 +70,8 @@ impl<'a> Gate<'a> {
         self.is_held_after(2, "get", resource, name, 404);
     }
 
-    /// The gate has started this many watches on the object, one for each condition, and stays in the last.
+    /// The gate has started this many watches on the object, one for each condition, and stays in
+    /// the last.
     #[track_caller]
     pub fn watches(&self, resource: &str, name: &str, count: usize) {
         self.is_held_after(count, "watch", resource, name, 200);

@@ -1,4 +1,5 @@
-//! Gates on a real API server. Their Jobs' commands run for real, with the tokens of their own ServiceAccounts.
+//! Gates on a real API server. Their Jobs' commands run for real, with the tokens of their own
+//! ServiceAccounts.
 
 #[path = "../cluster/mod.rs"]
 mod cluster;

@@ -38,7 +38,8 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// The rules that the API server lists for it in a namespace, less those that every account has.
+    /// The rules that the API server lists for it in a namespace, less those that every account
+    /// has.
     fn rules(&self, namespace: &str) -> Vec<String> {
         let list = |account: &Self| -> BTreeSet<String> {
             let table = account

@@ -31,7 +31,10 @@ fn native_and_plugin_sources_give_what_the_sidecar_does() {
         {"name": "helm.valueFiles", "array": ["/values/prod.yaml"]},
         {"name": "helm.parameters", "map": {"from": "$ARGOCD_APP_SOURCE_PATH"}},
     ]);
-    let helm = json!({"valueFiles": ["/values/prod.yaml"], "parameters": [{"name": "from", "value": "$ARGOCD_APP_SOURCE_PATH"}]});
+    let helm = json!({
+        "valueFiles": ["/values/prod.yaml"],
+        "parameters": [{"name": "from", "value": "$ARGOCD_APP_SOURCE_PATH"}],
+    });
     let variables = [
         ("ARGOCD_APP_NAME", "store"),
         ("ARGOCD_APP_NAMESPACE", "web"),
@@ -80,7 +83,9 @@ fn native_and_plugin_sources_give_what_the_sidecar_does() {
 fn parameters_beat_the_file_and_flags_beat_both() {
     let plugin = json!({
         "env": [{"name": "WHO", "value": "$ARGOCD_APP_NAME"}],
-        "parameters": [{"name": "helm.parameters", "map": {"b": "$ARGOCD_ENV_WHO", "c": "parameter"}}],
+        "parameters": [
+            {"name": "helm.parameters", "map": {"b": "$ARGOCD_ENV_WHO", "c": "parameter"}},
+        ],
     });
     let tree = repository("spec.source", json!({"path": "chart", "plugin": plugin}));
     tree.write(
@@ -95,7 +100,11 @@ fn parameters_beat_the_file_and_flags_beat_both() {
 
 #[test]
 fn override_files_are_merged_over_the_source() {
-    let helm = json!({"releaseName": "old", "valueFiles": ["gone.yaml"], "valuesObject": {"a": 1, "b": 1, "c": 1}});
+    let helm = json!({
+        "releaseName": "old",
+        "valueFiles": ["gone.yaml"],
+        "valuesObject": {"a": 1, "b": 1, "c": 1},
+    });
     let tree = repository("spec.source", json!({"path": "chart", "helm": helm}));
     tree.write(
         "chart/.argocd-source.yaml",

@@ -51,7 +51,12 @@ fn a_chart_that_declares_nothing_is_helms_own_output() {
     assert_eq!(done.stdout, tool(&tree.path(""), helm).stdout);
     assert_eq!(
         probe(&done),
-        json!({"release": "shop/web", "kube": "v1.31.2", "widgets": "true", "values": r#"{"sub":{"global":{}}}"#})
+        json!({
+            "release": "shop/web",
+            "kube": "v1.31.2",
+            "widgets": "true",
+            "values": r#"{"sub":{"global":{}}}"#,
+        })
     );
 }
 
@@ -107,7 +112,8 @@ fn a_block_pasted_from_an_application_works() {
     );
     let done = tree.run(&["render", "-n", "shop"]).quiet();
     let mut expected = json!({
-        "a": "one", "b": "two", "c": "inline", "d": "set", "mode": 420, "word": "no", "odd": "\u{85}", "tag": "1.10",
+        "a": "one", "b": "two", "c": "inline", "d": "set", "mode": 420, "word": "no",
+        "odd": "\u{85}", "tag": "1.10",
         "number": 7, "commas": "a,b,c", "list": ["a", "b"], "where": "shop-$-", "note": "hello",
     });
     assert_eq!(values(&done), expected);
@@ -141,7 +147,10 @@ fn plugin_parameters_take_every_form() {
     let parameters = json!([
         {"name": "helm.valueFiles", "string": "one.yaml\ntwo.yaml"},
         {"name": "helm.values", "string": "c: 3\n"},
-        {"name": "helm.parameters", "map": {"d.e": "4", "tag": "${ARGOCD_ENV_TAG}", "token": "$ARGOCD_AUTH_TOKEN"}},
+        {
+            "name": "helm.parameters",
+            "map": {"d.e": "4", "tag": "${ARGOCD_ENV_TAG}", "token": "$ARGOCD_AUTH_TOKEN"},
+        },
         {"name": "helm.stringParameters", "array": ["f=5=6\n7"]},
     ]);
     let done = generate(

@@ -95,7 +95,11 @@ fn the_gates_account_follows_its_namespace_and_only_reads() {
         "namespace: shop\nresources: [deploy/gate-service-account]",
         &[],
     );
-    let account = json!({"kind": "ServiceAccount", "name": name(&done.object("ServiceAccount/shop/*")), "namespace": "shop"});
+    let account = json!({
+        "kind": "ServiceAccount",
+        "name": name(&done.object("ServiceAccount/shop/*")),
+        "namespace": "shop",
+    });
     assert_eq!(
         done.object("ClusterRoleBinding/argocd-dag-gate")["subjects"],
         json!([account])

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::common::*;
 use crate::support::*;
 
-const MAP: &str = "local map(name, data={}) = {apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: name}, data: data};\n";
+const MAP: &str = "local map(name, data={}) = {apiVersion: 'v1', kind: 'ConfigMap', \
+    metadata: {name: name}, data: data};\n";
 
 fn program(text: &str) -> Tree {
     Tree::new(&[("main.jsonnet", &format!("{MAP}{text}"))])
@@ -14,7 +15,8 @@ fn program(text: &str) -> Tree {
 #[test]
 fn a_file_yields_an_object_or_a_list_in_its_place_among_the_others() {
     let tree = program(
-        "[map('m1', {k: 'no', odd: '\\u0085/😀', n: 1e3}), map('m2') {metadata+: {annotations: {'argocd-dag/depends-on': 'z'}}}]",
+        "[map('m1', {k: 'no', odd: '\\u0085/😀', n: 1e3}), \
+         map('m2') {metadata+: {annotations: {'argocd-dag/depends-on': 'z'}}}]",
     );
     tree.write("a.jsonnet", format!("{MAP}map('a')"));
     tree.write("b.yaml", yaml("ConfigMap/b"));
@@ -42,14 +44,16 @@ fn variables_and_arguments_are_text_or_code() {
     );
     tree.write("plain.jsonnet", format!("{MAP}map('takes-no-arguments')"));
     let all = |done: Run| done.object("ConfigMap/m")["data"]["all"].take();
-    let flags = "render -n web --jsonnet-ext-var-str x=0 --jsonnet-ext-var-str x=1+1 --jsonnet-ext-var-code y=1+1 \
-        --jsonnet-tla-str a=$ARGOCD_APP_NAMESPACE --jsonnet-tla-code b=[true]";
+    let flags = "render -n web --jsonnet-ext-var-str x=0 --jsonnet-ext-var-str x=1+1 \
+        --jsonnet-ext-var-code y=1+1 --jsonnet-tla-str a=$ARGOCD_APP_NAMESPACE \
+        --jsonnet-tla-code b=[true]";
     let expected = json!(["1+1", 2, "web", [true], "default"]);
     assert_eq!(
         all(tree.run(&flags.split_whitespace().collect::<Vec<_>>())),
         expected
     );
-    let settings = "directory:\n  jsonnet:\n    extVars: [{name: x, value: 1+1}, {name: y, value: 1+1, code: true}]
+    let settings = "directory:\n  jsonnet:\n    \
+        extVars: [{name: x, value: 1+1}, {name: y, value: 1+1, code: true}]
     tlas: [{name: a, value: web}, {name: b, value: '[true]', code: true}]\n";
     tree.write(".argocd-dag.yaml", settings);
     assert_eq!(all(tree.run(&["render"])), expected);

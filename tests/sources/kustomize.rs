@@ -94,7 +94,8 @@ fn a_pasted_block_equals_argo_cds_edits_and_changes_no_file() {
         "set namesuffix -- -b",
         "set image app=example.com/app:0123456",
         "set replicas api=3",
-        "add label --without-selector --include-templates app.kubernetes.io/instance:shop version:1.10",
+        "add label --without-selector --include-templates app.kubernetes.io/instance:shop \
+         version:1.10",
         "add annotation --force team:$ARGOCD_APP_NAME",
         "set namespace -- web",
         "add component ../extra",
@@ -119,9 +120,10 @@ fn flags_and_parameters_give_the_same() {
         "app/patch.yaml",
         "- {op: add, path: /spec/minReadySeconds, value: 5}",
     );
-    let flags = "render app --app-name shop --kustomize-replica api=2 --kustomize-common-annotation by=$ARGOCD_APP_NAME \
-        --kustomize-common-annotation-envsubst --kustomize-component ../gone --kustomize-component ../extra \
-        --ignore-missing-components --kustomize-patch";
+    let flags = "render app --app-name shop --kustomize-replica api=2 \
+        --kustomize-common-annotation by=$ARGOCD_APP_NAME --kustomize-common-annotation-envsubst \
+        --kustomize-component ../gone --kustomize-component ../extra --ignore-missing-components \
+        --kustomize-patch";
     let done = tree
         .run(&flags.split_whitespace().chain([patch]).collect::<Vec<_>>())
         .quiet();

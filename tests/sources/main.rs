@@ -1,4 +1,5 @@
-//! Helm, Kustomize and Jsonnet sources, and the install. `scripts/test` installs the real helm and kustomize.
+//! Helm, Kustomize and Jsonnet sources, and the install. `scripts/test` installs the real helm and
+//! kustomize.
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -14,7 +14,8 @@ fn both(script: Option<&str>) -> [Run; 2] {
     );
     ["helm", "kustomize"].map(|program| {
         if let Some(script) = script {
-            // A process of its own writes it: a file that another test's child inherits open can't be run.
+            // A process of its own writes it: a file that another test's child inherits open can't
+            // be run.
             tree.write(
                 "script",
                 format!("#!/bin/sh\nPATH=/usr/bin:/bin\ncat ../job.yaml\n{script}\n"),

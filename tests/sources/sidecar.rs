@@ -33,7 +33,8 @@ fn chart() -> Tree {
 
 fn with(tree: &Tree, name: &str, value: Value) -> Run {
     let form = if value.is_object() { "map" } else { "string" };
-    // With --plugin-use-manifest-generate-paths, the source's path says nothing of where the upload starts.
+    // With --plugin-use-manifest-generate-paths, the source's path says nothing of where the upload
+    // starts.
     generate(
         &tree.path(APP),
         json!([{"name": name, form: value}]),

@@ -126,7 +126,8 @@ impl Run {
         self.says(words).says(&["!panicked"])
     }
 
-    /// The objects on stdout. serde_yaml is quick, and right about the plain YAML that most tests write.
+    /// The objects on stdout. serde_yaml is quick, and right about the plain YAML that most tests
+    /// write.
     #[track_caller]
     pub fn objects(&self) -> Vec<Value> {
         assert_eq!(self.code, Some(0), "{}", self.stderr);
@@ -151,7 +152,8 @@ impl Run {
     }
 }
 
-/// The objects of a stream as Go reads them, which is how Argo CD does. kubectl contacts no server for this.
+/// The objects of a stream as Go reads them, which is how Argo CD does. kubectl contacts no server
+/// for this.
 #[track_caller]
 pub fn read_in_go(stream: &str) -> Vec<Value> {
     let mut kubectl = Command::new("kubectl");

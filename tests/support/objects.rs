@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-/// An object from `Kind/name` or `Kind/namespace/name`. A kind that is not built in is written `Kind.group`.
+/// An object from `Kind/name` or `Kind/namespace/name`. A kind that is not built in is written
+/// `Kind.group`.
 pub fn object(label: &str) -> Value {
     let parts: Vec<&str> = label.split('/').collect();
     let (kind, name) = (parts[0], parts[parts.len() - 1]);
@@ -18,7 +19,10 @@ pub fn object(label: &str) -> Value {
     if let [_, namespace, _] = parts[..] {
         object["metadata"]["namespace"] = namespace.into();
     }
-    let mut template = json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [{"name": "main", "image": "app"}]}});
+    let mut template = json!({
+        "metadata": {"labels": {"app": name}},
+        "spec": {"containers": [{"name": "main", "image": "app"}]},
+    });
     if kind.ends_with("Job") {
         template["spec"]["restartPolicy"] = "Never".into();
     }

@@ -103,7 +103,8 @@ fn json() {
         &["-o", "json"],
     );
     let change = json!({
-        "action": "update", "ref": "Job/a", "group": "batch", "kind": "Job", "namespace": "shop", "name": "a",
+        "action": "update", "ref": "Job/a", "group": "batch", "kind": "Job",
+        "namespace": "shop", "name": "a",
         "phase": "Sync", "wave": 2, "oldWave": 0, "fields": ["spec.parallelism"],
     });
     assert_eq!(json_of(&run.ok())["changes"], json!([change]));

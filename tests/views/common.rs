@@ -5,9 +5,12 @@ use serde_json::{Value, json};
 use crate::support::objects::*;
 use crate::support::*;
 
-/// An app with some of everything: phases, a gate, inferred rules, a generated name and a hand-written wave.
+/// An app with some of everything: phases, a gate, inferred rules, a generated name and a
+/// hand-written wave.
 pub fn shop() -> Vec<Value> {
-    let uses_settings = json!([{"name": "main", "image": "app", "envFrom": [{"configMapRef": {"name": "settings"}}]}]);
+    let uses_settings = json!([
+        {"name": "main", "image": "app", "envFrom": [{"configMapRef": {"name": "settings"}}]},
+    ]);
     vec![
         object("Namespace/data"),
         object("Job/data/backup")
@@ -44,7 +47,8 @@ pub fn cycle() -> Vec<Value> {
     ]
 }
 
-/// Runs a command on objects, in a directory where they are `app.yaml`, and for the namespace `shop`.
+/// Runs a command on objects, in a directory where they are `app.yaml`, and for the namespace
+/// `shop`.
 pub fn view(args: &[&str], objects: &[Value]) -> Run {
     Tree::new(&[("app.yaml", &stream(objects))]).run(&[args, &["-n", "shop"]].concat())
 }

@@ -1,4 +1,5 @@
-//! Deep and wide apps, of which a view that grows with the square would print hundreds of megabytes.
+//! Deep and wide apps, of which a view that grows with the square would print hundreds of
+//! megabytes.
 
 use crate::support::*;
 
@@ -12,7 +13,8 @@ fn app(needs: impl Fn(usize) -> String) -> Tree {
         );
         let name = format!("{}-{n}", if n < COUNT / 2 { "a" } else { "b" });
         format!(
-            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, annotations: {annotations}}}\n---\n"
+            "apiVersion: v1\nkind: ConfigMap\n\
+             metadata: {{name: {name}, annotations: {annotations}}}\n---\n"
         )
     };
     Tree::new(&[("app.yaml", &(0..COUNT).map(object).collect::<String>())])

@@ -9,8 +9,9 @@ use crate::escaping::{ODD, odd_app};
 use crate::support::objects::*;
 use crate::support::*;
 
-const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1400,900 --dump-dom";
+const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run \
+    --disable-background-networking --disable-component-update --disable-sync \
+    --disable-dev-shm-usage --window-size=1400,900 --dump-dom";
 
 /// What `visitor.js` saw after each of its steps.
 fn visit(objects: &[Value], steps: &[(&str, &str)]) -> Vec<Value> {

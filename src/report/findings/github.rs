@@ -1,55 +1,55 @@
 //! Findings as workflow commands, which GitHub Actions shows beside the lines of a pull request.
 
 use crate::finding::{Finding, Severity};
-use crate::report::plain;
+use crate::report::escape::printable;
 
 /// `is_file` tells a file's name from that of a stream, in which GitHub can show no line.
 pub fn github(findings: &[Finding], is_file: impl Fn(&str) -> bool) -> String {
-    let command = |finding: &Finding| {
-        let level = match finding.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Note => "notice",
-        };
-        let mut properties = format!(
-            "title={}",
-            property(&format!("argocd-dag: {}", finding.code.name()))
-        );
-        let mut lines = vec![finding.message.clone()];
-        for (number, label) in finding.labels.iter().enumerate() {
-            if number == 0 && is_file(label.span.file()) {
-                properties += &format!(
-                    ",file={},line={}",
-                    property(label.span.file()),
-                    label.span.line()
-                );
-                lines.extend(Some(label.text.clone()).filter(|text| !text.is_empty()));
-            } else {
-                lines.push(
-                    format!("at {} {}", label.span, label.text)
-                        .trim_end()
-                        .to_owned(),
-                );
-            }
-        }
-        lines.extend(
-            finding
-                .notes
-                .iter()
-                .flat_map(|note| note.lines())
-                .map(|line| format!("note: {line}")),
-        );
-        lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
-        let lines: Vec<String> = lines.iter().map(|line| data(line)).collect();
-        format!("::{level} {properties}::{}\n", lines.join("%0A"))
+    findings
+        .iter()
+        .map(|finding| command(finding, &is_file))
+        .collect()
+}
+
+/// `::error title=…,file=…,line=…::message`
+fn command(finding: &Finding, is_file: impl Fn(&str) -> bool) -> String {
+    let level = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "notice",
     };
-    findings.iter().map(command).collect()
+    let title = format!("argocd-dag: {}", finding.code.name());
+    let mut properties = format!("title={}", escape_property(&title));
+    let mut lines = vec![finding.message.clone()];
+    for (index, label) in finding.labels.iter().enumerate() {
+        // A command has one place, so any others go into its message.
+        if index == 0 && is_file(label.span.file()) {
+            let file = escape_property(label.span.file());
+            properties += &format!(",file={file},line={}", label.span.line());
+            if !label.text.is_empty() {
+                lines.push(label.text.clone());
+            }
+        } else {
+            let line = format!("at {} {}", label.span, label.text);
+            lines.push(line.trim_end().to_owned());
+        }
+    }
+    for note in &finding.notes {
+        for line in note.lines() {
+            lines.push(format!("note: {line}"));
+        }
+    }
+    for help in &finding.help {
+        lines.push(format!("help: {help}"));
+    }
+    let lines: Vec<String> = lines.iter().map(|line| escape_data(line)).collect();
+    format!("::{level} {properties}::{}\n", lines.join("%0A"))
 }
 
-fn data(text: &str) -> String {
-    plain(text).replace('%', "%25")
+fn escape_data(text: &str) -> String {
+    printable(text).replace('%', "%25")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

@@ -1,10 +1,14 @@
 //! `check -o json`. These types are a promise to scripts; `docs/commands.md` describes them.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use crate::app::App;
-use crate::finding;
-use crate::report::{JSON_VERSION, title, to_json};
+use crate::finding::{self, ObjectKey};
+use crate::graph::ItemId;
+use crate::report::json::{JSON_VERSION, to_json};
+use crate::report::names::title;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -30,32 +34,39 @@ struct Place<'a> {
 }
 
 pub fn json(app: &App, findings: &[finding::Finding]) -> String {
-    let findings = findings.iter().map(|one| {
-        let mut objects: Vec<String> = one
-            .subjects
-            .iter()
-            .map(|subject| title(&app[subject.resource]))
-            .collect();
-        objects.dedup();
-        Finding {
-            severity: one.severity.name(),
-            code: one.code.name(),
-            message: &one.message,
-            objects,
-            places: one
-                .labels
-                .iter()
-                .map(|label| Place {
-                    file: label.span.file(),
-                    line: label.span.line(),
-                })
-                .collect(),
-            notes: &one.notes,
-            help: &one.help,
-        }
-    });
+    let ids = app.ids_by_key();
+    let findings = findings.iter().map(|finding| convert(app, &ids, finding));
     to_json(&Report {
         version: JSON_VERSION,
         findings: findings.collect(),
     })
+}
+
+fn convert<'a>(
+    app: &App,
+    ids: &HashMap<ObjectKey, ItemId>,
+    finding: &'a finding::Finding,
+) -> Finding<'a> {
+    let mut objects = Vec::new();
+    for affected in &finding.objects {
+        objects.push(title(&app[ids[&affected.key]]));
+    }
+    objects.dedup();
+
+    let mut places = Vec::new();
+    for label in &finding.labels {
+        places.push(Place {
+            file: label.span.file(),
+            line: label.span.line(),
+        });
+    }
+    Finding {
+        severity: finding.severity.name(),
+        code: finding.code.name(),
+        message: &finding.message,
+        objects,
+        places,
+        notes: &finding.notes,
+        help: &finding.help,
+    }
 }

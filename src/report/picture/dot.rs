@@ -1,96 +1,93 @@
 //! A picture for Graphviz.
 
-use super::{Arrow, Form, Mark, Picture, Shape, Stroke, colour, shorten};
-use crate::report::plain;
+use super::labels::{arrow_tooltip, column_heading, shape_subtitle, shape_title, shorten};
+use super::model::{Arrow, ArrowKind, Form, Highlight, Picture, Shape};
+use super::palette::{arrow_colour, fill_colour, outline_colour};
+use crate::report::escape::printable;
 
 /// Graphviz refuses a very long string.
-const LONGEST_TOOLTIP: usize = 500;
+const MAX_TOOLTIP_LENGTH: usize = 500;
 
 pub fn write(picture: &Picture) -> String {
-    let mut out = format!(
-        "digraph sync {{\n  graph [rankdir=LR, newrank=true, fontname=Helvetica, labelloc=t, label=\"{}\"]\n  \
-         node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=11]\n",
-        escape(&picture.caption)
+    let caption = escape(&picture.caption);
+    let mut out = "digraph sync {\n".to_owned();
+    out += &format!(
+        "  graph [rankdir=LR, newrank=true, fontname=Helvetica, labelloc=t, label=\"{caption}\"]\n"
     );
-    let lanes = picture.lanes();
-    for (number, column) in picture.columns.iter().enumerate() {
-        out += &format!("  subgraph cluster_{number} {{\n");
-        out += &format!(
-            "    graph [label=\"{}\", style=filled, color=\"#f1f5f9\"]\n",
-            escape(&column.heading())
-        );
+    out += "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=11]\n";
+
+    let lanes = picture.shapes_by_lane();
+    for (column_id, column) in picture.columns.iter_enumerated() {
+        let heading = escape(&column_heading(column));
+        out += &format!("  subgraph cluster_{column_id} {{\n");
+        out += &format!("    graph [label=\"{heading}\", style=filled, color=\"#f1f5f9\"]\n");
         for lane in column.lanes.clone() {
-            out +=
-                &format!("    {{\n      rank=same\n      lane{lane} [shape=point, style=invis]\n");
-            out.extend(
-                lanes[lane]
-                    .iter()
-                    .map(|&at| format!("      n{at} [{}]\n", node(&picture.shapes[at]))),
-            );
+            out += "    {\n      rank=same\n";
+            out += &format!("      lane{lane} [shape=point, style=invis]\n");
+            for &id in &lanes[lane] {
+                out += &format!("      n{id} [{}]\n", node_attributes(&picture.shapes[id]));
+            }
             out += "    }\n";
         }
         out += "  }\n";
     }
     // These keep the columns in order where no arrow does.
-    out.extend(
-        (1..lanes.len()).map(|lane| format!("  lane{} -> lane{lane} [style=invis]\n", lane - 1)),
-    );
+    for lane in 1..lanes.len() {
+        out += &format!("  lane{} -> lane{lane} [style=invis]\n", lane - 1);
+    }
     for arrow in &picture.arrows {
-        let is_back = picture.shapes[arrow.from].lane > picture.shapes[arrow.to].lane;
-        let free = if is_back { ", constraint=false" } else { "" };
-        out += &format!(
-            "  n{} -> n{} [{}{free}]\n",
-            arrow.from,
-            arrow.to,
-            edge(arrow)
-        );
+        let attributes = edge_attributes(picture, arrow);
+        out += &format!("  n{} -> n{} [{attributes}]\n", arrow.from, arrow.to);
     }
     out + "}\n"
 }
 
-/// Graphviz reads both backslashes and HTML entities in a string.
-fn escape(text: &str) -> String {
-    plain(text)
-        .replace('\\', "\\\\")
-        .replace('"', "\\\"")
-        .replace('&', "&amp;")
-}
-
-fn node(shape: &Shape) -> String {
-    let label = shape.lines().map(|line| escape(&line)).join("\\n");
-    let form = match shape.form {
+fn node_attributes(shape: &Shape) -> String {
+    let mut attributes = format!(
+        "label=\"{}\\n{}\", color=\"{}\", fillcolor=\"{}\"",
+        escape(&shape_title(shape)),
+        escape(&shape_subtitle(shape)),
+        outline_colour(shape),
+        fill_colour(shape.highlight),
+    );
+    attributes += match shape.form {
         Form::Object => "",
         Form::Gate => ", shape=hexagon",
         Form::Pile => ", shape=box3d",
         Form::Hub => ", shape=ellipse",
     };
-    let width = if shape.is_focus || shape.mark != Mark::None {
-        ", penwidth=2.5"
-    } else {
-        ""
-    };
-    format!(
-        "label=\"{label}\", color=\"{}\", fillcolor=\"{}\"{form}{width}",
-        shape.outline(),
-        shape.mark.fill()
-    )
+    if shape.is_focus || shape.highlight != Highlight::None {
+        attributes += ", penwidth=2.5";
+    }
+    attributes
 }
 
-fn edge(arrow: &Arrow) -> String {
-    let style = match arrow.stroke {
-        Stroke::Declared => "solid",
-        Stroke::Gate => "dotted",
-        Stroke::Inferred => "dashed",
+fn edge_attributes(picture: &Picture, arrow: &Arrow) -> String {
+    let style = match arrow.kind {
+        ArrowKind::Declared => "solid",
+        ArrowKind::Gate => "dotted",
+        ArrowKind::Inferred => "dashed",
     };
-    let width = if arrow.mark == Mark::None {
-        ""
-    } else {
-        ", penwidth=2.5"
-    };
-    let both = if arrow.is_mutual { ", dir=both" } else { "" };
-    let tooltip = escape(&shorten(&arrow.words(), LONGEST_TOOLTIP));
-    format!(
-        "style={style}, color=\"{}\", tooltip=\"{tooltip}\"{width}{both}",
-        colour(arrow.stroke, arrow.mark)
-    )
+    let colour = arrow_colour(arrow.kind, arrow.highlight);
+    let tooltip = escape(&shorten(&arrow_tooltip(arrow), MAX_TOOLTIP_LENGTH));
+    let mut attributes = format!("style={style}, color=\"{colour}\", tooltip=\"{tooltip}\"");
+    if arrow.highlight != Highlight::None {
+        attributes += ", penwidth=2.5";
+    }
+    if arrow.is_mutual {
+        attributes += ", dir=both";
+    }
+    // An arrow that runs back must not pull its ends out of their lanes.
+    if picture.shapes[arrow.from].lane > picture.shapes[arrow.to].lane {
+        attributes += ", constraint=false";
+    }
+    attributes
+}
+
+/// Graphviz reads both backslashes and HTML entities in a string.
+fn escape(text: &str) -> String {
+    printable(text)
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }

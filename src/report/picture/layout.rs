@@ -1,127 +1,201 @@
 //! The height at which each shape stands, and at which each arrow crosses each lane.
 //!
-//! This is Sugiyama's method: an arrow gets a slot in every lane that it crosses, the slots of each lane are ordered
-//! so that few arrows cross, and then each is moved towards its neighbours. Arrows from one shape share their slots.
+//! This is Sugiyama's method: an arrow gets a dummy vertex in every lane that it crosses, the
+//! vertices of each lane are ordered so that few arrows cross, and then each is moved towards its
+//! neighbours. Arrows from one shape share their dummies.
 
 use std::collections::HashMap;
 
-use super::slots::{Slot, join, order, place};
-use super::{Arrow, Picture};
+use index_vec::IndexVec;
+
+use super::model::{ArrowKind, Picture, ShapeId};
+use super::ordering::minimise_crossings;
+use super::placement::place;
+use super::vertex::{Vertex, VertexId, Vertices, connect};
 
 pub const SHAPE_HEIGHT: f64 = 42.0;
 /// The room that a shape and a passing arrow take in a lane.
 const SHAPE_ROOM: f64 = SHAPE_HEIGHT + 14.0;
 const ARROW_ROOM: f64 = 9.0;
-/// Lanes that arrows may cross in slots of their own. Past that they run straight, behind the shapes.
-const MOST_CROSSED: usize = 100_000;
-const SWEEPS: usize = 24;
-/// Slots and links visited, past which a large picture makes do with fewer sweeps.
-const EFFORT: usize = 1_000_000;
+/// Lanes that arrows may cross in room of their own. Past that they run straight, behind the
+/// shapes.
+const MAX_LANES_CROSSED: usize = 100_000;
+const MAX_SWEEPS: usize = 24;
+/// Vertices and edges visited, past which a large picture makes do with fewer sweeps.
+const MAX_EFFORT: usize = 1_000_000;
 
 pub struct Layout {
     /// The middle of each shape.
-    pub shapes: Vec<f64>,
-    /// For each arrow, from left to right: the lanes between its ends, and where it crosses each.
-    pub routes: Vec<Vec<(usize, f64)>>,
+    pub shape_y: IndexVec<ShapeId, f64>,
+    /// For each arrow, from left to right: where it crosses the lanes between its ends.
+    pub routes: Vec<Vec<Waypoint>>,
     /// For each lane, the greatest rise or fall of an arrow on its way to the next.
     pub climbs: Vec<f64>,
     pub height: f64,
 }
 
-/// An arrow's ends, from left to right.
-pub fn ends(picture: &Picture, arrow: &Arrow) -> (usize, usize) {
-    let is_forward = picture.shapes[arrow.from].lane < picture.shapes[arrow.to].lane;
-    if is_forward {
-        (arrow.from, arrow.to)
-    } else {
-        (arrow.to, arrow.from)
+pub struct Waypoint {
+    pub lane: usize,
+    pub y: f64,
+}
+
+impl Layout {
+    pub fn of(picture: &Picture) -> Self {
+        let mut graph = LayeredGraph::of_shapes(picture);
+        let routes = graph.add_arrows(picture);
+        let isolated = graph.take_isolated();
+
+        let effort_per_sweep = graph.vertices.len() + picture.arrows.len() + 1;
+        let sweeps = (MAX_EFFORT / effort_per_sweep).clamp(2, MAX_SWEEPS);
+        minimise_crossings(&mut graph.vertices, &mut graph.lanes, sweeps);
+        place(&mut graph.vertices, &graph.lanes, sweeps);
+        graph.move_top_to_zero();
+        let height = graph.stack_below(&isolated);
+
+        let shapes = picture.shapes.indices();
+        Self {
+            shape_y: shapes.map(|id| graph.rounded_y(vertex_of(id))).collect(),
+            routes: routes.iter().map(|route| graph.waypoints(route)).collect(),
+            climbs: graph.climbs(),
+            height: height.ceil(),
+        }
     }
 }
 
-pub fn of(picture: &Picture) -> Layout {
-    let slot = |lane, room| Slot {
-        lane,
-        room,
-        ..Slot::default()
-    };
-    let mut slots: Vec<Slot> = picture
-        .shapes
-        .iter()
-        .map(|shape| slot(shape.lane, SHAPE_ROOM))
-        .collect();
-    let mut lanes = picture.lanes();
-    let (mut trunks, mut routes, mut budget) = (HashMap::new(), Vec::new(), MOST_CROSSED);
-    for arrow in &picture.arrows {
-        let (left, right) = ends(picture, arrow);
-        let crossed = slots[left].lane + 1..slots[right].lane;
-        let affordable = budget
-            .checked_sub(crossed.len())
-            .inspect(|&rest| budget = rest)
-            .is_some();
-        let (mut route, mut last) = (Vec::new(), left);
-        for lane in crossed.take_while(|_| affordable) {
-            last = *trunks
-                .entry((last, arrow.stroke, arrow.from == left))
-                .or_insert_with(|| {
-                    let new = slots.len();
-                    slots.push(slot(lane, ARROW_ROOM));
-                    lanes[lane].push(new);
-                    join(&mut slots, last, new);
-                    new
-                });
-            route.push(last);
+/// The first vertices are the shapes, in their order. The dummies follow.
+fn vertex_of(shape: ShapeId) -> VertexId {
+    VertexId::new(shape.index())
+}
+
+/// Arrows that look alike and have come the same way share their next dummy.
+#[derive(PartialEq, Eq, Hash)]
+struct Bundle {
+    previous: VertexId,
+    kind: ArrowKind,
+    points_right: bool,
+}
+
+struct LayeredGraph {
+    vertices: Vertices,
+    /// The vertices of each lane, from the top.
+    lanes: Vec<Vec<VertexId>>,
+}
+
+impl LayeredGraph {
+    fn of_shapes(picture: &Picture) -> Self {
+        let mut vertices = Vertices::new();
+        for shape in &picture.shapes {
+            vertices.push(Vertex::new(shape.lane, SHAPE_ROOM));
         }
-        if affordable {
-            join(&mut slots, last, right);
+        let mut lanes = Vec::new();
+        for shapes in picture.shapes_by_lane() {
+            lanes.push(shapes.into_iter().map(vertex_of).collect());
         }
-        routes.push(route);
+        Self { vertices, lanes }
     }
 
-    let is_alone = |at: &usize| slots[*at].sides.iter().all(Vec::is_empty);
-    let alone: Vec<Vec<usize>> = lanes
-        .iter_mut()
-        .map(|lane| lane.extract_if(.., |at| is_alone(at)).collect())
-        .collect();
-    let sweeps = (EFFORT / (slots.len() + picture.arrows.len() + 1)).clamp(2, SWEEPS);
-    order(&mut slots, &mut lanes, sweeps);
-    place(&mut slots, &lanes, sweeps);
-    let top = lanes
-        .iter()
-        .flatten()
-        .map(|&at| slots[at].y - slots[at].room / 2.0)
-        .fold(f64::INFINITY, f64::min);
-    let mut height: f64 = 0.0;
-    for (lane, alone) in lanes.iter().zip(alone) {
-        lane.iter().for_each(|&at| slots[at].y -= top);
-        let mut bottom = lane
-            .last()
-            .map_or(0.0, |&at| slots[at].y + slots[at].room / 2.0);
-        for at in alone {
-            slots[at].y = bottom + SHAPE_ROOM / 2.0;
-            bottom += SHAPE_ROOM;
+    /// Returns the dummies of each arrow, from left to right.
+    fn add_arrows(&mut self, picture: &Picture) -> Vec<Vec<VertexId>> {
+        let mut dummies: HashMap<Bundle, VertexId> = HashMap::new();
+        let mut budget = MAX_LANES_CROSSED;
+        let mut routes = Vec::new();
+        for arrow in &picture.arrows {
+            let (left, right) = picture.left_and_right(arrow);
+            let crossed = picture.shapes[left].lane + 1..picture.shapes[right].lane;
+            if crossed.len() > budget {
+                routes.push(Vec::new());
+                continue;
+            }
+            budget -= crossed.len();
+
+            let mut route = Vec::new();
+            let mut previous = vertex_of(left);
+            for lane in crossed {
+                let bundle = Bundle {
+                    previous,
+                    kind: arrow.kind,
+                    points_right: arrow.from == left,
+                };
+                let dummy = *dummies
+                    .entry(bundle)
+                    .or_insert_with(|| self.add_dummy(lane, previous));
+                route.push(dummy);
+                previous = dummy;
+            }
+            connect(&mut self.vertices, previous, vertex_of(right));
+            routes.push(route);
         }
-        height = height.max(bottom);
+        routes
     }
-    let mut climbs = vec![0.0; lanes.len()];
-    for slot in &slots {
-        climbs[slot.lane] = slot.sides[1]
-            .iter()
-            .map(|&next| (slots[next].y - slot.y).abs())
-            .fold(climbs[slot.lane], f64::max);
+
+    fn add_dummy(&mut self, lane: usize, previous: VertexId) -> VertexId {
+        let dummy = self.vertices.push(Vertex::new(lane, ARROW_ROOM));
+        self.lanes[lane].push(dummy);
+        connect(&mut self.vertices, previous, dummy);
+        dummy
     }
-    let crossings = |route: Vec<usize>| {
-        route
-            .iter()
-            .map(|&at| (slots[at].lane, slots[at].y.round()))
-            .collect()
-    };
-    Layout {
-        shapes: slots[..picture.shapes.len()]
-            .iter()
-            .map(|slot| slot.y.round())
-            .collect(),
-        routes: routes.into_iter().map(crossings).collect(),
-        climbs,
-        height: height.ceil(),
+
+    /// Takes the shapes without arrows out of each lane, where they would only be in the way.
+    fn take_isolated(&mut self) -> Vec<Vec<VertexId>> {
+        let mut isolated = Vec::new();
+        for lane in &mut self.lanes {
+            let taken = lane.extract_if(.., |id| self.vertices[*id].is_isolated());
+            isolated.push(taken.collect());
+        }
+        isolated
+    }
+
+    fn move_top_to_zero(&mut self) {
+        let mut top = f64::INFINITY;
+        for &id in self.lanes.iter().flatten() {
+            let vertex = &self.vertices[id];
+            top = top.min(vertex.y - vertex.height / 2.0);
+        }
+        for &id in self.lanes.iter().flatten() {
+            self.vertices[id].y -= top;
+        }
+    }
+
+    /// Puts the shapes without arrows below the rest of their lanes. Returns the height of all.
+    fn stack_below(&mut self, isolated: &[Vec<VertexId>]) -> f64 {
+        let mut height: f64 = 0.0;
+        for (lane, isolated) in self.lanes.iter().zip(isolated) {
+            let mut bottom = match lane.last() {
+                Some(&id) => self.vertices[id].y + self.vertices[id].height / 2.0,
+                None => 0.0,
+            };
+            for &id in isolated {
+                self.vertices[id].y = bottom + SHAPE_ROOM / 2.0;
+                bottom += SHAPE_ROOM;
+            }
+            height = height.max(bottom);
+        }
+        height
+    }
+
+    fn climbs(&self) -> Vec<f64> {
+        let mut climbs = vec![0.0; self.lanes.len()];
+        for vertex in &self.vertices {
+            for &next in &vertex.right {
+                let climb = (self.vertices[next].y - vertex.y).abs();
+                climbs[vertex.lane] = climb.max(climbs[vertex.lane]);
+            }
+        }
+        climbs
+    }
+
+    fn waypoints(&self, route: &[VertexId]) -> Vec<Waypoint> {
+        let mut waypoints = Vec::new();
+        for &id in route {
+            waypoints.push(Waypoint {
+                lane: self.vertices[id].lane,
+                y: self.rounded_y(id),
+            });
+        }
+        waypoints
+    }
+
+    fn rounded_y(&self, id: VertexId) -> f64 {
+        self.vertices[id].y.round()
     }
 }

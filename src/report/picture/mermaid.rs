@@ -2,95 +2,105 @@
 
 use std::collections::BTreeMap;
 
-use super::{Form, Mark, Picture, Shape, Stroke, colour};
-use crate::report::plain;
+use super::labels::{column_heading, shape_subtitle, shape_title};
+use super::model::{Arrow, ArrowKind, Form, Highlight, Picture, Shape, ShapeId};
+use super::palette::{arrow_colour, fill_colour, highlight_class};
+use crate::report::escape::printable;
 
 pub fn write(picture: &Picture) -> String {
+    let lanes = picture.shapes_by_lane();
+    let mut shapes_by_column: Vec<Vec<ShapeId>> = Vec::new();
     let mut out = format!("flowchart LR\n  %% {}\n", picture.caption);
-    let lanes = picture.lanes();
-    for (number, column) in picture.columns.iter().enumerate() {
-        out += &format!(
-            "  subgraph c{number} [\"{}\"]\n    direction LR\n",
-            escape(&column.heading())
-        );
-        let shapes = lanes[column.lanes.clone()].iter().flatten();
-        out.extend(shapes.map(|&at| format!("    n{at}{}\n", node(&picture.shapes[at]))));
-        out += &format!("  end\n  style c{number} fill:#f1f5f9,stroke:none,color:#475569\n");
+    for (column_id, column) in picture.columns.iter_enumerated() {
+        let heading = escape(&column_heading(column));
+        let shapes = lanes[column.lanes.clone()].concat();
+        out += &format!("  subgraph c{column_id} [\"{heading}\"]\n    direction LR\n");
+        for &id in &shapes {
+            out += &format!("    n{id}{}\n", node(&picture.shapes[id]));
+        }
+        out += &format!("  end\n  style c{column_id} fill:#f1f5f9,stroke:none,color:#475569\n");
+        shapes_by_column.push(shapes);
     }
-    let mut looks: BTreeMap<(Stroke, Mark), Vec<String>> = BTreeMap::new();
-    for (number, arrow) in picture.arrows.iter().enumerate() {
-        let line = match arrow.stroke {
-            Stroke::Declared => "-->",
-            Stroke::Gate => "-->|gate|",
-            Stroke::Inferred => "-.->",
-        };
-        out += &format!(
-            "  n{} {}{line} n{}\n",
-            arrow.from,
-            if arrow.is_mutual { "<" } else { "" },
-            arrow.to
-        );
-        looks
-            .entry((arrow.stroke, arrow.mark))
-            .or_default()
-            .push(number.to_string());
+    for arrow in &picture.arrows {
+        out += &link(arrow);
     }
     // These keep the columns in order where no arrow does.
-    let ends = |column: &super::Column| lanes[column.lanes.clone()].concat();
-    for pair in picture.columns.windows(2) {
-        out.extend(
-            ends(&pair[0])
-                .last()
-                .zip(ends(&pair[1]).first())
-                .map(|(from, to)| format!("  n{from} ~~~ n{to}\n")),
-        );
+    for pair in shapes_by_column.windows(2) {
+        if let (Some(from), Some(to)) = (pair[0].last(), pair[1].first()) {
+            out += &format!("  n{from} ~~~ n{to}\n");
+        }
     }
-    for ((stroke, mark), numbers) in looks {
-        let width = if mark == Mark::None { 1 } else { 3 };
-        out += &format!(
-            "  linkStyle {} stroke:{},stroke-width:{width}px\n",
-            numbers.join(","),
-            colour(stroke, mark)
-        );
-    }
-    out += "  classDef default fill:#ffffff,stroke:#b4c0d0,color:#1e293b\n";
-    for mark in [Mark::Critical, Mark::Loop]
-        .into_iter()
-        .filter(|&mark| picture.shapes.iter().any(|one| one.mark == mark))
-    {
-        let (name, fill, outline) = (mark.name(), mark.fill(), colour(Stroke::Declared, mark));
-        out += &format!("  classDef {name} fill:{fill},stroke:{outline},stroke-width:3px\n");
-    }
-    out
-}
-
-/// Mermaid reads HTML, Markdown, icons and formulas in a label, so all but the plainest characters become entities.
-fn escape(text: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || " -./·…".contains(c);
-    plain(text)
-        .chars()
-        .map(|c| {
-            if is_plain(c) {
-                c.to_string()
-            } else {
-                format!("#{};", u32::from(c))
-            }
-        })
-        .collect()
+    out + &link_styles(&picture.arrows) + &class_definitions(picture)
 }
 
 fn node(shape: &Shape) -> String {
-    let label = shape.lines().map(|line| escape(&line)).join("<br>");
+    let title = escape(&shape_title(shape));
+    let subtitle = escape(&shape_subtitle(shape));
     let (open, close) = match shape.form {
         Form::Object => ("(", ")"),
         Form::Gate => ("{{", "}}"),
         Form::Pile => ("[[", "]]"),
         Form::Hub => ("([", "])"),
     };
-    let class = if shape.mark == Mark::None {
-        String::new()
-    } else {
-        format!(":::{}", shape.mark.name())
+    let mut node = format!("{open}\"{title}<br>{subtitle}\"{close}");
+    if let Some(class) = highlight_class(shape.highlight) {
+        node += &format!(":::{class}");
+    }
+    node
+}
+
+fn link(arrow: &Arrow) -> String {
+    let back_head = if arrow.is_mutual { "<" } else { "" };
+    let line = match arrow.kind {
+        ArrowKind::Declared => "-->",
+        ArrowKind::Gate => "-->|gate|",
+        ArrowKind::Inferred => "-.->",
     };
-    format!("{open}\"{label}\"{close}{class}")
+    format!("  n{} {back_head}{line} n{}\n", arrow.from, arrow.to)
+}
+
+/// Mermaid styles links by their numbers, which count them in the order written.
+fn link_styles(arrows: &[Arrow]) -> String {
+    let mut numbers_by_style: BTreeMap<(ArrowKind, Highlight), Vec<String>> = BTreeMap::new();
+    for (number, arrow) in arrows.iter().enumerate() {
+        let style = (arrow.kind, arrow.highlight);
+        let numbers = numbers_by_style.entry(style).or_default();
+        numbers.push(number.to_string());
+    }
+    let mut out = String::new();
+    for ((kind, highlight), numbers) in numbers_by_style {
+        let numbers = numbers.join(",");
+        let colour = arrow_colour(kind, highlight);
+        let width = if highlight == Highlight::None { 1 } else { 3 };
+        out += &format!("  linkStyle {numbers} stroke:{colour},stroke-width:{width}px\n");
+    }
+    out
+}
+
+fn class_definitions(picture: &Picture) -> String {
+    let mut out = "  classDef default fill:#ffffff,stroke:#b4c0d0,color:#1e293b\n".to_owned();
+    for highlight in [Highlight::CriticalPath, Highlight::Cycle] {
+        if picture.has_highlight(highlight)
+            && let Some(class) = highlight_class(highlight)
+        {
+            let fill = fill_colour(highlight);
+            let outline = arrow_colour(ArrowKind::Declared, highlight);
+            out += &format!("  classDef {class} fill:{fill},stroke:{outline},stroke-width:3px\n");
+        }
+    }
+    out
+}
+
+/// Mermaid reads HTML, Markdown, icons and formulas in a label, so all but the plainest characters
+/// become entities.
+fn escape(text: &str) -> String {
+    let mut out = String::new();
+    for c in printable(text).chars() {
+        if c.is_alphanumeric() || " -./·…".contains(c) {
+            out.push(c);
+        } else {
+            out += &format!("#{};", u32::from(c));
+        }
+    }
+    out
 }

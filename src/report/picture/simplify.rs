@@ -1,21 +1,23 @@
 //! Fewer shapes and arrows that say the same.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::mem;
 
 use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
 
-use super::{Arrow, Form, Mark, Picture};
+use super::model::{Arrow, ArrowKind, ColumnId, Form, Highlight, Picture, ShapeId};
 use crate::finding::words;
 
 /// A picture of so many shapes has no piles.
-const UNFOLDED: usize = 40;
-const SMALLEST_PILE: usize = 2;
-/// Implied arrows are looked for among no more shapes than this, since that takes a bit for each pair.
-const MOST_REDUCED: usize = 4_000;
+const MAX_SHAPES_UNPILED: usize = 40;
+/// Implied arrows are looked for among no more shapes than this, since that takes a bit for each
+/// pair.
+const MAX_SHAPES_REDUCED: usize = 4_000;
 
 pub fn run(picture: &mut Picture) {
-    let is_crowded = picture.shapes.len() > UNFOLDED;
+    let is_crowded = picture.shapes.len() > MAX_SHAPES_UNPILED;
     merge_parallel(&mut picture.arrows);
     if is_crowded {
         detach_namespaces(picture);
@@ -29,168 +31,210 @@ pub fn run(picture: &mut Picture) {
         drop_implied(picture);
     }
     merge_mutual(&mut picture.arrows);
-    for pile in picture
-        .shapes
-        .iter_mut()
-        .filter(|shape| shape.form == Form::Pile)
-    {
-        pile.name = words::count(pile.objects.len(), "object");
-        pile.objects.sort();
+    for shape in &mut picture.shapes {
+        if shape.form == Form::Pile {
+            shape.name = words::count(shape.objects.len(), "object");
+            shape.objects.sort();
+        }
     }
 }
 
 /// Of the arrows between two shapes, the one that says most stays.
 fn merge_parallel(arrows: &mut Vec<Arrow>) {
     arrows.sort_by_key(|arrow| {
-        (
-            arrow.from,
-            arrow.to,
-            Reverse(arrow.mark),
-            !arrow.waits,
-            arrow.stroke,
-        )
+        let strongest_first = (Reverse(arrow.highlight), Reverse(arrow.waits), arrow.kind);
+        (arrow.from, arrow.to, strongest_first)
     });
     arrows.dedup_by_key(|arrow| (arrow.from, arrow.to));
 }
 
+/// Two opposite "not before" arrows become one with two heads.
 fn merge_mutual(arrows: &mut Vec<Arrow>) {
-    let ends = |arrow: &Arrow| (arrow.from.min(arrow.to), arrow.from.max(arrow.to));
-    arrows.sort_by_key(|arrow| (ends(arrow), arrow.from));
+    arrows.sort_by_key(|arrow| (sorted_ends(arrow), arrow.from));
     arrows.dedup_by(|back, forth| {
-        let merges = ends(back) == ends(forth) && !back.waits && !forth.waits;
-        if merges {
-            (forth.is_mutual, forth.mark) = (true, forth.mark.max(back.mark));
+        if sorted_ends(back) != sorted_ends(forth) || back.waits || forth.waits {
+            return false;
         }
-        merges
+        forth.is_mutual = true;
+        forth.highlight = forth.highlight.max(back.highlight);
+        true
     });
 }
 
-/// Removes shapes, with their arrows.
-fn retain(picture: &mut Picture, kept: &[bool]) {
-    let mut count = 0..;
-    let numbers: Vec<Option<usize>> = kept
-        .iter()
-        .map(|&kept| if kept { count.next() } else { None })
-        .collect();
-    let mut kept = kept.iter();
-    picture.shapes.retain(|_| kept.next() == Some(&true));
-    picture.arrows.retain_mut(|arrow| {
-        let ends = numbers[arrow.from].zip(numbers[arrow.to]);
-        ends.inspect(|&ends| (arrow.from, arrow.to) = ends)
-            .is_some()
-    });
+fn sorted_ends(arrow: &Arrow) -> [ShapeId; 2] {
+    [arrow.from.min(arrow.to), arrow.from.max(arrow.to)]
+}
+
+/// Removes shapes, with their arrows. The others get new ids.
+fn remove_shapes(picture: &mut Picture, removed: &HashSet<ShapeId>) {
+    let mut new_ids: IndexVec<ShapeId, Option<ShapeId>> = index_vec![None; picture.shapes.len()];
+    for (old_id, shape) in mem::take(&mut picture.shapes).into_iter_enumerated() {
+        if !removed.contains(&old_id) {
+            new_ids[old_id] = Some(picture.shapes.push(shape));
+        }
+    }
+    for arrow in mem::take(&mut picture.arrows) {
+        if let (Some(from), Some(to)) = (new_ids[arrow.from], new_ids[arrow.to]) {
+            picture.arrows.push(Arrow { from, to, ..arrow });
+        }
+    }
     merge_parallel(&mut picture.arrows);
 }
 
-/// That nothing precedes its Namespace goes without saying, and those arrows would cross all the others.
+/// That nothing precedes its Namespace goes without saying, and those arrows would cross all the
+/// others.
 fn detach_namespaces(picture: &mut Picture) {
-    let mut detached = vec![false; picture.shapes.len()];
-    picture.arrows.retain(|arrow| {
+    let mut detached = HashSet::new();
+    for arrow in mem::take(&mut picture.arrows) {
         let from = &picture.shapes[arrow.from];
-        let goes = from.kind == "Namespace" && !from.is_focus && arrow.is_minor();
-        detached[arrow.from] |= goes;
-        !goes
-    });
-    for (shape, _) in picture
-        .shapes
-        .iter_mut()
-        .zip(detached)
-        .filter(|(_, detached)| *detached)
-    {
-        shape.why += if shape.why.is_empty() { "" } else { "; " };
-        shape.why += "the arrows to the objects in it are left out";
+        if from.kind == "Namespace" && !from.is_focus && arrow.is_minor() {
+            detached.insert(arrow.from);
+        } else {
+            picture.arrows.push(arrow);
+        }
     }
+    for id in detached {
+        let why = &mut picture.shapes[id].why;
+        if !why.is_empty() {
+            why.push_str("; ");
+        }
+        why.push_str("the arrows to the objects in it are left out");
+    }
+}
+
+/// An arrow, as seen from one of its ends.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Connection {
+    is_outgoing: bool,
+    other: ShapeId,
+    kind: ArrowKind,
+    waits: bool,
+}
+
+/// What the shapes of a pile have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct PileKey<'a> {
+    column: ColumnId,
+    kind: &'a str,
+    connections: Vec<Connection>,
 }
 
 /// Objects of one kind and column, with the same arrows, become one shape.
 fn pile_up(picture: &mut Picture) {
-    let mut ends = vec![Vec::new(); picture.shapes.len()];
-    for arrow in &picture.arrows {
-        ends[arrow.from].push((true, arrow.to, arrow.stroke, arrow.waits));
-        ends[arrow.to].push((false, arrow.from, arrow.stroke, arrow.waits));
-    }
-    let mut alike: HashMap<_, Vec<usize>> = HashMap::new();
-    for (at, (shape, mut ends)) in picture.shapes.iter().zip(ends).enumerate() {
-        if matches!(shape.form, Form::Object | Form::Pile)
-            && shape.mark == Mark::None
-            && !shape.is_focus
-        {
-            ends.sort_unstable();
-            alike
-                .entry((shape.column, shape.kind.clone(), ends))
-                .or_default()
-                .push(at);
-        }
-    }
-    let mut kept = vec![true; picture.shapes.len()];
-    for twins in alike
-        .into_values()
-        .filter(|twins| twins.len() >= SMALLEST_PILE)
-    {
-        for &other in &twins[1..] {
-            let Ok([pile, shape]) = picture.shapes.get_disjoint_mut([twins[0], other]) else {
-                continue;
-            };
-            pile.objects.append(&mut shape.objects);
-            (pile.form, pile.takes) = (Form::Pile, pile.takes.max(shape.takes));
-            if pile.why != shape.why {
+    let mut removed = HashSet::new();
+    for alike in group_alike(picture) {
+        let shapes = &mut picture.shapes;
+        for &other in &alike[1..] {
+            let objects = mem::take(&mut shapes[other].objects);
+            let why = mem::take(&mut shapes[other].why);
+            let seconds = shapes[other].seconds;
+            removed.insert(other);
+
+            let pile = &mut shapes[alike[0]];
+            pile.form = Form::Pile;
+            pile.objects.extend(objects);
+            pile.seconds = pile.seconds.max(seconds);
+            if pile.why != why {
                 pile.why.clear();
             }
-            kept[other] = false;
         }
     }
-    retain(picture, &kept);
+    remove_shapes(picture, &removed);
+}
+
+/// The groups come in any order, which does no harm, since no two share a shape.
+fn group_alike(picture: &Picture) -> Vec<Vec<ShapeId>> {
+    let mut connections: IndexVec<ShapeId, Vec<Connection>> =
+        index_vec![Vec::new(); picture.shapes.len()];
+    for arrow in &picture.arrows {
+        for (end, other, is_outgoing) in
+            [(arrow.from, arrow.to, true), (arrow.to, arrow.from, false)]
+        {
+            connections[end].push(Connection {
+                is_outgoing,
+                other,
+                kind: arrow.kind,
+                waits: arrow.waits,
+            });
+        }
+    }
+
+    let mut groups: HashMap<PileKey, Vec<ShapeId>> = HashMap::new();
+    for (id, mut connections) in connections.into_iter_enumerated() {
+        let shape = &picture.shapes[id];
+        let stands_out = shape.highlight != Highlight::None || shape.is_focus;
+        if stands_out || !matches!(shape.form, Form::Object | Form::Pile) {
+            continue;
+        }
+        connections.sort_unstable();
+        let key = PileKey {
+            column: shape.column,
+            kind: &shape.kind,
+            connections,
+        };
+        groups.entry(key).or_default().push(id);
+    }
+    groups.into_values().collect()
 }
 
 /// A hub goes if direct arrows are no more than those through it.
 fn bypass_hubs(picture: &mut Picture) {
-    let mut sides: Vec<[Vec<&Arrow>; 2]> = vec![Default::default(); picture.shapes.len()];
+    let mut incoming: IndexVec<ShapeId, Vec<&Arrow>> = index_vec![Vec::new(); picture.shapes.len()];
+    let mut outgoing = incoming.clone();
     for arrow in &picture.arrows {
-        sides[arrow.to][0].push(arrow);
-        sides[arrow.from][1].push(arrow);
+        incoming[arrow.to].push(arrow);
+        outgoing[arrow.from].push(arrow);
     }
-    let mut direct = Vec::new();
-    let keeps = |(shape, [into, out]): (&super::Shape, &[Vec<&Arrow>; 2])| {
-        let stays = shape.form != Form::Hub || into.len() * out.len() > into.len() + out.len();
-        for first in into.iter().filter(|_| !stays) {
-            let joined = |&second: &&Arrow| Arrow {
-                from: first.from,
-                mark: first.mark.min(second.mark),
-                ..second.clone()
-            };
-            direct.extend(
-                out.iter()
-                    .map(joined)
-                    .filter(|arrow| arrow.from != arrow.to),
-            );
+
+    let mut removed = HashSet::new();
+    let mut direct_arrows = Vec::new();
+    for (id, shape) in picture.shapes.iter_enumerated() {
+        let direct_count = incoming[id].len() * outgoing[id].len();
+        let through_count = incoming[id].len() + outgoing[id].len();
+        if shape.form != Form::Hub || direct_count > through_count {
+            continue;
         }
-        stays
-    };
-    let kept: Vec<bool> = picture.shapes.iter().zip(&sides).map(keeps).collect();
-    picture.arrows.append(&mut direct);
-    retain(picture, &kept);
+        removed.insert(id);
+        for &into_hub in &incoming[id] {
+            for &out_of_hub in &outgoing[id] {
+                if into_hub.from != out_of_hub.to {
+                    direct_arrows.push(Arrow {
+                        from: into_hub.from,
+                        highlight: into_hub.highlight.min(out_of_hub.highlight),
+                        ..out_of_hub.clone()
+                    });
+                }
+            }
+        }
+    }
+    picture.arrows.extend(direct_arrows);
+    remove_shapes(picture, &removed);
 }
 
-/// Drops each inferred "not before" that follows from other arrows, such as from a role to a pod that has its binding.
+/// Drops each inferred "not before" that follows from other arrows, such as from a role to a pod
+/// that has its binding. This is a transitive reduction that spares all other arrows.
 fn drop_implied(picture: &mut Picture) {
     let count = picture.shapes.len();
-    if count > MOST_REDUCED {
+    if count > MAX_SHAPES_REDUCED {
         return;
     }
-    // From the last shape to the first, and from each to its nearest first, so that `reaches` is complete in time.
-    picture
-        .arrows
-        .sort_by_key(|arrow| (Reverse(arrow.from), arrow.to));
+    // From the last shape to the first, and from each to its nearest first, so that `reaches` is
+    // complete in time.
+    let mut arrows = mem::take(&mut picture.arrows);
+    arrows.sort_by_key(|arrow| (Reverse(arrow.from), arrow.to));
     let mut reaches = vec![FixedBitSet::with_capacity(count); count];
-    picture.arrows.retain(|arrow| {
-        let (earlier, later) = reaches.split_at_mut(arrow.from + 1);
-        let Some(onward) = arrow.to.checked_sub(arrow.from + 1).map(|at| &later[at]) else {
-            return true;
-        };
-        let is_implied = earlier[arrow.from].put(arrow.to);
-        if !is_implied {
-            earlier[arrow.from].union_with(onward);
+    for arrow in arrows {
+        let (from, to) = (arrow.from.index(), arrow.to.index());
+        // An arrow that closes a loop stays, and implies nothing.
+        if from < to {
+            if !reaches[from].contains(to) {
+                let (earlier, rest) = reaches.split_at_mut(to);
+                earlier[from].insert(to);
+                earlier[from].union_with(&rest[0]);
+            } else if arrow.is_minor() {
+                continue;
+            }
         }
-        !(is_implied && arrow.is_minor())
-    });
+        picture.arrows.push(arrow);
+    }
 }

@@ -1,90 +1,93 @@
-//! The sheet of `plan --against`: only what changes.
+//! The report of `plan --against`: only what changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::sheet::{Row, Section, Sheet, Tone, figure};
+use super::figures::Figure;
+use super::report::PlanReport;
+use super::section::{Row, RowKind, Section};
 use crate::finding::words;
-use crate::report::changes::{self, Action, Change};
-use crate::report::{View, title};
+use crate::graph::ItemId;
+use crate::report::changes::change::{Action, Change};
+use crate::report::changes::key::{Key, ids_by_key};
+use crate::report::names::{title, wave_title};
+use crate::report::reasons::why_in_wave;
+use crate::report::view::View;
 
-const FIELDS_NAMED: usize = 3;
+const MAX_FIELDS_NAMED: usize = 3;
 
-/// `old` is what the user called the old side, and `before` its plan if the app was there.
-pub fn sheet(view: &View, changes: &[Change], old: &str, before: Option<&View>) -> Sheet {
-    let ids = changes::by_key(view.app);
-    let row = |change: &Change| {
-        let (tone, remark) = match change.action {
-            Action::Create => (Tone::Created, None),
-            Action::Update => (Tone::Updated, None),
-            Action::Move => (Tone::Moved, None),
-            Action::Prune => (Tone::Pruned, None),
-            Action::Keep => (
-                Tone::Unmoved,
-                Some("it leaves the app, but has `Prune=false`"),
-            ),
-            Action::Run => (
-                Tone::Unmoved,
-                Some(if change.resource.is_gate {
-                    "gate"
-                } else {
-                    "hook"
-                }),
-            ),
-        };
-        let mut parts: Vec<String> = remark.into_iter().map(str::to_owned).collect();
-        if !change.fields.is_empty() {
-            parts.push(words::some_of(
-                change.fields.iter().map(|field| format!("`{field}`")),
-                FIELDS_NAMED,
-            ));
-        }
-        parts.extend(change.old_wave.map(|wave| format!("was in wave {wave}")));
-        if change.action == Action::Create || change.old_wave.is_some() {
-            let why = ids
-                .get(&changes::key(change.resource))
-                .map(|&id| view.why(id));
-            parts.extend(why.filter(|why| !why.is_empty()));
-        }
-        Row {
-            tone,
-            subject: title(change.resource),
-            tag: change.action.name().to_owned(),
-            detail: parts.join("; "),
-        }
-    };
-    let section = |run: &[Change]| {
-        let rows = run.iter().map(row).collect();
-        Section {
-            phase: run[0].phase,
-            wave: run[0].wave,
-            about: String::new(),
-            rows,
-            caution: None,
-        }
-    };
-    let mut sheet = Sheet::summary(view);
-    sheet.sections = changes
-        .chunk_by(|one, other| (one.phase, one.wave) == (other.phase, other.wave))
-        .map(section)
-        .collect();
-    sheet.remark(tally(changes, old));
-    if let Some(before) = before {
-        sheet.figures.insert(1, figure("Old plan", before.length()));
+/// `old_name` is what the user called the old side, and `old` its plan if the app was there.
+pub fn report(view: &View, changes: &[Change], old_name: &str, old: Option<&View>) -> PlanReport {
+    // The changes are about the output, read again, whose ids need not be those of the plan.
+    let ids = ids_by_key(view.app);
+    let mut sections = Vec::new();
+    for wave in changes.chunk_by(|a, b| a.phase == b.phase && a.wave == b.wave) {
+        sections.push(Section {
+            title: wave_title(wave[0].phase, wave[0].wave),
+            summary: String::new(),
+            rows: wave.iter().map(|change| row(view, &ids, change)).collect(),
+            warning: None,
+        });
     }
-    sheet
+
+    let mut report = PlanReport::new(view, sections);
+    report.add_note(&totals(changes, old_name));
+    if let Some(old) = old {
+        // Directly after the new plan's own.
+        let figure = Figure::of_schedule("Old plan", old.estimate());
+        report.figures.insert(1, figure);
+    }
+    report
 }
 
-fn tally(changes: &[Change], old: &str) -> String {
+fn row(view: &View, ids: &HashMap<Key, ItemId>, change: &Change) -> Row {
+    let mut details = Vec::new();
+    match change.action {
+        Action::Keep => details.push("it leaves the app, but has `Prune=false`".to_owned()),
+        Action::Run if change.runs_gate => details.push("gate".to_owned()),
+        Action::Run => details.push("hook".to_owned()),
+        _ => {}
+    }
+    if !change.fields.is_empty() {
+        let fields = change.fields.iter().map(|field| format!("`{field}`"));
+        details.push(words::some_of(fields, MAX_FIELDS_NAMED));
+    }
+    if let Some(wave) = change.old_wave {
+        details.push(format!("was in wave {wave}"));
+    }
+    let is_new_in_wave = change.action == Action::Create || change.old_wave.is_some();
+    if is_new_in_wave
+        && let Some(&id) = ids.get(&Key::of(change.resource))
+        && let Some(why) = why_in_wave(view, id)
+    {
+        details.push(why);
+    }
+
+    let kind = match change.action {
+        Action::Create => RowKind::Created,
+        Action::Update => RowKind::Updated,
+        Action::Move => RowKind::Moved,
+        Action::Prune => RowKind::Pruned,
+        Action::Keep | Action::Run => RowKind::Unmoved,
+    };
+    Row {
+        kind,
+        title: title(change.resource),
+        tag: change.action.name().to_owned(),
+        detail: details.join("; "),
+    }
+}
+
+fn totals(changes: &[Change], old_name: &str) -> String {
+    if changes.is_empty() {
+        return format!("No changes against `{old_name}`.");
+    }
     let mut counts: BTreeMap<Action, usize> = BTreeMap::new();
-    changes
-        .iter()
-        .for_each(|change| *counts.entry(change.action).or_default() += 1);
-    let counted = counts
+    for change in changes {
+        *counts.entry(change.action).or_default() += 1;
+    }
+    let parts = counts
         .iter()
         .map(|(action, count)| format!("{count} to {}", action.name()));
-    if counts.is_empty() {
-        format!("No changes against `{old}`.")
-    } else {
-        format!("Against `{old}`: {}.", words::some_of(counted, usize::MAX))
-    }
+    let list = words::some_of(parts, counts.len());
+    format!("Against `{old_name}`: {list}.")
 }

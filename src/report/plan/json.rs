@@ -5,11 +5,19 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::project;
-use crate::app::{Id, Resource};
+use crate::app::gates::Gate;
+use crate::app::plan::steps::{self, Step, Task};
+use crate::app::plan::time;
+use crate::app::{App, Resource};
 use crate::argocd::kinds::apply_rank;
-use crate::report::{JSON_VERSION, View, changes, title, to_json};
-use crate::schedule::order::{self, Step};
-use crate::schedule::time;
+use crate::graph::ItemId;
+use crate::report::changes::change;
+use crate::report::gates;
+use crate::report::json::{JSON_VERSION, to_json};
+use crate::report::names::title;
+use crate::report::needless::needless_waits;
+use crate::report::reasons::why_in_step;
+use crate::report::view::View;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,127 +95,149 @@ struct Change<'a> {
     fields: &'a [String],
 }
 
-pub fn write(view: &View, changes: Option<&[changes::Change]>) -> String {
-    let steps = &view.plan.steps;
-    let wave = |(at, (step, needless)): (usize, (&Step, Vec<Id>))| Wave {
-        phase: step.phase.name(),
-        wave: step.wave,
-        seconds: time::of_step(step, &view.durations),
-        awaited: order::is_awaited(view.app, steps, at),
-        objects: objects(view, step, &needless.into_iter().collect()),
-    };
-    let allowed = project::allowances(view.app).into_iter();
+pub fn write(view: &View, changes: Option<&[change::Change]>) -> String {
+    let hand_written = view.hand_written_estimate().map(|estimate| HandWritten {
+        waves: estimate.waves,
+        seconds: estimate.seconds,
+    });
     to_json(&Plan {
         version: JSON_VERSION,
-        waves: steps
-            .iter()
-            .zip(view.needless_waits())
-            .enumerate()
-            .map(wave)
-            .collect(),
-        seconds: view.length().seconds,
-        hand_written: view.hand_written().map(|length| HandWritten {
-            waves: length.waves,
-            seconds: length.seconds,
-        }),
+        waves: waves(view),
+        seconds: view.estimate().seconds,
+        hand_written,
         critical_path: CriticalPath {
-            seconds: view.critical.seconds,
-            objects: view
-                .critical
-                .ids
-                .iter()
-                .map(|&id| title(&view.app[id]))
-                .collect(),
+            seconds: view.critical_path.seconds,
+            objects: view.critical_path_titles(),
         },
-        project_must_allow: allowed
-            .map(|one| Allowed {
-                group: one.group,
-                kind: one.kind,
-                namespace: one.namespace,
-            })
-            .collect(),
-        changes: changes.map(|changes| changes.iter().map(change).collect()),
+        project_must_allow: allowed(view.app),
+        changes: changes.map(|changes| changes.iter().map(convert_change).collect()),
     })
 }
 
-fn change<'a>(one: &'a changes::Change) -> Change<'a> {
-    Change {
-        action: one.action.name(),
-        identity: identity(one.resource),
-        phase: one.phase.name(),
-        wave: one.wave,
-        old_wave: one.old_wave,
-        fields: &one.fields,
+fn waves<'a>(view: &View<'a>) -> Vec<Wave<'a>> {
+    let steps = &view.plan.steps;
+    let needless = needless_waits(view);
+    let mut waves = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let needless: HashSet<ItemId> = needless[index].iter().copied().collect();
+        waves.push(Wave {
+            phase: step.phase.name(),
+            wave: step.wave,
+            seconds: time::of_step(step, &view.durations),
+            awaited: steps::is_awaited(view.app, steps, index),
+            objects: objects(view, step, &needless),
+        });
     }
+    waves
 }
 
-fn identity(one: &Resource) -> Identity<'_> {
-    let namespace = one.namespace.as_deref();
-    Identity {
-        reference: title(one),
-        group: &one.group,
-        kind: &one.kind,
-        namespace,
-        name: &one.name,
+/// What Argo CD sorts the objects of a wave by.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey<'a> {
+    kind_rank: usize,
+    name: &'a str,
+}
+
+impl<'a> SortKey<'a> {
+    fn of(identity: &Identity<'a>) -> Self {
+        Self {
+            kind_rank: apply_rank(identity.kind),
+            name: identity.name,
+        }
     }
 }
 
 /// The objects of a step, with each gate's account and rights where Argo CD applies them.
-fn objects<'a>(view: &View<'a>, step: &Step, needless: &HashSet<Id>) -> Vec<Object<'a>> {
-    let app = view.app;
-    let mut placed = Vec::new();
-    for task in &step.tasks {
-        let resource = &app[task.id];
-        let object = Object {
-            identity: identity(resource),
-            hook: resource.is_hook,
-            gate: resource.is_gate,
-            written_wave: view.written_wave(task.id),
-            seconds: view.durations[task.id],
-            reason: view.why_task(*task),
-            needless_wait: needless.contains(&task.id),
-        };
-        // What is pulled forward sorts with the object that pulled it, which may itself have been pulled.
-        placed.push((
-            task.pulled_by
-                .is_none()
-                .then_some((apply_rank(&resource.kind), resource.name.as_str())),
-            object,
-        ));
+fn objects<'a>(view: &View<'a>, step: &Step, needless: &HashSet<ItemId>) -> Vec<Object<'a>> {
+    let mut keyed = Vec::new();
+    // What is pulled forward sorts with the object that pulled it, which may itself have been
+    // pulled. That object follows it, so the keys are handed on from the last task to the first.
+    let mut key = SortKey::default();
+    for &task in step.tasks.iter().rev() {
+        let object = task_object(view, task, needless);
+        if task.pulled_by.is_none() {
+            key = SortKey::of(&object.identity);
+        }
+        keyed.push((key, object));
     }
-    let mut next = None;
-    for (place, _) in placed.iter_mut().rev() {
-        *place = place.or(next);
-        next = *place;
-    }
-    for gate in step
-        .tasks
-        .iter()
-        .map(|task| &app[task.id])
-        .filter(|resource| resource.is_gate)
-    {
-        for follower in &gate.followers {
-            let (group, kind, name) =
-                (follower.group(), follower.kind(), follower.name_or_prefix());
-            let namespace = project::namespace(app, follower);
-            let object = Object {
-                identity: Identity {
-                    reference: format!("{kind}/{name}"),
-                    group,
-                    kind,
-                    namespace,
-                    name,
-                },
-                hook: true,
-                gate: true,
-                written_wave: None,
-                seconds: 0,
-                reason: format!("part of the gate {}", title(gate)),
-                needless_wait: false,
-            };
-            placed.push((Some((apply_rank(kind), name)), object));
+    keyed.reverse();
+
+    for gate in step.ids().filter_map(|id| view.app.gate(id)) {
+        for object in access_objects(view.app, gate) {
+            keyed.push((SortKey::of(&object.identity), object));
         }
     }
-    placed.sort_by_key(|(place, _)| *place);
-    placed.into_iter().map(|(_, object)| object).collect()
+    keyed.sort_by_key(|(key, _)| *key);
+    keyed.into_iter().map(|(_, object)| object).collect()
+}
+
+fn task_object<'a>(view: &View<'a>, task: Task, needless: &HashSet<ItemId>) -> Object<'a> {
+    let resource = &view.app[task.id];
+    Object {
+        identity: identity(resource),
+        hook: resource.is_hook,
+        gate: view.app.gate(task.id).is_some(),
+        written_wave: view.written_wave(task.id),
+        seconds: view.durations[task.id],
+        reason: why_in_step(view, task).unwrap_or_default(),
+        needless_wait: needless.contains(&task.id),
+    }
+}
+
+/// A gate's account and rights.
+fn access_objects<'a>(app: &'a App, gate: &'a Gate) -> Vec<Object<'a>> {
+    let mut objects = Vec::new();
+    for object in &gate.access {
+        let kind = object.kind();
+        let name = object.name_or_prefix();
+        objects.push(Object {
+            identity: Identity {
+                reference: format!("{kind}/{name}"),
+                group: object.group(),
+                kind,
+                namespace: gates::namespace(app, object),
+                name,
+            },
+            hook: true,
+            gate: true,
+            written_wave: None,
+            seconds: 0,
+            reason: format!("part of the gate {}", title(&gate.job)),
+            needless_wait: false,
+        });
+    }
+    objects
+}
+
+fn allowed(app: &App) -> Vec<Allowed<'_>> {
+    let mut allowed = Vec::new();
+    for allowance in project::allowances(app) {
+        allowed.push(Allowed {
+            group: allowance.group,
+            kind: allowance.kind,
+            namespace: allowance.namespace,
+        });
+    }
+    allowed
+}
+
+fn convert_change<'a>(change: &'a change::Change) -> Change<'a> {
+    Change {
+        action: change.action.name(),
+        identity: identity(change.resource),
+        phase: change.phase.name(),
+        wave: change.wave,
+        old_wave: change.old_wave,
+        fields: &change.fields,
+    }
+}
+
+fn identity(resource: &Resource) -> Identity<'_> {
+    Identity {
+        reference: title(resource),
+        group: &resource.group,
+        kind: &resource.kind,
+        namespace: resource.namespace.as_deref(),
+        name: &resource.name,
+    }
 }

@@ -1,69 +1,80 @@
 //! A plan for a comment on a pull request.
 
-use super::sheet::{Sheet, Tone};
+use super::report::PlanReport;
+use super::section::{RowKind, Section};
 use crate::finding::Finding;
-use crate::report::findings;
-use crate::report::markdown::{code, row, sentence, text};
+use crate::report::findings::markdown::list as list_findings;
+use crate::report::markdown::{code, sentence, table_row, text};
 
-/// Bytes of the table of waves. GitHub refuses a comment of more than 65,536 characters.
-const LONGEST: usize = 40_000;
+/// Bytes up to the end of the table of waves. GitHub refuses a comment of more than 65,536
+/// characters.
+const MAX_LENGTH: usize = 40_000;
 
-/// Without a sheet, the findings say why there is none.
-pub fn write(sheet: Option<&Sheet>, found: &[Finding]) -> String {
+/// Without a report, the findings say why there is none.
+pub fn write(report: Option<&PlanReport>, findings: &[Finding]) -> String {
     let mut out = "### Sync plan\n".to_owned();
-    out += &sheet.map_or_else(
-        || "\nThere is none, because of the errors below.\n".to_owned(),
-        body,
-    );
-    if !found.is_empty() {
-        out += &format!("\n#### Findings\n\n{}", findings::markdown(found));
+    match report {
+        Some(report) => out += &body(report),
+        None => out += "\nThere is none, because of the errors below.\n",
+    }
+    if !findings.is_empty() {
+        out += &format!("\n#### Findings\n\n{}", list_findings(findings));
     }
     out
 }
 
-fn body(sheet: &Sheet) -> String {
+fn body(report: &PlanReport) -> String {
     let mut out = "\n| | Size | Estimate |\n|---|---|---|\n".to_owned();
-    out.extend(
-        sheet
-            .figures
-            .iter()
-            .map(|figure| row(&figure.each_ref().map(|cell| text(cell)))),
-    );
-    if !sheet.critical_path.is_empty() {
-        let path: Vec<String> = sheet.critical_path.iter().map(|name| code(name)).collect();
+    for figure in &report.figures {
+        out += &table_row(&[&text(figure.name), &text(&figure.size), &text(&figure.time)]);
+    }
+    if !report.critical_path.is_empty() {
+        let path: Vec<String> = report.critical_path.iter().map(|name| code(name)).collect();
         out += &format!("\nCritical path: {}\n", path.join(" → "));
     }
-    let mut rows = Vec::new();
-    for section in &sheet.sections {
-        let wave = format!("**{} wave {}**", section.phase.name(), section.wave);
-        rows.push(row(&[wave, String::new(), sentence(&section.about)]));
-        for one in &section.rows {
-            let subject = if one.tone == Tone::Folded {
-                text(&one.subject)
-            } else {
-                code(&one.subject)
-            };
-            rows.push(row(&[subject, text(&one.tag), sentence(&one.detail)]));
+    append_waves(&mut out, &report.sections);
+    for note in &report.notes {
+        out += &format!("\n{}\n", sentence(&note.sentence));
+        for item in &note.items {
+            out += &format!("- {}\n", sentence(item));
         }
-        let caution = |caution: &String| row(&[String::new(), "⚠️".to_owned(), sentence(caution)]);
-        rows.extend(section.caution.iter().map(caution));
-    }
-    if !rows.is_empty() {
-        out += "\n| In order | | Details |\n|---|--:|---|\n";
-    }
-    for (at, line) in rows.iter().enumerate() {
-        if out.len() + line.len() > LONGEST {
-            out += &format!(
-                "\n{} more rows don't fit in a comment; `argocd-dag plan` shows them.\n",
-                rows.len() - at
-            );
-            break;
-        }
-        out += line;
-    }
-    for (remark, items) in &sheet.remarks {
-        out += &format!("\n{}\n", sentence(remark));
-        out.extend(items.iter().map(|item| format!("- {}\n", sentence(item))));
     }
     out
+}
+
+/// Adds the table of waves, with as many of its rows as fit.
+fn append_waves(out: &mut String, sections: &[Section]) {
+    let rows: Vec<String> = sections.iter().flat_map(section_rows).collect();
+    if rows.is_empty() {
+        return;
+    }
+    *out += "\n| In order | | Details |\n|---|--:|---|\n";
+    for (index, row) in rows.iter().enumerate() {
+        if out.len() + row.len() > MAX_LENGTH {
+            let hidden = rows.len() - index;
+            *out += &format!(
+                "\n{hidden} more rows don't fit in a comment; `argocd-dag plan` shows them.\n"
+            );
+            return;
+        }
+        *out += row;
+    }
+}
+
+fn section_rows(section: &Section) -> Vec<String> {
+    let heading = format!("**{}**", section.title);
+    let mut rows = vec![table_row(&[&heading, "", &sentence(&section.summary)])];
+    for row in &section.rows {
+        let title = if row.kind == RowKind::Folded {
+            text(&row.title)
+        } else {
+            code(&row.title)
+        };
+        let detail = sentence(&row.detail);
+        rows.push(table_row(&[&title, &text(&row.tag), &detail]));
+    }
+    if let Some(warning) = &section.warning {
+        rows.push(table_row(&["", "⚠️", &sentence(warning)]));
+    }
+    rows
 }

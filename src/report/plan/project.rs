@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::app::App;
-use crate::k8s::manifest::Object;
+use crate::app::gates::Gate;
+use crate::report::gates;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Allowance<'a> {
@@ -13,48 +14,38 @@ pub struct Allowance<'a> {
     pub kind: &'a str,
 }
 
-/// The namespace of one of a gate's objects, in the manner of [`crate::app::Resource::namespace`].
-pub fn namespace<'a>(app: &'a App, object: &'a Object) -> Option<&'a str> {
-    let is_cluster = app
-        .kinds
-        .find(object.group(), object.kind())
-        .is_some_and(|kind| app.kinds[kind].cluster);
-    (!is_cluster).then(|| {
-        object
-            .metadata()
-            .text_at("namespace")
-            .unwrap_or(app.destination())
-    })
+impl Allowance<'_> {
+    /// `batch/Job`, or `ServiceAccount` in the core group.
+    fn group_kind(&self) -> String {
+        let joined = format!("{}/{}", self.group, self.kind);
+        joined.trim_start_matches('/').to_owned()
+    }
 }
 
+/// Each once, sorted by namespace.
 pub fn allowances(app: &App) -> Vec<Allowance<'_>> {
-    let gates = app.resources.iter().filter(|resource| resource.is_gate);
-    let objects = gates.flat_map(|gate| std::iter::once(&gate.object).chain(&gate.followers));
-    let all = objects.map(|one| Allowance {
-        namespace: namespace(app, one),
-        group: one.group(),
-        kind: one.kind(),
-    });
-    all.collect::<BTreeSet<_>>().into_iter().collect()
+    let mut allowances = BTreeSet::new();
+    for object in app.gates.iter().flat_map(Gate::objects) {
+        allowances.insert(Allowance {
+            namespace: gates::namespace(app, object),
+            group: object.group(),
+            kind: object.kind(),
+        });
+    }
+    allowances.into_iter().collect()
 }
 
 /// One line for each namespace.
-pub fn lines(app: &App) -> Vec<String> {
-    let line = |same: &[Allowance]| {
-        let kind = |one: &Allowance| {
-            format!("{}/{}", one.group, one.kind)
-                .trim_start_matches('/')
-                .to_owned()
-        };
-        let kinds = same.iter().map(kind).collect::<Vec<_>>().join(", ");
-        match same[0].namespace {
+pub fn allowance_lines(app: &App) -> Vec<String> {
+    let mut lines = Vec::new();
+    for in_namespace in allowances(app).chunk_by(|a, b| a.namespace == b.namespace) {
+        let kinds: Vec<String> = in_namespace.iter().map(Allowance::group_kind).collect();
+        let kinds = kinds.join(", ");
+        lines.push(match in_namespace[0].namespace {
             None => format!("in `clusterResourceWhitelist`: {kinds}"),
             Some("") => format!("in the app's namespace: {kinds}"),
             Some(namespace) => format!("in the namespace `{namespace}`: {kinds}"),
-        }
-    };
-    allowances(app)
-        .chunk_by(|one, other| one.namespace == other.namespace)
-        .map(line)
-        .collect()
+        });
+    }
+    lines
 }

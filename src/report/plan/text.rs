@@ -1,76 +1,87 @@
 //! A plan for a terminal.
 
-use super::sheet::{Row, Sheet, Tone};
-use crate::report::plain;
-use crate::report::terminal::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, columns, paint};
+use super::figures::Figure;
+use super::report::{Note, PlanReport};
+use super::section::{Row, RowKind, Section};
+use crate::report::escape::printable;
+use crate::report::terminal::{CYAN, Cell, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW};
+use crate::report::terminal::{align, paint};
 
-pub fn write(sheet: &Sheet) -> String {
-    let cells = |row: &Row| {
-        let style = match row.tone {
-            Tone::Unmoved => NORMAL,
-            Tone::Moved => CYAN,
-            Tone::Folded => FAINT,
-            Tone::Created => GREEN,
-            Tone::Updated => YELLOW,
-            Tone::Pruned => RED,
-        };
-        let is_time = row.tag.ends_with(" s");
-        let tag = if is_time {
-            (NORMAL, format!("{:>5}", row.tag))
-        } else {
-            (style, row.tag.clone())
-        };
-        vec![
-            (style, row.subject.clone()),
-            tag,
-            (FAINT, row.detail.clone()),
-        ]
-    };
-    let rows: Vec<_> = sheet
-        .sections
-        .iter()
-        .flat_map(|section| &section.rows)
-        .map(cells)
-        .collect();
-    let mut lines = columns(&rows).into_iter();
-    let mut out = String::new();
-    for section in &sheet.sections {
-        out += &paint(
-            STRONG,
-            &format!("{} wave {}", section.phase.name(), section.wave),
-        );
-        out += &if section.about.is_empty() {
-            "\n".to_owned()
-        } else {
-            format!(": {}\n", plain(&section.about))
-        };
-        out.extend(lines.by_ref().take(section.rows.len()));
-        out.extend(
-            section
-                .caution
-                .iter()
-                .map(|caution| format!("  {}\n", paint(YELLOW, &format!("! {caution}")))),
-        );
-        out.push('\n');
-    }
-    for (sentence, items) in &sheet.remarks {
-        out += &format!("{}\n", plain(sentence));
-        out.extend(items.iter().map(|item| format!("  {}\n", plain(item))));
-    }
-    if !sheet.remarks.is_empty() {
-        out.push('\n');
-    }
-    let figure = |[name, size, time]: &[String; 3]| {
-        vec![
-            (STRONG, name.clone()),
-            (NORMAL, size.clone()),
-            (NORMAL, time.clone()),
-        ]
-    };
-    let figures = columns(&sheet.figures.iter().map(figure).collect::<Vec<_>>());
-    out.extend(figures.iter().map(|line| line.trim_start()));
-    if !sheet.critical_path.is_empty() {
-        out += &format!("  {}\n", plain(&sheet.critical_path.join(" -> ")));
+pub fn write(report: &PlanReport) -> String {
+    let mut out = sections(&report.sections);
+    out += &notes(&report.notes);
+    out += &figures(&report.figures);
+    if !report.critical_path.is_empty() {
+        out += &format!("  {}\n", printable(&report.critical_path.join(" -> ")));
     }
     out
+}
+
+fn sections(sections: &[Section]) -> String {
+    // The rows of all waves are lined up together, and then dealt out to their sections.
+    let rows = sections.iter().flat_map(|section| &section.rows);
+    let rows: Vec<[Cell; 3]> = rows.map(cells).collect();
+    let mut lines = align(&rows).into_iter();
+
+    let mut out = String::new();
+    for section in sections {
+        out += &paint(STRONG, &section.title);
+        if !section.summary.is_empty() {
+            out += &format!(": {}", printable(&section.summary));
+        }
+        out.push('\n');
+        for line in lines.by_ref().take(section.rows.len()) {
+            out += &line;
+        }
+        if let Some(warning) = &section.warning {
+            out += &format!("  {}\n", paint(YELLOW, &format!("! {warning}")));
+        }
+        out.push('\n');
+    }
+    out
+}
+
+fn cells(row: &Row) -> [Cell; 3] {
+    let style = match row.kind {
+        RowKind::Unmoved => NORMAL,
+        RowKind::Moved => CYAN,
+        RowKind::Folded => FAINT,
+        RowKind::Created => GREEN,
+        RowKind::Updated => YELLOW,
+        RowKind::Pruned => RED,
+    };
+    let is_time = row.tag.ends_with(" s");
+    let tag = if is_time {
+        Cell::new(NORMAL, format!("{:>5}", row.tag))
+    } else {
+        Cell::new(style, &row.tag)
+    };
+    let title = Cell::new(style, &row.title);
+    [title, tag, Cell::new(FAINT, &row.detail)]
+}
+
+fn notes(notes: &[Note]) -> String {
+    let mut out = String::new();
+    for note in notes {
+        out += &format!("{}\n", printable(&note.sentence));
+        for item in &note.items {
+            out += &format!("  {}\n", printable(item));
+        }
+    }
+    if !notes.is_empty() {
+        out.push('\n');
+    }
+    out
+}
+
+fn figures(figures: &[Figure]) -> String {
+    let mut rows = Vec::new();
+    for figure in figures {
+        rows.push([
+            Cell::new(STRONG, figure.name),
+            Cell::new(NORMAL, &figure.size),
+            Cell::new(NORMAL, &figure.time),
+        ]);
+    }
+    align(&rows).iter().map(|line| line.trim_start()).collect()
 }

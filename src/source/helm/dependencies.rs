@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use super::helm;
+use super::command::helm;
+use crate::argocd::application::find_ignoring_case;
 use crate::finding::{Fallible, Finding};
-use crate::settings::Settings;
+use crate::settings::source::Helm;
+use crate::source::files::Files;
 use crate::source::scratch::{Links, Scratch};
-use crate::source::{Files, paths, program, yaml};
+use crate::source::{paths, program, yaml};
 
 /// Where a chart lists them. Helm goes by a lock file if there is one, so those are checked too.
-const LISTS: [&str; 4] = [
+const DEPENDENCY_FILES: [&str; 4] = [
     "Chart.yaml",
     "Chart.lock",
     "requirements.yaml",
@@ -36,121 +38,130 @@ pub fn are_missing(failure: &Finding) -> bool {
 }
 
 impl Dependencies {
-    pub fn of(chart: &Path, files: &mut Files) -> Fallible<Self> {
-        let mut all = Self {
+    /// Those of the chart at a real path.
+    pub fn read(chart: &Path, files: &mut Files) -> Fallible<Self> {
+        let mut dependencies = Self {
             chart: chart.to_owned(),
             local: BTreeSet::new(),
             repositories: BTreeSet::new(),
         };
-        for list in LISTS
-            .iter()
-            .map(|name| chart.join(name))
-            .filter(|list| list.is_file())
-        {
-            for document in files.read_yaml(&list)? {
-                for repository in yaml::find(document.root(), "dependencies.repository") {
-                    let text = repository.text().unwrap_or_default();
-                    if let Some(path) = text.strip_prefix("file://") {
-                        all.local.insert(paths::real(&paths::join(chart, path)));
-                    } else {
-                        all.repositories
-                            .insert(text.trim_end_matches('/').to_owned());
-                    }
+        for name in DEPENDENCY_FILES {
+            let file = chart.join(name);
+            if !file.is_file() {
+                continue;
+            }
+            for document in files.read_yaml(&file)? {
+                for repository in find_ignoring_case(document.root(), "dependencies.repository") {
+                    dependencies.add(repository.text().unwrap_or_default());
                 }
             }
         }
-        // One that is out of reach matters only if it is not vendored.
-        all.local
-            .iter()
-            .for_each(|local| drop(files.touch_tree(local)));
-        Ok(all)
+        for directory in &dependencies.local {
+            // One that is out of reach matters only if it is not vendored.
+            files.touch_tree(directory).ok();
+        }
+        Ok(dependencies)
     }
 
-    /// Returns the copy.
+    fn add(&mut self, repository: &str) {
+        if let Some(path) = repository.strip_prefix("file://") {
+            self.local
+                .insert(paths::real(&paths::join(&self.chart, path)));
+        } else {
+            self.repositories
+                .insert(repository.trim_end_matches('/').to_owned());
+        }
+    }
+
+    /// Returns the copy of the chart.
     pub fn build(
         &self,
         root: &Path,
-        settings: &Settings,
+        settings: &Helm,
         scratch: &Scratch,
         files: &mut Files,
     ) -> Fallible<PathBuf> {
-        self.local
-            .iter()
-            .try_for_each(|local| files.touch_tree(local))?;
-        let directories = self
-            .local
-            .iter()
-            .chain([&self.chart])
-            .filter(|path| path.is_dir())
-            .cloned()
-            .collect();
+        for directory in &self.local {
+            files.touch_tree(directory)?;
+        }
+        let mut directories = self.local.clone();
+        directories.insert(self.chart.clone());
+        directories.retain(|path| path.is_dir());
         scratch.copy(&directories, root, Links::Follow)?;
+
+        let entries = self.repository_entries(settings, scratch, files)?;
+        let config = json!({"apiVersion": "v1", "repositories": entries});
+        let config_file = scratch.write("repositories.yaml", yaml::write(&config))?;
         let copy = scratch.copy_of(&self.chart);
-        let repositories =
-            json!({"apiVersion": "v1", "repositories": self.entries(settings, scratch, files)?});
-        let config = scratch.write("repositories.yaml", yaml::write(&repositories))?;
         let mut build = helm(&copy, scratch);
         build
             .args(["dependency", "build"])
-            .env("HELM_REPOSITORY_CONFIG", config);
-        program::run("helm dependency build", &mut build, files).map(|_| copy)
+            .env("HELM_REPOSITORY_CONFIG", config_file);
+        program::run("helm dependency build", &mut build, files)?;
+        Ok(copy)
     }
 
-    /// What `helm repo add` would write for each repository. Those that Helm already knows keep their credentials.
-    fn entries(
+    /// What `helm repo add` would write for each repository. Those that Helm already knows keep
+    /// their credentials.
+    fn repository_entries(
         &self,
-        settings: &Settings,
+        settings: &Helm,
         scratch: &Scratch,
         files: &mut Files,
     ) -> Fallible<Vec<Json>> {
-        let known = if self.repositories.is_empty() {
-            Vec::new()
-        } else {
-            self.known(scratch, files)?
-        };
-        let entry = |(number, repository): (usize, &String)| {
-            let alias = repository
-                .strip_prefix('@')
-                .or(repository.strip_prefix("alias:"));
-            let fits = |entry: &&Json| match alias {
-                Some(alias) => entry["name"] == alias,
-                None => entry["url"]
-                    .as_str()
-                    .is_some_and(|url| url.trim_end_matches('/') == repository),
+        if self.repositories.is_empty() {
+            return Ok(Vec::new());
+        }
+        let known = self.known_entries(scratch, files)?;
+        let mut entries = Vec::new();
+        for (number, repository) in self.repositories.iter().enumerate() {
+            let has_index = repository.starts_with("https://") || repository.starts_with("http://");
+            let mut entry = match known.iter().find(|entry| is_entry_for(entry, repository)) {
+                Some(entry) => entry.clone(),
+                None if has_index => {
+                    json!({"name": format!("dependency-{number}"), "url": repository})
+                }
+                None => continue,
             };
-            let is_index = repository.starts_with("https://") || repository.starts_with("http://");
-            let new = is_index
-                .then(|| json!({"name": format!("dependency-{number}"), "url": repository}));
-            let mut entry = known.iter().find(fits).cloned().or(new)?;
-            if settings.helm.pass_credentials {
+            if settings.pass_credentials {
                 entry["pass_credentials_all"] = true.into();
             }
-            Some(entry)
-        };
-        let mut entries: Vec<Json> = self
-            .repositories
-            .iter()
-            .enumerate()
-            .filter_map(entry)
-            .collect();
+            entries.push(entry);
+        }
+        // An alias and a URL may mean the same entry.
         entries.sort_by_key(|entry| entry["name"].to_string());
         entries.dedup();
         Ok(entries)
     }
 
-    fn known(&self, scratch: &Scratch, files: &mut Files) -> Fallible<Vec<Json>> {
-        let path = program::run(
-            "helm env",
-            helm(&self.chart, scratch).args(["env", "HELM_REPOSITORY_CONFIG"]),
-            files,
-        )?;
-        let bytes = std::fs::read(String::from_utf8_lossy(&path).trim()).unwrap_or_default();
-        // Its faults are not reported: it holds passwords, and is not the app's.
-        let documents = crate::yaml::read_whole(String::new(), bytes).unwrap_or_default();
-        Ok(documents
-            .iter()
-            .flat_map(|one| one.root().all("repositories"))
-            .map(|entry| entry.to_json())
-            .collect())
+    /// The entries of Helm's own list of repositories.
+    fn known_entries(&self, scratch: &Scratch, files: &mut Files) -> Fallible<Vec<Json>> {
+        let mut env = helm(&self.chart, scratch);
+        env.args(["env", "HELM_REPOSITORY_CONFIG"]);
+        let output = program::run("helm env", &mut env, files)?;
+        let output = String::from_utf8_lossy(&output);
+        let config_file = files.checkout().absolute(Path::new(output.trim()));
+        let bytes = std::fs::read(config_file).unwrap_or_default();
+        // Its errors are not reported: it holds passwords, and is not the app's.
+        let documents = yaml::parse(String::new(), bytes).unwrap_or_default();
+        let mut entries = Vec::new();
+        for document in &documents {
+            for entry in document.root().all("repositories") {
+                entries.push(entry.to_json());
+            }
+        }
+        Ok(entries)
     }
+}
+
+fn is_entry_for(entry: &Json, repository: &str) -> bool {
+    if let Some(alias) = repository
+        .strip_prefix('@')
+        .or(repository.strip_prefix("alias:"))
+    {
+        return entry["name"] == alias;
+    }
+    entry["url"]
+        .as_str()
+        .is_some_and(|url| url.trim_end_matches('/') == repository)
 }

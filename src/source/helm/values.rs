@@ -1,174 +1,160 @@
 //! The flags that give a chart its values.
 //!
-//! Helm splits these flags at commas, so a path is escaped as well as checked: else one path could name a second.
+//! Helm splits these flags at commas, so a path is escaped as well as checked: else one path could
+//! name a second.
 
 use std::path::Path;
 
 use crate::finding::{Code, Fallible, Finding};
-use crate::settings::Settings;
+use crate::settings::Setting;
+use crate::settings::operator::HELM_VALUES_FILE_SCHEMES;
+use crate::source::context::Context;
+use crate::source::files::Files;
 use crate::source::scratch::Scratch;
-use crate::source::{Files, glob, paths, yaml};
+use crate::source::{glob, paths, yaml};
 
-/// The operator's `helm.valuesFileSchemes`.
-const SCHEMES: &str = "ARGOCD_DAG_HELM_VALUES_FILE_SCHEMES";
-
+/// `chart` and the repository's `root` are real paths.
 pub fn flags(
     chart: &Path,
     root: &Path,
-    settings: &Settings,
+    context: Context,
     scratch: &Scratch,
     files: &mut Files,
 ) -> Fallible<Vec<String>> {
-    let (helm, mut finder) = (
-        &settings.helm,
-        Finder {
-            chart,
-            root,
-            settings,
-            files,
-        },
-    );
+    let settings = context.settings;
+    let helm = &settings.helm;
+    let finder = Finder {
+        chart,
+        root,
+        context,
+    };
     let mut value_files = finder
-        .value_files()
-        .map_err(|fault| fault.at(settings.place("helm.valueFiles")))?;
-    if let Some(inline) = helm
-        .values_object
-        .as_ref()
-        .map(yaml::write)
-        .or_else(|| helm.values.clone())
-    {
-        value_files.push(scratch.write("values.yaml", inline)?.display().to_string());
+        .value_files(files)
+        .map_err(|error| error.at(settings.span(Setting::HelmValueFiles)))?;
+    let inline_values = match &helm.values_object {
+        Some(object) => Some(yaml::write(object)),
+        None => helm.values.clone(),
+    };
+    if let Some(values) = inline_values {
+        value_files.push(scratch.write("values.yaml", values)?.display().to_string());
     }
-    let quoted = value_files
-        .iter()
-        .map(|file| format!("--values=\"{}\"", file.replace('"', "\"\"")));
-    let mut flags: Vec<String> = quoted.collect();
+
+    let mut flags = Vec::new();
+    for file in value_files {
+        // This flag's value is read as a line of CSV.
+        flags.push(format!("--values=\"{}\"", file.replace('"', "\"\"")));
+    }
     for pair in &helm.parameters {
         let flag = if pair.marked { "set-string" } else { "set" };
-        flags.push(format!(
-            "--{flag}={}={}",
-            pair.name,
-            escape_commas(&settings.substitute(&pair.value))
-        ));
+        let value = escape_commas(&context.substitute(&pair.value));
+        flags.push(format!("--{flag}={}={value}", pair.name));
     }
     for pair in &helm.file_parameters {
-        let flag = finder.file_parameter(&pair.name, &pair.value);
-        flags.push(flag.map_err(|fault| fault.at(settings.place("helm.fileParameters")))?);
+        let flag = finder
+            .set_file_flag(&pair.name, &pair.value, files)
+            .map_err(|error| error.at(settings.span(Setting::HelmFileParameters)))?;
+        flags.push(flag);
     }
     Ok(flags)
 }
 
 /// `{a,b}` is a list. In any other value a comma is text.
 fn escape_commas(value: &str) -> String {
-    let is_list = value.starts_with('{') && value.ends_with('}');
-    if is_list {
-        value.to_owned()
-    } else {
-        value.replace("\\,", ",").replace(',', "\\,")
+    if value.starts_with('{') && value.ends_with('}') {
+        return value.to_owned();
     }
+    // A comma that the user escaped is not escaped twice.
+    value.replace("\\,", ",").replace(',', "\\,")
 }
 
+/// Finds the files that a chart's settings name.
 struct Finder<'a> {
     chart: &'a Path,
     root: &'a Path,
-    settings: &'a Settings,
-    files: &'a mut Files,
+    context: Context<'a>,
 }
 
-impl<'a> Finder<'a> {
-    /// A file that is listed keeps its own place, even where a glob matches it first.
-    fn value_files(&mut self) -> Fallible<Vec<String>> {
-        let helm = &self.settings.helm;
-        let mut found: Vec<(String, bool)> = Vec::new();
+struct ValueFile {
+    /// A URL or an absolute path.
+    location: String,
+    from_glob: bool,
+}
+
+impl Finder<'_> {
+    fn value_files(&self, files: &mut Files) -> Fallible<Vec<String>> {
+        let helm = &self.context.settings.helm;
+        let mut found = Vec::new();
         for written in &helm.value_files {
-            let text = self.expand(written)?;
-            let is_glob = glob::is_glob(&text) && !self.is_url(&text)?;
-            let matches = if is_glob {
-                self.matches(&text)?
+            let text = self.substitute(written)?;
+            let from_glob = glob::is_glob(&text) && !self.is_allowed_url(&text)?;
+            let locations = if from_glob {
+                self.expand_glob(&text, files)?
             } else {
-                Vec::from_iter(self.file(&text)?)
+                Vec::from_iter(self.locate(&text, files)?)
             };
-            if matches.is_empty() && !helm.ignore_missing_value_files {
-                return Err(missing(&text)
-                    .help("`helm.ignoreMissingValueFiles` passes over it")
-                    .into());
+            if locations.is_empty() && !helm.ignore_missing_value_files {
+                let help = "`helm.ignoreMissingValueFiles` passes over it";
+                return Err(missing_file(&text).help(help).into());
             }
-            found.extend(matches.into_iter().map(|file| (file, is_glob)));
-        }
-        let mut ordered = Vec::new();
-        for (file, by_glob) in &found {
-            if !(ordered.contains(file) || *by_glob && found.contains(&(file.clone(), false))) {
-                ordered.push(file.clone());
+            for location in locations {
+                found.push(ValueFile {
+                    location,
+                    from_glob,
+                });
             }
         }
-        Ok(ordered)
+        Ok(without_repeats(&found))
     }
 
-    fn file_parameter(&mut self, name: &str, written: &str) -> Fallible<String> {
+    fn set_file_flag(&self, name: &str, written: &str, files: &mut Files) -> Fallible<String> {
         if name.contains([',', '=']) || name.ends_with('\\') {
-            let finding = Finding::error(
-                Code::BadSetting,
-                format!("`{name}` can't name a file parameter"),
-            );
-            return Err(finding.help("name one value, without `,` or `=`").into());
+            let message = format!("`{name}` can't name a file parameter");
+            let help = "name one value, without `,` or `=`";
+            return Err(Finding::error(Code::BadSetting, message).help(help).into());
         }
-        let text = self.expand(written)?;
-        let file = self.file(&text)?.ok_or_else(|| missing(&text))?;
-        Ok(format!(
-            "--set-file={name}={}",
-            file.replace('\\', "\\\\").replace(',', "\\,")
-        ))
+        let text = self.substitute(written)?;
+        let Some(location) = self.locate(&text, files)? else {
+            return Err(missing_file(&text).into());
+        };
+        let escaped = location.replace('\\', "\\\\").replace(',', "\\,");
+        Ok(format!("--set-file={name}={escaped}"))
     }
 
-    /// `$values/…` would otherwise lose its first part, like any unknown variable, and name another file.
-    fn expand(&self, written: &str) -> Fallible<String> {
-        if written
-            .strip_prefix('$')
-            .is_some_and(|rest| !rest.starts_with(['{', '$']) && !rest.starts_with("ARGOCD_"))
+    /// Refuses `$values/…`, which would lose its first part like any unknown variable, and name
+    /// another file.
+    fn substitute(&self, written: &str) -> Fallible<String> {
+        if let Some(rest) = written.strip_prefix('$')
+            && !rest.starts_with(['{', '$'])
+            && !rest.starts_with("ARGOCD_")
         {
             let message = format!(
                 "`{written}` is in another source of the Application, which no plugin is given"
             );
-            let help = "put the values in `helm.values`, or beside a chart of your own that depends on this one";
+            let help = "put the values in `helm.values`, \
+                        or beside a chart of your own that depends on this one";
             return Err(Finding::error(Code::Unsupported, message).help(help).into());
         }
-        Ok(self.settings.substitute(written))
+        Ok(self.context.substitute(written))
     }
 
-    fn is_url(&self, text: &str) -> Fallible<bool> {
-        let is_scheme = |scheme: &&str| {
-            scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-                && scheme
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-        };
-        let Some(scheme) = text.split_once(':').map(|parts| parts.0).filter(is_scheme) else {
+    /// False for a path, and an error for a URL whose scheme the operator doesn't allow.
+    fn is_allowed_url(&self, text: &str) -> Fallible<bool> {
+        let Some(scheme) = url_scheme(text) else {
             return Ok(false);
         };
-        let allowed = self
-            .settings
-            .environment
-            .get_even_empty(SCHEMES)
-            .unwrap_or("https,http");
-        if !allowed
-            .split(',')
-            .any(|allowed| allowed.trim().eq_ignore_ascii_case(scheme))
-        {
-            let finding = Finding::error(
-                Code::BadSetting,
-                format!("values can't come from a `{scheme}` URL"),
-            );
-            return Err(finding
-                .help(format!(
-                    "the schemes allowed are those of {SCHEMES}: `{allowed}`"
-                ))
-                .into());
+        let operator = self.context.operator;
+        if operator.allows_values_scheme(scheme) {
+            return Ok(true);
         }
-        Ok(true)
+        let allowed = operator.helm_values_file_schemes.join(",");
+        let message = format!("values can't come from a `{scheme}` URL");
+        let help =
+            format!("the schemes allowed are those of {HELM_VALUES_FILE_SCHEMES}: `{allowed}`");
+        Err(Finding::error(Code::BadSetting, message).help(help).into())
     }
 
     /// The directory from which a path counts, and the rest of it.
-    fn base<'t>(&self, text: &'t str) -> (&'a Path, &'t str) {
+    fn split_base<'t>(&self, text: &'t str) -> (&Path, &'t str) {
         if text.starts_with('/') {
             (self.root, text.trim_start_matches('/'))
         } else {
@@ -176,37 +162,68 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn matches(&mut self, pattern: &str) -> Fallible<Vec<String>> {
-        let (base, pattern) = self.base(pattern);
-        let found = glob::expand(base, pattern, self.files)?;
+    fn expand_glob(&self, pattern: &str, files: &mut Files) -> Fallible<Vec<String>> {
+        let (base, pattern) = self.split_base(pattern);
+        let found = glob::expand(base, pattern, files)?;
         Ok(found
             .iter()
             .map(|path| path.display().to_string())
             .collect())
     }
 
-    /// A URL, or the whole path of a file that exists.
-    fn file(&mut self, text: &str) -> Fallible<Option<String>> {
-        if self.is_url(text)? {
+    /// A URL, or the absolute path of a file that exists.
+    fn locate(&self, text: &str, files: &mut Files) -> Fallible<Option<String>> {
+        if self.is_allowed_url(text)? {
             return Ok(Some(text.to_owned()));
         }
-        let (base, rest) = self.base(text);
+        let (base, rest) = self.split_base(text);
         let mut path = paths::join(base, rest);
         // On the user's own machine, `--values /tmp/try.yaml` means what it seems to.
-        if self.files.boundary.is_none()
+        if !self.context.checkout.is_confined()
             && text.starts_with('/')
             && !path.exists()
             && Path::new(text).exists()
         {
             path = text.into();
         }
-        self.files.touch(&path)?;
-        self.files.touch(&paths::real(&path))?;
-        Ok(path.exists().then(|| path.display().to_string()))
+        files.touch(&path)?;
+        files.touch(&paths::real(&path))?;
+        if !path.exists() {
+            return Ok(None);
+        }
+        Ok(Some(path.display().to_string()))
     }
 }
 
-fn missing(text: &str) -> Finding {
-    Finding::error(Code::Unreadable, format!("there is no file `{text}` for Helm's values"))
-        .help("a path counts from the chart's directory, or with a leading `/` from the repository's root")
+/// A file that is listed keeps its own place, even where a glob matches it first.
+fn without_repeats(found: &[ValueFile]) -> Vec<String> {
+    let mut locations = Vec::new();
+    for file in found {
+        let is_listed = found
+            .iter()
+            .any(|other| !other.from_glob && other.location == file.location);
+        if file.from_glob && is_listed {
+            continue;
+        }
+        if !locations.contains(&file.location) {
+            locations.push(file.location.clone());
+        }
+    }
+    locations
+}
+
+fn url_scheme(text: &str) -> Option<&str> {
+    let (scheme, _) = text.split_once(':')?;
+    let is_valid = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    is_valid.then_some(scheme)
+}
+
+fn missing_file(text: &str) -> Finding {
+    let message = format!("there is no file `{text}` for Helm's values");
+    let help = "a path counts from the chart's directory, \
+                or with a leading `/` from the repository's root";
+    Finding::error(Code::Unreadable, message).help(help)
 }

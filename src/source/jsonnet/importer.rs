@@ -10,9 +10,11 @@ use rsjsonnet_lang::program::{
 };
 use rsjsonnet_lang::span::{SpanContextId, SpanId};
 
-use super::{complaint, like_go, nesting};
-use crate::finding::{Code, Fallible, Finding, Span, Text};
-use crate::source::{Files, paths};
+use super::{errors, like_go, nesting};
+use crate::finding::{Fallible, Finding, Span, Text};
+use crate::limits::JSONNET_DEPTH;
+use crate::source::files::Files;
+use crate::source::paths;
 
 struct Source {
     text: Arc<Text>,
@@ -20,57 +22,57 @@ struct Source {
     directory: Option<PathBuf>,
 }
 
-pub struct Importer<'p, 'a> {
-    pub files: &'a mut Files,
+pub struct Importer<'p, 'a, 'c> {
+    pub files: &'a mut Files<'c>,
     /// Where to look after the importing file's own directory, best first.
-    search: Vec<PathBuf>,
-    overrides: Thunk<'p>,
+    search_path: Vec<PathBuf>,
+    std_overrides: Thunk<'p>,
     sources: HashMap<SpanContextId, Source>,
-    loaded: HashMap<PathBuf, Thunk<'p>>,
-    data: HashMap<PathBuf, Vec<u8>>,
+    /// The files that `import` has read.
+    code_cache: HashMap<PathBuf, Thunk<'p>>,
+    /// The files that `importstr` and `importbin` have read.
+    data_cache: HashMap<PathBuf, Vec<u8>>,
     /// Why an import failed, which the library's own error has no room for.
     failure: Option<Box<Finding>>,
 }
 
-impl<'p, 'a> Importer<'p, 'a> {
+impl<'p, 'a, 'c> Importer<'p, 'a, 'c> {
     pub fn new(
         program: &mut Program<'p>,
-        search: Vec<PathBuf>,
-        files: &'a mut Files,
+        search_path: Vec<PathBuf>,
+        files: &'a mut Files<'c>,
     ) -> Fallible<Self> {
         program.register_native_func(
             program.intern_str(like_go::NAME),
             &[program.intern_str("str")],
         );
-        let (context, _) = program
-            .span_manager_mut()
-            .insert_source_context(like_go::OVERRIDES.len());
-        let overrides =
-            program.load_source(context, like_go::OVERRIDES.as_bytes(), true, like_go::NAME);
-        let overrides =
-            overrides.map_err(|error| complaint::load(like_go::NAME, &error, |_| None))?;
-        let (sources, loaded, data) = Default::default();
+        let code = like_go::OVERRIDES.as_bytes();
+        let (context, _) = program.span_manager_mut().insert_source_context(code.len());
+        let std_overrides = program
+            .load_source(context, code, true, like_go::NAME)
+            .map_err(|error| errors::load_failed(like_go::NAME, &error, |_| None))?;
         Ok(Self {
             files,
-            search,
-            overrides,
-            sources,
-            loaded,
-            data,
+            search_path,
+            std_overrides,
+            sources: HashMap::new(),
+            code_cache: HashMap::new(),
+            data_cache: HashMap::new(),
             failure: None,
         })
     }
 
     pub fn load_file(&mut self, program: &mut Program<'p>, path: &Path) -> Fallible<Thunk<'p>> {
+        let checkout = self.files.checkout();
         // A link to a file imports from where the link is, so only the directory is resolved.
-        let directory = paths::real(path.parent().unwrap_or(path));
+        let directory = checkout.real(path.parent().unwrap_or(path));
         let key = directory.join(path.file_name().unwrap_or_default());
-        if let Some(thunk) = self.loaded.get(&key) {
+        if let Some(thunk) = self.code_cache.get(&key) {
             return Ok(thunk.clone());
         }
         let bytes = self.files.read(path)?;
-        let thunk = self.load(program, paths::short(&key), Some(directory), &bytes)?;
-        self.loaded.insert(key, thunk.clone());
+        let thunk = self.load(program, checkout.short_name(&key), Some(directory), &bytes)?;
+        self.code_cache.insert(key, thunk.clone());
         Ok(thunk)
     }
 
@@ -81,68 +83,71 @@ impl<'p, 'a> Importer<'p, 'a> {
         directory: Option<PathBuf>,
         bytes: &[u8],
     ) -> Fallible<Thunk<'p>> {
-        if nesting::depth(bytes) > crate::limits::JSONNET_DEPTH {
-            return Err(complaint::too_deep(&name).into());
+        if nesting::depth(bytes) > JSONNET_DEPTH {
+            return Err(errors::too_deep(&name).into());
         }
         let code = [like_go::PRELUDE.as_bytes(), bytes].concat();
         let (context, _) = program.span_manager_mut().insert_source_context(code.len());
         let text = Text::new(&name, String::from_utf8_lossy(bytes).into_owned());
         self.sources.insert(context, Source { text, directory });
-        let loaded = program.load_source(context, &code, true, &name);
-        loaded.map_err(|error| {
-            complaint::load(&name, &error, |span| self.place(program, span)).into()
-        })
+        match program.load_source(context, &code, true, &name) {
+            Ok(thunk) => Ok(thunk),
+            Err(error) => {
+                Err(errors::load_failed(&name, &error, |span| self.locate(program, span)).into())
+            }
+        }
     }
 
+    /// The finding for an evaluation of `file` that failed.
     pub fn explain(
         &mut self,
         program: &Program<'p>,
         file: &Path,
         error: &EvalError,
     ) -> Box<Finding> {
-        let failure = self.failure.take();
-        let name = crate::source::name(file);
-        failure.unwrap_or_else(|| {
-            complaint::evaluation(&name, error, |span| self.place(program, span)).into()
-        })
+        if let Some(failure) = self.failure.take() {
+            return failure;
+        }
+        let name = paths::name(file);
+        errors::evaluation_failed(&name, error, |span| self.locate(program, span)).into()
     }
 
     /// A position with nothing to quote, since the line may hold a Secret's values.
-    fn place(&self, program: &Program<'p>, span: SpanId) -> Option<Span> {
+    fn locate(&self, program: &Program<'p>, span: SpanId) -> Option<Span> {
         let (context, start, _) = program.span_manager().get_span(span);
-        self.sources
-            .get(&context)
-            .map(|source| Span::point(&source.text, start.saturating_sub(like_go::PRELUDE.len())))
+        let source = self.sources.get(&context)?;
+        let offset = start.saturating_sub(like_go::PRELUDE.len());
+        Some(Span::point(&source.text, offset))
     }
 
+    /// The absolute path of the file that the import at `from` means.
     fn find(&mut self, program: &Program<'p>, from: SpanId, wanted: &str) -> Fallible<PathBuf> {
-        let importing = self.sources.get(&program.span_manager().get_span(from).0);
-        let mut refusal = None;
-        for directory in importing
-            .and_then(|source| source.directory.as_ref())
-            .into_iter()
-            .chain(&self.search)
-        {
+        let (context, _, _) = program.span_manager().get_span(from);
+        let own_directory = self
+            .sources
+            .get(&context)
+            .and_then(|source| source.directory.as_ref());
+        // A path that leaves the repository from one directory may be found from the next.
+        let mut first_refusal = None;
+        for directory in own_directory.into_iter().chain(&self.search_path) {
             let path = paths::join(directory, wanted);
-            match self.files.touch(&path) {
-                Ok(()) if path.is_file() => return Ok(path),
-                Ok(()) => {}
-                Err(outside) => refusal = refusal.or(Some(*outside)),
+            if let Err(refusal) = self.files.touch(&path) {
+                first_refusal.get_or_insert(*refusal);
+            } else if path.is_file() {
+                return Ok(path);
             }
         }
-        let missing = Finding::error(Code::Renderer, format!("Jsonnet can't find the import `{wanted}`"))
-            .help("it looks beside the importing file, in `directory.jsonnet.libs`, and in the app's directory");
-        Err(refusal
-            .unwrap_or(missing)
-            .at(self.place(program, from))
-            .into())
+        let finding = first_refusal.unwrap_or_else(|| errors::import_not_found(wanted));
+        Err(finding.at(self.locate(program, from)).into())
     }
 
-    fn data(&mut self, path: PathBuf) -> Fallible<Vec<u8>> {
-        if !self.data.contains_key(&path) {
-            self.data.insert(path.clone(), self.files.read(&path)?);
+    fn read_data(&mut self, path: PathBuf) -> Fallible<Vec<u8>> {
+        if let Some(bytes) = self.data_cache.get(&path) {
+            return Ok(bytes.clone());
         }
-        Ok(self.data[&path].clone())
+        let bytes = self.files.read(&path)?;
+        self.data_cache.insert(path, bytes.clone());
+        Ok(bytes)
     }
 
     fn fail(&mut self, failure: Box<Finding>) -> ImportError {
@@ -151,7 +156,7 @@ impl<'p, 'a> Importer<'p, 'a> {
     }
 }
 
-impl<'p> Callbacks<'p> for Importer<'p, '_> {
+impl<'p> Callbacks<'p> for Importer<'p, '_, '_> {
     fn import(
         &mut self,
         program: &mut Program<'p>,
@@ -159,11 +164,11 @@ impl<'p> Callbacks<'p> for Importer<'p, '_> {
         path: &str,
     ) -> Result<Thunk<'p>, ImportError> {
         if path == like_go::NAME {
-            return Ok(self.overrides.clone());
+            return Ok(self.std_overrides.clone());
         }
         self.find(program, from, path)
             .and_then(|path| self.load_file(program, &path))
-            .map_err(|why| self.fail(why))
+            .map_err(|failure| self.fail(failure))
     }
 
     fn import_str(
@@ -172,8 +177,8 @@ impl<'p> Callbacks<'p> for Importer<'p, '_> {
         from: SpanId,
         path: &str,
     ) -> Result<String, ImportError> {
-        self.import_bin(program, from, path)
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        let bytes = self.import_bin(program, from, path)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn import_bin(
@@ -183,8 +188,8 @@ impl<'p> Callbacks<'p> for Importer<'p, '_> {
         path: &str,
     ) -> Result<Vec<u8>, ImportError> {
         self.find(program, from, path)
-            .and_then(|path| self.data(path))
-            .map_err(|why| self.fail(why))
+            .and_then(|path| self.read_data(path))
+            .map_err(|failure| self.fail(failure))
     }
 
     fn trace(&mut self, _: &mut Program<'p>, message: &str, _: &[EvalStackTraceItem]) {
@@ -198,12 +203,11 @@ impl<'p> Callbacks<'p> for Importer<'p, '_> {
         _: InternedStr<'p>,
         arguments: &[Value<'p>],
     ) -> Result<Value<'p>, NativeError> {
-        let parsed = arguments
+        let text = arguments
             .first()
             .and_then(Value::to_string)
-            .and_then(|text| like_go::parse_yaml(&text));
-        parsed
-            .map(|json| Value::string(&json.to_string()))
-            .ok_or(NativeError)
+            .ok_or(NativeError)?;
+        let json = like_go::parse_yaml(&text).ok_or(NativeError)?;
+        Ok(Value::string(&json.to_string()))
     }
 }

@@ -1,4 +1,5 @@
-//! Mends the standard library where it would give other manifests than go-jsonnet, which Argo CD uses.
+//! Mends the standard library where it would give other manifests than go-jsonnet, which Argo CD
+//! uses.
 
 use serde_json::Value as Json;
 
@@ -16,28 +17,34 @@ pub const OVERRIDES: &str = "{
   parseYaml(str):: std.parseJson(std.native('<like go>')(str)),
 }";
 
-/// YAML 1.1, where `0644` is octal and `<<` merges. With any `---` it is a list, in which empty documents count.
+/// YAML 1.1, where `0644` is octal and `<<` merges. With any `---` it is a list, in which empty
+/// documents count.
 pub fn parse_yaml(text: &str) -> Option<Json> {
-    let one = |text: &str| {
-        let documents = yaml::read_whole(String::new(), text.into()).ok()?;
-        Some(
-            documents
-                .first()
-                .map_or(Json::Null, |document| document.root().to_json()),
-        )
-    };
-    let lines = format!("\n{text}");
-    let pieces: Vec<&str> = lines.split("\n---").collect();
+    // With a line break before it, a `---` on the first line is found like any other.
+    let padded = format!("\n{text}");
+    let pieces: Vec<&str> = padded.split("\n---").collect();
     if pieces.len() == 1 {
-        return one(text);
+        return parse_document(text);
     }
-    // Each piece but the last lost its line break to the split.
-    let ended = pieces
-        .iter()
-        .enumerate()
-        .map(|(at, &piece)| [piece, if at + 1 < pieces.len() { "\n" } else { "" }].concat());
-    ended
-        .skip(usize::from(text.starts_with("---")))
-        .map(|piece| one(&piece))
-        .collect()
+    let mut documents = Vec::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        if index == 0 && text.starts_with("---") {
+            continue;
+        }
+        let mut document = piece.to_string();
+        // Each piece but the last lost its line break to the split.
+        if index + 1 < pieces.len() {
+            document.push('\n');
+        }
+        documents.push(parse_document(&document)?);
+    }
+    Some(Json::Array(documents))
+}
+
+fn parse_document(text: &str) -> Option<Json> {
+    let documents = yaml::read_whole(String::new(), text.into()).ok()?;
+    match documents.first() {
+        Some(document) => Some(document.root().to_json()),
+        None => Some(Json::Null),
+    }
 }

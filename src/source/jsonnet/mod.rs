@@ -1,127 +1,159 @@
 //! Jsonnet files, evaluated in this process.
 
-mod complaint;
+mod errors;
 mod importer;
 mod like_go;
 mod nesting;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::{io, thread};
 
 use rsjsonnet_lang::arena::Arena;
 use rsjsonnet_lang::interner::InternedStr;
 use rsjsonnet_lang::program::{Program, Thunk, Value};
 
 use self::importer::Importer;
-use super::{Files, paths, rendered, repository};
+use super::context::Context;
+use super::files::{Files, rendered_input};
+use super::paths;
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::Input;
 use crate::limits::JSONNET_DEPTH;
-use crate::settings::Settings;
-use crate::settings::sources::Pair;
+use crate::settings::shape::Pair;
 
-/// The library's parser recurses. This holds [`JSONNET_DEPTH`] levels of it, and only the part in use takes memory.
+/// The library's parser recurses. This holds [`JSONNET_DEPTH`] levels of it, and only the part in
+/// use takes memory.
 const STACK_BYTES: usize = 64 << 20;
+
+/// An external variable or a top-level argument.
+type Variable<'p> = (InternedStr<'p>, Thunk<'p>);
+
+#[derive(Debug, thiserror::Error)]
+enum ThreadError {
+    #[error(transparent)]
+    Spawn(#[from] io::Error),
+    #[error("the evaluator gave up")]
+    Panicked,
+}
 
 /// One input for each file. They share their imports, which are evaluated once.
 pub fn render(
     app: &Path,
-    programs: &[PathBuf],
-    settings: &Settings,
+    jsonnet_files: &[PathBuf],
+    context: Context,
     files: &mut Files,
 ) -> Fallible<Vec<Input>> {
-    if programs.is_empty() {
+    if jsonnet_files.is_empty() {
         return Ok(Vec::new());
     }
-    let evaluated = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let running = thread.spawn_scoped(scope, || evaluate_all(app, programs, settings, files));
-        running
-            .map_err(|error| error.to_string())?
-            .join()
-            .map_err(|_| "the evaluator gave up".to_owned())
+    let span = tracing::info_span!("jsonnet", path = %app.display());
+    let result = on_large_stack(|| {
+        let _span = span.entered();
+        evaluate_all(app, jsonnet_files, context, files)
     });
-    evaluated.map_err(|problem| {
-        Finding::error(Code::Renderer, format!("can't evaluate Jsonnet: {problem}"))
-    })?
+    match result {
+        Ok(evaluated) => evaluated,
+        Err(error) => {
+            let message = format!("can't evaluate Jsonnet: {error}");
+            Err(Finding::error(Code::Renderer, message).into())
+        }
+    }
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, ThreadError> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let worker = builder.spawn_scoped(scope, work)?;
+        worker.join().map_err(|_| ThreadError::Panicked)
+    })
 }
 
 fn evaluate_all(
     app: &Path,
-    programs: &[PathBuf],
-    settings: &Settings,
+    jsonnet_files: &[PathBuf],
+    context: Context,
     files: &mut Files,
 ) -> Fallible<Vec<Input>> {
-    let (jsonnet, root) = (
-        &settings.directory.jsonnet,
-        repository::root(app, settings, files),
-    );
-    let libraries = jsonnet
-        .libs
-        .iter()
-        .map(|library| paths::join(&root, library.trim_start_matches('/')));
-    let search: Vec<PathBuf> = [paths::real(app)]
-        .into_iter()
-        .chain(libraries)
-        .rev()
-        .collect();
-    search
-        .iter()
-        .try_for_each(|directory| files.touch(directory))?;
+    let settings = &context.settings.directory.jsonnet;
+    let search_path = search_path(app, context);
+    for directory in &search_path {
+        files.touch(directory)?;
+    }
 
     let arena = Arena::new();
     let mut program = Program::new(&arena);
-    let mut importer = Importer::new(&mut program, search, files)?;
+    let mut importer = Importer::new(&mut program, search_path, files)?;
     program.set_max_stack(JSONNET_DEPTH);
-    for (name, value) in variables(&jsonnet.ext_vars, settings, &mut program, &mut importer)? {
+    for (name, value) in load_variables(&settings.ext_vars, context, &mut program, &mut importer)? {
         program.add_ext_var(name, &value);
     }
-    let arguments = variables(&jsonnet.tlas, settings, &mut program, &mut importer)?;
+    let arguments = load_variables(&settings.tlas, context, &mut program, &mut importer)?;
     let mut inputs = Vec::new();
-    for path in programs {
-        let file = importer.load_file(&mut program, path)?;
-        let value = match program.eval_value(&file, &mut importer) {
-            Ok(function) if function.is_function() => {
-                program.eval_call(&file, &[], &arguments, &mut importer)
-            }
-            value => value,
-        };
-        let value = value.map_err(|error| importer.explain(&program, path, &error))?;
-        let mut output = Vec::new();
-        for object in value.to_array().unwrap_or_else(|| vec![value]) {
-            let json = program
-                .manifest_json(&object, true)
-                .map_err(|error| importer.explain(&program, path, &error))?;
-            let name = format!("the output of {}", super::name(path));
-            output.extend(
-                importer
-                    .files
-                    .take(&name, format!("---\n{json}\n").as_bytes(), 0)?,
-            );
-        }
-        inputs.push(rendered(path, output));
+    for path in jsonnet_files {
+        inputs.push(evaluate(path, &arguments, &mut program, &mut importer)?);
     }
     Ok(inputs)
 }
 
-/// Of a name that is given twice, the last counts.
-fn variables<'p>(
-    pairs: &[Pair],
-    settings: &Settings,
+/// Where imports are sought, best first: the last library wins, and the app's directory is last.
+fn search_path(app: &Path, context: Context) -> Vec<PathBuf> {
+    let root = context.repository_root(app);
+    let mut directories = Vec::new();
+    for library in context.settings.directory.jsonnet.libs.iter().rev() {
+        directories.push(paths::join(&root, library.trim_start_matches('/')));
+    }
+    directories.push(context.checkout.real(app));
+    directories
+}
+
+/// A file gives one object or a list of them, or is a function that does.
+fn evaluate<'p>(
+    path: &Path,
+    arguments: &[Variable<'p>],
     program: &mut Program<'p>,
-    importer: &mut Importer<'p, '_>,
-) -> Fallible<Vec<(InternedStr<'p>, Thunk<'p>)>> {
-    let last: BTreeMap<&str, &Pair> = pairs
-        .iter()
-        .map(|pair| (pair.name.as_str(), pair))
-        .collect();
-    let variable = |(name, pair): (&str, &Pair)| {
-        let value = settings.substitute(&pair.value);
-        let value = match pair.marked {
-            true => importer.load(program, format!("<code of {name}>"), None, value.as_bytes())?,
-            false => program.value_to_thunk(&Value::string(&value)),
+    importer: &mut Importer<'p, '_, '_>,
+) -> Fallible<Input> {
+    let file = importer.load_file(program, path)?;
+    let mut result = program.eval_value(&file, importer);
+    if result.as_ref().is_ok_and(Value::is_function) {
+        result = program.eval_call(&file, &[], arguments, importer);
+    }
+    let value = result.map_err(|error| importer.explain(program, path, &error))?;
+
+    let name = format!("the output of {}", paths::name(path));
+    let mut output = Vec::new();
+    for object in value.to_array().unwrap_or_else(|| vec![value]) {
+        let json = program
+            .manifest_json(&object, true)
+            .map_err(|error| importer.explain(program, path, &error))?;
+        let document = format!("---\n{json}\n");
+        // This counts it against the size limit.
+        output.extend(importer.files.read_stream(&name, document.as_bytes())?);
+    }
+    Ok(rendered_input(path, output))
+}
+
+/// Of a name that is given twice, the last counts.
+fn load_variables<'p>(
+    pairs: &[Pair],
+    context: Context,
+    program: &mut Program<'p>,
+    importer: &mut Importer<'p, '_, '_>,
+) -> Fallible<Vec<Variable<'p>>> {
+    let mut by_name = BTreeMap::new();
+    for pair in pairs {
+        by_name.insert(pair.name.as_str(), pair);
+    }
+    let mut variables = Vec::new();
+    for (name, pair) in by_name {
+        let text = context.substitute(&pair.value);
+        let value = if pair.marked {
+            importer.load(program, format!("<code of {name}>"), None, text.as_bytes())?
+        } else {
+            program.value_to_thunk(&Value::string(&text))
         };
-        Ok((program.intern_str(name), value))
-    };
-    last.into_iter().map(variable).collect()
+        variables.push((program.intern_str(name), value));
+    }
+    Ok(variables)
 }

@@ -1,6 +1,6 @@
 //! Measures how deep a Jsonnet file nests, before a parser that recurses gets to see it.
 
-use std::mem::replace;
+use std::mem;
 
 use rsjsonnet_lang::arena::Arena;
 use rsjsonnet_lang::interner::StrInterner;
@@ -14,52 +14,58 @@ struct Level {
     is_object: bool,
     /// The depth at the start of each item.
     start: usize,
-    /// The depth here. A keyword that takes the rest of an expression adds to it, as in a chain of `else if`.
+    /// The depth here. A keyword that takes the rest of an expression adds to it, as in a chain of
+    /// `else if`.
     depth: usize,
-    /// The depth of the expression just read, which each `.field`, `[index]` or `(call)` pushes further down.
+    /// The depth of the expression just read, which each `.field`, `[index]` or `(call)` pushes
+    /// further down.
     operand: usize,
     deepest: usize,
     /// How many `local` and `assert` still wait for their `;`. Until then a comma ends no item.
-    open: usize,
+    open_statements: usize,
 }
 
 /// Never less than the levels that the parser would recurse.
 pub fn depth(source: &[u8]) -> usize {
-    let (arena, interner, mut spans) = (Arena::new(), StrInterner::new(), SpanManager::new());
+    let arena = Arena::new();
+    let interner = StrInterner::new();
+    let mut spans = SpanManager::new();
     let (context, _) = spans.insert_source_context(source.len());
     // What can't be split into tokens never reaches the parser.
     let tokens =
         Lexer::new(&arena, &arena, &interner, &mut spans, context, source).lex_to_eof(false);
-    let (mut outer, mut level, mut deepest, mut previous) = (Vec::new(), Level::default(), 0, None);
+    let mut outer_levels = Vec::new();
+    let mut level = Level::default();
+    let mut deepest = 0;
+    let mut previous = None;
     for token in tokens.unwrap_or_default() {
-        let token = if let TokenKind::Simple(token) = token.kind {
-            Some(token)
-        } else {
-            None
+        let token = match token.kind {
+            TokenKind::Simple(token) => Some(token),
+            _ => None,
         };
         match token {
             Some(Token::LeftBrace | Token::LeftBracket | Token::LeftParen) => {
-                let (is_object, start) = (token == Some(Token::LeftBrace), level.depth + 1);
-                outer.push(replace(
-                    &mut level,
-                    Level {
-                        is_object,
-                        start,
-                        depth: start,
-                        ..Level::default()
-                    },
-                ));
+                let inner = Level {
+                    is_object: token == Some(Token::LeftBrace),
+                    start: level.depth + 1,
+                    depth: level.depth + 1,
+                    ..Level::default()
+                };
+                outer_levels.push(mem::replace(&mut level, inner));
             }
             Some(Token::RightBrace | Token::RightBracket | Token::RightParen) => {
-                let inner = replace(&mut level, outer.pop().unwrap_or_default());
+                let inner = mem::replace(&mut level, outer_levels.pop().unwrap_or_default());
                 level.operand = inner.deepest.max(level.operand + 1);
             }
             Some(Token::Dot | Token::In) => level.operand = level.operand.max(level.depth) + 1,
             Some(Token::Local | Token::Assert) => {
+                // As a member of an object, it ends at a comma and has no `;`.
                 let is_member = level.is_object
-                    && level.open == 0
+                    && level.open_statements == 0
                     && matches!(previous, Some(Token::LeftBrace | Token::Comma));
-                level.open += usize::from(!is_member);
+                if !is_member {
+                    level.open_statements += 1;
+                }
                 level.depth += 1;
             }
             Some(
@@ -73,15 +79,18 @@ pub fn depth(source: &[u8]) -> usize {
                 level.depth += 1;
             }
             Some(Token::Semicolon) => {
-                (level.open, level.operand) = (level.open.saturating_sub(1), 0)
+                level.open_statements = level.open_statements.saturating_sub(1);
+                level.operand = 0;
             }
-            Some(Token::Comma) if level.open == 0 => {
-                (level.depth, level.operand) = (level.start, 0)
+            Some(Token::Comma) if level.open_statements == 0 => {
+                level.depth = level.start;
+                level.operand = 0;
             }
             _ => {}
         }
         level.deepest = level.deepest.max(level.depth).max(level.operand);
-        (deepest, previous) = (deepest.max(level.deepest), token);
+        deepest = deepest.max(level.deepest);
+        previous = token;
     }
     deepest
 }

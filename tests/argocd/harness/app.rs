@@ -14,7 +14,8 @@ use crate::support::{Run, dag, run};
 
 const REFRESH: &str = "argocd.argoproj.io/refresh";
 
-/// Its name is also that of its directory in git and of its namespace. Labels such as `Job/migrate` are in that one.
+/// Its name is also that of its directory in git and of its namespace. Labels such as `Job/migrate`
+/// are in that one.
 pub struct App {
     pub name: String,
     pub repository: Repository,
@@ -31,7 +32,11 @@ impl App {
         cluster().api.create(&object(&format!("Namespace/{name}")));
         let source =
             json!({"repoURL": repository.url(), "path": name, "plugin": {"name": "argocd-dag"}});
-        let spec = json!({"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": name}});
+        let spec = json!({
+            "project": "default",
+            "source": source,
+            "destination": {"name": "in-cluster", "namespace": name},
+        });
         let manifest = named(&format!("Application/argocd/{name}")).with("spec", spec);
         Self {
             name: name.to_owned(),

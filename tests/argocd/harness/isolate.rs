@@ -1,8 +1,9 @@
 //! Moves the test run into Linux namespaces of its own.
 //!
-//! The application controller serves its metrics on every interface and has no setting against it, so the run gets a
-//! network with only loopback. And the servers outlive each test, so it is the kernel that stops them: when the first
-//! process of a PID namespace ends, for whatever reason, so do all the others.
+//! The application controller serves its metrics on every interface and has no setting against it,
+//! so the run gets a network with only loopback. And the servers outlive each test, so it is the
+//! kernel that stops them: when the first process of a PID namespace ends, for whatever reason, so
+//! do all the others.
 
 use std::env;
 use std::os::unix::process::CommandExt;
@@ -29,7 +30,8 @@ pub fn enter() {
         "--kill-child",
         "--mount-proc",
     ]);
-    // The first process gets only the signals that it handles. `timeout` handles Ctrl-C, and passes it on.
+    // The first process gets only the signals that it handles. `timeout` handles Ctrl-C, and passes
+    // it on.
     command
         .args(["timeout", "--foreground", "1h"])
         .arg(env::current_exe().unwrap())

@@ -16,8 +16,13 @@ impl<'a> Operation<'a> {
         let id = format!("{:x}", fastrand::u64(..));
         let sync = json!({"revision": app.repository.head(), "prune": true});
         app.until(|app| app["operation"].is_null());
-        let operation = json!({"sync": sync, "retry": {"limit": retries}, "info": [{"name": "id", "value": id}]});
-        // Argo CD's API server clears the last result too. If it stays, the new sync may take it for its own.
+        let operation = json!({
+            "sync": sync,
+            "retry": {"limit": retries},
+            "info": [{"name": "id", "value": id}],
+        });
+        // Argo CD's API server clears the last result too. If it stays, the new sync may take it
+        // for its own.
         app.patch(&json!({"operation": operation, "status": {"operationState": null}}));
         Self { app, id }
     }

@@ -1,4 +1,5 @@
-//! Starts Argo CD on the control plane: Redis, the repo server, the plugin's sidecar and the application controller.
+//! Starts Argo CD on the control plane: Redis, the repo server, the plugin's sidecar and the
+//! application controller.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -124,7 +125,8 @@ fn start_sidecar(cluster: &Cluster) -> Process {
 }
 
 fn start_repo_server(cluster: &Cluster, port: u16, redis: &str) -> Process {
-    // Argo CD's image has a script that prints a commit's signature, and every render calls it. No commit here has one.
+    // Argo CD's image has a script that prints a commit's signature, and every render calls it. No
+    // commit here has one.
     let scripts = cluster.workspace.directory("state/scripts");
     let path = std::env::var("PATH").unwrap();
     let silent = std::env::split_paths(&path)

@@ -65,15 +65,26 @@ impl App {
     fn database(&mut self, rng: &mut Rng) -> String {
         let mut needs = Vec::new();
         if rng.bool() {
-            let spec = json!({"group": "postgresql.cnpg.io", "scope": "Namespaced", "names": {"kind": "Cluster", "plural": "clusters"}});
+            let spec = json!({
+                "group": "postgresql.cnpg.io",
+                "scope": "Namespaced",
+                "names": {"kind": "Cluster", "plural": "clusters"},
+            });
             self.add(
                 object("CustomResourceDefinition/clusters.postgresql.cnpg.io").with("spec", spec),
                 &[],
             );
             needs.push(self.operator("cluster", "postgresql.cnpg.io", "clusters/status"));
             if rng.bool() {
-                let rule = json!({"apiGroups": ["postgresql.cnpg.io"], "resources": ["clusters"], "operations": ["CREATE"]});
-                let webhook = json!({"clientConfig": {"service": {"name": "cluster-operator", "namespace": "shop"}}, "rules": [rule]});
+                let rule = json!({
+                    "apiGroups": ["postgresql.cnpg.io"],
+                    "resources": ["clusters"],
+                    "operations": ["CREATE"],
+                });
+                let webhook = json!({
+                    "clientConfig": {"service": {"name": "cluster-operator", "namespace": "shop"}},
+                    "rules": [rule],
+                });
                 let service = self.add(object("Service/shop/cluster-operator"), &[]);
                 let guard = self.add(
                     object("ValidatingWebhookConfiguration/cluster-operator")

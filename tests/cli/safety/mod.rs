@@ -90,7 +90,8 @@ fn outcome(seed: u64, args: &[&str]) -> Result<(), String> {
             done.stderr
         )
     })?;
-    // `PruneLast` makes Argo CD wait for the last wave too, which no order can spare an app that is never healthy.
+    // `PruneLast` makes Argo CD wait for the last wave too, which no order can spare an app that is
+    // never healthy.
     if app
         .sick
         .iter()

@@ -1,7 +1,9 @@
-//! A model of Argo CD's sync, and of when each kind turns healthy. It shares nothing with the planner's rules.
+//! A model of Argo CD's sync, and of when each kind turns healthy. It shares nothing with the
+//! planner's rules.
 //!
-//! What no manifest shows is given by convention: a Deployment `X-operator` runs the kind `X` in lower case, a
-//! Cluster makes the Secret `NAME-app`, and the label `sick` marks an object that is Degraded whatever happens.
+//! What no manifest shows is given by convention: a Deployment `X-operator` runs the kind `X` in
+//! lower case, a Cluster makes the Secret `NAME-app`, and the label `sick` marks an object that is
+//! Degraded whatever happens.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,9 +11,9 @@ use serde_json::Value;
 
 use crate::support::{annotation, name, wave};
 
-const KIND_ORDER: &str = "Namespace ServiceAccount Secret ConfigMap StorageClass PersistentVolumeClaim \
-    CustomResourceDefinition ClusterRole ClusterRoleBinding Service Deployment HorizontalPodAutoscaler StatefulSet Job \
-    CronJob Ingress APIService";
+const KIND_ORDER: &str = "Namespace ServiceAccount Secret ConfigMap StorageClass \
+    PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Service \
+    Deployment HorizontalPodAutoscaler StatefulSet Job CronJob Ingress APIService";
 
 pub fn label(object: &Value) -> String {
     format!("{}/{}", kind(object), name(object))
@@ -42,7 +44,8 @@ fn runs_pods(object: &Value) -> bool {
 #[derive(Clone, Default)]
 pub struct Cluster {
     live: BTreeMap<String, Value>,
-    /// Every object of the commit being synced. What is not among them is taken to be in the cluster already.
+    /// Every object of the commit being synced. What is not among them is taken to be in the
+    /// cluster already.
     wanted: BTreeSet<String>,
     healthy: BTreeSet<String>,
 }
@@ -231,7 +234,8 @@ impl Cluster {
                 };
                 all(&["configMapRef", "name"], &|name| self.has(format!("ConfigMap/{name}")))
                     && all(&["secretRef", "name"], &secret)
-                    && all(&["claimName"], &|name| self.is_up(format!("PersistentVolumeClaim/{name}")))
+                    && all(&["claimName"], &|name| self
+                        .is_up(format!("PersistentVolumeClaim/{name}")))
                     && all(&["serviceAccountName"], &rights)
                     // An operator patches its own webhook configuration before it is ready.
                     && self.has(format!("ValidatingWebhookConfiguration/{}", name(object)))

@@ -1,158 +1,153 @@
-//! The arrows of an SVG, and their legend.
+//! The arrows of an SVG.
 
 use std::ops::Range;
 
-use super::{MARGIN, escape, text_width};
-use crate::report::picture::layout::{self, Layout, SHAPE_HEIGHT};
-use crate::report::picture::{Arrow, Mark, Picture, Stroke, colour};
+use super::text::escape;
+use crate::report::picture::labels::arrow_tooltip;
+use crate::report::picture::layout::{Layout, SHAPE_HEIGHT};
+use crate::report::picture::model::{ArrowKind, Highlight, Picture, ShapeId};
+use crate::report::picture::palette::{arrow_colour, highlight_class};
+
+/// The level stretch that gives a head room to be straight.
+const HEAD_LENGTH: f64 = 8.0;
+/// An arrow that runs back meets its left shape this far below those that leave it.
+const BACK_ARROW_OFFSET: f64 = 10.0;
+/// How much of a shape's side the arrows may fan out over, and how far apart they are at most.
+const FAN_HEIGHT: f64 = SHAPE_HEIGHT - 12.0;
+const MAX_PORT_GAP: f64 = 10.0;
 
 pub fn draw(picture: &Picture, layout: &Layout, lanes: &[Range<f64>]) -> String {
-    let mut out = String::new();
     let ports = ports(picture, layout);
-    for (at, arrow) in picture.arrows.iter().enumerate() {
+    let mut out = String::new();
+    for (index, arrow) in picture.arrows.iter().enumerate() {
+        let style = style_attributes(arrow.kind, arrow.highlight, arrow.is_mutual);
+        let path = path_data(&points(picture, layout, lanes, index, ports[index]));
+        let tooltip = escape(&arrow_tooltip(arrow));
         out += &format!(
-            "<path {} data-from=\"{}\" data-to=\"{}\" d=\"{}\"><title>{}</title></path>\n",
-            look(arrow.stroke, arrow.mark, arrow.is_mutual),
-            arrow.from,
-            arrow.to,
-            path(
-                picture,
-                arrow,
-                lanes,
-                layout,
-                (&layout.routes[at], ports[at])
-            ),
-            escape(&arrow.words()),
+            "<path {style} data-from=\"{}\" data-to=\"{}\" d=\"{path}\">\
+             <title>{tooltip}</title></path>\n",
+            arrow.from, arrow.to,
         );
     }
     out
 }
 
-/// Where each arrow meets its right end. Those of one shape fan out, in the order in which they come.
+/// An arrow on the last stretch to its right end. These sort by shape, and then from the top.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Arrival {
+    shape: ShapeId,
+    from_y: i64,
+    arrow_index: usize,
+}
+
+/// The height at which each arrow meets its right end. Those of one shape fan out, in the order in
+/// which they come.
 fn ports(picture: &Picture, layout: &Layout) -> Vec<f64> {
-    let coming = |(at, arrow): (usize, &Arrow)| {
-        let (left, right) = layout::ends(picture, arrow);
-        (
-            right,
-            layout.routes[at]
-                .last()
-                .map_or(layout.shapes[left], |crossing| crossing.1) as i64,
-            at,
-        )
-    };
-    let mut arrivals: Vec<(usize, i64, usize)> =
-        picture.arrows.iter().enumerate().map(coming).collect();
+    let mut arrivals = Vec::new();
+    for (arrow_index, arrow) in picture.arrows.iter().enumerate() {
+        let (left, right) = picture.left_and_right(arrow);
+        let from_y = match layout.routes[arrow_index].last() {
+            Some(waypoint) => waypoint.y,
+            None => layout.shape_y[left],
+        };
+        arrivals.push(Arrival {
+            shape: right,
+            from_y: from_y as i64,
+            arrow_index,
+        });
+    }
     arrivals.sort_unstable();
+
     let mut ports = vec![0.0; arrivals.len()];
-    for fan in arrivals.chunk_by(|one, other| one.0 == other.0) {
-        let step = ((SHAPE_HEIGHT - 12.0) / fan.len() as f64).min(10.0);
-        for (number, &(right, _, at)) in fan.iter().enumerate() {
-            ports[at] = (layout.shapes[right]
-                + step * (number as f64 - (fan.len() - 1) as f64 / 2.0))
-                .round();
+    for fan in arrivals.chunk_by(|a, b| a.shape == b.shape) {
+        let gap = (FAN_HEIGHT / fan.len() as f64).min(MAX_PORT_GAP);
+        let middle_position = (fan.len() - 1) as f64 / 2.0;
+        for (position, arrival) in fan.iter().enumerate() {
+            let offset = gap * (position as f64 - middle_position);
+            ports[arrival.arrow_index] = (layout.shape_y[arrival.shape] + offset).round();
         }
     }
     ports
 }
 
-/// Straight through each lane, and curved between them.
-fn path(
+#[derive(Clone, Copy, PartialEq)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+/// An arrow's course from its tail to its head: pairs of points, each the ends of a level stretch.
+fn points(
     picture: &Picture,
-    arrow: &Arrow,
-    lanes: &[Range<f64>],
     layout: &Layout,
-    (route, port): (&[(usize, f64)], f64),
-) -> String {
-    let (left, right) = layout::ends(picture, arrow);
-    let is_back = left != arrow.from;
-    let (start, end) = (
-        lanes[picture.shapes[left].lane].end,
-        lanes[picture.shapes[right].lane].start,
-    );
-    let y = layout.shapes[left] + if is_back { 10.0 } else { 0.0 };
-    // Pairs of points, each the ends of a level stretch. The first and the last give a head room to be straight.
-    let mut points = vec![
-        (start, y),
-        (
-            start + if is_back || arrow.is_mutual { 8.0 } else { 0.0 },
-            y,
-        ),
-    ];
-    points.extend(
-        route
-            .iter()
-            .flat_map(|&(lane, y)| [(lanes[lane].start, y), (lanes[lane].end, y)]),
-    );
-    points.extend([(end - 8.0, port), (end, port)]);
-    if is_back {
+    lanes: &[Range<f64>],
+    arrow_index: usize,
+    port: f64,
+) -> Vec<Point> {
+    let arrow = &picture.arrows[arrow_index];
+    let (left, right) = picture.left_and_right(arrow);
+    let runs_back = left != arrow.from;
+    let left_x = lanes[picture.shapes[left].lane].end;
+    let right_x = lanes[picture.shapes[right].lane].start;
+    let left_y = layout.shape_y[left] + if runs_back { BACK_ARROW_OFFSET } else { 0.0 };
+    let has_left_head = runs_back || arrow.is_mutual;
+    let left_head_length = if has_left_head { HEAD_LENGTH } else { 0.0 };
+
+    let mut points = Vec::new();
+    points.extend(level_stretch(left_x..left_x + left_head_length, left_y));
+    for waypoint in &layout.routes[arrow_index] {
+        points.extend(level_stretch(lanes[waypoint.lane].clone(), waypoint.y));
+    }
+    points.extend(level_stretch(right_x - HEAD_LENGTH..right_x, port));
+    if runs_back {
         points.reverse();
     }
-    let mut path = format!("M{} {}", points[0].0, points[0].1);
-    for pair in points.windows(2).filter(|pair| pair[0] != pair[1]) {
-        let ((from_x, from_y), (x, y)) = (pair[0], pair[1]);
-        let middle = from_x.midpoint(x).round();
-        path += &if from_y == y {
-            format!("H{x}")
+    points
+}
+
+fn level_stretch(extent: Range<f64>, y: f64) -> [Point; 2] {
+    [Point { x: extent.start, y }, Point { x: extent.end, y }]
+}
+
+/// Straight through each lane, and curved between them.
+fn path_data(points: &[Point]) -> String {
+    let mut path = format!("M{} {}", points[0].x, points[0].y);
+    for pair in points.windows(2) {
+        let (from, to) = (pair[0], pair[1]);
+        if from == to {
+            continue;
+        }
+        if from.y == to.y {
+            path += &format!("H{}", to.x);
         } else {
-            format!("C{middle} {from_y} {middle} {y} {x} {y}")
-        };
+            let middle = from.x.midpoint(to.x).round();
+            path += &format!("C{middle} {} {middle} {} {} {}", from.y, to.y, to.x, to.y);
+        }
     }
     path
 }
 
-fn look(stroke: Stroke, mark: Mark, is_mutual: bool) -> String {
-    let (colour, class) = (
-        colour(stroke, mark),
-        format!("arrow {} {}", stroke.name(), mark.name()),
-    );
-    let head = format!("url(#head-{})", &colour[1..]);
-    let start = if is_mutual {
-        format!(" marker-start=\"{head}\"")
-    } else {
-        String::new()
+pub fn style_attributes(kind: ArrowKind, highlight: Highlight, is_mutual: bool) -> String {
+    let kind_class = match kind {
+        ArrowKind::Declared => "declared",
+        ArrowKind::Gate => "gate",
+        ArrowKind::Inferred => "inferred",
     };
-    format!(
-        "class=\"{}\" stroke=\"{colour}\" marker-end=\"{head}\"{start}",
-        class.trim_end()
-    )
-}
-
-/// Every sort of arrow, as the legend names it.
-const SORTS: [(&str, Stroke, Mark); 5] = [
-    ("declared", Stroke::Declared, Mark::None),
-    ("inferred", Stroke::Inferred, Mark::None),
-    ("gate", Stroke::Gate, Mark::None),
-    ("critical path", Stroke::Declared, Mark::Critical),
-    ("cycle", Stroke::Declared, Mark::Loop),
-];
-
-pub fn heads() -> String {
-    let head = |(_, stroke, mark)| {
-        let colour = colour(stroke, mark);
-        format!(
-            "<marker id=\"head-{}\" markerUnits=\"userSpaceOnUse\" markerWidth=\"9\" markerHeight=\"8\" refX=\"8\" \
-             refY=\"4\" orient=\"auto-start-reverse\"><path d=\"M0 0L9 4L0 8z\" fill=\"{colour}\"/></marker>\n",
-            &colour[1..]
-        )
-    };
-    SORTS.map(head).concat()
-}
-
-/// The sorts that the picture has, and where the last one ends.
-pub fn legend(picture: &Picture, y: f64) -> (String, f64) {
-    let is_used = |&(_, stroke, mark): &(&str, Stroke, Mark)| match mark {
-        Mark::None => picture.arrows.iter().any(|arrow| arrow.stroke == stroke),
-        _ => picture.shapes.iter().any(|shape| shape.mark == mark),
-    };
-    let (mut out, mut x) = ("<g class=\"legend\">\n".to_owned(), MARGIN);
-    for (name, stroke, mark) in SORTS.into_iter().filter(is_used) {
-        let look = look(stroke, mark, false);
-        out += &format!(
-            "<path {look} d=\"M{x} {y}h34\"/><text x=\"{}\" y=\"{}\">{name}</text>\n",
-            x + 42.0,
-            y + 4.0
-        );
-        x += 42.0 + text_width(name, 12.0) + 20.0;
+    let mut classes = vec!["arrow", kind_class];
+    if let Some(class) = highlight_class(highlight) {
+        classes.push(class);
     }
-    (out + "</g>\n", x)
+    let classes = classes.join(" ");
+    let colour = arrow_colour(kind, highlight);
+    let head = format!("url(#{})", marker_id(colour));
+    let mut attributes = format!("class=\"{classes}\" stroke=\"{colour}\" marker-end=\"{head}\"");
+    if is_mutual {
+        attributes += &format!(" marker-start=\"{head}\"");
+    }
+    attributes
+}
+
+/// A head doesn't take its arrow's colour, so there is a marker for each colour.
+pub fn marker_id(colour: &str) -> String {
+    format!("head-{}", colour.trim_start_matches('#'))
 }

@@ -1,0 +1,7 @@
+//! The user's objects, and the ways to find one. Gates are not among them: nothing refers to one.
+
+mod index;
+mod store;
+
+pub use index::{Entry, Naming};
+pub use store::Catalog;

@@ -1,0 +1,144 @@
+//! Messages about declarations that can't hold.
+
+use super::dependency::Dependency;
+use crate::app::model::App;
+use crate::app::resolve::Question;
+use crate::app::resource::Resource;
+use crate::argocd::HOOK;
+use crate::argocd::phase::{self, Phase};
+use crate::declare::written::Written;
+use crate::finding::{Code, Finding, Severity};
+use crate::graph::ItemId;
+use crate::k8s::selector::Selector;
+use crate::limits;
+
+/// `Job/migrate (PreSync)`
+pub fn with_phases(resource: &Resource) -> String {
+    if !resource.is_applied() {
+        return format!("{} (never applied)", resource.label);
+    }
+    let phases: Vec<&str> = resource.phases.iter().map(Phase::name).collect();
+    format!("{} ({})", resource.label, phases.join(", "))
+}
+
+/// How to get an object and what it needs into one phase.
+pub fn phase_fixes(needer: &Resource, needed: &Resource) -> String {
+    let fix = |moved: &Resource, other: &Resource| {
+        let key = if moved.is_hook {
+            "argocd-dag/phase"
+        } else {
+            HOOK
+        };
+        let phase = other.phases.first().unwrap_or(Phase::Sync);
+        format!("give {} `{key}: {}`", moved.label, phase.name())
+    };
+    // To move a hook is the smaller change, so that comes first.
+    let (first, second) = if needer.is_hook {
+        (needer, needed)
+    } else {
+        (needed, needer)
+    };
+    format!(
+        "no wave can order that; {}, or {}",
+        fix(first, second),
+        fix(second, first)
+    )
+}
+
+/// An error at a declaration, about one of its matches.
+fn error(
+    code: Code,
+    message: String,
+    app: &App,
+    dependency: &Dependency,
+    other: ItemId,
+) -> Finding {
+    Finding::error(code, message)
+        .at_item(dependency.origin.span.clone(), &dependency.origin.text)
+        .about(app[dependency.dependent].key(), app[other].label.clone())
+}
+
+pub(super) fn after_last(app: &App, dependency: &Dependency, last: ItemId) -> Finding {
+    let dependent = &app[dependency.dependent].label;
+    let message = format!(
+        "{dependent} depends on {}, which is marked `last`",
+        app[last].label
+    );
+    error(Code::AfterLast, message, app, dependency, last)
+        .label(
+            app[last].last().cloned(),
+            None,
+            "nothing in its phase comes after this",
+        )
+        .help("remove `last` or the dependency, or make the dependent a PostSync hook")
+}
+
+pub(super) fn never_applied(app: &App, dependency: &Dependency, other: ItemId) -> Finding {
+    let message = format!(
+        "{} depends on {}, which a successful sync never applies",
+        app[dependency.dependent].label, app[other].label
+    );
+    let object = &app[other].object;
+    error(Code::NeverApplied, message, app, dependency, other)
+        .label(
+            object.span(),
+            None,
+            format!("it has `{}`", phase::written_hook(object)),
+        )
+        .help("remove the dependency, or make that object a PreSync or Sync hook")
+}
+
+pub(super) fn later_phase(app: &App, dependency: &Dependency, other: ItemId) -> Finding {
+    let (needer, needed) = (&app[dependency.dependent], &app[other]);
+    let message = format!(
+        "{} needs {}, which runs in a later phase",
+        with_phases(needer),
+        with_phases(needed)
+    );
+    error(Code::LaterPhase, message, app, dependency, other).help(phase_fixes(needer, needed))
+}
+
+pub(super) fn no_shared_phase(app: &App, dependency: &Dependency, other: ItemId) -> Finding {
+    let message = format!(
+        "{} can't share a wave with {}",
+        with_phases(&app[dependency.dependent]),
+        with_phases(&app[other])
+    );
+    let code = if app[other].is_applied() {
+        Code::LaterPhase
+    } else {
+        Code::NeverApplied
+    };
+    error(code, message, app, dependency, other)
+        .help("waves count within a phase; move one of them with `argocd-dag/phase`")
+}
+
+pub(super) fn self_reference(resource: &Resource, question: &Question) -> Finding {
+    Finding::error(Code::SelfReference, format!("{} itself", question.lead_in))
+        .at_item(question.span.cloned(), question.text)
+        .help("remove the reference, or give the kind and namespace of the object that you mean")
+        .about(resource.key(), None)
+}
+
+pub(super) fn selects_nothing(
+    resource: &Resource,
+    selector: &Written<Selector>,
+    severity: Severity,
+) -> Finding {
+    let message = format!(
+        "{} depends on `{}`, which matches no other object",
+        resource.label, selector.text
+    );
+    Finding::new(severity, Code::MissingReference, message)
+        .at_item(selector.span.clone(), &selector.text)
+        .help("a selector reads the objects' own `metadata.labels`, not those of their pods")
+        .about(resource.key(), selector.text.clone())
+}
+
+pub(super) fn too_many_comparisons(resource: &Resource) -> Finding {
+    let limit = limits::COMPARISONS;
+    let message = format!("references need more than the limit of {limit} comparisons");
+    Finding::error(Code::Limit, message)
+        .at(resource.object.span())
+        .help("let objects share one selector or glob, or start globs with a fixed text")
+}

@@ -1,0 +1,10 @@
+//! The edges that users declare. None is ever dropped: one that can't hold is an error.
+
+mod build;
+mod cycles;
+mod dependency;
+pub mod messages;
+mod unchecked;
+
+pub use build::{DeclaredEdges, declared};
+pub use dependency::Dependency;

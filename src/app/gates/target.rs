@@ -1,0 +1,221 @@
+//! From the words of a `wait-for` item to what a gate has to ask the cluster.
+
+use crate::app::catalog::Catalog;
+use crate::argocd::kinds::is_argocd;
+use crate::declare::wait::{CrdName, Wait, WaitError};
+use crate::finding::words;
+use crate::graph::ItemId;
+use crate::k8s::kind::{self, Kind, KindName};
+use crate::k8s::kind_ref::KindRef;
+use crate::settings::AppContext;
+
+pub const APPLICATIONS: &str = "applications.argoproj.io";
+pub const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
+
+/// One thing to wait for. Items that are spelt differently but mean the same have equal targets.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target {
+    /// `plural.group`
+    pub resource: String,
+    /// `None` for a cluster-scoped object. Empty for the gate's own, where that is not known.
+    pub namespace: Option<String>,
+    pub name: String,
+    /// Values of `kubectl wait --for`, in order.
+    pub conditions: Vec<String>,
+    /// `kubectl wait` fails at once on an unknown type, so a CRD that is not in this app has to be
+    /// awaited first.
+    pub awaits_type: bool,
+}
+
+pub struct Resolved {
+    pub target: Target,
+    /// The objects of this app that have to be applied before the gate can pass.
+    pub prerequisites: Vec<ItemId>,
+}
+
+/// Each message ends the sentence "X can't wait for Y: …".
+#[derive(Debug, thiserror::Error)]
+pub enum GateError {
+    #[error("that is no item")]
+    Malformed(#[from] WaitError),
+    #[error("the type `{word}` is not known here")]
+    UnknownType {
+        word: String,
+        nearest: Option<String>,
+    },
+    #[error("`{word}` is the name of several types")]
+    AmbiguousType {
+        word: String,
+        resources: Vec<String>,
+    },
+    #[error("the destination cluster has no Applications")]
+    NoApplications,
+    #[error("this app creates that object, so it is never gone")]
+    NeverDeleted,
+    #[error("that is the object itself")]
+    Itself,
+    #[error("this app applies {label} only after the gate's phase")]
+    LaterPhase { label: String },
+}
+
+impl GateError {
+    pub fn help(&self) -> String {
+        match self {
+            Self::Malformed(error) => error.to_string(),
+            Self::UnknownType {
+                nearest: Some(nearest),
+                ..
+            } => {
+                format!("did you mean `{nearest}`? If not, write it as `plural.group`")
+            }
+            Self::UnknownType { .. } => "write it as `plural.group`".to_owned(),
+            Self::AmbiguousType { resources, .. } => {
+                format!("write `{}`", resources.join("` or `"))
+            }
+            Self::NoApplications => "a gate runs in the destination cluster; wait for one of that \
+                                     app's Deployments or CRDs instead"
+                .to_owned(),
+            Self::NeverDeleted => "remove it or the wait".to_owned(),
+            Self::Itself => "put the wait on the objects that need it".to_owned(),
+            Self::LaterPhase { .. } => {
+                "put `argocd-dag/wait-for` on objects of its own phase or a later one".to_owned()
+            }
+        }
+    }
+}
+
+pub struct TargetResolver<'a> {
+    catalog: &'a Catalog,
+    /// All that `installs-crds` lists.
+    installed: Vec<&'a CrdName>,
+    /// Whether the destination cluster is known to have no Argo CD.
+    lacks_applications: bool,
+}
+
+impl<'a> TargetResolver<'a> {
+    pub fn new(catalog: &'a Catalog, context: &AppContext) -> Self {
+        let installed = catalog
+            .iter()
+            .flat_map(|(_, resource)| &resource.declared.installs_crds);
+        let is_application =
+            |api: &String| api.starts_with("argoproj.io/") && api.ends_with("/Application");
+        let served = context.api_versions.as_ref();
+        Self {
+            catalog,
+            installed: installed.map(|crd| &crd.value).collect(),
+            lacks_applications: served.is_some_and(|apis| !apis.iter().any(is_application)),
+        }
+    }
+
+    /// `home` is the namespace of an item that names none.
+    pub fn resolve(&self, wait: &Wait, home: &str) -> Result<Resolved, GateError> {
+        let catalog = self.catalog;
+        let kind = self.kind(&wait.kind)?;
+        let resource = kind.resource();
+        if resource == APPLICATIONS && self.lacks_applications {
+            return Err(GateError::NoApplications);
+        }
+        let written = wait.namespace.as_deref();
+        let namespace = (!kind.is_cluster_scoped(written)).then(|| written.unwrap_or(home));
+        let conditions = conditions(wait, &resource);
+
+        let (kind_ref, scope) = (
+            KindRef::new(&kind.group, &kind.kind),
+            namespace.unwrap_or_default(),
+        );
+        let own = catalog
+            .find(&kind_ref, scope, &wait.name)
+            .filter(|&id| catalog[id].is_applied());
+        if own.is_some() && conditions == ["delete"] {
+            return Err(GateError::NeverDeleted);
+        }
+        let maker = own.or_else(|| catalog.producer(&kind_ref, scope, &wait.name));
+        let crd = catalog
+            .kinds
+            .find(&kind.group, &kind.kind)
+            .and_then(|kind| catalog.crd(kind));
+        let target = Target {
+            resource,
+            namespace: namespace.map(str::to_owned),
+            // It may have a generated name by now.
+            name: own.map_or(&wait.name, |id| &catalog[id].name).clone(),
+            conditions: conditions.into_iter().map(str::to_owned).collect(),
+            awaits_type: kind.is_custom() && !is_argocd(&kind.group, &kind.kind) && crd.is_none(),
+        };
+        Ok(Resolved {
+            target,
+            prerequisites: maker.into_iter().chain(crd).collect(),
+        })
+    }
+
+    /// RBAC needs the plural and the group, which kubectl would ask the cluster for.
+    fn kind(&self, name: &KindName) -> Result<Kind, GateError> {
+        let kinds = &self.catalog.kinds;
+        let mut known: Vec<&Kind> = kinds.named(name).into_iter().map(|id| &kinds[id]).collect();
+        // As in kubectl, a built-in kind wins over a custom one of the same name.
+        if known.iter().any(|kind| !kind.is_custom()) {
+            known.retain(|kind| !kind.is_custom());
+        }
+        let word = name.word.clone();
+        match (&known[..], &name.group) {
+            ([kind], _) => Ok(self.with_installed_plural(kind)),
+            ([], Some(group)) if kind::is_custom(group) => Ok(self.guess(group, &word)),
+            ([], _) => {
+                let nearest =
+                    words::nearest(&word, kinds.iter().map(|(_, kind)| kind.kind.as_str()));
+                Err(GateError::UnknownType {
+                    nearest: nearest.map(str::to_owned),
+                    word,
+                })
+            }
+            (several, _) => {
+                let resources = several.iter().map(|kind| kind.resource()).collect();
+                Err(GateError::AmbiguousType { word, resources })
+            }
+        }
+    }
+
+    /// `installs-crds` knows the plural better than a guess does.
+    fn with_installed_plural(&self, kind: &Kind) -> Kind {
+        let mut kind = kind.clone();
+        if !kind.is_certain
+            && let Some(crd) = self.installed.iter().find(|crd| crd.defines(&kind))
+        {
+            kind.plural.clone_from(&crd.plural);
+        }
+        kind
+    }
+
+    /// A kind of which the app has no object. `word` is its kind or its plural.
+    fn guess(&self, group: &str, word: &str) -> Kind {
+        let crd = self
+            .installed
+            .iter()
+            .find(|crd| crd.group == group && crd.plural == word);
+        let mut kind = Kind::guessed(
+            group,
+            crd.and_then(|crd| crd.kind.as_deref()).unwrap_or(word),
+        );
+        if word.starts_with(|c: char| c.is_ascii_lowercase()) {
+            word.clone_into(&mut kind.plural);
+        }
+        kind
+    }
+}
+
+/// A condition fails at once on an object that doesn't exist yet, so `create` comes first.
+fn conditions<'a>(wait: &'a Wait, resource: &str) -> Vec<&'a str> {
+    match (wait.condition.as_deref(), resource) {
+        (Some(only @ ("create" | "delete")), _) => vec![only],
+        (Some(condition), _) => vec!["create", condition],
+        (None, CRDS) => vec!["create", "condition=Established"],
+        (None, "deployments.apps") => vec!["create", "condition=Available"],
+        (None, "jobs.batch") => vec!["create", "condition=Complete"],
+        (None, APPLICATIONS) => vec![
+            "create",
+            "jsonpath={.status.sync.status}=Synced",
+            "jsonpath={.status.health.status}=Healthy",
+        ],
+        (None, _) => vec!["create"],
+    }
+}

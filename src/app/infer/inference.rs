@@ -1,0 +1,193 @@
+//! From "X needs Y" to the edge that the input's own order allows.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::conflict::{Conflict, ConflictKind};
+use crate::app::matching::{Match, Matches, Providers, ServiceMatch, SetId};
+use crate::app::model::App;
+use crate::graph::admit::{self, Candidate, Refusal};
+use crate::graph::group::Group;
+use crate::graph::{Graph, ItemId, NodeId, Order};
+use crate::rules::{BuiltIn, IfBroken, Rule, RuleSet};
+use crate::settings::Infer;
+
+pub struct Inference<'a> {
+    pub app: &'a App,
+    pub rules: &'a RuleSet,
+    pub graph: Graph,
+    pub conflicts: Vec<Conflict>,
+    /// Proposed, and not yet admitted.
+    candidates: Vec<Candidate>,
+}
+
+impl<'a> Inference<'a> {
+    pub fn new(graph: Graph, app: &'a App, rules: &'a RuleSet) -> Self {
+        Self {
+            app,
+            rules,
+            graph,
+            conflicts: Vec::new(),
+            candidates: Vec::new(),
+        }
+    }
+
+    pub fn propose_matches(&mut self, matches: &Matches) {
+        let mut groups: HashMap<SetId, Group> = HashMap::new();
+        let new_group = |graph: &Graph, set: SetId| Group::new(graph, matches.sets[set].clone());
+        for Match {
+            needer,
+            providers,
+            rule,
+            if_broken,
+        } in &matches.met
+        {
+            match *providers {
+                Providers::One(provider) => self.follow_one(rule, *needer, provider, *if_broken),
+                Providers::Set(set) => {
+                    let group = groups
+                        .entry(set)
+                        .or_insert_with(|| new_group(&self.graph, set));
+                    self.follow(rule, *needer, group, *if_broken);
+                }
+            }
+        }
+        for service_match in &matches.behind_services {
+            let set = service_match.workloads;
+            let group = groups
+                .entry(set)
+                .or_insert_with(|| new_group(&self.graph, set));
+            self.wait_for_workloads(service_match, group);
+        }
+    }
+
+    pub fn follow_one(
+        &mut self,
+        rule: &Arc<Rule>,
+        id: ItemId,
+        provider: ItemId,
+        if_broken: IfBroken,
+    ) {
+        self.follow(
+            rule,
+            id,
+            &mut Group::new(&self.graph, vec![provider]),
+            if_broken,
+        );
+    }
+
+    /// Keeps an object from coming before those of a group that it was not before in the input.
+    pub fn follow(&mut self, rule: &Arc<Rule>, id: ItemId, group: &mut Group, if_broken: IfBroken) {
+        let app = self.app;
+        let itself = group.positions(&self.graph, [id]);
+        for run in self.runs_in_phase(rule, id, group, if_broken) {
+            // `infer: full` lets a strict rule overrule hand-written waves.
+            if rule.strict && app.settings.order.infer == Infer::Full {
+                let nodes = group.cover(&mut self.graph, run, &itself);
+                self.propose(rule, id, nodes, Order::After);
+                continue;
+            }
+            let members = &group.members()[run.clone()];
+            let own_tier =
+                run.start + members.partition_point(|&other| app[other].tier < app[id].tier);
+            let later_tiers =
+                run.start + members.partition_point(|&other| app[other].tier <= app[id].tier);
+
+            // Where the input had the wait that a strict rule is about, it is kept.
+            let order = if rule.strict {
+                Order::After
+            } else {
+                Order::NotBefore
+            };
+            let nodes = group.cover(&mut self.graph, run.start..own_tier, &itself);
+            self.propose(rule, id, nodes, order);
+            let nodes = group.cover(&mut self.graph, own_tier..later_tiers, &itself);
+            self.propose(rule, id, nodes, Order::NotBefore);
+            if later_tiers < run.end && if_broken == IfBroken::Warn {
+                let latest = group.members()[run.end - 1];
+                self.record(ConflictKind::LaterWave, rule, id, latest.node());
+            }
+        }
+    }
+
+    /// This is as good as declared, so hand-written waves play no part.
+    fn wait_for_workloads(&mut self, service_match: &ServiceMatch, workloads: &mut Group) {
+        let (rule, id) = (&self.rules[BuiltIn::ServicePods], service_match.dependent);
+        let except = workloads.positions(&self.graph, service_match.except.iter().copied());
+        for run in self.runs_in_phase(rule, id, workloads, IfBroken::warn_if(except.is_empty())) {
+            let nodes = workloads.cover(&mut self.graph, run, &except);
+            self.propose(rule, id, nodes, Order::After);
+        }
+    }
+
+    /// The parts of a group that share a phase with an object. One of a later phase is a conflict.
+    fn runs_in_phase(
+        &mut self,
+        rule: &Arc<Rule>,
+        id: ItemId,
+        group: &Group,
+        if_broken: IfBroken,
+    ) -> Vec<Range<usize>> {
+        if !self.app[id].may_move() {
+            return Vec::new();
+        }
+        let own_phases = self.app[id].phases;
+        let mut runs = Vec::new();
+        for run in group.runs() {
+            if run.phases.first() > own_phases.first() && if_broken == IfBroken::Warn {
+                let first = group.members()[run.positions.start];
+                self.record(ConflictKind::LaterPhase, rule, id, first.node());
+            }
+            if run.phases.overlaps(own_phases) {
+                runs.push(run.positions);
+            }
+        }
+        runs
+    }
+
+    pub fn propose(
+        &mut self,
+        rule: &Arc<Rule>,
+        later: ItemId,
+        earlier: impl IntoIterator<Item = NodeId>,
+        order: Order,
+    ) {
+        for earlier in earlier {
+            self.candidates.push(Candidate {
+                earlier,
+                later,
+                order,
+                rule: Arc::clone(rule),
+            });
+        }
+    }
+
+    /// Adds the proposed edges that can hold, and returns the objects for which one was dropped.
+    pub fn admit(&mut self) -> Vec<ItemId> {
+        let candidates = std::mem::take(&mut self.candidates);
+        let mut dropped = Vec::new();
+        for (candidate, refusal) in admit::admit(&mut self.graph, candidates) {
+            let kind = match refusal {
+                Refusal::Weakened => ConflictKind::Weakened,
+                Refusal::Dropped => {
+                    dropped.push(candidate.later);
+                    ConflictKind::Dropped
+                }
+            };
+            self.record(kind, &candidate.rule, candidate.later, candidate.earlier);
+        }
+        dropped
+    }
+
+    fn record(&mut self, kind: ConflictKind, rule: &Arc<Rule>, needer: ItemId, provider: NodeId) {
+        if !rule.silent {
+            self.conflicts.push(Conflict {
+                kind,
+                rule: Arc::clone(rule),
+                needer,
+                provider,
+            });
+        }
+    }
+}

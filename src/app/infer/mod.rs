@@ -1,0 +1,16 @@
+//! Edges that nobody declared.
+//!
+//! An app of one wave is applied with no wait for health at all. Once there is a second wave,
+//! Argo CD waits for all that is left in the first, so whatever can't turn healthy alone has to
+//! move with what it needs.
+
+mod claims;
+mod conflict;
+mod gates;
+mod inference;
+mod late;
+mod stages;
+mod suppliers;
+
+pub use conflict::{Conflict, ConflictKind};
+pub use stages::{Inferred, run};

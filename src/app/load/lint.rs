@@ -1,0 +1,160 @@
+//! Warnings about things that Argo CD would misread or ignore in silence.
+
+use crate::app::resource::Resource;
+use crate::argocd::kinds::APPLICATION_SET;
+use crate::argocd::{self, HOOK, SYNC_WAVE, phase};
+use crate::declare::key::{Key, PREFIX};
+use crate::finding::{Code, Finding, Span, words};
+use crate::settings::ForeignKey;
+use crate::yaml::{Entry, Value};
+
+pub fn check(resource: &Resource, findings: &mut Vec<Finding>) {
+    let mut found = Vec::new();
+    for entry in resource.object.annotations() {
+        found.extend(annotation(resource, entry));
+    }
+    found.extend(duplicate(resource));
+    found.extend(misplaced(resource));
+    findings.extend(
+        found
+            .into_iter()
+            .map(|finding| finding.about(resource.key(), None)),
+    );
+}
+
+fn is_ordering_key(key: &str) -> bool {
+    key.starts_with(PREFIX) || ForeignKey::named(key).is_some()
+}
+
+fn annotation(resource: &Resource, entry: Entry) -> Option<Finding> {
+    let key = entry.key.text()?;
+    if key == SYNC_WAVE {
+        return bad_wave(resource, entry);
+    }
+    if is_ordering_key(key) {
+        return None;
+    }
+    // Argo CD adds no tracking annotation to a CRD, so it takes anything there.
+    if entry.value.as_str().is_none() && resource.kind != "CustomResourceDefinition" {
+        let (label, actual) = (&resource.label, entry.value.type_name());
+        let message = format!("`{key}` of {label} is {actual}, but an annotation must be a string");
+        let finding = Finding::warning(Code::NotAString, message).at(entry.key.span());
+        return Some(finding.help("put the value in quotes"));
+    }
+    if key == HOOK {
+        return bad_hook(resource, entry);
+    }
+    misspelt_prefix(resource, key, entry)
+}
+
+fn bad_wave(resource: &Resource, entry: Entry) -> Option<Finding> {
+    if entry
+        .value
+        .text()
+        .is_some_and(|text| text.parse::<i64>().is_ok())
+    {
+        return None;
+    }
+    let message = format!(
+        "Argo CD can't read the sync wave of {}, and ignores it",
+        resource.label
+    );
+    let finding = Finding::warning(Code::BadWave, message).at(entry.span());
+    Some(finding.help("write a whole number in quotes, such as \"1\""))
+}
+
+fn bad_hook(resource: &Resource, entry: Entry) -> Option<Finding> {
+    let types: Vec<&str> = phase::hook_types().collect();
+    let unknown = argocd::comma_list(&resource.object, HOOK).find(|name| !types.contains(name))?;
+    let effect = if resource.is_applied() {
+        "which Argo CD ignores"
+    } else {
+        "so Argo CD never applies it"
+    };
+    let message = format!(
+        "{} has the unknown hook type `{unknown}`, {effect}",
+        resource.label
+    );
+    let finding = Finding::warning(Code::BadHook, message)
+        .at(entry.span())
+        .suggest(unknown, phase::hook_types())
+        .help(format!("the types are {}", types.join(", ")));
+    Some(finding)
+}
+
+/// A typo in the prefix would otherwise be a silent no-op.
+fn misspelt_prefix(resource: &Resource, key: &str, entry: Entry) -> Option<Finding> {
+    let (prefix, name) = key.split_once('/')?;
+    let meant = Key::named(name)?;
+    if !prefix.starts_with("argocd-dag") && words::typo_distance(prefix, "argocd-dag").is_none() {
+        return None;
+    }
+    let message = format!("`{key}` of {} has no effect", resource.label);
+    let finding = Finding::warning(Code::NoEffect, message).at(entry.key.span());
+    Some(finding.help(format!("did you mean `{PREFIX}{meant}`?")))
+}
+
+fn duplicate(resource: &Resource) -> Option<Finding> {
+    let earlier = resource.duplicates.first()?;
+    let message = format!(
+        "{} is declared {} times",
+        resource.label,
+        resource.duplicates.len() + 1
+    );
+    let finding = Finding::warning(Code::Duplicate, message)
+        .label(resource.object.span(), None, "this copy counts")
+        .label(earlier.span(), None, "Argo CD drops this one")
+        .help("remove or rename one of them");
+    Some(finding)
+}
+
+/// An ordering annotation where no sync reads it.
+fn misplaced(resource: &Resource) -> Option<Finding> {
+    let root = resource.object.root();
+    let no_effect = |key: Span, place: &str, help: &str| {
+        let message = format!(
+            "`{}` has no effect in the {place} of {}",
+            key.quote(),
+            resource.label
+        );
+        Some(Finding::warning(Code::NoEffect, message).at(key).help(help))
+    };
+    let key_in = |value: Value, path| misplaced_key(resource, value.at(path)?);
+    let move_up = "move it to the object's own annotations";
+
+    if resource.is(&APPLICATION_SET)
+        && let Some(template) = root.at("spec.template")
+    {
+        let depends_on = || Some(template.get("spec")?.entry("dependsOn")?.key.span());
+        if let Some(key) = key_in(template, "metadata.annotations").or_else(depends_on) {
+            let help = "no sync applies generated apps; give each the `wait-for` plugin parameter";
+            return no_effect(key, "template", help);
+        }
+    } else if let Some(pod) = &resource.pod
+        && let Some(key) = key_in(pod.template(&resource.object), "metadata.annotations")
+    {
+        return no_effect(key, "template", move_up);
+    }
+    if let Some(key) = key_in(root, "spec.jobTemplate.metadata.annotations") {
+        return no_effect(key, "Job template", move_up);
+    }
+    if let Some(key) = key_in(root, "metadata.labels") {
+        return no_effect(key, "labels", "move it to `annotations`");
+    }
+    no_effect(
+        key_in(root, "metadata")?,
+        "metadata",
+        "indent it under `annotations`",
+    )
+}
+
+fn misplaced_key(resource: &Resource, mapping: Value) -> Option<Span> {
+    for entry in mapping.entries() {
+        let key = entry.key.text().unwrap_or_default();
+        // Kustomize's commonAnnotations copies an object's own annotations into its template.
+        if is_ordering_key(key) && resource.object.annotation(key).is_none() {
+            return Some(entry.key.span());
+        }
+    }
+    None
+}

@@ -1,0 +1,173 @@
+//! Goes through the needs of each object.
+
+use super::backends::Backends;
+use super::controllers::Controllers;
+use super::matches::{Matches, Providers, Unmet};
+use super::rights::Rights;
+use super::{services, webhooks};
+use crate::app::edges::Dependency;
+use crate::app::model::App;
+use crate::graph::ItemId;
+use crate::k8s::kind_ref::KindRef;
+use crate::k8s::volumes::ClassName;
+use crate::rules::{BuiltIn, IfBroken, IfUnmet, Need, ObjectName, RuleSet, Scope, Target};
+
+#[tracing::instrument(name = "match", skip_all)]
+pub fn run(app: &App, rules: &RuleSet, dependencies: &[Dependency]) -> Matches {
+    let rights = Rights::new(&app.catalog);
+    let mut matcher = Matcher {
+        app,
+        rules,
+        matches: Matches::default(),
+        backends: Backends::new(&app.catalog),
+        controllers: Controllers::new(&app.catalog, &rights),
+        rights,
+    };
+    for (id, resource) in app.catalog.iter() {
+        for (position, need) in resource.profile.needs.iter().enumerate() {
+            if !matcher.meet(id, need) {
+                matcher.keep_unmet(
+                    Unmet {
+                        needer: id,
+                        position,
+                    },
+                    need.if_unmet,
+                );
+            }
+        }
+    }
+    let Matcher {
+        mut matches,
+        mut backends,
+        ..
+    } = matcher;
+    webhooks::add(&app.catalog, rules, &mut backends, &mut matches);
+    services::add(&app.catalog, dependencies, &mut backends, &mut matches);
+    matches
+}
+
+struct Matcher<'a> {
+    app: &'a App,
+    rules: &'a RuleSet,
+    matches: Matches,
+    backends: Backends<'a>,
+    controllers: Controllers<'a>,
+    rights: Rights<'a>,
+}
+
+impl<'a> Matcher<'a> {
+    /// Whether anything in the app meets the need.
+    fn meet(&mut self, id: ItemId, need: &'a Need) -> bool {
+        let catalog = &self.app.catalog;
+        let providers = match &need.target {
+            Target::Object(object) => self.find(object).map(Providers::One),
+            Target::ObjectOrProducer(object, producer_rule) => {
+                let producer =
+                    catalog.producer(&object.kind, object.scope.namespace(), &object.name);
+                if let Some(producer) = producer {
+                    self.matches
+                        .add(id, Providers::One(producer), producer_rule, need.if_broken);
+                }
+                match self.find(object) {
+                    Some(found) => Some(Providers::One(found)),
+                    None => return producer.is_some(),
+                }
+            }
+            Target::Backends(service) => {
+                let service = self.find(service);
+                service
+                    .and_then(|service| self.backends.of(service, &mut self.matches))
+                    .map(Providers::Set)
+            }
+            Target::Every { kind, namespace } => self
+                .matches
+                .add_set(self.every(kind, namespace))
+                .map(Providers::Set),
+            Target::Definition => catalog.crd(catalog[id].kind_id).map(Providers::One),
+            Target::Rights(account) => self
+                .rights
+                .of(account, &mut self.matches)
+                .map(Providers::Set),
+            Target::Claims => self
+                .matches
+                .add_set(self.app.claims.mounted_by(id).to_vec())
+                .map(Providers::Set),
+            Target::StorageClass(class) => self.storage_class(id, class).map(Providers::One),
+            Target::Controller => return self.meet_by_controllers(id, need),
+            Target::EndOfTier => {
+                self.matches.late.push(id);
+                return true;
+            }
+        };
+        let Some(providers) = providers else {
+            return false;
+        };
+        self.matches.add(id, providers, &need.rule, need.if_broken);
+        true
+    }
+
+    fn keep_unmet(&mut self, unmet: Unmet, if_unmet: IfUnmet) {
+        match if_unmet {
+            IfUnmet::Ignore => {}
+            IfUnmet::SeekSupplier => self.matches.unsupplied.push(unmet.needer),
+            IfUnmet::GoLast => self.matches.late.push(unmet.needer),
+        }
+        self.matches.unmet.push(unmet);
+    }
+
+    fn find(&self, object: &ObjectName) -> Option<ItemId> {
+        let catalog = &self.app.catalog;
+        let (kind, namespace, name) = (&object.kind, object.scope.namespace(), &object.name);
+        let mut found = catalog.find(kind, namespace, name);
+        // A ConstraintTemplate is named for its kind, in lower case.
+        if found.is_none() && name.contains(char::is_uppercase) {
+            found = catalog.find(kind, namespace, &name.to_lowercase());
+        }
+        if found.is_none() && matches!(object.scope, Scope::Anywhere(_)) {
+            found = catalog.find_anywhere(kind, name);
+        }
+        found
+    }
+
+    fn every(&self, kind: &KindRef, namespace: &str) -> Vec<ItemId> {
+        let catalog = &self.app.catalog;
+        let mut found = Vec::new();
+        for kind in catalog.kinds.matching(kind) {
+            // Those of one kind are sorted by namespace.
+            let all = catalog.index.of_kind(kind);
+            let start = all.partition_point(|&id| catalog[id].scope() < namespace);
+            found.extend(
+                all[start..]
+                    .iter()
+                    .take_while(|&&id| catalog[id].scope() == namespace),
+            );
+        }
+        found
+    }
+
+    /// With its StorageClass in the app, an object also needs whatever makes the volumes.
+    fn storage_class(&mut self, id: ItemId, class: &ClassName) -> Option<ItemId> {
+        let class = self.app.claims.storage_class(&self.app.catalog, class)?;
+        if let Some(provisioners) = self.controllers.provisioners(&mut self.matches) {
+            let rule = &self.rules[BuiltIn::Provisioner];
+            self.matches
+                .add(id, Providers::Set(provisioners), rule, IfBroken::Harmless);
+        }
+        self.matches.unsupplied.push(id);
+        Some(class)
+    }
+
+    fn meet_by_controllers(&mut self, id: ItemId, need: &Need) -> bool {
+        let resource = &self.app.catalog[id];
+        let sets = self.controllers.of(resource, &mut self.matches);
+        for &set in &sets {
+            self.matches
+                .add(id, Providers::Set(set), &need.rule, need.if_broken);
+        }
+        // Its address may come from a pool that a custom resource sets up.
+        if resource.profile.is_load_balancer && !sets.is_empty() {
+            self.matches.unsupplied.push(id);
+        }
+        !sets.is_empty()
+    }
+}

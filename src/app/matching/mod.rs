@@ -1,0 +1,12 @@
+//! Finds, for each need of each object, what in the app provides it. No edge is added here.
+
+mod backends;
+mod controllers;
+mod matcher;
+mod matches;
+mod rights;
+mod services;
+mod webhooks;
+
+pub use matcher::run;
+pub use matches::{Match, Matches, Providers, ServiceMatch, SetId, Unmet};

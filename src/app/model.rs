@@ -1,0 +1,95 @@
+//! The objects of one render as Argo CD will see them: the user's, and then the gates.
+
+use std::collections::HashMap;
+
+use super::catalog::Catalog;
+use super::claims::Claims;
+use super::gates::Gate;
+use super::resource::Resource;
+use crate::finding::ObjectKey;
+use crate::graph::{ByItem, Item, ItemId};
+use crate::settings::{AppSettings, ExistingWaves, Infer, Schedule};
+
+pub struct App {
+    pub catalog: Catalog,
+    /// In the order of their ids, which follow those of the catalog.
+    pub gates: Vec<Gate>,
+    pub claims: Claims,
+    pub settings: AppSettings,
+}
+
+impl App {
+    pub(super) fn new(catalog: Catalog, gates: Vec<Gate>, settings: AppSettings) -> Self {
+        Self {
+            claims: Claims::new(&catalog),
+            catalog,
+            gates,
+            settings,
+        }
+    }
+
+    /// The user's objects, and then the Job of each gate.
+    pub fn items(&self) -> impl Iterator<Item = (ItemId, &Resource)> {
+        self.catalog
+            .iter()
+            .chain(self.gates.iter().map(|gate| (gate.id, &gate.job)))
+    }
+
+    pub fn item_count(&self) -> usize {
+        self.catalog.len() + self.gates.len()
+    }
+
+    /// A table with a value for each item.
+    pub fn by_item<T>(&self, value: impl Fn(&Resource) -> T) -> ByItem<T> {
+        self.items().map(|(_, resource)| value(resource)).collect()
+    }
+
+    /// The gate that an item is, if it is one.
+    pub fn gate(&self, id: ItemId) -> Option<&Gate> {
+        self.gates.get(id.index().checked_sub(self.catalog.len())?)
+    }
+
+    /// For the objects that findings name.
+    pub fn ids_by_key(&self) -> HashMap<ObjectKey, ItemId> {
+        self.items()
+            .map(|(id, resource)| (resource.key(), id))
+            .collect()
+    }
+
+    /// All that the graph knows of the app.
+    pub(super) fn graph_items(&self) -> ByItem<Item> {
+        let resources = self.catalog.iter().map(|(_, resource)| Item {
+            phases: resource.phases,
+            tier: Some(resource.tier),
+        });
+        let gates = self.gates.iter().map(|gate| Item {
+            phases: gate.job.phases,
+            tier: gate.tier,
+        });
+        resources.chain(gates).collect()
+    }
+
+    /// Whether the user asked for an order. If not, the manifests come out as they went in.
+    pub fn is_ordered(&self) -> bool {
+        let order = &self.settings.order;
+        order.infer == Infer::Full
+            || order.existing_waves == ExistingWaves::Replace
+            || order.schedule == Schedule::Fastest
+            || !self.settings.gates.wait_for.is_empty()
+            || self
+                .catalog
+                .iter()
+                .any(|(_, resource)| resource.asks_for_order())
+    }
+}
+
+impl std::ops::Index<ItemId> for App {
+    type Output = Resource;
+
+    fn index(&self, id: ItemId) -> &Resource {
+        match self.gate(id) {
+            Some(gate) => &gate.job,
+            None => &self.catalog[id],
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The stages that every command runs. Each command prints a view of the [`Outcome`].
+//!
+//! A stage takes values and returns a new one. It reports a fault and goes on, so that one run
+//! shows them all.
+
+use std::io::{self, Write};
+
+use super::edges::{self, DeclaredEdges};
+use super::infer::{self, Inferred};
+use super::matching::{self, Matches, Unmet};
+use super::model::App;
+use super::plan::{self, Plan};
+use super::{gates, load, rewrite};
+use crate::finding::{Code, Finding, Severity, has_errors};
+use crate::graph::Graph;
+use crate::graph::cycle::Cycle;
+use crate::k8s::manifest::{Edited, Input, Manifests, Object};
+use crate::limits;
+use crate::rules::RuleSet;
+use crate::settings::{AppSettings, Infer};
+use crate::source::Renames;
+
+pub struct Outcome {
+    /// Empty where the settings or a source are at fault.
+    pub app: App,
+    /// It is there even when a cycle prevents a plan.
+    pub graph: Graph,
+    pub cycles: Vec<Cycle>,
+    /// The needs that nothing in this app meets. The cluster or another app may.
+    pub unmet: Vec<Unmet>,
+    /// `None` if there is an error.
+    pub plan: Option<Plan>,
+    /// Errors first, and within each severity in the order of the input.
+    pub findings: Vec<Finding>,
+    output: Option<(Manifests, Edited)>,
+}
+
+impl Outcome {
+    pub fn failed(&self) -> bool {
+        self.output.is_none()
+    }
+
+    /// Writes the manifests with their waves. After a failure it writes nothing, since Argo CD
+    /// prunes what is missing.
+    pub fn write_manifests(&self, out: &mut dyn Write) -> io::Result<()> {
+        match &self.output {
+            Some((manifests, edited)) => manifests.write(edited, out),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Orders a rendered app. `findings` are those of the render. It touches nothing outside.
+pub fn order(
+    inputs: Vec<Input>,
+    renames: Renames,
+    settings: AppSettings,
+    mut findings: Vec<Finding>,
+) -> Outcome {
+    let rules = RuleSet::standard();
+    let (app, manifests) = read(inputs, renames, settings, &rules, &mut findings);
+
+    let DeclaredEdges {
+        graph,
+        dependencies,
+        cycles,
+    } = edges::declared(&app, &mut findings);
+    let matches = if cycles.is_empty() && app.settings.order.infer != Infer::None {
+        Some(matching::run(&app, &rules, &dependencies))
+    } else {
+        None
+    };
+    let Inferred { graph, conflicts } = match &matches {
+        Some(matches) => infer::run(graph, &app, &rules, matches),
+        None => Inferred {
+            graph,
+            conflicts: Vec::new(),
+        },
+    };
+    if graph.is_full() {
+        let limit = limits::EDGES;
+        let message = format!("the dependencies need more than the limit of {limit} edges");
+        let help = "let objects share one selector or glob";
+        findings.push(Finding::error(Code::Limit, message).help(help));
+    }
+
+    let plan = cycles
+        .is_empty()
+        .then(|| plan::make(&graph, &app, &conflicts, &mut findings));
+    let plan = plan.filter(|_| !has_errors(&findings));
+    let mut output = None;
+    if let Some(plan) = &plan {
+        match manifests.edit(rewrite::changes(&app, &graph, plan, &findings)) {
+            Ok(edited) => output = Some((manifests, edited)),
+            Err(faults) => findings.extend(faults),
+        }
+    }
+    let findings = finish(findings, app.settings.order.strict);
+    if has_errors(&findings) {
+        output = None;
+    }
+    let unmet = matches.map(Matches::into_unmet).unwrap_or_default();
+    let outcome = Outcome {
+        app,
+        graph,
+        cycles,
+        unmet,
+        plan,
+        findings,
+        output,
+    };
+    log(&outcome);
+    outcome
+}
+
+/// The app with its generated names and gates, and the manifests that hold them all.
+fn read(
+    inputs: Vec<Input>,
+    renames: Renames,
+    settings: AppSettings,
+    rules: &RuleSet,
+    findings: &mut Vec<Finding>,
+) -> (App, Manifests) {
+    let mut manifests = Manifests::default();
+    let mut objects = manifests.read(inputs, findings);
+    tracing::info!("read {} objects", objects.len());
+    if findings.iter().any(|finding| finding.code == Code::Limit) {
+        objects.clear();
+    }
+    let loaded = load::objects(objects, renames, &settings, rules, findings);
+    let catalog = load::names::assign(loaded.catalog, &settings.context, findings);
+    let catalog = load::installers::assign(catalog);
+
+    let planned = gates::plan(&catalog, loaded.gate_objects, &settings, findings);
+    let new_objects = match planned.new_manifests() {
+        Some(input) => manifests.read(vec![input], findings),
+        None => Vec::new(),
+    };
+    let gates = planned.into_gates(new_objects, &catalog, &settings);
+
+    let app = App::new(catalog, gates, settings);
+    if app.item_count() == 0 && findings.is_empty() {
+        let help = "check the path; the subdirectories of a plain directory are read only with \
+                    `directory.recurse`";
+        findings.push(Finding::warning(Code::NoManifests, "the app has no manifests").help(help));
+    }
+    (app, manifests)
+}
+
+/// The output of a render as Argo CD reads it, with nothing more added.
+pub fn read_back(objects: Vec<Object>, destination: Option<String>) -> App {
+    let mut settings = AppSettings::default();
+    settings.context.namespace = destination;
+    // The render has reported these.
+    let mut repeated = Vec::new();
+    let rules = RuleSet::standard();
+    let loaded = load::objects(
+        objects,
+        Renames::default(),
+        &settings,
+        &rules,
+        &mut repeated,
+    );
+    let gates = gates::existing(loaded.gate_objects, &loaded.catalog, &settings);
+    App::new(loaded.catalog, gates, settings)
+}
+
+/// Applies what depends on all the findings or on `strict`, and sorts them.
+fn finish(mut findings: Vec<Finding>, strict: bool) -> Vec<Finding> {
+    let lost_a_document = findings
+        .iter()
+        .any(|finding| matches!(finding.code, Code::Syntax | Code::NotAnObject));
+    for finding in &mut findings {
+        if lost_a_document && finding.code == Code::MissingReference {
+            let help = "it may be in a document that couldn't be read, so mend those first";
+            finding.help = vec![help.to_owned()];
+        }
+        if strict && finding.severity == Severity::Warning {
+            finding.severity = Severity::Error;
+            finding
+                .notes
+                .push("`strict` makes this warning an error".to_owned());
+        }
+    }
+    findings.sort_by_cached_key(|finding| {
+        let span = finding.labels.first().map(|label| &label.span);
+        (
+            finding.severity,
+            span.map(|span| (span.file().to_owned(), span.line())),
+        )
+    });
+    findings
+}
+
+fn log(outcome: &Outcome) {
+    let graph = &outcome.graph;
+    tracing::debug!(
+        "the graph has {} nodes and {} edges",
+        graph.node_count(),
+        graph.edge_count()
+    );
+    for unmet in &outcome.unmet {
+        let need = unmet.need(&outcome.app);
+        if let Some(object) = need.target.object() {
+            tracing::debug!(
+                needer = outcome.app[unmet.needer].label,
+                rule = need.rule.name,
+                kind = object.kind.to_string(),
+                name = object.name,
+                "not in this app"
+            );
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::k8s::manifest::InputKind;
+
+    #[test]
+    fn a_need_that_nothing_in_the_app_meets_is_kept() {
+        let text = "apiVersion: v1\nkind: Secret\nmetadata: {name: here}\n---\n\
+            apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  \
+            imagePullSecrets: [{name: here}, {name: elsewhere}]\n  containers: []\n";
+        let input = Input {
+            name: "app".to_owned(),
+            bytes: text.into(),
+            kind: InputKind::Stream,
+        };
+        // On a thread of its own, since apps are to be ordered side by side.
+        let work = || {
+            order(
+                vec![input],
+                Renames::default(),
+                AppSettings::default(),
+                Vec::new(),
+            )
+        };
+        let outcome = std::thread::spawn(work).join().unwrap();
+        let needs = outcome.unmet.iter().map(|unmet| unmet.need(&outcome.app));
+        let objects = needs.filter_map(|need| need.target.object());
+        let names: Vec<_> = objects
+            .map(|one| format!("{}/{}", one.kind, one.name))
+            .collect();
+        assert_eq!(names, ["Secret/elsewhere", "ServiceAccount/default"]);
+    }
+}

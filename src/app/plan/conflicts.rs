@@ -1,0 +1,133 @@
+//! Warnings about rules that the final waves break: one for each cause, however many objects it
+//! affects.
+
+use std::collections::BTreeMap;
+
+use crate::app::edges::messages::{phase_fixes, with_phases};
+use crate::app::infer::{Conflict, ConflictKind};
+use crate::app::model::App;
+use crate::app::resource::Resource;
+use crate::finding::{Code, Finding, words};
+use crate::graph::{ByNode, Graph, ItemId, NodeId};
+
+/// Objects named in a note.
+const NAMED: usize = 5;
+
+pub fn report(
+    graph: &Graph,
+    app: &App,
+    waves: &ByNode<i64>,
+    conflicts: &[Conflict],
+    findings: &mut Vec<Finding>,
+) {
+    let mut by_provider: BTreeMap<(ConflictKind, NodeId), Vec<&Conflict>> = BTreeMap::new();
+    for conflict in conflicts {
+        // A declaration may have put an object behind its provider after all.
+        let is_mended = conflict.kind == ConflictKind::LaterWave
+            && waves[conflict.needer.node()] >= waves[conflict.provider];
+        if !is_mended {
+            by_provider
+                .entry((conflict.kind, conflict.provider))
+                .or_default()
+                .push(conflict);
+        }
+    }
+    // Providers that affect the same objects are one cause, such as a hook's account and role.
+    let mut by_needers: BTreeMap<(ConflictKind, Vec<ItemId>), Vec<&Conflict>> = BTreeMap::new();
+    for ((kind, _), mut conflicts) in by_provider {
+        conflicts.sort_by_key(|conflict| (conflict.needer, conflict.rule.rank));
+        conflicts.dedup_by_key(|conflict| conflict.needer);
+        let needers = conflicts.iter().map(|conflict| conflict.needer).collect();
+        by_needers
+            .entry((kind, needers))
+            .or_default()
+            .push(conflicts[0]);
+    }
+    for ((_, needers), mut conflicts) in by_needers {
+        conflicts.sort_by_key(|conflict| conflict.rule.rank);
+        // The latest member stands for a hub.
+        let latest = |conflict: &&Conflict| {
+            graph
+                .members(conflict.provider)
+                .into_iter()
+                .max_by_key(|member| waves[member.node()])
+        };
+        let providers: Vec<ItemId> = conflicts.iter().filter_map(latest).collect();
+        if let Some(&provider) = providers.first() {
+            let finding = describe(app, waves, conflicts[0], provider);
+            findings.push(with_the_rest(finding, app, &needers, &providers));
+        }
+    }
+}
+
+fn describe(app: &App, waves: &ByNode<i64>, conflict: &Conflict, provider_id: ItemId) -> Finding {
+    let (needer, provider) = (&app[conflict.needer], &app[provider_id]);
+    let (label, other, because) = (&needer.label, &provider.label, &conflict.rule.because);
+    let opt_out = format!("if that is right, give {label} `argocd-dag/infer: \"false\"`");
+    let at_both = |code: Code, message: String| {
+        Finding::warning(code, message)
+            .at(needer.object.span())
+            .at(provider.object.span())
+    };
+    match conflict.kind {
+        ConflictKind::LaterPhase => {
+            let (first, second) = (with_phases(needer), with_phases(provider));
+            at_both(
+                Code::PhaseHazard,
+                format!("{first} runs before {second}, but {because}"),
+            )
+            .help(phase_fixes(needer, provider))
+        }
+        ConflictKind::LaterWave => {
+            let (wave, other_wave) = (waves[conflict.needer.node()], waves[provider_id.node()]);
+            let message = format!(
+                "{label} (wave {wave}) is before {other} (wave {other_wave}), but {because}"
+            );
+            Finding::warning(Code::WaveHazard, message)
+                .at(needer.wave_span())
+                .at(provider.wave_span())
+                .help(format!(
+                    "change the hand-written waves, or give {label} \
+                     `argocd-dag/depends-on: {other}`; {opt_out}"
+                ))
+        }
+        ConflictKind::Weakened => {
+            let message = format!(
+                "{label} shares a wave with {other} instead of waiting for it, although {because}"
+            );
+            at_both(Code::RuleWeakened, message).help(format!(
+                "another rule or a declaration keeps {other} from being earlier; {opt_out}"
+            ))
+        }
+        ConflictKind::Dropped => {
+            let message = format!("{label} stays before {other}, although {because}");
+            at_both(Code::RuleDropped, message).help(format!(
+                "{other} waits for {label}, which `argocd-dag explain {other}` shows; {opt_out}"
+            ))
+        }
+    }
+}
+
+/// The message names the first of each list. This adds the others.
+fn with_the_rest(
+    mut finding: Finding,
+    app: &App,
+    needers: &[ItemId],
+    providers: &[ItemId],
+) -> Finding {
+    let rest = |ids: &[ItemId]| words::some_of(ids[1..].iter().map(|&id| &app[id].label), NAMED);
+    if providers.len() > 1 {
+        finding = finding.note(format!(
+            "the same goes for {}, which it also needs",
+            rest(providers)
+        ));
+    }
+    if needers.len() > 1 {
+        finding = finding.note(format!("this also affects {}", rest(needers)));
+    }
+    let provider: &Resource = &app[providers[0]];
+    for &id in needers {
+        finding = finding.about(app[id].key(), provider.label.clone());
+    }
+    finding
+}

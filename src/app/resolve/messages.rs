@@ -1,0 +1,209 @@
+//! Messages about a reference that doesn't mean one thing.
+
+use super::lookup::Lookup;
+use crate::app::catalog::{Catalog, Naming};
+use crate::app::resource::Resource;
+use crate::declare::reference::{Reference, ReferenceError};
+use crate::finding::{Code, Finding, Severity, Span, words};
+use crate::graph::ItemId;
+use crate::k8s::kind::KindName;
+
+/// Objects named in the message about an ambiguous reference.
+const CANDIDATES_SHOWN: usize = 8;
+const SUGGESTIONS_SHOWN: usize = 3;
+
+/// Who wrote a reference, and where.
+pub struct Question<'a> {
+    /// The start of a sentence that the reference continues: "Deployment/api depends on".
+    pub lead_in: &'a str,
+    pub text: &'a str,
+    pub span: Option<&'a Span>,
+    pub asker: Option<ItemId>,
+}
+
+impl Question<'_> {
+    fn finding(&self, catalog: &Catalog, severity: Severity, code: Code, problem: &str) -> Finding {
+        let message = format!("{} `{}`, which {problem}", self.lead_in, self.text);
+        let finding = Finding::new(severity, code, message).at_item(self.span.cloned(), self.text);
+        match self.asker {
+            Some(asker) => finding.about(catalog[asker].key(), self.text.to_owned()),
+            None => finding,
+        }
+    }
+}
+
+pub fn malformed(
+    catalog: &Catalog,
+    question: &Question,
+    error: &ReferenceError,
+    severity: Severity,
+) -> Finding {
+    question
+        .finding(catalog, severity, Code::BadReference, &error.to_string())
+        .help(error.help())
+}
+
+/// `candidates` are at least two.
+pub fn ambiguous<'a>(
+    catalog: &Catalog,
+    question: &Question,
+    candidates: impl Iterator<Item = &'a Resource>,
+) -> Finding {
+    let labels: Vec<&str> = candidates
+        .take(CANDIDATES_SHOWN + 1)
+        .map(|candidate| candidate.label.as_str())
+        .collect();
+    let list = words::some_of(labels.iter(), CANDIDATES_SHOWN).replace("and 1 more", "and more");
+    let problem = format!("fits {list}");
+    let finding = question.finding(catalog, Severity::Error, Code::AmbiguousReference, &problem);
+    if labels.iter().all(|&label| label == labels[0]) {
+        return finding.help(
+            "give the one that you mean an `argocd-dag/id`, or end the name with `*` to mean all",
+        );
+    }
+    finding.help(format!("say which, as in `{}`", labels[0]))
+}
+
+pub fn missing(
+    catalog: &Catalog,
+    question: &Question,
+    suggestion: Option<String>,
+    severity: Severity,
+) -> Finding {
+    let mut finding = question.finding(
+        catalog,
+        severity,
+        Code::MissingReference,
+        "is not in this app",
+    );
+    finding.help.extend(suggestion);
+    let if_absent = format!("if it may be absent, write `{}?`", question.text);
+    if question.asker.is_some() {
+        finding.help(format!(
+            "if it is in another app, use `argocd-dag/wait-for`; {if_absent}"
+        ))
+    } else if question.span.is_some() {
+        finding.help(if_absent)
+    } else {
+        finding
+    }
+}
+
+/// What a reference that matches nothing may have been meant to be.
+pub fn suggestion(
+    lookup: &mut Lookup,
+    reference: &Reference,
+    asker: Option<ItemId>,
+) -> Option<String> {
+    wrong_part(lookup, reference, asker).or_else(|| near_names(lookup.catalog, reference, asker))
+}
+
+/// Names the object that the reference would mean with one part of it left out.
+fn wrong_part(lookup: &mut Lookup, reference: &Reference, asker: Option<ItemId>) -> Option<String> {
+    let catalog = lookup.catalog;
+    let kind = reference.kind.clone()?;
+    let mut try_with = |kind: Option<KindName>, namespace: Option<String>| {
+        let answer = lookup.resolve(
+            &Reference {
+                kind,
+                namespace,
+                ..reference.clone()
+            },
+            asker,
+        )?;
+        answer
+            .found
+            .iter()
+            .find(|&&id| Some(id) != asker)
+            .map(|&id| &catalog[id])
+    };
+    let in_any_group = KindName {
+        group: None,
+        ..kind.clone()
+    };
+    if let Some(other) = try_with(Some(in_any_group), reference.namespace.clone()) {
+        let fault = if kind.group.as_deref() == Some("") {
+            "is empty"
+        } else {
+            "is wrong"
+        };
+        let group = match other.group.as_str() {
+            "" => "the empty one".to_owned(),
+            group => format!("`{group}`"),
+        };
+        return Some(format!(
+            "the API group {fault}: that of {} is {group}",
+            other.label
+        ));
+    }
+    if let Some(other) = try_with(Some(kind), None) {
+        let place = match &other.namespace {
+            Some(namespace) => format!("is in `{namespace}`"),
+            None => "has no namespace".to_owned(),
+        };
+        return Some(format!("the namespace is wrong: {} {place}", other.label));
+    }
+    let other = try_with(None, reference.namespace.clone()).or_else(|| try_with(None, None))?;
+    Some(format!("did you mean `{}`?", other.label))
+}
+
+/// The better sorts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NearName {
+    is_other_kind: bool,
+    distance: usize,
+    reference: String,
+}
+
+fn near_names(catalog: &Catalog, reference: &Reference, asker: Option<ItemId>) -> Option<String> {
+    let kinds = reference
+        .kind
+        .as_ref()
+        .map(|kind| catalog.kinds.named(kind));
+    let wanted = reference.name.trim_matches(['*', '?']);
+    let mut candidates = Vec::new();
+    for entry in catalog
+        .index
+        .anywhere("")
+        .filter(|entry| Some(entry.id) != asker)
+    {
+        let resource = &catalog[entry.id];
+        let is_other_kind = kinds
+            .as_ref()
+            .is_some_and(|kinds| !kinds.contains(&resource.kind_id));
+        let distance = match words::typo_distance(wanted, &entry.name) {
+            Some(distance) => distance,
+            None if !is_other_kind && is_affixed(&entry.name, wanted) => usize::MAX,
+            None => continue,
+        };
+        let reference = match entry.naming {
+            Naming::Id => entry.name.clone(),
+            Naming::Product => format!("{}/{}", catalog.kinds[entry.kind].kind, entry.name),
+            Naming::Own | Naming::Stem => resource.label.clone(),
+        };
+        candidates.push(NearName {
+            is_other_kind,
+            distance,
+            reference,
+        });
+    }
+    candidates.sort();
+    candidates.dedup_by(|later, first| later.reference == first.reference);
+    let best = candidates.first()?;
+    let shown: Vec<String> = candidates
+        .iter()
+        .filter(|candidate| candidate.is_other_kind == best.is_other_kind)
+        .take(SUGGESTIONS_SHOWN)
+        .map(|candidate| format!("`{}`", candidate.reference))
+        .collect();
+    Some(format!("did you mean {}?", shown.join(" or ")))
+}
+
+/// A release name or a prefix may stand before or after what the user wrote.
+fn is_affixed(name: &str, wanted: &str) -> bool {
+    name.strip_suffix(wanted)
+        .is_some_and(|rest| rest.ends_with('-'))
+        || name
+            .strip_prefix(wanted)
+            .is_some_and(|rest| rest.starts_with('-'))
+}

@@ -1,0 +1,138 @@
+//! Where to look for what a reference means, best first.
+
+use std::cmp::Reverse;
+
+use crate::app::catalog::{Catalog, Naming};
+use crate::app::resource::Resource;
+use crate::declare::reference::Reference;
+use crate::k8s::kinds::KindId;
+use crate::k8s::well_known::NAMESPACE;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Query {
+    pub scope: Scope,
+    /// `None` stands for any.
+    pub kinds: Option<Vec<KindId>>,
+    pub name: String,
+    pub naming: Naming,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Scope {
+    /// A namespace and the cluster-scoped objects.
+    Near(String),
+    Within(String),
+    Anywhere,
+}
+
+/// `asker` is the object that holds the reference, if one does.
+pub fn queries(catalog: &Catalog, reference: &Reference, asker: Option<&Resource>) -> Vec<Query> {
+    let kinds = reference
+        .kind
+        .as_ref()
+        .map(|kind| catalog.kinds.named(kind));
+    let names = names(catalog, reference, asker, kinds.as_deref());
+    let scopes = scopes(catalog, reference, asker);
+    let is_bare_name = kinds.is_none() && !reference.is_glob();
+    // A bare name means an object of the asker's own kind sooner than any other.
+    let mut kind_choices = vec![kinds.clone()];
+    if is_bare_name && let Some(asker) = asker {
+        kind_choices.insert(0, Some(vec![asker.kind_id]));
+    }
+
+    let mut queries = Vec::new();
+    let mut ask = |scope: &Scope, kinds: &Option<Vec<KindId>>, name: &str, naming| {
+        let (scope, kinds, name) = (scope.clone(), kinds.clone(), name.to_owned());
+        queries.push(Query {
+            scope,
+            kinds,
+            name,
+            naming,
+        });
+    };
+    if is_bare_name {
+        for scope in &scopes {
+            ask(scope, &None, &reference.name, Naming::Id);
+        }
+    }
+    for scope in &scopes {
+        for name in &names {
+            for kinds in &kind_choices {
+                ask(scope, kinds, name, Naming::Own);
+                ask(scope, kinds, name, Naming::Stem);
+            }
+        }
+        if kinds.is_none() {
+            continue;
+        }
+        if !reference.is_glob() {
+            ask(scope, &kinds, &reference.name, Naming::Id);
+        }
+        for name in &names {
+            ask(scope, &kinds, name, Naming::Product);
+        }
+    }
+    queries
+}
+
+/// The name as written and as Kustomize may have changed it, first in the way that it changed the
+/// asker's own.
+fn names(
+    catalog: &Catalog,
+    reference: &Reference,
+    asker: Option<&Resource>,
+    kinds: Option<&[KindId]>,
+) -> Vec<String> {
+    let own_name = asker.map_or("", |asker| {
+        asker.unhashed_name().unwrap_or(&asker.written_name)
+    });
+    let mut affixes = vec![("", "")];
+    for (prefix, suffix) in &catalog.renames.affixes {
+        affixes.push((prefix, suffix));
+    }
+    affixes.sort_by_key(|&(prefix, suffix)| {
+        let fits_asker = own_name.starts_with(prefix) && own_name.ends_with(suffix);
+        (
+            !fits_asker,
+            Reverse(prefix.len() + suffix.len()),
+            prefix,
+            suffix,
+        )
+    });
+    affixes.dedup();
+    let mut names: Vec<String> = affixes
+        .iter()
+        .map(|(prefix, suffix)| format!("{prefix}{}{suffix}", reference.name))
+        .collect();
+
+    // Kustomize's `namespace` also renames the Namespace object.
+    let is_namespace =
+        |&kind: &KindId| NAMESPACE.matches(&catalog.kinds[kind].group, &catalog.kinds[kind].kind);
+    if kinds.unwrap_or_default().iter().any(is_namespace) && !reference.is_glob() {
+        names.extend(kustomize_namespaces(catalog, asker));
+    }
+    names
+}
+
+fn scopes(catalog: &Catalog, reference: &Reference, asker: Option<&Resource>) -> Vec<Scope> {
+    if let Some(namespace) = &reference.namespace {
+        // Without a destination, an object that names no namespace may be in any.
+        let mut namespaces = vec![namespace.clone(), String::new()];
+        namespaces.extend(kustomize_namespaces(catalog, asker));
+        return namespaces.into_iter().map(Scope::Within).collect();
+    }
+    if asker.is_none() && reference.is_glob() {
+        return vec![Scope::Anywhere];
+    }
+    let own = asker
+        .and_then(|asker| asker.namespace.as_ref())
+        .unwrap_or(&catalog.destination);
+    vec![Scope::Near(own.clone()), Scope::Anywhere]
+}
+
+/// The namespaces that Kustomize set, the asker's own first.
+fn kustomize_namespaces(catalog: &Catalog, asker: Option<&Resource>) -> Vec<String> {
+    let mut namespaces = catalog.renames.namespaces.clone();
+    namespaces.sort_by_key(|namespace| asker.is_none_or(|asker| asker.scope() != namespace));
+    namespaces
+}

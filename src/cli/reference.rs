@@ -1,0 +1,57 @@
+//! The objects that a reference on the command line means.
+
+use crate::app::App;
+use crate::app::resolve::{self, Question, Resolver};
+use crate::declare::reference::Reference;
+use crate::finding::Finding;
+use crate::graph::ItemId;
+use crate::report;
+use crate::settings::MissingRefs;
+
+fn question(text: &str) -> Question<'_> {
+    Question {
+        lead_in: "you asked for",
+        text,
+        span: None,
+        asker: None,
+    }
+}
+
+/// The error for a reference that means several objects, where one is wanted.
+pub fn ambiguous(app: &App, text: &str, ids: &[ItemId]) -> Finding {
+    resolve::ambiguous(
+        &app.catalog,
+        &question(text),
+        ids.iter().map(|&id| &app[id]),
+    )
+}
+
+/// At least one object, or else an error, whatever `missing-refs` says.
+pub fn find(app: &App, text: &str) -> Result<Vec<ItemId>, Vec<Finding>> {
+    // Whatever `plan` prints can be pasted, even a gate's name, which no annotation may refer to.
+    let mut titled = Vec::new();
+    for (id, resource) in app.items() {
+        if report::title(resource) == text {
+            titled.push(id);
+        }
+    }
+    if !titled.is_empty() {
+        return Ok(titled);
+    }
+
+    let mut reference = Reference::parse(text);
+    if let Ok(reference) = &mut reference {
+        reference.optional = false;
+    }
+    let mut findings = Vec::new();
+    let found = Resolver::new(&app.catalog, MissingRefs::Error).require(
+        &reference,
+        &question(text),
+        &mut findings,
+    );
+    if findings.is_empty() {
+        return Ok(found.to_vec());
+    }
+
+    Err(findings)
+}

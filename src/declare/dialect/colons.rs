@@ -1,0 +1,42 @@
+//! `argocd-dependency-cmp/depends-on`: `Kind:name` or `apiVersion:Kind:name`, also between spaces.
+
+use super::annotation;
+use crate::declare::declarations::{Declarations, Mention};
+use crate::declare::reference::{self, Reference, ReferenceError};
+use crate::finding::Finding;
+use crate::k8s::kind::is_version;
+use crate::yaml::Entry;
+
+pub fn read(
+    entry: Entry,
+    owner: &str,
+    declarations: &mut Declarations,
+    findings: &mut Vec<Finding>,
+) {
+    let Some(raw) = annotation::value(entry, owner, findings) else {
+        return;
+    };
+    if let Some(finding) = raw.oversize() {
+        findings.push(finding);
+        return;
+    }
+    for item in reference::items(raw.text).flat_map(str::split_whitespace) {
+        declarations
+            .depends_on
+            .push(Mention::written(&raw, item, parse(item)));
+    }
+}
+
+fn parse(text: &str) -> Result<Reference, ReferenceError> {
+    let Some((first, rest)) = text.split_once(':') else {
+        return Reference::parse(text);
+    };
+    // A name may hold colons of its own, so the first part must look like an API version.
+    let (group, version) = first.split_once('/').unwrap_or(("", first));
+    match rest.split_once(':') {
+        Some((kind, name)) if is_version(version) => {
+            Reference::parse(&format!("{group}/{kind}//{name}"))
+        }
+        _ => Reference::parse(&format!("{first}/{rest}")),
+    }
+}

@@ -1,0 +1,9 @@
+//! What an object declares about its place in the order. Nothing here looks at another object.
+
+pub mod declarations;
+pub mod dialect;
+pub mod generated;
+pub mod key;
+pub mod reference;
+pub mod wait;
+pub mod written;

@@ -1,0 +1,160 @@
+//! Reads the inputs of one run into objects, and writes them out again with changes.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::change::Change;
+use super::extract::{count_objects, extract_objects};
+use super::input::Input;
+use super::object::{LIST_ITEMS, Object};
+use super::read::{ReadInput, read_input};
+use crate::finding::{Code, Finding};
+use crate::limits;
+use crate::yaml::{self, Budget, Document, Edit, File};
+
+/// All that a run has read.
+#[derive(Default)]
+pub struct Manifests {
+    files: Vec<File>,
+    object_count: usize,
+    budget: Budget,
+}
+
+/// The new text of each edited document, in the order of the manifests.
+pub struct Edited(Vec<Option<String>>);
+
+impl Manifests {
+    /// Takes in more inputs, and returns their objects in order.
+    pub fn read(&mut self, inputs: Vec<Input>, findings: &mut Vec<Finding>) -> Vec<Object> {
+        let _span = tracing::info_span!("read_manifests", inputs = inputs.len()).entered();
+        let inputs: Vec<ReadInput> = inputs
+            .into_par_iter()
+            .map(|input| read_input(input, &self.budget))
+            .collect();
+
+        let mut objects = Vec::new();
+        for input in inputs {
+            findings.extend(input.findings);
+            let Some(file) = input.file else { continue };
+            for document in &file.documents {
+                self.object_count += count_objects(document);
+                if self.object_count <= limits::OBJECTS {
+                    objects.extend(extract_objects(document, findings));
+                }
+            }
+            self.files.push(file);
+        }
+        if self.object_count > limits::OBJECTS {
+            findings.push(yaml::too_many_objects());
+        }
+        objects
+    }
+
+    /// Splices in the changes, and proves of each edited document that nothing else changed.
+    pub fn edit(&self, changes: Vec<(&Object, Vec<Change>)>) -> Result<Edited, Vec<Finding>> {
+        let _span = tracing::info_span!("edit_manifests").entered();
+        let edits = group_by_document(changes);
+        let documents: Vec<&Arc<Document>> =
+            self.files.iter().flat_map(|file| &file.documents).collect();
+        let results: Vec<Result<Option<String>, &Object>> = documents
+            .into_par_iter()
+            .map(|document| match edits.get(&DocumentId::of(document)) {
+                Some(edit) => edit.apply().map(Some),
+                None => Ok(None),
+            })
+            .collect();
+
+        let mut texts = Vec::with_capacity(results.len());
+        let mut findings = Vec::new();
+        for result in results {
+            match result {
+                Ok(text) => texts.push(text),
+                Err(object) => findings.push(edit_refused(object)),
+            }
+        }
+        if !findings.is_empty() {
+            return Err(findings);
+        }
+        Ok(Edited(texts))
+    }
+
+    /// One input comes out as it went in, but for the edits. Several are joined into one stream.
+    pub fn write(&self, edited: &Edited, out: &mut dyn Write) -> io::Result<()> {
+        let _span = tracing::info_span!("write_manifests").entered();
+        yaml::write_files(&self.files, &edited.0, out)
+    }
+}
+
+/// Tells documents apart by their address, which holds while the manifests keep them.
+#[derive(PartialEq, Eq, Hash)]
+struct DocumentId(usize);
+
+impl DocumentId {
+    fn of(document: &Arc<Document>) -> Self {
+        Self(Arc::as_ptr(document).addr())
+    }
+}
+
+/// The changes to all the objects of one document.
+struct DocumentEdit<'a> {
+    /// The one that a message names.
+    first_object: &'a Object,
+    edit: Edit,
+}
+
+impl<'a> DocumentEdit<'a> {
+    fn new(first_object: &'a Object) -> Self {
+        let edit = match first_object.item {
+            None => Edit::Root(Vec::new()),
+            Some(_) => Edit::Items {
+                list: LIST_ITEMS,
+                changes: BTreeMap::new(),
+            },
+        };
+        Self { first_object, edit }
+    }
+
+    fn add(&mut self, object: &Object, new_changes: Vec<Change>) {
+        let changes = match (&mut self.edit, object.item) {
+            (Edit::Root(changes), None) => changes,
+            (Edit::Items { changes, .. }, Some(position)) => changes.entry(position).or_default(),
+            _ => unreachable!("a document is either one object or a List"),
+        };
+        changes.extend(new_changes.into_iter().map(Change::into_key_change));
+    }
+
+    /// The document's new text, or else the object to report. The user can do only one thing about
+    /// a refusal, whatever its cause.
+    fn apply(&self) -> Result<String, &'a Object> {
+        yaml::checked_splice(&self.first_object.document, &self.edit).map_err(|_| self.first_object)
+    }
+}
+
+fn group_by_document(
+    changes: Vec<(&Object, Vec<Change>)>,
+) -> HashMap<DocumentId, DocumentEdit<'_>> {
+    let mut edits = HashMap::new();
+    for (object, changes) in changes {
+        if changes.is_empty() {
+            continue;
+        }
+        edits
+            .entry(DocumentId::of(&object.document))
+            .or_insert_with(|| DocumentEdit::new(object))
+            .add(object, changes);
+    }
+    edits
+}
+
+fn edit_refused(object: &Object) -> Finding {
+    let kind = object.kind();
+    let name = object.name_or_prefix();
+    let message =
+        format!("{kind}/{name} can't be edited without changing something else in its document");
+    Finding::error(Code::EditRefused, message)
+        .at(object.span())
+        .help("write its `metadata` as plain `key: value` lines, and please report this")
+}

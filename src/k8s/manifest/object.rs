@@ -1,0 +1,134 @@
+//! A Kubernetes object, as it is written in a manifest.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use crate::finding::Span;
+use crate::yaml::{self, Document, Entry, NodeId, Value};
+
+/// The key under which a List holds its objects.
+pub const LIST_ITEMS: &str = "items";
+
+/// A document, or an item of a List.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub(super) document: Arc<Document>,
+    /// Its position among the List's items.
+    pub(super) item: Option<usize>,
+    root: NodeId,
+    /// Kept because nearly every question about an object starts here.
+    metadata: NodeId,
+}
+
+impl Object {
+    pub(super) fn new(
+        document: &Arc<Document>,
+        item: Option<usize>,
+        root: Value,
+        metadata: Value,
+    ) -> Self {
+        Self {
+            document: Arc::clone(document),
+            item,
+            root: root.id(),
+            metadata: metadata.id(),
+        }
+    }
+
+    pub fn root(&self) -> Value<'_> {
+        self.document.value(self.root)
+    }
+
+    pub fn metadata(&self) -> Value<'_> {
+        self.document.value(self.metadata)
+    }
+
+    /// Empty for the core group.
+    pub fn group(&self) -> &str {
+        let api_version = self.root().text_at("apiVersion").unwrap_or_default();
+        match api_version.split_once('/') {
+            Some((group, _version)) => group,
+            None => "",
+        }
+    }
+
+    pub fn kind(&self) -> &str {
+        self.root().text_at("kind").unwrap_or_default()
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.metadata().text_at("name")
+    }
+
+    /// The name, or else the prefix from which one is generated.
+    pub fn name_or_prefix(&self) -> &str {
+        self.name()
+            .or_else(|| self.metadata().text_at("generateName"))
+            .unwrap_or_default()
+    }
+
+    pub fn annotations(&self) -> Vec<Entry<'_>> {
+        self.metadata()
+            .get("annotations")
+            .map(Value::entries)
+            .unwrap_or_default()
+    }
+
+    pub fn annotation_entry(&self, key: &str) -> Option<Entry<'_>> {
+        self.metadata().get("annotations")?.entry(key)
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.annotation_entry(key)?.value.text()
+    }
+
+    /// The line that names the object.
+    pub fn span(&self) -> Span {
+        let key = match self.name() {
+            Some(_) => "name",
+            None => "generateName",
+        };
+        match self.metadata().entry(key) {
+            Some(entry) => entry.span(),
+            None => self.root().span().start(),
+        }
+    }
+
+    /// All of each object, as Kubernetes gets it, with the parts that were skimmed.
+    ///
+    /// A document is read again once for each run of its objects, so keep a List's items together.
+    pub fn contents<'a>(
+        objects: impl IntoIterator<Item = &'a Object>,
+    ) -> impl Iterator<Item = Json> {
+        let mut reader = ContentReader::default();
+        objects.into_iter().map(move |object| reader.read(object))
+    }
+}
+
+/// Remembers the last document that it had to read again.
+#[derive(Default)]
+struct ContentReader<'a> {
+    document: Option<&'a Arc<Document>>,
+    json: Json,
+}
+
+impl<'a> ContentReader<'a> {
+    fn read(&mut self, object: &'a Object) -> Json {
+        let document = &object.document;
+        if !document.has_opaque_parts() {
+            return object.root().to_json();
+        }
+        let is_cached = self
+            .document
+            .is_some_and(|last| Arc::ptr_eq(last, document));
+        if !is_cached {
+            self.document = Some(document);
+            self.json = yaml::whole_json(document);
+        }
+        match object.item {
+            Some(position) => self.json[LIST_ITEMS][position].clone(),
+            None => self.json.clone(),
+        }
+    }
+}

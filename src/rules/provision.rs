@@ -1,0 +1,47 @@
+//! What an object provides, besides itself.
+
+use std::collections::BTreeSet;
+
+use crate::k8s::kind_ref::KindRef;
+use crate::k8s::rbac::Binding;
+use crate::k8s::selector::Selector;
+use crate::k8s::webhook::WebhookConfiguration;
+
+#[derive(Clone, Debug)]
+pub enum Provision {
+    /// An object that its controller makes, in its own namespace.
+    Product {
+        kind: KindRef,
+        name: String,
+    },
+    /// Pods that keep running, so that they can stand behind a Service or be a controller.
+    Pods {
+        service_account: String,
+        labels: Vec<(String, String)>,
+    },
+    /// A Service, for the pods that this matches.
+    Service(Selector),
+    /// A role for some ServiceAccounts.
+    Binding(Binding),
+    /// A role's right to update the status of resources, which marks their controller.
+    StatusRights(StatusRights),
+    /// A role's right to create PersistentVolumes, which marks a provisioner.
+    VolumeRights,
+    StorageClass {
+        is_default: bool,
+        binds_at_once: bool,
+    },
+    Webhooks(WebhookConfiguration),
+    /// The words on a Job's command line, any of which may name an object that it works on.
+    CommandWords(Vec<String>),
+    /// A custom resource may bring about objects that no rule knows of.
+    Unknown,
+}
+
+/// It holds for each of the resources in each of the API groups.
+#[derive(Clone, Debug)]
+pub struct StatusRights {
+    pub groups: BTreeSet<String>,
+    /// Plurals, or `*`.
+    pub resources: BTreeSet<String>,
+}

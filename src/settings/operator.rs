@@ -1,0 +1,42 @@
+//! What the operator of the sidecar decides for all apps.
+//!
+//! An Application can't set these variables: its own all start with `ARGOCD_ENV_`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+const KUSTOMIZE_BUILD_OPTIONS: &str = "ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS";
+pub const HELM_VALUES_FILE_SCHEMES: &str = "ARGOCD_DAG_HELM_VALUES_FILE_SCHEMES";
+
+#[derive(Clone, Debug)]
+pub struct OperatorSettings {
+    /// Argo CD's `kustomize.buildOptions`, word by word.
+    pub kustomize_build_options: Vec<String>,
+    /// Argo CD's `helm.valuesFileSchemes`. An item may have spaces around it.
+    pub helm_values_file_schemes: Vec<String>,
+    /// The absolute path of the directory in which a render may make temporary files.
+    pub temp_dir: PathBuf,
+}
+
+impl OperatorSettings {
+    pub fn from_variables(variables: &BTreeMap<String, String>, temp_dir: PathBuf) -> Self {
+        let options = variables
+            .get(KUSTOMIZE_BUILD_OPTIONS)
+            .map_or("", String::as_str);
+        // An empty value is not the default: it allows no URL at all.
+        let schemes = variables
+            .get(HELM_VALUES_FILE_SCHEMES)
+            .map_or("https,http", String::as_str);
+        Self {
+            kustomize_build_options: options.split_whitespace().map(str::to_owned).collect(),
+            helm_values_file_schemes: schemes.split(',').map(str::to_owned).collect(),
+            temp_dir,
+        }
+    }
+
+    pub fn allows_values_scheme(&self, scheme: &str) -> bool {
+        self.helm_values_file_schemes
+            .iter()
+            .any(|allowed| allowed.trim().eq_ignore_ascii_case(scheme))
+    }
+}

@@ -1,0 +1,74 @@
+//! The settings that decide the order of an app's objects.
+
+use serde::Deserialize;
+
+use super::foreign_key::ForeignKey;
+use super::layer::Layer;
+use super::objects::ObjectRule;
+use super::setting::Setting;
+
+#[derive(Clone, Debug, Default)]
+pub struct OrderSettings {
+    pub infer: Infer,
+    pub existing_waves: ExistingWaves,
+    pub missing_refs: MissingRefs,
+    pub schedule: Schedule,
+    pub strict: bool,
+    pub annotate_reasons: bool,
+    pub ignore_keys: Vec<ForeignKey>,
+    pub health_checked: Vec<String>,
+    pub objects: Vec<ObjectRule>,
+}
+
+impl OrderSettings {
+    pub(super) fn from_layer(layer: &Layer) -> Self {
+        let ignore_keys = layer.list(Setting::IgnoreKeys);
+        Self {
+            infer: layer.choice(Setting::Infer),
+            existing_waves: layer.choice(Setting::ExistingWaves),
+            missing_refs: layer.choice(Setting::MissingRefs),
+            schedule: layer.choice(Setting::Schedule),
+            strict: layer.switch(Setting::Strict),
+            annotate_reasons: layer.switch(Setting::AnnotateReasons),
+            ignore_keys: ignore_keys
+                .iter()
+                .filter_map(|key| ForeignKey::named(key))
+                .collect(),
+            health_checked: layer.list(Setting::HealthChecked),
+            objects: layer.objects.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Infer {
+    #[default]
+    Preserve,
+    Full,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum ExistingWaves {
+    #[default]
+    Keep,
+    Replace,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum MissingRefs {
+    #[default]
+    Error,
+    Warn,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Schedule {
+    #[default]
+    Earliest,
+    Fastest,
+}

@@ -1,0 +1,112 @@
+//! Where a render's files are.
+
+use std::path::{Path, PathBuf};
+
+use super::paths;
+
+/// A place in a tree of files, which is to a render what the working directory is to a process.
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    /// A real path. Relative paths count from here, and so do the names of files in messages.
+    directory: PathBuf,
+    /// In the sidecar, the uploaded repository. Other apps' repositories lie beside it, so no path
+    /// may leave it.
+    boundary: Option<PathBuf>,
+}
+
+impl Checkout {
+    /// An absolute path on the user's own machine, where a render may read any file.
+    pub fn local(directory: &Path) -> Self {
+        Self {
+            directory: paths::real(directory),
+            boundary: None,
+        }
+    }
+
+    /// The absolute path of an app in the tree that Argo CD uploaded to the sidecar.
+    ///
+    /// No variable names the top of that tree, which is `_cmp_server/<id>`.
+    pub fn uploaded(directory: &Path, source_path: Option<&str>) -> Self {
+        let directory = paths::real(directory);
+        let is_upload = |path: &&Path| {
+            path.parent()
+                .is_some_and(|parent| parent.ends_with("_cmp_server"))
+        };
+        // The outermost, since a repository may have a directory of that name too.
+        let upload = directory.ancestors().filter(is_upload).last();
+        let boundary = upload
+            .or_else(|| strip_source_path(&directory, source_path))
+            .unwrap_or(&directory)
+            .to_owned();
+        Self {
+            directory,
+            boundary: Some(boundary),
+        }
+    }
+
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// Argo CD runs us, so the app's settings are not to be trusted with this machine.
+    pub(super) fn is_confined(&self) -> bool {
+        self.boundary.is_some()
+    }
+
+    pub(super) fn may_read(&self, path: &Path) -> bool {
+        match &self.boundary {
+            Some(boundary) => self.real(path).starts_with(boundary),
+            None => true,
+        }
+    }
+
+    /// The path to hand to the file system.
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        self.directory.join(path)
+    }
+
+    /// The absolute path with links followed, as far as it exists.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        paths::real(&self.absolute(path))
+    }
+
+    /// For a message: the way from our directory, unless that leads through the root.
+    pub(super) fn short_name(&self, path: &Path) -> String {
+        let is_near = paths::common_ancestor(&self.directory, path)
+            .parent()
+            .is_some();
+        if path.is_absolute() && is_near {
+            return paths::name(&paths::between(&self.directory, path));
+        }
+        paths::name(path)
+    }
+
+    /// The root of an app's repository, from which `/values.yaml` and Jsonnet's libraries count.
+    pub(super) fn repository_root(&self, app: &Path, source_path: Option<&str>) -> PathBuf {
+        if let Some(boundary) = &self.boundary {
+            return boundary.clone();
+        }
+        let app = self.real(app);
+        if let Some(root) = strip_source_path(&app, source_path).or_else(|| git_work_tree(&app)) {
+            return root.to_owned();
+        }
+        if app.starts_with(&self.directory) {
+            return self.directory.clone();
+        }
+        app
+    }
+}
+
+/// The top of the Git work tree that a real path is in.
+pub fn git_work_tree(path: &Path) -> Option<&Path> {
+    path.ancestors()
+        .find(|ancestor| ancestor.join(".git").exists())
+}
+
+/// The directory from which the Application's `path` leads to the app, if there is one.
+fn strip_source_path<'a>(app: &'a Path, source_path: Option<&str>) -> Option<&'a Path> {
+    let source_path = paths::clean(Path::new(source_path?));
+    app.ancestors()
+        .nth(source_path.components().count())
+        .filter(|root| root.join(&source_path) == app)
+}

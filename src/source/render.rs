@@ -1,0 +1,135 @@
+//! Renders one app: finds its paths and settings, and hands each path to its renderer.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::app_source::{AppSource, STDIN};
+use super::checkout::Checkout;
+use super::context::Context;
+use super::files::Files;
+use super::kind::SourceKind;
+use super::renames::Renames;
+use super::resolve::{Resolved, resolve};
+use super::{directory, helm, jsonnet, kustomize, paths};
+use crate::finding::{Code, Fallible, Finding};
+use crate::k8s::manifest::{Input, InputKind};
+use crate::settings::{AppSettings, OperatorSettings};
+
+pub struct Rendered {
+    pub inputs: Vec<Input>,
+    pub renames: Renames,
+    /// The settings for the stages that follow.
+    pub settings: AppSettings,
+    pub findings: Vec<Finding>,
+    /// The absolute path of every file and directory that fed the render, or would have. A
+    /// directory stands for its own entries.
+    pub touched: BTreeSet<PathBuf>,
+}
+
+pub fn render(checkout: &Checkout, source: &AppSource, operator: &OperatorSettings) -> Rendered {
+    let _span = tracing::info_span!("render").entered();
+    let mut files = Files::new(checkout, source.overrides.settings_file.as_deref());
+    let mut findings = Vec::new();
+    let Resolved { paths, settings } = match resolve(source, &mut files, &mut findings) {
+        Ok(resolved) => resolved,
+        Err(error) => {
+            findings.push(*error);
+            Resolved::default()
+        }
+    };
+
+    let context = Context {
+        checkout,
+        settings: &settings.source,
+        operator,
+    };
+    let mut inputs = Vec::new();
+    let mut renames = Renames::default();
+    for path in &paths {
+        let result = if let Some(open_stdin) = source.open_stdin
+            && path == Path::new(STDIN)
+        {
+            read_stdin(open_stdin(), &mut files)
+        } else if checkout.absolute(path).is_dir() {
+            let is_only_path = paths.len() == 1;
+            render_directory(path, is_only_path, context, &mut files, &mut renames)
+        } else {
+            render_file(path, context, &mut files)
+        };
+        match result {
+            Ok(more) => inputs.extend(more),
+            Err(error) => findings.push(*error),
+        }
+    }
+
+    // With a source missing, every reference into it would be reported as well.
+    let is_incomplete = findings
+        .iter()
+        .any(|finding| finding.is_error() && finding.code != Code::BadSetting);
+    if is_incomplete {
+        inputs.clear();
+        renames = Renames::default();
+    }
+    Rendered {
+        inputs,
+        renames,
+        settings: settings.app,
+        findings,
+        touched: files.into_touched(),
+    }
+}
+
+/// Empty input is refused: a renderer that failed earlier in a pipe must not look like an app
+/// with no objects.
+fn read_stdin(stdin: impl Read, files: &mut Files) -> Fallible<Vec<Input>> {
+    let bytes = files.read_stream("standard input", stdin)?;
+    if bytes.trim_ascii().is_empty() {
+        let finding = Finding::error(Code::NoManifests, "standard input is empty")
+            .help("pipe manifests in, or give a path, such as `.`");
+        return Err(finding.into());
+    }
+    Ok(vec![Input {
+        name: "<stdin>".to_owned(),
+        bytes,
+        kind: InputKind::Stream,
+    }])
+}
+
+fn render_file(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<Input>> {
+    if path
+        .extension()
+        .is_some_and(|extension| extension == "jsonnet")
+    {
+        let app = path.parent().unwrap_or(path);
+        return jsonnet::render(app, &[path.to_owned()], context, files);
+    }
+    if files.is_settings_file(path) {
+        return Ok(Vec::new());
+    }
+    Ok(vec![Input {
+        name: paths::name(path),
+        bytes: files.read(path)?,
+        kind: InputKind::Stream,
+    }])
+}
+
+/// A directory that is rendered alone is of the kind that its settings are for. Otherwise its
+/// files tell.
+fn render_directory(
+    path: &Path,
+    is_only_path: bool,
+    context: Context,
+    files: &mut Files,
+    renames: &mut Renames,
+) -> Fallible<Vec<Input>> {
+    let mut kind = SourceKind::of_files(&files.list(path)?);
+    if is_only_path && let Some(configured) = SourceKind::of_settings(context.settings)? {
+        kind = configured;
+    }
+    match kind {
+        SourceKind::Directory => directory::read(path, context, files),
+        SourceKind::Helm => helm::render(path, context, files),
+        SourceKind::Kustomize => Ok(vec![kustomize::render(path, context, files, renames)?]),
+    }
+}

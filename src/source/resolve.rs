@@ -1,0 +1,132 @@
+//! Works out which paths to render, and with which settings.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::app_source::{AppSource, Definition, Overrides, STDIN};
+use super::application::{self, AppSpec};
+use super::files::Files;
+use super::paths;
+use crate::finding::{Code, Fallible, Finding};
+use crate::settings::{self, Layer, Settings};
+
+#[derive(Default)]
+pub struct Resolved {
+    pub paths: Vec<PathBuf>,
+    pub settings: Settings,
+}
+
+pub fn resolve(
+    source: &AppSource,
+    files: &mut Files,
+    findings: &mut Vec<Finding>,
+) -> Fallible<Resolved> {
+    let _span = tracing::info_span!("settings").entered();
+    let spec = read_definition(source, files, findings)?;
+    let settings_file = match &source.overrides.settings_file {
+        Some(path) => Some(path.clone()),
+        None => find_settings_file(&spec.paths, files, findings),
+    };
+
+    // From the weakest to the strongest.
+    let mut layers = Vec::new();
+    if let Some(path) = settings_file {
+        let bytes = files.read(&path)?;
+        layers.push(settings::file::read(paths::name(&path), bytes, findings));
+    }
+    layers.push(spec.native_settings);
+    layers.push(settings::parameters::read(spec.parameters, findings));
+    layers.push(read_flags(&source.overrides, files)?);
+    Ok(Resolved {
+        paths: spec.paths,
+        settings: settings::resolve(spec.environment, layers),
+    })
+}
+
+fn read_definition(
+    source: &AppSource,
+    files: &mut Files,
+    findings: &mut Vec<Finding>,
+) -> Fallible<AppSpec> {
+    let mut spec = AppSpec {
+        paths: source.paths.clone(),
+        environment: source.environment.clone(),
+        native_settings: Layer::default(),
+        parameters: Ok(Vec::new()),
+    };
+    match &source.definition {
+        Definition::PathsOnly => {}
+        Definition::Plugin(parameters) => spec.parameters = parameters.clone(),
+        Definition::Application {
+            application,
+            source_position,
+        } => {
+            spec.apply(application, *source_position, None, files, findings)?;
+        }
+        Definition::ApplicationFile {
+            path,
+            source_position,
+        } => {
+            let document = application::read_file(path, files)?;
+            let application = application::parse(&document)?;
+            spec.apply(&application, *source_position, Some(path), files, findings)?;
+        }
+    }
+    Ok(spec)
+}
+
+/// The settings file in the directory that was given, or beside the files that were.
+fn find_settings_file(
+    paths: &[PathBuf],
+    files: &mut Files,
+    findings: &mut Vec<Finding>,
+) -> Option<PathBuf> {
+    let checkout = files.checkout();
+    let mut found = Vec::new();
+    let mut seen = BTreeSet::new();
+    for path in paths {
+        if path == Path::new(STDIN) {
+            continue;
+        }
+        let candidate = if checkout.absolute(path).is_dir() {
+            path.join(settings::file::NAME)
+        } else if let Some(parent) = path.parent() {
+            parent.join(settings::file::NAME)
+        } else {
+            continue;
+        };
+        files.touch_unchecked(&candidate);
+        // Several paths may lead to the same file.
+        if let Ok(real) = checkout.absolute(&candidate).canonicalize()
+            && seen.insert(real)
+        {
+            found.push(candidate);
+        }
+    }
+    if let [first, second, ..] = found.as_slice() {
+        let message = format!(
+            "{} and {} are both settings files for this render",
+            first.display(),
+            second.display()
+        );
+        let help = "render one app at a time, or choose with `--config`";
+        findings.push(Finding::error(Code::BadSetting, message).help(help));
+    }
+    found.into_iter().next()
+}
+
+fn read_flags(overrides: &Overrides, files: &mut Files) -> Fallible<Layer> {
+    let mut flags = overrides.flags.clone();
+    for (setting, path) in &overrides.flag_files {
+        let Ok(text) = String::from_utf8(files.read(path)?) else {
+            let message = format!("{} is not UTF-8", paths::name(path));
+            return Err(Finding::error(Code::Encoding, message)
+                .help("save it as UTF-8")
+                .into());
+        };
+        if let Err(error) = flags.set(*setting, text.into(), None) {
+            return Err(error.into_finding().into());
+        }
+    }
+    Ok(flags)
+}

@@ -1,0 +1,81 @@
+//! Turns what the parser gives into documents and findings.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::budget::Budget;
+use super::error::ParseError;
+use super::messages;
+use super::parse::{Parsed, parse_whole};
+use super::stream::Stream;
+use super::tree::{Detail, Document};
+use crate::finding::{Finding, Severity, Text};
+
+/// The documents of a file such as the settings: nothing is opaque, and any finding is an error.
+pub fn read_whole(name: String, bytes: Vec<u8>) -> Result<Vec<Document>, Vec<Finding>> {
+    let stream = Stream::new(name, bytes);
+    let mut findings = Vec::new();
+    if let Some(finding) = stream.encoding_error() {
+        findings.push(finding);
+    }
+    let budget = Budget::default();
+    let results = stream
+        .document_ranges(&mut findings)
+        .iter()
+        .filter_map(|range| budget.parse(stream.text(), range.clone(), Detail::Whole));
+    let documents = collect_documents(stream.text(), results, &mut findings);
+    if findings.is_empty() {
+        return Ok(documents);
+    }
+    for finding in &mut findings {
+        finding.severity = Severity::Error;
+    }
+    Err(findings)
+}
+
+/// Keeps the documents that hold something, and reports what could not be read.
+pub fn collect_documents(
+    text: &Arc<Text>,
+    results: impl IntoIterator<Item = Result<Parsed, ParseError>>,
+    findings: &mut Vec<Finding>,
+) -> Vec<Document> {
+    let mut documents = Vec::new();
+    for result in results {
+        let parsed = match result {
+            Ok(parsed) => parsed,
+            Err(error) => {
+                findings.push(messages::parse_error(text, &error));
+                continue;
+            }
+        };
+        if let Some(offset) = parsed.trailing_text {
+            findings.push(messages::trailing_text(&parsed.document, offset));
+        }
+        if !parsed.document.root().is_null() {
+            documents.push(parsed.document);
+        }
+    }
+    documents
+}
+
+/// The value of a skimmed document with its opaque parts, for which it is parsed again.
+pub fn whole_json(document: &Document) -> Json {
+    match parse_whole(document) {
+        Ok(whole) => whole.root().to_json(),
+        // Only a limit can stop a second reading. The opaque parts then stand as their source text.
+        Err(_) => document.root().to_json(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_has_sorted_keys_whatever_their_order_in_the_text() {
+        let documents = read_whole(String::new(), "b: [{z: 1, x: 2}]\na: 3\n".into()).unwrap();
+        let json = documents[0].root().to_json();
+        assert_eq!(json.to_string(), r#"{"a":3,"b":[{"x":2,"z":1}]}"#);
+    }
+}
