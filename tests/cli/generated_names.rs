@@ -28,6 +28,9 @@ fn the_name_is_fixed_across_releases() {
     let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: seed-}\n\
         spec: {parallelism: 2}\n";
     assert_eq!(names(job, &[]), ["seed-5965ffd632"]);
+    let reversed = "spec: {parallelism: 2}\nmetadata: {generateName: seed-}\nkind: Job\n\
+        apiVersion: batch/v1\n";
+    assert_eq!(names(reversed, &[]), ["seed-5965ffd632"]);
 }
 
 #[test]

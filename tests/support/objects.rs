@@ -99,9 +99,12 @@ impl Build for Value {
 
 /// Block YAML, with `---` between the objects.
 pub fn stream(objects: &[Value]) -> String {
-    objects
-        .iter()
-        .map(|object| serde_yaml::to_string(object).unwrap())
-        .collect::<Vec<_>>()
-        .join("---\n")
+    let mut documents = Vec::new();
+    for mut object in objects.iter().cloned() {
+        // Snapshots hold line numbers.
+        object.sort_all_objects();
+        documents.push(serde_yaml::to_string(&object).unwrap());
+    }
+    documents.join("---
+")
 }
