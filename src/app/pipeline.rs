@@ -57,7 +57,7 @@ pub fn order(
     settings: AppSettings,
     mut findings: Vec<Finding>,
 ) -> Outcome {
-    let rules = RuleSet::standard();
+    let rules = RuleSet::new(&settings.order.rules, &mut findings);
     let (app, manifests) = read(inputs, renames, settings, &rules, &mut findings);
 
     let DeclaredEdges {

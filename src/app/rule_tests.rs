@@ -131,7 +131,7 @@ fn each_example_follows_what_it_names_and_nothing_else() {
 
         let mut products = BTreeSet::new();
         for provision in &app[id].profile.provides {
-            if let Provision::Product { kind, name } = provision {
+            if let Provision::Product { kind, name, .. } = provision {
                 assert_eq!(app.catalog.producer(kind, app[id].scope(), name), Some(id));
                 products.insert(format!("{}/{name}", kind.kind()));
             }

@@ -25,6 +25,7 @@ pub struct Application<'a> {
     pub project: Option<&'a str>,
     pub destination: Destination<'a>,
     pub sources: Vec<Source<'a>>,
+    pub sync_options: Vec<&'a str>,
     pub span: Span,
 }
 
@@ -104,6 +105,11 @@ impl<'a> Application<'a> {
                 namespace: manifest.text_at("spec.destination.namespace"),
             },
             sources: read_sources(manifest),
+            sync_options: manifest
+                .all("spec.syncPolicy.syncOptions")
+                .into_iter()
+                .filter_map(Value::text)
+                .collect(),
             span,
         })
     }

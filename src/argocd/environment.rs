@@ -23,6 +23,8 @@ pub struct BuildEnvironment {
     pub kube_version: Option<String>,
     /// What the destination cluster serves, as `group/version` and `group/version/Kind`.
     pub api_versions: Option<Vec<String>>,
+    /// Known only from an Application, since no variable holds them.
+    pub sync_options: Vec<String>,
     /// The entries of `plugin.env`, by the names that the Application gives them.
     pub plugin_env: BTreeMap<String, String>,
     /// Argo CD's variables that have no field here. Only a user's `$NAME` reads them.
@@ -89,6 +91,11 @@ impl BuildEnvironment {
         self.repo_url = source.repo_url.map(str::to_owned);
         self.source_path = source.path.map(str::to_owned);
         self.target_revision = source.target_revision.map(str::to_owned);
+        self.sync_options = application
+            .sync_options
+            .iter()
+            .map(|&option| option.to_owned())
+            .collect();
         if let Some(commit) = source.commit() {
             self.revision = Some(commit.to_owned());
         }

@@ -15,6 +15,8 @@ pub struct Need {
     pub target: Target,
     pub if_broken: IfBroken,
     pub if_unmet: IfUnmet,
+    /// The provider needs it too, so the two share a wave.
+    pub is_mutual: bool,
 }
 
 impl Need {
@@ -24,6 +26,7 @@ impl Need {
             target,
             if_broken,
             if_unmet: IfUnmet::Ignore,
+            is_mutual: false,
         }
     }
 }

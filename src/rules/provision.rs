@@ -9,9 +9,10 @@ use crate::k8s::webhook::WebhookConfiguration;
 
 #[derive(Clone, Debug)]
 pub enum Provision {
-    /// An object that its controller makes, in its own namespace.
+    /// An object that its controller makes. Without a namespace, it is in that of its producer.
     Product {
         kind: KindRef,
+        namespace: Option<String>,
         name: String,
     },
     /// Pods that keep running, so that they can stand behind a Service or be a controller.

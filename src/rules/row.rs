@@ -20,6 +20,7 @@ const ANY: &str = "*";
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Row {
+    pub rule: String,
     #[serde(deserialize_with = "one_or_many")]
     of: Vec<KindRef>,
     needs: Option<Needs>,
@@ -78,6 +79,7 @@ impl Row {
                 if let Some(name) = provides.name.fill(&cursor) {
                     profile.provides.push(Provision::Product {
                         kind: provides.kind.clone(),
+                        namespace: None,
                         name,
                     });
                 }

@@ -1,5 +1,7 @@
 //! A rule: one reason for which an object is not before another.
 
+use std::sync::Arc;
+
 use strum::{EnumCount, EnumString};
 
 /// `rules.yaml` explains the fields.
@@ -16,6 +18,15 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// The same rule, with a reason that says more, such as the field.
+    pub fn with_reason(&self, because: String) -> Arc<Self> {
+        Arc::new(Self {
+            because,
+            name: self.name.clone(),
+            ..*self
+        })
+    }
+
     pub fn is(&self, rule: BuiltIn) -> bool {
         self.built_in == Some(rule)
     }
@@ -36,6 +47,8 @@ pub enum BuiltIn {
     Provisioner,
     Webhook,
     ConstraintTemplate,
+    RowHealthy,
+    Row,
     WebhookBackend,
     WebhookPatch,
     ServicePods,

@@ -2,10 +2,13 @@
 //!
 //! It goes through the manifest reader, which knows lines and reads values as Argo CD does.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value as Json};
 
 use super::layer::Layer;
 pub use super::objects::{Annotation, ObjectRule};
+use super::rule_list::{self, RuleList};
 use super::setting::Setting;
 use super::shape::Shape;
 use super::table::ROWS;
@@ -31,8 +34,10 @@ pub fn read(name: String, bytes: Vec<u8>, findings: &mut Vec<Finding>) -> Layer 
             .help("remove the `---` before this line");
         findings.push(finding);
     }
-    if let Some(document) = documents.first() {
+    if let Some(document) = documents.into_iter().next() {
+        let document = Arc::new(document);
         read_block(&mut layer, "", document.root(), findings);
+        layer.rules.push(RuleList::of(&document));
     }
     layer
 }
@@ -54,6 +59,8 @@ pub fn read_block(layer: &mut Layer, prefix: &str, block: Value, findings: &mut 
             for rule in expect_mapping(entry.value, "`objects`", findings) {
                 layer.objects.push(read_object_rule(rule, findings));
             }
+        } else if name == rule_list::KEY {
+            // `read` keeps the document for these.
         } else if ROWS.iter().any(|row| row.name.starts_with(&inner_prefix)) {
             read_block(layer, &inner_prefix, entry.value, findings);
         } else {

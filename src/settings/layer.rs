@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::objects::ObjectRule;
+use super::rule_list::RuleList;
 use super::setting::Setting;
 use super::shape::{Pair, SettingValue, Shape, ShapeError};
 use crate::finding::{Code, Finding, Span};
@@ -14,6 +15,7 @@ use crate::finding::{Code, Finding, Span};
 pub struct Layer {
     entries: BTreeMap<Setting, Entry>,
     pub(super) objects: Vec<ObjectRule>,
+    pub(super) rules: Vec<RuleList>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +42,13 @@ impl InvalidSetting {
 }
 
 impl Layer {
+    pub fn of_rules(rules: Vec<RuleList>) -> Self {
+        Self {
+            rules,
+            ..Self::default()
+        }
+    }
+
     /// Sets a value as the user gave it, or says what is wrong with it.
     pub fn set(
         &mut self,
@@ -93,6 +102,7 @@ impl Layer {
             self.entries.insert(setting, entry);
         }
         self.objects.extend(upper.objects);
+        self.rules.extend(upper.rules);
     }
 }
 

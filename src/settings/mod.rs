@@ -13,6 +13,7 @@ mod objects;
 pub mod operator;
 mod order;
 pub mod parameters;
+mod rule_list;
 mod setting;
 pub mod shape;
 pub mod source;
@@ -25,7 +26,8 @@ pub use self::foreign_key::ForeignKey;
 pub use self::gates::GateSettings;
 pub use self::layer::Layer;
 pub use self::operator::OperatorSettings;
-pub use self::order::{ExistingWaves, Infer, MissingRefs, OrderSettings, Schedule};
+pub use self::order::{Bystanders, ExistingWaves, Infer, MissingRefs, OrderSettings, Schedule};
+pub use self::rule_list::RuleList;
 pub use self::setting::Setting;
 pub use self::source::SourceSettings;
 use crate::argocd::environment::BuildEnvironment;
@@ -51,6 +53,7 @@ pub fn resolve(mut environment: BuildEnvironment, layers: Vec<Layer>) -> Setting
             namespace: environment.namespace.clone(),
             revision: environment.revision.clone(),
             api_versions: environment.api_versions.clone(),
+            sync_options: environment.sync_options.clone(),
         },
         order: OrderSettings::from_layer(&merged),
         gates: GateSettings::from_layer(&merged),

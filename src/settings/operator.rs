@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 const KUSTOMIZE_BUILD_OPTIONS: &str = "ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS";
+pub const RULES: &str = "ARGOCD_DAG_RULES";
 pub const HELM_VALUES_FILE_SCHEMES: &str = "ARGOCD_DAG_HELM_VALUES_FILE_SCHEMES";
 
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub struct OperatorSettings {
     pub kustomize_build_options: Vec<String>,
     /// Argo CD's `helm.valuesFileSchemes`. An item may have spaces around it.
     pub helm_values_file_schemes: Vec<String>,
+    /// A file of `rules` for every app.
+    pub rules_file: Option<PathBuf>,
     /// The absolute path of the directory in which a render may make temporary files.
     pub temp_dir: PathBuf,
 }
@@ -30,6 +33,10 @@ impl OperatorSettings {
         Self {
             kustomize_build_options: options.split_whitespace().map(str::to_owned).collect(),
             helm_values_file_schemes: schemes.split(',').map(str::to_owned).collect(),
+            rules_file: variables
+                .get(RULES)
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from),
             temp_dir,
         }
     }

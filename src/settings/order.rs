@@ -5,7 +5,9 @@ use serde::Deserialize;
 use super::foreign_key::ForeignKey;
 use super::layer::Layer;
 use super::objects::ObjectRule;
+use super::rule_list::RuleList;
 use super::setting::Setting;
+use crate::finding::Span;
 
 #[derive(Clone, Debug, Default)]
 pub struct OrderSettings {
@@ -13,11 +15,17 @@ pub struct OrderSettings {
     pub existing_waves: ExistingWaves,
     pub missing_refs: MissingRefs,
     pub schedule: Schedule,
+    pub bystanders: Bystanders,
     pub strict: bool,
+    /// Codes of findings.
+    pub allow: Vec<String>,
+    pub allow_span: Option<Span>,
     pub annotate_reasons: bool,
     pub ignore_keys: Vec<ForeignKey>,
     pub health_checked: Vec<String>,
     pub objects: Vec<ObjectRule>,
+    /// The operator's, and then the app's.
+    pub rules: Vec<RuleList>,
 }
 
 impl OrderSettings {
@@ -28,7 +36,10 @@ impl OrderSettings {
             existing_waves: layer.choice(Setting::ExistingWaves),
             missing_refs: layer.choice(Setting::MissingRefs),
             schedule: layer.choice(Setting::Schedule),
+            bystanders: layer.choice(Setting::Bystanders),
             strict: layer.switch(Setting::Strict),
+            allow: layer.list(Setting::Allow),
+            allow_span: layer.span(Setting::Allow),
             annotate_reasons: layer.switch(Setting::AnnotateReasons),
             ignore_keys: ignore_keys
                 .iter()
@@ -36,6 +47,7 @@ impl OrderSettings {
                 .collect(),
             health_checked: layer.list(Setting::HealthChecked),
             objects: layer.objects.clone(),
+            rules: layer.rules.clone(),
         }
     }
 }
@@ -71,4 +83,12 @@ pub enum Schedule {
     #[default]
     Earliest,
     Fastest,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Bystanders {
+    #[default]
+    Early,
+    Last,
 }

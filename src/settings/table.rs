@@ -106,11 +106,25 @@ pub const ROWS: &[Row] = &[
         help: "The fewest waves, or the least estimated time",
     },
     Row {
+        setting: Setting::Bystanders,
+        name: "bystanders",
+        flag: "bystanders",
+        shape: Shape::Choice(&["early", "last"]),
+        help: "Where an object goes that has a health check, and that nothing waits for",
+    },
+    Row {
         setting: Setting::Strict,
         name: "strict",
         flag: "strict",
         shape: Shape::Switch,
         help: "Warnings fail the run",
+    },
+    Row {
+        setting: Setting::Allow,
+        name: "allow",
+        flag: "allow",
+        shape: Shape::List(','),
+        help: "Codes of warnings and notes to pass over",
     },
     Row {
         setting: Setting::AnnotateReasons,

@@ -13,7 +13,7 @@ pub fn unknown_name(noun: &str, name: &str) -> Finding {
 }
 
 fn suggestion(name: &str) -> Option<&'static str> {
-    let mut candidates = vec!["objects"];
+    let mut candidates = vec!["objects", "rules"];
     for row in ROWS {
         // The user wrote the setting's flag, or left out its block.
         if row.flag == name || row.name.rsplit('.').next() == Some(name) {

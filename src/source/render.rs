@@ -31,7 +31,7 @@ pub fn render(checkout: &Checkout, source: &AppSource, operator: &OperatorSettin
     let _span = tracing::info_span!("render").entered();
     let mut files = Files::new(checkout, source.overrides.settings_file.as_deref());
     let mut findings = Vec::new();
-    let Resolved { paths, settings } = match resolve(source, &mut files, &mut findings) {
+    let Resolved { paths, settings } = match resolve(source, operator, &mut files, &mut findings) {
         Ok(resolved) => resolved,
         Err(error) => {
             findings.push(*error);

@@ -1,14 +1,15 @@
 //! Works out which paths to render, and with which settings.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::app_source::{AppSource, Definition, Overrides, STDIN};
 use super::application::{self, AppSpec};
-use super::files::Files;
+use super::files::{Files, unreadable};
 use super::paths;
 use crate::finding::{Code, Fallible, Finding};
-use crate::settings::{self, Layer, Settings};
+use crate::settings::{self, Layer, OperatorSettings, RuleList, Settings, operator};
 
 #[derive(Default)]
 pub struct Resolved {
@@ -18,6 +19,7 @@ pub struct Resolved {
 
 pub fn resolve(
     source: &AppSource,
+    operator: &OperatorSettings,
     files: &mut Files,
     findings: &mut Vec<Finding>,
 ) -> Fallible<Resolved> {
@@ -29,7 +31,7 @@ pub fn resolve(
     };
 
     // From the weakest to the strongest.
-    let mut layers = Vec::new();
+    let mut layers = vec![read_operator_rules(operator, files, findings)?];
     if let Some(path) = settings_file {
         let bytes = files.read(&path)?;
         layers.push(settings::file::read(paths::name(&path), bytes, findings));
@@ -41,6 +43,23 @@ pub fn resolve(
         paths: spec.paths,
         settings: settings::resolve(spec.environment, layers),
     })
+}
+
+/// The operator names this file, so it may lie outside the repository.
+fn read_operator_rules(
+    settings: &OperatorSettings,
+    files: &mut Files,
+    findings: &mut Vec<Finding>,
+) -> Fallible<Layer> {
+    let Some(path) = &settings.rules_file else {
+        return Ok(Layer::default());
+    };
+    files.touch_unchecked(path);
+    let name = paths::name(path);
+    let file = File::open(files.checkout().absolute(path))
+        .map_err(|error| unreadable(&format!("{name}, which {} names", operator::RULES), error))?;
+    let bytes = files.read_stream(&name, file)?;
+    Ok(Layer::of_rules(RuleList::read_file(name, bytes, findings)))
 }
 
 fn read_definition(

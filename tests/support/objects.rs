@@ -105,6 +105,8 @@ pub fn stream(objects: &[Value]) -> String {
         object.sort_all_objects();
         documents.push(serde_yaml::to_string(&object).unwrap());
     }
-    documents.join("---
-")
+    documents.join(
+        "---
+",
+    )
 }

@@ -108,7 +108,7 @@ fn add_entries(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource, kinds:
         add(name, Naming::Id, resource.kind_id);
     }
     for provision in &resource.profile.provides {
-        if let Provision::Product { kind, name } = provision {
+        if let Provision::Product { kind, name, .. } = provision {
             for kind in kinds.matching(kind) {
                 add(name, Naming::Product, kind);
             }

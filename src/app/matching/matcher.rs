@@ -1,5 +1,7 @@
 //! Goes through the needs of each object.
 
+use std::sync::Arc;
+
 use super::backends::Backends;
 use super::controllers::Controllers;
 use super::matches::{Matches, Providers, Unmet};
@@ -10,7 +12,7 @@ use crate::app::model::App;
 use crate::graph::ItemId;
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::volumes::ClassName;
-use crate::rules::{BuiltIn, IfBroken, IfUnmet, Need, ObjectName, RuleSet, Scope, Target};
+use crate::rules::{BuiltIn, IfBroken, IfUnmet, Need, ObjectName, Rule, RuleSet, Scope, Target};
 
 #[tracing::instrument(name = "match", skip_all)]
 pub fn run(app: &App, rules: &RuleSet, dependencies: &[Dependency]) -> Matches {
@@ -65,8 +67,7 @@ impl<'a> Matcher<'a> {
                 let producer =
                     catalog.producer(&object.kind, object.scope.namespace(), &object.name);
                 if let Some(producer) = producer {
-                    self.matches
-                        .add(id, Providers::One(producer), producer_rule, need.if_broken);
+                    self.add_one(id, producer, producer_rule, need);
                 }
                 match self.find(object) {
                     Some(found) => Some(Providers::One(found)),
@@ -102,8 +103,22 @@ impl<'a> Matcher<'a> {
         let Some(providers) = providers else {
             return false;
         };
-        self.matches.add(id, providers, &need.rule, need.if_broken);
+        match providers {
+            Providers::One(provider) => self.add_one(id, provider, &need.rule, need),
+            Providers::Set(_) => self.matches.add(id, providers, &need.rule, need.if_broken),
+        }
         true
+    }
+
+    fn add_one(&mut self, id: ItemId, provider: ItemId, rule: &Arc<Rule>, need: &Need) {
+        self.matches
+            .add(id, Providers::One(provider), rule, need.if_broken);
+        if need.is_mutual {
+            let because = format!("it and {} need each other", self.app[id].label);
+            let rule = self.rules[BuiltIn::Row].with_reason(because);
+            self.matches
+                .add(provider, Providers::One(id), &rule, IfBroken::Harmless);
+        }
     }
 
     fn keep_unmet(&mut self, unmet: Unmet, if_unmet: IfUnmet) {
