@@ -5,6 +5,8 @@
 mod app;
 mod argocd;
 mod cli;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod declare;
 mod finding;
 #[cfg(any(test, fuzzing))]

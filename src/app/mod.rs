@@ -2,7 +2,7 @@
 
 pub mod catalog;
 mod claims;
-mod edges;
+pub mod edges;
 pub mod gates;
 mod hash;
 mod infer;

@@ -5,6 +5,8 @@ mod arguments;
 mod check;
 mod cmp;
 mod completions;
+#[cfg(feature = "cluster")]
+mod controller;
 mod explain;
 mod format;
 mod git;
@@ -35,7 +37,10 @@ use self::output::Status;
 
 pub fn run() -> ExitCode {
     let matches = command().get_matches();
-    start_logging(matches.get_count("verbose"));
+    // The controller has a log of its own.
+    if matches.subcommand_name() != Some("controller") {
+        start_logging(matches.get_count("verbose"));
+    }
     start_threads();
     match run_subcommand(&matches) {
         Ok(Status::Done) => ExitCode::SUCCESS,
@@ -67,7 +72,11 @@ fn command() -> Command {
         .subcommand(graph::command())
         .subcommand(explain::command())
         .subcommand(check::command())
-        .subcommand(cmp::command())
+        .subcommands([
+            #[cfg(feature = "cluster")]
+            controller::command(),
+            cmp::command(),
+        ])
         .subcommand(completions::command())
         .after_help(examples(&[
             ("plan apps/shop", "See the sync before it runs"),
@@ -87,6 +96,8 @@ fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
         Some((graph::NAME, matches)) => graph::run(matches),
         Some((explain::NAME, matches)) => explain::run(matches),
         Some((check::NAME, matches)) => check::run(matches),
+        #[cfg(feature = "cluster")]
+        Some((controller::NAME, matches)) => controller::run(matches),
         Some((cmp::NAME, matches)) => cmp::run(matches),
         Some((completions::NAME, matches)) => completions::run(matches, command()),
         _ => unreachable!("clap requires one of the subcommands"),

@@ -113,14 +113,14 @@ pub(super) fn no_shared_phase(app: &App, dependency: &Dependency, other: ItemId)
         .help("waves count within a phase; move one of them with `argocd-dag/phase`")
 }
 
-pub(super) fn self_reference(resource: &Resource, question: &Question) -> Finding {
+pub fn self_reference(resource: &Resource, question: &Question) -> Finding {
     Finding::error(Code::SelfReference, format!("{} itself", question.lead_in))
         .at_item(question.span.cloned(), question.text)
         .help("remove the reference, or give the kind and namespace of the object that you mean")
         .about(resource.key(), None)
 }
 
-pub(super) fn selects_nothing(
+pub fn selects_nothing(
     resource: &Resource,
     selector: &Written<Selector>,
     severity: Severity,
@@ -135,7 +135,7 @@ pub(super) fn selects_nothing(
         .about(resource.key(), selector.text.clone())
 }
 
-pub(super) fn too_many_comparisons(resource: &Resource) -> Finding {
+pub fn too_many_comparisons(resource: &Resource) -> Finding {
     let limit = limits::COMPARISONS;
     let message = format!("references need more than the limit of {limit} comparisons");
     Finding::error(Code::Limit, message)

@@ -1,0 +1,19 @@
+//! Lenient reading, so that one odd object can't stop the watch of all the others.
+
+use serde_json::Value;
+
+/// Empty for anything but a string.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// Empty for anything but a list.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The entries of labels or annotations.
+pub fn pairs(value: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let entries = value.as_object().into_iter().flatten();
+    entries.map(|(key, value)| (key.as_str(), text(value)))
+}

@@ -1,0 +1,217 @@
+//! Reads and writes Applications through the API server.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use futures_util::{Stream, StreamExt};
+use k8s_openapi::NamespaceResourceScope;
+use k8s_openapi::api::core::v1 as core;
+use kube::api::{ObjectMeta, Patch, PatchParams, PostParams};
+use kube::runtime::{WatchStreamExt, watcher};
+use kube::{Api, Resource};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::application::Application;
+use super::write::{Event, Write};
+
+const NAME: &str = "argocd-dag";
+/// A page is in memory whole, and an app with its lists of resources can take a megabyte.
+const PAGE_SIZE: u32 = 100;
+const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub enum Namespaces {
+    One(String),
+    All,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the Application has changed or is gone")]
+    Outdated,
+    #[error("{0}; deploy/controller/rbac.yaml has the rights that the controller needs")]
+    Forbidden(String),
+    #[error("the cluster has no Applications; install Argo CD first")]
+    NoCrd,
+    #[error("the API server did not answer in time")]
+    Timeout,
+    #[error("the write changed nothing; see whether an admission webhook undoes it")]
+    Undone,
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<kube::Error> for Error {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) if status.code == 403 => Self::Forbidden(status.message),
+            kube::Error::Api(status) if [404, 409].contains(&status.code) => Self::Outdated,
+            kube::Error::Api(status) => Self::Other(status.message),
+            other => Self::Other(with_causes(&other)),
+        }
+    }
+}
+
+/// Such as "connection refused", which the outer errors leave out.
+fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut text = error.to_string();
+    let mut next = error.source();
+    while let Some(cause) = next {
+        if !text.contains(&cause.to_string()) {
+            text += &format!(": {cause}");
+        }
+        next = cause.source();
+    }
+    text
+}
+
+pub enum WatchEvent {
+    /// The watch has lost its place. What came before is void, and a list of all the apps follows.
+    Restarted,
+    /// That list is complete.
+    Listed,
+    Applied(Box<Application>),
+    Deleted(Box<Application>),
+}
+
+#[derive(Clone)]
+pub struct Client(kube::Client);
+
+impl Client {
+    pub fn new(config: kube::Config) -> Result<Self, Error> {
+        Ok(Self(config.try_into()?))
+    }
+
+    /// It is one watch, so its events are in the order of the changes. After an error it goes on.
+    pub fn watch(
+        &self,
+        namespaces: &Namespaces,
+    ) -> impl Stream<Item = Result<WatchEvent, Error>> + use<> {
+        let api: Api<Watched> = match namespaces {
+            Namespaces::One(namespace) => Api::namespaced(self.0.clone(), namespace),
+            Namespaces::All => Api::all(self.0.clone()),
+        };
+        let config = watcher::Config::default().page_size(PAGE_SIZE);
+        watcher(api, config)
+            .default_backoff()
+            .map(|event| match event {
+                Ok(watcher::Event::Init) => Ok(WatchEvent::Restarted),
+                Ok(watcher::Event::InitDone) => Ok(WatchEvent::Listed),
+                Ok(watcher::Event::InitApply(one) | watcher::Event::Apply(one)) => {
+                    Ok(WatchEvent::Applied(one.app))
+                }
+                Ok(watcher::Event::Delete(one)) => Ok(WatchEvent::Deleted(one.app)),
+                Err(error) => Err(watch_error(error)),
+            })
+    }
+
+    pub async fn write(&self, write: &Write) -> Result<(), Error> {
+        let api: Api<Watched> = Api::namespaced(self.0.clone(), &write.key.namespace);
+        let params = PatchParams {
+            field_manager: Some(NAME.to_owned()),
+            ..PatchParams::default()
+        };
+        let patch = Patch::Merge(&write.patch);
+        let request = api.patch_metadata(&write.key.name, &params, &patch);
+        let answer = timeout(WRITE_TIMEOUT, request)
+            .await
+            .map_err(|_| Error::Timeout)??;
+        if answer.metadata.resource_version.as_ref() == Some(&write.resource_version) {
+            return Err(Error::Undone);
+        }
+        Ok(())
+    }
+
+    pub async fn record(&self, write: &Write, event: &Event) -> Result<(), Error> {
+        let event = json!({
+            "metadata": {"generateName": format!("{}-", write.key.name)},
+            "involvedObject": {
+                "apiVersion": Watched::api_version(&()),
+                "kind": Watched::kind(&()),
+                "namespace": write.key.namespace,
+                "name": write.key.name,
+                "uid": write.uid,
+            },
+            "type": if event.is_warning { "Warning" } else { "Normal" },
+            "reason": event.reason,
+            "message": event.message,
+            "source": {"component": NAME},
+            "firstTimestamp": write.timestamp,
+            "lastTimestamp": write.timestamp,
+            "count": 1,
+        });
+        let event: core::Event =
+            serde_json::from_value(event).map_err(|error| Error::Other(error.to_string()))?;
+        let api = Api::namespaced(self.0.clone(), &write.key.namespace);
+        let params = PostParams::default();
+        timeout(WRITE_TIMEOUT, api.create(&params, &event))
+            .await
+            .map_err(|_| Error::Timeout)??;
+        Ok(())
+    }
+}
+
+fn watch_error(error: watcher::Error) -> Error {
+    match error {
+        watcher::Error::InitialListFailed(kube::Error::Api(status)) if status.code == 404 => {
+            Error::NoCrd
+        }
+        watcher::Error::InitialListFailed(error)
+        | watcher::Error::WatchStartFailed(error)
+        | watcher::Error::WatchFailed(error) => error.into(),
+        watcher::Error::WatchError(status) => Error::Other(status.message),
+        other => Error::Other(other.to_string()),
+    }
+}
+
+/// An Application, cut down as soon as it is parsed.
+#[derive(Clone, Debug)]
+struct Watched {
+    /// Only what the watch needs to keep its place.
+    metadata: ObjectMeta,
+    app: Box<Application>,
+}
+
+impl<'de> Deserialize<'de> for Watched {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let app = Box::new(Application::read(&Value::deserialize(deserializer)?));
+        let resource_version = Some(app.resource_version.clone());
+        Ok(Self {
+            metadata: ObjectMeta {
+                resource_version,
+                ..ObjectMeta::default()
+            },
+            app,
+        })
+    }
+}
+
+impl Resource for Watched {
+    type DynamicType = ();
+    type Scope = NamespaceResourceScope;
+
+    fn kind((): &()) -> Cow<'_, str> {
+        "Application".into()
+    }
+
+    fn group((): &()) -> Cow<'_, str> {
+        "argoproj.io".into()
+    }
+
+    fn version((): &()) -> Cow<'_, str> {
+        "v1alpha1".into()
+    }
+
+    fn plural((): &()) -> Cow<'_, str> {
+        "applications".into()
+    }
+
+    fn meta(&self) -> &ObjectMeta {
+        &self.metadata
+    }
+
+    fn meta_mut(&mut self) -> &mut ObjectMeta {
+        &mut self.metadata
+    }
+}

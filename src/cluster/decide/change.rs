@@ -1,0 +1,27 @@
+//! One write to one app.
+
+use crate::cluster::application::{Application, Notices};
+
+/// It names no app. Which refreshes are due depends on when a controller started, and two that
+/// disagreed on a message would overwrite each other's without end.
+pub const AWAITS_REFRESH: &str = "Waits for Argo CD to refresh it and its dependencies";
+
+/// The more urgent sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step {
+    Sync,
+    /// Take the refusal away and refresh, to see whether Argo CD still wants the sync.
+    Recheck,
+    Refresh,
+    /// End a sync that would retry an old revision.
+    Terminate,
+    ApproveDeletion,
+}
+
+#[derive(Debug)]
+pub struct Change<'a> {
+    pub app: &'a Application,
+    pub step: Option<Step>,
+    /// All that the app is to show.
+    pub notices: Notices,
+}

@@ -1,0 +1,145 @@
+//! The next step of each app, and what it shows meanwhile.
+
+use std::collections::HashSet;
+
+use super::change::{AWAITS_REFRESH, Change, Step};
+use super::parents::Parents;
+use super::view::View;
+use super::{deletion, dependencies};
+use crate::cluster::application::{AppKey, Notice, Notices};
+use crate::cluster::links::{Links, Member};
+use crate::cluster::store::{Record, Store};
+use crate::graph::ItemId;
+
+/// At most one change an app, the most urgent first. At rest there is none.
+pub fn decide<'a>(store: &'a Store, links: &'a Links) -> Vec<Change<'a>> {
+    let mut decider = Decider {
+        parents: Parents::new(store),
+        stale: HashSet::new(),
+    };
+    let mut changes = Vec::new();
+    for scope in links.scopes() {
+        let view = View::new(scope, store);
+        for (id, member) in scope.members.iter_enumerated() {
+            let (Some(member), Some(record)) = (member, view.records[id]) else {
+                continue;
+            };
+            let Next { step, wait } = decider.next(&view, id, member, record);
+            let (error, warning) = (member.error.clone(), member.warning.clone());
+            changes.push(Change {
+                app: &record.app,
+                step,
+                notices: Notices {
+                    wait,
+                    error,
+                    warning,
+                },
+            });
+        }
+    }
+    for change in &mut changes {
+        // A refresh that is under way may be too old, but a second can't be told from it.
+        if decider.stale.contains(&change.app.key) && !change.app.is_refreshing {
+            change.step.get_or_insert(Step::Refresh);
+        }
+    }
+    changes.retain(|change| change.step.is_some() || !is_shown(change));
+    changes.sort_by_key(|change| (change.step.is_none(), change.step));
+    changes
+}
+
+fn is_shown(change: &Change) -> bool {
+    Notice::ALL.into_iter().all(|notice| {
+        let shown = change
+            .app
+            .notice(notice)
+            .map(|condition| condition.message.as_str());
+        shown == change.notices.get(notice)
+    })
+}
+
+#[derive(Default)]
+struct Next {
+    step: Option<Step>,
+    wait: Option<String>,
+}
+
+impl Next {
+    fn step(step: Step) -> Self {
+        Self {
+            step: Some(step),
+            wait: None,
+        }
+    }
+
+    fn wait(message: impl Into<String>) -> Self {
+        Self {
+            step: None,
+            wait: Some(message.into()),
+        }
+    }
+}
+
+struct Decider<'a> {
+    parents: Parents<'a>,
+    /// The apps that some dependent needs refreshed. One refresh serves them all.
+    stale: HashSet<&'a AppKey>,
+}
+
+impl<'a> Decider<'a> {
+    fn next(&mut self, view: &View<'a>, id: ItemId, member: &Member, record: &Record) -> Next {
+        let app = &record.app;
+        if let Some(deletion) = &app.deletion {
+            if !member.deletes_in_order || deletion.is_approved {
+                return Next::default();
+            }
+            let Some(dependent) = deletion::remaining_dependent(view, id) else {
+                return Next::step(Step::ApproveDeletion);
+            };
+            let name = dependent.app.key.seen_from(&app.key);
+            return Next::wait(format!(
+                "Waits for {name}, which depends on it, to be deleted"
+            ));
+        }
+        if app.is_superseded {
+            return Next::step(Step::Terminate);
+        }
+        if !app.wants_sync() {
+            // A recheck has taken the refusal away, and it may be about to come back.
+            let is_undecided = app.is_refreshing && !app.has_operation;
+            let shown = app.notice(Notice::Wait).filter(|_| is_undecided);
+            return Next {
+                step: None,
+                wait: shown.map(|condition| condition.message.clone()),
+            };
+        }
+
+        let mut ready_since = 0;
+        if !member.never_held {
+            if member.error.is_some() {
+                return Next::wait("Waits until what `DependencyError` reports is mended");
+            }
+            let verdict = dependencies::judge(view, &self.parents, id, record);
+            self.stale
+                .extend(verdict.stale.iter().map(|record| &record.app.key));
+            if let Some(obstacle) = verdict.obstacle {
+                return Next::wait(obstacle);
+            }
+            if !verdict.stale.is_empty() {
+                return Next::wait(AWAITS_REFRESH);
+            }
+            ready_since = verdict.ready_since;
+        }
+        if app.is_refreshing {
+            return Next::wait(AWAITS_REFRESH);
+        }
+        // While it waited, its commit may have been reverted, or a deny window may have opened.
+        if record.rechecked > record.target_since.max(ready_since) {
+            return Next::step(Step::Sync);
+        }
+        Next {
+            step: Some(Step::Recheck),
+            ..Next::wait(AWAITS_REFRESH)
+        }
+    }
+}

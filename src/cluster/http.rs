@@ -1,0 +1,63 @@
+//! Serves `/metrics`, `/healthz` and `/readyz`, one request a connection.
+
+use std::io;
+use std::time::{Duration, SystemTime};
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+use super::metrics::Metrics;
+
+const REQUEST_BYTES: u64 = 16 << 10;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// `None` until all the apps are known.
+pub type Published = watch::Receiver<Option<Metrics>>;
+
+/// It shares the loop's thread, so a loop that hangs fails `/healthz`.
+pub async fn serve(listener: TcpListener, metrics: Published) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                tokio::spawn(timeout(REQUEST_TIMEOUT, answer(stream, metrics.clone())));
+            }
+            Err(error) => {
+                tracing::warn!("can't accept a connection: {error}");
+                sleep(Duration::from_secs(1)).await;
+            }
+        }
+    }
+}
+
+async fn answer(mut stream: TcpStream, metrics: Published) -> io::Result<()> {
+    let mut lines = BufReader::new((&mut stream).take(REQUEST_BYTES)).lines();
+    let request = lines.next_line().await?.unwrap_or_default();
+    // To close with headers unread would reset the connection.
+    while lines
+        .next_line()
+        .await?
+        .is_some_and(|line| !line.is_empty())
+    {}
+
+    let path = request.split([' ', '?']).nth(1).unwrap_or_default();
+    let (status, body) = match (path, &*metrics.borrow()) {
+        ("/healthz", _) | ("/readyz", Some(_)) => ("200 OK", "ok\n".to_owned()),
+        ("/metrics", Some(metrics)) => ("200 OK", metrics.text(SystemTime::now())),
+        ("/readyz" | "/metrics", None) => (
+            "503 Service Unavailable",
+            "the Applications are not listed yet\n".to_owned(),
+        ),
+        _ => (
+            "404 Not Found",
+            "try /metrics, /healthz or /readyz\n".to_owned(),
+        ),
+    };
+    let response = format!(
+        "HTTP/1.1 {status}\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n\
+         Content-Length: {}\r\nConnection: close\r\n\r\n{body}",
+        body.len()
+    );
+    stream.write_all(response.as_bytes()).await
+}

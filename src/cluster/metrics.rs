@@ -1,0 +1,50 @@
+//! What the controller reports to Prometheus.
+
+use std::time::SystemTime;
+
+use super::application::{AppKey, Notice};
+use super::links::Links;
+use super::store::Store;
+
+#[derive(Default)]
+pub struct Metrics {
+    /// Each app that waits, and since when.
+    held: Vec<(AppKey, SystemTime)>,
+    cycles: usize,
+}
+
+impl Metrics {
+    /// The times are those of the conditions, so they outlast a restart.
+    pub fn new(store: &Store, links: &Links) -> Self {
+        let mut held = Vec::new();
+        for record in store.records() {
+            if let Some(condition) = record.app.notice(Notice::Wait)
+                && let Ok(since) = humantime::parse_rfc3339(&condition.since)
+            {
+                held.push((record.app.key.clone(), since));
+            }
+        }
+        Self {
+            held,
+            cycles: links.scopes().map(|scope| scope.cycle_count).sum(),
+        }
+    }
+
+    pub fn text(&self, now: SystemTime) -> String {
+        let mut text = header("held_applications", "Applications that wait.");
+        text += &format!("argocd_dag_held_applications {}\n", self.held.len());
+        text += &header("held_seconds", "How long an Application has been waiting.");
+        // The names of Kubernetes objects need no escaping.
+        for (AppKey { namespace, name }, since) in &self.held {
+            let seconds = now.duration_since(*since).unwrap_or_default().as_secs();
+            let labels = format!("namespace=\"{namespace}\",name=\"{name}\"");
+            text += &format!("argocd_dag_held_seconds{{{labels}}} {seconds}\n");
+        }
+        text += &header("cycles", "Dependency cycles between Applications.");
+        text + &format!("argocd_dag_cycles {}\n", self.cycles)
+    }
+}
+
+fn header(name: &str, help: &str) -> String {
+    format!("# HELP argocd_dag_{name} {help}\n# TYPE argocd_dag_{name} gauge\n")
+}

@@ -1,0 +1,19 @@
+//! Applications in a cluster, and the controller that makes them wait for each other.
+//!
+//! Watch events go into a `Store`. `links` resolves what the apps declare, `decide` says what to
+//! write, and `controller` writes it. Only `client`, `controller` and `http` do any I/O.
+
+mod application;
+mod client;
+mod controller;
+mod decide;
+mod http;
+mod links;
+mod metrics;
+mod store;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use client::{Client, Namespaces};
+pub use controller::{Options, run};

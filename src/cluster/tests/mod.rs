@@ -1,0 +1,6 @@
+//! The decision, with no cluster: examples, and seeded runs against a model of Argo CD.
+
+mod examples;
+mod model;
+mod objects;
+mod properties;

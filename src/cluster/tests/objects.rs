@@ -1,0 +1,82 @@
+//! Applications as JSON, and a controller with no I/O.
+
+use std::time::UNIX_EPOCH;
+
+use serde_json::{Value, json};
+
+use crate::cluster::application::Application;
+use crate::cluster::decide::decide;
+use crate::cluster::links::Links;
+use crate::cluster::store::Store;
+use crate::cluster::write::Write;
+
+pub fn refusal() -> Value {
+    json!({"type": "SyncError", "message": "denied request: held by argocd-dag until then"})
+}
+
+/// An automated app that is Synced and Healthy at revision 0.
+pub fn ready(name: &str) -> Value {
+    let compared = json!({
+        "source": {"repoURL": "git", "path": name},
+        "destination": {"name": "in-cluster"},
+    });
+    let mut app = json!({
+        "metadata": {"namespace": "argocd", "name": name, "uid": name, "resourceVersion": "0"},
+        "spec": compared,
+        "status": {
+            "sync": {"status": "Synced", "revision": "0", "comparedTo": compared},
+            "health": {"status": "Healthy"},
+        },
+    });
+    app["spec"]["syncPolicy"] = json!({"automated": {}});
+    app
+}
+
+/// Applies a JSON merge patch.
+pub fn merge(target: &mut Value, patch: &Value) {
+    let Some(entries) = patch.as_object() else {
+        *target = patch.clone();
+        return;
+    };
+    if !target.is_object() {
+        *target = json!({});
+    }
+    for (key, value) in entries {
+        if value.is_null() {
+            target.as_object_mut().unwrap().remove(key);
+        } else {
+            merge(&mut target[key], value);
+        }
+    }
+}
+
+pub struct Controller {
+    store: Store,
+    links: Links,
+}
+
+impl Controller {
+    pub fn new<'a>(apps: impl IntoIterator<Item = &'a Value>, cross_namespace: bool) -> Self {
+        let mut controller = Self {
+            store: Store::default(),
+            links: Links::new(cross_namespace),
+        };
+        for app in apps {
+            controller.sees(app);
+        }
+        controller
+    }
+
+    pub fn sees(&mut self, app: &Value) {
+        self.store.apply(Application::read(app));
+    }
+
+    pub fn writes(&mut self) -> Vec<Write> {
+        self.links.update(&mut self.store);
+        let changes = decide(&self.store, &self.links);
+        changes
+            .iter()
+            .map(|change| Write::new(change, UNIX_EPOCH))
+            .collect()
+    }
+}

@@ -1,0 +1,139 @@
+//! Turns a change into the requests that make it.
+
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use super::application::{AppKey, Condition, DELETION_APPROVED, Notice, REFRESH};
+use super::decide::{AWAITS_REFRESH, Change, Step};
+
+pub struct Write {
+    pub key: AppKey,
+    pub uid: String,
+    /// That of the app as it was judged. The patch fails on any other.
+    pub resource_version: String,
+    pub step: Option<Step>,
+    /// A JSON merge patch.
+    pub patch: Value,
+    /// To be recorded once the patch has succeeded.
+    pub events: Vec<Event>,
+    pub timestamp: String,
+}
+
+pub struct Event {
+    pub is_warning: bool,
+    pub reason: &'static str,
+    pub message: String,
+}
+
+impl Write {
+    pub fn new(change: &Change, now: SystemTime) -> Self {
+        let app = change.app;
+        let timestamp = humantime::format_rfc3339_seconds(now).to_string();
+        let conditions = conditions(change, &timestamp);
+        let mut patch = json!({
+            "metadata": {"resourceVersion": app.resource_version},
+            "status": {"conditions": (!conditions.is_empty()).then_some(conditions)},
+        });
+        match change.step {
+            Some(Step::Sync) => {
+                patch["operation"] = app.refused.clone().into();
+                // Or the list of resources of an earlier selective sync would apply to this one.
+                patch["status"]["operationState"] = Value::Null;
+            }
+            Some(Step::Recheck | Step::Refresh) => {
+                patch["metadata"]["annotations"] = json!({REFRESH: "normal"});
+            }
+            Some(Step::Terminate) => {
+                patch["status"]["operationState"] = json!({"phase": "Terminating"});
+            }
+            Some(Step::ApproveDeletion) => {
+                // Argo CD takes no earlier time, and the controller's clock may be behind.
+                let since = app.deletion.as_ref().map(|deletion| &deletion.timestamp);
+                patch["metadata"]["annotations"] = json!({DELETION_APPROVED: since});
+            }
+            None => {}
+        }
+        Self {
+            key: app.key.clone(),
+            uid: app.uid.clone(),
+            resource_version: app.resource_version.clone(),
+            step: change.step,
+            patch,
+            events: events(change),
+            timestamp,
+        }
+    }
+}
+
+/// A merge patch replaces the whole list, so Argo CD's own conditions are repeated.
+fn conditions(change: &Change, now: &str) -> Vec<Condition> {
+    let lifts_refusal = matches!(change.step, Some(Step::Recheck | Step::Sync));
+    let mut conditions = Vec::new();
+    for condition in &change.app.conditions {
+        let is_ours = Notice::ALL
+            .iter()
+            .any(|notice| notice.name() == condition.kind);
+        let is_lifted = lifts_refusal && condition.is_refusal();
+        if !is_ours && !is_lifted {
+            conditions.push(condition.clone());
+        }
+    }
+    for notice in Notice::ALL {
+        let Some(message) = change.notices.get(notice) else {
+            continue;
+        };
+        // The time outlasts a change of message, so that it says how long the app has been held.
+        let since = change.app.notice(notice).map_or(now, |shown| &shown.since);
+        conditions.push(Condition {
+            kind: notice.name().to_owned(),
+            message: message.to_owned(),
+            since: since.to_owned(),
+        });
+    }
+    // Argo CD sorts the list, and would write it again if that changed it.
+    conditions
+        .sort_by(|left, right| (&left.kind, &left.message).cmp(&(&right.kind, &right.message)));
+    conditions
+}
+
+fn events(change: &Change) -> Vec<Event> {
+    let mut events = Vec::new();
+    for notice in Notice::ALL {
+        let shown = change
+            .app
+            .notice(notice)
+            .map(|condition| condition.message.as_str());
+        if let Some(message) = change.notices.get(notice)
+            && Some(message) != shown
+            && message != AWAITS_REFRESH
+        {
+            let is_warning = notice != Notice::Wait;
+            events.push(Event {
+                is_warning,
+                reason: notice.name(),
+                message: message.to_owned(),
+            });
+        }
+    }
+    let (reason, message) = match change.step {
+        Some(Step::Sync) => (
+            "DependenciesReady",
+            "Started the sync: its dependencies are ready",
+        ),
+        Some(Step::Terminate) => (
+            "SyncSuperseded",
+            "Ended the retries: there is a newer revision",
+        ),
+        Some(Step::ApproveDeletion) => {
+            ("DependentsGone", "Approved the deletion: nothing needs it")
+        }
+        Some(Step::Recheck | Step::Refresh) | None => return events,
+    };
+    events.push(Event {
+        is_warning: false,
+        reason,
+        message: message.to_owned(),
+    });
+    events
+}
