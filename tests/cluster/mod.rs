@@ -14,6 +14,8 @@ mod servers;
 pub mod wait;
 pub mod workspace;
 
+use std::sync::Mutex;
+
 use access::Access;
 use api::Api;
 use kubelet::Kubelet;
@@ -28,6 +30,8 @@ pub struct Cluster {
     pub api: Api,
     pub records: Records,
     pub access: Access,
+    api_server: Mutex<Option<Process>>,
+    etcd_url: String,
     servers: Vec<Process>,
     kubelet: Kubelet,
     pub workspace: Workspace,
@@ -67,10 +71,25 @@ impl Cluster {
             api,
             records,
             access,
-            servers: vec![proxy, manager, api_server, etcd],
+            api_server: Mutex::new(Some(api_server)),
+            etcd_url,
+            servers: vec![proxy, manager, etcd],
             kubelet,
             workspace,
         }
+    }
+
+    /// Kills the API server, and waits until a new one is ready.
+    pub fn restart_api_server(&self) {
+        let mut server = self.api_server.lock().unwrap();
+        *server = None;
+        server
+            .insert(start_api_server(
+                &self.workspace,
+                &self.access,
+                &self.etcd_url,
+            ))
+            .wait_until(|| self.api.request("GET", "/readyz", None).is_ok());
     }
 
     /// What the containers of the pod printed.

@@ -1,0 +1,164 @@
+//! What the controller writes and reports, on its own account's rights.
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+
+use crate::apps::{application, is_refreshing, label, try_to_sync};
+use crate::cluster::Cluster;
+use crate::cluster::api::named;
+use crate::cluster::wait::eventually;
+use crate::install::{Controller, NAME, REFRESH, USER, condition, until_recorded, until_shown};
+use crate::support::objects::Build;
+
+#[track_caller]
+fn until_metric(controller: &Controller, line: &str) {
+    eventually(|| {
+        let text = controller.metrics();
+        if text.lines().any(|one| one.starts_with(line)) {
+            Ok(())
+        } else {
+            Err(text)
+        }
+    });
+}
+
+fn log(cluster: &Cluster) -> String {
+    std::fs::read_to_string(cluster.workspace.log(NAME)).unwrap()
+}
+
+pub fn starts_the_sync_once_the_dependency_is_ready(cluster: &Cluster, controller: &Controller) {
+    let api = &cluster.api;
+    // An app of no known shape must not stop the watch.
+    api.create(
+        &named(&label("odd"))
+            .with("spec", 7)
+            .with("status", json!({"resources": [1]})),
+    );
+    let db = application("db").with("status.health.status", "Progressing");
+    api.create(&db.with("status.sync.revision", "0"));
+    let retry = json!({"limit": 2, "refresh": true});
+    let selective = json!({"phase": "Succeeded", "operation": {"sync": {"resources": [{}]}}});
+    let app = application("api")
+        .needs("db")
+        .with("spec.syncPolicy.retry", retry)
+        .with("spec.syncPolicy.syncOptions", json!(["PruneLast=true"]))
+        .with("status.operationState", selective)
+        .with(
+            "status.conditions",
+            json!([{"type": "OrphanedResourceWarning", "message": "1"}]),
+        );
+    api.create(&app);
+    try_to_sync(api, "api");
+
+    until_shown(
+        api,
+        &label("api"),
+        "DependencyWait",
+        "Waits for db, which is Progressing",
+    );
+    until_recorded(api, "api", "Waits for db, which is Progressing");
+    until_metric(controller, "argocd_dag_held_applications 1");
+    until_metric(
+        controller,
+        r#"argocd_dag_held_seconds{namespace="argocd",name="api"} "#,
+    );
+
+    // It is at another revision, so to be Healthy is not enough.
+    api.until(&label("db"), is_refreshing);
+    api.patch(
+        &label("db"),
+        &json!({"status": {"health": {"status": "Healthy"}}}),
+    );
+    let waiting = until_shown(api, &label("api"), "DependencyWait", "to refresh");
+    assert!(!is_refreshing(&waiting));
+    api.patch(
+        &label("db"),
+        &json!({"metadata": {"annotations": {REFRESH: null}}}),
+    );
+
+    let asked = api.until(&label("api"), is_refreshing);
+    assert_eq!(
+        (condition(&asked, "SyncError"), &asked["operation"]),
+        (None, &Value::Null)
+    );
+    try_to_sync(api, "api");
+    let started = api.until(&label("api"), |app| app["operation"].is_object());
+    let sync = json!({
+        "revision": "1",
+        "source": app["spec"]["source"],
+        "prune": true,
+        "syncOptions": ["PruneLast=true"],
+    });
+    let by = json!({"automated": true, "username": "argocd-dag"});
+    assert_eq!(
+        started["operation"],
+        json!({"sync": sync, "retry": {"limit": 2}, "initiatedBy": by})
+    );
+    assert_eq!(started["status"]["operationState"], Value::Null);
+    assert_eq!(started["status"]["conditions"], app["status"]["conditions"]);
+    until_metric(controller, "argocd_dag_held_applications 0");
+}
+
+pub fn shows_a_cycle_until_it_is_mended(cluster: &Cluster, controller: &Controller) {
+    let api = &cluster.api;
+    let writes_to_db = || {
+        let is_it = |user: &str, name: &str| user == USER && name == "db";
+        cluster
+            .records
+            .matching(|it| it.is_write() && is_it(&it.user, &it.name))
+            .len()
+    };
+    api.create(&application("hen").needs("egg"));
+    api.create(&application("egg").needs("hen"));
+    until_shown(api, &label("hen"), "DependencyError", "dependency cycle: ");
+    until_metric(controller, "argocd_dag_cycles 1");
+
+    // Argo CD's patches can overwrite the list.
+    api.patch(&label("hen"), &json!({"status": {"conditions": null}}));
+    until_shown(api, &label("hen"), "DependencyError", "dependency cycle: ");
+
+    api.patch(&label("egg"), &json!({}).needs(""));
+    api.until(&label("hen"), |app| app["status"]["conditions"].is_null());
+    until_metric(controller, "argocd_dag_cycles 0");
+    assert_eq!(
+        writes_to_db(),
+        1,
+        "an app that nothing waits for is left alone"
+    );
+}
+
+pub fn logs_json_and_ends_on_a_signal(cluster: &Cluster, mut controller: Controller) {
+    let pid = Pid::from_raw(controller.process.id().try_into().unwrap()).unwrap();
+    kill_process(pid, Signal::TERM).unwrap();
+    assert!(eventually(|| controller.process.exited().ok_or("it still runs")).success());
+    let lines: Vec<Value> = log(cluster)
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let message = "Waits for db, which is Progressing";
+    assert!(
+        lines
+            .iter()
+            .any(|line| line["app"] == "argocd/api" && line["message"] == message)
+    );
+}
+
+pub fn says_which_right_it_lacks_and_tries_again(cluster: &Cluster) {
+    let (api, role) = (&cluster.api, format!("Role/argocd/{NAME}"));
+    let rules = api.get(&role)["rules"].take();
+    let mut fewer = rules.clone();
+    fewer[0]["verbs"] = json!(["list", "watch"]);
+    api.patch(&role, &json!({"rules": fewer}));
+    let _controller = Controller::start(cluster);
+    api.create(&application("lonely").needs("nobody"));
+    eventually(|| {
+        let log = log(cluster);
+        if log.contains("cannot patch") && log.contains("rbac.yaml") {
+            Ok(())
+        } else {
+            Err(log)
+        }
+    });
+    api.patch(&role, &json!({"rules": rules}));
+    until_shown(api, &label("lonely"), "DependencyError", "`nobody`");
+}
