@@ -18,11 +18,14 @@ spec:
         !has(oldObject.operation)
         && object.?operation.?initiatedBy.?automated.orValue(false) == true
         && object.?operation.?initiatedBy.?username.orValue('') == ''
-    # Self-heal names resources, and repeats what an earlier sync applied. A dry run applied nothing.
+    # Self-heal names resources, and repeats what the last sync applied. That may not be all of the
+    # revision after a dry run, or after a person has synced some of the resources.
     - name: is-no-self-heal
       expression: >-
         !object.?operation.?sync.?resources.hasValue()
         || oldObject.?status.?operationState.?operation.?sync.?dryRun.orValue(false) == true
+        || (oldObject.?status.?operationState.?operation.?sync.?resources.hasValue()
+          && oldObject.?status.?operationState.?operation.?initiatedBy.?automated.orValue(false) != true)
   variables:
     - name: annotations
       expression: object.metadata.?annotations.orValue({})

@@ -1,5 +1,7 @@
 //! The controller and its policy on a real API server. The tests write what Argo CD would.
 
+#![cfg(feature = "cluster")]
+
 #[path = "../cluster/mod.rs"]
 mod cluster;
 #[path = "../support/mod.rs"]

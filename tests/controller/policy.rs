@@ -61,8 +61,16 @@ pub fn refuses_only_the_automated_sync_of_an_app_that_declares(cluster: &Cluster
     ] {
         assert!(!is_refused(cluster, &dependent, &patch), "{patch}");
     }
-    let tried = dependent.with("status.operationState.operation.sync.dryRun", true);
-    assert!(is_refused(cluster, &tried, &self_heal));
+    for (last, is_held) in [
+        (json!({"sync": {"dryRun": true}}), true),
+        (json!({"sync": {"resources": [{"kind": "Secret"}]}}), true),
+        (self_heal["operation"].clone(), false),
+    ] {
+        let app = dependent
+            .clone()
+            .with("status.operationState.operation", last);
+        assert_eq!(is_refused(cluster, &app, &self_heal), is_held, "{app}");
+    }
 }
 
 pub fn the_pod_is_restricted_and_has_few_rights(cluster: &Cluster) {
