@@ -34,11 +34,29 @@ fn platform() -> Vec<Component> {
     components.collect()
 }
 
+/// The longest chain of `takes` that ends with a component.
+fn critical_path(component: &Component, platform: &[Component]) -> Duration {
+    let needed = platform
+        .iter()
+        .filter(|other| component.needs.contains(&other.name));
+    let before = needed.map(|other| critical_path(other, platform)).max();
+    before.unwrap_or_default() + humantime::parse_duration(&component.takes).unwrap()
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
     HandWritten,
     Schedule(&'static str),
     Gates,
+    Controller,
+}
+
+struct Measurement {
+    waves: usize,
+    /// From the request for a sync until the last Deployment is ready.
+    time: Duration,
+    /// The median from the last of an app's dependencies being ready to its own first write.
+    handover: Duration,
 }
 
 /// A child app with one Deployment, which takes the component's time to become ready.
@@ -52,10 +70,10 @@ fn child(run: &str, order: Order, component: &Component, repository: &Repository
     let needs = needs.collect::<Vec<_>>();
     match order {
         Order::HandWritten => app.manifest = app.manifest.in_wave(component.wave),
-        Order::Schedule(_) if needs.is_empty() => {
+        Order::Schedule(_) | Order::Controller if needs.is_empty() => {
             app.manifest = app.manifest.dag("takes", &component.takes)
         }
-        Order::Schedule(_) => {
+        Order::Schedule(_) | Order::Controller => {
             app.manifest = app
                 .manifest
                 .dag("takes", &component.takes)
@@ -71,9 +89,7 @@ fn child(run: &str, order: Order, component: &Component, repository: &Repository
     app
 }
 
-/// The number of waves, and the time from the request for a sync until the last Deployment is
-/// ready.
-fn measure(run: &str, order: Order) -> (usize, Duration) {
+fn measure(run: &str, order: Order) -> Measurement {
     let (platform, repository) = (platform(), Repository::new(run));
     let children: Vec<App> = platform
         .iter()
@@ -87,6 +103,10 @@ fn measure(run: &str, order: Order) -> (usize, Duration) {
     if let Order::Schedule(schedule) = order {
         parent = parent.setting("schedule", schedule);
     }
+    if order == Order::Controller {
+        controller();
+        parent = parent.setting("order-apps", "controller");
+    }
     let parent = parent.create();
     parent.refresh();
     parent.start_sync();
@@ -98,15 +118,17 @@ fn measure(run: &str, order: Order) -> (usize, Duration) {
             .find(|child| child.name == format!("{run}-{name}"))
             .unwrap()
     };
+    let mut handovers = Vec::new();
     for (component, child) in platform.iter().zip(&children) {
         child.until_synced_and_healthy();
-        for dependency in component.needs.iter().map(child_named) {
-            assert_in_order!(
-                dependency.ready("Deployment/main"),
-                child.created("Deployment/main")
-            );
+        let dependencies = component.needs.iter().map(child_named);
+        if let Some(ready) = dependencies.map(|app| app.ready("Deployment/main")).max() {
+            let created = child.created("Deployment/main");
+            assert_in_order!(ready, created);
+            handovers.push(created.duration_since(ready).unwrap());
         }
     }
+    handovers.sort();
     parent.until_synced_and_healthy();
     let start = cluster().records.when(&parent.label(), |write| {
         write.object["operation"].is_object()
@@ -125,7 +147,12 @@ fn measure(run: &str, order: Order) -> (usize, Duration) {
     for app in [&parent].into_iter().chain(&children) {
         cluster().api.delete(&app.label());
     }
-    (waves.len(), end.duration_since(start).unwrap())
+    let time = end.duration_since(start).unwrap();
+    Measurement {
+        waves: waves.len(),
+        time,
+        handover: handovers[handovers.len() / 2],
+    }
 }
 
 #[test]
@@ -136,16 +163,38 @@ fn sync_time() {
         ("earliest", Order::Schedule("earliest")),
         ("fastest", Order::Schedule("fastest")),
         ("gates", Order::Gates),
+        // Last, since its policy would hold the children of the rows above.
+        ("controller", Order::Controller),
     ];
+    let wanted = std::env::var("ROWS").ok();
+    let platform = platform();
+    let shortest = platform
+        .iter()
+        .map(|one| critical_path(one, &platform))
+        .max()
+        .unwrap();
     let mut first = None;
     for (run, order) in runs {
-        let (waves, time) = measure(run, order);
+        if wanted
+            .as_ref()
+            .is_some_and(|wanted| !wanted.split(',').any(|row| row == run))
+        {
+            continue;
+        }
+        let Measurement {
+            waves,
+            time,
+            handover,
+        } = measure(run, order);
         let ratio = time.div_duration_f64(*first.get_or_insert(time));
         let load = std::fs::read_to_string("/proc/loadavg").unwrap();
         let load = load.split(' ').next().unwrap();
         println!(
-            "{run:<12} {waves:>2} waves {:>4} s  ratio {ratio:.2}  load {load}",
-            time.as_secs()
+            "{run:<12} {waves:>2} waves {:>4} s  ratio {ratio:.2}  \
+             {:.2} times the critical path  handover {:.2} s  load {load}",
+            time.as_secs(),
+            time.div_duration_f64(shortest),
+            handover.as_secs_f64(),
         );
     }
 }

@@ -2,6 +2,8 @@
 
 #[path = "../cluster/mod.rs"]
 mod cluster;
+#[path = "../controller/install.rs"]
+mod install;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -9,6 +11,7 @@ mod harness;
 
 mod app_of_apps;
 mod benchmark;
+mod controller;
 mod cycle;
 mod deletion;
 mod gates;

@@ -1,9 +1,11 @@
 //! Starts Argo CD on the control plane: Redis, the repo server, the plugin's sidecar and the
-//! application controller.
+//! application controller. The scenarios that ask for them also get the ApplicationSet controller
+//! and this project's own.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use serde_json::{Value, json};
 
@@ -13,13 +15,62 @@ use crate::cluster::api::{Api, named};
 use crate::cluster::objects::crd;
 use crate::cluster::process::{self, Process, free_port};
 use crate::cluster::workspace::Workspace;
+use crate::install::{self, Controller};
 use crate::support::objects::{Build, object};
 use crate::support::project;
 
+struct Running {
+    cluster: Cluster,
+    repo_port: u16,
+    _servers: Vec<Process>,
+}
+
+static RUNNING: LazyLock<Running> = LazyLock::new(start);
+static TURNS: RwLock<()> = RwLock::new(());
+
+/// A scenario's use of the servers. It lasts as long as the scenario's thread.
+enum Turn {
+    Shared {
+        _guard: RwLockReadGuard<'static, ()>,
+    },
+    Alone {
+        _guard: RwLockWriteGuard<'static, ()>,
+    },
+}
+
+thread_local! {
+    static TURN: RefCell<Option<Turn>> = const { RefCell::new(None) };
+}
+
 /// The cluster with Argo CD on it. The first call starts them.
 pub fn cluster() -> &'static Cluster {
-    static RUNNING: LazyLock<(Cluster, Vec<Process>)> = LazyLock::new(start);
-    &RUNNING.0
+    TURN.with_borrow_mut(|turn| {
+        turn.get_or_insert_with(|| Turn::Shared {
+            _guard: TURNS.read().unwrap_or_else(PoisonError::into_inner),
+        });
+    });
+    &RUNNING.cluster
+}
+
+/// Waits for the other scenarios to end, and keeps new ones back, so that this one may stop servers.
+pub fn alone() {
+    TURN.set(None);
+    TURN.set(Some(Turn::Alone {
+        _guard: TURNS.write().unwrap_or_else(PoisonError::into_inner),
+    }));
+}
+
+/// This project's controller. The first call applies `deploy/controller` and starts it, and starts
+/// the ApplicationSet controller.
+pub fn controller() -> &'static Mutex<Option<Controller>> {
+    static STARTED: LazyLock<(Mutex<Option<Controller>>, Process)> = LazyLock::new(|| {
+        let cluster = &RUNNING.cluster;
+        install::apply(cluster);
+        let sets = start_set_controller(cluster, RUNNING.repo_port);
+        (Mutex::new(Some(Controller::start(cluster))), sets)
+    });
+    cluster();
+    &STARTED.0
 }
 
 fn binary() -> PathBuf {
@@ -28,12 +79,13 @@ fn binary() -> PathBuf {
     std::fs::canonicalize(path).expect("ARGOCD_BIN names no file")
 }
 
-fn start() -> (Cluster, Vec<Process>) {
+fn start() -> Running {
     binary();
     isolate::enter();
     let workspace = Workspace::new("argocd");
     isolate::in_memory(&workspace.directory("state"));
     let cluster = Cluster::start(workspace);
+    install_crds(&cluster);
     configure(&cluster.api);
 
     let (redis_port, repo_port) = (free_port(), free_port());
@@ -44,14 +96,31 @@ fn start() -> (Cluster, Vec<Process>) {
         start_repo_server(&cluster, repo_port, &redis),
         start_controller(&cluster, repo_port, &redis),
     ];
-    (cluster, servers)
+    Running {
+        cluster,
+        repo_port,
+        _servers: servers,
+    }
+}
+
+/// Argo CD's own from the directory `ARGOCD_CRDS`, or else ones with no schema.
+fn install_crds(cluster: &Cluster) {
+    let real = std::env::var_os("ARGOCD_CRDS").map(PathBuf::from);
+    for kind in ["Application", "ApplicationSet", "AppProject"] {
+        let mut crd = crd(kind, "argoproj.io", "v1alpha1");
+        if let Some(directory) = &real {
+            let file = directory.join(format!("{}-crd.yaml", kind.to_lowercase()));
+            let text = std::fs::read_to_string(file).expect("ARGOCD_CRDS lacks a CRD");
+            crd = serde_yaml::from_str(&text).unwrap();
+        } else if kind == "ApplicationSet" {
+            crd["spec"]["versions"][0]["subresources"] = json!({"status": {}});
+        }
+        cluster.api.install(&crd);
+    }
 }
 
 /// What an installation of Argo CD puts in the cluster, as far as these components need it.
 fn configure(api: &Api) {
-    for kind in ["Application", "AppProject"] {
-        api.install(&crd(kind, "argoproj.io", "v1alpha1"));
-    }
     api.create(&object("Namespace/argocd"));
     let part_of = |label| {
         object(label).with(
@@ -172,5 +241,22 @@ fn start_controller(cluster: &Cluster, repo_port: u16, redis: &str) -> Process {
         cluster.workspace.log("application-controller"),
     );
     controller.wait_for_port(metrics_port);
+    controller
+}
+
+fn start_set_controller(cluster: &Cluster, repo_port: u16) -> Process {
+    let probe_port = free_port();
+    let mut command = component(cluster, "argocd-applicationset-controller");
+    command
+        .env("KUBECONFIG", cluster.access.of_user("argocd"))
+        .args([
+            &format!("--argocd-repo-server=127.0.0.1:{repo_port}"),
+            &format!("--probe-addr=127.0.0.1:{probe_port}"),
+            &format!("--metrics-addr=127.0.0.1:{}", free_port()),
+            &format!("--webhook-addr=127.0.0.1:{}", free_port()),
+        ]);
+    let log = cluster.workspace.log("applicationset-controller");
+    let mut controller = Process::start(&mut command, log);
+    controller.wait_for_port(probe_port);
     controller
 }
