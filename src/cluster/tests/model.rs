@@ -19,6 +19,14 @@ struct Version {
     spec: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Action {
+    Begin,
+    End,
+    Apply,
+    Heal,
+}
+
 struct Commit {
     repository: usize,
     manifests: Vec<usize>,
@@ -41,6 +49,7 @@ pub struct Model {
     apps: Vec<App>,
     commits: Vec<Commit>,
     has_policy: bool,
+    stalled: Option<(usize, Action)>,
     /// Every version of every app, as a watch delivers them.
     pub history: Vec<Value>,
     pub faults: Vec<String>,
@@ -58,8 +67,11 @@ fn spec_version(object: &Value) -> usize {
 impl Model {
     pub fn new(rng: &mut Rng, has_policy: bool) -> Self {
         let mut apps: Vec<App> = Vec::new();
-        for index in 0..rng.usize(4..8) {
-            let direct: Vec<usize> = (1..index).filter(|_| rng.u8(..3) == 0).collect();
+        for index in 0..rng.usize(4..7) {
+            // Mostly chains, so that some dependencies are indirect.
+            let direct: Vec<usize> = (1..index)
+                .filter(|&other| rng.u8(..8) < if other + 1 == index { 6 } else { 1 })
+                .collect();
             let mut dependencies = direct.clone();
             for &other in &direct {
                 dependencies.extend(&apps[other].dependencies);
@@ -97,6 +109,7 @@ impl Model {
             apps,
             commits,
             has_policy,
+            stalled: None,
             history,
             faults,
             syncs: 0,
@@ -125,19 +138,45 @@ impl Model {
         });
     }
 
+    /// From now on, one sort of step doesn't happen to one app. Most faults need something slow.
+    pub fn stall(&mut self, rng: &mut Rng) {
+        let app = if rng.u8(..4) == 0 {
+            PARENT
+        } else {
+            rng.usize(..self.apps.len() / 2 + 1)
+        };
+        self.stalled = rng
+            .choice([Action::End, Action::Apply, Action::Heal])
+            .map(|it| (app, it));
+    }
+
+    /// A webhook, or Argo CD's polling.
+    pub fn notify(&mut self, rng: &mut Rng) {
+        let app = rng.usize(..self.apps.len());
+        if rng.bool() {
+            self.begin_comparison(app, true);
+        } else {
+            self.patch(
+                app,
+                &json!({"metadata": {"annotations": {REFRESH: "normal"}}}),
+            );
+        }
+    }
+
     /// One thing happens to one app.
     pub fn step(&mut self, rng: &mut Rng) {
         let app = rng.usize(..self.apps.len());
-        match rng.u8(..20) {
-            0 => self.begin_comparison(app, true),
-            1 => self.patch(
-                app,
-                &json!({"metadata": {"annotations": {REFRESH: "normal"}}}),
-            ),
-            2..8 => self.begin_comparison(app, false),
-            8..14 => self.end_comparison(app),
-            14..17 => self.apply(app),
-            _ => self.heal(app),
+        let action = rng
+            .choice([Action::Begin, Action::End, Action::Apply, Action::Heal])
+            .unwrap();
+        if self.stalled == Some((app, action)) {
+            return;
+        }
+        match action {
+            Action::Begin => self.begin_comparison(app, false),
+            Action::End => self.end_comparison(app),
+            Action::Apply => self.apply(app),
+            Action::Heal => self.heal(app),
         }
     }
 

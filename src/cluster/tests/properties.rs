@@ -7,7 +7,7 @@ use super::objects::Controller;
 use crate::cluster::write::Write;
 
 const SEEDS: u64 = 40;
-const STEPS: usize = 1200;
+const STEPS: usize = 5000;
 
 struct Watcher {
     controller: Controller,
@@ -42,10 +42,12 @@ fn run(seed: u64, has_policy: bool) -> (Model, Vec<Watcher>) {
     for _ in 0..STEPS {
         let watcher = rng.usize(..watchers.len());
         match rng.u16(..1000) {
-            0..2 => watchers[watcher] = Watcher::start(&model),
-            2..12 => model.commit(rng),
-            12..200 => sent.extend(watchers[watcher].writes(&model, rng.usize(..8))),
-            200..400 => {
+            0 => watchers[watcher] = Watcher::start(&model),
+            1..4 => model.commit(rng),
+            4..7 => model.stall(rng),
+            7..20 => model.notify(rng),
+            20..80 => sent.extend(watchers[watcher].writes(&model, rng.usize(..12))),
+            80..200 => {
                 rng.shuffle(&mut sent);
                 for write in sent.drain(..).filter(|_| rng.u8(..10) > 0) {
                     model.accept(&write);
