@@ -14,6 +14,8 @@ pub struct Claims {
     mounted: HashMap<ItemId, Vec<ItemId>>,
     /// Each claim that a sync applies.
     pub applied: BTreeMap<ItemId, Claim>,
+    /// Whether an operator or a child app may start pods that the render doesn't show.
+    pub may_have_other_pods: bool,
     default_class: Option<ItemId>,
 }
 
@@ -41,6 +43,7 @@ impl Claims {
         let mut claims = Self {
             mounted: HashMap::new(),
             applied: BTreeMap::new(),
+            may_have_other_pods: catalog.iter().any(|(_, resource)| resource.is_custom()),
             default_class,
         };
         for id in catalog

@@ -1,11 +1,14 @@
 //! One app, from the text of its manifests to the same text with waves. `pipeline` runs the stages.
 
+mod allow;
 pub mod catalog;
 mod claims;
 mod edges;
 pub mod gates;
 mod hash;
+mod hazards;
 mod infer;
+mod lasting;
 mod load;
 mod matching;
 mod model;

@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use super::catalog::Catalog;
 use super::claims::Claims;
 use super::gates::Gate;
+use super::lasting::Lasting;
 use super::resource::Resource;
+use crate::argocd::kinds::APPLICATION;
+use crate::argocd::{self, SyncOption};
 use crate::finding::ObjectKey;
 use crate::graph::{ByItem, Item, ItemId};
 use crate::settings::{AppSettings, ExistingWaves, Infer, Schedule};
@@ -15,6 +18,7 @@ pub struct App {
     /// In the order of their ids, which follow those of the catalog.
     pub gates: Vec<Gate>,
     pub claims: Claims,
+    pub lasting: Lasting,
     pub settings: AppSettings,
 }
 
@@ -22,6 +26,7 @@ impl App {
     pub(super) fn new(catalog: Catalog, gates: Vec<Gate>, settings: AppSettings) -> Self {
         Self {
             claims: Claims::new(&catalog),
+            lasting: Lasting::new(&catalog),
             catalog,
             gates,
             settings,
@@ -54,6 +59,32 @@ impl App {
         self.items()
             .map(|(id, resource)| (resource.key(), id))
             .collect()
+    }
+
+    /// Whether an Application is the one being rendered. Argo CD calls one that is outside its own
+    /// namespace `NAMESPACE_NAME`.
+    pub fn is_own_name(&self, namespace: &str, name: &str) -> bool {
+        let Some(own) = &self.settings.context.name else {
+            return false;
+        };
+        own == name || own.split_once('_') == Some((namespace, name))
+    }
+
+    /// The app's own Application, if the app manages it.
+    pub fn own_application(&self) -> Option<ItemId> {
+        let mut applications = self.catalog.of_kind(&APPLICATION);
+        applications.find(|&id| self.is_own_name(self[id].scope(), &self[id].name))
+    }
+
+    /// Whether an object has an option, or the Application is known to.
+    pub fn has_sync_option(&self, resource: &Resource, option: SyncOption) -> bool {
+        argocd::has_sync_option(&resource.object, option)
+            || self
+                .settings
+                .context
+                .sync_options
+                .iter()
+                .any(|own| own == option.text())
     }
 
     /// All that the graph knows of the app.

@@ -5,12 +5,13 @@
 
 use std::io::{self, Write};
 
+use super::allow::Allowed;
 use super::edges::{self, DeclaredEdges};
 use super::infer::{self, Inferred};
 use super::matching::{self, Matches, Unmet};
 use super::model::App;
-use super::plan::{self, Plan};
-use super::{gates, load, rewrite};
+use super::plan::Plan;
+use super::{gates, hazards, load, rewrite};
 use crate::finding::{Code, Finding, Severity, has_errors};
 use crate::graph::Graph;
 use crate::graph::cycle::Cycle;
@@ -65,18 +66,16 @@ pub fn order(
         dependencies,
         cycles,
     } = edges::declared(&app, &mut findings);
-    let matches = if cycles.is_empty() && app.settings.order.infer != Infer::None {
-        Some(matching::run(&app, &rules, &dependencies))
-    } else {
-        None
+    let mut matches = Matches::default();
+    let mut inferred = Inferred {
+        graph,
+        conflicts: Vec::new(),
     };
-    let Inferred { graph, conflicts } = match &matches {
-        Some(matches) => infer::run(graph, &app, &rules, matches),
-        None => Inferred {
-            graph,
-            conflicts: Vec::new(),
-        },
-    };
+    if cycles.is_empty() && app.settings.order.infer != Infer::None {
+        matches = matching::run(&app, &rules, &dependencies, &mut findings);
+        inferred = infer::run(inferred.graph, &app, &rules, &matches);
+    }
+    let Inferred { graph, conflicts } = inferred;
     if graph.is_full() {
         let limit = limits::EDGES;
         let message = format!("the dependencies need more than the limit of {limit} edges");
@@ -84,13 +83,15 @@ pub fn order(
         findings.push(Finding::error(Code::Limit, message).help(help));
     }
 
-    let plan = cycles
-        .is_empty()
-        .then(|| plan::make(&graph, &app, &conflicts, &mut findings));
+    let plan = cycles.is_empty().then(|| Plan::new(&graph, &app));
+    if let Some(plan) = &plan {
+        findings.extend(hazards::find(&app, &graph, plan, &matches, &conflicts));
+    }
+    let mut findings = Allowed::new(&app, &mut findings).filter(findings);
     let plan = plan.filter(|_| !has_errors(&findings));
     let mut output = None;
     if let Some(plan) = &plan {
-        match manifests.edit(rewrite::changes(&app, &graph, plan, &findings)) {
+        match manifests.edit(rewrite::changes(&app, &graph, plan, &matches, &findings)) {
             Ok(edited) => output = Some((manifests, edited)),
             Err(faults) => findings.extend(faults),
         }
@@ -99,7 +100,7 @@ pub fn order(
     if has_errors(&findings) {
         output = None;
     }
-    let unmet = matches.map(Matches::into_unmet).unwrap_or_default();
+    let unmet = matches.into_unmet();
     let outcome = Outcome {
         app,
         graph,
@@ -121,6 +122,7 @@ fn read(
     rules: &RuleSet,
     findings: &mut Vec<Finding>,
 ) -> (App, Manifests) {
+    let has_inputs = !inputs.is_empty();
     let mut manifests = Manifests::default();
     let mut objects = manifests.read(inputs, findings);
     tracing::info!("read {} objects", objects.len());
@@ -140,11 +142,21 @@ fn read(
 
     let app = App::new(catalog, gates, settings);
     if app.item_count() == 0 && findings.is_empty() {
-        let help = "check the path; the subdirectories of a plain directory are read only with \
-                    `directory.recurse`";
-        findings.push(Finding::warning(Code::NoManifests, "the app has no manifests").help(help));
+        findings.push(no_manifests(has_inputs));
     }
     (app, manifests)
+}
+
+/// A chart that is switched off, or a kustomization with no resources, is empty on purpose.
+fn no_manifests(has_inputs: bool) -> Finding {
+    let message = "the app has no manifests";
+    if has_inputs {
+        return Finding::new(Severity::Note, Code::NoManifests, message);
+    }
+    Finding::warning(Code::NoManifests, message).help(
+        "check the path; the subdirectories of a plain directory are read only with \
+         `directory.recurse`",
+    )
 }
 
 /// The output of a render as Argo CD reads it, with nothing more added.

@@ -1,7 +1,8 @@
 //! An object, with what Argo CD and the rules make of it.
 
 use crate::argocd;
-use crate::argocd::phase::{Phases, Timing};
+use crate::argocd::kinds::APPLICATION;
+use crate::argocd::phase::{Phase, Phases, Timing};
 use crate::declare::declarations::Declarations;
 use crate::declare::generated::Generated;
 use crate::declare::wait::CrdName;
@@ -14,8 +15,8 @@ use crate::k8s::kinds::{KindId, Kinds};
 use crate::k8s::manifest::Object;
 use crate::k8s::pod::PodSpec;
 use crate::k8s::volumes::Volumes;
-use crate::k8s::well_known::{CONFIG_MAP, SECRET};
-use crate::rules::{ObjectFacts, Profile};
+use crate::k8s::well_known::{CONFIG_MAP, SECRET, SERVICE};
+use crate::rules::{ObjectFacts, Profile, Provision};
 use crate::settings::{AppSettings, ExistingWaves};
 
 pub struct Resource {
@@ -156,6 +157,28 @@ impl Resource {
     /// Whether an inferred rule may move it.
     pub fn may_move(&self) -> bool {
         self.is_applied() && !self.declared.opts_out
+    }
+
+    /// Whether a wave waits until it is healthy. Most Services are healthy at once, and whoever
+    /// orders Applications gives Argo CD a check for them.
+    pub fn can_hold_wave(&self) -> bool {
+        if self.is(&SERVICE) {
+            return self.profile.is_load_balancer;
+        }
+        self.has_health_check || self.is(&APPLICATION)
+    }
+
+    /// Whether it is a custom resource that may bring about objects that no rule knows of.
+    pub fn may_supply(&self) -> bool {
+        self.profile
+            .provides
+            .iter()
+            .any(|provision| matches!(provision, Provision::Unknown))
+    }
+
+    /// Its first phase and its tier, which sort as the input orders them.
+    pub fn written_place(&self) -> (Option<Phase>, i64) {
+        (self.phases.first(), self.tier)
     }
 
     pub fn starts_pods(&self) -> bool {

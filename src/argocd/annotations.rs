@@ -6,11 +6,16 @@ use crate::yaml::Entry;
 pub const SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub const HOOK: &str = "argocd.argoproj.io/hook";
+pub const HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
+pub const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";
+pub const HELM_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
 pub const HELM_HOOK: &str = "helm.sh/hook";
 pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SyncOption {
+    /// With `Replace`, Argo CD deletes the object and creates it again.
+    Force,
     NoPrune,
     PruneLast,
     /// Argo CD creates or replaces the object instead of applying it, which works without a name.
@@ -21,6 +26,7 @@ pub enum SyncOption {
 impl SyncOption {
     pub fn text(self) -> &'static str {
         match self {
+            Self::Force => "Force=true",
             Self::NoPrune => "Prune=false",
             Self::PruneLast => "PruneLast=true",
             Self::Replace => "Replace=true",

@@ -2,13 +2,13 @@
 
 use crate::k8s::kind_ref::KindRef;
 
-pub const APPLICATION: KindRef = KindRef::fixed("argoproj.io", "Application");
-pub const APPLICATION_SET: KindRef = KindRef::fixed("argoproj.io", "ApplicationSet");
-pub const APP_PROJECT: KindRef = KindRef::fixed("argoproj.io", "AppProject");
+pub static APPLICATION: KindRef = KindRef::fixed("argoproj.io", "Application");
+pub static APPLICATION_SET: KindRef = KindRef::fixed("argoproj.io", "ApplicationSet");
+pub static APP_PROJECT: KindRef = KindRef::fixed("argoproj.io", "AppProject");
 
 /// Whether a kind exists wherever Argo CD runs.
 pub fn is_argocd(group: &str, kind: &str) -> bool {
-    [APPLICATION, APPLICATION_SET, APP_PROJECT]
+    [&APPLICATION, &APPLICATION_SET, &APP_PROJECT]
         .iter()
         .any(|own| own.matches(group, kind))
 }

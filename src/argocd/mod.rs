@@ -8,8 +8,8 @@ pub mod kinds;
 pub mod phase;
 
 pub use annotations::{
-    HELM_WEIGHT, HOOK, SYNC_OPTIONS, SYNC_WAVE, SyncOption, comma_list, has_sync_option,
-    written_wave,
+    HELM_HOOK, HELM_WEIGHT, HOOK, IGNORE_HEALTH, SYNC_OPTIONS, SYNC_WAVE, SyncOption, comma_list,
+    has_sync_option, written_wave,
 };
 
 /// Seconds that Argo CD pauses after each wave but the last.

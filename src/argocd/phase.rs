@@ -1,6 +1,6 @@
 //! Hooks, and the phases of a sync in which an object is applied.
 
-use super::annotations::{HELM_HOOK, HOOK, comma_list};
+use super::annotations::{HELM_DELETE_POLICY, HELM_HOOK, HOOK, HOOK_DELETE_POLICY, comma_list};
 use crate::k8s::manifest::Object;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -131,10 +131,40 @@ impl Timing {
         }
         Self {
             is_hook: true,
-            phases: comma_list(object, HELM_HOOK)
-                .filter_map(Phase::of_helm_hook)
-                .collect(),
+            phases: helm_phases(object),
         }
+    }
+}
+
+/// The phases that its Helm hook stands for, whether that counts or not.
+pub fn helm_phases(object: &Object) -> Phases {
+    comma_list(object, HELM_HOOK)
+        .filter_map(Phase::of_helm_hook)
+        .collect()
+}
+
+/// When a successful sync deletes a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deletion {
+    BeforeCreation,
+    AfterSuccess,
+    Never,
+}
+
+impl Deletion {
+    pub fn of(hook: &Object) -> Self {
+        let policies: Vec<&str> = comma_list(hook, HOOK_DELETE_POLICY)
+            .chain(comma_list(hook, HELM_DELETE_POLICY))
+            .collect();
+        let has = |own: &str, helm: &str| policies.contains(&own) || policies.contains(&helm);
+        if has("HookSucceeded", "hook-succeeded") {
+            return Self::AfterSuccess;
+        }
+        // `BeforeHookCreation` is the default, but only where there is no other policy.
+        if has("HookFailed", "hook-failed") && !has("BeforeHookCreation", "before-hook-creation") {
+            return Self::Never;
+        }
+        Self::BeforeCreation
     }
 }
 

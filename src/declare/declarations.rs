@@ -1,5 +1,6 @@
 //! All that one object declares, and the meaning of each key's value.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 
 use super::key::Key;
@@ -11,28 +12,39 @@ use crate::finding::{Code, Finding, Span};
 use crate::k8s::selector::Selector;
 use crate::settings;
 
-/// A reference in a declaration. One that is malformed is reported once it is resolved, since
-/// `missing-refs` decides how grave that is.
-#[derive(Clone, Debug)]
+/// A reference in a declaration. It is parsed when it is resolved, since `missing-refs` decides how
+/// grave a malformed one is.
+#[derive(Clone, Copy, Debug)]
 pub struct Mention {
-    pub reference: Result<Reference, ReferenceError>,
+    parse: ReferenceParser,
     /// It came from a glob in the settings file, so it may name the object itself.
     pub may_be_itself: bool,
 }
 
+type ReferenceParser = fn(&str) -> Result<Reference, ReferenceError>;
+
 impl Mention {
-    pub fn written(
+    /// One for each distinct item.
+    pub fn list<'a>(
         raw: &RawValue,
-        text: &str,
-        reference: Result<Reference, ReferenceError>,
-    ) -> Written<Self> {
-        raw.written(
-            text,
-            Self {
-                reference,
-                may_be_itself: raw.under_glob,
-            },
-        )
+        items: impl Iterator<Item = &'a str>,
+        parse: ReferenceParser,
+    ) -> Vec<Written<Self>> {
+        let mention = Self {
+            parse,
+            may_be_itself: raw.under_glob,
+        };
+        let mut seen = HashSet::new();
+        items
+            .filter(|&item| seen.insert(item))
+            .map(|item| raw.written(item, mention))
+            .collect()
+    }
+}
+
+impl Written<Mention> {
+    pub fn reference(&self) -> Result<Reference, ReferenceError> {
+        (self.value.parse)(&self.text)
     }
 }
 
@@ -57,6 +69,8 @@ pub struct Declarations {
     pub rerun_on: Option<Written<Rerun>>,
     /// In seconds.
     pub takes: Option<u64>,
+    /// The warnings and notes about it that are to be passed over.
+    pub allow: Vec<Code>,
     /// The items of an Application's `spec.dependsOn`, which must move into the annotation.
     pub in_spec: Option<Vec<String>>,
 }
@@ -116,6 +130,12 @@ impl Declarations {
             Key::InstallsCrds => {
                 self.installs_crds
                     .extend(parser.list(reference::items(text), CrdName::parse));
+            }
+            Key::Allow => {
+                let codes = parser.list(reference::items(text), str::parse::<Code>);
+                self.allow.extend(codes.into_iter().map(|code| code.value));
+                self.allow.sort_unstable();
+                self.allow.dedup();
             }
             Key::Last => {
                 if let Some(last) = parser.word(boolean) {
@@ -196,8 +216,8 @@ impl Parser<'_> {
     }
 }
 
-fn mentions(raw: &RawValue) -> impl Iterator<Item = Written<Mention>> {
-    reference::items(raw.text).map(|item| Mention::written(raw, item, Reference::parse(item)))
+fn mentions(raw: &RawValue) -> Vec<Written<Mention>> {
+    Mention::list(raw, reference::items(raw.text), Reference::parse)
 }
 
 /// The items of a list whose items may hold commas.

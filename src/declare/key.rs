@@ -20,6 +20,7 @@ pub enum Key {
     InstallsCrds,
     RerunOn,
     Takes,
+    Allow,
 }
 
 impl Key {

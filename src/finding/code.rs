@@ -1,12 +1,13 @@
 //! The stable names of findings. `docs/diagnostics.md` explains each.
 
+use super::words;
+
 macro_rules! codes {
     ($($variant:ident $name:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Code { $($variant,)* }
 
         impl Code {
-            #[cfg(test)]
             const ALL: &[Code] = &[$(Code::$variant,)*];
 
             pub fn name(self) -> &'static str {
@@ -53,6 +54,7 @@ codes! {
     WaveOverflow "wave-overflow",
     WaveMoved "wave-moved",
     WaveDropped "wave-dropped",
+    OrderReversed "order-reversed",
     LastIsAwaited "last-is-awaited",
     // Inferred rules
     WaveHazard "wave-hazard",
@@ -62,11 +64,36 @@ codes! {
     UnboundClaim "unbound-claim",
     NoHealthCheck "no-health-check",
     ApplicationHealth "application-health",
+    // Hazards in any order
+    LastingHook "lasting-hook",
+    UnknownKind "unknown-kind",
+    ImmutableJob "immutable-job",
+    LeftoverWeight "leftover-weight",
     // Gates and generated names
     BadGate "bad-gate",
     RenameBreaks "rename-breaks",
     SamePrefix "same-prefix",
     RerunLoop "rerun-loop",
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum UnknownCode {
+    #[error("did you mean `{0}`?")]
+    Near(&'static str),
+    #[error("write the code that `argocd-dag check` prints in brackets, such as `wave-hazard`")]
+    Other,
+}
+
+impl std::str::FromStr for Code {
+    type Err = UnknownCode;
+
+    fn from_str(name: &str) -> Result<Self, UnknownCode> {
+        if let Some(&code) = Self::ALL.iter().find(|code| code.name() == name) {
+            return Ok(code);
+        }
+        let names = Self::ALL.iter().map(|code| code.name());
+        Err(words::nearest(name, names).map_or(UnknownCode::Other, UnknownCode::Near))
+    }
 }
 
 #[cfg(test)]

@@ -86,6 +86,9 @@ impl Reason {
     /// Ends the sentence "X is after Y, because …".
     pub fn because(&self) -> String {
         match self {
+            Self::Implied(origin) if origin.key == Key::Last => {
+                "it has no name and `Replace=true`".to_owned()
+            }
             Self::Declared(origin) | Self::Implied(origin) | Self::Gate(origin) => {
                 match origin.key {
                     Key::Last => "it is marked `last`".to_owned(),

@@ -1,5 +1,7 @@
 //! Kubernetes objects, as far as order depends on them.
 
+pub mod grant;
+pub mod hosts;
 pub mod kind;
 pub mod kind_ref;
 pub mod kinds;

@@ -3,12 +3,14 @@
 use super::manifest::Object;
 use super::rbac::PolicyRule;
 use super::selector::Selector;
+use super::well_known::MUTATING_WEBHOOKS;
 use crate::yaml::Value;
 
 #[derive(Clone, Debug)]
 pub struct WebhookConfiguration {
     /// Whether it has a `caBundle`, or an annotation that asks an injector for one.
     pub has_ca: bool,
+    pub is_mutating: bool,
     pub webhooks: Vec<Webhook>,
 }
 
@@ -41,12 +43,27 @@ impl WebhookConfiguration {
             .any(|entry| entry.name().contains("/inject-"));
         Self {
             has_ca: has_bundle || is_injected,
+            is_mutating: MUTATING_WEBHOOKS.matches(object.group(), object.kind()),
             webhooks: webhooks.into_iter().map(Webhook::read).collect(),
         }
     }
 }
 
 impl Webhook {
+    pub fn matches_pods(&self) -> bool {
+        self.rules.iter().any(|rule| {
+            rule.covers("CREATE")
+                && rule
+                    .groups
+                    .iter()
+                    .any(|group| group.is_empty() || group == "*")
+                && rule
+                    .resources
+                    .iter()
+                    .any(|name| matches!(name.as_str(), "pods" | "*" | "*/*"))
+        })
+    }
+
     fn read(webhook: Value) -> Self {
         let selector = |key| {
             webhook

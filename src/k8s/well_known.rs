@@ -9,11 +9,14 @@ pub const CLAIM: KindRef = KindRef::fixed("", "PersistentVolumeClaim");
 pub const CLUSTER_ROLE: KindRef = KindRef::fixed(RBAC, "ClusterRole");
 pub const CLUSTER_ROLE_BINDING: KindRef = KindRef::fixed(RBAC, "ClusterRoleBinding");
 pub const CONFIG_MAP: KindRef = KindRef::fixed("", "ConfigMap");
+pub const CONSTRAINT_TEMPLATE: KindRef =
+    KindRef::fixed("templates.gatekeeper.sh", "ConstraintTemplate");
 pub const CRD: KindRef = KindRef::fixed("apiextensions.k8s.io", "CustomResourceDefinition");
 pub const JOB: KindRef = KindRef::fixed("batch", "Job");
 pub const MUTATING_WEBHOOKS: KindRef = KindRef::fixed(ADMISSION, "MutatingWebhookConfiguration");
 pub const NAMESPACE: KindRef = KindRef::fixed("", "Namespace");
 pub const POD: KindRef = KindRef::fixed("", "Pod");
+pub const REFERENCE_GRANT: KindRef = KindRef::fixed("gateway.networking.k8s.io", "ReferenceGrant");
 pub const ROLE: KindRef = KindRef::fixed(RBAC, "Role");
 pub const ROLE_BINDING: KindRef = KindRef::fixed(RBAC, "RoleBinding");
 pub const SECRET: KindRef = KindRef::fixed("", "Secret");

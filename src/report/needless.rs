@@ -28,7 +28,7 @@ pub fn needless_waits(view: &View) -> Vec<Vec<ItemId>> {
             // A hook is awaited in any case.
             let is_new =
                 !resource.is_hook && earliest_in_later_steps.is_some_and(|later| later <= written);
-            if is_new && view.durations[id] > 0 && !needed.contains(&id.node()) {
+            if is_new && view.holds_wave(id) && !needed.contains(&id.node()) {
                 needless.push(id);
             }
 

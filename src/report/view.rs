@@ -78,6 +78,11 @@ impl<'a> View<'a> {
         Some(wave)
     }
 
+    /// Whether a wave waits for an object. An autoscaler takes no time, but can hold one up.
+    pub fn holds_wave(&self, id: ItemId) -> bool {
+        self.durations[id] > 0 || self.app[id].can_hold_wave()
+    }
+
     pub fn title(&self, id: ItemId) -> String {
         title(&self.app[id])
     }

@@ -5,7 +5,9 @@
 mod built_in;
 mod need;
 mod object;
+mod package;
 mod provision;
+mod reference;
 mod row;
 mod rule;
 mod rule_set;
@@ -13,6 +15,8 @@ mod template;
 
 pub use need::{IfBroken, IfUnmet, Need, ObjectName, Scope, Target};
 pub use object::{ObjectFacts, Profile};
+pub use package::{Manager, Package};
 pub use provision::{Provision, StatusRights};
+pub use reference::{FieldReference, KindHint};
 pub use rule::{BuiltIn, Rule};
 pub use rule_set::{KindRules, RuleSet};

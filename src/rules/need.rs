@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::reference::FieldReference;
 use super::rule::Rule;
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::rbac::Account;
@@ -52,6 +53,12 @@ pub enum Target {
     /// The claims that its pods mount.
     Claims,
     StorageClass(ClassName),
+    /// Whatever a field names by convention.
+    Reference(Box<FieldReference>),
+    /// A Service that its pods call, and the workloads behind it.
+    Host(ObjectName),
+    /// Any pool of addresses for LoadBalancer Services.
+    AddressPool,
     /// Everything else in its tier, since it may never turn healthy.
     EndOfTier,
 }
@@ -100,11 +107,14 @@ impl Scope {
     }
 }
 
-/// Whether it is worth a warning if hand-written waves or phases put the object first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+/// What to say if hand-written waves or phases put the object first. The gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum IfBroken {
+    /// The sync hangs or fails.
     Warn,
+    /// It may.
+    Note,
     Harmless,
 }
 

@@ -29,6 +29,20 @@ pub struct Profile {
     pub is_load_balancer: bool,
     /// Argo CD calls it Suspended, and waits for ever.
     pub is_suspended: bool,
+    /// An OLM Subscription with manual approval.
+    pub awaits_approval: bool,
+}
+
+impl Profile {
+    /// Those of a Job. They are sorted.
+    pub fn command_words(&self) -> &[String] {
+        for provision in &self.provides {
+            if let Provision::CommandWords(words) = provision {
+                return words;
+            }
+        }
+        &[]
+    }
 }
 
 impl ObjectFacts<'_> {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::package::Package;
+use crate::k8s::grant::ReferenceGrant;
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::rbac::Binding;
 use crate::k8s::selector::Selector;
@@ -28,6 +30,13 @@ pub enum Provision {
     StatusRights(StatusRights),
     /// A role's right to create PersistentVolumes, which marks a provisioner.
     VolumeRights,
+    /// A role's right to approve OLM's install plans.
+    ApprovalRights,
+    /// Addresses for LoadBalancer Services.
+    Addresses,
+    Grant(ReferenceGrant),
+    /// The kinds of an operator that it installs.
+    Package(Package),
     StorageClass {
         is_default: bool,
         binds_at_once: bool,

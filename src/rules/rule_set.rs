@@ -28,6 +28,8 @@ struct Entry {
     strict: bool,
     #[serde(default)]
     silent: bool,
+    #[serde(default)]
+    guess: bool,
 }
 
 fn table() -> Vec<Entry> {
@@ -50,6 +52,7 @@ impl RuleSet {
                 because: entry.because,
                 strict: entry.strict,
                 silent: entry.silent,
+                guess: entry.guess,
                 rank,
             });
 

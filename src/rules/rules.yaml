@@ -3,7 +3,8 @@
 #
 #   because  ends the sentence "X is not before Y, because …"
 #   strict   under `infer: full`, X is in a strictly later wave
-#   silent   no warning where it can't hold: it is a guess, or another finding says so
+#   silent   no finding where it can't hold: that is harmless, or another finding says so
+#   guess    it comes after the certain rules, and gives way to them with no warning
 #
 # Rows say where X names Y. What no row can express is in `built_in/`.
 
@@ -71,15 +72,45 @@
 - name: claim-consumer
   because: it may stay Pending until that workload's pod uses it
   silent: true
+- name: reference-grant
+  because: it refers to another namespace, which takes that grant
+  guess: true
+- name: kind-source
+  because: that brings its kind
+  guess: true
+- name: reference
+  because: one of its fields names that object
+  guess: true
+- name: job-secret
+  because: it needs a Secret that only that Job names
+  guess: true
+- name: likely-product
+  because: it needs something that is named after that resource
+  guess: true
+- name: address-pool
+  because: it is Progressing until it gets an address from a pool
+  guess: true
+- name: service-host
+  because: its pods call that Service
+  guess: true
+- name: pod-webhook
+  because: its pods must pass that webhook, which may change them
+  guess: true
 - name: supplier
   because: it needs something that this app doesn't show, which a custom resource may supply
   silent: true
 - name: gate-supplier
-  because: the object that waits needs it, so it may make what the gate waits for
+  because: it may bring about what the gate waits for
   silent: true
 - name: late-ca
   because: it rejects what it matches until a PostSync Job gives it its caBundle
   silent: true
 - name: never-healthy
   because: it may never turn healthy, so it goes in the last wave of its tier
+  silent: true
+- name: own-application
+  because: it is this app's own Application, which is not healthy while the app syncs
+  silent: true
+- name: bystander
+  because: nothing waits for it, and `bystanders` is `last`
   silent: true

@@ -160,3 +160,13 @@ fn safety() {
 fn gates() {
     check_folder("gates");
 }
+
+#[test]
+fn references() {
+    check_folder("references");
+}
+
+#[test]
+fn hazards() {
+    check_folder("hazards");
+}

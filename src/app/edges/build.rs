@@ -153,7 +153,7 @@ impl Builder<'_> {
         };
         let found = self
             .resolver
-            .require(&mention.value.reference, &question, self.findings);
+            .require(&mention.reference(), &question, self.findings);
         if *found == [id] && !mention.value.may_be_itself {
             self.findings
                 .push(messages::self_reference(resource, &question));
@@ -194,6 +194,9 @@ impl Builder<'_> {
     }
 
     fn depend(&mut self, dependency: Dependency, reason: fn(Arc<Origin>) -> Reason) {
+        if dependency.on.is_empty() {
+            return;
+        }
         let reason = reason(Arc::clone(&dependency.origin));
         let mut targets = self.take_targets(&dependency.on);
         let exceptions = self.exceptions(&dependency, &targets, &reason);

@@ -10,6 +10,7 @@ use crate::declare::written::Written;
 use crate::finding::{Code, Finding, Severity};
 use crate::graph::ItemId;
 use crate::k8s::selector::Selector;
+use crate::k8s::well_known::JOB;
 use crate::limits;
 
 /// `Job/migrate (PreSync)`
@@ -22,27 +23,27 @@ pub fn with_phases(resource: &Resource) -> String {
 }
 
 /// How to get an object and what it needs into one phase.
-pub fn phase_fixes(needer: &Resource, needed: &Resource) -> String {
-    let fix = |moved: &Resource, other: &Resource| {
-        let key = if moved.is_hook {
-            "argocd-dag/phase"
-        } else {
-            HOOK
-        };
-        let phase = other.phases.first().unwrap_or(Phase::Sync);
-        format!("give {} `{key}: {}`", moved.label, phase.name())
-    };
+pub fn phase_fixes(app: &App, needer: ItemId, needed: ItemId) -> String {
     // To move a hook is the smaller change, so that comes first.
-    let (first, second) = if needer.is_hook {
+    let (first, second) = if app[needer].is_hook {
         (needer, needed)
     } else {
         (needed, needer)
     };
-    format!(
-        "no wave can order that; {}, or {}",
-        fix(first, second),
-        fix(second, first)
-    )
+    let mut fixes = Vec::new();
+    for (moved, other) in [(first, second), (second, first)] {
+        let (label, phase) = (
+            &app[moved].label,
+            app[other].phases.first().unwrap_or(Phase::Sync).name(),
+        );
+        if app[moved].is_hook {
+            fixes.push(format!("give {label} `argocd-dag/phase: {phase}`"));
+        } else if !app.lasting.includes(moved, &app[moved]) {
+            // Each sync deletes a hook, so this is no fix for an object that must last.
+            fixes.push(format!("give {label} `{HOOK}: {phase}`"));
+        }
+    }
+    format!("no wave can order that; {}", fixes.join(", or "))
 }
 
 /// An error at a declaration, about one of its matches.
@@ -59,10 +60,23 @@ fn error(
 }
 
 pub(super) fn after_last(app: &App, dependency: &Dependency, last: ItemId) -> Finding {
-    let dependent = &app[dependency.dependent].label;
+    let dependent = &app[dependency.dependent];
+    let (why, mut help) = match app[last].declared.last {
+        Some(_) => (
+            "is marked `last`",
+            "remove `last` or the dependency".to_owned(),
+        ),
+        None => (
+            "goes last, having no name and `Replace=true`",
+            "remove `Replace=true` or the dependency".to_owned(),
+        ),
+    };
+    if dependent.is(&JOB) {
+        help += ", or make the dependent a PostSync hook";
+    }
     let message = format!(
-        "{dependent} depends on {}, which is marked `last`",
-        app[last].label
+        "{} depends on {}, which {why}",
+        dependent.label, app[last].label
     );
     error(Code::AfterLast, message, app, dependency, last)
         .label(
@@ -70,7 +84,7 @@ pub(super) fn after_last(app: &App, dependency: &Dependency, last: ItemId) -> Fi
             None,
             "nothing in its phase comes after this",
         )
-        .help("remove `last` or the dependency, or make the dependent a PostSync hook")
+        .help(help)
 }
 
 pub(super) fn never_applied(app: &App, dependency: &Dependency, other: ItemId) -> Finding {
@@ -79,13 +93,18 @@ pub(super) fn never_applied(app: &App, dependency: &Dependency, other: ItemId) -
         app[dependency.dependent].label, app[other].label
     );
     let object = &app[other].object;
+    let help = if app.lasting.includes(other, &app[other]) {
+        "remove the dependency, or that object's hook annotation"
+    } else {
+        "remove the dependency, or make that object a PreSync or Sync hook"
+    };
     error(Code::NeverApplied, message, app, dependency, other)
         .label(
             object.span(),
             None,
             format!("it has `{}`", phase::written_hook(object)),
         )
-        .help("remove the dependency, or make that object a PreSync or Sync hook")
+        .help(help)
 }
 
 pub(super) fn later_phase(app: &App, dependency: &Dependency, other: ItemId) -> Finding {
@@ -95,7 +114,11 @@ pub(super) fn later_phase(app: &App, dependency: &Dependency, other: ItemId) -> 
         with_phases(needer),
         with_phases(needed)
     );
-    error(Code::LaterPhase, message, app, dependency, other).help(phase_fixes(needer, needed))
+    error(Code::LaterPhase, message, app, dependency, other).help(phase_fixes(
+        app,
+        dependency.dependent,
+        other,
+    ))
 }
 
 pub(super) fn no_shared_phase(app: &App, dependency: &Dependency, other: ItemId) -> Finding {

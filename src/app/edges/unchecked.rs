@@ -1,6 +1,6 @@
 //! Dependencies that a wave won't wait for, because Argo CD can't tell when they are ready.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::dependency::Dependency;
 use crate::app::model::App;
@@ -18,6 +18,7 @@ type Pair<'a> = (&'a Dependency, &'a Resource);
 
 /// One finding for each kind.
 pub fn report(app: &App, dependencies: &[Dependency], findings: &mut Vec<Finding>) {
+    let gated = gated_pairs(app);
     let mut unchecked_in: HashMap<FoundKey, Vec<ItemId>> = HashMap::new();
     let mut by_kind: BTreeMap<(&str, &str), Vec<Pair>> = BTreeMap::new();
     for dependency in dependencies {
@@ -28,10 +29,10 @@ pub fn report(app: &App, dependencies: &[Dependency], findings: &mut Vec<Finding
                 .take(FEW)
                 .collect()
         });
-        let waits = &app[dependency.dependent].declared.wait_for;
+
         for &id in unchecked.iter() {
             let other = &app[id];
-            let has_gate = waits.iter().any(|wait| wait.value.name == other.name);
+            let has_gate = gated.contains(&(dependency.dependent, id));
             if id != dependency.dependent && !has_gate {
                 by_kind
                     .entry((&other.kind, &other.group))
@@ -41,6 +42,22 @@ pub fn report(app: &App, dependencies: &[Dependency], findings: &mut Vec<Finding
         }
     }
     findings.extend(by_kind.values().map(|pairs| finding(app, pairs)));
+}
+
+/// Each waiter, with each object of the app that its gate waits for.
+fn gated_pairs(app: &App) -> HashSet<(ItemId, ItemId)> {
+    let mut pairs = HashSet::new();
+    for demand in app.gates.iter().filter_map(|gate| gate.demand.as_ref()) {
+        for waiter in &demand.waiters {
+            pairs.extend(
+                demand
+                    .prerequisites
+                    .iter()
+                    .map(|&awaited| (waiter.id, awaited)),
+            );
+        }
+    }
+    pairs
 }
 
 fn is_unchecked(app: &App, resource: &Resource) -> bool {

@@ -20,10 +20,10 @@ pub fn has_choice(app: &App) -> bool {
 
 /// The claims that nothing would bind.
 pub fn unbound(app: &App) -> Vec<ItemId> {
-    let has_custom_resources = app.catalog.iter().any(|(_, resource)| resource.is_custom());
     let mut unbound = Vec::new();
     for (&id, claim) in &app.claims.applied {
-        let may_be_for_an_operator = has_custom_resources && claim.idle_consumers.is_empty();
+        let may_be_for_an_operator =
+            app.claims.may_have_other_pods && claim.idle_consumers.is_empty();
         if claim.consumers.is_empty() && !claim.binds_alone && !may_be_for_an_operator {
             unbound.push(id);
         }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use crate::finding::Severity;
 use crate::graph::{ItemId, NodeId};
 use crate::rules::Rule;
 
 pub struct Conflict {
     pub kind: ConflictKind,
+    pub severity: Severity,
     pub rule: Arc<Rule>,
     pub needer: ItemId,
     pub provider: NodeId,

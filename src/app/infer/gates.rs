@@ -2,11 +2,19 @@
 
 use super::inference::Inference;
 use crate::app::gates::Gate;
+use crate::app::matching::Matches;
 use crate::graph::earliest::earliest;
 use crate::graph::{ByNode, Graph, NodeId, Order};
 use crate::rules::BuiltIn;
 
-pub fn add(inference: &mut Inference) {
+const GUESSED_MAKERS: [BuiltIn; 4] = [
+    BuiltIn::Supplier,
+    BuiltIn::JobSecret,
+    BuiltIn::LikelyProduct,
+    BuiltIn::KindSource,
+];
+
+pub fn add(inference: &mut Inference, matches: &Matches) {
     // A gate that an earlier render placed has been through this.
     let new_gates: Vec<&Gate> = inference
         .app
@@ -20,7 +28,8 @@ pub fn add(inference: &mut Inference) {
     let waves = earliest(&inference.graph).waves;
     let rule = &inference.rules[BuiltIn::GateSupplier];
     for gate in new_gates {
-        let makers = makers(&inference.graph, &waves, gate);
+        let mut makers = makers(&inference.graph, &waves, gate);
+        makers.extend(matches.for_gates[&gate.id].iter().map(|maker| maker.node()));
         inference.propose(rule, gate.id, makers, Order::NotBefore);
     }
     inference.admit();
@@ -33,11 +42,9 @@ fn makers(graph: &Graph, waves: &ByNode<i64>, gate: &Gate) -> Vec<NodeId> {
     let mut makers = Vec::new();
     for waiter in waiters().filter(|&waiter| Some(waves[waiter]) == first_wave) {
         for link in graph.before(waiter) {
-            if link
-                .reason
-                .rule()
-                .is_some_and(|rule| rule.strict || rule.is(BuiltIn::Supplier))
-            {
+            if link.reason.rule().is_some_and(|rule| {
+                rule.strict || GUESSED_MAKERS.iter().any(|&maker| rule.is(maker))
+            }) {
                 makers.push(link.earlier);
             }
         }

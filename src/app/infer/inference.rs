@@ -7,7 +7,9 @@ use std::sync::Arc;
 use super::conflict::{Conflict, ConflictKind};
 use crate::app::matching::{Match, Matches, Providers, ServiceMatch, SetId};
 use crate::app::model::App;
+use crate::finding::Severity;
 use crate::graph::admit::{self, Candidate, Refusal};
+use crate::graph::earliest::earliest;
 use crate::graph::group::Group;
 use crate::graph::{Graph, ItemId, NodeId, Order};
 use crate::rules::{BuiltIn, IfBroken, Rule, RuleSet};
@@ -33,32 +35,46 @@ impl<'a> Inference<'a> {
         }
     }
 
-    pub fn propose_matches(&mut self, matches: &Matches) {
-        let mut groups: HashMap<SetId, Group> = HashMap::new();
-        let new_group = |graph: &Graph, set: SetId| Group::new(graph, matches.sets[set].clone());
+    pub fn propose_matches<'m>(
+        &mut self,
+        matches: &Matches,
+        chosen: impl IntoIterator<Item = &'m Match>,
+    ) {
+        let mut groups = Groups::new(matches);
         for Match {
             needer,
             providers,
             rule,
             if_broken,
-        } in &matches.met
+        } in chosen
         {
             match *providers {
                 Providers::One(provider) => self.follow_one(rule, *needer, provider, *if_broken),
                 Providers::Set(set) => {
-                    let group = groups
-                        .entry(set)
-                        .or_insert_with(|| new_group(&self.graph, set));
-                    self.follow(rule, *needer, group, *if_broken);
+                    self.follow(rule, *needer, groups.of(&self.graph, set), *if_broken)
                 }
             }
         }
-        for service_match in &matches.behind_services {
-            let set = service_match.workloads;
-            let group = groups
-                .entry(set)
-                .or_insert_with(|| new_group(&self.graph, set));
-            self.wait_for_workloads(service_match, group);
+    }
+
+    /// These are as good as declared, so hand-written waves play no part.
+    pub fn propose_workloads_behind_services(&mut self, matches: &Matches) {
+        let rule = &self.rules[BuiltIn::ServicePods];
+        let mut groups = Groups::new(matches);
+        for &ServiceMatch {
+            dependent,
+            workloads,
+            except,
+        } in &matches.behind_services
+        {
+            let workloads = groups.of(&self.graph, workloads);
+            let if_broken = IfBroken::warn_if(except.is_none());
+            let except = except.map_or(&[][..], |set| &matches.sets[set]);
+            let except = workloads.positions(&self.graph, except.iter().copied());
+            for run in self.runs_in_phase(rule, dependent, workloads, if_broken) {
+                let nodes = workloads.cover(&mut self.graph, run, &except);
+                self.propose(rule, dependent, nodes, Order::After);
+            }
         }
     }
 
@@ -104,20 +120,10 @@ impl<'a> Inference<'a> {
             self.propose(rule, id, nodes, order);
             let nodes = group.cover(&mut self.graph, own_tier..later_tiers, &itself);
             self.propose(rule, id, nodes, Order::NotBefore);
-            if later_tiers < run.end && if_broken == IfBroken::Warn {
+            if later_tiers < run.end {
                 let latest = group.members()[run.end - 1];
-                self.record(ConflictKind::LaterWave, rule, id, latest.node());
+                self.record(ConflictKind::LaterWave, if_broken, rule, id, latest.node());
             }
-        }
-    }
-
-    /// This is as good as declared, so hand-written waves play no part.
-    fn wait_for_workloads(&mut self, service_match: &ServiceMatch, workloads: &mut Group) {
-        let (rule, id) = (&self.rules[BuiltIn::ServicePods], service_match.dependent);
-        let except = workloads.positions(&self.graph, service_match.except.iter().copied());
-        for run in self.runs_in_phase(rule, id, workloads, IfBroken::warn_if(except.is_empty())) {
-            let nodes = workloads.cover(&mut self.graph, run, &except);
-            self.propose(rule, id, nodes, Order::After);
         }
     }
 
@@ -135,9 +141,9 @@ impl<'a> Inference<'a> {
         let own_phases = self.app[id].phases;
         let mut runs = Vec::new();
         for run in group.runs() {
-            if run.phases.first() > own_phases.first() && if_broken == IfBroken::Warn {
+            if run.phases.first() > own_phases.first() {
                 let first = group.members()[run.positions.start];
-                self.record(ConflictKind::LaterPhase, rule, id, first.node());
+                self.record(ConflictKind::LaterPhase, if_broken, rule, id, first.node());
             }
             if run.phases.overlaps(own_phases) {
                 runs.push(run.positions);
@@ -175,19 +181,76 @@ impl<'a> Inference<'a> {
                     ConflictKind::Dropped
                 }
             };
-            self.record(kind, &candidate.rule, candidate.later, candidate.earlier);
+            let if_broken = IfBroken::warn_if(!candidate.rule.guess);
+            self.record(
+                kind,
+                if_broken,
+                &candidate.rule,
+                candidate.later,
+                candidate.earlier,
+            );
         }
         dropped
     }
 
-    fn record(&mut self, kind: ConflictKind, rule: &Arc<Rule>, needer: ItemId, provider: NodeId) {
-        if !rule.silent {
-            self.conflicts.push(Conflict {
-                kind,
-                rule: Arc::clone(rule),
-                needer,
-                provider,
-            });
+    /// Where the proposed edges contradict each other, those that move nothing hold.
+    pub fn admit_moves_last(&mut self) {
+        if self.candidates.is_empty() {
+            return;
         }
+        let waves = earliest(&self.graph).waves;
+        let is_met =
+            |candidate: &Candidate| waves[candidate.earlier] <= waves[candidate.later.node()];
+        let (met, moves) = std::mem::take(&mut self.candidates)
+            .into_iter()
+            .partition(is_met);
+        for candidates in [met, moves] {
+            self.candidates = candidates;
+            self.admit();
+        }
+    }
+
+    fn record(
+        &mut self,
+        kind: ConflictKind,
+        if_broken: IfBroken,
+        rule: &Arc<Rule>,
+        needer: ItemId,
+        provider: NodeId,
+    ) {
+        let severity = match if_broken {
+            _ if rule.silent => return,
+            IfBroken::Harmless => return,
+            IfBroken::Note => Severity::Note,
+            IfBroken::Warn => Severity::Warning,
+        };
+        self.conflicts.push(Conflict {
+            kind,
+            severity,
+            rule: Arc::clone(rule),
+            needer,
+            provider,
+        });
+    }
+}
+
+/// One group for each set of providers, so that its hubs are shared.
+struct Groups<'a> {
+    matches: &'a Matches,
+    by_set: HashMap<SetId, Group>,
+}
+
+impl<'a> Groups<'a> {
+    fn new(matches: &'a Matches) -> Self {
+        Self {
+            matches,
+            by_set: HashMap::new(),
+        }
+    }
+
+    fn of(&mut self, graph: &Graph, set: SetId) -> &mut Group {
+        self.by_set
+            .entry(set)
+            .or_insert_with(|| Group::new(graph, self.matches.sets[set].clone()))
     }
 }

@@ -1,5 +1,5 @@
-//! Objects that may never turn healthy go in the last wave of their tier, unless something depends
-//! on them.
+//! What goes at the end, unless something depends on it: objects that may never turn healthy, the
+//! app's own Application, and on request every bystander.
 
 use std::collections::BTreeMap;
 
@@ -8,42 +8,75 @@ use crate::argocd::phase::Phase;
 use crate::graph::earliest::earliest;
 use crate::graph::{ItemId, Order, Role};
 use crate::rules::BuiltIn;
+use crate::settings::Bystanders;
 
 /// One tier of one phase.
 #[derive(Default)]
 struct Tier {
-    late: Vec<ItemId>,
+    late: Vec<(ItemId, BuiltIn)>,
     members: Vec<ItemId>,
 }
 
-pub fn add(inference: &mut Inference, late: &[ItemId]) {
-    let (app, graph) = (inference.app, &inference.graph);
-    let mut late: Vec<ItemId> = late
-        .iter()
-        .copied()
-        .filter(|&id| app[id].may_move())
-        .collect();
-    if late.is_empty() {
+pub fn add(inference: &mut Inference, never_healthy: &[ItemId]) {
+    add_own_application(inference);
+    let app = inference.app;
+    let mut late: BTreeMap<ItemId, BuiltIn> = BTreeMap::new();
+    if app.settings.order.bystanders == Bystanders::Last {
+        let bystanders = app
+            .catalog
+            .iter()
+            .filter(|(_, resource)| resource.can_hold_wave());
+        late.extend(bystanders.map(|(id, _)| (id, BuiltIn::Bystander)));
+    }
+    late.extend(never_healthy.iter().map(|&id| (id, BuiltIn::NeverHealthy)));
+    late.retain(|&id, _| app[id].may_move());
+    if !late.is_empty() {
+        put_at_end_of_tiers(inference, late);
+    }
+}
+
+/// It goes past the hand-written waves too, so an app that declares nothing only gets a warning.
+fn add_own_application(inference: &mut Inference) {
+    let app = inference.app;
+    let Some(id) = app.own_application() else {
+        return;
+    };
+    if !app[id].may_move() || !app.is_ordered() {
         return;
     }
-    late.sort_unstable();
-    late.dedup();
+    let members = app
+        .items()
+        .filter(|(_, other)| other.phases.overlaps(app[id].phases));
+    let barrier = inference
+        .graph
+        .add_hub(Role::Barrier, members.map(|(other, _)| other));
+    inference.propose(
+        &inference.rules[BuiltIn::OwnApplication],
+        id,
+        [barrier],
+        Order::NotBefore,
+    );
+    inference.admit();
+}
+
+fn put_at_end_of_tiers(inference: &mut Inference, mut late: BTreeMap<ItemId, BuiltIn>) {
+    let (app, graph) = (inference.app, &inference.graph);
     let awaited = graph
         .links()
         .filter(|link| link.order == Order::After)
         .map(|link| link.earlier);
     let is_needed = graph.ancestors(awaited, |_| true);
-    late.retain(|id| !is_needed[id.node()]);
+    late.retain(|id, _| !is_needed[id.node()]);
 
     let tier_of = earliest(graph).tiers;
     let mut tiers: BTreeMap<(Phase, i64), Tier> = BTreeMap::new();
-    for id in late {
+    for (id, rule) in late {
         for phase in app[id].phases.iter() {
             tiers
                 .entry((phase, tier_of[id.node()]))
                 .or_default()
                 .late
-                .push(id);
+                .push((id, rule));
         }
     }
     for (id, resource) in app.items() {
@@ -53,11 +86,10 @@ pub fn add(inference: &mut Inference, late: &[ItemId]) {
             }
         }
     }
-    let rule = &inference.rules[BuiltIn::NeverHealthy];
     for tier in tiers.into_values() {
         let barrier = inference.graph.add_hub(Role::Barrier, tier.members);
-        for id in tier.late {
-            inference.propose(rule, id, [barrier], Order::NotBefore);
+        for (id, rule) in tier.late {
+            inference.propose(&inference.rules[rule], id, [barrier], Order::NotBefore);
         }
     }
     inference.admit();

@@ -9,6 +9,7 @@ mod conflict;
 mod gates;
 mod inference;
 mod late;
+mod routes;
 mod stages;
 mod suppliers;
 

@@ -2,8 +2,8 @@
 
 use super::conflict::Conflict;
 use super::inference::Inference;
-use super::{claims, gates, late, suppliers};
-use crate::app::matching::Matches;
+use super::{claims, gates, late, routes, suppliers};
+use crate::app::matching::{Match, Matches};
 use crate::app::model::App;
 use crate::graph::earliest::earliest;
 use crate::graph::{Graph, ItemId};
@@ -18,7 +18,12 @@ pub struct Inferred {
 #[tracing::instrument(name = "infer", skip_all)]
 pub fn run(graph: Graph, app: &App, rules: &RuleSet, matches: &Matches) -> Inferred {
     let mut inference = Inference::new(graph, app, rules);
-    inference.propose_matches(matches);
+    let (cautious, certain): (Vec<&Match>, Vec<&Match>) = matches
+        .met
+        .iter()
+        .partition(|found| routes::is_cautious(found));
+    inference.propose_matches(matches, certain);
+    inference.propose_workloads_behind_services(matches);
     inference.admit();
 
     let mut late = matches.late.clone();
@@ -28,20 +33,25 @@ pub fn run(graph: Graph, app: &App, rules: &RuleSet, matches: &Matches) -> Infer
     let mut trial_waves = None;
     if claims::has_choice(app) {
         let checkpoint = inference.graph.checkpoint();
-        add_guesses(&mut inference, &matches.unsupplied, &late);
+        let conflict_count = inference.conflicts.len();
+        add_guesses(&mut inference, matches, &cautious, &late);
         trial_waves = Some(earliest(&inference.graph).waves);
         inference.graph.rewind(checkpoint);
+        inference.conflicts.truncate(conflict_count);
     }
     claims::tie_to_consumers(&mut inference, trial_waves.as_ref());
-    add_guesses(&mut inference, &matches.unsupplied, &late);
+    add_guesses(&mut inference, matches, &cautious, &late);
     Inferred {
         graph: inference.graph,
         conflicts: inference.conflicts,
     }
 }
 
-fn add_guesses(inference: &mut Inference, unsupplied: &[ItemId], late: &[ItemId]) {
-    suppliers::add(inference, unsupplied);
-    gates::add(inference);
+fn add_guesses(inference: &mut Inference, matches: &Matches, cautious: &[&Match], late: &[ItemId]) {
+    inference.propose_matches(matches, &matches.guessed);
+    inference.admit_moves_last();
+    routes::add(inference, matches, cautious);
+    suppliers::add(inference, &matches.unsupplied);
+    gates::add(inference, matches);
     late::add(inference, late);
 }

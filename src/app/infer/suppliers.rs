@@ -8,7 +8,7 @@
 use super::inference::Inference;
 use crate::graph::group::Group;
 use crate::graph::{ByNode, Graph, ItemId, Link, Role};
-use crate::rules::{BuiltIn, IfBroken, Provision};
+use crate::rules::{BuiltIn, IfBroken};
 
 /// Nodes that may be visited, and pairs that may be made, for the rest.
 const EFFORT: usize = 2_000_000;
@@ -23,17 +23,11 @@ pub fn add(inference: &mut Inference, unsupplied: &[ItemId]) {
         .collect();
     needers.sort_unstable();
     needers.dedup();
-    let mut suppliers = Vec::new();
-    for (id, resource) in app.catalog.iter() {
-        if resource
-            .profile
-            .provides
-            .iter()
-            .any(|provision| matches!(provision, Provision::Unknown))
-        {
-            suppliers.push(id);
-        }
-    }
+    let suppliers = app
+        .catalog
+        .iter()
+        .filter(|(_, resource)| resource.may_supply());
+    let suppliers: Vec<ItemId> = suppliers.map(|(id, _)| id).collect();
     if needers.is_empty() || suppliers.is_empty() {
         return;
     }
@@ -79,6 +73,11 @@ fn is_wait(graph: &Graph, link: &Link) -> bool {
     graph.role(link.later) != Role::Barrier
 }
 
+/// A resource that only names an object may still be what supplies it. The two then share a wave.
+fn is_guess(link: &Link) -> bool {
+    link.reason.rule().is_some_and(|rule| rule.guess)
+}
+
 /// Each needer, with each of the suppliers that doesn't wait for it.
 fn pair_up(
     graph: &Graph,
@@ -92,7 +91,9 @@ fn pair_up(
         if effort > EFFORT || pairs.len() > PAIRS {
             break;
         }
-        let waits_for_it = graph.descendants([needer.node()], |link| is_wait(graph, link));
+        let waits_for_it = graph.descendants([needer.node()], |link| {
+            is_wait(graph, link) && !is_guess(link)
+        });
         for &supplier in suppliers {
             if !waits_for_it[supplier.node()] {
                 pairs.push((needer, supplier));

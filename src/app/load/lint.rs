@@ -130,10 +130,19 @@ fn misplaced(resource: &Resource) -> Option<Finding> {
             let help = "no sync applies generated apps; give each the `wait-for` plugin parameter";
             return no_effect(key, "template", help);
         }
-    } else if let Some(pod) = &resource.pod
-        && let Some(key) = key_in(pod.template(&resource.object), "metadata.annotations")
-    {
-        return no_effect(key, "template", move_up);
+        if let Some(key) = argocd_key_in(template, |_| true) {
+            let help = "no sync applies generated apps; to order them, give each the `wait-for` plugin parameter";
+            return no_effect(key, "template", help);
+        }
+    } else if let Some(pod) = &resource.pod {
+        let template = pod.template(&resource.object);
+        // Kustomize's commonAnnotations copies an object's own annotations into its template.
+        let is_only_there = |key: &str| resource.object.annotation(key).is_none();
+        let key = key_in(template, "metadata.annotations")
+            .or_else(|| argocd_key_in(template, is_only_there));
+        if let Some(key) = key {
+            return no_effect(key, "template", move_up);
+        }
     }
     if let Some(key) = key_in(root, "spec.jobTemplate.metadata.annotations") {
         return no_effect(key, "Job template", move_up);
@@ -146,6 +155,18 @@ fn misplaced(resource: &Resource) -> Option<Finding> {
         "metadata",
         "indent it under `annotations`",
     )
+}
+
+/// A wave or a hook in a template. Wave 0 is what the object gets anyway.
+fn argocd_key_in(template: Value, counts: impl Fn(&str) -> bool) -> Option<Span> {
+    let annotations = template.at("metadata.annotations")?;
+    let mut entries = [SYNC_WAVE, HOOK]
+        .into_iter()
+        .filter(|key| counts(key))
+        .filter_map(|key| annotations.entry(key));
+    entries
+        .find(|entry| entry.value.text() != Some("0"))
+        .map(|entry| entry.key.span())
 }
 
 fn misplaced_key(resource: &Resource, mapping: Value) -> Option<Span> {

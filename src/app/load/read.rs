@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::{identity, lint, overrides};
 use crate::app::catalog::Catalog;
+use crate::app::lasting::is_lasting_kind;
 use crate::app::resource::{Implied, Resource};
 use crate::argocd::{self, SyncOption, health};
 use crate::declare::declarations::Declarations;
@@ -140,11 +141,15 @@ fn move_hooks(resources: &mut ByItem<Resource>, findings: &mut Vec<Finding>) {
             "{} has `phase`, which only moves an existing hook",
             resource.label
         );
-        let help = format!(
-            "to make it a hook, write `{}: {}`",
-            argocd::HOOK,
-            phase.value.name()
-        );
+        let help = if is_lasting_kind(resource) {
+            "remove `phase`; each sync deletes a hook, so this kind shouldn't be one".to_owned()
+        } else {
+            format!(
+                "to make it a hook, write `{}: {}`",
+                argocd::HOOK,
+                phase.value.name()
+            )
+        };
         findings.push(
             Finding::error(Code::BadAnnotation, message)
                 .at(phase.span.clone())

@@ -6,13 +6,18 @@ use super::matches::{Matches, SetId};
 use crate::app::catalog::Catalog;
 use crate::graph::ItemId;
 use crate::k8s::labels::LabelIndex;
+use crate::k8s::selector::Selector;
+use crate::limits;
 use crate::rules::Provision;
 
 pub struct Backends<'a> {
     catalog: &'a Catalog,
     /// The labels of pods, by namespace. Made when the first Service is asked for.
     pods: Option<HashMap<&'a str, LabelIndex<'a, ItemId>>>,
-    by_service: HashMap<ItemId, Option<SetId>>,
+    /// By namespace and selector, so that Services which select alike share one set.
+    known: HashMap<(&'a str, &'a Selector), Option<SetId>>,
+    /// How many pods were looked at.
+    pub comparisons: usize,
 }
 
 impl<'a> Backends<'a> {
@@ -20,30 +25,34 @@ impl<'a> Backends<'a> {
         Self {
             catalog,
             pods: None,
-            by_service: HashMap::new(),
+            known: HashMap::new(),
+            comparisons: 0,
         }
     }
 
     pub fn of(&mut self, service: ItemId, matches: &mut Matches) -> Option<SetId> {
-        if let Some(&known) = self.by_service.get(&service) {
-            return known;
-        }
-        let set = matches.add_set(self.select(service));
-        self.by_service.insert(service, set);
-        set
-    }
-
-    fn select(&mut self, service: ItemId) -> Vec<ItemId> {
         let service = &self.catalog[service];
-        let pods = self.pods.get_or_insert_with(|| index_pods(self.catalog));
-        for provision in &service.profile.provides {
-            if let Provision::Service(selector) = provision
-                && let Some(pods) = pods.get(service.scope())
-            {
-                return pods.select(selector).ids;
-            }
-        }
-        Vec::new()
+        let selector = service
+            .profile
+            .provides
+            .iter()
+            .find_map(|provision| match provision {
+                Provision::Service(selector) => Some(selector),
+                _ => None,
+            })?;
+        *self
+            .known
+            .entry((service.scope(), selector))
+            .or_insert_with(|| {
+                // The matcher reports this limit.
+                if self.comparisons > limits::COMPARISONS {
+                    return None;
+                }
+                let pods = self.pods.get_or_insert_with(|| index_pods(self.catalog));
+                let selection = pods.get(service.scope())?.select(selector);
+                self.comparisons += selection.comparisons;
+                matches.add_set(selection.ids)
+            })
     }
 }
 

@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashMap};
 use super::matches::{Matches, SetId};
 use super::rights::{AccountKey, Rights};
 use crate::app::catalog::Catalog;
-use crate::app::resource::Resource;
 use crate::graph::ItemId;
 use crate::rules::{Provision, StatusRights};
 
@@ -87,15 +86,20 @@ impl<'a> Controllers<'a> {
     }
 
     /// The workloads that may update an object's status, in one set for each way to that right.
-    pub fn of(&mut self, resource: &'a Resource, matches: &mut Matches) -> Vec<SetId> {
-        let group = resource.group.as_str();
+    pub fn of(
+        &mut self,
+        group: &'a str,
+        plural: &'a str,
+        namespace: Place<'a>,
+        matches: &mut Matches,
+    ) -> Vec<SetId> {
         if !self.status_roles.contains_key(group) {
             return Vec::new();
         }
-        let plural = self.catalog.kinds[resource.kind_id].plural.as_str();
+
         let mut places = vec![None];
-        if resource.namespace.is_some() {
-            places.push(resource.namespace.as_deref());
+        if namespace.is_some() {
+            places.push(namespace);
         }
         let mut sets = Vec::new();
         for place in places {

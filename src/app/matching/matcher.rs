@@ -1,50 +1,63 @@
 //! Goes through the needs of each object.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::backends::Backends;
 use super::controllers::Controllers;
-use super::matches::{Matches, Providers, Unmet};
+use super::guesser::{Guesser, Guesses};
+use super::guesses::kind_sources;
+use super::matches::{Matches, Providers, SetId, Unmet};
 use super::rights::Rights;
-use super::{services, webhooks};
+use super::{gates, services, webhooks};
 use crate::app::edges::Dependency;
 use crate::app::model::App;
+use crate::finding::{Code, Finding};
 use crate::graph::ItemId;
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::volumes::ClassName;
+use crate::limits;
 use crate::rules::{BuiltIn, IfBroken, IfUnmet, Need, ObjectName, Rule, RuleSet, Scope, Target};
 
 #[tracing::instrument(name = "match", skip_all)]
-pub fn run(app: &App, rules: &RuleSet, dependencies: &[Dependency]) -> Matches {
-    let rights = Rights::new(&app.catalog);
+pub fn run(
+    app: &App,
+    rules: &RuleSet,
+    dependencies: &[Dependency],
+    findings: &mut Vec<Finding>,
+) -> Matches {
+    let catalog = &app.catalog;
+    let rights = Rights::new(catalog);
     let mut matcher = Matcher {
         app,
         rules,
         matches: Matches::default(),
-        backends: Backends::new(&app.catalog),
-        controllers: Controllers::new(&app.catalog, &rights),
+        backends: Backends::new(catalog),
+        controllers: Controllers::new(catalog, &rights),
         rights,
+        guesser: Guesser::new(catalog, rules),
+        every: HashMap::new(),
     };
-    for (id, resource) in app.catalog.iter() {
-        for (position, need) in resource.profile.needs.iter().enumerate() {
-            if !matcher.meet(id, need) {
-                matcher.keep_unmet(
-                    Unmet {
-                        needer: id,
-                        position,
-                    },
-                    need.if_unmet,
-                );
-            }
-        }
+    matcher.matches.kind_sources = kind_sources::find(catalog);
+    for (id, _) in catalog.iter() {
+        matcher.match_object(id);
     }
     let Matcher {
         mut matches,
         mut backends,
+        mut controllers,
         ..
     } = matcher;
-    webhooks::add(&app.catalog, rules, &mut backends, &mut matches);
-    services::add(&app.catalog, dependencies, &mut backends, &mut matches);
+    webhooks::add(catalog, rules, &mut backends, &mut matches);
+    services::add(catalog, dependencies, &mut backends, &mut matches);
+    gates::add(app, &mut controllers, &mut matches);
+    if backends.comparisons > limits::COMPARISONS {
+        let limit = limits::COMPARISONS;
+        let message =
+            format!("the Services' selectors need more than the limit of {limit} comparisons");
+        let help = "give each Service a label that only its own pods have, or set `infer: none`";
+        findings.push(Finding::error(Code::Limit, message).help(help));
+    }
     matches
 }
 
@@ -55,10 +68,64 @@ struct Matcher<'a> {
     backends: Backends<'a>,
     controllers: Controllers<'a>,
     rights: Rights<'a>,
+    guesser: Guesser<'a>,
+    /// The objects of a kind in a namespace.
+    every: HashMap<(&'a KindRef, &'a str), Option<SetId>>,
 }
 
 impl<'a> Matcher<'a> {
-    /// Whether anything in the app meets the need.
+    fn match_object(&mut self, id: ItemId) {
+        let needs = &self.app.catalog[id].profile.needs;
+        let first_match = self.matches.met.len();
+        let mut open = Vec::new();
+        for (position, need) in needs.iter().enumerate() {
+            if !self.meet(id, need) {
+                open.push(position);
+            }
+        }
+        if self.matches.has_room_for_guesses() {
+            self.guess(id, first_match, &mut open);
+        }
+        for position in open {
+            self.keep_unmet(
+                Unmet {
+                    needer: id,
+                    position,
+                },
+                needs[position].if_unmet,
+            );
+        }
+    }
+
+    /// `open` are the positions of the object's unmet needs, and its matches start at `first_match`.
+    fn guess(&mut self, id: ItemId, first_match: usize, open: &mut Vec<usize>) {
+        let needs = &self.app.catalog[id].profile.needs;
+        let mut followed = HashSet::new();
+        for found in &self.matches.met[first_match..] {
+            if let Providers::One(provider) = found.providers {
+                followed.insert(provider);
+            }
+        }
+        let (matches, backends) = (&mut self.matches, &mut self.backends);
+        let mut guesses = Guesses {
+            needer: id,
+            matches,
+            backends,
+            followed,
+        };
+        open.retain(|&position| !self.guesser.meet(&mut guesses, &needs[position]));
+        for object in needs.iter().filter_map(|need| need.target.object()) {
+            self.guesser.grant(
+                &mut guesses,
+                object.kind.kind(),
+                object.scope.namespace(),
+                &object.name,
+            );
+        }
+        self.guesser.configured_hosts(&mut guesses);
+    }
+
+    /// Whether anything in the app meets the need for certain.
     fn meet(&mut self, id: ItemId, need: &'a Need) -> bool {
         let catalog = &self.app.catalog;
         let providers = match &need.target {
@@ -80,10 +147,7 @@ impl<'a> Matcher<'a> {
                     .and_then(|service| self.backends.of(service, &mut self.matches))
                     .map(Providers::Set)
             }
-            Target::Every { kind, namespace } => self
-                .matches
-                .add_set(self.every(kind, namespace))
-                .map(Providers::Set),
+            Target::Every { kind, namespace } => self.every(kind, namespace).map(Providers::Set),
             Target::Definition => catalog.crd(catalog[id].kind_id).map(Providers::One),
             Target::Rights(account) => self
                 .rights
@@ -94,6 +158,7 @@ impl<'a> Matcher<'a> {
                 .add_set(self.app.claims.mounted_by(id).to_vec())
                 .map(Providers::Set),
             Target::StorageClass(class) => self.storage_class(id, class).map(Providers::One),
+            Target::Reference(_) | Target::Host(_) | Target::AddressPool => None,
             Target::Controller => return self.meet_by_controllers(id, need),
             Target::EndOfTier => {
                 self.matches.late.push(id);
@@ -144,7 +209,10 @@ impl<'a> Matcher<'a> {
         found
     }
 
-    fn every(&self, kind: &KindRef, namespace: &str) -> Vec<ItemId> {
+    fn every(&mut self, kind: &'a KindRef, namespace: &'a str) -> Option<SetId> {
+        if let Some(&known) = self.every.get(&(kind, namespace)) {
+            return known;
+        }
         let catalog = &self.app.catalog;
         let mut found = Vec::new();
         for kind in catalog.kinds.matching(kind) {
@@ -157,7 +225,9 @@ impl<'a> Matcher<'a> {
                     .take_while(|&&id| catalog[id].scope() == namespace),
             );
         }
-        found
+        let set = self.matches.add_set(found);
+        self.every.insert((kind, namespace), set);
+        set
     }
 
     /// With its StorageClass in the app, an object also needs whatever makes the volumes.
@@ -174,7 +244,13 @@ impl<'a> Matcher<'a> {
 
     fn meet_by_controllers(&mut self, id: ItemId, need: &Need) -> bool {
         let resource = &self.app.catalog[id];
-        let sets = self.controllers.of(resource, &mut self.matches);
+        let plural = &self.app.catalog.kinds[resource.kind_id].plural;
+        let sets = self.controllers.of(
+            &resource.group,
+            plural,
+            resource.namespace.as_deref(),
+            &mut self.matches,
+        );
         for &set in &sets {
             self.matches
                 .add(id, Providers::Set(set), &need.rule, need.if_broken);

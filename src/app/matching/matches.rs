@@ -1,12 +1,17 @@
 //! Needs with their providers.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use index_vec::IndexVec;
 
 use crate::app::model::App;
 use crate::graph::ItemId;
+use crate::k8s::kinds::KindId;
 use crate::rules::{IfBroken, Need, Rule};
+
+/// The rest are left out, so that no guess takes an app past the limit of edges.
+const MOST_GUESSES: usize = 200_000;
 
 index_vec::define_index_type! {
     /// A set of providers. Many needs may share one, and so share its hubs in the graph.
@@ -16,8 +21,16 @@ index_vec::define_index_type! {
 #[derive(Default)]
 pub struct Matches {
     pub met: Vec<Match>,
+    /// Those of the rules that are guesses.
+    pub guessed: Vec<Match>,
     pub behind_services: Vec<ServiceMatch>,
+    /// By gate: the objects that bring about what it waits for.
+    pub for_gates: HashMap<ItemId, Vec<ItemId>>,
+    /// Each is sorted.
     pub sets: IndexVec<SetId, Vec<ItemId>>,
+    unions: HashMap<Vec<SetId>, Option<SetId>>,
+    /// The object that brings each kind for which the app has no CRD.
+    pub kind_sources: HashMap<KindId, ItemId>,
     /// Objects that need something that the render doesn't show.
     pub unsupplied: Vec<ItemId>,
     /// Objects that may never turn healthy.
@@ -43,7 +56,7 @@ pub struct ServiceMatch {
     pub dependent: ItemId,
     pub workloads: SetId,
     /// Those that it can't mean.
-    pub except: Vec<ItemId>,
+    pub except: Option<SetId>,
 }
 
 /// A need that nothing in the app meets.
@@ -64,6 +77,13 @@ impl Matches {
         self.unmet
     }
 
+    pub fn members<'a>(&'a self, providers: &'a Providers) -> &'a [ItemId] {
+        match providers {
+            Providers::One(provider) => std::slice::from_ref(provider),
+            Providers::Set(set) => &self.sets[*set],
+        }
+    }
+
     /// `None` if it would be empty.
     pub(super) fn add_set(&mut self, mut members: Vec<ItemId>) -> Option<SetId> {
         if members.is_empty() {
@@ -74,6 +94,30 @@ impl Matches {
         Some(self.sets.push(members))
     }
 
+    /// The members of all these sets.
+    pub(super) fn union(&mut self, mut sets: Vec<SetId>) -> Option<SetId> {
+        sets.sort_unstable();
+        sets.dedup();
+        if sets.len() <= 1 {
+            return sets.first().copied();
+        }
+        if let Some(&known) = self.unions.get(&sets) {
+            return known;
+        }
+        let union = self.add_set(
+            sets.iter()
+                .flat_map(|&set| &self.sets[set])
+                .copied()
+                .collect(),
+        );
+        self.unions.insert(sets, union);
+        union
+    }
+
+    pub(super) fn has_room_for_guesses(&self) -> bool {
+        self.guessed.len() < MOST_GUESSES
+    }
+
     pub(super) fn add(
         &mut self,
         needer: ItemId,
@@ -81,11 +125,16 @@ impl Matches {
         rule: &Arc<Rule>,
         if_broken: IfBroken,
     ) {
-        self.met.push(Match {
+        let found = Match {
             needer,
             providers,
             rule: Arc::clone(rule),
             if_broken,
-        });
+        };
+        if !rule.guess {
+            self.met.push(found);
+        } else if self.has_room_for_guesses() {
+            self.guessed.push(found);
+        }
     }
 }

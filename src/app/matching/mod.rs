@@ -2,6 +2,10 @@
 
 mod backends;
 mod controllers;
+mod gates;
+mod guards;
+mod guesser;
+mod guesses;
 mod matcher;
 mod matches;
 mod rights;

@@ -13,8 +13,10 @@ use crate::k8s::well_known::SERVICE;
 /// The workloads behind the Services that one reference matches.
 struct Behind {
     workloads: Option<SetId>,
-    /// For each of them, the backends of those Services that it is behind.
-    peers: HashMap<ItemId, Vec<SetId>>,
+    /// Those behind each of the Services.
+    sets: Vec<SetId>,
+    /// For each workload, the sets that it is in. Made when a dependent is one of them.
+    sets_of: Option<HashMap<ItemId, Vec<SetId>>>,
 }
 
 pub fn add(
@@ -27,49 +29,69 @@ pub fn add(
     for dependency in dependencies {
         let behind = known
             .entry(dependency.on.key())
-            .or_insert_with(|| behind(catalog, &dependency.on, backends, matches));
+            .or_insert_with(|| Behind::new(catalog, &dependency.on, backends, matches));
         let Some(workloads) = behind.workloads else {
             continue;
         };
         // A workload that depends on its own Service doesn't mean itself, nor its peers. Nor does
         // a Service that a glob of its own matches mean its own backends.
         let dependent = dependency.dependent;
-        let mut own = behind.peers.get(&dependent).cloned().unwrap_or_default();
+        let mut own = behind.sets_with(dependent, matches);
         if catalog[dependent].is(&SERVICE) && dependency.on.has(dependent) {
             own.extend(backends.of(dependent, matches));
         }
-        let except = own
-            .into_iter()
-            .flat_map(|set| &matches.sets[set])
-            .copied()
-            .collect();
-        matches.behind_services.push(ServiceMatch {
-            dependent,
-            workloads,
-            except,
-        });
+        let except = matches.union(own);
+        if except != Some(workloads) {
+            matches.behind_services.push(ServiceMatch {
+                dependent,
+                workloads,
+                except,
+            });
+        }
     }
 }
 
-fn behind(
-    catalog: &Catalog,
-    found: &Found,
-    backends: &mut Backends,
-    matches: &mut Matches,
-) -> Behind {
-    let mut peers: HashMap<ItemId, Vec<SetId>> = HashMap::new();
-    for &id in found.iter() {
-        if catalog[id].is(&SERVICE)
-            && catalog[id].is_applied()
-            && let Some(set) = backends.of(id, matches)
-        {
-            for &workload in &matches.sets[set] {
-                peers.entry(workload).or_default().push(set);
+impl Behind {
+    fn new(
+        catalog: &Catalog,
+        found: &Found,
+        backends: &mut Backends,
+        matches: &mut Matches,
+    ) -> Self {
+        let mut sets = Vec::new();
+        for &id in found.iter() {
+            if catalog[id].is(&SERVICE) && catalog[id].is_applied() {
+                sets.extend(backends.of(id, matches));
             }
         }
+        sets.sort_unstable();
+        sets.dedup();
+        Self {
+            workloads: matches.union(sets.clone()),
+            sets,
+            sets_of: None,
+        }
     }
-    Behind {
-        workloads: matches.add_set(peers.keys().copied().collect()),
-        peers,
+
+    fn sets_with(&mut self, id: ItemId, matches: &Matches) -> Vec<SetId> {
+        if self
+            .workloads
+            .is_none_or(|all| matches.sets[all].binary_search(&id).is_err())
+        {
+            return Vec::new();
+        }
+        if self.sets.len() == 1 {
+            return self.sets.clone();
+        }
+        let sets_of = self.sets_of.get_or_insert_with(|| {
+            let mut sets_of: HashMap<ItemId, Vec<SetId>> = HashMap::new();
+            for &set in &self.sets {
+                for &workload in &matches.sets[set] {
+                    sets_of.entry(workload).or_default().push(set);
+                }
+            }
+            sets_of
+        });
+        sets_of[&id].clone()
     }
 }

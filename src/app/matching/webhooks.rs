@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::backends::Backends;
+use super::guards::{self, Guarded, Guards};
 use super::matches::{Matches, Providers, SetId};
 use crate::app::catalog::Catalog;
 use crate::app::resource::Resource;
@@ -10,9 +11,8 @@ use crate::argocd::phase::Phase;
 use crate::graph::ItemId;
 use crate::k8s::kinds::KindId;
 use crate::k8s::labels::{self, LabelIndex};
-use crate::k8s::selector::Selector;
 use crate::k8s::webhook::{Webhook, WebhookConfiguration};
-use crate::k8s::well_known::{JOB, NAMESPACE, SERVICE};
+use crate::k8s::well_known::{JOB, SERVICE};
 use crate::rules::{BuiltIn, IfBroken, Provision, RuleSet};
 
 pub fn add(catalog: &Catalog, rules: &RuleSet, backends: &mut Backends, matches: &mut Matches) {
@@ -22,6 +22,10 @@ pub fn add(catalog: &Catalog, rules: &RuleSet, backends: &mut Backends, matches:
         matches,
         guardable: guardable_kinds(catalog),
         guards: BTreeMap::new(),
+        pod_guards: Guards::default(),
+        served_by: BTreeMap::new(),
+        objects_of_kinds: HashMap::new(),
+        effort: guards::EFFORT,
     };
     let patched = named_by_post_sync_jobs(catalog);
     for (id, resource) in catalog.iter().filter(|(_, resource)| resource.is_applied()) {
@@ -36,9 +40,9 @@ pub fn add(catalog: &Catalog, rules: &RuleSet, backends: &mut Backends, matches:
             }
         }
     }
-    for (kind, guards) in std::mem::take(&mut webhooks.guards) {
-        webhooks.add_guarded(kind, guards);
-    }
+    webhooks.add_patchers();
+    webhooks.add_guarded_objects();
+    webhooks.add_guarded_pods();
 }
 
 struct Webhooks<'a> {
@@ -48,36 +52,11 @@ struct Webhooks<'a> {
     /// By API group, and all under `*`.
     guardable: HashMap<&'a str, Vec<KindId>>,
     guards: BTreeMap<KindId, Guards<'a>>,
-}
-
-/// The guards of one kind, in the order in which they were found.
-#[derive(Default)]
-struct Guards<'a> {
-    list: Vec<Guard<'a>>,
-    by_selectors: HashMap<(&'a Selector, &'a Selector), usize>,
-}
-
-/// The fail-closed webhooks that share a kind and selectors.
-struct Guard<'a> {
-    /// The first of them.
-    webhook: &'a Webhook,
-    configurations: Vec<ItemId>,
-    backends: Vec<SetId>,
-}
-
-impl<'a> Guards<'a> {
-    fn of(&mut self, webhook: &'a Webhook) -> &mut Guard<'a> {
-        let selectors = (&webhook.object_selector, &webhook.namespace_selector);
-        let position = *self.by_selectors.entry(selectors).or_insert_with(|| {
-            self.list.push(Guard {
-                webhook,
-                configurations: Vec::new(),
-                backends: Vec::new(),
-            });
-            self.list.len() - 1
-        });
-        &mut self.list[position]
-    }
+    pod_guards: Guards<'a>,
+    /// The configurations that each set of backends serves.
+    served_by: BTreeMap<SetId, Vec<ItemId>>,
+    objects_of_kinds: HashMap<Vec<KindId>, Option<SetId>>,
+    effort: usize,
 }
 
 impl<'a> Webhooks<'a> {
@@ -86,11 +65,16 @@ impl<'a> Webhooks<'a> {
     fn add_late(&mut self, id: ItemId, configuration: &WebhookConfiguration) {
         self.matches.late.push(id);
         for webhook in &configuration.webhooks {
-            let kinds = self.guarded_kinds(webhook);
-            let objects = kinds
-                .into_iter()
-                .flat_map(|kind| self.catalog.index.of_kind(kind));
-            if let Some(set) = self.matches.add_set(objects.copied().collect()) {
+            let entry =
+                self.objects_of_kinds
+                    .entry(guarded_kinds(self.catalog, &self.guardable, webhook));
+            let objects = *entry.or_insert_with_key(|kinds| {
+                let objects = kinds
+                    .iter()
+                    .flat_map(|&kind| self.catalog.index.of_kind(kind));
+                self.matches.add_set(objects.copied().collect())
+            });
+            if let Some(set) = objects {
                 let rule = &self.rules[BuiltIn::LateCa];
                 self.matches
                     .add(id, Providers::Set(set), rule, IfBroken::Harmless);
@@ -109,84 +93,153 @@ impl<'a> Webhooks<'a> {
                 self.catalog
                     .find(&SERVICE, &service.namespace, &service.name)
             });
-            let Some(service) = service else {
+            let workloads = service.and_then(|service| backends.of(service, self.matches));
+            if webhook.matches_pods() && (webhook.fails_closed || configuration.is_mutating) {
+                self.pod_guards.add(webhook, id, workloads);
+            }
+            if service.is_none() {
+                continue;
+            }
+            if let Some(set) = workloads {
+                self.served_by.entry(set).or_default().push(id);
+            }
+            for kind in guarded_kinds(self.catalog, &self.guardable, webhook) {
+                self.guards
+                    .entry(kind)
+                    .or_default()
+                    .add(webhook, id, workloads);
+            }
+        }
+    }
+
+    fn add_patchers(&mut self) {
+        let rule = &self.rules[BuiltIn::WebhookPatch];
+        for (backends, configurations) in std::mem::take(&mut self.served_by) {
+            let Some(configurations) = self.matches.add_set(configurations) else {
                 continue;
             };
-            let workloads = backends.of(service, self.matches);
-            for workload in workloads
-                .map(|set| self.matches.sets[set].clone())
-                .unwrap_or_default()
+            for workload in self.matches.sets[backends].clone() {
+                self.matches.add(
+                    workload,
+                    Providers::Set(configurations),
+                    rule,
+                    IfBroken::Harmless,
+                );
+            }
+        }
+    }
+
+    fn add_guarded_objects(&mut self) {
+        let (catalog, rule) = (self.catalog, &self.rules[BuiltIn::Webhook]);
+        for (kind, guards) in std::mem::take(&mut self.guards) {
+            let mut objects = LabelIndex::default();
+            for &id in catalog.index.of_kind(kind) {
+                objects.add(
+                    id,
+                    labels::pairs(catalog[id].object.metadata().get("labels")),
+                );
+            }
+            for Guarded {
+                guard,
+                objects,
+                is_exact,
+            } in guards.select(catalog, &objects, &mut self.effort)
             {
-                let rule = &self.rules[BuiltIn::WebhookPatch];
-                self.matches
-                    .add(workload, Providers::One(id), rule, IfBroken::Harmless);
-            }
-            for kind in self.guarded_kinds(webhook) {
-                let guard = self.guards.entry(kind).or_default().of(webhook);
-                guard.configurations.push(id);
-                guard.backends.extend(workloads);
+                let Some(workloads) = self.matches.union(guard.backends) else {
+                    continue;
+                };
+                // An object that is applied ahead of the configuration never meets the webhook.
+                let first = guard
+                    .configurations
+                    .iter()
+                    .map(|&id| catalog[id].written_place())
+                    .min();
+                for id in objects {
+                    let meets_it = is_exact && first <= Some(catalog[id].written_place());
+                    self.matches.add(
+                        id,
+                        Providers::Set(workloads),
+                        rule,
+                        IfBroken::warn_if(meets_it),
+                    );
+                }
             }
         }
     }
 
-    fn add_guarded(&mut self, kind: KindId, guards: Guards) {
-        let catalog = self.catalog;
-        let mut objects = LabelIndex::default();
-        for &id in catalog.index.of_kind(kind) {
-            objects.add(
-                id,
-                labels::pairs(catalog[id].object.metadata().get("labels")),
-            );
+    /// The configuration is not before its backend, so to follow it is to follow both.
+    fn add_guarded_pods(&mut self) {
+        let (catalog, rule) = (self.catalog, &self.rules[BuiltIn::PodWebhook]);
+        let guards = std::mem::take(&mut self.pod_guards);
+        if guards.is_empty() {
+            return;
         }
-        let place = |id: ItemId| (catalog[id].phases.first(), catalog[id].tier);
-        for guard in guards.list {
-            let workloads = guard
-                .backends
-                .iter()
-                .flat_map(|&set| &self.matches.sets[set]);
-            let Some(workloads) = self.matches.add_set(workloads.copied().collect()) else {
+        let mut pods = LabelIndex::default();
+        for (id, resource) in catalog.iter() {
+            if let Some(pod) = resource.pod.as_ref().filter(|pod| pod.starts) {
+                pods.add(
+                    id,
+                    labels::pairs(pod.template(&resource.object).at("metadata.labels")),
+                );
+            }
+        }
+        for Guarded {
+            guard,
+            objects,
+            is_exact,
+        } in guards.select(catalog, &pods, &mut self.effort)
+        {
+            let Some(configurations) = self.matches.add_set(guard.configurations) else {
                 continue;
             };
-            let first_configuration = guard.configurations.iter().map(|&id| place(id)).min();
-            for id in objects.select(&guard.webhook.object_selector).ids {
-                if !is_in_selected_namespace(catalog, &catalog[id], guard.webhook) {
-                    continue;
-                }
-                // An object that is applied ahead of the configuration never meets the webhook.
-                let if_broken = IfBroken::warn_if(first_configuration <= Some(place(id)));
-                let rule = &self.rules[BuiltIn::Webhook];
+            for id in objects {
+                let if_broken = IfBroken::warn_if(is_exact && needs_injection(&catalog[id]));
                 self.matches
-                    .add(id, Providers::Set(workloads), rule, if_broken);
+                    .add(id, Providers::Set(configurations), rule, if_broken);
             }
         }
     }
+}
 
-    /// The kinds of this app whose objects can't be applied while a webhook's backend is down.
-    fn guarded_kinds(&self, webhook: &Webhook) -> Vec<KindId> {
-        if !webhook.fails_closed {
-            return Vec::new();
-        }
-        let mut kinds = Vec::new();
-        for rule in &webhook.rules {
-            let candidates = rule
-                .groups
+/// Istio's gateways have the image `auto`, which only its webhook replaces.
+fn needs_injection(resource: &Resource) -> bool {
+    let templates = resource
+        .pod
+        .iter()
+        .map(|pod| pod.template(&resource.object));
+    let mut images = templates.flat_map(|template| template.all("spec.containers.image"));
+    images.any(|image| image.text() == Some("auto"))
+}
+
+/// The kinds of this app whose objects can't be applied while a webhook's backend is down.
+fn guarded_kinds(
+    catalog: &Catalog,
+    guardable: &HashMap<&str, Vec<KindId>>,
+    webhook: &Webhook,
+) -> Vec<KindId> {
+    if !webhook.fails_closed {
+        return Vec::new();
+    }
+    let mut kinds = Vec::new();
+    for rule in &webhook.rules {
+        let candidates = rule
+            .groups
+            .iter()
+            .filter_map(|group| guardable.get(group.as_str()));
+        for &kind in candidates.flatten() {
+            let plural = &catalog.kinds[kind].plural;
+            if rule
+                .resources
                 .iter()
-                .filter_map(|group| self.guardable.get(group.as_str()));
-            for &kind in candidates.flatten() {
-                let plural = &self.catalog.kinds[kind].plural;
-                if rule
-                    .resources
-                    .iter()
-                    .any(|name| name == "*" || name == "*/*" || name == plural)
-                {
-                    kinds.push(kind);
-                }
+                .any(|name| name == "*" || name == "*/*" || name == plural)
+            {
+                kinds.push(kind);
             }
         }
-        kinds.sort_unstable();
-        kinds.dedup();
-        kinds
     }
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
 }
 
 /// Custom resources and Ingresses. To guard other kinds would order a webhook's own backend.
@@ -201,28 +254,11 @@ fn guardable_kinds(catalog: &Catalog) -> HashMap<&str, Vec<KindId>> {
     by_group
 }
 
-fn is_in_selected_namespace(catalog: &Catalog, resource: &Resource, webhook: &Webhook) -> bool {
-    let Some(namespace) = resource.namespace.as_deref() else {
-        return true;
-    };
-    webhook.namespace_selector.matches(|key| {
-        if key == "kubernetes.io/metadata.name" {
-            return Some(namespace);
-        }
-        let object = &catalog[catalog.find(&NAMESPACE, "", namespace)?].object;
-        object.metadata().get("labels")?.get(key)?.text()
-    })
-}
-
 fn named_by_post_sync_jobs(catalog: &Catalog) -> HashSet<&str> {
     let mut names = HashSet::new();
     for job in catalog.of_kind(&JOB).map(|id| &catalog[id]) {
-        for provision in &job.profile.provides {
-            if let Provision::CommandWords(words) = provision
-                && job.phases.contains(Phase::PostSync)
-            {
-                names.extend(words.iter().map(String::as_str));
-            }
+        if job.phases.contains(Phase::PostSync) {
+            names.extend(job.profile.command_words().iter().map(String::as_str));
         }
     }
     names

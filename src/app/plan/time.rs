@@ -4,6 +4,7 @@ use super::steps::Step;
 use crate::app::model::App;
 use crate::app::resource::Resource;
 use crate::argocd::WAVE_PAUSE;
+use crate::argocd::kinds::APPLICATION;
 use crate::graph::ByItem;
 
 const GATE_SECONDS: u64 = 5;
@@ -23,7 +24,8 @@ pub fn durations(app: &App) -> ByItem<u64> {
 
 fn default_duration(resource: &Resource) -> u64 {
     match resource.kind.as_str() {
-        "Application" | "StatefulSet" => 60,
+        "StatefulSet" => 60,
+        _ if resource.is(&APPLICATION) => 60,
         "PersistentVolumeClaim" | "Ingress" | "APIService" => 5,
         _ if resource.profile.is_load_balancer => 5,
         _ if resource.starts_pods() => 30,

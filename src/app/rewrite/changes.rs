@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::edit::Edit;
 use super::options;
 use crate::app::gates::Gate;
+use crate::app::matching::Matches;
 use crate::app::model::App;
 use crate::app::plan::Plan;
 use crate::argocd::{HOOK, SYNC_OPTIONS, SyncOption};
@@ -24,6 +25,7 @@ pub fn changes<'a>(
     app: &'a App,
     graph: &Graph,
     plan: &Plan,
+    matches: &Matches,
     findings: &[Finding],
 ) -> Vec<(&'a Object, Vec<Change>)> {
     let is_ordered = app.is_ordered();
@@ -32,7 +34,7 @@ pub fn changes<'a>(
         graph,
         plan,
         is_ordered,
-        options: options::needed(app, graph, plan),
+        options: options::needed(app, plan, matches),
         warnings: if is_ordered {
             warnings_by_object(findings)
         } else {

@@ -1,22 +1,22 @@
 //! The sync options that an ordered sync needs.
 
+use crate::app::matching::Matches;
 use crate::app::model::App;
 use crate::app::plan::Plan;
 use crate::argocd::kinds::is_argocd;
 use crate::argocd::{self, SYNC_OPTIONS, SyncOption};
-use crate::graph::{ByItem, Graph, ItemId};
+use crate::graph::{ByItem, ItemId};
 use crate::k8s::manifest::Object;
-use crate::rules::BuiltIn;
 use crate::settings::Infer;
 
 /// The option that each item needs, if any.
-pub fn needed(app: &App, graph: &Graph, plan: &Plan) -> ByItem<Option<SyncOption>> {
+pub fn needed(app: &App, plan: &Plan, matches: &Matches) -> ByItem<Option<SyncOption>> {
     let mut options = app.by_item(|_| None);
     if !app.is_ordered() {
         return options;
     }
     for (id, _) in app.catalog.iter() {
-        if kind_may_be_unknown(app, graph, plan, id) {
+        if kind_may_be_unknown(app, matches, id) {
             options[id] = Some(SyncOption::SkipDryRun);
         }
     }
@@ -31,27 +31,15 @@ pub fn needed(app: &App, graph: &Graph, plan: &Plan) -> ByItem<Option<SyncOption
 
 /// Whether its kind may be unknown until an earlier wave has run. Argo CD would fail the sync
 /// before the first.
-fn kind_may_be_unknown(app: &App, graph: &Graph, plan: &Plan, id: ItemId) -> bool {
+fn kind_may_be_unknown(app: &App, matches: &Matches, id: ItemId) -> bool {
     let resource = &app[id];
     if !resource.is_custom() || is_argocd(&resource.group, &resource.kind) {
         return false;
     }
     let waits = resource.has_dependencies()
         || !app.settings.gates.wait_for.is_empty()
-        || follows_its_template(graph, plan, id);
+        || matches.kind_sources.contains_key(&resource.kind_id);
     waits && app.catalog.crd(resource.kind_id).is_none()
-}
-
-fn follows_its_template(graph: &Graph, plan: &Plan, id: ItemId) -> bool {
-    graph
-        .before(id.node())
-        .filter(|link| {
-            link.reason
-                .rule()
-                .is_some_and(|rule| rule.is(BuiltIn::ConstraintTemplate))
-        })
-        .flat_map(|link| graph.members(link.earlier))
-        .any(|template| plan.waves[template] < plan.waves[id])
 }
 
 /// Mounted claims, and Kustomize's hashed ConfigMaps and Secrets. A later sync would prune these

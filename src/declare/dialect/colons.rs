@@ -20,11 +20,10 @@ pub fn read(
         findings.push(finding);
         return;
     }
-    for item in reference::items(raw.text).flat_map(str::split_whitespace) {
-        declarations
-            .depends_on
-            .push(Mention::written(&raw, item, parse(item)));
-    }
+    let items = reference::items(raw.text).flat_map(str::split_whitespace);
+    declarations
+        .depends_on
+        .extend(Mention::list(&raw, items, parse));
 }
 
 fn parse(text: &str) -> Result<Reference, ReferenceError> {

@@ -46,7 +46,7 @@ fn summary(view: &View, step_index: usize) -> String {
 
 fn wait_for(view: &View, previous: &Step) -> String {
     let mut slow: Vec<ItemId> = previous.tasks.iter().map(|task| task.id).collect();
-    slow.retain(|&id| view.durations[id] > 0);
+    slow.retain(|&id| view.holds_wave(id));
     if slow.is_empty() {
         return "waits only for Argo CD's pause".to_owned();
     }

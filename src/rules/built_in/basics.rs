@@ -1,13 +1,12 @@
 //! What any object needs: its Namespace, its CRD and its controller.
 
 use super::lookup::BuiltInRules;
+use crate::argocd::IGNORE_HEALTH;
 use crate::k8s::well_known::NAMESPACE;
 use crate::rules::need::{IfBroken, Need, ObjectName, Target};
 use crate::rules::object::{ObjectFacts, Profile};
 use crate::rules::provision::Provision;
 use crate::rules::rule::BuiltIn;
-
-const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";
 
 pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     let mut need = |rule, target, if_broken| {

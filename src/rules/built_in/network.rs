@@ -1,13 +1,17 @@
-//! Services, and the admission webhooks that they serve.
+//! Services, their addresses, and the admission webhooks that they serve.
 
 use super::lookup::BuiltInRules;
+use crate::k8s::grant::ReferenceGrant;
 use crate::k8s::selector::Selector;
 use crate::k8s::webhook::WebhookConfiguration;
-use crate::k8s::well_known::{MUTATING_WEBHOOKS, SERVICE, VALIDATING_WEBHOOKS};
+use crate::k8s::well_known::{MUTATING_WEBHOOKS, REFERENCE_GRANT, SERVICE, VALIDATING_WEBHOOKS};
 use crate::rules::need::{IfBroken, Need, ObjectName, Target};
 use crate::rules::object::{ObjectFacts, Profile};
 use crate::rules::provision::Provision;
 use crate::rules::rule::BuiltIn;
+
+/// Those of MetalLB and of Cilium.
+const ADDRESS_POOLS: [&str; 3] = ["AddressPool", "IPAddressPool", "CiliumLoadBalancerIPPool"];
 
 pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     if facts.is(&SERVICE) {
@@ -20,6 +24,20 @@ pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
         if let Some(selector) = selector.filter(|selector| !selector.is_empty()) {
             profile.provides.push(Provision::Service(selector));
         }
+    }
+    if profile.is_load_balancer {
+        let rule = &rules[BuiltIn::AddressPool];
+        profile
+            .needs
+            .push(Need::new(rule, Target::AddressPool, IfBroken::Warn));
+    }
+    if ADDRESS_POOLS.contains(&facts.kind.kind.as_str()) {
+        profile.provides.push(Provision::Addresses);
+    }
+    if facts.is(&REFERENCE_GRANT) {
+        profile
+            .provides
+            .push(Provision::Grant(ReferenceGrant::read(facts.object.root())));
     }
     if facts.is(&MUTATING_WEBHOOKS) || facts.is(&VALIDATING_WEBHOOKS) {
         read_webhooks(rules, facts, profile);

@@ -6,7 +6,7 @@ use super::lookup::BuiltInRules;
 use crate::k8s::labels;
 use crate::k8s::pod::{PodSpec, Use};
 use crate::k8s::rbac::Account;
-use crate::k8s::well_known::{CLAIM, CONFIG_MAP, JOB, SECRET};
+use crate::k8s::well_known::{CLAIM, CONFIG_MAP, SECRET};
 use crate::rules::need::{IfBroken, IfUnmet, Need, ObjectName, Target};
 use crate::rules::object::{ObjectFacts, Profile};
 use crate::rules::provision::Provision;
@@ -49,11 +49,6 @@ pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     if pod.serves {
         profile.provides.push(running_pods(pod, template));
     }
-    if facts.is(&JOB) {
-        profile
-            .provides
-            .push(Provision::CommandWords(command_words(template)));
-    }
 }
 
 fn need_of(rules: &BuiltInRules, used: &Use, namespace: &str, if_broken: IfBroken) -> Need {
@@ -79,17 +74,4 @@ fn running_pods(pod: &PodSpec, template: Value) -> Provision {
             .map(|(key, value)| (key.to_owned(), value.to_owned()))
             .collect(),
     }
-}
-
-fn command_words(template: Value) -> Vec<String> {
-    let is_separator = |c: char| !c.is_alphanumeric() && !"-.".contains(c);
-    let mut words = Vec::new();
-    for path in ["spec.containers.args", "spec.containers.command"] {
-        for line in template.all(path).into_iter().filter_map(Value::text) {
-            words.extend(line.split(is_separator).filter(|word| !word.is_empty()));
-        }
-    }
-    words.sort_unstable();
-    words.dedup();
-    words.into_iter().map(str::to_owned).collect()
 }

@@ -18,6 +18,14 @@ pub fn read(facts: ObjectFacts, profile: &mut Profile) {
             if let Some(rights) = status_rights(&rule) {
                 profile.provides.push(Provision::StatusRights(rights));
             }
+            if rule
+                .resources
+                .iter()
+                .any(|resource| resource == "installplans")
+                && (rule.covers("patch") || rule.covers("update"))
+            {
+                profile.provides.push(Provision::ApprovalRights);
+            }
             if creates_volumes(&rule) {
                 profile.provides.push(Provision::VolumeRights);
             }

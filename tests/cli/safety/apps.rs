@@ -212,7 +212,7 @@ impl App {
         );
         let backend = json!({"service": {"name": name, "namespace": "shop"}});
         if chance(3) {
-            let needs = [ingress.as_slice(), std::slice::from_ref(&service)].concat();
+            let needs = Vec::from_iter(ingress.clone());
             self.add(
                 object(&format!("Ingress/shop/{name}"))
                     .with("spec.defaultBackend", backend.clone()),

@@ -263,14 +263,7 @@ impl Cluster {
             "Service" if spec["type"] == "LoadBalancer" => {
                 operated && self.has("Pool/addresses".to_owned())
             }
-            // A cloud's controller gives it no address until its Service exists.
-            "Ingress" => {
-                operated
-                    && all(&["service", "name"], &|name| {
-                        self.has(format!("Service/{name}"))
-                    })
-            }
-            "Cluster" => operated,
+            "Ingress" | "Cluster" => operated,
             _ => true,
         }
     }

@@ -1,17 +1,19 @@
-//! Warnings about rules that the final waves break: one for each cause, however many objects it
+//! Findings about rules that the final waves break: one for each cause, however many objects it
 //! affects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::app::edges::messages::{phase_fixes, with_phases};
 use crate::app::infer::{Conflict, ConflictKind};
 use crate::app::model::App;
 use crate::app::resource::Resource;
-use crate::finding::{Code, Finding, words};
-use crate::graph::{ByNode, Graph, ItemId, NodeId};
+use crate::finding::{Code, Finding, Severity, words};
+use crate::graph::{ByNode, Graph, ItemId, NodeId, Role};
 
 /// Objects named in a note.
 const NAMED: usize = 5;
+/// Edges that may be followed to tell which guesses are backwards.
+const EFFORT: usize = 2_000_000;
 
 pub fn report(
     graph: &Graph,
@@ -20,30 +22,25 @@ pub fn report(
     conflicts: &[Conflict],
     findings: &mut Vec<Finding>,
 ) {
-    let mut by_provider: BTreeMap<(ConflictKind, NodeId), Vec<&Conflict>> = BTreeMap::new();
-    for conflict in conflicts {
-        // A declaration may have put an object behind its provider after all.
-        let is_mended = conflict.kind == ConflictKind::LaterWave
-            && waves[conflict.needer.node()] >= waves[conflict.provider];
-        if !is_mended {
-            by_provider
-                .entry((conflict.kind, conflict.provider))
-                .or_default()
-                .push(conflict);
-        }
+    let mut by_provider: BTreeMap<(Severity, ConflictKind, NodeId), Vec<&Conflict>> =
+        BTreeMap::new();
+    for conflict in standing(graph, app, waves, conflicts) {
+        let key = (conflict.severity, conflict.kind, conflict.provider);
+        by_provider.entry(key).or_default().push(conflict);
     }
     // Providers that affect the same objects are one cause, such as a hook's account and role.
-    let mut by_needers: BTreeMap<(ConflictKind, Vec<ItemId>), Vec<&Conflict>> = BTreeMap::new();
-    for ((kind, _), mut conflicts) in by_provider {
+    let mut by_needers: BTreeMap<(Severity, ConflictKind, Vec<ItemId>), Vec<&Conflict>> =
+        BTreeMap::new();
+    for ((severity, kind, _), mut conflicts) in by_provider {
         conflicts.sort_by_key(|conflict| (conflict.needer, conflict.rule.rank));
         conflicts.dedup_by_key(|conflict| conflict.needer);
         let needers = conflicts.iter().map(|conflict| conflict.needer).collect();
         by_needers
-            .entry((kind, needers))
+            .entry((severity, kind, needers))
             .or_default()
             .push(conflicts[0]);
     }
-    for ((_, needers), mut conflicts) in by_needers {
+    for ((_, _, needers), mut conflicts) in by_needers {
         conflicts.sort_by_key(|conflict| conflict.rule.rank);
         // The latest member stands for a hub.
         let latest = |conflict: &&Conflict| {
@@ -60,30 +57,101 @@ pub fn report(
     }
 }
 
+/// The conflicts that the final order still has, and that their objects don't allow.
+fn standing<'a>(
+    graph: &Graph,
+    app: &App,
+    waves: &ByNode<i64>,
+    conflicts: &'a [Conflict],
+) -> Vec<&'a Conflict> {
+    let mut standing = Vec::new();
+    let mut effort = 0;
+    for conflict in conflicts {
+        if app[conflict.needer]
+            .declared
+            .allow
+            .contains(&code(conflict.kind))
+        {
+            continue;
+        }
+        if conflict.kind == ConflictKind::LaterWave {
+            // A declaration may have put an object behind its provider after all.
+            if waves[conflict.needer.node()] >= waves[conflict.provider] {
+                continue;
+            }
+            // Where the provider in turn follows the object, the guess has the need backwards.
+            if conflict.rule.guess
+                && follows(
+                    graph,
+                    conflict.provider,
+                    conflict.needer.node(),
+                    &mut effort,
+                )
+            {
+                continue;
+            }
+        }
+        standing.push(conflict);
+    }
+    standing
+}
+
+/// Once the effort is spent, everything is taken to follow.
+fn follows(graph: &Graph, later: NodeId, earlier: NodeId, effort: &mut usize) -> bool {
+    let mut seen = HashSet::from([later]);
+    let mut stack = vec![later];
+    while let Some(node) = stack.pop() {
+        // To be last is not to follow each object in particular.
+        for link in graph
+            .before(node)
+            .filter(|link| graph.role(link.earlier) != Role::Barrier)
+        {
+            *effort += 1;
+            if link.earlier == earlier || *effort > EFFORT {
+                return true;
+            }
+            if seen.insert(link.earlier) {
+                stack.push(link.earlier);
+            }
+        }
+    }
+    false
+}
+
+fn code(kind: ConflictKind) -> Code {
+    match kind {
+        ConflictKind::LaterWave => Code::WaveHazard,
+        ConflictKind::LaterPhase => Code::PhaseHazard,
+        ConflictKind::Weakened => Code::RuleWeakened,
+        ConflictKind::Dropped => Code::RuleDropped,
+    }
+}
+
 fn describe(app: &App, waves: &ByNode<i64>, conflict: &Conflict, provider_id: ItemId) -> Finding {
     let (needer, provider) = (&app[conflict.needer], &app[provider_id]);
     let (label, other, because) = (&needer.label, &provider.label, &conflict.rule.because);
     let opt_out = format!("if that is right, give {label} `argocd-dag/infer: \"false\"`");
-    let at_both = |code: Code, message: String| {
-        Finding::warning(code, message)
+    let finding = |message: String| Finding::new(conflict.severity, code(conflict.kind), message);
+    let at_both = |message: String| {
+        finding(message)
             .at(needer.object.span())
             .at(provider.object.span())
     };
     match conflict.kind {
         ConflictKind::LaterPhase => {
             let (first, second) = (with_phases(needer), with_phases(provider));
-            at_both(
-                Code::PhaseHazard,
-                format!("{first} runs before {second}, but {because}"),
-            )
-            .help(phase_fixes(needer, provider))
+            at_both(format!("{first} runs before {second}, but {because}")).help(phase_fixes(
+                app,
+                conflict.needer,
+                provider_id,
+            ))
         }
         ConflictKind::LaterWave => {
             let (wave, other_wave) = (waves[conflict.needer.node()], waves[provider_id.node()]);
             let message = format!(
                 "{label} (wave {wave}) is before {other} (wave {other_wave}), but {because}"
             );
-            Finding::warning(Code::WaveHazard, message)
+            finding(message)
                 .at(needer.wave_span())
                 .at(provider.wave_span())
                 .help(format!(
@@ -95,13 +163,13 @@ fn describe(app: &App, waves: &ByNode<i64>, conflict: &Conflict, provider_id: It
             let message = format!(
                 "{label} shares a wave with {other} instead of waiting for it, although {because}"
             );
-            at_both(Code::RuleWeakened, message).help(format!(
+            at_both(message).help(format!(
                 "another rule or a declaration keeps {other} from being earlier; {opt_out}"
             ))
         }
         ConflictKind::Dropped => {
             let message = format!("{label} stays before {other}, although {because}");
-            at_both(Code::RuleDropped, message).help(format!(
+            at_both(message).help(format!(
                 "{other} waits for {label}, which `argocd-dag explain {other}` shows; {opt_out}"
             ))
         }

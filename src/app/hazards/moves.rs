@@ -1,28 +1,28 @@
 //! What the tool's own moves lead to, which shows only once the waves are known.
 
-use super::model::Plan;
-use super::steps::{self, Step, Task};
 use crate::app::model::App;
+use crate::app::plan::Plan;
+use crate::app::plan::steps::{self, Step, Task};
 use crate::app::resource::Resource;
 use crate::argocd;
+use crate::argocd::phase::Phase;
 use crate::finding::{Code, Finding};
 use crate::graph::cause::Cause;
-use crate::graph::{ByNode, Graph, ItemId, Order, Role};
+use crate::graph::{Graph, ItemId, Order, Role};
 use crate::k8s::well_known::NAMESPACE;
 use crate::settings::ExistingWaves;
 
-pub fn run(
-    graph: &Graph,
-    app: &App,
-    plan: &Plan,
-    tiers: &ByNode<i64>,
-    findings: &mut Vec<Finding>,
-) {
+pub fn report(graph: &Graph, app: &App, plan: &Plan, findings: &mut Vec<Finding>) {
     findings.extend(overflow(app, plan));
+    let ordinary = app
+        .catalog
+        .iter()
+        .filter(|(_, resource)| resource.phases.contains(Phase::Sync));
+    let first_wave = ordinary.map(|(_, resource)| resource.wave).min();
     for (id, resource) in app.catalog.iter().filter(|&(id, _)| plan.moves(app, id)) {
         if app.settings.order.existing_waves == ExistingWaves::Replace && !resource.is_hook {
-            findings.extend(dropped_wave(resource));
-        } else if resource.tier != tiers[id.node()] {
+            findings.extend(dropped_wave(resource, first_wave));
+        } else if resource.tier != plan.layout.tiers[id.node()] {
             findings.extend(joined_later_tier(graph, app, plan, id));
         }
     }
@@ -52,9 +52,10 @@ fn overflow(app: &App, plan: &Plan) -> Option<Finding> {
     Some(finding.about(resource.key(), None))
 }
 
-fn dropped_wave(resource: &Resource) -> Option<Finding> {
+/// An object of the first wave waited for nothing, so it has nothing to declare.
+fn dropped_wave(resource: &Resource, first_wave: Option<i64>) -> Option<Finding> {
     let (wave, entry) = argocd::written_wave(&resource.object)?;
-    if wave == 0 || resource.asks_for_order() {
+    if wave == 0 || Some(wave) == first_wave || resource.asks_for_order() {
         return None;
     }
     let message = format!(

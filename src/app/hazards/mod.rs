@@ -1,0 +1,49 @@
+//! What would hang or fail a sync, or is not what its author meant. It shows once the waves are known.
+//!
+//! A warning must be true: whoever reads it would change something. What is merely possible is a
+//! note.
+
+mod awaited;
+mod claims;
+mod conflicts;
+mod dry_run;
+mod hooks;
+mod idle_waves;
+mod jobs;
+mod moves;
+mod reversals;
+
+use super::infer::Conflict;
+use super::matching::Matches;
+use super::model::App;
+use super::plan::{Plan, steps};
+use crate::finding::Finding;
+use crate::graph::Graph;
+use crate::settings::Infer;
+
+#[tracing::instrument(name = "hazards", skip_all)]
+pub fn find(
+    app: &App,
+    graph: &Graph,
+    plan: &Plan,
+    matches: &Matches,
+    conflicts: &[Conflict],
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let is_awaited = steps::awaited_items(app, &plan.steps);
+    if app.settings.order.infer != Infer::None {
+        conflicts::report(graph, app, &plan.layout.waves, conflicts, &mut findings);
+        claims::report(app, plan, &is_awaited, &mut findings);
+        awaited::report(app, graph, plan, &is_awaited, &mut findings);
+        dry_run::report(app, matches, &mut findings);
+    }
+    awaited::report_own_gates(app, &mut findings);
+    hooks::report(app, &mut findings);
+    jobs::report(app, &mut findings);
+    idle_waves::report(app, graph, plan, &mut findings);
+    if app.is_ordered() {
+        moves::report(graph, app, plan, &mut findings);
+        reversals::report(app, graph, plan, &mut findings);
+    }
+    findings
+}

@@ -1,0 +1,218 @@
+//! Matches the needs whose providers can only be guessed.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::backends::Backends;
+use super::guesses::grants::Grants;
+use super::guesses::hosts::{self, ConfigHosts};
+use super::guesses::makers::{self, JobWords};
+use super::guesses::references;
+use super::matches::{Matches, Providers};
+use crate::app::catalog::Catalog;
+use crate::graph::ItemId;
+use crate::k8s::well_known::{CONFIG_MAP, SECRET, SERVICE};
+use crate::rules::{
+    BuiltIn, FieldReference, IfBroken, IfUnmet, Need, ObjectName, Provision, Rule, RuleSet, Target,
+};
+
+pub struct Guesser<'a> {
+    catalog: &'a Catalog,
+    rules: &'a RuleSet,
+    grants: Grants<'a>,
+    config_hosts: ConfigHosts,
+    job_words: JobWords<'a>,
+    /// The earliest, since any one gives a Service its address.
+    address_pool: Option<ItemId>,
+}
+
+/// The guesses for one object.
+pub struct Guesses<'m, 'a> {
+    pub needer: ItemId,
+    pub matches: &'m mut Matches,
+    pub backends: &'m mut Backends<'a>,
+    /// What it already follows. A second reason would only repeat the first.
+    pub followed: HashSet<ItemId>,
+}
+
+impl Guesses<'_, '_> {
+    fn add(&mut self, provider: ItemId, rule: &Arc<Rule>, if_broken: IfBroken) {
+        if provider != self.needer && self.followed.insert(provider) {
+            self.matches
+                .add(self.needer, Providers::One(provider), rule, if_broken);
+        }
+    }
+
+    /// Whether a StatefulSet or an operator is behind a Service.
+    fn is_stateful(&mut self, catalog: &Catalog, service: ItemId) -> bool {
+        let workloads = self.backends.of(service, self.matches);
+        let first = workloads.map(|set| &catalog[self.matches.sets[set][0]]);
+        catalog[service].is_custom() || first.is_some_and(|workload| workload.kind == "StatefulSet")
+    }
+
+    fn add_service(&mut self, service: ItemId, rule: &Arc<Rule>, if_broken: IfBroken) {
+        if self.followed.contains(&service) {
+            return;
+        }
+        let workloads = self.backends.of(service, self.matches);
+        // A server that names its own Service means its own address, or its peers'.
+        if workloads.is_some_and(|set| self.matches.sets[set].binary_search(&self.needer).is_ok()) {
+            return self.add(service, rule, IfBroken::Harmless);
+        }
+        self.add(service, rule, if_broken);
+        if let Some(set) = workloads {
+            self.matches
+                .add(self.needer, Providers::Set(set), rule, if_broken);
+        }
+    }
+}
+
+impl<'a> Guesser<'a> {
+    pub fn new(catalog: &'a Catalog, rules: &'a RuleSet) -> Self {
+        let pools = catalog.iter().filter(|(_, resource)| {
+            let mut provides = resource.profile.provides.iter();
+            resource.is_applied()
+                && provides.any(|provision| matches!(provision, Provision::Addresses))
+        });
+        Self {
+            catalog,
+            rules,
+            grants: Grants::new(catalog),
+            config_hosts: ConfigHosts::default(),
+            job_words: JobWords::new(catalog),
+            address_pool: pools
+                .min_by_key(|(_, pool)| pool.written_place())
+                .map(|(id, _)| id),
+        }
+    }
+
+    /// Guesses at a need that no certain rule meets, and tells whether it found anything.
+    pub fn meet(&self, guesses: &mut Guesses, need: &'a Need) -> bool {
+        let catalog = self.catalog;
+        match &need.target {
+            Target::Reference(reference) => self.reference(guesses, reference, need),
+            Target::Host(host) => {
+                let Some(service) = hosts::service(catalog, host.scope.namespace(), &host.name)
+                else {
+                    return false;
+                };
+                let because = format!("its pods call the Service `{}`", host.name);
+                guesses.add_service(service, &need.rule.with_reason(because), need.if_broken);
+                true
+            }
+            Target::AddressPool => {
+                if let Some(pool) = self.address_pool {
+                    guesses.add(pool, &need.rule, need.if_broken);
+                }
+                self.address_pool.is_some()
+            }
+            Target::Definition => {
+                let source = guesses
+                    .matches
+                    .kind_sources
+                    .get(&catalog[guesses.needer].kind_id)
+                    .copied();
+                if let Some(source) = source {
+                    guesses.add(source, &self.rules[BuiltIn::KindSource], IfBroken::Warn);
+                }
+                source.is_some()
+            }
+            // The need stays unmet, since the cluster or another app may just as well have it.
+            Target::Object(object) | Target::ObjectOrProducer(object, _) => {
+                if need.if_unmet != IfUnmet::Ignore {
+                    self.makers(guesses, object, need.if_broken);
+                }
+                false
+            }
+            _ => false,
+        }
+    }
+
+    fn reference(&self, guesses: &mut Guesses, reference: &'a FieldReference, need: &Need) -> bool {
+        let referents = references::find(self.catalog, guesses.needer, reference);
+        for referent in &referents {
+            let because = format!(
+                "its `{}` names {}/{}",
+                reference.field, referent.kind, reference.name
+            );
+            guesses.add(referent.id, &need.rule.with_reason(because), need.if_broken);
+        }
+        if let Some(namespace) = &reference.namespace {
+            // What it names may be in another app, and then only the grant is here.
+            let kind = referents
+                .first()
+                .map_or(reference.hint.usual_kind(), |referent| referent.kind);
+            self.grant(guesses, kind, namespace, &reference.name);
+        }
+        !referents.is_empty()
+    }
+
+    pub fn grant(&self, guesses: &mut Guesses, kind: &'a str, namespace: &'a str, name: &'a str) {
+        let needer = &self.catalog[guesses.needer];
+        if let Some(grant) = self.grants.find(needer, kind, namespace, name) {
+            let if_broken = IfBroken::warn_if(needer.has_health_check);
+            guesses.add(grant, &self.rules[BuiltIn::ReferenceGrant], if_broken);
+        }
+    }
+
+    fn makers(&self, guesses: &mut Guesses, object: &ObjectName, if_broken: IfBroken) {
+        let (catalog, namespace) = (self.catalog, object.scope.namespace());
+        let (kind, name) = (object.kind.kind(), &object.name);
+        let if_possible = if_broken.max(IfBroken::Note);
+        if object.kind == SECRET {
+            for job in self.job_words.makers(catalog, namespace, name) {
+                let because = format!("it needs the Secret `{name}`, which only that Job names");
+                let rule = self.rules[BuiltIn::JobSecret].with_reason(because);
+                let is_likely = makers::handles_secrets(&catalog[job]);
+                guesses.add(job, &rule, if is_likely { if_broken } else { if_possible });
+            }
+        }
+        for maker in makers::namesakes(catalog, namespace, name) {
+            let because =
+                format!("it needs the {kind} `{name}`, which is named after that resource");
+            let rule = self.rules[BuiltIn::LikelyProduct].with_reason(because);
+            // Secrets are often made by hand, but a Service hardly ever is.
+            let if_broken = if !catalog[maker].has_health_check {
+                IfBroken::Harmless
+            } else if object.kind == SERVICE {
+                if_broken
+            } else {
+                if_possible
+            };
+            guesses.add(maker, &rule, if_broken);
+        }
+    }
+
+    /// The Services that are named in the ConfigMaps which an object's pods use.
+    pub fn configured_hosts(&mut self, guesses: &mut Guesses) {
+        let catalog = self.catalog;
+        let resource = &catalog[guesses.needer];
+        let Some(pod) = &resource.pod else {
+            return;
+        };
+        for used in pod.uses.iter().filter(|used| used.kind == CONFIG_MAP) {
+            let Some(config_map) = catalog.find(&CONFIG_MAP, resource.scope(), &used.name) else {
+                continue;
+            };
+            for &service in self.config_hosts.of(catalog, config_map) {
+                let because = format!(
+                    "its pods use {}, which names {}",
+                    catalog[config_map].label, catalog[service].label
+                );
+                let rule = self.rules[BuiltIn::ServiceHost].with_reason(because);
+                // Many pods share a ConfigMap, and each calls only some of what it names. For a Job
+                // that is most often the database.
+                let is_likely = pod.starts && !pod.serves && guesses.is_stateful(catalog, service);
+                guesses.add_service(
+                    service,
+                    &rule,
+                    if is_likely {
+                        IfBroken::Note
+                    } else {
+                        IfBroken::Harmless
+                    },
+                );
+            }
+        }
+    }
+}
