@@ -33,8 +33,8 @@ pub fn report(graph: &Graph, app: &App, cycle: &Cycle) -> Finding {
         if position < STEPS_SHOWN
             && let Some(origin) = link.reason.origin()
         {
-            let (order, line) = (link.order.words(), origin.span.line());
-            let text = format!("{} is {order} {} (line {line})", resource.label, next.label);
+            let order = link.order.words();
+            let text = format!("{} is {order} {}", resource.label, next.label);
             finding = finding.label(origin.span.clone(), Some(&origin.text), text);
         }
     }
