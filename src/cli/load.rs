@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::app::{self, Outcome};
 use crate::settings::OperatorSettings;
-use crate::source::{self, AppSource, Checkout};
+use crate::source::{self, AppSource, Checkout, SourceMap};
 
 /// All that a render depends on.
 #[derive(Clone)]
@@ -16,21 +16,25 @@ pub struct Request {
 }
 
 pub struct Loaded {
+    /// Its findings point into the files to edit, as far as those are known.
     pub outcome: Outcome,
+    pub source_map: SourceMap,
     /// Every file and directory that fed the render. A directory stands for its own entries.
     pub touched: BTreeSet<PathBuf>,
 }
 
 pub fn load(request: &Request) -> Loaded {
     let rendered = source::render(&request.checkout, &request.source, &request.operator);
-    let outcome = app::order(
+    let mut outcome = app::order(
         rendered.inputs,
         rendered.renames,
         rendered.settings,
         rendered.findings,
     );
+    rendered.source_map.relocate(&mut outcome.findings);
     Loaded {
         outcome,
+        source_map: rendered.source_map,
         touched: rendered.touched,
     }
 }

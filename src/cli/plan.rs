@@ -82,7 +82,9 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
 }
 
 fn whole_plan(request: &Request, format: PlanFormat) -> Frame {
-    let Loaded { outcome, touched } = load(request);
+    let Loaded {
+        outcome, touched, ..
+    } = load(request);
     let mut output = Output::of(&outcome, Severity::Note);
     output.stdout = match View::of(&outcome) {
         Some(view) => match format {
@@ -109,6 +111,7 @@ fn compare(request: &Request, old_name: &OsStr, format: PlanFormat) -> io::Resul
     let Loaded {
         outcome: new,
         touched,
+        ..
     } = load(request);
     let mut frame = Frame {
         output: Output::of(&new, Severity::Note),

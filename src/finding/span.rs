@@ -11,6 +11,8 @@ const BLOCK: usize = 1024;
 pub struct Text {
     pub name: String,
     pub body: String,
+    /// The file whose output this is, if that is a template. Its own lines are others.
+    template: Option<String>,
     /// The line in which each block of the body starts. Counted when a message first needs it.
     block_lines: OnceLock<Vec<usize>>,
 }
@@ -20,8 +22,25 @@ impl Text {
         Arc::new(Self {
             name: name.into(),
             body,
+            template: None,
             block_lines: OnceLock::new(),
         })
+    }
+
+    /// The output of a template.
+    pub fn of_template(file: &str, body: String) -> Arc<Self> {
+        Arc::new(Self {
+            name: Self::rendered_name(file),
+            body,
+            template: Some(file.to_owned()),
+            block_lines: OnceLock::new(),
+        })
+    }
+
+    /// The name of a renderer's output. Lines in messages are those of the output, so it must not
+    /// pass for the file's own.
+    pub fn rendered_name(file: &str) -> String {
+        format!("{file} (rendered)")
     }
 
     /// The line of an offset, counted from 1.
@@ -78,6 +97,24 @@ impl Span {
 
     pub fn file(&self) -> &str {
         &self.text.name
+    }
+
+    /// The file to edit, if this lies in the output of a template.
+    pub fn template(&self) -> Option<&str> {
+        self.text.template.as_deref()
+    }
+
+    pub fn text(&self) -> &Arc<Text> {
+        &self.text
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// Whether another span of the same body starts and ends within this one.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.range.contains(&other.range.start) && other.range.end <= self.range.end
     }
 
     pub fn line(&self) -> usize {

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::checkout::Checkout;
 use super::paths;
-use crate::finding::{Code, Fallible, Finding};
+use crate::finding::{Code, Fallible, Finding, Text};
 use crate::k8s::manifest::{Input, InputKind};
 use crate::yaml::Document;
 use crate::{limits, settings};
@@ -143,11 +143,10 @@ fn entry_names(directory: &Path) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-/// A renderer's output. Lines in messages are those of the output, so its name must not pass for
-/// the file's own.
+/// A renderer's output.
 pub fn rendered_input(source: &Path, bytes: Vec<u8>) -> Input {
     Input {
-        name: format!("{} (rendered)", paths::name(source)),
+        name: Text::rendered_name(&paths::name(source)),
         bytes,
         kind: InputKind::Stream,
     }

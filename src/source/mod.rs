@@ -21,6 +21,7 @@ mod renames;
 mod render;
 mod resolve;
 mod scratch;
+mod source_map;
 #[cfg(test)]
 mod tests;
 mod yaml;
@@ -30,3 +31,4 @@ pub use checkout::Checkout;
 pub use paths::real as real_path;
 pub use renames::Renames;
 pub use render::render;
+pub use source_map::SourceMap;

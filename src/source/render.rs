@@ -11,6 +11,7 @@ use super::files::Files;
 use super::kind::SourceKind;
 use super::renames::Renames;
 use super::resolve::{Resolved, resolve};
+use super::source_map::SourceMap;
 use super::{directory, helm, jsonnet, kustomize, paths};
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::{Input, InputKind};
@@ -19,6 +20,7 @@ use crate::settings::{AppSettings, OperatorSettings};
 pub struct Rendered {
     pub inputs: Vec<Input>,
     pub renames: Renames,
+    pub source_map: SourceMap,
     /// The settings for the stages that follow.
     pub settings: AppSettings,
     pub findings: Vec<Finding>,
@@ -46,14 +48,23 @@ pub fn render(checkout: &Checkout, source: &AppSource, operator: &OperatorSettin
     };
     let mut inputs = Vec::new();
     let mut renames = Renames::default();
+    let mut source_map = SourceMap::new(checkout);
     for path in &paths {
         let result = if let Some(open_stdin) = source.open_stdin
             && path == Path::new(STDIN)
         {
             read_stdin(open_stdin(), &mut files)
         } else if checkout.absolute(path).is_dir() {
-            let is_only_path = paths.len() == 1;
-            render_directory(path, is_only_path, context, &mut files, &mut renames)
+            directory_kind(path, paths.len() == 1, context, &mut files).and_then(|kind| {
+                render_directory(
+                    path,
+                    kind,
+                    context,
+                    &mut files,
+                    &mut renames,
+                    &mut source_map,
+                )
+            })
         } else {
             render_file(path, context, &mut files)
         };
@@ -74,6 +85,7 @@ pub fn render(checkout: &Checkout, source: &AppSource, operator: &OperatorSettin
     Rendered {
         inputs,
         renames,
+        source_map,
         settings: settings.app,
         findings,
         touched: files.into_touched(),
@@ -116,20 +128,42 @@ fn render_file(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec
 
 /// A directory that is rendered alone is of the kind that its settings are for. Otherwise its
 /// files tell.
-fn render_directory(
+fn directory_kind(
     path: &Path,
     is_only_path: bool,
     context: Context,
     files: &mut Files,
-    renames: &mut Renames,
-) -> Fallible<Vec<Input>> {
-    let mut kind = SourceKind::of_files(&files.list(path)?);
+) -> Fallible<SourceKind> {
+    let names = files.list(path)?;
     if is_only_path && let Some(configured) = SourceKind::of_settings(context.settings)? {
-        kind = configured;
+        return Ok(configured);
     }
+    Ok(SourceKind::of_files(&names))
+}
+
+fn render_directory(
+    path: &Path,
+    kind: SourceKind,
+    context: Context,
+    files: &mut Files,
+    renames: &mut Renames,
+    source_map: &mut SourceMap,
+) -> Fallible<Vec<Input>> {
     match kind {
         SourceKind::Directory => directory::read(path, context, files),
-        SourceKind::Helm => helm::render(path, context, files),
-        SourceKind::Kustomize => Ok(vec![kustomize::render(path, context, files, renames)?]),
+        SourceKind::Helm => {
+            let chart = context.checkout.real(path);
+            let mut inputs = Vec::new();
+            for template in helm::render(path, context, files)? {
+                source_map.add_template(&template, chart.clone());
+                inputs.push(template.output);
+            }
+            Ok(inputs)
+        }
+        SourceKind::Kustomize => {
+            let (input, root) = kustomize::render(path, context, files, renames)?;
+            source_map.add_kustomization(&input.name, root);
+            Ok(vec![input])
+        }
     }
 }

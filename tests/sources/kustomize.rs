@@ -217,7 +217,7 @@ fn faults_give_kustomizes_message() {
     tree.write("base/kustomization.yaml", "resources: [api.yaml]\n");
     tree.write("base/api.yaml", stream(&[object("Job/a").needs("gone")]));
     tree.run(&["render", "app"])
-        .fails(&["app/kustomization.yaml (rendered):", "Job/old-a"]);
+        .fails(&["base/api.yaml:5", "Job/old-a"]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod install;
 mod jsonnet;
 mod kustomize;
 mod pipelines;
+mod places;
 mod renames;
 mod renderers;
 mod sidecar;

@@ -30,6 +30,11 @@ fn command(finding: &Finding, is_file: impl Fn(&str) -> bool) -> String {
                 lines.push(label.text.clone());
             }
         } else {
+            if index == 0
+                && let Some(template) = label.span.template()
+            {
+                properties += &format!(",file={}", escape_property(template));
+            }
             let line = format!("at {} {}", label.span, label.text);
             lines.push(line.trim_end().to_owned());
         }

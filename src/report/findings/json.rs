@@ -31,6 +31,8 @@ struct Finding<'a> {
 struct Place<'a> {
     file: &'a str,
     line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    template: Option<&'a str>,
 }
 
 pub fn json(app: &App, findings: &[finding::Finding]) -> String {
@@ -58,6 +60,7 @@ fn convert<'a>(
         places.push(Place {
             file: label.span.file(),
             line: label.span.line(),
+            template: label.span.template(),
         });
     }
     Finding {

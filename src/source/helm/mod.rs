@@ -4,19 +4,20 @@ mod command;
 mod dependencies;
 mod output;
 mod release;
+pub mod template_file;
 mod values;
 
 use std::path::Path;
 
 use self::dependencies::Dependencies;
+pub use self::output::Template;
 use super::context::Context;
 use super::files::Files;
 use super::program;
 use super::scratch::Scratch;
 use crate::finding::Fallible;
-use crate::k8s::manifest::Input;
 
-pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<Input>> {
+pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<Template>> {
     let _span = tracing::info_span!("helm", path = %path.display()).entered();
     let chart = context.checkout.real(path);
     let root = context.repository_root(path);

@@ -1,6 +1,6 @@
 //! Cuts Helm's output into inputs, so that a message can name the template at fault.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::k8s::manifest::Input;
 use crate::source::files::rendered_input;
@@ -8,9 +8,25 @@ use crate::source::files::rendered_input;
 /// What Helm writes before each document, followed by the path of its template.
 const SOURCE_MARK: &[u8] = b"---\n# Source: ";
 
+/// A template, with some of its output.
+pub struct Template {
+    /// As Helm names it, from the chart's directory.
+    pub path: PathBuf,
+    pub output: Input,
+}
+
+impl Template {
+    fn new(chart: &Path, path: &str, output: &[u8]) -> Self {
+        Self {
+            path: path.into(),
+            output: rendered_input(&chart.join(path), output.to_vec()),
+        }
+    }
+}
+
 /// Cuts the output where its template changes. Joined again, the pieces are the output.
-pub fn split_by_template(chart: &Path, output: &[u8]) -> Vec<Input> {
-    let mut inputs = Vec::new();
+pub fn split_by_template(chart: &Path, output: &[u8]) -> Vec<Template> {
+    let mut pieces = Vec::new();
     let mut start = 0;
     let mut template = String::new();
     for offset in memchr::memmem::find_iter(output, SOURCE_MARK) {
@@ -21,21 +37,15 @@ pub fn split_by_template(chart: &Path, output: &[u8]) -> Vec<Input> {
             continue;
         }
         if start < offset {
-            inputs.push(rendered_input(
-                &chart.join(&template),
-                output[start..offset].to_vec(),
-            ));
+            pieces.push(Template::new(chart, &template, &output[start..offset]));
         }
         start = offset;
         template = next_template;
     }
     if start < output.len() {
-        inputs.push(rendered_input(
-            &chart.join(&template),
-            output[start..].to_vec(),
-        ));
+        pieces.push(Template::new(chart, &template, &output[start..]));
     }
-    inputs
+    pieces
 }
 
 /// The template that a mark names, from the chart's directory.

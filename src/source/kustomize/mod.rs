@@ -4,12 +4,14 @@ mod command;
 mod edit;
 mod kustomization;
 mod options;
+mod trace;
 mod walk;
 
 use std::path::Path;
 
 use self::edit::Edits;
 pub use self::kustomization::FILE_NAMES;
+pub use self::trace::{Locator, Root};
 use super::context::Context;
 use super::files::{Files, rendered_input};
 use super::program;
@@ -18,12 +20,13 @@ use super::scratch::{Links, Scratch};
 use crate::finding::Fallible;
 use crate::k8s::manifest::Input;
 
+/// Returns the output, and what is needed to retrace it.
 pub fn render(
     path: &Path,
     context: Context,
     files: &mut Files,
     renames: &mut Renames,
-) -> Fallible<Input> {
+) -> Fallible<(Input, Root)> {
     let _span = tracing::info_span!("kustomize", path = %path.display()).entered();
     let app = context.checkout.real(path);
     let options = options::build_options(context)?;
@@ -43,7 +46,13 @@ pub fn render(
         build(&app, &options, files)?
     };
     let source = kustomization::find(path, context.checkout);
-    Ok(rendered_input(source.as_deref().unwrap_or(path), output))
+    let input = rendered_input(source.as_deref().unwrap_or(path), output);
+    let root = Root {
+        directory: app,
+        settings: edits.settings.clone(),
+        components: edits.components,
+    };
+    Ok((input, root))
 }
 
 fn build(directory: &Path, options: &[String], files: &mut Files) -> Fallible<Vec<u8>> {

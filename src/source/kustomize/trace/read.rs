@@ -1,0 +1,330 @@
+//! Reads the local kustomizations of a build into its origins and steps.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value as Json, json};
+
+use super::build::{Action, Build, Origin, Step};
+use super::identity::{Identity, Rename};
+use super::patch::{Patch, inline_documents};
+use super::target::Target;
+use super::write::{Node, Place, Write};
+use crate::argocd::application::find_ignoring_case;
+use crate::limits;
+use crate::settings::source::Kustomize;
+use crate::source::checkout::Checkout;
+use crate::source::files::Files;
+use crate::source::kustomize::kustomization::{self, texts};
+use crate::source::{paths, yaml};
+use crate::yaml::Value;
+
+const GENERATORS: [(&str, &str); 2] = [
+    ("configMapGenerator", "ConfigMap"),
+    ("secretGenerator", "Secret"),
+];
+const FOREIGN_FIELDS: [&str; 3] = ["helmCharts", "helmChartInflationGenerator", "generators"];
+
+/// The app's own kustomization, with what the app's settings add to it.
+pub struct Root {
+    /// A real path.
+    pub directory: PathBuf,
+    pub settings: Kustomize,
+    /// Those of the settings, with globs expanded.
+    pub components: Vec<String>,
+}
+
+/// It reports nothing: Kustomize has built these files, so what can't be read is merely not known.
+pub fn read(root: &Root, checkout: &Checkout) -> Build {
+    let mut reader = Reader {
+        files: Files::new(checkout, None),
+        documents: HashMap::new(),
+        build: Build::default(),
+        visits: 0,
+    };
+    reader.visit(&root.directory, 0, 0, Some(root));
+    reader.build
+}
+
+struct Reader<'a> {
+    files: Files<'a>,
+    /// By real path, since a base may be used many times.
+    documents: HashMap<PathBuf, Option<Vec<Node>>>,
+    build: Build,
+    visits: usize,
+}
+
+/// One use of a kustomization.
+#[derive(Clone, Copy)]
+struct Visit<'a> {
+    directory: &'a Path,
+    kustomization: &'a Node,
+    /// The first of the origins that its steps are given.
+    first: usize,
+}
+
+impl<'a> Visit<'a> {
+    fn field(self, name: &str) -> Vec<Value<'a>> {
+        find_ignoring_case(self.kustomization.value(), name)
+    }
+
+    fn path(self, entry: &str) -> PathBuf {
+        paths::real(&paths::join(self.directory, entry))
+    }
+}
+
+impl Reader<'_> {
+    /// A base's steps start at its own first origin, and a component's at that of its user.
+    fn visit(&mut self, directory: &Path, first: usize, depth: usize, root: Option<&Root>) {
+        self.visits += 1;
+        let mut kustomization = None;
+        if self.visits <= limits::KUSTOMIZATIONS && depth <= limits::DEPTH {
+            kustomization = self.read_kustomization(directory);
+        }
+        let Some(kustomization) = &kustomization else {
+            self.build.origins.push(Origin::Foreign);
+            self.add_step(first, Action::Other(None));
+            return;
+        };
+        let visit = Visit {
+            directory,
+            kustomization,
+            first,
+        };
+
+        for entry in texts(kustomization.value(), &["resources", "bases"]) {
+            let path = visit.path(entry);
+            if path.is_dir() {
+                self.visit(&path, self.build.origins.len(), depth + 1, None);
+            } else {
+                self.add_manifests(&path);
+            }
+        }
+        self.add_generators(visit);
+        let mut components = texts(kustomization.value(), &["components"]);
+        for added in root.iter().flat_map(|root| &root.components) {
+            if !components.contains(&added.as_str()) {
+                components.push(added);
+            }
+        }
+        for entry in components {
+            self.visit(&visit.path(entry), first, depth + 1, None);
+        }
+        self.add_transformers(visit, root.map(|root| &root.settings));
+    }
+
+    fn add_manifests(&mut self, path: &Path) {
+        let Some(documents) = self.read_file(path) else {
+            self.build.origins.push(Origin::Foreign);
+            return;
+        };
+        for document in documents {
+            let root = document.value();
+            let is_list = root
+                .text_at("kind")
+                .is_some_and(|kind| kind.ends_with("List"));
+            let objects = match root.get("items") {
+                Some(items) if is_list => items.items().collect(),
+                _ => vec![root],
+            };
+            for object in objects {
+                self.build.origins.push(Origin::Local {
+                    identity: Identity::of(object),
+                    definition: Write::object(document.keep(object)),
+                    is_generated: false,
+                });
+            }
+        }
+    }
+
+    fn add_generators(&mut self, visit: Visit) {
+        for (field, kind) in GENERATORS {
+            for entry in visit.field(field) {
+                let identity = Identity::of_generator(kind, entry);
+                let mut writes = Vec::new();
+                let mut annotations = visit.field("generatorOptions.annotations");
+                annotations.extend(find_ignoring_case(entry, "options.annotations"));
+                for map in annotations {
+                    writes.push(Write::annotations(visit.kustomization.keep(map)));
+                }
+                if matches!(entry.text_at("behavior"), Some("merge" | "replace")) {
+                    let patch = Patch::new(Target::Object(identity), writes);
+                    self.add_step(visit.first, Action::Patch(patch));
+                    continue;
+                }
+                let position = self.build.origins.len();
+                self.build.origins.push(Origin::Local {
+                    identity,
+                    definition: Write::object(visit.kustomization.keep(entry)),
+                    is_generated: true,
+                });
+                self.add_step(position, Action::Patch(Patch::new(Target::All, writes)));
+            }
+        }
+        if FOREIGN_FIELDS
+            .iter()
+            .any(|field| !visit.field(field).is_empty())
+        {
+            self.build.origins.push(Origin::Foreign);
+        }
+    }
+
+    /// In Kustomize's order, which is not that of the file.
+    fn add_transformers(&mut self, visit: Visit, settings: Option<&Kustomize>) {
+        let edits = settings.and_then(as_kustomization);
+        let mut parts = vec![visit];
+        if let Some(kustomization) = &edits {
+            parts.push(Visit {
+                kustomization,
+                ..visit
+            });
+        }
+        for &part in &parts {
+            self.add_patches(part, "patchesStrategicMerge");
+            self.add_patches(part, "patches");
+        }
+        let rename = read_rename(&parts);
+        if rename != Rename::default() {
+            self.add_step(visit.first, Action::Rename(rename));
+        }
+        for &part in &parts {
+            self.add_others(part, &["commonLabels", "labels"]);
+            for map in part.field("commonAnnotations") {
+                let writes = vec![Write::annotations(part.kustomization.keep(map))];
+                self.add_step(visit.first, Action::Patch(Patch::new(Target::All, writes)));
+            }
+        }
+        self.add_patches(visit, "patchesJson6902");
+        for &part in &parts {
+            self.add_others(
+                part,
+                &["replicas", "images", "replacements", "transformers"],
+            );
+        }
+    }
+
+    fn add_patches(&mut self, visit: Visit, field: &str) {
+        for entry in visit.field(field) {
+            let Some(documents) = self.read_entry(visit, entry) else {
+                self.add_step(visit.first, Action::Other(None));
+                continue;
+            };
+            for document in documents {
+                self.add_step(visit.first, Action::Patch(Patch::read(&document, entry)));
+            }
+        }
+    }
+
+    /// Adds the entries of these fields as steps that are not followed.
+    fn add_others(&mut self, visit: Visit, fields: &[&str]) {
+        for field in fields {
+            for entry in visit.field(field) {
+                let is_in_file = matches!(*field, "replacements" | "transformers")
+                    && (entry.text().is_some() || entry.get("path").is_some());
+                let text = if is_in_file {
+                    self.read_entry(visit, entry)
+                        .and_then(|documents| full_text(&documents))
+                } else {
+                    Some(format!("{field}: {}", entry.to_json()))
+                };
+                self.add_step(visit.first, Action::Other(text));
+            }
+        }
+    }
+
+    /// The documents of an entry that holds them, or names their file.
+    fn read_entry(&mut self, visit: Visit, entry: Value) -> Option<Vec<Node>> {
+        if let Some(path) = entry.text_at("path").or(entry.text())
+            && let Some(documents) = self.read_file(&visit.path(path))
+        {
+            return Some(documents);
+        }
+        let string = entry.get("patch").unwrap_or(entry);
+        let documents = inline_documents(&visit.kustomization.keep(string))?;
+        // A URL, or the name of a directory, is valid YAML too.
+        let is_name = documents
+            .iter()
+            .any(|document| document.value().text().is_some());
+        (!is_name).then_some(documents)
+    }
+
+    fn read_kustomization(&mut self, directory: &Path) -> Option<Node> {
+        let file = kustomization::find(directory, self.files.checkout())?;
+        self.read_file(&paths::real(&file))?.into_iter().next()
+    }
+
+    fn read_file(&mut self, path: &Path) -> Option<Vec<Node>> {
+        if !path.is_file() {
+            return None;
+        }
+        let documents = self.documents.entry(path.to_owned()).or_insert_with(|| {
+            let documents = self.files.read_yaml(path).ok()?.into_iter();
+            Some(
+                documents
+                    .map(|document| Node::root(document, Place::Exact))
+                    .collect(),
+            )
+        });
+        documents.clone()
+    }
+
+    fn add_step(&mut self, first: usize, action: Action) {
+        let origins = first..self.build.origins.len();
+        self.build.steps.push(Step { origins, action });
+    }
+}
+
+/// All that a transformer's documents say. `None` if they name a file that says more.
+fn full_text(documents: &[Node]) -> Option<String> {
+    let mut text = String::new();
+    for root in documents.iter().map(Node::value) {
+        if root.get("path").is_some() || root.get("paths").is_some() {
+            return None;
+        }
+        text += &root.to_json().to_string();
+    }
+    Some(text)
+}
+
+/// Of each field, the last part that has it counts.
+fn read_rename(parts: &[Visit]) -> Rename {
+    let last = |field| {
+        let values = parts
+            .iter()
+            .flat_map(|part| texts(part.kustomization.value(), &[field]));
+        values.last().unwrap_or_default().to_owned()
+    };
+    Rename {
+        prefix: last("namePrefix"),
+        suffix: last("nameSuffix"),
+        namespace: last("namespace"),
+    }
+}
+
+/// The fields that the app's settings add to its kustomization.
+fn as_kustomization(settings: &Kustomize) -> Option<Node> {
+    let mut annotations = Map::new();
+    for pair in &settings.common_annotations {
+        annotations.insert(pair.name.clone(), Json::from(pair.value.as_str()));
+    }
+    let labels: Vec<&str> = settings
+        .common_labels
+        .iter()
+        .map(|pair| &*pair.name)
+        .collect();
+    let replicas: Vec<&str> = settings.replicas.iter().map(|pair| &*pair.name).collect();
+    let fields = json!({
+        "namePrefix": settings.name_prefix,
+        "nameSuffix": settings.name_suffix,
+        "namespace": settings.namespace,
+        "patches": settings.patches,
+        "commonAnnotations": annotations,
+        "labels": labels,
+        "replicas": replicas,
+        "images": settings.images,
+    });
+    let document = yaml::parse(String::new(), yaml::write(&fields).into())
+        .ok()?
+        .pop()?;
+    Some(Node::root(document, Place::Unknown))
+}
