@@ -5,7 +5,7 @@ use std::io;
 use clap::{Arg, ArgMatches, Command};
 
 use super::help::examples;
-use super::load::load;
+use super::load::{Loaded, load};
 use super::output::{Output, Status};
 use super::{arguments, reference};
 
@@ -30,13 +30,17 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     let text = matches
         .get_one::<String>("reference")
         .expect("it is required");
-    let outcome = load(&arguments::request(matches)).outcome;
+    let Loaded {
+        outcome,
+        source_map,
+        ..
+    } = load(&arguments::request(matches));
     let mut output = Output::of(&outcome, Severity::Warning);
     let Some(view) = View::of(&outcome) else {
         return output.print();
     };
     match reference::find(view.app, text).as_deref() {
-        Ok(&[id]) => output.stdout = explain::write(&view, id),
+        Ok(&[id]) => output.stdout = explain::write(&view, &source_map, id),
         Ok(many) => output.fail(&[reference::ambiguous(view.app, text, many)]),
         Err(errors) => output.fail(errors),
     }

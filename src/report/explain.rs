@@ -9,11 +9,12 @@ use super::view::View;
 use crate::argocd::phase::{self, Phase};
 use crate::graph::cause::Cause;
 use crate::graph::{ItemId, Link};
+use crate::source::SourceMap;
 
 /// An object's wave, its title, and a reason.
 type Row = [Cell; 3];
 
-pub fn write(view: &View, id: ItemId) -> String {
+pub fn write(view: &View, sources: &SourceMap, id: ItemId) -> String {
     let resource = &view.app[id];
     let name = paint(STRONG, &view.title(id));
     if !resource.is_applied() {
@@ -24,9 +25,9 @@ pub fn write(view: &View, id: ItemId) -> String {
     }
     let mut out = format!("{name} is in {}.\n", place(view, id));
     out += &pulled_forward(view, id);
-    out += &section("Why", &chain_of_causes(view, id));
-    out += &section("It waits for", &dependencies(view, id));
-    out += &section("What waits for it", &dependents(view, id));
+    out += &section("Why", &chain_of_causes(view, sources, id));
+    out += &section("It waits for", &dependencies(view, sources, id));
+    out += &section("What waits for it", &dependents(view, sources, id));
     out
 }
 
@@ -64,20 +65,20 @@ fn section(heading: &str, rows: &[Row]) -> String {
 }
 
 /// From the object back to one that nothing forces.
-fn chain_of_causes(view: &View, mut id: ItemId) -> Vec<Row> {
+fn chain_of_causes(view: &View, sources: &SourceMap, mut id: ItemId) -> Vec<Row> {
     let mut rows = Vec::new();
     loop {
         let why = why_in_wave(view, id).unwrap_or_else(|| "nothing holds it back".to_owned());
         let Cause::Edge { edge, other } = view.plan.causes[id] else {
-            rows.push(row(view, id, why, None));
+            rows.push(row(view, sources, id, why, None));
             return rows;
         };
-        rows.push(row(view, id, why, Some(view.graph.link(edge))));
+        rows.push(row(view, sources, id, why, Some(view.graph.link(edge))));
         id = other;
     }
 }
 
-fn dependencies(view: &View, id: ItemId) -> Vec<Row> {
+fn dependencies(view: &View, sources: &SourceMap, id: ItemId) -> Vec<Row> {
     let mut rows = Vec::new();
     for reached in reach::walk(view.graph, id, Direction::Earlier) {
         let why = if reached.from == id {
@@ -85,26 +86,26 @@ fn dependencies(view: &View, id: ItemId) -> Vec<Row> {
         } else {
             format!("through {}", view.title(reached.from))
         };
-        rows.push(row(view, reached.id, why, Some(reached.link)));
+        rows.push(row(view, sources, reached.id, why, Some(reached.link)));
     }
     rows
 }
 
-fn dependents(view: &View, id: ItemId) -> Vec<Row> {
+fn dependents(view: &View, sources: &SourceMap, id: ItemId) -> Vec<Row> {
     let mut rows = Vec::new();
     for reached in reach::walk(view.graph, id, Direction::Later) {
         let why = relation(view, reached.link, reached.from);
-        rows.push(row(view, reached.id, why, Some(reached.link)));
+        rows.push(row(view, sources, reached.id, why, Some(reached.link)));
     }
     rows
 }
 
 /// If someone declared the edge, the reason ends with the file and line.
-fn row(view: &View, id: ItemId, mut why: String, link: Option<Link>) -> Row {
+fn row(view: &View, sources: &SourceMap, id: ItemId, mut why: String, link: Option<Link>) -> Row {
     if let Some(link) = link
         && let Some(declaration) = link.reason.origin()
     {
-        why += &format!(" ({})", declaration.span);
+        why += &format!(" ({})", sources.locate(&declaration.span));
     }
     [
         Cell::new(FAINT, place(view, id)),

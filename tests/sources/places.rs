@@ -71,6 +71,13 @@ fn every_view_names_the_line_of_the_base() {
     assert!(github.contains(",file=base/a.yaml,line=6::"), "{github}");
     let markdown = tree.run(&["plan", "app", "-o", "markdown"]).stdout;
     assert!(markdown.contains("base/a.yaml:6"), "{markdown}");
+
+    tree.write(
+        "base/a.yaml",
+        format!("{}---\n{}", map("gone", "a: b"), needing("a", "gone")),
+    );
+    let explained = tree.run(&["explain", "b-a-x", "app"]).quiet().stdout;
+    assert!(explained.contains("(base/a.yaml:13)"), "{explained}");
 }
 
 #[test]
