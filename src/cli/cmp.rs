@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Command};
 
 use super::load::{Request, load};
-use super::output::{Status, print_manifests};
+use super::output::{Status, open_stdout, print_manifests};
 use super::process::Process;
 use crate::argocd::environment::{self, BuildEnvironment};
 use crate::settings::parameters;
@@ -30,7 +30,8 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     if matches.subcommand_name() == Some("parameters") {
-        writeln!(io::stdout(), "{:#}", parameters::announcement())?;
+        let json = format!("{:#}\n", parameters::announcement());
+        open_stdout()?.write_all(json.as_bytes())?;
         return Ok(Status::Done);
     }
     print_manifests(load(&sidecar_request()).outcome)

@@ -6,7 +6,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
 use super::help::{PROGRAM, examples};
-use super::output::Status;
+use super::output::{Status, open_stdout};
 
 pub const NAME: &str = "completions";
 
@@ -35,6 +35,6 @@ pub fn run(matches: &ArgMatches, mut program: Command) -> io::Result<Status> {
     // Into a buffer, since `generate` panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut program, PROGRAM, &mut script);
-    io::stdout().write_all(&script)?;
+    open_stdout()?.write_all(&script)?;
     Ok(Status::Done)
 }

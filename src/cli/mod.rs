@@ -34,10 +34,15 @@ use self::help::{PROGRAM, examples};
 use self::output::Status;
 
 pub fn run() -> ExitCode {
-    let matches = command().get_matches();
-    start_logging(matches.get_count("verbose"));
-    start_threads();
-    match run_subcommand(&matches) {
+    let result = match command().try_get_matches() {
+        Ok(matches) => {
+            start_logging(matches.get_count("verbose"));
+            start_threads();
+            run_subcommand(&matches)
+        }
+        Err(error) => output::print_usage(&error),
+    };
+    match result {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::InputAtFault) => ExitCode::FAILURE,
         // The reader has all that it wanted, as with `| head`.

@@ -53,10 +53,7 @@ impl Output {
 
     /// The findings come last, where a long view doesn't scroll them away.
     pub fn print(&self) -> io::Result<Status> {
-        let mut stdout = anstream::stdout().lock();
-        let printed = stdout
-            .write_all(self.stdout.as_bytes())
-            .and_then(|()| stdout.flush());
+        let printed = print_styled(&self.stdout);
         let has_both = !self.stdout.is_empty() && !self.stderr.is_empty();
         let gap = if has_both { "\n" } else { "" };
         write!(anstream::stderr(), "{gap}{}", self.stderr).ok();
@@ -71,11 +68,54 @@ impl Output {
     }
 }
 
+fn print_styled(text: &str) -> io::Result<()> {
+    let mut stdout = anstream::AutoStream::auto(open_stdout()?);
+    if stdout.current_choice() == anstream::ColorChoice::Never {
+        // Stripped beforehand, or each stretch between two styles would be a write of its own.
+        let plain = anstream::adapter::strip_str(text).to_string();
+        let mut stdout = stdout.into_inner();
+        return stdout
+            .write_all(plain.as_bytes())
+            .and_then(|()| stdout.flush());
+    }
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+/// Unbuffered, and unlike `io::stdout` it reports a descriptor that is not open for writing.
+#[cfg(unix)]
+pub fn open_stdout() -> io::Result<std::fs::File> {
+    use std::os::fd::AsFd;
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+#[cfg(not(unix))]
+pub fn open_stdout() -> io::Result<io::Stdout> {
+    Ok(io::stdout())
+}
+
+/// Prints `--help` or `--version`, whose failure clap would pass over. Any other error ends the
+/// process with exit 2.
+pub fn print_usage(error: &clap::Error) -> io::Result<Status> {
+    if error.use_stderr() {
+        error.exit();
+    }
+    let output = Output {
+        stdout: error.render().ansi().to_string(),
+        stderr: String::new(),
+        status: Status::Done,
+    };
+    output.print()
+}
+
 pub fn print_manifests(outcome: Outcome) -> io::Result<Status> {
     let status = Output::of(&outcome, Severity::Warning).print()?;
-    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    outcome.write_manifests(&mut stdout)?;
-    stdout.flush()?;
+    let mut stdout = BufWriter::with_capacity(1 << 16, open_stdout()?);
+    // Even a closed pipe is a failure here, since half of a render looks like a whole one.
+    outcome
+        .write_manifests(&mut stdout)
+        .and_then(|()| stdout.flush())
+        .map_err(|error| io::Error::other(format!("can't write the manifests: {error}")))?;
     // The process ends here, which frees it all far faster.
     std::mem::forget(outcome);
     Ok(status)

@@ -114,3 +114,37 @@ fn generate_takes_back_each_parameter_as_it_is_announced() {
     generate(&tree, &[("ARGOCD_APP_PARAMETERS", &unknown)])
         .fails(&["did you mean `helm.valueFiles`?"]);
 }
+
+#[test]
+fn a_failed_write_is_a_failure() {
+    use std::fs::File;
+    use std::process::Stdio;
+
+    let tree = Tree::new(&[("app.yaml", &stream(&[object("Job/a")]))]);
+    let fails = |args: &[&str], stdout: Stdio| {
+        let mut command = dag(args);
+        command.current_dir(tree.path("")).stdin(Stdio::null());
+        let output = command.stdout(stdout).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{args:?}");
+        assert!(output.stderr.starts_with(b"error: "), "{args:?}");
+    };
+    let manifests = [&["cmp", "generate"][..], &["render"]];
+    let views = [
+        &["cmp", "parameters"][..],
+        &["plan"],
+        &["check"],
+        &["completions", "zsh"],
+        &["--help"],
+    ];
+    for args in manifests.into_iter().chain(views) {
+        let read_only = File::open(tree.path("app.yaml")).unwrap();
+        fails(args, read_only.into());
+        if let Ok(full) = File::options().write(true).open("/dev/full") {
+            fails(args, full.into());
+        }
+    }
+    for args in manifests {
+        let (_, closed) = std::io::pipe().unwrap();
+        fails(args, closed.into());
+    }
+}
