@@ -10,7 +10,8 @@ const RENDERED: &str = "app/kustomization.yaml (rendered)";
 /// A ConfigMap with its name on line 4, and one annotation on line 6.
 fn map(name: &str, annotation: &str) -> String {
     format!(
-        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\n  annotations:\n    {annotation}\n"
+        "apiVersion: v1\nkind: ConfigMap\n\
+         metadata:\n  name: {name}\n  annotations:\n    {annotation}\n"
     )
 }
 

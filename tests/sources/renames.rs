@@ -196,3 +196,35 @@ fn a_slip_is_still_an_error() {
         ["p-b", "p-seed"]
     );
 }
+
+#[test]
+fn only_a_namespace_that_the_object_had_is_followed() {
+    let check = |reference: &str| {
+        let base = [
+            object("Namespace/base"),
+            object("StatefulSet/base/db"),
+            object("Service/elsewhere/cache"),
+            object("ConfigMap/unplaced"),
+            object("Job/base/seed").needs(reference),
+        ];
+        let middle = "{resources: [../base], namespace: middle, \
+            secretGenerator: [{name: key, namespace: keys}]}";
+        let app = "{resources: [../middle], namespace: own, namePrefix: p-}";
+        let tree = build(&base, &[("middle", middle), ("app", app)]);
+        tree.run(&["render", "app", "-n", "destination"])
+    };
+    let known = "Namespace/base, Namespace/middle, Namespace/own, StatefulSet/base/db, \
+        StatefulSet/middle/db, StatefulSet/own/db, Service/elsewhere/c*, Secret/keys/key, \
+        ConfigMap/destination/unplaced";
+    assert_eq!(check(known).quiet().waves(["Job/p-seed"]), [1]);
+    for reference in [
+        "Namespace/no-such-thing",
+        "StatefulSet/never/db",
+        "StatefulSet/elsewhere/db",
+        "StatefulSet/elsewhere/d*",
+        "Secret/base/key",
+        "ConfigMap/base/unplaced",
+    ] {
+        check(reference).fails(&["missing-reference", reference]);
+    }
+}

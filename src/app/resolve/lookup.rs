@@ -86,6 +86,10 @@ impl<'a> Lookup<'a> {
                 && pattern
                     .as_ref()
                     .is_none_or(|pattern| pattern.matches(&entry.name))
+                && query
+                    .moved_from
+                    .as_ref()
+                    .is_none_or(|former| self.may_have_been_in(entry.id, former))
             {
                 ids.push(entry.id);
             }
@@ -99,6 +103,26 @@ impl<'a> Lookup<'a> {
             self.answers.insert(query, found.clone());
         }
         found
+    }
+
+    /// Whether Kustomize may have moved an object out of a namespace, or renamed a Namespace.
+    fn may_have_been_in(&self, id: ItemId, namespace: &str) -> bool {
+        let catalog = self.catalog;
+        let resource = &catalog[id];
+        let former_namespaces = |name| {
+            catalog
+                .renames
+                .former_namespaces(&resource.kind, resource.scope(), name)
+        };
+        let known = former_namespaces(&resource.written_name)
+            .or_else(|| former_namespaces(resource.unhashed_name()?));
+        let Some(known) = known else {
+            return true;
+        };
+        // An object that named no namespace would have been in the destination.
+        known.iter().any(|former| {
+            former == namespace || former.is_empty() && catalog.destination == namespace
+        })
     }
 
     /// The entries in the query's scope that have its name, or start as its glob does.

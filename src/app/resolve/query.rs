@@ -15,6 +15,9 @@ pub struct Query {
     pub kinds: Option<Vec<KindId>>,
     pub name: String,
     pub naming: Naming,
+    /// The namespace that the reference names, where Kustomize's stands in for it. Only an object
+    /// that was moved from there fits.
+    pub moved_from: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +26,12 @@ pub enum Scope {
     Near(String),
     Within(String),
     Anywhere,
+}
+
+/// A name that what a reference means may have in the output.
+struct Name {
+    text: String,
+    is_kustomize_namespace: bool,
 }
 
 /// `asker` is the object that holds the reference, if one does.
@@ -41,18 +50,31 @@ pub fn queries(catalog: &Catalog, reference: &Reference, asker: Option<&Resource
     }
 
     let mut queries = Vec::new();
-    let mut ask = |scope: &Scope, kinds: &Option<Vec<KindId>>, name: &str, naming| {
-        let (scope, kinds, name) = (scope.clone(), kinds.clone(), name.to_owned());
+    let mut ask = |scope: &Scope, kinds: &Option<Vec<KindId>>, name: &Name, naming| {
+        let moved_from = match (scope, &reference.namespace) {
+            (Scope::Within(namespace), Some(written))
+                if !namespace.is_empty() && namespace != written =>
+            {
+                Some(written.clone())
+            }
+            _ if name.is_kustomize_namespace => Some(reference.name.clone()),
+            _ => None,
+        };
         queries.push(Query {
-            scope,
-            kinds,
-            name,
+            scope: scope.clone(),
+            kinds: kinds.clone(),
+            name: name.text.clone(),
             naming,
+            moved_from,
         });
+    };
+    let written = Name {
+        text: reference.name.clone(),
+        is_kustomize_namespace: false,
     };
     if is_bare_name {
         for scope in &scopes {
-            ask(scope, &None, &reference.name, Naming::Id);
+            ask(scope, &None, &written, Naming::Id);
         }
     }
     for scope in &scopes {
@@ -66,7 +88,7 @@ pub fn queries(catalog: &Catalog, reference: &Reference, asker: Option<&Resource
             continue;
         }
         if !reference.is_glob() {
-            ask(scope, &kinds, &reference.name, Naming::Id);
+            ask(scope, &kinds, &written, Naming::Id);
         }
         for name in &names {
             ask(scope, &kinds, name, Naming::Product);
@@ -82,7 +104,7 @@ fn names(
     reference: &Reference,
     asker: Option<&Resource>,
     kinds: Option<&[KindId]>,
-) -> Vec<String> {
+) -> Vec<Name> {
     let own_name = asker.map_or("", |asker| {
         asker.unhashed_name().unwrap_or(&asker.written_name)
     });
@@ -100,16 +122,24 @@ fn names(
         )
     });
     affixes.dedup();
-    let mut names: Vec<String> = affixes
-        .iter()
-        .map(|(prefix, suffix)| format!("{prefix}{}{suffix}", reference.name))
-        .collect();
+    let mut names = Vec::new();
+    for (prefix, suffix) in affixes {
+        names.push(Name {
+            text: format!("{prefix}{}{suffix}", reference.name),
+            is_kustomize_namespace: false,
+        });
+    }
 
     // Kustomize's `namespace` also renames the Namespace object.
     let is_namespace =
         |&kind: &KindId| NAMESPACE.matches(&catalog.kinds[kind].group, &catalog.kinds[kind].kind);
     if kinds.unwrap_or_default().iter().any(is_namespace) && !reference.is_glob() {
-        names.extend(kustomize_namespaces(catalog, asker));
+        for text in kustomize_namespaces(catalog, asker) {
+            names.push(Name {
+                text,
+                is_kustomize_namespace: true,
+            });
+        }
     }
     names
 }

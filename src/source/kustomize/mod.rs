@@ -52,6 +52,9 @@ pub fn render(
         settings: edits.settings.clone(),
         components: edits.components,
     };
+    if !renames.namespaces.is_empty() {
+        trace::record_moves(&root, context.checkout, renames);
+    }
     Ok((input, root))
 }
 
@@ -59,14 +62,17 @@ fn build(directory: &Path, options: &[String], files: &mut Files) -> Fallible<Ve
     let mut kustomize = command::kustomize(directory, files.checkout());
     kustomize.args(["build", "."]).args(options);
     let mut result = program::run("kustomize build", &mut kustomize, files);
-    if let Err(error) = &mut result
-        && error
-            .notes
-            .iter()
-            .any(|note| note.contains("--enable-helm"))
-    {
-        let help = "add --enable-helm to `kustomize.buildOptions`: \
-                    in argocd-cm for the sidecar, else as a setting";
+    if let Err(error) = &mut result {
+        let says = |words| error.notes.iter().any(|note| note.contains(words));
+        let help = if says("--enable-helm") {
+            "add --enable-helm to `kustomize.buildOptions`: \
+             in argocd-cm for the sidecar, else as a setting"
+        } else if says("fork/exec") && says("permission denied") {
+            "commit the function's program as executable, \
+             and keep `preserveFileMode: true` in the sidecar's plugin.yaml"
+        } else {
+            return result;
+        };
         error.help.push(help.to_owned());
     }
     result

@@ -19,7 +19,7 @@ pub enum Origin {
     /// One object, with its manifest or its entry in a generator.
     Local {
         identity: Identity,
-        definition: Write,
+        definition: Box<Write>,
         is_generated: bool,
     },
     /// Any number of objects that no local file shows: a remote base's, a chart's or a plugin's.

@@ -9,10 +9,12 @@ mod build;
 mod field;
 mod identity;
 mod locate;
+mod moves;
 mod patch;
 mod read;
 mod target;
 mod write;
 
 pub use locate::Locator;
+pub use moves::record_moves;
 pub use read::Root;

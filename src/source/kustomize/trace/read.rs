@@ -130,7 +130,7 @@ impl Reader<'_> {
             for object in objects {
                 self.build.origins.push(Origin::Local {
                     identity: Identity::of(object),
-                    definition: Write::object(document.keep(object)),
+                    definition: Box::new(Write::object(document.keep(object))),
                     is_generated: false,
                 });
             }
@@ -155,7 +155,7 @@ impl Reader<'_> {
                 let position = self.build.origins.len();
                 self.build.origins.push(Origin::Local {
                     identity,
-                    definition: Write::object(visit.kustomization.keep(entry)),
+                    definition: Box::new(Write::object(visit.kustomization.keep(entry))),
                     is_generated: true,
                 });
                 self.add_step(position, Action::Patch(Patch::new(Target::All, writes)));

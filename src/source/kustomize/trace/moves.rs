@@ -1,0 +1,23 @@
+//! The namespaces that a build's objects were in before Kustomize moved them.
+
+use super::read::{Root, read};
+use crate::source::checkout::Checkout;
+use crate::source::renames::Renames;
+
+pub fn record_moves(root: &Root, checkout: &Checkout, renames: &mut Renames) {
+    let build = read(root, checkout);
+    for (_, journey) in build.local_journeys() {
+        let Some(last) = journey.history.last() else {
+            continue;
+        };
+        let mut namespaces = Vec::new();
+        for identity in &journey.history {
+            if identity.is_namespace() {
+                namespaces.push(identity.name.clone());
+            } else {
+                namespaces.push(identity.namespace.clone());
+            }
+        }
+        renames.add_former_namespaces(&last.kind, &last.namespace, &last.name, namespaces);
+    }
+}
