@@ -5,6 +5,8 @@ kind: ConfigManagementPlugin
 metadata:
   name: argocd-dag
 spec:
+  # Kustomize's exec functions must stay executable. They run only if the operator's build options allow it.
+  preserveFileMode: true
   generate:
     command: [argocd-dag, cmp, generate]
   parameters:

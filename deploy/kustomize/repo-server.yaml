@@ -13,6 +13,15 @@
       - name: ARGOCD_DAG_HELM_VALUES_FILE_SCHEMES
         valueFrom:
           configMapKeyRef: {name: argocd-cm, key: helm.valuesFileSchemes, optional: true}
+      - name: ARGOCD_DAG_HELM_ENABLE
+        valueFrom:
+          configMapKeyRef: {name: argocd-cm, key: helm.enable, optional: true}
+      - name: ARGOCD_DAG_KUSTOMIZE_ENABLE
+        valueFrom:
+          configMapKeyRef: {name: argocd-cm, key: kustomize.enable, optional: true}
+      - name: ARGOCD_DAG_JSONNET_ENABLE
+        valueFrom:
+          configMapKeyRef: {name: argocd-cm, key: jsonnet.enable, optional: true}
     securityContext:
       runAsNonRoot: true
       runAsUser: 999

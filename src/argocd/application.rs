@@ -12,7 +12,17 @@ use crate::yaml::Value;
 const SOURCE_FIELDS: [&str; 3] = [
     "spec.sourceHydrator.drySource",
     "spec.sources",
-    "spec.source",
+    SINGLE_SOURCE,
+];
+const SINGLE_SOURCE: &str = "spec.source";
+
+/// Switches that don't keep Argo CD from taking a `kustomize` block for empty.
+const IDLE_SWITCHES: [&str; 5] = [
+    "commonAnnotationsEnvsubst",
+    "forceCommonAnnotations",
+    "forceCommonLabels",
+    "labelIncludeTemplates",
+    "labelWithoutSelector",
 ];
 
 /// It borrows its manifest, so that a finding can point at the line of a setting.
@@ -20,11 +30,13 @@ const SOURCE_FIELDS: [&str; 3] = [
 pub struct Application<'a> {
     pub name: &'a str,
     /// The namespace of the Application itself, not of its objects.
-    #[allow(dead_code, reason = "no render depends on it")]
     pub namespace: Option<&'a str>,
     pub project: Option<&'a str>,
     pub destination: Destination<'a>,
     pub sources: Vec<Source<'a>>,
+    /// Argo CD removes a block that holds only defaults from `spec.source`, but not from an item
+    /// of `spec.sources`.
+    pub drops_default_blocks: bool,
     pub sync_options: Vec<&'a str>,
     pub span: Span,
 }
@@ -95,6 +107,7 @@ impl<'a> Application<'a> {
         let Some(name) = manifest.text_at("metadata.name") else {
             return Err(MissingName { span });
         };
+        let (field, sources) = read_sources(manifest);
         Ok(Self {
             name,
             namespace: manifest.text_at("metadata.namespace"),
@@ -104,7 +117,8 @@ impl<'a> Application<'a> {
                 name: manifest.text_at("spec.destination.name"),
                 namespace: manifest.text_at("spec.destination.namespace"),
             },
-            sources: read_sources(manifest),
+            sources,
+            drops_default_blocks: field == SINGLE_SOURCE,
             sync_options: manifest
                 .all("spec.syncPolicy.syncOptions")
                 .into_iter()
@@ -143,14 +157,31 @@ impl<'a> Application<'a> {
     }
 }
 
-fn read_sources(manifest: Value<'_>) -> Vec<Source<'_>> {
+/// With the field that holds them.
+fn read_sources(manifest: Value<'_>) -> (&'static str, Vec<Source<'_>>) {
     for field in SOURCE_FIELDS {
         let sources = find_ignoring_case(manifest, field);
         if !sources.is_empty() {
-            return sources.into_iter().map(Source::read).collect();
+            return (field, sources.into_iter().map(Source::read).collect());
         }
     }
-    Vec::new()
+    (SINGLE_SOURCE, Vec::new())
+}
+
+/// Whether Argo CD takes a `helm`, `kustomize` or `directory` block for empty.
+pub fn holds_only_defaults(block: Value) -> bool {
+    block.entries().iter().all(|entry| {
+        let value = entry.value;
+        match &*entry.name() {
+            "jsonnet" => holds_only_defaults(value),
+            "valuesObject" => value.is_null(),
+            name if IDLE_SWITCHES.contains(&name) => true,
+            _ => match value.text() {
+                Some(text) => text.is_empty() || value.is_null() || value.as_bool() == Some(false),
+                None => value.items().next().is_none() && value.entries().is_empty(),
+            },
+        }
+    })
 }
 
 impl<'a> Source<'a> {

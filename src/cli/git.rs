@@ -1,13 +1,12 @@
 //! Reads a revision of a git repository, and leaves its index and its files as they are.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, io};
 
-use tempfile::TempDir;
-
-use crate::source::real_path;
+use crate::source::{RunningProgram, TempDir, real_path};
 
 /// These turn off the user's settings that would make an export partial, run their hooks, or write
 /// into the repository.
@@ -68,9 +67,9 @@ impl Repository {
     }
 
     /// Writes all files of a commit, since a base or a subchart may be anywhere.
-    pub fn export(&self, commit: &str) -> Result<Export, GitError> {
-        let directory = tempfile::tempdir().map_err(GitError::TempDir)?;
-        let real_directory = real_path(directory.path());
+    pub fn export(&self, commit: &str, temp_dir: &Path) -> Result<Export, GitError> {
+        let directory = TempDir::new_in(temp_dir).map_err(GitError::TempDir)?;
+        let real_directory = directory.path();
         // The root keeps its name, from which that of an app may be taken.
         let root = real_directory
             .join("files")
@@ -111,17 +110,20 @@ fn git(directory: &Path) -> Command {
 fn run(git: &mut Command) -> Result<String, GitError> {
     let _span = tracing::info_span!("program", command = "git").entered();
     tracing::debug!("running {git:?}");
-    let output = git.output().map_err(GitError::Spawn)?;
-    if !output.status.success() {
-        return Err(GitError::Failed {
-            stderr: trimmed(&output.stderr),
-        });
+    let (child, stdout, stderr) = RunningProgram::spawn(git).map_err(GitError::Spawn)?;
+    // That line fits in its pipe, so git never waits while we read the other.
+    let stderr = read_trimmed(stderr);
+    let stdout = read_trimmed(stdout);
+    if !child.wait().map_err(GitError::Spawn)?.success() {
+        return Err(GitError::Failed { stderr });
     }
-    Ok(trimmed(&output.stdout))
+    Ok(stdout)
 }
 
-fn trimmed(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes)
+fn read_trimmed(mut pipe: impl Read) -> String {
+    let mut bytes = Vec::new();
+    pipe.read_to_end(&mut bytes).ok();
+    String::from_utf8_lossy(&bytes)
         .trim_end_matches(['\r', '\n'])
         .to_owned()
 }

@@ -18,6 +18,7 @@ mod process;
 mod reference;
 mod render;
 mod screen;
+mod signals;
 mod watch;
 mod watcher;
 

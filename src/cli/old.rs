@@ -57,7 +57,7 @@ fn load_revision(
     }
     let repository = find_repository(&request)?;
     let commit = repository.resolve_commit(revision)?;
-    let export = repository.export(&commit)?;
+    let export = repository.export(&commit, &request.operator.temp_dir)?;
     let trees = Trees {
         checkout: &request.checkout,
         new_root: &repository.root,
@@ -77,7 +77,10 @@ fn load_revision(
             return Ok(None);
         }
     }
+    let mut has_new_application = false;
     if let Definition::ApplicationFile { path, .. } = &mut source.definition {
+        has_new_application =
+            trees.relative_to_root(path).is_some() && trees.in_revision(path).is_none();
         *path = trees.old_application(path)?;
     }
     if let Some(path) = &mut source.overrides.settings_file {
@@ -90,9 +93,20 @@ fn load_revision(
     // An Application's path counts from the checkout, and messages name files from there too.
     request.checkout = Checkout::local(&export.root);
     let mut loaded = load(&request);
+    // A new Application may share an old chart, and bring value files of its own.
+    if lacks_files(&loaded) && (loaded.paths.is_empty() || has_new_application) {
+        return Ok(None);
+    }
     // A revision's files don't change, and are about to go.
     loaded.touched.clear();
     Ok(Some(loaded))
+}
+
+/// Whether a render failed, and only because files are not there.
+fn lacks_files(loaded: &Loaded) -> bool {
+    let findings = &loaded.outcome.findings;
+    let mut errors = findings.iter().filter(|finding| finding.is_error());
+    loaded.outcome.failed() && errors.all(|error| error.code == Code::Unreadable)
 }
 
 /// The repository of the first path. Without one, that in which an Application's path is sought.

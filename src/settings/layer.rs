@@ -112,7 +112,7 @@ impl Layer {
         Some(&self.entries.get(&setting)?.value)
     }
 
-    pub(super) fn text(&self, setting: Setting) -> Option<String> {
+    pub fn text(&self, setting: Setting) -> Option<String> {
         match self.value(setting)? {
             SettingValue::Text(text) => Some(text.clone()),
             _ => None,

@@ -23,6 +23,7 @@ pub enum Setting {
     DirectoryRecurse,
     DirectoryInclude,
     DirectoryExclude,
+    DirectoryDisableExtensionFilter,
     JsonnetExtVars,
     JsonnetExtCode,
     JsonnetTlas,

@@ -42,6 +42,7 @@ pub struct Directory {
     pub recurse: bool,
     pub include: Option<String>,
     pub exclude: Option<String>,
+    pub disable_extension_filter: bool,
     pub jsonnet: Jsonnet,
 }
 
@@ -51,6 +52,7 @@ impl Directory {
             recurse: layer.switch(Setting::DirectoryRecurse),
             include: layer.text(Setting::DirectoryInclude),
             exclude: layer.text(Setting::DirectoryExclude),
+            disable_extension_filter: layer.switch(Setting::DirectoryDisableExtensionFilter),
             jsonnet: Jsonnet::from_layer(layer),
         }
     }

@@ -197,6 +197,13 @@ pub const ROWS: &[Row] = &[
         help: "Leave out files whose path matches this glob",
     },
     Row {
+        setting: Setting::DirectoryDisableExtensionFilter,
+        name: "directory.disableExtensionFilter",
+        flag: "directory-disable-extension-filter",
+        shape: Shape::Switch,
+        help: "Read files of any extension, as YAML",
+    },
+    Row {
         setting: Setting::JsonnetExtVars,
         name: "directory.jsonnet.extVars",
         flag: "jsonnet-ext-var-str",

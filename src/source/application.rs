@@ -9,7 +9,7 @@ use super::checkout::{Checkout, git_work_tree};
 use super::files::Files;
 use super::kind::SourceKind;
 use super::{paths, yaml};
-use crate::argocd::application::{Application, Parameters, Source};
+use crate::argocd::application::{Application, Parameters, Source, holds_only_defaults};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, words};
 use crate::settings::{self, Layer};
@@ -19,6 +19,8 @@ use crate::yaml::Document;
 pub struct AppSpec {
     pub paths: Vec<PathBuf>,
     pub environment: BuildEnvironment,
+    /// The app's name, if a flag gives it.
+    pub given_name: Option<String>,
     /// From the source's own `helm`, `kustomize` and `directory`.
     pub native_settings: Layer,
     pub parameters: Parameters,
@@ -45,18 +47,47 @@ impl AppSpec {
             Some(file) => paths::name(file),
             None => application.span.file().to_owned(),
         };
-        let override_files = override_files(application, &self.paths[0], files.checkout());
-        let merged = merge_overrides(source, manifest_name, &override_files, files)?;
-        let source = match &merged {
-            Some(document) => &Source::read(document.root()),
-            None => source,
+        let name = self.instance_name(application, files.checkout());
+        let override_files = override_files(&name, &self.paths[0], files.checkout());
+        self.environment.app_name = Some(name);
+        let dropped = dropped_blocks(application, source);
+        let merged = merge_overrides(source, &dropped, manifest_name, &override_files, files)?;
+        let (source, dropped) = match &merged {
+            // What an override file brings in, Argo CD doesn't drop.
+            Some(document) => (&Source::read(document.root()), Vec::new()),
+            None => (source, dropped),
         };
 
-        self.native_settings = read_native_settings(source, findings);
+        self.native_settings = read_native_settings(source, &dropped, findings);
         check_plugin_name(source)?;
         self.environment.add_plugin_env(&source.plugin);
         self.parameters = source.plugin.parameters.clone();
         Ok(())
+    }
+
+    /// What Argo CD calls the app: `namespace_name` if it is outside Argo CD's own namespace.
+    ///
+    /// No manifest tells which that is. A flag does, or else an override file with such a name.
+    fn instance_name(&self, application: &Application, checkout: &Checkout) -> String {
+        let name = application.name;
+        if let Some(given) = &self.given_name
+            && given
+                .split_once('_')
+                .map_or(given.as_str(), |(_, name)| name)
+                == name
+        {
+            return given.clone();
+        }
+        if let Some(namespace) = application.namespace {
+            let qualified = format!("{namespace}_{name}");
+            if checkout
+                .absolute(&own_override_file(&qualified, &self.paths[0]))
+                .is_file()
+            {
+                return qualified;
+            }
+        }
+        name.to_owned()
     }
 }
 
@@ -143,18 +174,33 @@ fn possible_roots(file: Option<&Path>, checkout: &Checkout) -> Vec<PathBuf> {
 }
 
 /// The app directory's `.argocd-source*.yaml`, in the order in which Argo CD applies them.
-fn override_files(application: &Application, app: &Path, checkout: &Checkout) -> Vec<PathBuf> {
+fn override_files(instance_name: &str, app: &Path, checkout: &Checkout) -> Vec<PathBuf> {
     let mut found = vec![
         app.join(".argocd-source.yaml"),
-        app.join(format!(".argocd-source-{}.yaml", application.name)),
+        own_override_file(instance_name, app),
     ];
     found.retain(|path| checkout.absolute(path).is_file());
     found
 }
 
+fn own_override_file(instance_name: &str, app: &Path) -> PathBuf {
+    app.join(format!(".argocd-source-{instance_name}.yaml"))
+}
+
+/// The keys of the blocks beside `plugin` that Argo CD removes before it renders.
+fn dropped_blocks(application: &Application, source: &Source) -> Vec<&'static str> {
+    if !application.drops_default_blocks || !source.uses_plugin() {
+        return Vec::new();
+    }
+    let mut keys = SourceKind::ALL.map(SourceKind::key).to_vec();
+    keys.retain(|key| source.yaml.get(key).is_some_and(holds_only_defaults));
+    keys
+}
+
 /// The source with those files merged over it, if there are any.
 fn merge_overrides(
     source: &Source,
+    dropped: &[&str],
     manifest_name: String,
     override_files: &[PathBuf],
     files: &mut Files,
@@ -163,6 +209,9 @@ fn merge_overrides(
         return Ok(None);
     }
     let mut merged = source.yaml.to_json();
+    if let Some(fields) = merged.as_object_mut() {
+        fields.retain(|key, _| !dropped.contains(&key.as_str()));
+    }
     let mut names = vec![manifest_name];
     for path in override_files {
         if let Some(patch) = files.read_yaml(path)?.first() {
@@ -195,23 +244,29 @@ fn merge_patch(target: &mut Json, patch: Json) {
     *target = map.into();
 }
 
-fn read_native_settings(source: &Source, findings: &mut Vec<Finding>) -> Layer {
+fn read_native_settings(source: &Source, dropped: &[&str], findings: &mut Vec<Finding>) -> Layer {
     let mut layer = Layer::default();
     for kind in SourceKind::ALL {
         let key = kind.key();
         let Some(block) = source.yaml.get(key) else {
             continue;
         };
-        if source.uses_plugin() && !block.entries().is_empty() {
+        let prefix = format!("{key}.");
+        if dropped.contains(&key) {
+            // A slip in it is still reported.
+            settings::file::read_block(&mut Layer::default(), &prefix, block, findings);
+            continue;
+        }
+        if source.uses_plugin() && block.is_map() {
             let message = format!("Argo CD refuses `{key}` beside `plugin`");
             let help = format!(
-                "move its settings to parameters called `{key}.…`, or to {}",
+                "remove it, and move any settings to parameters called `{key}.…`, or to {}",
                 settings::file::NAME
             );
             let finding = Finding::error(Code::Unsupported, message);
             findings.push(finding.at(block.span().start()).help(help));
         }
-        settings::file::read_block(&mut layer, &format!("{key}."), block, findings);
+        settings::file::read_block(&mut layer, &prefix, block, findings);
     }
     layer
 }

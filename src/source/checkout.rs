@@ -12,6 +12,9 @@ pub struct Checkout {
     /// In the sidecar, the uploaded repository. Other apps' repositories lie beside it, so no path
     /// may leave it.
     boundary: Option<PathBuf>,
+    /// The way from the repository's root to the boundary. It is empty unless Argo CD uploaded
+    /// only a part, as it does with `--plugin-use-manifest-generate-paths`.
+    upload_prefix: PathBuf,
 }
 
 impl Checkout {
@@ -20,6 +23,7 @@ impl Checkout {
         Self {
             directory: paths::real(directory),
             boundary: None,
+            upload_prefix: PathBuf::new(),
         }
     }
 
@@ -34,11 +38,14 @@ impl Checkout {
         };
         // The outermost, since a repository may have a directory of that name too.
         let upload = directory.ancestors().filter(is_upload).last();
+        let upload_prefix =
+            upload.and_then(|top| find_upload_prefix(top, &directory, source_path?));
         let boundary = upload
             .or_else(|| strip_source_path(&directory, source_path))
             .unwrap_or(&directory)
             .to_owned();
         Self {
+            upload_prefix: upload_prefix.unwrap_or_default(),
             directory,
             boundary: Some(boundary),
         }
@@ -51,6 +58,10 @@ impl Checkout {
     /// Argo CD runs us, so the app's settings are not to be trusted with this machine.
     pub(super) fn is_confined(&self) -> bool {
         self.boundary.is_some()
+    }
+
+    pub(super) fn upload_prefix(&self) -> &Path {
+        &self.upload_prefix
     }
 
     pub(super) fn may_read(&self, path: &Path) -> bool {
@@ -82,6 +93,7 @@ impl Checkout {
     }
 
     /// The root of an app's repository, from which `/values.yaml` and Jsonnet's libraries count.
+    /// Of a partial upload it is the top.
     pub(super) fn repository_root(&self, app: &Path, source_path: Option<&str>) -> PathBuf {
         if let Some(boundary) = &self.boundary {
             return boundary.clone();
@@ -109,4 +121,15 @@ fn strip_source_path<'a>(app: &'a Path, source_path: Option<&str>) -> Option<&'a
     app.ancestors()
         .nth(source_path.components().count())
         .filter(|root| root.join(&source_path) == app)
+}
+
+/// The start of the Application's `path` that the upload lacks: the rest leads to the app.
+fn find_upload_prefix(upload: &Path, app: &Path, source_path: &str) -> Option<PathBuf> {
+    let source_path = paths::clean(Path::new(source_path));
+    let mut rest = source_path.components();
+    let mut prefix = PathBuf::new();
+    while paths::real(&upload.join(rest.as_path())) != app {
+        prefix.push(rest.next()?);
+    }
+    Some(prefix)
 }

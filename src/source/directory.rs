@@ -62,8 +62,10 @@ pub fn read(root: &Path, context: Context, files: &mut Files) -> Fallible<Vec<In
         if settings.recurse && entry.file_type().is_dir() {
             files.touch_unchecked(entry.path());
         }
-        let Some(format) = Format::of(entry.file_name()) else {
-            continue;
+        let format = match Format::of(entry.file_name()) {
+            Some(format) => format,
+            None if settings.disable_extension_filter => Format::Yaml,
+            None => continue,
         };
         let relative = entry
             .path()
@@ -72,6 +74,9 @@ pub fn read(root: &Path, context: Context, files: &mut Files) -> Fallible<Vec<In
         let path = root.join(relative);
         // `is_file` follows a link to a file, and passes over a dangling one.
         if !filter.accepts(relative) || !entry.path().is_file() || files.is_settings_file(&path) {
+            continue;
+        }
+        if format == Format::Jsonnet && !jsonnet::is_enabled_for(&path, context) {
             continue;
         }
         let bytes = files.read(&path)?;

@@ -2,8 +2,8 @@
 
 use super::kustomize;
 use crate::finding::{Code, Fallible, Finding, words};
-use crate::settings::SourceSettings;
 use crate::settings::source::{Directory, Helm, Kustomize};
+use crate::settings::{OperatorSettings, SourceSettings};
 
 #[derive(Clone, Copy)]
 pub enum SourceKind {
@@ -24,18 +24,27 @@ impl SourceKind {
         }
     }
 
-    /// By the names in the directory.
-    pub fn of_files(names: &[String]) -> Self {
+    /// The renderers that the names in a directory call for, best first.
+    pub fn of_files(names: &[String]) -> Vec<Self> {
+        let mut kinds = Vec::new();
         if names
             .iter()
             .any(|name| kustomize::FILE_NAMES.contains(&name.as_str()))
         {
-            return Self::Kustomize;
+            kinds.push(Self::Kustomize);
         }
         if names.iter().any(|name| name.ends_with("Chart.yaml")) {
-            return Self::Helm;
+            kinds.push(Self::Helm);
         }
-        Self::Directory
+        kinds
+    }
+
+    pub fn is_enabled(self, operator: &OperatorSettings) -> bool {
+        match self {
+            Self::Helm => operator.helm_enabled,
+            Self::Kustomize => operator.kustomize_enabled,
+            Self::Directory => true,
+        }
     }
 
     pub fn of_settings(settings: &SourceSettings) -> Fallible<Option<Self>> {

@@ -3,9 +3,11 @@
 //! [`render()`] depends on its arguments and on the files that they name. It reads neither the
 //! process's variables nor its working directory, so several apps can render at once.
 
+mod abandoned;
 mod app_source;
 mod application;
 mod checkout;
+mod cleanup;
 mod cluster;
 mod context;
 mod directory;
@@ -28,6 +30,9 @@ mod yaml;
 
 pub use app_source::{AppSource, Definition, Overrides, STDIN};
 pub use checkout::Checkout;
+#[cfg(unix)]
+pub use cleanup::clean_up_and;
+pub use cleanup::{RunningProgram, TempDir};
 pub use paths::real as real_path;
 pub use renames::Renames;
 pub use render::render;

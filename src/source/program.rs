@@ -1,8 +1,9 @@
 //! Runs Helm or Kustomize, without a shell.
 
 use std::io::{self, Read};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 
+use super::cleanup::RunningProgram;
 use super::files::Files;
 use crate::finding::{Code, Fallible, Finding};
 
@@ -17,23 +18,13 @@ pub fn run(title: &str, command: &mut Command, files: &mut Files) -> Fallible<Ve
     let _span = tracing::info_span!("program", command = title).entered();
     tracing::info!("running {title}");
     let program = command.get_program().to_string_lossy().into_owned();
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .map_err(|error| cant_run(&program, &error))?;
-    let stdout = child.stdout.take().expect("stdout is piped");
-    let stderr = child.stderr.take().expect("stderr is piped");
+    let (child, stdout, stderr) =
+        RunningProgram::spawn(command).map_err(|error| cant_run(&program, &error))?;
 
     // Both pipes are read at once, or the program could fill one while we wait on the other.
     let stderr_reader = std::thread::Builder::new().spawn(|| read_message(stderr));
-    let output = files.read_stream(&format!("the output of {title}"), stdout);
-    if output.is_err() {
-        child.kill().ok();
-    }
+    let output = files.read_stream(&format!("the output of {title}"), stdout)?;
     let status = child.wait().map_err(|error| cant_run(&program, &error))?;
-    let output = output?;
     let stderr_reader = stderr_reader.map_err(|error| cant_run(&program, &error))?;
     let message = stderr_reader.join().unwrap_or_default();
 

@@ -18,6 +18,8 @@ use crate::k8s::manifest::{Input, InputKind};
 use crate::settings::{AppSettings, OperatorSettings};
 
 pub struct Rendered {
+    /// Those of the source, or the one that its Application names.
+    pub paths: Vec<PathBuf>,
     pub inputs: Vec<Input>,
     pub renames: Renames,
     pub source_map: SourceMap,
@@ -83,6 +85,7 @@ pub fn render(checkout: &Checkout, source: &AppSource, operator: &OperatorSettin
         renames = Renames::default();
     }
     Rendered {
+        paths,
         inputs,
         renames,
         source_map,
@@ -113,6 +116,9 @@ fn render_file(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec
         .extension()
         .is_some_and(|extension| extension == "jsonnet")
     {
+        if !jsonnet::is_enabled_for(path, context) {
+            return Ok(Vec::new());
+        }
         let app = path.parent().unwrap_or(path);
         return jsonnet::render(app, &[path.to_owned()], context, files);
     }
@@ -127,7 +133,7 @@ fn render_file(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec
 }
 
 /// A directory that is rendered alone is of the kind that its settings are for. Otherwise its
-/// files tell.
+/// files tell. As in Argo CD, a kind that the operator has turned off is passed over.
 fn directory_kind(
     path: &Path,
     is_only_path: bool,
@@ -135,10 +141,21 @@ fn directory_kind(
     files: &mut Files,
 ) -> Fallible<SourceKind> {
     let names = files.list(path)?;
+    let mut candidates = SourceKind::of_files(&names);
     if is_only_path && let Some(configured) = SourceKind::of_settings(context.settings)? {
-        return Ok(configured);
+        candidates = vec![configured];
     }
-    Ok(SourceKind::of_files(&names))
+    for kind in candidates {
+        if kind.is_enabled(context.operator) {
+            return Ok(kind);
+        }
+        let key = kind.key();
+        tracing::warn!(
+            "{key} doesn't render {}: the operator's `{key}.enable` is off",
+            path.display()
+        );
+    }
+    Ok(SourceKind::Directory)
 }
 
 fn render_directory(

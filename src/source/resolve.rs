@@ -9,7 +9,7 @@ use super::application::{self, AppSpec};
 use super::files::{Files, unreadable};
 use super::paths;
 use crate::finding::{Code, Fallible, Finding};
-use crate::settings::{self, Layer, OperatorSettings, RuleList, Settings, operator};
+use crate::settings::{self, Layer, OperatorSettings, RuleList, Setting, Settings, operator};
 
 #[derive(Default)]
 pub struct Resolved {
@@ -70,6 +70,7 @@ fn read_definition(
     let mut spec = AppSpec {
         paths: source.paths.clone(),
         environment: source.environment.clone(),
+        given_name: source.overrides.flags.text(Setting::AppName),
         native_settings: Layer::default(),
         parameters: Ok(Vec::new()),
     };

@@ -1,21 +1,24 @@
 //! A temporary directory for what a renderer writes, so that the user's files stay as they are.
 
 use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
 
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::paths;
+use super::cleanup::{self, TempDir};
+use super::context::Context;
+use super::{abandoned, paths};
 use crate::finding::{Code, Fallible, Finding};
 
 /// The directory that stands for `/` in the copy.
 const MIRROR: &str = "mirror";
 
 pub struct Scratch {
-    root: PathBuf,
-    _removed_on_drop: TempDir,
+    directory: TempDir,
+    /// Tells other renders that the directory is in use.
+    _lock: Option<File>,
 }
 
 /// What a copy makes of a symbolic link.
@@ -26,19 +29,31 @@ pub enum Links {
 }
 
 impl Scratch {
-    pub fn new_in(temp_dir: &Path) -> Fallible<Self> {
-        let directory = tempfile::Builder::new()
-            .prefix("argocd-dag-")
-            .tempdir_in(temp_dir)
-            .map_err(failed)?;
+    pub fn new(context: Context) -> Fallible<Self> {
+        let temp_dir = &context.operator.temp_dir;
+        let directory = TempDir::new_in(temp_dir).map_err(failed)?;
+        let mut lock = None;
+        // The sidecar has its temporary directory to itself, and nothing else empties it.
+        if context.checkout.is_confined() {
+            lock = abandoned::lock(directory.path()).ok();
+            abandoned::remove_all(temp_dir);
+        }
         Ok(Self {
-            root: paths::real(directory.path()),
-            _removed_on_drop: directory,
+            directory,
+            _lock: lock,
         })
     }
 
+    /// A file to be read from its start, which is gone once it is closed.
+    pub fn nameless_file(&self, content: &str) -> Fallible<File> {
+        let mut file = tempfile::tempfile_in(self.directory.path()).map_err(failed)?;
+        file.write_all(content.as_bytes()).map_err(failed)?;
+        file.rewind().map_err(failed)?;
+        Ok(file)
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.root.join(name)
+        self.directory.path().join(name)
     }
 
     /// Makes a new file, rather than write through a link that was copied there.
@@ -88,8 +103,11 @@ impl Scratch {
         let entries = WalkDir::new(directory)
             .follow_links(links == Links::Follow)
             .into_iter()
-            .filter_entry(|entry| entry.file_name() != ".git" && entry.path() != self.root);
+            .filter_entry(|entry| {
+                entry.file_name() != ".git" && entry.path() != self.directory.path()
+            });
         for entry in entries {
+            cleanup::stop_if_cleaning_up();
             let entry = entry?;
             let copy = self.copy_of(entry.path());
             if entry.file_type().is_dir() {

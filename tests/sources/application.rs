@@ -206,3 +206,69 @@ fn the_path_is_not_sought_above_the_checkout() {
     tree.write("clone/shop/job.yaml", stream(&[object("Job/own")]));
     assert_eq!(name(&preview().objects()[0]), "own");
 }
+
+#[test]
+fn a_block_of_defaults_may_stand_beside_the_plugin() {
+    let source = json!({
+        "path": "chart",
+        "plugin": {},
+        "directory": {"recurse": false, "include": "", "jsonnet": {"libs": []}},
+        "helm": {},
+        "kustomize": {"forceCommonLabels": true},
+    });
+    let tree = repository("spec.source", source.clone());
+    assert_eq!(names(&preview(&tree, &[]).quiet()), ["probe"]);
+    tree.write(
+        "chart/.argocd-source.yaml",
+        "plugin: {env: [{name: A, value: b}]}",
+    );
+    assert_eq!(names(&preview(&tree, &[]).quiet()), ["probe"]);
+
+    // Argo CD tidies `spec.source` alone, and before it reads the override files.
+    let refusal = ["refuses `directory` beside `plugin`"];
+    tree.write("chart/.argocd-source.yaml", "directory: {recurse: false}");
+    preview(&tree, &[]).fails(&refusal);
+    preview(&repository("spec.sources", json!([source])), &[]).fails(&refusal);
+    let excluding = source.with("directory.exclude", "a.yaml");
+    preview(&repository("spec.source", excluding), &[]).fails(&refusal);
+}
+
+#[test]
+fn an_app_in_another_namespace_has_that_in_the_name_of_its_override_file() {
+    let tree = repository("spec.source", json!({"path": "chart"}));
+    let application = object("Application/team/store").with("spec.source.path", "chart");
+    tree.write("apps/store.yaml", stream(&[application]));
+    let file = |flags: &[&str]| values(&preview(&tree, flags))["file"].take();
+    tree.write(
+        "chart/.argocd-source-store.yaml",
+        "helm: {values: 'file: bare'}",
+    );
+    assert_eq!(file(&[]), "bare");
+    assert_eq!(file(&["--app-name", "team_store"]), Value::Null);
+    tree.write(
+        "chart/.argocd-source-team_store.yaml",
+        "helm: {values: 'file: qualified'}",
+    );
+    assert_eq!(file(&["--app-name", "team_store"]), "qualified");
+    assert_eq!(file(&[]), "qualified");
+    assert_eq!(file(&["--app-name", "store"]), "bare");
+}
+
+#[test]
+fn files_of_any_extension_are_read_if_the_filter_is_off() {
+    let directory = json!({"disableExtensionFilter": true, "exclude": "*.bak"});
+    let tree = repository(
+        "spec.source",
+        json!({"path": "plain", "directory": directory}),
+    );
+    for file in ["a.yaml.sealed", "b.yaml", "c.bak", "d"] {
+        tree.write(
+            &format!("plain/{file}"),
+            yaml(&format!("Secret/{}", &file[..1])),
+        );
+    }
+    tree.write("plain/README.md", "# Notes\n\nNo: manifest: here.\n");
+    assert_eq!(names(&preview(&tree, &[]).quiet()), ["a", "b", "d"]);
+    let filtered = preview(&tree, &["--directory-disable-extension-filter=false"]);
+    assert_eq!(names(&filtered), ["b"]);
+}

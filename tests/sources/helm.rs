@@ -267,3 +267,9 @@ fn the_example_is_ordered() {
         3
     );
 }
+
+#[test]
+fn broken_inline_values_are_called_that() {
+    let parameters = json!([{"name": "helm.values", "string": "a: ["}]);
+    generate(&chart_in("chart", &[]).path("chart"), parameters, &[]).fails(&["the inline values"]);
+}

@@ -47,6 +47,16 @@ fn the_component_adds_the_sidecar_to_the_repo_server_alone() {
         sidecar["command"],
         json!(["/var/run/argocd/argocd-cmp-server"])
     );
+    for key in ["helm.enable", "kustomize.enable", "jsonnet.enable"] {
+        let variable = json!({
+            "name": format!("ARGOCD_DAG_{}", key.to_uppercase().replace('.', "_")),
+            "valueFrom": {"configMapKeyRef": {"name": "argocd-cm", "key": key, "optional": true}},
+        });
+        assert!(
+            sidecar["env"].as_array().unwrap().contains(&variable),
+            "{key}"
+        );
+    }
     assert_eq!(sidecar["securityContext"]["runAsUser"], 999);
     for mount in sidecar["volumeMounts"].as_array().unwrap() {
         assert_ne!(mount["name"], "tmp");

@@ -208,3 +208,82 @@ fn long_chains_and_nesting_within_the_limit_end_in_an_answer() {
         490
     );
 }
+
+/// Each answer is go-jsonnet 0.22's.
+#[test]
+fn rounding_parsing_and_bare_keys_are_as_in_go() {
+    let cases = [
+        ("'%.0f' % 2.5", json!("3")),
+        ("'%.2f' % 0.995", json!("1.00")),
+        ("'%.2f' % 1.005", json!("1.00")),
+        (
+            "'%*.1f|%%|%d|%.1f' % [5, -0.25, 2.5, 0.45]",
+            json!(" -0.3|%|2|0.5"),
+        ),
+        (
+            "'%(a).1f %(b)s' % {a:: 0.25, b: 'x', c: error 'unused'}",
+            json!("0.3 x"),
+        ),
+        (
+            "local o = {a: [2.5]}; '%.0f' % o.a[0] + '%.0f' % -(0.25 * 2)",
+            json!("3-1"),
+        ),
+        ("local std = 3; '%.0f%s' % [2.5, '%.0f' % 0.5]", json!("31")),
+        (
+            "local f = '%.0f'; std.format(f, 2.5) + std.mod(f, 0.5)",
+            json!("31"),
+        ),
+        (
+            "std.map(std.round, [-2.5, 2.5, 0.49999999999999994])",
+            json!([-3, 3, 0]),
+        ),
+        ("std.map(std.parseInt, ['+5', '-5'])", json!([5, -5])),
+        (
+            "std.foldl(function(all, c) c + all, 'héy', '')",
+            json!("yéh"),
+        ),
+        (
+            "std.foldr(function(c, all) all + c, 'héy', '')",
+            json!("yéh"),
+        ),
+        ("std.uniq('aab')", json!(["a", "b"])),
+        ("[std.isEven(2.5), std.isOdd(-3.5)]", json!([true, true])),
+        (
+            r#"std.parseJson('{"a": 1, "a": [{"b": 1, "b": 2}]}')"#,
+            json!({"a": [{"b": 2}]}),
+        ),
+        (
+            "std.manifestYamlDoc({'1e3': [{inf: 'a\\n'}, [0.5]], '1-': {e1: []}}, \
+             quote_keys=false)",
+            json!("1-:\n  e1: []\n\"1e3\":\n- \"inf\": |\n    a\n-\n  - 0.5"),
+        ),
+        (
+            "std.manifestYamlStream([{'1e3': [1]}, 2], true, quote_keys=false)",
+            json!("---\n\"1e3\":\n  - 1\n---\n2\n...\n"),
+        ),
+    ];
+    for (code, expected) in cases {
+        let done = program(&format!("map('m', {{value: {code}}})")).run(&["render"]);
+        assert_eq!(
+            done.object("ConfigMap/m")["data"]["value"],
+            expected,
+            "{code}"
+        );
+    }
+    for code in [
+        "std.parseInt('+-5')",
+        "std.parseJson('{a: 1}')",
+        "'%.0f' % 'a'",
+    ] {
+        program(&format!("map('m', {{value: {code}}})"))
+            .run(&["render"])
+            .fails(&["renderer"]);
+    }
+}
+
+#[test]
+fn an_error_after_a_float_format_keeps_its_place() {
+    program("['%f' % 1, '%f' % 2,\n  unknown]\n\n\n")
+        .run(&["render"])
+        .fails(&["main.jsonnet:3:3"]);
+}

@@ -18,3 +18,4 @@ mod places;
 mod renames;
 mod renderers;
 mod sidecar;
+mod signals;

@@ -33,12 +33,10 @@ fn chart() -> Tree {
 
 fn with(tree: &Tree, name: &str, value: Value) -> Run {
     let form = if value.is_object() { "map" } else { "string" };
-    // With --plugin-use-manifest-generate-paths, the source's path says nothing of where the upload
-    // starts.
     generate(
         &tree.path(APP),
         json!([{"name": name, form: value}]),
-        &[("ARGOCD_APP_SOURCE_PATH", "ours/apps/shop")],
+        &[("ARGOCD_APP_SOURCE_PATH", "apps/shop")],
     )
 }
 
@@ -252,4 +250,148 @@ fn imports_and_linked_manifests_stay_in_the_repository() {
     tree.write(&format!("{APP}/main.jsonnet"), "[]");
     std::os::unix::fs::symlink(theirs, tree.path(&format!("{APP}/link.yaml"))).unwrap();
     refused(plain(&tree));
+}
+
+/// With --plugin-use-manifest-generate-paths, the upload may be only `teams/web` of the repository.
+fn in_partial_upload(tree: &Tree, name: &str, path: &str) -> Run {
+    let mut parameters = vec![json!({"name": name, "string": path})];
+    if name.starts_with("helm") {
+        parameters.push(json!({"name": "helm.ignoreMissingValueFiles", "string": "true"}));
+    }
+    let variables = [("ARGOCD_APP_SOURCE_PATH", "./teams/web/apps/shop/")];
+    generate(&tree.path(APP), parameters.into(), &variables)
+}
+
+#[test]
+fn paths_count_from_the_repositorys_root_in_a_partial_upload() {
+    let tree = chart();
+    for path in [
+        "/teams/web/shared.yaml",
+        "/teams/web/*.yaml",
+        "../../shared.yaml",
+    ] {
+        let done = in_partial_upload(&tree, "helm.valueFiles", path);
+        assert_eq!(values(&done), json!({"shared": true}), "{path}");
+    }
+    let missing = in_partial_upload(&tree, "helm.valueFiles", "/teams/web/gone.yaml");
+    assert_eq!(values(&missing), json!({}));
+    for path in [
+        "/shared.yaml",
+        "/teams/*/shared.yaml",
+        "/teams/web/../shared.yaml",
+    ] {
+        in_partial_upload(&tree, "helm.valueFiles", path)
+            .fails(&["outside `teams/web`", "manifest-generate-paths"]);
+    }
+
+    let tree = uploads(&[("main.jsonnet", "error importstr 'shared.yaml'")]);
+    in_partial_upload(&tree, "directory.jsonnet.libs", "teams/web").fails(&["shared: true"]);
+    refused(in_partial_upload(&tree, "directory.jsonnet.libs", "apps"));
+}
+
+#[test]
+fn a_source_path_through_a_link_is_no_partial_upload() {
+    let tree = chart();
+    tree.write("_cmp_server/ours/live/README", "");
+    std::os::unix::fs::symlink("../apps", tree.path("_cmp_server/ours/live/apps")).unwrap();
+    let parameters = json!([{"name": "helm.valueFiles", "string": "/shared.yaml"}]);
+    let variables = [("ARGOCD_APP_SOURCE_PATH", "live/apps/shop")];
+    let done = generate(&tree.path(APP), parameters, &variables);
+    assert_eq!(values(&done), json!({"shared": true}));
+}
+
+#[test]
+fn an_app_gets_only_the_build_options_that_are_in_force() {
+    let tree = uploads(&[
+        ("kustomization.yaml", "resources: [a.yaml]"),
+        ("a.yaml", &yaml("Job/a")),
+    ]);
+    let unrestricted = "--load-restrictor=LoadRestrictionsNone";
+    for (operators, apps, is_allowed) in [
+        ("--enable-helm=false", "--enable-helm", false),
+        ("--enable-helm --enable-helm=0", "--enable-helm", false),
+        ("--helm-command --enable-helm", "--enable-helm", false),
+        ("--enable-helm=true", "--enable-helm", true),
+        ("--load-restrictor LoadRestrictionsNone", unrestricted, true),
+        (
+            &format!("{unrestricted} --load-restrictor LoadRestrictionsRootOnly"),
+            unrestricted,
+            false,
+        ),
+    ] {
+        let parameters = json!([{"name": "kustomize.buildOptions", "string": apps}]);
+        let variables = [("ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS", operators)];
+        let done = generate(&tree.path(APP), parameters, &variables);
+        if is_allowed {
+            assert_eq!(names(&done), ["a"], "{operators}");
+        } else {
+            done.fails(&["an app can't turn on"]);
+        }
+    }
+}
+
+#[test]
+fn a_renderer_that_the_operator_turned_off_is_passed_over() {
+    let tree = chart();
+    tree.write(
+        &format!("{APP}/Kustomization"),
+        "{resources: [a.yaml], namePrefix: built-}",
+    );
+    tree.write(&format!("{APP}/a.yaml"), yaml("Job/plain"));
+    let jsonnet = "{apiVersion: 'v1', kind: 'Secret', metadata: {name: 'evaluated'}}";
+    tree.write(&format!("{APP}/b.jsonnet"), jsonnet);
+    let render = |parameters: Value, [kustomize, helm, jsonnet]: [&str; 3]| {
+        let variables = [
+            ("ARGOCD_DAG_KUSTOMIZE_ENABLE", kustomize),
+            ("ARGOCD_DAG_HELM_ENABLE", helm),
+            ("ARGOCD_DAG_JSONNET_ENABLE", jsonnet),
+        ];
+        generate(&tree.path(APP), parameters, &variables)
+    };
+    for (switches, expected) in [
+        (["", "false", "false"], &["built-plain"][..]),
+        (["false", "true", ""], &["probe"]),
+        (["false", "True", ""], &["plain", "evaluated"]),
+        (["false", "false", "false"], &["plain"]),
+    ] {
+        assert_eq!(
+            names(&render(Value::Null, switches)),
+            expected,
+            "{switches:?}"
+        );
+    }
+    let as_chart = json!([{"name": "helm.releaseName", "string": "shop"}]);
+    let done =
+        render(as_chart, ["", "false", "false"]).says(&["`helm.enable`", "`jsonnet.enable`"]);
+    assert_eq!(names(&done), ["plain"]);
+}
+
+#[test]
+fn an_exec_function_runs_if_it_keeps_its_mode() {
+    let function = "{apiVersion: example.com/v1, kind: Keep, metadata: {name: keep, \
+        annotations: {config.kubernetes.io/function: 'exec: {path: ./keep}'}}}";
+    let tree = uploads(&[
+        (
+            "kustomization.yaml",
+            "{resources: [a.yaml], transformers: [function.yaml]}",
+        ),
+        ("a.yaml", &yaml("Job/a")),
+        ("function.yaml", function),
+        ("keep", "#!/bin/sh\nexec cat\n"),
+    ]);
+    let variables = [(
+        "ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS",
+        "--enable-alpha-plugins --enable-exec",
+    )];
+    generate(&tree.path(APP), Value::Null, &variables).fails(&["preserveFileMode: true"]);
+    tool(&tree.path(APP), "install keep executable");
+    tool(&tree.path(APP), "mv executable keep");
+    // A prefix makes it run in a copy.
+    let prefix = json!([{"name": "kustomize.namePrefix", "string": "p-"}]);
+    assert_eq!(
+        names(&generate(&tree.path(APP), prefix, &variables)),
+        ["p-a"]
+    );
+    let plugin: Value = serde_yaml::from_str(&read("plugin.yaml")).unwrap();
+    assert_eq!(plugin["spec"]["preserveFileMode"], true);
 }

@@ -298,3 +298,39 @@ fn a_side_that_does_not_render_is_an_error() {
     let old = [object("Job/a"), object("Job/a")];
     assert!(changes(compare(&old, &old[..1], &["--strict", "-o", "json"])).is_empty());
 }
+
+#[test]
+fn a_new_application_is_all_new() {
+    let tree = repository(&[
+        (
+            "chart/Chart.yaml",
+            "{apiVersion: v2, name: shop, version: 1.0.0}",
+        ),
+        ("chart/templates/a.yaml", &stream(&[object("Job/a")])),
+    ]);
+    tree.write("shop/app.yaml", stream(&[object("Job/a")]));
+    tree.write("chart/new.yaml", "{}");
+    let plan = |source: Value| {
+        tree.write(
+            "app.yaml",
+            stream(&[object("Application/shop").with("spec.source", source)]),
+        );
+        tree.run(&[
+            "plan",
+            "--application",
+            "app.yaml",
+            "--against",
+            "HEAD",
+            "-o",
+            "json",
+        ])
+    };
+    let with_new_values = json!({"path": "chart", "helm": {"valueFiles": ["new.yaml"]}});
+    assert_eq!(changes(plan(json!({"path": "shop"}))), ["create Job/a 0"]);
+    assert_eq!(changes(plan(with_new_values.clone())), ["create Job/a 0"]);
+
+    // An app that was there, and was broken, is not new.
+    git(&tree, &["add", "app.yaml"]);
+    git(&tree, &["commit", "-m", "Add the app"]);
+    plan(with_new_values).fails(&["can't compare", "new.yaml"]);
+}

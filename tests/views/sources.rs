@@ -95,10 +95,7 @@ fn an_applications_path_is_taken_from_the_revision() {
     // One that git doesn't have serves both sides, but not with the new files.
     tree.write("fresh/job.yaml", job("fresh"));
     tree.write("shop.yaml", application("fresh"));
-    compare().fails(&[
-        "can't compare with `main`",
-        "can't find the Application's path",
-    ]);
+    assert_eq!(changes(compare()), ["create Job/fresh 0"]);
     tree.write("shop.yaml", application("base"));
     tree.write("base/job.yaml", job("second"));
     assert_eq!(

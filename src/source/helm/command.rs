@@ -1,7 +1,7 @@
 //! How Helm is started.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::source::scratch::Scratch;
 
@@ -10,6 +10,7 @@ use crate::source::scratch::Scratch;
 pub fn helm(directory: &Path, scratch: &Scratch) -> Command {
     let mut helm = Command::new("helm");
     helm.current_dir(directory)
+        .stdin(Stdio::null())
         .env("HELM_CACHE_HOME", scratch.path("cache"))
         .env_remove("HELM_REPOSITORY_CACHE")
         .env_remove("HELM_DEBUG");

@@ -21,19 +21,21 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
     let _span = tracing::info_span!("helm", path = %path.display()).entered();
     let chart = context.checkout.real(path);
     let root = context.repository_root(path);
-    let scratch = Scratch::new_in(&context.operator.temp_dir)?;
+    let scratch = Scratch::new(context)?;
     files.touch_tree(&chart)?;
     let dependencies = Dependencies::read(&chart, files)?;
     let mut flags = release::flags(context.settings)?;
-    flags.extend(values::flags(&chart, &root, context, &scratch, files)?);
+    flags.extend(values::flags(&chart, &root, context, files)?);
+    let inline_values = values::inline(&context.settings.helm);
+    let inline_values = inline_values.as_deref();
 
-    let mut result = template(&chart, &flags, &scratch, files);
+    let mut result = template(&chart, &flags, inline_values, &scratch, files);
     if let Err(error) = &result
         && dependencies::are_missing(error)
     {
         result = dependencies
             .build(&root, &context.settings.helm, &scratch, files)
-            .and_then(|copy| template(&copy, &flags, &scratch, files));
+            .and_then(|copy| template(&copy, &flags, inline_values, &scratch, files));
     }
     let manifests = result.map_err(|error| scratch.restore_paths(error))?;
     Ok(output::split_by_template(path, &manifests))
@@ -42,10 +44,20 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
 fn template(
     chart: &Path,
     flags: &[String],
+    inline_values: Option<&str>,
     scratch: &Scratch,
     files: &mut Files,
 ) -> Fallible<Vec<u8>> {
     let mut helm = command::helm(chart, scratch);
     helm.args(["template", "."]).args(flags);
-    program::run("helm template", &mut helm, files)
+    if let Some(values) = inline_values {
+        helm.stdin(scratch.nameless_file(values)?);
+    }
+    let mut result = program::run("helm template", &mut helm, files);
+    if let Err(error) = &mut result {
+        for note in &mut error.notes {
+            *note = note.replace("failed to parse -:", "failed to parse the inline values:");
+        }
+    }
+    result
 }

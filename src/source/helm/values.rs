@@ -8,9 +8,9 @@ use std::path::Path;
 use crate::finding::{Code, Fallible, Finding};
 use crate::settings::Setting;
 use crate::settings::operator::HELM_VALUES_FILE_SCHEMES;
+use crate::settings::source::Helm;
 use crate::source::context::Context;
 use crate::source::files::Files;
-use crate::source::scratch::Scratch;
 use crate::source::{glob, paths, yaml};
 
 /// `chart` and the repository's `root` are real paths.
@@ -18,7 +18,6 @@ pub fn flags(
     chart: &Path,
     root: &Path,
     context: Context,
-    scratch: &Scratch,
     files: &mut Files,
 ) -> Fallible<Vec<String>> {
     let settings = context.settings;
@@ -31,12 +30,8 @@ pub fn flags(
     let mut value_files = finder
         .value_files(files)
         .map_err(|error| error.at(settings.span(Setting::HelmValueFiles)))?;
-    let inline_values = match &helm.values_object {
-        Some(object) => Some(yaml::write(object)),
-        None => helm.values.clone(),
-    };
-    if let Some(values) = inline_values {
-        value_files.push(scratch.write("values.yaml", values)?.display().to_string());
+    if inline(helm).is_some() {
+        value_files.push("-".to_owned());
     }
 
     let mut flags = Vec::new();
@@ -56,6 +51,15 @@ pub fn flags(
         flags.push(flag);
     }
     Ok(flags)
+}
+
+/// Helm reads these on standard input. They may hold passwords, which a file would keep if the
+/// render is killed.
+pub fn inline(helm: &Helm) -> Option<String> {
+    match &helm.values_object {
+        Some(object) => Some(yaml::write(object)),
+        None => helm.values.clone(),
+    }
 }
 
 /// `{a,b}` is a list. In any other value a comma is text.
@@ -154,17 +158,16 @@ impl Finder<'_> {
     }
 
     /// The directory from which a path counts, and the rest of it.
-    fn split_base<'t>(&self, text: &'t str) -> (&Path, &'t str) {
+    fn split_base(&self, text: &str) -> Fallible<(&Path, String)> {
         if text.starts_with('/') {
-            (self.root, text.trim_start_matches('/'))
-        } else {
-            (self.chart, text)
+            return Ok((self.root, self.context.below_root(text)?));
         }
+        Ok((self.chart, text.to_owned()))
     }
 
     fn expand_glob(&self, pattern: &str, files: &mut Files) -> Fallible<Vec<String>> {
-        let (base, pattern) = self.split_base(pattern);
-        let found = glob::expand(base, pattern, files)?;
+        let (base, pattern) = self.split_base(pattern)?;
+        let found = glob::expand(base, &pattern, files)?;
         Ok(found
             .iter()
             .map(|path| path.display().to_string())
@@ -176,7 +179,7 @@ impl Finder<'_> {
         if self.is_allowed_url(text)? {
             return Ok(Some(text.to_owned()));
         }
-        let (base, rest) = self.split_base(text);
+        let (base, rest) = self.split_base(text)?;
         let mut path = paths::join(base, rest);
         // On the user's own machine, `--values /tmp/try.yaml` means what it seems to.
         if !self.context.checkout.is_confined()

@@ -10,6 +10,7 @@ use rsjsonnet_lang::program::{
 };
 use rsjsonnet_lang::span::{SpanContextId, SpanId};
 
+use super::format::{self, Insertions, Rewritten};
 use super::{errors, like_go, nesting};
 use crate::finding::{Fallible, Finding, Span, Text};
 use crate::limits::JSONNET_DEPTH;
@@ -18,6 +19,7 @@ use crate::source::paths;
 
 struct Source {
     text: Arc<Text>,
+    insertions: Insertions,
     /// `None` for code from a setting.
     directory: Option<PathBuf>,
 }
@@ -42,10 +44,7 @@ impl<'p, 'a, 'c> Importer<'p, 'a, 'c> {
         search_path: Vec<PathBuf>,
         files: &'a mut Files<'c>,
     ) -> Fallible<Self> {
-        program.register_native_func(
-            program.intern_str(like_go::NAME),
-            &[program.intern_str("str")],
-        );
+        like_go::register_native_functions(program);
         let code = like_go::OVERRIDES.as_bytes();
         let (context, _) = program.span_manager_mut().insert_source_context(code.len());
         let std_overrides = program
@@ -86,10 +85,16 @@ impl<'p, 'a, 'c> Importer<'p, 'a, 'c> {
         if nesting::depth(bytes) > JSONNET_DEPTH {
             return Err(errors::too_deep(&name).into());
         }
-        let code = [like_go::PRELUDE.as_bytes(), bytes].concat();
+        let Rewritten { code, insertions } = format::rewrite(bytes);
+        let code = [like_go::PRELUDE.as_bytes(), &code].concat();
         let (context, _) = program.span_manager_mut().insert_source_context(code.len());
         let text = Text::new(&name, String::from_utf8_lossy(bytes).into_owned());
-        self.sources.insert(context, Source { text, directory });
+        let source = Source {
+            text,
+            insertions,
+            directory,
+        };
+        self.sources.insert(context, source);
         match program.load_source(context, &code, true, &name) {
             Ok(thunk) => Ok(thunk),
             Err(error) => {
@@ -117,7 +122,10 @@ impl<'p, 'a, 'c> Importer<'p, 'a, 'c> {
         let (context, start, _) = program.span_manager().get_span(span);
         let source = self.sources.get(&context)?;
         let offset = start.saturating_sub(like_go::PRELUDE.len());
-        Some(Span::point(&source.text, offset))
+        Some(Span::point(
+            &source.text,
+            source.insertions.original_offset(offset),
+        ))
     }
 
     /// The absolute path of the file that the import at `from` means.
@@ -196,18 +204,12 @@ impl<'p> Callbacks<'p> for Importer<'p, '_, '_> {
         tracing::info!("std.trace: {message}");
     }
 
-    /// There is one native function, which is `std.parseYaml`.
     fn native_call(
         &mut self,
-        _: &mut Program<'p>,
-        _: InternedStr<'p>,
+        program: &mut Program<'p>,
+        name: InternedStr<'p>,
         arguments: &[Value<'p>],
     ) -> Result<Value<'p>, NativeError> {
-        let text = arguments
-            .first()
-            .and_then(Value::to_string)
-            .ok_or(NativeError)?;
-        let json = like_go::parse_yaml(&text).ok_or(NativeError)?;
-        Ok(Value::string(&json.to_string()))
+        like_go::call(program, name.value(), arguments).ok_or(NativeError)
     }
 }

@@ -1,8 +1,10 @@
 //! Jsonnet files, evaluated in this process.
 
 mod errors;
+mod format;
 mod importer;
 mod like_go;
+mod manifest_yaml;
 mod nesting;
 
 use std::collections::BTreeMap;
@@ -35,6 +37,15 @@ enum ThreadError {
     Spawn(#[from] io::Error),
     #[error("the evaluator gave up")]
     Panicked,
+}
+
+/// As in Argo CD, a file is left out if the operator has turned Jsonnet off.
+pub fn is_enabled_for(file: &Path, context: Context) -> bool {
+    if !context.operator.jsonnet_enabled {
+        let name = paths::name(file);
+        tracing::warn!("{name} is left out: the operator's `jsonnet.enable` is off");
+    }
+    context.operator.jsonnet_enabled
 }
 
 /// One input for each file. They share their imports, which are evaluated once.
@@ -76,7 +87,7 @@ fn evaluate_all(
     files: &mut Files,
 ) -> Fallible<Vec<Input>> {
     let settings = &context.settings.directory.jsonnet;
-    let search_path = search_path(app, context);
+    let search_path = search_path(app, context)?;
     for directory in &search_path {
         files.touch(directory)?;
     }
@@ -97,14 +108,14 @@ fn evaluate_all(
 }
 
 /// Where imports are sought, best first: the last library wins, and the app's directory is last.
-fn search_path(app: &Path, context: Context) -> Vec<PathBuf> {
+fn search_path(app: &Path, context: Context) -> Fallible<Vec<PathBuf>> {
     let root = context.repository_root(app);
     let mut directories = Vec::new();
     for library in context.settings.directory.jsonnet.libs.iter().rev() {
-        directories.push(paths::join(&root, library.trim_start_matches('/')));
+        directories.push(paths::join(&root, context.below_root(library)?));
     }
     directories.push(context.checkout.real(app));
-    directories
+    Ok(directories)
 }
 
 /// A file gives one object or a list of them, or is a function that does.

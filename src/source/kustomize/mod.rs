@@ -36,7 +36,7 @@ pub fn render(
     // Edits write to the kustomization, and inflation downloads charts into its directory.
     let needs_copy = !edits.is_empty() || options::inflates_charts(&options);
     let output = if needs_copy {
-        let scratch = Scratch::new_in(&context.operator.temp_dir)?;
+        let scratch = Scratch::new(context)?;
         scratch.copy(&directories, &context.repository_root(&app), Links::Keep)?;
         edits
             .apply(&app, &scratch, files)

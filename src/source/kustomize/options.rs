@@ -5,6 +5,24 @@ use crate::settings::Setting;
 use crate::source::cluster;
 use crate::source::context::Context;
 
+/// How Go spells a switch that is on.
+const TRUE: [&str; 6] = ["1", "t", "T", "true", "True", "TRUE"];
+
+/// The flags of `kustomize build` whose value may be the next word.
+const FLAGS_WITH_VALUES: [&str; 11] = [
+    "--env",
+    "--helm-api-versions",
+    "--helm-command",
+    "--helm-kube-version",
+    "--load-restrictor",
+    "--mount",
+    "--network-name",
+    "--output",
+    "--reorder",
+    "-e",
+    "-o",
+];
+
 /// The operator's, and then the app's.
 ///
 /// In the sidecar an app gets no more than the operator allows: even `--enable-helm` lets it run
@@ -21,10 +39,8 @@ pub fn build_options(context: Context) -> Fallible<Vec<String>> {
     }
 
     let mut options = context.operator.kustomize_build_options.clone();
-    // Joined by `=`, so that the operator's `--flag value` holds an app's `--flag=value`.
-    let allowed = options.join("=");
     for option in &kustomize.build_options {
-        if allowed.contains(option) {
+        if is_in_force(option, &options) {
             continue;
         }
         if context.checkout.is_confined() {
@@ -51,7 +67,30 @@ pub fn build_options(context: Context) -> Fallible<Vec<String>> {
 }
 
 pub fn inflates_charts(options: &[String]) -> bool {
-    options
-        .iter()
-        .any(|option| option.starts_with("--enable-helm"))
+    is_in_force("--enable-helm", options)
+}
+
+/// Whether Kustomize, given these words, would act as it does with that one option.
+fn is_in_force(option: &str, words: &[String]) -> bool {
+    match option.split_once('=') {
+        Some((flag, value)) => last_value(flag, words) == Some(value),
+        None => last_value(option, words).is_some_and(|value| TRUE.contains(&value)),
+    }
+}
+
+/// A flag that is given twice has its last value. A switch without one is `true`.
+fn last_value<'a>(wanted: &str, words: &'a [String]) -> Option<&'a str> {
+    let mut last = None;
+    let mut words = words.iter().map(String::as_str);
+    while let Some(word) = words.next() {
+        let (flag, value) = match word.split_once('=') {
+            Some((flag, value)) => (flag, Some(value)),
+            None if FLAGS_WITH_VALUES.contains(&word) => (word, words.next()),
+            None => (word, Some("true")),
+        };
+        if flag == wanted {
+            last = value;
+        }
+    }
+    last
 }
