@@ -14,6 +14,8 @@ mod install;
 mod jsonnet;
 mod kustomize;
 mod pipelines;
+mod places;
 mod renames;
 mod renderers;
 mod sidecar;
+mod signals;
