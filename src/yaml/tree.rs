@@ -271,6 +271,13 @@ impl<'a> Value<'a> {
         entries
     }
 
+    /// The first entry whose key is written before in the same mapping.
+    pub fn repeated_entry(self) -> Option<Entry<'a>> {
+        let mut seen = HashSet::new();
+        self.written_entries()
+            .find(|entry| !entry.is_merge() && !seen.insert(entry.name()))
+    }
+
     pub fn entry(self, key: &str) -> Option<Entry<'a>> {
         let mut found = None;
         self.visit_entries(&mut |entry| {
