@@ -49,6 +49,11 @@ impl KindRef {
         &self.kind
     }
 
+    /// `None` stands for any group.
+    pub fn group(&self) -> Option<&str> {
+        self.group.as_deref()
+    }
+
     pub fn matches(&self, group: &str, kind: &str) -> bool {
         self.kind == kind && self.group.as_ref().is_none_or(|own| own == group)
     }

@@ -42,6 +42,15 @@ impl Kinds {
         kinds
     }
 
+    /// Takes in the kind of something that an object makes, of which the app may have no object.
+    pub fn add_product(&mut self, kind: &KindRef) {
+        if let Some(group) = kind.group()
+            && self.find(group, kind.kind()).is_none()
+        {
+            self.add(Kind::guessed(group, kind.kind()));
+        }
+    }
+
     fn add(&mut self, kind: Kind) {
         let id = self.kinds.next_idx();
         let groups = self.by_name.entry(kind.kind.clone()).or_default();

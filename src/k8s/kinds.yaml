@@ -85,6 +85,9 @@ built-in:
 
 # Custom resources that people name although their CRD is in another app.
 common:
+  apiextensions.crossplane.io:
+    - {kind: CompositeResourceDefinition, short: [xrd, xrds], cluster: true}
+    - {kind: Composition, cluster: true}
   argoproj.io:
     - {kind: AppProject, short: [appproj]}
     - {kind: Application, short: [app, apps]}
@@ -110,6 +113,10 @@ common:
     - {kind: Gateway, short: [gtw]}
     - {kind: GatewayClass, short: [gc], cluster: true}
     - {kind: HTTPRoute}
+  karpenter.k8s.aws:
+    - {kind: EC2NodeClass, cluster: true}
+  karpenter.sh:
+    - {kind: NodePool, cluster: true}
   keda.sh:
     - {kind: ScaledObject, short: [so]}
   operators.coreos.com:
@@ -119,9 +126,15 @@ common:
     - {kind: Subscription, short: [sub, subs]}
   pkg.crossplane.io:
     - {kind: Configuration, cluster: true}
+    - {kind: DeploymentRuntimeConfig, cluster: true}
     - {kind: Function, cluster: true}
     - {kind: Provider, cluster: true}
   route.openshift.io:
     - {kind: Route}
+  snapshot.storage.k8s.io:
+    - {kind: VolumeSnapshotClass, cluster: true}
+    - {kind: VolumeSnapshotContent, cluster: true}
   templates.gatekeeper.sh:
     - {kind: ConstraintTemplate, cluster: true}
+  trust.cert-manager.io:
+    - {kind: Bundle, cluster: true}

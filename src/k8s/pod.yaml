@@ -28,3 +28,9 @@
   fields: [priorityClassName]
 - kind: RuntimeClass
   fields: [runtimeClassName]
+- kind: ResourceClaim
+  fields: [resourceClaims.resourceClaimName]
+- kind: ResourceClaimTemplate
+  fields: [resourceClaims.resourceClaimTemplateName]
+- kind: secrets-store.csi.x-k8s.io/SecretProviderClass
+  fields: [volumes.csi.volumeAttributes.secretProviderClass]

@@ -43,7 +43,8 @@ impl Index {
         let mut by_kind: HashMap<KindId, Vec<ItemId>> = HashMap::new();
         for (id, resource) in resources.iter_enumerated() {
             by_kind.entry(resource.kind_id).or_default().push(id);
-            add_entries(&mut entries, id, resource, kinds);
+            add_entries(&mut entries, id, resource);
+            add_products(&mut entries, id, resource, kinds);
         }
         entries.sort_unstable();
         entries.dedup();
@@ -86,7 +87,7 @@ impl Index {
     }
 }
 
-fn add_entries(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource, kinds: &Kinds) {
+fn add_entries(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource) {
     let mut add = |name: &str, naming, kind| {
         let (name, namespace) = (name.to_owned(), resource.namespace.clone());
         entries.push(Entry {
@@ -107,11 +108,33 @@ fn add_entries(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource, kinds:
     for name in &resource.declared.ids {
         add(name, Naming::Id, resource.kind_id);
     }
+}
+
+/// A product whose row gives no namespace is in that of its producer. If that has none, as with a
+/// ClusterExternalSecret, the product answers in every namespace.
+fn add_products(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource, kinds: &Kinds) {
     for provision in &resource.profile.provides {
-        if let Provision::Product { kind, name, .. } = provision {
-            for kind in kinds.matching(kind) {
-                add(name, Naming::Product, kind);
-            }
+        let Provision::Product {
+            kind,
+            namespace,
+            name,
+        } = provision
+        else {
+            continue;
+        };
+        for kind in kinds.matching(kind) {
+            let namespace = if kinds[kind].is_cluster_scoped(namespace.as_deref()) {
+                None
+            } else {
+                namespace.clone().or_else(|| resource.namespace.clone())
+            };
+            entries.push(Entry {
+                name: name.clone(),
+                namespace,
+                naming: Naming::Product,
+                id,
+                kind,
+            });
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::graph::{ByItem, ItemId};
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::kinds::{KindId, Kinds};
 use crate::k8s::well_known::CRD;
+use crate::rules::Provision;
 use crate::source::Renames;
 
 pub struct Catalog {
@@ -21,10 +22,15 @@ pub struct Catalog {
 impl Catalog {
     pub(in crate::app) fn new(
         resources: ByItem<Resource>,
-        kinds: Kinds,
+        mut kinds: Kinds,
         renames: Renames,
         destination: String,
     ) -> Self {
+        for provision in resources.iter().flat_map(|one| &one.profile.provides) {
+            if let Provision::Product { kind, .. } = provision {
+                kinds.add_product(kind);
+            }
+        }
         let index = Index::new(&resources, &kinds);
         Self {
             resources,
@@ -75,6 +81,10 @@ impl Catalog {
 
     pub fn find_anywhere(&self, kind: &KindRef, name: &str) -> Option<ItemId> {
         self.first_fit(self.index.anywhere(name), Naming::Own, kind, name)
+    }
+
+    pub fn producer_anywhere(&self, kind: &KindRef, name: &str) -> Option<ItemId> {
+        self.first_fit(self.index.anywhere(name), Naming::Product, kind, name)
     }
 
     /// The CRD of a kind, if it is in this app.
