@@ -27,6 +27,26 @@ impl Rule {
         })
     }
 
+    /// The same rule, which gives way without a warning.
+    pub fn as_guess(&self, because: String) -> Arc<Self> {
+        Arc::new(Self {
+            because,
+            name: self.name.clone(),
+            silent: true,
+            ..*self
+        })
+    }
+
+    /// The same rule, which means only "not before".
+    pub fn without_wait(&self) -> Arc<Self> {
+        Arc::new(Self {
+            because: self.because.clone(),
+            name: self.name.clone(),
+            strict: false,
+            ..*self
+        })
+    }
+
     pub fn is(&self, rule: BuiltIn) -> bool {
         self.built_in == Some(rule)
     }

@@ -1,10 +1,12 @@
 //! Goes through the needs of each object.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::backends::Backends;
 use super::controllers::Controllers;
-use super::matches::{Matches, Providers, Unmet};
+use super::matches::{Matches, Providers, SetId, Unmet};
+use super::mutual::{self, Pair};
 use super::rights::Rights;
 use super::{services, webhooks};
 use crate::app::edges::Dependency;
@@ -24,6 +26,8 @@ pub fn run(app: &App, rules: &RuleSet, dependencies: &[Dependency]) -> Matches {
         backends: Backends::new(&app.catalog),
         controllers: Controllers::new(&app.catalog, &rights),
         rights,
+        pairs: Vec::new(),
+        sets_of_every: HashMap::new(),
     };
     for (id, resource) in app.catalog.iter() {
         for (position, need) in resource.profile.needs.iter().enumerate() {
@@ -41,8 +45,10 @@ pub fn run(app: &App, rules: &RuleSet, dependencies: &[Dependency]) -> Matches {
     let Matcher {
         mut matches,
         mut backends,
+        pairs,
         ..
     } = matcher;
+    mutual::add(&app.catalog, rules, &pairs, &mut matches);
     webhooks::add(&app.catalog, rules, &mut backends, &mut matches);
     services::add(&app.catalog, dependencies, &mut backends, &mut matches);
     matches
@@ -55,6 +61,9 @@ struct Matcher<'a> {
     backends: Backends<'a>,
     controllers: Controllers<'a>,
     rights: Rights<'a>,
+    pairs: Vec<Pair<'a>>,
+    /// By kind and namespace, so that edges grow with objects and not with pairs.
+    sets_of_every: HashMap<(&'a KindRef, &'a str), Option<SetId>>,
 }
 
 impl<'a> Matcher<'a> {
@@ -64,13 +73,17 @@ impl<'a> Matcher<'a> {
         let providers = match &need.target {
             Target::Object(object) => self.find(object).map(Providers::One),
             Target::ObjectOrProducer(object, producer_rule) => {
-                let producer =
-                    catalog.producer(&object.kind, object.scope.namespace(), &object.name);
+                let producer = self.find_producer(object);
                 if let Some(producer) = producer {
                     self.add_one(id, producer, producer_rule, need);
                 }
                 match self.find(object) {
                     Some(found) => Some(Providers::One(found)),
+                    // A product comes some time after its producer, which may be long done.
+                    None if producer.is_some() && need.if_unmet == IfUnmet::GoLast => {
+                        self.matches.late.push(id);
+                        return true;
+                    }
                     None => return producer.is_some(),
                 }
             }
@@ -80,10 +93,9 @@ impl<'a> Matcher<'a> {
                     .and_then(|service| self.backends.of(service, &mut self.matches))
                     .map(Providers::Set)
             }
-            Target::Every { kind, namespace } => self
-                .matches
-                .add_set(self.every(kind, namespace))
-                .map(Providers::Set),
+            Target::Every { kind, namespace } => {
+                self.set_of_every(kind, namespace).map(Providers::Set)
+            }
             Target::Definition => catalog.crd(catalog[id].kind_id).map(Providers::One),
             Target::Rights(account) => self
                 .rights
@@ -110,14 +122,15 @@ impl<'a> Matcher<'a> {
         true
     }
 
-    fn add_one(&mut self, id: ItemId, provider: ItemId, rule: &Arc<Rule>, need: &Need) {
+    fn add_one(&mut self, id: ItemId, provider: ItemId, rule: &Arc<Rule>, need: &'a Need) {
         self.matches
             .add(id, Providers::One(provider), rule, need.if_broken);
         if need.is_mutual {
-            let because = format!("it and {} need each other", self.app[id].label);
-            let rule = self.rules[BuiltIn::Row].with_reason(because);
-            self.matches
-                .add(provider, Providers::One(id), &rule, IfBroken::Harmless);
+            self.pairs.push(Pair {
+                needer: id,
+                provider,
+                need,
+            });
         }
     }
 
@@ -142,6 +155,24 @@ impl<'a> Matcher<'a> {
             found = catalog.find_anywhere(kind, name);
         }
         found
+    }
+
+    fn find_producer(&self, object: &ObjectName) -> Option<ItemId> {
+        let (catalog, kind, name) = (&self.app.catalog, &object.kind, &object.name);
+        let near = catalog.producer(kind, object.scope.namespace(), name);
+        match object.scope {
+            Scope::Anywhere(_) => near.or_else(|| catalog.producer_anywhere(kind, name)),
+            Scope::Within(_) => near,
+        }
+    }
+
+    fn set_of_every(&mut self, kind: &'a KindRef, namespace: &'a str) -> Option<SetId> {
+        if let Some(&set) = self.sets_of_every.get(&(kind, namespace)) {
+            return set;
+        }
+        let set = self.matches.add_set(self.every(kind, namespace));
+        self.sets_of_every.insert((kind, namespace), set);
+        set
     }
 
     fn every(&self, kind: &KindRef, namespace: &str) -> Vec<ItemId> {

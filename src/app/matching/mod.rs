@@ -4,6 +4,7 @@ mod backends;
 mod controllers;
 mod matcher;
 mod matches;
+mod mutual;
 mod rights;
 mod services;
 mod webhooks;
