@@ -22,6 +22,12 @@ pub const DECLARATION_BYTES: usize = 256 << 10;
 pub const DECLARED_ITEMS: usize = 1_000_000;
 /// Objects that references, globs and selectors may be compared with, over the whole run.
 pub const COMPARISONS: usize = 10_000_000;
+/// Kinds that the rows of one `rules` name, under `of`, `needs` and `provides`.
+pub const ROW_ENTRIES: usize = 5_000;
+/// Times that an item of `needs` or `provides` is held against an object, over the whole run.
+pub const ROW_LOOKUPS: usize = 10_000_000;
+/// Items of lists that rows go through, and names that they find, over the whole run.
+pub const ROW_VALUES: usize = 2_000_000;
 /// Edges in the graph.
 pub const EDGES: usize = 5_000_000;
 /// Findings printed as text; the rest are counted.

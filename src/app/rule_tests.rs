@@ -131,9 +131,20 @@ fn each_example_follows_what_it_names_and_nothing_else() {
 
         let mut products = BTreeSet::new();
         for provision in &app[id].profile.provides {
-            if let Provision::Product { kind, name, .. } = provision {
-                assert_eq!(app.catalog.producer(kind, app[id].scope(), name), Some(id));
-                products.insert(format!("{}/{name}", kind.kind()));
+            if let Provision::Product {
+                kind,
+                namespace,
+                name,
+            } = provision
+            {
+                let scope = namespace.as_deref().unwrap_or(app[id].scope());
+                assert_eq!(app.catalog.producer(kind, scope, name), Some(id));
+                let prefix = namespace.as_ref().map(|namespace| format!("{namespace}/"));
+                products.insert(format!(
+                    "{}/{}{name}",
+                    kind.kind(),
+                    prefix.unwrap_or_default()
+                ));
             }
         }
         assert_eq!(

@@ -2,15 +2,22 @@
 //!
 //! Nothing here knows the rest of the app. `app::matching` finds the provider of each need.
 
+mod budget;
 mod built_in;
 mod need;
 mod object;
+mod path;
 mod provision;
 mod row;
+mod row_kind;
+mod row_parser;
 mod rule;
 mod rule_set;
+mod selection;
+mod tables;
 mod template;
 
+pub use budget::RowBudget;
 pub use need::{IfBroken, IfUnmet, Need, ObjectName, Scope, Target};
 pub use object::{ObjectFacts, Profile};
 pub use provision::{Provision, StatusRights};

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::budget::RowBudget;
 use super::built_in::{self, BuiltInRules};
 use super::object::{ObjectFacts, Profile};
 use super::row::Row;
+use super::row_parser::{self, Author};
 use super::rule::{BuiltIn, Rule};
+use super::tables::Tables;
 use crate::finding::Finding;
 use crate::k8s::kind::Kind;
 use crate::settings::RuleList;
 
-#[derive(Clone)]
 pub struct RuleSet {
+    rules: Vec<Arc<Rule>>,
     built_in: BuiltInRules,
-    rows: Vec<(Arc<Rule>, Row)>,
+    tables: Tables,
+    user_rows: Vec<Row>,
 }
 
 /// An entry of `rules.yaml`.
@@ -36,13 +40,18 @@ fn table() -> Vec<Entry> {
 
 impl RuleSet {
     /// The rules that ship with the tool, and the rows that users wrote.
-    pub fn new(_lists: &[RuleList], _findings: &mut Vec<Finding>) -> Self {
-        Self::standard()
+    pub fn new(lists: &[RuleList], findings: &mut Vec<Finding>) -> Self {
+        let mut set = Self::standard();
+        for list in lists.iter().filter_map(RuleList::value) {
+            let rows = row_parser::parse(list, Author::User, &set.rules, findings);
+            set.user_rows.extend(rows);
+        }
+        set
     }
 
     /// The rules that ship with the tool.
     pub fn standard() -> Self {
-        let (mut rules, mut rows) = (Vec::new(), Vec::new());
+        let mut rules = Vec::new();
         for (rank, entry) in table().into_iter().enumerate() {
             let rule = Arc::new(Rule {
                 built_in: entry.name.parse().ok(),
@@ -55,30 +64,22 @@ impl RuleSet {
 
             rules.push(rule);
         }
-        let table: Vec<Row> = serde_yaml::from_str(include_str!("rows.yaml"))
-            .expect("rows.yaml is part of the program");
-        for row in table {
-            let rule = rules
-                .iter()
-                .find(|rule| rule.name == row.rule)
-                .expect("each row names a rule");
-            rows.push((Arc::clone(rule), row));
-        }
         Self {
             built_in: BuiltInRules::among(&rules),
-            rows,
+            rules,
+            tables: Tables::default(),
+            user_rows: Vec::new(),
         }
     }
 
-    pub fn for_kind(&self, kind: &Kind) -> KindRules<'_> {
-        let rows = self
-            .rows
-            .iter()
-            .filter(|(_, row)| row.is_for(kind))
-            .collect();
+    pub fn for_kind<'a>(&'a self, kind: &Kind, budget: &'a RowBudget) -> KindRules<'a> {
+        let mut rows = self.tables.near(kind, &self.rules);
+        rows.extend(&self.user_rows);
+        rows.retain(|row| row.is_for(kind));
         KindRules {
             built_in: &self.built_in,
             rows,
+            budget,
         }
     }
 }
@@ -89,16 +90,19 @@ impl RuleSet {
         table().into_iter().map(|entry| entry.name).collect()
     }
 
-    /// The rows that find nothing in any of these objects.
-    pub fn idle_rows(&self, objects: &[ObjectFacts]) -> Vec<&Row> {
+    /// The places of the built-in entries that find nothing in any of these objects.
+    pub fn idle_rows(&self, objects: &[ObjectFacts]) -> Vec<String> {
+        let budget = RowBudget::default();
         let mut idle = Vec::new();
-        for (rule, row) in &self.rows {
-            let mut profile = Profile::default();
-            for &facts in objects.iter().filter(|facts| row.is_for(facts.kind)) {
-                row.read(rule, facts, &mut profile);
-            }
-            if profile.needs.is_empty() && profile.provides.is_empty() {
-                idle.push(row);
+        for row in self.tables.all(&self.rules) {
+            for entry in &row.entries {
+                let mut profile = Profile::default();
+                for &facts in objects.iter().filter(|facts| row.is_for(facts.kind)) {
+                    entry.read(facts, &budget, &mut profile);
+                }
+                if profile.needs.is_empty() && profile.provides.is_empty() {
+                    idle.push(format!("{} {}", entry.span, entry.span.quote()));
+                }
             }
         }
         idle
@@ -116,7 +120,8 @@ impl std::ops::Index<BuiltIn> for RuleSet {
 /// The part of a [`RuleSet`] that applies to one kind.
 pub struct KindRules<'a> {
     built_in: &'a BuiltInRules,
-    rows: Vec<&'a (Arc<Rule>, Row)>,
+    rows: Vec<&'a Row>,
+    budget: &'a RowBudget,
 }
 
 impl KindRules<'_> {
@@ -126,8 +131,8 @@ impl KindRules<'_> {
             is_suspended: facts.is_suspended(),
             ..Profile::default()
         };
-        for (rule, row) in &self.rows {
-            row.read(rule, facts, &mut profile);
+        for entry in self.rows.iter().flat_map(|row| &row.entries) {
+            entry.read(facts, self.budget, &mut profile);
         }
         built_in::read(self.built_in, facts, &mut profile);
         profile.needs.shrink_to_fit();
@@ -138,6 +143,18 @@ impl KindRules<'_> {
 
 #[cfg(test)]
 mod tests {
+    use super::{Kind, RowBudget, RuleSet};
+
+    #[test]
+    fn only_the_tables_of_the_apps_groups_are_parsed() {
+        let (rules, budget) = (RuleSet::standard(), RowBudget::default());
+        rules.for_kind(&Kind::guessed("apps", "Deployment"), &budget);
+        rules.for_kind(&Kind::guessed("example.com", "Vault"), &budget);
+        assert_eq!(rules.tables.parsed(), ["kubernetes.yaml"]);
+        rules.for_kind(&Kind::guessed("s3.aws.upbound.io", "Bucket"), &budget);
+        assert_eq!(rules.tables.parsed(), ["kubernetes.yaml", "clusters.yaml"]);
+    }
+
     #[test]
     fn the_manual_lists_the_rules_in_their_order() {
         let page = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");

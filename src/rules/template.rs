@@ -1,13 +1,16 @@
 //! Text with an object's fields in it, such as `{metadata.name}-credentials`.
 //!
-//! A list on a field's path stands for each of its items. `{a|b}` is the first of them that is set.
+//! `{a|b}` is the first of those fields that is set.
 
-use serde::Deserialize;
+use super::path::{Path, PathError};
+use super::selection::Selection;
 
-use crate::yaml::Value;
+/// Neither a template nor a name is longer. Most kinds allow a name 253 bytes.
+const MAX_BYTES: usize = 512;
+/// Fields in one template.
+const MAX_FIELDS: usize = 8;
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug)]
 pub struct Template {
     parts: Vec<Part>,
 }
@@ -19,123 +22,98 @@ enum Part {
     Field(Vec<Path>),
 }
 
-type Path = Vec<String>;
-
+/// Each says what to write.
 #[derive(Debug, thiserror::Error)]
 pub enum TemplateError {
-    #[error("`{0}` has a `{{` with no `}}`")]
-    Unclosed(String),
-    #[error("`{{{0}}}` is no path; write keys between dots, as in `{{spec.target.name}}`")]
-    Path(String),
-}
-
-impl TryFrom<String> for Template {
-    type Error = TemplateError;
-
-    fn try_from(text: String) -> Result<Self, TemplateError> {
-        let mut parts = Vec::new();
-        let mut rest = text.as_str();
-        while let Some((before, after)) = rest.split_once('{') {
-            let Some((field, after)) = after.split_once('}') else {
-                return Err(TemplateError::Unclosed(text));
-            };
-            parts.push(Part::Text(before.to_owned()));
-            parts.push(Part::Field(
-                field.split('|').map(parse_path).collect::<Result<_, _>>()?,
-            ));
-            rest = after;
-        }
-        parts.push(Part::Text(rest.to_owned()));
-        Ok(Self { parts })
-    }
-}
-
-fn parse_path(text: &str) -> Result<Path, TemplateError> {
-    let path: Path = text.trim().split('.').map(str::to_owned).collect();
-    if path.iter().any(String::is_empty) {
-        return Err(TemplateError::Path(text.to_owned()));
-    }
-    Ok(path)
+    #[error("close each `{{` with a `}}`")]
+    Unclosed,
+    #[error("a field goes in single braces, as in \"{{spec.target.name}}\"")]
+    Braces,
+    #[error("no name has `{0}` in it; write fixed text and fields, as in \"{{spec.name}}-tls\"")]
+    Character(char),
+    #[error("a field goes in braces: write \"{{{0}}}\"")]
+    BareField(String),
+    #[error("write at most {MAX_FIELDS} fields and {MAX_BYTES} bytes")]
+    TooLong,
+    #[error(transparent)]
+    Path(#[from] PathError),
 }
 
 impl Template {
-    /// Whether it is `*` alone.
-    pub fn is_wildcard(&self) -> bool {
-        matches!(&self.parts[..], [Part::Text(text)] if text == "*")
+    pub fn parse(text: &str) -> Result<Self, TemplateError> {
+        if text.len() > MAX_BYTES {
+            return Err(TemplateError::TooLong);
+        }
+        let starts_as_path = [".", "spec.", "metadata."].map(|start| text.starts_with(start));
+        if starts_as_path.contains(&true) && !text.contains('{') {
+            return Err(TemplateError::BareField(text.to_owned()));
+        }
+        let mut parts = Vec::new();
+        let mut rest = text;
+        while let Some((before, after)) = rest.split_once('{') {
+            let (field, after) = after.split_once('}').ok_or(TemplateError::Unclosed)?;
+            if field.contains('{') {
+                return Err(TemplateError::Braces);
+            }
+            let paths: Result<_, _> = field.split('|').map(Path::parse).collect();
+            parts.push(fixed_text(before)?);
+            parts.push(Part::Field(paths?));
+            rest = after;
+        }
+        parts.push(fixed_text(rest)?);
+        let template = Self { parts };
+        if template.paths().count() > MAX_FIELDS {
+            return Err(TemplateError::TooLong);
+        }
+        Ok(template)
     }
 
-    /// One cursor for each item of the lists on the path of the first field.
-    pub fn cursors<'a>(&'a self, root: Value<'a>) -> Vec<Cursor<'a>> {
-        let first_path = self.parts.iter().find_map(|part| match part {
-            Part::Field(paths) => paths.first(),
-            Part::Text(_) => None,
-        });
-        let path = first_path.map_or(&[][..], Vec::as_slice);
-        let mut cursors = Vec::new();
-        descend(path, &mut vec![root], &mut cursors);
-        cursors
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.parts.iter().flat_map(|part| match part {
+            Part::Text(_) => &[][..],
+            Part::Field(paths) => paths,
+        })
     }
 
-    /// `None` if a field is not set.
-    pub fn fill(&self, cursor: &Cursor) -> Option<String> {
+    /// `None` if a field is not set. `namespace` is the object's, which it need not spell out.
+    pub fn fill(&self, selection: &Selection, namespace: &str) -> Option<String> {
+        let value_of = |path: &Path| {
+            if path.keys() == ["metadata", "namespace"] && !namespace.is_empty() {
+                return Some(namespace);
+            }
+            selection.text(path)
+        };
         let mut text = String::new();
         for part in &self.parts {
-            match part {
-                Part::Text(fixed) => text.push_str(fixed),
-                Part::Field(paths) => {
-                    text.push_str(paths.iter().find_map(|path| cursor.text(path))?)
-                }
+            let more = match part {
+                Part::Text(fixed) => fixed,
+                Part::Field(paths) => paths.iter().find_map(value_of)?,
+            };
+            if text.len() + more.len() > MAX_BYTES {
+                return None;
             }
+            text.push_str(more);
         }
         Some(text)
     }
-}
 
-/// A place in an object. Fields that are read through one cursor come from the same item of a list,
-/// so that `{refs.name}` and `{refs.namespace}` belong together.
-pub struct Cursor<'a> {
-    path: &'a [String],
-    /// The root, and then the value of each key of the path, as far as they exist.
-    values: Vec<Value<'a>>,
-}
-
-fn descend<'a>(path: &'a [String], values: &mut Vec<Value<'a>>, cursors: &mut Vec<Cursor<'a>>) {
-    let depth = values.len() - 1;
-    let next = path.get(depth).and_then(|key| values[depth].get(key));
-    let mut children = match next {
-        Some(list) if list.is_list() => list.items().collect(),
-        other => Vec::from_iter(other),
-    };
-    if children.is_empty() {
-        cursors.push(Cursor {
-            path,
-            values: values.clone(),
-        });
-    }
-    for child in children.drain(..) {
-        values.push(child);
-        descend(path, values, cursors);
-        values.pop();
-    }
-}
-
-impl<'a> Cursor<'a> {
-    fn text(&self, path: &[String]) -> Option<&'a str> {
-        let shared = self
-            .path
-            .iter()
-            .zip(path)
-            .take_while(|(own, other)| own == other)
-            .count();
-        let depth = shared.min(self.values.len() - 1);
-        let mut value = self.values[depth];
-        for key in &path[depth..] {
-            value = value.get(key)?;
-            if value.is_list() {
-                value = value.items().next()?;
+    /// Its fields for a message, such as "`a` or `b`". Empty if it has none.
+    pub fn describe_fields(&self) -> String {
+        let mut fields = Vec::new();
+        for part in &self.parts {
+            if let Part::Field(paths) = part {
+                let choices: Vec<_> = paths.iter().map(|path| format!("`{path}`")).collect();
+                fields.push(choices.join(" or "));
             }
         }
-        let text = value.text()?;
-        (!value.is_null() && !text.is_empty()).then_some(text)
+        fields.join(" with ")
+    }
+}
+
+fn fixed_text(text: &str) -> Result<Part, TemplateError> {
+    let is_allowed = |c: char| c.is_alphanumeric() || "-._:@".contains(c);
+    match text.chars().find(|&c| !is_allowed(c)) {
+        Some(other) => Err(TemplateError::Character(other)),
+        None => Ok(Part::Text(text.to_owned())),
     }
 }

@@ -16,6 +16,7 @@ mod limits;
 mod manual;
 mod order_properties;
 mod plugin;
+mod rows;
 mod rules;
 mod safety;
 mod saved_files;

@@ -1,9 +1,9 @@
-# An example of each row of the rule table. src/app/rule_tests.rs runs them.
+# With the files beside it, an example of each built-in row. src/app/rule_tests.rs runs them.
 #
 #   of        the object, which is called `x` and is in the namespace `app`
 #   fields    the rest of it
 #   needs     all that it names, as `group/Kind [namespace/]name`
-#   provides  all that its controller makes, as `Kind/name`
+#   provides  all that its controller makes, as `Kind/[namespace/]name`
 
 - of: bitnami.com/SealedSecret
   provides: [Secret/x]

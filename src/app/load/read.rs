@@ -18,7 +18,7 @@ use crate::k8s::manifest::Object;
 use crate::k8s::pod::PodSpec;
 use crate::k8s::volumes::Volumes;
 use crate::limits;
-use crate::rules::{KindRules, RuleSet};
+use crate::rules::{KindRules, RowBudget, RuleSet};
 use crate::settings::{AppSettings, OrderSettings};
 use crate::source::Renames;
 
@@ -44,7 +44,7 @@ pub fn objects(
         .into_par_iter()
         .map(|object| Resource::new(object, &kinds, settings));
     let mut resources = identity::distinct(resources.collect());
-    read_profiles(&mut resources, &kinds, &settings.order, rules);
+    read_profiles(&mut resources, &kinds, &settings.order, rules, findings);
     let mut item_count = read_declarations(&mut resources, &settings.order, findings);
 
     let destination = settings.context.namespace.clone().unwrap_or_default();
@@ -75,13 +75,15 @@ fn read_profiles(
     kinds: &Kinds,
     settings: &OrderSettings,
     rules: &RuleSet,
+    findings: &mut Vec<Finding>,
 ) {
+    let budget = RowBudget::default();
     let mut by_kind: HashMap<KindId, (KindRules, bool)> = HashMap::new();
     for resource in resources.iter() {
         by_kind.entry(resource.kind_id).or_insert_with(|| {
             let kind = &kinds[resource.kind_id];
             let is_checked = health::is_checked(&kind.group, &kind.kind, &settings.health_checked);
-            (rules.for_kind(kind), is_checked)
+            (rules.for_kind(kind, &budget), is_checked)
         });
     }
     resources.raw.par_iter_mut().for_each(|resource| {
@@ -91,6 +93,7 @@ fn read_profiles(
         resource.volumes = Volumes::read(&resource.object, resource.pod.as_ref());
         resource.profile = rules.read(resource.facts(kinds));
     });
+    findings.extend(budget.finding());
 }
 
 /// Returns how many items are declared. Past the limit, nothing more is read.
