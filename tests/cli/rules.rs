@@ -379,19 +379,20 @@ fn a_claim_goes_with_the_consumer_that_ends_up_first() {
 }
 
 #[test]
-fn a_claim_that_an_operator_may_mount_stays_with_a_warning() {
+fn a_claim_that_an_operator_may_mount_stays_with_a_note() {
     let objects = [
         object("PersistentVolumeClaim/data"),
         object("Widget.example.test/w"),
         object("Job/a"),
         object("Job/b").needs("a"),
     ];
+    let input = stream(&objects);
     assert_eq!(
-        render(stream(&objects), &[])
-            .says(&["may stay Pending in wave 0"])
-            .waves(["PersistentVolumeClaim/data"]),
+        render(&input, &[]).waves(["PersistentVolumeClaim/data"]),
         [0]
     );
+    run(&mut dag(&["plan", "-"]), Some(input.as_bytes()))
+        .says(&["note[unbound-claim]", "may stay Pending in wave 0"]);
 }
 
 #[test]

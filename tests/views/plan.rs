@@ -209,12 +209,9 @@ fn every_view_takes_an_empty_app() {
         .iter()
         .flat_map(|(command, all)| all.iter().map(move |one| (command, one)))
     {
-        assert_ne!(
-            view(&[command, "-o", format], &[])
-                .ok()
-                .says(&["no-manifests"])
-                .stdout,
-            ""
-        );
+        let done = view(&[command, "-o", format], &[]).ok();
+        assert_ne!(done.stdout, "");
+        // It is a note, which `graph` doesn't give.
+        assert_eq!(done.stderr.contains("no-manifests"), *command == "plan");
     }
 }
