@@ -20,6 +20,7 @@ mod process;
 mod reference;
 mod render;
 mod screen;
+mod signals;
 mod watch;
 mod watcher;
 
@@ -36,13 +37,18 @@ use self::help::{PROGRAM, examples};
 use self::output::Status;
 
 pub fn run() -> ExitCode {
-    let matches = command().get_matches();
-    // The controller has a log of its own.
-    if matches.subcommand_name() != Some("controller") {
-        start_logging(matches.get_count("verbose"));
-    }
-    start_threads();
-    match run_subcommand(&matches) {
+    let result = match command().try_get_matches() {
+        Ok(matches) => {
+            // The controller has a log of its own.
+            if matches.subcommand_name() != Some("controller") {
+                start_logging(matches.get_count("verbose"));
+            }
+            start_threads();
+            run_subcommand(&matches)
+        }
+        Err(error) => output::print_usage(&error),
+    };
+    match result {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::InputAtFault) => ExitCode::FAILURE,
         // The reader has all that it wanted, as with `| head`.

@@ -12,6 +12,7 @@ pub struct Rule {
     pub because: String,
     pub strict: bool,
     pub silent: bool,
+    pub guess: bool,
     /// Its place in the table. Where two rules conflict, the lower rank holds.
     pub rank: usize,
     pub(super) built_in: Option<BuiltIn>,
@@ -23,6 +24,26 @@ impl Rule {
         Arc::new(Self {
             because,
             name: self.name.clone(),
+            ..*self
+        })
+    }
+
+    /// The same rule, which gives way without a warning.
+    pub fn silenced(&self, because: String) -> Arc<Self> {
+        Arc::new(Self {
+            because,
+            name: self.name.clone(),
+            silent: true,
+            ..*self
+        })
+    }
+
+    /// The same rule, which means only "not before".
+    pub fn without_wait(&self) -> Arc<Self> {
+        Arc::new(Self {
+            because: self.because.clone(),
+            name: self.name.clone(),
+            strict: false,
             ..*self
         })
     }
@@ -42,19 +63,29 @@ pub enum BuiltIn {
     PodRights,
     SecretProducer,
     ClaimStorage,
+    RouteBackend,
     Controller,
     AddressController,
     Provisioner,
     Webhook,
-    ConstraintTemplate,
     RowHealthy,
     Row,
     WebhookBackend,
     WebhookPatch,
     ServicePods,
     ClaimConsumer,
+    ReferenceGrant,
+    KindSource,
+    Reference,
+    JobSecret,
+    LikelyProduct,
+    AddressPool,
+    ServiceHost,
+    PodWebhook,
     Supplier,
     GateSupplier,
     LateCa,
     NeverHealthy,
+    OwnApplication,
+    Bystander,
 }

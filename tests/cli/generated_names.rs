@@ -89,7 +89,7 @@ fn names_are_valid_and_distinct_at_any_length_of_prefix() {
 fn a_nameless_object_that_is_replaced_stays_nameless_and_goes_last() {
     let job = nameless("seed-").annotated("argocd.argoproj.io/sync-options", "Replace=true");
     let done = render(stream(&[job, object("Job/a").in_wave(3)]), &[])
-        .quiet()
+        .says(&["order-reversed", "no longer precedes Job/a"])
         .object("Job/seed-");
     assert_eq!((wave(&done), done["metadata"].get("name")), (3, None));
 }

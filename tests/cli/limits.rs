@@ -86,7 +86,7 @@ fn declarations() {
         .fails(&["limit of 256 KiB"]);
     let settings = format!(
         "objects: {{Job/*: {{depends-on: '{}'}}}}",
-        "a,".repeat(2000)
+        (0..2000).map(|at| format!("a{at},")).collect::<String>()
     );
     let tree = Tree::new(&[
         ("jobs.yaml", &jobs(600, |_| String::new())),

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::{identity, lint, overrides};
 use crate::app::catalog::Catalog;
+use crate::app::lasting::is_lasting_kind;
 use crate::app::resource::{Implied, Resource};
 use crate::argocd::{self, SyncOption, health};
 use crate::declare::declarations::Declarations;
@@ -18,7 +19,7 @@ use crate::k8s::manifest::Object;
 use crate::k8s::pod::PodSpec;
 use crate::k8s::volumes::Volumes;
 use crate::limits;
-use crate::rules::{KindRules, RuleSet};
+use crate::rules::{KindRules, RowBudget, RuleSet};
 use crate::settings::{AppSettings, OrderSettings};
 use crate::source::Renames;
 
@@ -44,7 +45,7 @@ pub fn objects(
         .into_par_iter()
         .map(|object| Resource::new(object, &kinds, settings));
     let mut resources = identity::distinct(resources.collect());
-    read_profiles(&mut resources, &kinds, &settings.order, rules);
+    read_profiles(&mut resources, &kinds, &settings.order, rules, findings);
     let mut item_count = read_declarations(&mut resources, &settings.order, findings);
 
     let destination = settings.context.namespace.clone().unwrap_or_default();
@@ -75,13 +76,15 @@ fn read_profiles(
     kinds: &Kinds,
     settings: &OrderSettings,
     rules: &RuleSet,
+    findings: &mut Vec<Finding>,
 ) {
+    let budget = RowBudget::default();
     let mut by_kind: HashMap<KindId, (KindRules, bool)> = HashMap::new();
     for resource in resources.iter() {
         by_kind.entry(resource.kind_id).or_insert_with(|| {
             let kind = &kinds[resource.kind_id];
             let is_checked = health::is_checked(&kind.group, &kind.kind, &settings.health_checked);
-            (rules.for_kind(kind), is_checked)
+            (rules.for_kind(kind, &budget), is_checked)
         });
     }
     resources.raw.par_iter_mut().for_each(|resource| {
@@ -91,6 +94,7 @@ fn read_profiles(
         resource.volumes = Volumes::read(&resource.object, resource.pod.as_ref());
         resource.profile = rules.read(resource.facts(kinds));
     });
+    findings.extend(budget.finding());
 }
 
 /// Returns how many items are declared. Past the limit, nothing more is read.
@@ -140,11 +144,15 @@ fn move_hooks(resources: &mut ByItem<Resource>, findings: &mut Vec<Finding>) {
             "{} has `phase`, which only moves an existing hook",
             resource.label
         );
-        let help = format!(
-            "to make it a hook, write `{}: {}`",
-            argocd::HOOK,
-            phase.value.name()
-        );
+        let help = if is_lasting_kind(resource) {
+            "remove `phase`; each sync deletes a hook, so this kind shouldn't be one".to_owned()
+        } else {
+            format!(
+                "to make it a hook, write `{}: {}`",
+                argocd::HOOK,
+                phase.value.name()
+            )
+        };
         findings.push(
             Finding::error(Code::BadAnnotation, message)
                 .at(phase.span.clone())

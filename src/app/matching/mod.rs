@@ -2,8 +2,13 @@
 
 mod backends;
 mod controllers;
+mod gates;
+mod guards;
+mod guesser;
+mod guesses;
 mod matcher;
 mod matches;
+mod mutual;
 mod rights;
 mod services;
 mod webhooks;
