@@ -73,6 +73,10 @@ pub struct Declarations {
     pub allow: Vec<Code>,
     /// The items of an Application's `spec.dependsOn`, which must move into the annotation.
     pub in_spec: Option<Vec<String>>,
+    /// This and the next two are for the controller, and change no wave.
+    pub infer_apps: Option<Span>,
+    pub never_held: bool,
+    pub deletes_in_order: bool,
 }
 
 /// What is wrong with the value of a key that takes one word.
@@ -145,6 +149,21 @@ impl Declarations {
             Key::Infer => {
                 if let Some(infer) = parser.word(boolean) {
                     self.opts_out = !infer.value;
+                }
+            }
+            Key::InferApps => {
+                if let Some(infers) = parser.word(boolean) {
+                    self.infer_apps = infers.value.then_some(infers.span);
+                }
+            }
+            Key::Hold => {
+                if let Some(hold) = parser.word(boolean) {
+                    self.never_held = !hold.value;
+                }
+            }
+            Key::DeleteInOrder => {
+                if let Some(in_order) = parser.word(boolean) {
+                    self.deletes_in_order = in_order.value;
                 }
             }
             Key::Phase => {

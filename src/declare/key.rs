@@ -21,6 +21,9 @@ pub enum Key {
     RerunOn,
     Takes,
     Allow,
+    InferApps,
+    Hold,
+    DeleteInOrder,
 }
 
 impl Key {
@@ -29,6 +32,11 @@ impl Key {
     /// Without the prefix.
     pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether only the controller reads it, on an Application.
+    pub fn is_for_controller(self) -> bool {
+        matches!(self, Self::InferApps | Self::Hold | Self::DeleteInOrder)
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -101,6 +101,10 @@ impl Graph {
         }
     }
 
+    pub fn set_order(&mut self, edge: EdgeId, order: Order) {
+        self.inner[EdgeIndex::new(edge.index())].order = order;
+    }
+
     pub fn add_hub(&mut self, role: Role, members: impl IntoIterator<Item = ItemId>) -> NodeId {
         let hub = NodeId::new(self.inner.add_node(role).index());
         for member in members {

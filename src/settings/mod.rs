@@ -26,7 +26,9 @@ pub use self::foreign_key::ForeignKey;
 pub use self::gates::GateSettings;
 pub use self::layer::Layer;
 pub use self::operator::OperatorSettings;
-pub use self::order::{Bystanders, ExistingWaves, Infer, MissingRefs, OrderSettings, Schedule};
+pub use self::order::{
+    Bystanders, ExistingWaves, Infer, MissingRefs, OrderApps, OrderSettings, Schedule,
+};
 pub use self::rule_list::RuleList;
 pub use self::setting::Setting;
 pub use self::source::SourceSettings;

@@ -16,6 +16,7 @@ pub struct OrderSettings {
     pub missing_refs: MissingRefs,
     pub schedule: Schedule,
     pub bystanders: Bystanders,
+    pub order_apps: OrderApps,
     pub strict: bool,
     /// Codes of findings.
     pub allow: Vec<String>,
@@ -37,6 +38,7 @@ impl OrderSettings {
             missing_refs: layer.choice(Setting::MissingRefs),
             schedule: layer.choice(Setting::Schedule),
             bystanders: layer.choice(Setting::Bystanders),
+            order_apps: layer.choice(Setting::OrderApps),
             strict: layer.switch(Setting::Strict),
             allow: layer.list(Setting::Allow),
             allow_span: layer.span(Setting::Allow),
@@ -91,4 +93,12 @@ pub enum Bystanders {
     #[default]
     Early,
     Last,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum OrderApps {
+    #[default]
+    Waves,
+    Controller,
 }

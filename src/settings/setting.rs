@@ -11,6 +11,7 @@ pub enum Setting {
     MissingRefs,
     Schedule,
     Bystanders,
+    OrderApps,
     Strict,
     Allow,
     AnnotateReasons,

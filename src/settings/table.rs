@@ -113,6 +113,13 @@ pub const ROWS: &[Row] = &[
         help: "Where an object goes that has a health check, and that nothing waits for",
     },
     Row {
+        setting: Setting::OrderApps,
+        name: "order-apps",
+        flag: "order-apps",
+        shape: Shape::Choice(&["waves", "controller"]),
+        help: "What makes one Application wait for another",
+    },
+    Row {
         setting: Setting::Strict,
         name: "strict",
         flag: "strict",

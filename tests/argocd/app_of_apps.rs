@@ -7,7 +7,9 @@ use crate::harness::*;
 fn no_child_is_created_while_its_dependency_is_half_applied() {
     let repository = Repository::new("family");
     let child = |name: &str, objects: &[Value]| {
+        // Another scenario may have started the controller, and this one is about waves.
         App::in_repository(name, &repository)
+            .declares("hold", "false")
             .automated()
             .holding(objects)
     };

@@ -273,7 +273,7 @@ fn spec_depends_on_joins_the_annotation() {
 fn what_argo_cd_would_ignore_gets_a_warning_and_no_change() {
     let set = object("ApplicationSet/s").with(
         "spec.template.metadata.annotations",
-        json!({"argocd-dag/depends-on": "a"}),
+        json!({"argocd-dag/wait-for": "Application/argocd/a"}),
     );
     for (one, words) in [
         (set, "in the template of ApplicationSet/s"),

@@ -16,6 +16,7 @@ mod hazards;
 mod install;
 mod limits;
 mod manual;
+mod order_apps;
 mod order_properties;
 mod plugin;
 mod rows;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::dependency::Dependency;
-use super::{cycles, messages, unchecked};
+use super::{controller, cycles, messages, unchecked};
 use crate::app::model::App;
 use crate::app::resolve::{Found, FoundKey, Question, Resolver};
 use crate::argocd::phase::Phase;
@@ -17,7 +17,7 @@ use crate::graph::group::{FEW, Group};
 use crate::graph::{Graph, ItemId, Order, Origin, Reason, Role};
 use crate::k8s::selector::Selector;
 use crate::limits;
-use crate::settings::Infer;
+use crate::settings::{Infer, OrderApps};
 
 pub struct DeclaredEdges {
     pub graph: Graph,
@@ -53,13 +53,18 @@ pub fn declared(app: &App, findings: &mut Vec<Finding>) -> DeclaredEdges {
     add_gates(&mut graph, app);
     add_lasts(&mut graph, app);
 
-    unchecked::report(app, &dependencies, findings);
     let cycles = cycle::find(&graph);
     findings.extend(
         cycles
             .iter()
             .map(|cycle| cycles::report(&graph, app, cycle)),
     );
+    if app.settings.order.order_apps == OrderApps::Controller && cycles.is_empty() {
+        let by_waves = controller::hand_over(&mut graph, app, &dependencies, findings);
+        unchecked::report(app, &by_waves, findings);
+    } else {
+        unchecked::report(app, &dependencies, findings);
+    }
     DeclaredEdges {
         graph,
         dependencies,

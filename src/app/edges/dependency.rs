@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::app::resolve::Found;
 use crate::graph::{ItemId, Origin};
 
+#[derive(Clone)]
 pub struct Dependency {
     pub dependent: ItemId,
     /// A glob or a selector may also match the dependent itself.

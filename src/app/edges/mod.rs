@@ -1,6 +1,7 @@
 //! The edges that users declare. None is ever dropped: one that can't hold is an error.
 
 mod build;
+mod controller;
 pub mod cycles;
 mod dependency;
 pub mod messages;

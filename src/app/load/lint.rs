@@ -1,7 +1,7 @@
 //! Warnings about things that Argo CD would misread or ignore in silence.
 
 use crate::app::resource::Resource;
-use crate::argocd::kinds::APPLICATION_SET;
+use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 use crate::argocd::{self, HOOK, SYNC_WAVE, phase};
 use crate::declare::key::{Key, PREFIX};
 use crate::finding::{Code, Finding, Span, words};
@@ -32,7 +32,7 @@ fn annotation(resource: &Resource, entry: Entry) -> Option<Finding> {
         return bad_wave(resource, entry);
     }
     if is_ordering_key(key) {
-        return None;
+        return unread_by_controller(resource, key, entry);
     }
     // Argo CD adds no tracking annotation to a CRD, so it takes anything there.
     if entry.value.as_str().is_none() && resource.kind != "CustomResourceDefinition" {
@@ -45,6 +45,31 @@ fn annotation(resource: &Resource, entry: Entry) -> Option<Finding> {
         return bad_hook(resource, entry);
     }
     misspelt_prefix(resource, key, entry)
+}
+
+fn own_key(key: &str) -> Option<Key> {
+    Key::named(key.strip_prefix(PREFIX)?)
+}
+
+fn unread_by_controller(resource: &Resource, key: &str, entry: Entry) -> Option<Finding> {
+    if resource.is(&APPLICATION) || !own_key(key)?.is_for_controller() {
+        return None;
+    }
+    let message = format!("`{key}` of {} has no effect", resource.label);
+    let finding = Finding::warning(Code::NoEffect, message).at(entry.key.span());
+    Some(finding.help("put it on an Application, or in the template of an ApplicationSet"))
+}
+
+/// A key of a set's template that only a parent's waves would act on.
+fn wave_key_in(template: Value) -> Option<Span> {
+    let entries = template.at("metadata.annotations")?.entries();
+    let entry = entries.iter().find(|entry| {
+        own_key(&entry.name()).is_some_and(|key| {
+            !key.is_for_controller()
+                && ![Key::DependsOn, Key::DependsOnLabels, Key::Id].contains(&key)
+        })
+    })?;
+    Some(entry.key.span())
 }
 
 fn bad_wave(resource: &Resource, entry: Entry) -> Option<Finding> {
@@ -126,12 +151,10 @@ fn misplaced(resource: &Resource) -> Option<Finding> {
         && let Some(template) = root.at("spec.template")
     {
         let depends_on = || Some(template.get("spec")?.entry("dependsOn")?.key.span());
-        if let Some(key) = key_in(template, "metadata.annotations").or_else(depends_on) {
-            let help = "no sync applies generated apps; give each the `wait-for` plugin parameter";
-            return no_effect(key, "template", help);
-        }
-        if let Some(key) = argocd_key_in(template, |_| true) {
-            let help = "no sync applies generated apps; to order them, give each the `wait-for` plugin parameter";
+        let key = wave_key_in(template).or_else(depends_on);
+        if let Some(key) = key.or_else(|| argocd_key_in(template, |_| true)) {
+            let help = "no sync applies generated apps; to order them, use `argocd-dag/depends-on` \
+                        with the controller, or give each the `wait-for` plugin parameter";
             return no_effect(key, "template", help);
         }
     } else if let Some(pod) = &resource.pod {

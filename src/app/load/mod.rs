@@ -6,5 +6,6 @@ mod lint;
 pub mod names;
 mod overrides;
 mod read;
+mod template;
 
 pub use read::objects;

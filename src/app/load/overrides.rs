@@ -37,6 +37,7 @@ pub fn apply(
                     under_glob: matched.under_glob,
                 };
                 match Key::named(&annotation.key) {
+                    Some(key) if key.is_for_controller() => findings.push(unwritten(key, &raw)),
                     Some(key) => declare(resources, &matched.ids, key, &raw, item_count, findings),
                     None => findings.push(unknown_key(&annotation.key, &raw)),
                 }
@@ -90,6 +91,12 @@ fn declare(
         }
     }
     findings.append(&mut faults);
+}
+
+fn unwritten(key: Key, raw: &RawValue) -> Finding {
+    let message = format!("the controller can't see `{key}` in the settings file");
+    let finding = Finding::error(Code::BadSetting, message).at(raw.span.clone());
+    finding.help("write it as an annotation of the Application")
 }
 
 fn unknown_key(word: &str, raw: &RawValue) -> Finding {

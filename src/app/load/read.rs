@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{identity, lint, overrides};
+use super::{identity, lint, overrides, template};
 use crate::app::catalog::Catalog;
 use crate::app::lasting::is_lasting_kind;
 use crate::app::resource::{Implied, Resource};
@@ -119,6 +119,7 @@ fn read_declarations(
             resource.implied.last = Some(object.span());
         }
         lint::check(resource, findings);
+        template::check(resource, settings, findings);
     }
     item_count
 }

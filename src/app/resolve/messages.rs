@@ -89,6 +89,17 @@ pub fn missing(
     }
 }
 
+pub fn missing_from_cluster(
+    catalog: &Catalog,
+    question: &Question,
+    suggestion: Option<String>,
+) -> Finding {
+    let problem = "matches no Application";
+    let mut finding = question.finding(catalog, Severity::Error, Code::MissingReference, problem);
+    finding.help.extend(suggestion);
+    finding.help(format!("if it may be absent, write `{}?`", question.text))
+}
+
 /// What a reference that matches nothing may have been meant to be.
 pub fn suggestion(
     lookup: &mut Lookup,

@@ -14,6 +14,8 @@ pub struct Resolver<'a> {
     lookup: Lookup<'a>,
     /// Of a finding about something that matches nothing.
     pub missing_severity: Severity,
+    /// The catalog is of the Applications of a cluster, and not of one app's objects.
+    pub is_cluster: bool,
     missing_count: usize,
 }
 
@@ -26,6 +28,7 @@ impl<'a> Resolver<'a> {
         Self {
             lookup: Lookup::new(catalog),
             missing_severity,
+            is_cluster: false,
             missing_count: 0,
         }
     }
@@ -90,6 +93,9 @@ impl<'a> Resolver<'a> {
         let mut suggestion = None;
         if self.missing_count <= 2 * limits::FINDINGS_SHOWN {
             suggestion = messages::suggestion(&mut self.lookup, reference, question.asker);
+        }
+        if self.is_cluster {
+            return messages::missing_from_cluster(self.lookup.catalog, question, suggestion);
         }
         messages::missing(
             self.lookup.catalog,

@@ -49,11 +49,13 @@ impl<'a> Declarer<'a> {
                 }
             }
         }
+        let mut resolver = Resolver::new(&stubs.catalog, MissingRefs::Error);
+        resolver.is_cluster = true;
         Self {
             stubs,
             apps,
             cross_namespace,
-            resolver: Resolver::new(&stubs.catalog, MissingRefs::Error),
+            resolver,
             sets: sets
                 .into_iter()
                 .map(|(set, ids)| (set, Found::new(ids)))
@@ -121,7 +123,8 @@ impl<'a> Declarer<'a> {
             span: Some(&mention.span),
             asker: Some(id),
         };
-        if let Ok(reference) = &mention.value.reference {
+        let reference = mention.reference();
+        if let Ok(reference) = &reference {
             if reference
                 .kind
                 .as_ref()
@@ -138,9 +141,7 @@ impl<'a> Declarer<'a> {
                 return Vec::new();
             }
         }
-        let found = self
-            .resolver
-            .require(&mention.value.reference, &question, findings);
+        let found = self.resolver.require(&reference, &question, findings);
         if *found == [id] {
             findings.push(messages::self_reference(resource, &question));
         }

@@ -59,36 +59,22 @@ impl Scope {
             let findings = &mut findings[id];
             let declared = dialect::read(&resource.object, &resource.label, &[], findings);
             declarer.add(&mut graph, id, &declared, findings);
-            // TEMPORARY-BEGIN
-            let own = [
-                "argocd-dag/infer-apps",
-                "argocd-dag/hold",
-                "argocd-dag/delete-in-order",
-            ];
-            findings.retain(|it| {
-                !own.iter()
-                    .any(|key| it.message.ends_with(&format!("`{key}`")))
-            });
-            let is = |key, value| resource.object.annotation(key) == Some(value);
-            let infer_apps = is(own[0], "true").then(|| resource.object.span());
-            let (never_held, delete_in_order) = (is(own[1], "false"), is(own[2], "true"));
-            // TEMPORARY-END
-            if let Some(span) = infer_apps.clone() {
+            if let Some(span) = declared.infer_apps.clone() {
                 let origin = Origin {
-                    key: Key::Infer,
+                    key: Key::InferApps,
                     text: "true".to_owned(),
                     span,
                 };
                 inferring.push((id, Arc::new(origin)));
             }
-            if delete_in_order && !app.profile.confirms_deletion {
+            if declared.deletes_in_order && !app.profile.confirms_deletion {
                 findings.push(unconfirmed_deletion(&resource.label));
             }
             members[id] = Some(Member {
                 key: app.key.clone(),
-                never_held,
-                infers: infer_apps.is_some(),
-                deletes_in_order: delete_in_order && app.profile.confirms_deletion,
+                never_held: declared.never_held,
+                infers: declared.infer_apps.is_some(),
+                deletes_in_order: declared.deletes_in_order && app.profile.confirms_deletion,
                 error: None,
                 warning: None,
             });
@@ -162,7 +148,8 @@ fn summary(findings: &[Finding], severity: Severity) -> Option<String> {
     for finding in findings.iter().take(FINDINGS_SHOWN) {
         let mut part = finding.message.clone();
         for help in &finding.help {
-            part += &format!("; {help}");
+            part += if part.ends_with('?') { " " } else { "; " };
+            part += help;
         }
         if let Some((end, _)) = part.char_indices().nth(FINDING_LENGTH) {
             part.replace_range(end.., "…");

@@ -41,7 +41,7 @@ pub fn read(apps: &[&Application]) -> App {
             finding.message
         );
     }
-    app::read_back(objects, None)
+    app::unordered(objects)
 }
 
 type Pairs = [(String, String)];

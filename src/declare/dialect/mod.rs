@@ -10,6 +10,7 @@ use super::key::{self, Key};
 use crate::finding::Finding;
 use crate::k8s::manifest::Object;
 use crate::settings::ForeignKey;
+use crate::yaml::Entry;
 
 /// `owner` is how messages name the object, and `ignored` is the setting `ignore-keys`.
 pub fn read(
@@ -18,8 +19,21 @@ pub fn read(
     ignored: &[ForeignKey],
     findings: &mut Vec<Finding>,
 ) -> Declarations {
+    let mut declarations = read_annotations(object.annotations(), owner, ignored, findings);
+    if !ignored.contains(&ForeignKey::SpecDependsOn) {
+        spec::read(object, owner, &mut declarations, findings);
+    }
+    declarations
+}
+
+pub fn read_annotations(
+    annotations: Vec<Entry>,
+    owner: &str,
+    ignored: &[ForeignKey],
+    findings: &mut Vec<Finding>,
+) -> Declarations {
     let mut declarations = Declarations::default();
-    for entry in object.annotations() {
+    for entry in annotations {
         let name = entry.key.text().unwrap_or_default();
         if name.starts_with(key::PREFIX) {
             native::read(entry, owner, &mut declarations, findings);
@@ -41,9 +55,6 @@ pub fn read(
             // It is a field, and no annotation.
             ForeignKey::SpecDependsOn => {}
         }
-    }
-    if !ignored.contains(&ForeignKey::SpecDependsOn) {
-        spec::read(object, owner, &mut declarations, findings);
     }
     declarations
 }

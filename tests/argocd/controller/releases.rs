@@ -61,11 +61,6 @@ pub fn install<const N: usize>(apps: [App; N]) -> [App; N] {
 }
 
 impl App {
-    pub fn declares(mut self, key: &str, value: &str) -> Self {
-        self.manifest = self.manifest.dag(key, value);
-        self
-    }
-
     /// Writes the objects for the next commit.
     pub fn stage(&self, objects: &[Value]) {
         self.write("app.yaml", &stream(objects));

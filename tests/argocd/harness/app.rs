@@ -52,6 +52,12 @@ impl App {
         }
     }
 
+    /// Sets an annotation of this tool.
+    pub fn declares(mut self, key: &str, value: &str) -> Self {
+        self.manifest = self.manifest.dag(key, value);
+        self
+    }
+
     /// Sets a plugin parameter.
     pub fn setting(self, name: &str, value: &str) -> Self {
         let parameters = items(&self.manifest["spec"]["source"]["plugin"]["parameters"]);
