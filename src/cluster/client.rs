@@ -106,7 +106,8 @@ impl Client {
             })
     }
 
-    pub async fn write(&self, write: &Write) -> Result<(), Error> {
+    /// Returns the new resource version.
+    pub async fn write(&self, write: &Write) -> Result<String, Error> {
         let api: Api<Watched> = Api::namespaced(self.0.clone(), &write.key.namespace);
         let params = PatchParams {
             field_manager: Some(NAME.to_owned()),
@@ -117,10 +118,11 @@ impl Client {
         let answer = timeout(WRITE_TIMEOUT, request)
             .await
             .map_err(|_| Error::Timeout)??;
-        if answer.metadata.resource_version.as_ref() == Some(&write.resource_version) {
+        let version = answer.metadata.resource_version.unwrap_or_default();
+        if version == write.resource_version {
             return Err(Error::Undone);
         }
-        Ok(())
+        Ok(version)
     }
 
     pub async fn record(&self, write: &Write, event: &Event) -> Result<(), Error> {

@@ -1,8 +1,6 @@
 //! The loop: watch, decide, write.
 
-use std::collections::HashMap;
 use std::pin::pin;
-use std::time::{Duration, SystemTime};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -10,20 +8,10 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::application::AppKey;
-use super::client::{Client, Error, Namespaces, WatchEvent};
-use super::decide::{Step, decide};
+use super::client::{Client, Error, Namespaces};
 use super::http;
-use super::links::Links;
-use super::metrics::Metrics;
-use super::store::Store;
+use super::state::State;
 use super::write::Write;
-
-const CONCURRENT_WRITES: usize = 16;
-/// Of those, how many may be of conditions alone, which must not keep a sync waiting.
-const CONCURRENT_NOTICES: usize = 8;
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const LONGEST_RETRY: Duration = Duration::from_secs(60);
 
 pub struct Options {
     pub namespaces: Namespaces,
@@ -62,16 +50,16 @@ pub async fn run(client: Client, options: Options) {
                 for write in state.next_writes(writes.len()) {
                     writes.push(send(&client, write));
                 }
-                publisher.send_replace(Some(Metrics::new(&state.store, &state.links)));
+                publisher.send_replace(Some(state.metrics()));
                 // Half the time is left to the watch, so that a burst of events is taken as one.
                 earliest = Instant::now() + start.elapsed();
-                due = state.next_retry();
+                due = state.next_timer();
             }
         }
     }
 }
 
-async fn send(client: &Client, write: Write) -> (Write, Result<(), Error>) {
+async fn send(client: &Client, write: Write) -> (Write, Result<String, Error>) {
     let result = client.write(&write).await;
     if result.is_ok() {
         let app = write.key.to_string();
@@ -88,113 +76,4 @@ async fn send(client: &Client, write: Write) -> (Write, Result<(), Error>) {
         }
     }
     (write, result)
-}
-
-/// The last write to an app.
-enum Attempt {
-    Sent,
-    /// The app is past this version, so there is nothing to decide until the watch shows that.
-    Outdates(String),
-    Failed {
-        retry_at: Instant,
-    },
-}
-
-struct State {
-    cross_namespace: bool,
-    store: Store,
-    links: Links,
-    /// With only some of the apps known, a dependency could be overlooked.
-    is_listed: bool,
-    attempts: HashMap<AppKey, Attempt>,
-    /// The last delay of each app whose writes fail.
-    delays: HashMap<AppKey, Duration>,
-}
-
-impl State {
-    fn new(cross_namespace: bool) -> Self {
-        Self {
-            cross_namespace,
-            store: Store::default(),
-            links: Links::new(cross_namespace),
-            is_listed: false,
-            attempts: HashMap::new(),
-            delays: HashMap::new(),
-        }
-    }
-
-    fn observe(&mut self, event: WatchEvent) {
-        match event {
-            WatchEvent::Restarted => *self = Self::new(self.cross_namespace),
-            WatchEvent::Listed => {
-                self.is_listed = true;
-                tracing::info!("watching {} Applications", self.store.records().count());
-            }
-            WatchEvent::Applied(app) => self.store.apply(*app),
-            WatchEvent::Deleted(app) => {
-                self.store.remove(&app.key);
-                self.delays.remove(&app.key);
-            }
-        }
-    }
-
-    fn next_writes(&mut self, under_way: usize) -> Vec<Write> {
-        self.links.update(&mut self.store);
-        let now = Instant::now();
-        self.attempts.retain(|key, attempt| match attempt {
-            Attempt::Sent => true,
-            Attempt::Outdates(version) => self
-                .store
-                .get(key)
-                .is_some_and(|record| record.app.resource_version == *version),
-            Attempt::Failed { retry_at } => *retry_at > now,
-        });
-        let mut writes = Vec::new();
-        for change in decide(&self.store, &self.links) {
-            let limit = if change.step.is_some() {
-                CONCURRENT_WRITES
-            } else {
-                CONCURRENT_NOTICES
-            };
-            if under_way + writes.len() >= limit {
-                break;
-            }
-            if !self.attempts.contains_key(&change.app.key) {
-                self.attempts.insert(change.app.key.clone(), Attempt::Sent);
-                writes.push(Write::new(&change, SystemTime::now()));
-            }
-        }
-        writes
-    }
-
-    fn finish(&mut self, write: &Write, result: Result<(), Error>) {
-        let attempt = match result {
-            Ok(()) | Err(Error::Outdated) => {
-                // A recheck comes before each new try of a sync, so its success proves nothing.
-                if write.step != Some(Step::Recheck) {
-                    self.delays.remove(&write.key);
-                }
-                Attempt::Outdates(write.resource_version.clone())
-            }
-            Err(error) => {
-                tracing::warn!(app = write.key.to_string(), "can't write: {error}");
-                self.store.forget_recheck(&write.key);
-                let last = self.delays.get(&write.key);
-                let delay = last.map_or(FIRST_RETRY, |&last| LONGEST_RETRY.min(last * 2));
-                self.delays.insert(write.key.clone(), delay);
-                Attempt::Failed {
-                    retry_at: Instant::now() + delay,
-                }
-            }
-        };
-        self.attempts.insert(write.key.clone(), attempt);
-    }
-
-    fn next_retry(&self) -> Option<Instant> {
-        let times = self.attempts.values().filter_map(|attempt| match attempt {
-            Attempt::Failed { retry_at } => Some(*retry_at),
-            _ => None,
-        });
-        times.min()
-    }
 }

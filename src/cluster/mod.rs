@@ -10,6 +10,7 @@ mod decide;
 mod http;
 mod links;
 mod metrics;
+mod state;
 mod store;
 #[cfg(test)]
 mod tests;

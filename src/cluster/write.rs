@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::application::{AppKey, Condition, DELETION_APPROVED, Notice, REFRESH};
+use super::application::{AppKey, Application, Condition, DELETION_APPROVED, Notice, REFRESH};
 use super::decide::{AWAITS_REFRESH, Change, Step};
 
 pub struct Write {
@@ -18,6 +18,8 @@ pub struct Write {
     /// To be recorded once the patch has succeeded.
     pub events: Vec<Event>,
     pub timestamp: String,
+    /// Which reminder of a request it is, or 0.
+    pub reminders: usize,
 }
 
 pub struct Event {
@@ -62,6 +64,25 @@ impl Write {
             patch,
             events: events(change),
             timestamp,
+            reminders: 0,
+        }
+    }
+
+    /// It only gives Argo CD a new version of the app, by a field that Argo CD no longer uses.
+    pub fn reminder(app: &Application, reminders: usize, now: SystemTime) -> Self {
+        let timestamp = humantime::format_rfc3339_seconds(now).to_string();
+        Self {
+            key: app.key.clone(),
+            uid: app.uid.clone(),
+            resource_version: app.resource_version.clone(),
+            step: None,
+            patch: json!({
+                "metadata": {"resourceVersion": app.resource_version},
+                "status": {"observedAt": timestamp},
+            }),
+            events: Vec::new(),
+            timestamp,
+            reminders,
         }
     }
 }

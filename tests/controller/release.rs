@@ -65,6 +65,8 @@ pub fn starts_the_sync_once_the_dependency_is_ready(cluster: &Cluster, controlle
 
     // It is at another revision, so to be Healthy is not enough.
     api.until(&label("db"), is_refreshing);
+    // Argo CD can miss a request, so one that gets no answer is followed by another write.
+    api.until(&label("db"), |db| db["status"]["observedAt"].is_string());
     api.patch(
         &label("db"),
         &json!({"status": {"health": {"status": "Healthy"}}}),
@@ -108,6 +110,7 @@ pub fn shows_a_cycle_until_it_is_mended(cluster: &Cluster, controller: &Controll
             .matching(|it| it.is_write() && is_it(&it.user, &it.name))
             .len()
     };
+    let before = writes_to_db();
     api.create(&application("hen").needs("egg"));
     api.create(&application("egg").needs("hen"));
     until_shown(api, &label("hen"), "DependencyError", "dependency cycle: ");
@@ -122,7 +125,7 @@ pub fn shows_a_cycle_until_it_is_mended(cluster: &Cluster, controller: &Controll
     until_metric(controller, "argocd_dag_cycles 0");
     assert_eq!(
         writes_to_db(),
-        1,
+        before,
         "an app that nothing waits for is left alone"
     );
 }

@@ -43,6 +43,8 @@ pub struct Application {
     pub tracker: String,
     /// Those of its child apps and sets that it doesn't list as Synced.
     pub unsynced_children: Vec<AppKey>,
+    /// The child apps that its own sync waits for.
+    pub awaited_children: Vec<AppKey>,
     pub conditions: Vec<Condition>,
     /// The operation that Argo CD wants, if the policy refused it.
     pub refused: Option<Value>,
@@ -104,6 +106,7 @@ impl Application {
             deletion: deletion(metadata),
             tracker: tracker(metadata).to_owned(),
             unsynced_children: unsynced_children(app),
+            awaited_children: awaited_children(app),
             conditions,
             refused: (is_refused && is_automated(spec)).then(|| operation::automated(spec, status)),
         }
@@ -210,5 +213,22 @@ fn unsynced_children(app: &Value) -> Vec<AppKey> {
         }
     }
     children.sort_unstable();
+    children
+}
+
+fn awaited_children(app: &Value) -> Vec<AppKey> {
+    // The last wave is marked Running even after the sync has ended.
+    if !app["operation"].is_object() {
+        return Vec::new();
+    }
+    let mut children = Vec::new();
+    for result in items(&app["status"]["operationState"]["syncResult"]["resources"]) {
+        if result["kind"] == "Application" && result["hookPhase"] == "Running" {
+            children.push(AppKey::new(
+                text(&result["namespace"]),
+                text(&result["name"]),
+            ));
+        }
+    }
     children
 }

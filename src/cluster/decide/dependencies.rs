@@ -41,8 +41,8 @@ pub fn judge<'a>(
             has_applied,
         } in parents.ancestors(&dependency.app)
         {
-            // A parent that is held until the dependent is ready would never apply anything.
-            if parent.app.wants_sync() && !has_applied && view.is_needed_by(id, parent) {
+            if !has_applied && verdict.obstacle.is_none() && is_stuck_on(view, parents, id, parent)
+            {
                 break;
             }
             if !is_fresh(parent, dependent) {
@@ -74,6 +74,24 @@ pub fn judge<'a>(
         verdict.obstacle = Some(format!("Waits for Argo CD to list the resources of {name}"));
     }
     verdict
+}
+
+/// Whether a parent can apply nothing more until the dependent has synced, so that to wait for it
+/// would hang both. It may be held itself, or be in a sync that a newer commit can't replace.
+fn is_stuck_on(view: &View, parents: &Parents, dependent: ItemId, parent: &Record) -> bool {
+    let parent = &parent.app;
+    if !parent.wants_sync() && parent.awaited_children.is_empty() {
+        return false;
+    }
+    let is_awaited = |record: &Record| parent.awaited_children.contains(&record.app.key);
+    view.with_dependents(dependent).into_iter().any(|waiter| {
+        (parent.wants_sync() && waiter.app.key == parent.key)
+            || is_awaited(waiter)
+            || parents
+                .ancestors(&waiter.app)
+                .iter()
+                .any(|above| is_awaited(above.record))
+    })
 }
 
 /// Whether an app's status takes in every commit up to the dependent's.

@@ -58,11 +58,13 @@ impl<'a> View<'a> {
         dependencies
     }
 
-    /// Whether `other` depends on an app, at any distance.
-    pub fn is_needed_by(&self, id: ItemId, other: &Record) -> bool {
+    /// An app, and all that depend on it at any distance.
+    pub fn with_dependents(&self, id: ItemId) -> Vec<&'a Record> {
         let later = self.scope.graph.descendants([id.node()], |_| true);
-        self.records.iter_enumerated().any(|(item, record)| {
-            later[item.node()] && record.is_some_and(|record| record.app.key == other.app.key)
-        })
+        let records = self
+            .records
+            .iter_enumerated()
+            .filter(|(item, _)| later[item.node()]);
+        records.filter_map(|(_, &record)| record).collect()
     }
 }

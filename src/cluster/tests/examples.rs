@@ -266,6 +266,24 @@ fn a_parent_that_waits_for_the_dependent_is_not_waited_for() {
         "Waits for root, which has yet to apply the spec of db",
     );
     goes_on(&apps("api"), "api");
+
+    let syncing = |awaited| {
+        let result = json!({
+            "kind": "Application", "namespace": "argocd", "name": awaited, "hookPhase": "Running",
+        });
+        let state = json!({"syncResult": {"resources": [result]}});
+        let [root, db, api] = apps("");
+        [
+            with(
+                root,
+                json!({"operation": {}, "status": {"operationState": state}}),
+            ),
+            db,
+            api,
+        ]
+    };
+    shows(&syncing("other"), "api", "Waits for root");
+    goes_on(&syncing("api"), "api");
 }
 
 #[test]

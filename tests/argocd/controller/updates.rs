@@ -63,6 +63,32 @@ fn a_change_of_specs_through_two_parents_keeps_the_order() {
 
 #[test]
 #[ignore = "needs Argo CD"]
+fn a_parent_whose_sync_waits_for_the_dependent_is_not_waited_for() {
+    let [db, api] = chain("stuck", ["db", "api"]);
+    let late = member("stuck-late", &db.repository);
+    let api = api.declares("depends-on", "stuck-db, stuck-late");
+    db.repository.commit();
+    // The last wave is what makes the parent wait for the one before.
+    let objects = |db: Value| {
+        [
+            db,
+            api.manifest.clone().in_wave(1),
+            object("ConfigMap/last").in_wave(2),
+        ]
+    };
+    let parent = member("stuck-parent", &Repository::new("stuck-parent"));
+    let parent = parent.holding(&objects(db.manifest.clone())).create();
+    api.shows("DependencyWait", "is mended");
+    parent.push(&objects(
+        db.manifest.clone().with("metadata.labels.new", "label"),
+    ));
+    cluster().api.create(&late.manifest);
+    api.rolled_out(1);
+    parent.until_synced_and_healthy();
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
 fn a_dependency_in_another_repository_goes_first() {
     let db = member("apart-db", &Repository::new("apart-db"));
     let api = member("apart-api", &Repository::new("apart-api")).declares("depends-on", &db.name);
