@@ -58,9 +58,9 @@ fn without_a_gate_the_wave_after_the_operator_is_too_early() {
 #[ignore = "needs Argo CD"]
 fn an_app_waits_for_another_on_the_first_sync_and_on_an_update() {
     let version = |name: &str, image: &str| {
-        let mut workload = object(&format!("Deployment/{name}")).starts_in("4s");
-        workload["spec"]["template"]["spec"]["containers"][0]["image"] = image.into();
-        [workload]
+        [object(&format!("Deployment/{name}"))
+            .starts_in("4s")
+            .running(image)]
     };
     let db = App::new("gated-db").holding(&version("db", "db:1"));
     let api = App::new("gated-api")

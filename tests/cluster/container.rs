@@ -54,6 +54,11 @@ pub fn run_all(
     log: &Path,
     wanted: impl Fn() -> bool,
 ) -> Result<bool, Error> {
+    // The image's own user is root, and the kubelet starts no such container for this pod.
+    let security = &pod["spec"]["securityContext"];
+    if security["runAsNonRoot"] == true && security["runAsUser"].as_u64().unwrap_or(0) == 0 {
+        return Ok(false);
+    }
     let kubeconfig = credentials(api, access, pod)?;
     let start = |container: &Value| {
         // The image's entry point is kubectl, and it holds no other program.

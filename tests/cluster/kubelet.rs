@@ -21,6 +21,8 @@ use crate::support::{annotation, name};
 
 /// On a pod: how long it takes to start, such as `3s`.
 pub const TAKES: &str = "stand-in/takes";
+/// On a pod, with any value: it fails once it has started.
+pub const FAILS: &str = "stand-in/fails";
 const USUAL_START: Duration = Duration::from_secs(1);
 const SHUTDOWN: Duration = Duration::from_secs(1);
 
@@ -155,7 +157,7 @@ impl Pod<'_> {
         } else {
             let takes = annotation(&self.object, TAKES)
                 .map(|text| humantime::parse_duration(text).unwrap());
-            self.sleep(takes.unwrap_or(USUAL_START))
+            self.sleep(takes.unwrap_or(USUAL_START)) && annotation(&self.object, FAILS).is_none()
         };
         if self.is_wanted() {
             self.report(succeeded)

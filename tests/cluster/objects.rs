@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::api::plural;
-use super::kubelet::TAKES;
+use super::kubelet::{FAILS, TAKES};
 use crate::support::objects::{Build, object};
 
 /// The CRD of a namespaced kind with any fields. `status` is one of them, as it is on an
@@ -29,6 +29,11 @@ pub trait Workload {
     /// How long its pods take to start.
     fn starts_in(self, duration: &str) -> Self;
 
+    /// A Job whose only pod fails.
+    fn failing(self) -> Self;
+
+    fn running(self, image: &str) -> Self;
+
     /// Mounts `PersistentVolumeClaim/name`, `ConfigMap/name` or `Secret/name`.
     fn mounts(self, label: &str) -> Self;
 }
@@ -39,6 +44,16 @@ impl Workload for Value {
             "spec.template.metadata.annotations",
             json!({TAKES: duration}),
         )
+    }
+
+    fn failing(mut self) -> Self {
+        self["spec"]["template"]["metadata"]["annotations"][FAILS] = "true".into();
+        self.with("spec.backoffLimit", 0)
+    }
+
+    fn running(mut self, image: &str) -> Self {
+        self["spec"]["template"]["spec"]["containers"][0]["image"] = image.into();
+        self
     }
 
     fn mounts(mut self, label: &str) -> Self {
