@@ -3,6 +3,7 @@
 pub mod declarations;
 pub mod dialect;
 pub mod generated;
+mod jsonpath;
 pub mod key;
 pub mod reference;
 pub mod wait;
