@@ -1,6 +1,10 @@
 //! The items of `wait-for` and `installs-crds`.
 
+use super::jsonpath::{self, JsonPathError};
 use crate::k8s::kind::{Kind, KindName};
+
+/// The condition that `kubectl rollout status` waits for.
+pub const ROLLOUT: &str = "rollout";
 
 /// `RESOURCE/[NAMESPACE/]NAME [CONDITION]`
 #[derive(Clone, Debug)]
@@ -8,7 +12,7 @@ pub struct Wait {
     pub kind: KindName,
     pub namespace: Option<String>,
     pub name: String,
-    /// A value of `kubectl wait --for`.
+    /// A value of `kubectl wait --for`, or [`ROLLOUT`].
     pub condition: Option<String>,
 }
 
@@ -22,9 +26,11 @@ pub enum WaitError {
     Shape,
     #[error(
         "`{0}` is no condition; write `condition=Ready`, `jsonpath={{.status.phase}}=Running`, \
-         `create` or `delete`"
+         `rollout`, `create` or `delete`"
     )]
     Condition(String),
+    #[error("kubectl would refuse that condition: {0}")]
+    JsonPath(#[from] JsonPathError),
 }
 
 /// Whether a word can be a name in Kubernetes, and so can't be taken for a flag or a variable on
@@ -72,14 +78,13 @@ impl Wait {
 
 fn parse_condition(text: &str) -> Result<String, WaitError> {
     let text = text.strip_prefix("--for=").unwrap_or(text);
-    if matches!(text, "create" | "delete") {
+    if matches!(text, "create" | "delete" | ROLLOUT) {
         return Ok(text.to_owned());
     }
     if let Some(test) = text.strip_prefix("jsonpath=") {
         let test = without_shell_quotes(test);
-        if is_jsonpath_test(&test) {
-            return Ok(format!("jsonpath={test}"));
-        }
+        jsonpath::check(&test)?;
+        return Ok(format!("jsonpath={test}"));
     }
     if text
         .strip_prefix("condition=")
@@ -99,23 +104,6 @@ fn without_shell_quotes(test: &str) -> String {
         Some((path, value)) => format!("{path}{value}"),
         None => test.to_owned(),
     }
-}
-
-/// `{.path}` or `.path`, each with an optional `=value`.
-fn is_jsonpath_test(test: &str) -> bool {
-    if test.starts_with('.') {
-        return !test.ends_with('=');
-    }
-    let Some((path, rest)) = test
-        .strip_prefix('{')
-        .and_then(|inner| inner.rsplit_once('}'))
-    else {
-        return false;
-    };
-    let has_value = rest
-        .strip_prefix('=')
-        .is_some_and(|value| !value.is_empty());
-    !path.is_empty() && (rest.is_empty() || has_value)
 }
 
 /// `Ready` or `Ready=False`.

@@ -12,7 +12,18 @@ fn waiting(items: &str, args: &[&str]) -> Run {
     )
 }
 
-/// Each step as its target, condition and namespace.
+/// As the plugin renders it for a cluster that serves these APIs.
+fn waiting_on(apis: &str, items: &str, namespace: &str) -> Run {
+    let input = stream(&[object("Deployment/api").dag("wait-for", items)]);
+    let mut command = dag(&["render", "-", "-n", namespace]);
+    run(
+        command.env("KUBE_API_VERSIONS", apis),
+        Some(input.as_bytes()),
+    )
+    .quiet()
+}
+
+/// Each step without its first word and the flags that all have.
 fn steps(job: &Value) -> Vec<String> {
     let pod = &job["spec"]["template"]["spec"];
     let containers = ["initContainers", "containers"]
@@ -57,9 +68,21 @@ fn each_item_gets_its_steps_and_the_least_rights() {
         ),
         (
             "deploy/ops/proxy",
-            "deployments.apps/proxy --for=condition=Available --namespace=ops".to_owned(),
-            2,
+            "status deployments.apps/proxy --namespace=ops".to_owned(),
+            3,
             far,
+        ),
+        (
+            "deploy/proxy condition=Available",
+            "deployments.apps/proxy --for=condition=Available --namespace=shop".to_owned(),
+            2,
+            near,
+        ),
+        (
+            "sts/db rollout",
+            "status statefulsets.apps/db --namespace=shop".to_owned(),
+            2,
+            near,
         ),
         (
             "crd/a.example.test",
@@ -156,6 +179,151 @@ fn a_name_says_what_it_waits_for_and_differs_between_apps() {
         named("deploy/shop/proxy condition=Available", "a")
     );
     assert_eq!(named(&format!("Secret/{}", "x".repeat(200)), "a").len(), 63);
+}
+
+/// These are the names that release 0.1 gives. They are in users' clusters and rendered streams.
+#[test]
+fn names_never_change() {
+    for (item, expected) in [
+        ("Secret/login", "wait-secrets-login-98e917c6"),
+        ("Secret/login delete", "wait-secrets-login-7a9b83d5"),
+        ("Deployment/proxy", "wait-deployments-proxy-25c962f0"),
+        ("Deployment/ops/proxy", "wait-deployments-proxy-b5b4d0a9"),
+        (
+            "Deployment/proxy condition=Available",
+            "wait-deployments-proxy-25c962f0",
+        ),
+        ("Deployment/proxy create", "wait-deployments-proxy-d2fb20df"),
+        ("StatefulSet/db", "wait-statefulsets-db-48784d5a"),
+        ("DaemonSet/ops/agent", "wait-daemonsets-agent-07f5d655"),
+        ("Job/migrate", "wait-jobs-migrate-7e119fb5"),
+        ("Namespace/ops", "wait-namespaces-ops-19e3961c"),
+        (
+            "crd/widgets.example.test",
+            "wait-crd-widgets-example-test-9682ed31",
+        ),
+        (
+            "APIService/v1beta1.metrics.k8s.io",
+            "wait-apiservices-v1beta1-metrics-k8s-io-fe817287",
+        ),
+        ("Application/argocd/db", "wait-applications-db-c958f563"),
+        ("ClusterIssuer/ca", "wait-clusterissuers-ca-bc398d1a"),
+        ("Route/web", "wait-routes-web-7bd545f3"),
+        (
+            "clusters.example.test/db condition=Ready=False",
+            "wait-clusters-db-ee25d52c",
+        ),
+        (
+            "Pod/db jsonpath='{.status.phase}'=Running",
+            "wait-pods-db-3cc23ae9",
+        ),
+        (
+            r#"Pod/db jsonpath={.status.conditions[?(@.type=="Ready")].status}=True"#,
+            "wait-pods-db-f99ec70d",
+        ),
+    ] {
+        let done = waiting(item, &["--app-name", "store"]);
+        assert_eq!(name(&done.object("Job/*")), expected, "{item}");
+    }
+    for (example, namespace, expected) in [
+        (
+            "examples/other-app",
+            "shop",
+            "wait-applications-cert-manager-410083da",
+        ),
+        (
+            "examples/operator-crds",
+            "monitoring",
+            "wait-crd-grafanas-grafana-integreatly-org-fb8cfe9e",
+        ),
+    ] {
+        let done = run(
+            dag(&["render", "-n", namespace]).arg(project(example)),
+            None,
+        );
+        assert_eq!(name(&done.object("Job/wait-*")), expected);
+    }
+}
+
+#[test]
+fn a_stream_of_the_first_release_renders_unchanged() {
+    let input = include_str!("../gates/rendered-by-0.1.yaml");
+    assert_eq!(render(input, &["-n", "shop"]).quiet().stdout, input);
+}
+
+#[test]
+fn items_that_share_a_name_share_the_stricter_gate() {
+    let (plain, written) = ("Deployment/db", "Deployment/db condition=Available");
+    for items in [format!("{plain}\n{written}"), format!("{written}\n{plain}")] {
+        let done = waiting(&items, &[]).quiet();
+        assert_eq!(kinds(&done), "ServiceAccount Role RoleBinding Job");
+        assert_eq!(
+            steps(&done.object("Job/*"))[2],
+            "status deployments.apps/db --namespace=shop"
+        );
+    }
+}
+
+#[test]
+fn a_kind_of_an_aggregated_api_waits_for_its_api_service() {
+    let second_step = |done: &Run, job: &str| steps(&done.object(job))[1].clone();
+    let available =
+        |name: &str| format!("apiservices.apiregistration.k8s.io/{name} --for=condition=Available");
+    let known = waiting("Route/web", &[]).quiet();
+    assert_eq!(
+        second_step(&known, "Job/*"),
+        available("v1.route.openshift.io")
+    );
+
+    let (report, api) = ("reports.example.test/daily", "APIService/v2.example.test");
+    let awaited = waiting(&format!("{report}\n{api}"), &[]).quiet();
+    assert_eq!(
+        second_step(&awaited, "Job/wait-reports-*"),
+        available("v2.example.test")
+    );
+
+    let objects = [
+        object("Job/first"),
+        object(api).needs("first"),
+        object("Job/last").dag("wait-for", report),
+    ];
+    let own = render(stream(&objects), &["-n", "shop"]).quiet();
+    assert_eq!(
+        second_step(&own, "Job/wait-*"),
+        available("v2.example.test")
+    );
+    assert_eq!(own.waves([api, "Job/wait-*", "Job/last"]), [1, 1, 2]);
+}
+
+/// A type can come to be served between two renders of one sync.
+#[test]
+fn a_served_type_is_not_awaited_but_the_gate_keeps_its_objects() {
+    let item = "policies.example.test/p";
+    let before = waiting_on("example.test/v1,example.test/v1/Other", item, "shop");
+    let after = waiting_on("example.test/v1,example.test/v1/Policy", item, "shop");
+    assert_eq!(steps(&before.object("Job/*")).len(), 3);
+    assert_eq!(
+        steps(&after.object("Job/*")),
+        [format!("{item} --for=create --namespace=shop")]
+    );
+    assert_eq!(before.objects()[..6], after.objects()[..6]);
+}
+
+#[test]
+fn the_pod_names_a_user_unless_openshift_gives_it_one() {
+    for (apis, namespace, user) in [
+        ("apps/v1,route.openshift.io/v1", "shop", json!(65532)),
+        ("apps/v1,security.openshift.io/v1", "shop", Value::Null),
+        ("apps/v1,security.openshift.io/v1", "default", json!(65532)),
+    ] {
+        let job = waiting_on(apis, "Secret/x", namespace).object("Job/*");
+        let security = &job["spec"]["template"]["spec"]["securityContext"];
+        assert_eq!(
+            [&security["runAsUser"], &security["runAsNonRoot"]],
+            [&user, &json!(true)],
+            "{apis} in {namespace}"
+        );
+    }
 }
 
 #[test]
@@ -262,6 +430,15 @@ fn a_gate_that_could_never_pass_is_refused() {
         ("Secret/--all", "name one object"),
         ("Secret/a, Secret/b", "one item a line"),
         ("Secret/x condition=Ready=maybe", "is no condition"),
+        (
+            "Secret/x jsonpath={.metadata.name}=a=b",
+            "a value can't hold one",
+        ),
+        (
+            "Pod/x jsonpath={.a[?(@.type==Ready)].b}",
+            "put text in quotes",
+        ),
+        ("Job/x rollout", "only a Deployment"),
         ("apps/Deployment/x", "RESOURCE/[NAMESPACE/]NAME"),
     ] {
         waiting(item, &[]).fails(&[words]);
@@ -271,6 +448,12 @@ fn a_gate_that_could_never_pass_is_refused() {
         &["-n", "shop", "--wait-for", "Secret/x"],
     )
     .fails(&["only after the gate's phase"]);
+    let db = object("StatefulSet/db").with("spec.updateStrategy.type", "OnDelete");
+    render(
+        stream(&[db, object("Job/j").dag("wait-for", "sts/db rollout")]),
+        &["-n", "shop"],
+    )
+    .fails(&["OnDelete", "depends-on"]);
     render(stream(&[object("Job/j").dag("wait-for", "ns/x")]), &[]).fails(&["-n NAMESPACE"]);
     let input = stream(&[object("Job/shop/j").dag("wait-for", "Application/argocd/a")]);
     let on = |apis| {

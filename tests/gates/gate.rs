@@ -19,6 +19,17 @@ pub struct Gate<'a> {
 impl<'a> Gate<'a> {
     /// Creates the namespace and all of the gate but its Job.
     pub fn prepare(cluster: &'a Cluster, namespace: &'a str, item: &str, args: &[&str]) -> Self {
+        Self::prepare_knowing(cluster, None, namespace, item, args)
+    }
+
+    /// `apis` is what Argo CD tells the plugin that the cluster serves.
+    pub fn prepare_knowing(
+        cluster: &'a Cluster,
+        apis: Option<&str>,
+        namespace: &'a str,
+        item: &str,
+        args: &[&str],
+    ) -> Self {
         let restricted = json!({"pod-security.kubernetes.io/enforce": "restricted"});
         cluster
             .api
@@ -36,7 +47,11 @@ impl<'a> Gate<'a> {
         );
 
         let waiter = object("ConfigMap/waiter").dag("wait-for", item);
-        let rendered = render(stream(&[waiter]), &[&["-n", namespace], args].concat()).ok();
+        let mut command = dag(&["render", "-", "-n", namespace]);
+        command
+            .args(args)
+            .envs(apis.map(|apis| ("KUBE_API_VERSIONS", apis)));
+        let rendered = run(&mut command, Some(stream(&[waiter]).as_bytes())).ok();
         let emitted = read_in_go(&rendered.stdout)
             .into_iter()
             .filter(|object| name(object) != "waiter");
@@ -101,6 +116,26 @@ impl<'a> Gate<'a> {
                 .then_some(())
                 .ok_or_else(|| format!("no {verb} of {name}:\n{}", self.log()))
         });
+        self.assert_held();
+    }
+
+    /// The gate has logged these words, and keeps waiting.
+    #[track_caller]
+    pub fn says(&self, words: &str) {
+        self.until_logged(words);
+        self.assert_held();
+    }
+
+    #[track_caller]
+    pub fn until_logged(&self, words: &str) {
+        eventually(|| match self.log() {
+            log if log.contains(words) => Ok(()),
+            log => Err(format!("no {words:?} in:\n{log}")),
+        });
+    }
+
+    #[track_caller]
+    fn assert_held(&self) {
         // Time for a gate that is wrongly satisfied to show it.
         std::thread::sleep(Duration::from_secs(1));
         self.assert_running();

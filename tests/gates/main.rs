@@ -6,10 +6,14 @@ mod cluster;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod aggregated;
+mod conditions;
 mod gate;
 mod rights;
 mod timeout;
+mod user;
 mod waiting;
+mod workloads;
 
 use std::thread;
 
@@ -33,6 +37,14 @@ fn gates_work_on_a_real_api_server() {
         waiting::for_a_condition_of_a_type_that_comes_late,
         waiting::for_an_application_in_a_namespace_that_comes_late,
         waiting::for_a_deployment_with_the_shipped_account,
+        workloads::a_deployment_that_is_available_with_no_pod,
+        workloads::a_deployment_whose_old_pod_still_serves,
+        workloads::the_rollout_of_a_stateful_set,
+        workloads::the_rollout_of_a_daemon_set,
+        workloads::a_stateful_set_whose_rollout_kubectl_cannot_follow,
+        aggregated::kinds_with_no_crd,
+        conditions::agree_with_kubectl,
+        user::is_left_to_openshift,
         timeout::fails_the_job,
         timeout::fails_the_command,
         rights::in_its_own_namespace,

@@ -51,12 +51,7 @@ pub fn plan(
         return planned;
     }
     for demand in demands {
-        let template = Template::new(
-            settings,
-            &demand.target,
-            demand.phase,
-            home(catalog, &demand),
-        );
+        let template = Template::new(settings, &demand, home(catalog, &demand));
         let is_new = planned
             .existing
             .binary_search_by_key(&&template.name, |gate| &gate.job.name)

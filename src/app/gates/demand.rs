@@ -25,7 +25,7 @@ pub fn collect(
 ) -> Vec<Demand> {
     let mut collector = Collector {
         catalog,
-        resolver: TargetResolver::new(catalog, &settings.context),
+        resolver: TargetResolver::new(catalog, settings),
         demands: BTreeMap::new(),
         findings,
     };
@@ -145,12 +145,14 @@ impl Collector<'_> {
         let demand = entry.or_insert_with(|| Demand {
             target: resolved.target.clone(),
             phase,
+            awaits_rollout: false,
             waiters: Vec::new(),
             whole_app: None,
             prerequisites: resolved.prerequisites.clone(),
             text: request.text.to_owned(),
             span: request.span.cloned(),
         });
+        demand.awaits_rollout |= resolved.awaits_rollout;
         let text = request.text.to_owned();
         match (request.waiter, request.span) {
             (Some(id), Some(span)) => {

@@ -40,6 +40,8 @@ impl Gate {
 pub struct Demand {
     pub target: Target,
     pub phase: Phase,
+    /// Whether any item that shares the gate asks for the end of the rollout too.
+    pub awaits_rollout: bool,
     pub waiters: Vec<Waiter>,
     pub whole_app: Option<String>,
     /// The objects of this app without which it can't pass.

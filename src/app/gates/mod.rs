@@ -2,7 +2,9 @@
 
 mod assemble;
 mod demand;
+mod discovery;
 mod gate;
+mod steps;
 mod target;
 mod template;
 

@@ -1,16 +1,19 @@
 //! From the words of a `wait-for` item to what a gate has to ask the cluster.
 
+use super::discovery::{CRDS, Discovery, TypeSource};
 use crate::app::catalog::Catalog;
 use crate::argocd::kinds::is_argocd;
-use crate::declare::wait::{CrdName, Wait, WaitError};
+use crate::declare::wait::{CrdName, ROLLOUT, Wait, WaitError};
 use crate::finding::words;
 use crate::graph::ItemId;
 use crate::k8s::kind::{self, Kind, KindName};
 use crate::k8s::kind_ref::KindRef;
-use crate::settings::AppContext;
+use crate::settings::AppSettings;
 
 pub const APPLICATIONS: &str = "applications.argoproj.io";
-pub const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
+const DEPLOYMENTS: &str = "deployments.apps";
+/// What `kubectl rollout status` takes.
+const WORKLOADS: [&str; 3] = [DEPLOYMENTS, "statefulsets.apps", "daemonsets.apps"];
 
 /// One thing to wait for. Items that are spelt differently but mean the same have equal targets.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,15 +23,17 @@ pub struct Target {
     /// `None` for a cluster-scoped object. Empty for the gate's own, where that is not known.
     pub namespace: Option<String>,
     pub name: String,
-    /// Values of `kubectl wait --for`, in order.
+    /// In order. The gate's name holds their hash, so those of an item must never change.
     pub conditions: Vec<String>,
-    /// `kubectl wait` fails at once on an unknown type, so a CRD that is not in this app has to be
-    /// awaited first.
-    pub awaits_type: bool,
+    /// `None` where the type is sure to be there when the gate runs.
+    pub type_source: Option<TypeSource>,
 }
 
 pub struct Resolved {
     pub target: Target,
+    /// A Deployment can be Available with no pod ready, so by default its rollout is awaited too.
+    /// That is not among the target's conditions, since it would change the gate's name.
+    pub awaits_rollout: bool,
     /// The objects of this app that have to be applied before the gate can pass.
     pub prerequisites: Vec<ItemId>,
 }
@@ -52,6 +57,10 @@ pub enum GateError {
     NoApplications,
     #[error("this app creates that object, so it is never gone")]
     NeverDeleted,
+    #[error("only a Deployment, a StatefulSet or a DaemonSet has a rollout")]
+    NoRollout,
+    #[error("kubectl can't follow the rollout of an object with the strategy OnDelete")]
+    OnDelete,
     #[error("that is the object itself")]
     Itself,
     #[error("this app applies {label} only after the gate's phase")]
@@ -76,6 +85,8 @@ impl GateError {
                                      app's Deployments or CRDs instead"
                 .to_owned(),
             Self::NeverDeleted => "remove it or the wait".to_owned(),
+            Self::NoRollout => "write `condition=NAME` or `jsonpath={.PATH}=VALUE`".to_owned(),
+            Self::OnDelete => "name it in `argocd-dag/depends-on` instead".to_owned(),
             Self::Itself => "put the wait on the objects that need it".to_owned(),
             Self::LaterPhase { .. } => {
                 "put `argocd-dag/wait-for` on objects of its own phase or a later one".to_owned()
@@ -88,21 +99,23 @@ pub struct TargetResolver<'a> {
     catalog: &'a Catalog,
     /// All that `installs-crds` lists.
     installed: Vec<&'a CrdName>,
+    discovery: Discovery,
     /// Whether the destination cluster is known to have no Argo CD.
     lacks_applications: bool,
 }
 
 impl<'a> TargetResolver<'a> {
-    pub fn new(catalog: &'a Catalog, context: &AppContext) -> Self {
+    pub fn new(catalog: &'a Catalog, settings: &AppSettings) -> Self {
         let installed = catalog
             .iter()
             .flat_map(|(_, resource)| &resource.declared.installs_crds);
         let is_application =
             |api: &String| api.starts_with("argoproj.io/") && api.ends_with("/Application");
-        let served = context.api_versions.as_ref();
+        let served = settings.context.api_versions.as_ref();
         Self {
             catalog,
             installed: installed.map(|crd| &crd.value).collect(),
+            discovery: Discovery::new(catalog, settings),
             lacks_applications: served.is_some_and(|apis| !apis.iter().any(is_application)),
         }
     }
@@ -129,23 +142,49 @@ impl<'a> TargetResolver<'a> {
         if own.is_some() && conditions == ["delete"] {
             return Err(GateError::NeverDeleted);
         }
+        if wait.condition.as_deref() == Some(ROLLOUT) {
+            self.check_rollout(&resource, own)?;
+        }
         let maker = own.or_else(|| catalog.producer(&kind_ref, scope, &wait.name));
-        let crd = catalog
-            .kinds
-            .find(&kind.group, &kind.kind)
-            .and_then(|kind| catalog.crd(kind));
+        let (type_source, definition) = self.type_source(&kind);
+        let awaits_rollout = resource == DEPLOYMENTS && wait.condition.is_none();
         let target = Target {
             resource,
             namespace: namespace.map(str::to_owned),
             // It may have a generated name by now.
             name: own.map_or(&wait.name, |id| &catalog[id].name).clone(),
             conditions: conditions.into_iter().map(str::to_owned).collect(),
-            awaits_type: kind.is_custom() && !is_argocd(&kind.group, &kind.kind) && crd.is_none(),
+            type_source,
         };
         Ok(Resolved {
             target,
-            prerequisites: maker.into_iter().chain(crd).collect(),
+            awaits_rollout,
+            prerequisites: maker.into_iter().chain(definition).collect(),
         })
+    }
+
+    fn check_rollout(&self, resource: &str, own: Option<ItemId>) -> Result<(), GateError> {
+        if !WORKLOADS.contains(&resource) {
+            return Err(GateError::NoRollout);
+        }
+        let root = own.map(|id| self.catalog[id].object.root());
+        if root.and_then(|root| root.text_at("spec.updateStrategy.type")) == Some("OnDelete") {
+            return Err(GateError::OnDelete);
+        }
+        Ok(())
+    }
+
+    /// What the gate has to await before it can ask for the kind, and the object of this app that
+    /// brings the kind.
+    fn type_source(&self, kind: &Kind) -> (Option<TypeSource>, Option<ItemId>) {
+        let id = self.catalog.kinds.find(&kind.group, &kind.kind);
+        let crd = id.and_then(|id| self.catalog.crd(id));
+        if crd.is_some() || !kind.is_custom() || is_argocd(&kind.group, &kind.kind) {
+            return (None, crd);
+        }
+        let has_crd = self.installed.iter().any(|crd| crd.defines(kind));
+        let (source, api_service) = self.discovery.source(kind, has_crd);
+        (Some(source), api_service)
     }
 
     /// RBAC needs the plural and the group, which kubectl would ask the cluster for.
@@ -209,7 +248,7 @@ fn conditions<'a>(wait: &'a Wait, resource: &str) -> Vec<&'a str> {
         (Some(only @ ("create" | "delete")), _) => vec![only],
         (Some(condition), _) => vec!["create", condition],
         (None, CRDS) => vec!["create", "condition=Established"],
-        (None, "deployments.apps") => vec!["create", "condition=Available"],
+        (None, DEPLOYMENTS) => vec!["create", "condition=Available"],
         (None, "jobs.batch") => vec!["create", "condition=Complete"],
         (None, APPLICATIONS) => vec![
             "create",

@@ -1,20 +1,33 @@
-//! The objects of one gate: a Job of `kubectl wait` containers, and an account that may read just
+//! The objects of one gate: a Job of kubectl containers, and an account that may read just
 //! what it waits for.
 
 use serde_json::{Value as Json, json};
 
-use super::target::{CRDS, Target};
+use super::discovery::CRDS;
+use super::gate::Demand;
+use super::steps::{Step, steps};
+use super::target::Target;
 use crate::app::hash::{canonical, short_hash};
 use crate::argocd::HOOK;
-use crate::argocd::phase::Phase;
 use crate::declare::generated::{GENERATED, Generated};
 use crate::k8s::well_known::RBAC;
-use crate::settings::{AppSettings, GateSettings};
+use crate::settings::{AppContext, AppSettings, GateSettings};
 use crate::yaml::quoted;
 
 const IMAGE: &str = "registry.k8s.io/kubectl:v1.34.3";
 /// In seconds.
 const TIMEOUT: u64 = 600;
+/// The image names no user, and so would run as root.
+const USER: u32 = 65532;
+/// OpenShift applies no security context constraint in these namespaces.
+const UNCONSTRAINED: [&str; 6] = [
+    "default",
+    "kube-public",
+    "kube-system",
+    "openshift",
+    "openshift-infra",
+    "openshift-node",
+];
 const HASH_LENGTH: usize = 8;
 /// With a dash and the hash, a name then has the 63 characters that a Job's may.
 const LONGEST_STEM: usize = 54;
@@ -23,32 +36,21 @@ pub struct Template<'a> {
     /// Of each of its objects.
     pub name: String,
     settings: &'a GateSettings,
-    target: &'a Target,
-    phase: Phase,
+    demand: &'a Demand,
     /// Empty where it is not known.
     namespace: &'a str,
-}
-
-/// One `kubectl wait`.
-struct Step<'a> {
-    name: String,
-    /// `plural.group/name`
-    object: String,
-    namespace: Option<&'a str>,
-    condition: &'a str,
+    /// `None` where the cluster chooses it.
+    user: Option<u32>,
 }
 
 impl<'a> Template<'a> {
-    pub fn new(
-        settings: &'a AppSettings,
-        target: &'a Target,
-        phase: Phase,
-        namespace: &'a str,
-    ) -> Self {
+    pub fn new(settings: &'a AppSettings, demand: &'a Demand, namespace: &'a str) -> Self {
+        let target = &demand.target;
+        // Names in users' clusters rest on exactly these values.
         let identity = json!([
             settings.context.name,
             namespace,
-            phase.name(),
+            demand.phase.name(),
             target.resource,
             target.namespace,
             target.name,
@@ -62,9 +64,9 @@ impl<'a> Template<'a> {
         Self {
             name,
             settings: &settings.gates,
-            target,
-            phase,
+            demand,
             namespace,
+            user: user(&settings.context, namespace),
         }
     }
 
@@ -86,7 +88,7 @@ impl<'a> Template<'a> {
 
     /// The ServiceAccount, with its roles and bindings.
     fn access(&self) -> Option<Vec<Json>> {
-        let target = self.target;
+        let target = &self.demand.target;
         let (mut role_rules, mut cluster_rules) = (Vec::new(), Vec::new());
         match target.namespace.as_deref() {
             Some(namespace) if namespace == self.namespace || namespace.is_empty() => {
@@ -95,8 +97,10 @@ impl<'a> Template<'a> {
             // Another namespace may not exist yet, so no Role can be put there.
             _ => cluster_rules.push(read_rule(&target.resource, &target.name)),
         }
-        if target.awaits_type {
-            cluster_rules.push(read_rule(CRDS, &target.resource));
+        // The right stays even if the type is served. It may come to be in the middle of a sync,
+        // and Argo CD would not delete a hook that the next render lacks.
+        if let Some(source) = &target.type_source {
+            cluster_rules.push(read_rule(source.resource, &source.name));
         }
         if !cluster_rules.is_empty() && self.namespace.is_empty() {
             return None;
@@ -133,7 +137,7 @@ impl<'a> Template<'a> {
         let mut metadata = json!({
             "name": self.name,
             "annotations": {
-                HOOK: self.phase.name(),
+                HOOK: self.demand.phase.name(),
                 "argocd.argoproj.io/hook-delete-policy": delete_policy,
                 GENERATED: Generated::Gate.to_string(),
             },
@@ -151,43 +155,10 @@ impl<'a> Template<'a> {
         self.settings.timeout.unwrap_or(TIMEOUT)
     }
 
-    fn steps(&self) -> Vec<Step<'a>> {
-        let target = self.target;
-        let mut steps = Vec::new();
-        if target.awaits_type {
-            let crd_steps = [
-                ("type-exists", "create"),
-                ("type-established", "condition=Established"),
-            ];
-            for (name, condition) in crd_steps {
-                let object = format!("{CRDS}/{}", target.resource);
-                steps.push(Step {
-                    name: name.to_owned(),
-                    object,
-                    namespace: None,
-                    condition,
-                });
-            }
-        }
-        for condition in &target.conditions {
-            steps.push(Step {
-                name: step_name(condition),
-                object: format!("{}/{}", target.resource, target.name),
-                namespace: target
-                    .namespace
-                    .as_deref()
-                    .filter(|namespace| !namespace.is_empty()),
-                condition,
-            });
-        }
-        steps
-    }
-
     fn job_spec(&self) -> Json {
         // Init containers run one after another, so all steps but the last are those.
-        let mut containers: Vec<Json> = self
-            .steps()
-            .iter()
+        let mut containers: Vec<Json> = steps(&self.demand.target, self.demand.awaits_rollout)
+            .into_iter()
             .map(|step| self.container(step))
             .collect();
         let mut pod = json!({
@@ -196,12 +167,14 @@ impl<'a> Template<'a> {
             "automountServiceAccountToken": true,
             "securityContext": {
                 "runAsNonRoot": true,
-                "runAsUser": 65532,
                 "seccompProfile": {"type": "RuntimeDefault"},
             },
             "containers": [containers.pop()],
             "volumes": [{"name": "home", "emptyDir": {}}],
         });
+        if let Some(user) = self.user {
+            pod["securityContext"]["runAsUser"] = user.into();
+        }
         if !containers.is_empty() {
             pod["initContainers"] = containers.into();
         }
@@ -220,15 +193,8 @@ impl<'a> Template<'a> {
         })
     }
 
-    fn container(&self, step: &Step) -> Json {
-        let mut args = vec![
-            "wait".to_owned(),
-            step.object.clone(),
-            format!("--for={}", step.condition),
-        ];
-        if let Some(namespace) = step.namespace {
-            args.push(format!("--namespace={namespace}"));
-        }
+    fn container(&self, step: Step) -> Json {
+        let mut args = step.args;
         args.push(format!("--timeout={}s", self.timeout()));
         // Without this kubectl logs nothing until it is done. With it the log shows each request,
         // and no content.
@@ -256,6 +222,17 @@ impl<'a> Template<'a> {
     }
 }
 
+/// No one pod suits every cluster. OpenShift's `restricted-v2` refuses a user outside the range of
+/// the namespace, and gives one to a pod that names none. Elsewhere that pod would not start.
+fn user(context: &AppContext, namespace: &str) -> Option<u32> {
+    let mut apis = context.api_versions.iter().flatten();
+    let is_openshift = apis.any(|api| api.starts_with("security.openshift.io/"));
+    if is_openshift && !UNCONSTRAINED.contains(&namespace) {
+        return None;
+    }
+    Some(USER)
+}
+
 /// `wait-deployments-proxy`
 fn name_stem(target: &Target) -> String {
     let plural = target.resource.split('.').next().unwrap_or_default();
@@ -268,26 +245,6 @@ fn name_stem(target: &Target) -> String {
     let mut stem = words.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     stem.truncate(LONGEST_STEM);
     stem.trim_end_matches('-').to_owned()
-}
-
-/// What Argo CD's UI calls a step: `object-exists`, `until-healthy`.
-fn step_name(condition: &str) -> String {
-    let state = match condition {
-        "create" => return "object-exists".to_owned(),
-        "delete" => return "object-gone".to_owned(),
-        _ => match condition.strip_prefix("condition=") {
-            Some(state) => state,
-            None => condition.rsplit_once("}=").map_or("", |(_, value)| value),
-        },
-    };
-    let words = state
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
-    let state = words.collect::<Vec<_>>().join("-").to_lowercase();
-    if state.is_empty() || state.len() > 50 {
-        return "until-condition".to_owned();
-    }
-    format!("until-{state}")
 }
 
 fn read_rule(resource: &str, name: &str) -> Json {
