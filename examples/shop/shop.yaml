@@ -27,6 +27,8 @@ metadata:
   name: migrate
   annotations:
     argocd-dag/depends-on: StatefulSet/db
+    # A Job can't be changed, so each sync makes it anew. The migration is safe to run twice.
+    argocd.argoproj.io/sync-options: Force=true,Replace=true
 spec:
   template:
     spec:

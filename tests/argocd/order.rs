@@ -42,3 +42,44 @@ fn without_the_plugin_all_start_at_once() {
     assert_in_order!(app.created("Job/migrate"), app.ready("StatefulSet/db"));
     assert_in_order!(app.created("Deployment/api"), app.ready("Job/migrate"));
 }
+
+/// Syncs the objects, and commits new images for the migration and the API.
+fn with_new_images(app: App, mut objects: Vec<Value>) -> App {
+    let app = app.holding(&objects).create();
+    app.sync();
+    app.until_synced_and_healthy();
+    for object in &mut objects {
+        if is_called(object, "Job/migrate") || is_called(object, "Deployment/api") {
+            *object = object.take().running("shop:2");
+        }
+    }
+    app.push(&objects);
+    app
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn an_update_runs_the_new_migration_before_the_new_api() {
+    let app = with_new_images(App::new("shop-update"), shop());
+    app.sync();
+    app.until_synced_and_healthy();
+    let is_new =
+        |object: &Value| object["spec"]["template"]["spec"]["containers"][0]["image"] == "shop:2";
+    assert_in_order!(
+        app.when("Job/migrate", |job| is_new(&job.object) && job.is_ready()),
+        app.when("Deployment/api", |api| is_new(&api.object))
+    );
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn without_its_sync_options_the_migration_cannot_be_updated() {
+    let mut objects = shop();
+    for object in &mut objects {
+        if let Some(Value::Object(annotations)) = object.pointer_mut("/metadata/annotations") {
+            annotations.remove("argocd.argoproj.io/sync-options");
+        }
+    }
+    let app = with_new_images(App::new("shop-immutable"), objects);
+    app.start_sync().fails("field is immutable");
+}
