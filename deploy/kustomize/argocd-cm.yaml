@@ -5,9 +5,11 @@ metadata:
   name: argocd-cm
 data:
   resource.customizations.health.argoproj.io_Application: |
-    -- A child is Healthy only when it is Synced and Healthy for its current spec, with no operation under way.
+    -- A child is Healthy only when it is Synced and Healthy for its current spec, with no
+    -- operation under way and no failed hook. Argo CD gives this script no string library.
 
-    -- Argo CD leaves empty fields out when it copies the spec into the status, except among a chart's own values.
+    -- Argo CD leaves empty fields out when it copies the spec into the status, except among a
+    -- chart's own values.
     local function same(a, b, exact)
       if type(a) ~= "table" and type(b) ~= "table" then
         return a == b or (not exact and (a or "") == (b or ""))
@@ -23,11 +25,13 @@ data:
       return true
     end
 
-    local spec, status = obj.spec or {}, obj.status or {}
+    local meta, spec, status = obj.metadata or {}, obj.spec or {}, obj.status or {}
     local sync, health, last = status.sync or {}, status.health or {}, status.operationState or {}
 
     local function describesSpec(seen)
-      if not same(spec.destination, seen.destination) or not same(spec.ignoreDifferences, seen.ignoreDifferences) then
+      if not same(spec.destination, seen.destination) then
+        return false
+      elseif not same(spec.ignoreDifferences, seen.ignoreDifferences) then
         return false
       elseif spec.sourceHydrator ~= nil then
         local wanted, source = spec.sourceHydrator.syncSource or {}, seen.source or {}
@@ -38,15 +42,79 @@ data:
       return same(spec.source, seen.source)
     end
 
+    local function listsItself()
+      for _, resource in ipairs(status.resources or {}) do
+        if resource.group == "argoproj.io" and resource.kind == "Application"
+          and resource.namespace == meta.namespace and resource.name == meta.name then
+          return true
+        end
+      end
+      return false
+    end
+
+    local function tracksItself()
+      if not listsItself() then return false end
+      local target = spec.destination or {}
+      if target.name == "in-cluster" or target.server == "https://kubernetes.default.svc" then
+        return true
+      end
+      -- What it lists may be a namesake in another cluster. Then another app tracks this one.
+      local id = (meta.annotations or {})["argocd.argoproj.io/tracking-id"]
+      local own = meta.name .. ":argoproj.io/Application:" .. meta.namespace .. "/" .. meta.name
+      return id == nil or id == own or id == meta.namespace .. "_" .. own
+    end
+
+    local function hasFailed(phase)
+      return phase == "Failed" or phase == "Error"
+    end
+
+    -- Hooks play no part in an app's own health or sync status. A revert can leave an app Synced
+    -- with no new sync, so the failure of another revision counts only if all of it was applied:
+    -- that is, if a PostSync hook ran.
+    local function failedHook()
+      local result = last.syncResult or {}
+      local current = same(result.revision, sync.revision)
+        and same(result.revisions, sync.revisions)
+      for _, hook in ipairs(result.resources or {}) do
+        local applied = hook.syncPhase == "PostSync" and hook.status ~= "SyncFailed"
+        if hook.hookType ~= nil and hasFailed(hook.hookPhase) and (current or applied) then
+          return hook
+        end
+      end
+      return nil
+    end
+
+    -- A failed render is often a repository that is away for a moment, so it fails no parent.
+    local function progressing(message)
+      for _, condition in ipairs(status.conditions or {}) do
+        if condition.type == "ComparisonError" or condition.type == "InvalidSpecError" then
+          message = condition.type .. ": " .. (condition.message or "no message")
+          break
+        end
+      end
+      return { status = "Progressing", message = message }
+    end
+
     if obj.operation ~= nil or last.phase == "Running" or last.phase == "Terminating" then
-      return { status = "Progressing", message = "A sync is under way" }
+      if tracksItself() then
+        return { status = "Healthy", message = "An app's sync doesn't wait for the app itself" }
+      end
+      return progressing("A sync is under way")
     elseif sync.comparedTo == nil or not describesSpec(sync.comparedTo) then
-      return { status = "Progressing", message = "Argo CD has not yet compared the current spec" }
+      return progressing("Argo CD has not yet compared the current spec")
     elseif health.status == "Degraded" then
       return { status = "Degraded", message = "The application is Degraded" }
-    elseif sync.status == "OutOfSync" and (last.phase == "Failed" or last.phase == "Error") then
-      return { status = "Degraded", message = "The last sync failed: " .. (last.message or "no message") }
+    elseif sync.status == "OutOfSync" and hasFailed(last.phase) then
+      local message = "The last sync failed: " .. (last.message or "no message")
+      return { status = "Degraded", message = message }
+    end
+
+    local hook = sync.status == "Synced" and hasFailed(last.phase) and failedHook()
+    if hook then
+      local message = "The " .. hook.hookType .. " hook " .. hook.kind .. "/" .. hook.name
+        .. " failed; mend it and sync the application again: " .. (hook.message or "no message")
+      return { status = "Degraded", message = message }
     elseif sync.status == "Synced" and health.status == "Healthy" then
       return { status = "Healthy", message = "Synced and Healthy" }
     end
-    return { status = "Progressing", message = (sync.status or "Unknown") .. " and " .. (health.status or "Unknown") }
+    return progressing((sync.status or "Unknown") .. " and " .. (health.status or "Unknown"))
