@@ -1,8 +1,10 @@
 //! One Argo CD, shared by all scenarios, and the words in which they are written.
 
 mod app;
+pub mod health;
 mod isolate;
 mod operation;
+pub mod operators;
 mod repository;
 mod server;
 
