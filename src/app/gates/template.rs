@@ -112,9 +112,10 @@ impl<'a> Template<'a> {
             if rules.is_empty() {
                 continue;
             }
+            let account = json!({"kind": "ServiceAccount", "name": self.name});
             let binding = json!({
                 "roleRef": {"apiGroup": RBAC, "kind": kind, "name": self.name},
-                "subjects": [self.with_namespace(json!({"kind": "ServiceAccount", "name": self.name}))],
+                "subjects": [self.with_namespace(account)],
             });
             objects.push(self.object(&version, kind, json!({"rules": rules})));
             objects.push(self.object(&version, &format!("{kind}Binding"), binding));

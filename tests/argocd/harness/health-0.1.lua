@@ -1,4 +1,4 @@
--- The health check of release 0.1, unchanged. Clusters still have it, and tests use it as a control.
+-- The health check of release 0.1, unchanged. Tests use it as a control.
 -- A child is Healthy only when it is Synced and Healthy for its current spec, with no operation under way.
 
 -- Argo CD leaves empty fields out when it copies the spec into the status, except among a chart's own values.
