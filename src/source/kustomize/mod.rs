@@ -4,12 +4,14 @@ mod command;
 mod edit;
 mod kustomization;
 mod options;
+mod trace;
 mod walk;
 
 use std::path::Path;
 
 use self::edit::Edits;
 pub use self::kustomization::FILE_NAMES;
+pub use self::trace::{Locator, Root};
 use super::context::Context;
 use super::files::{Files, rendered_input};
 use super::program;
@@ -18,12 +20,13 @@ use super::scratch::{Links, Scratch};
 use crate::finding::Fallible;
 use crate::k8s::manifest::Input;
 
+/// Returns the output, and what is needed to retrace it.
 pub fn render(
     path: &Path,
     context: Context,
     files: &mut Files,
     renames: &mut Renames,
-) -> Fallible<Input> {
+) -> Fallible<(Input, Root)> {
     let _span = tracing::info_span!("kustomize", path = %path.display()).entered();
     let app = context.checkout.real(path);
     let options = options::build_options(context)?;
@@ -33,7 +36,7 @@ pub fn render(
     // Edits write to the kustomization, and inflation downloads charts into its directory.
     let needs_copy = !edits.is_empty() || options::inflates_charts(&options);
     let output = if needs_copy {
-        let scratch = Scratch::new_in(&context.operator.temp_dir)?;
+        let scratch = Scratch::new(context)?;
         scratch.copy(&directories, &context.repository_root(&app), Links::Keep)?;
         edits
             .apply(&app, &scratch, files)
@@ -43,21 +46,33 @@ pub fn render(
         build(&app, &options, files)?
     };
     let source = kustomization::find(path, context.checkout);
-    Ok(rendered_input(source.as_deref().unwrap_or(path), output))
+    let input = rendered_input(source.as_deref().unwrap_or(path), output);
+    let root = Root {
+        directory: app,
+        settings: edits.settings.clone(),
+        components: edits.components,
+    };
+    if !renames.namespaces.is_empty() {
+        trace::record_moves(&root, context.checkout, renames);
+    }
+    Ok((input, root))
 }
 
 fn build(directory: &Path, options: &[String], files: &mut Files) -> Fallible<Vec<u8>> {
     let mut kustomize = command::kustomize(directory, files.checkout());
     kustomize.args(["build", "."]).args(options);
     let mut result = program::run("kustomize build", &mut kustomize, files);
-    if let Err(error) = &mut result
-        && error
-            .notes
-            .iter()
-            .any(|note| note.contains("--enable-helm"))
-    {
-        let help = "add --enable-helm to `kustomize.buildOptions`: \
-                    in argocd-cm for the sidecar, else as a setting";
+    if let Err(error) = &mut result {
+        let says = |words| error.notes.iter().any(|note| note.contains(words));
+        let help = if says("--enable-helm") {
+            "add --enable-helm to `kustomize.buildOptions`: \
+             in argocd-cm for the sidecar, else as a setting"
+        } else if says("fork/exec") && says("permission denied") {
+            "commit the function's program as executable, \
+             and keep `preserveFileMode: true` in the sidecar's plugin.yaml"
+        } else {
+            return result;
+        };
         error.help.push(help.to_owned());
     }
     result
