@@ -10,7 +10,7 @@ use super::pipeline::{Outcome, order};
 use crate::graph::ItemId;
 use crate::k8s::manifest::{Input, InputKind};
 use crate::rules::{Provision, RuleSet};
-use crate::settings::AppSettings;
+use crate::settings::{AppSettings, Bystanders};
 use crate::source::Renames;
 
 #[derive(Deserialize)]
@@ -56,6 +56,8 @@ fn ordered(bytes: Vec<u8>) -> Outcome {
     };
     let mut settings = AppSettings::default();
     settings.context.namespace = Some("app".to_owned());
+    settings.context.name = Some("root".to_owned());
+    settings.order.bystanders = Bystanders::Last;
     order(vec![input], Renames::default(), settings, Vec::new())
 }
 
@@ -131,9 +133,20 @@ fn each_example_follows_what_it_names_and_nothing_else() {
 
         let mut products = BTreeSet::new();
         for provision in &app[id].profile.provides {
-            if let Provision::Product { kind, name, .. } = provision {
-                assert_eq!(app.catalog.producer(kind, app[id].scope(), name), Some(id));
-                products.insert(format!("{}/{name}", kind.kind()));
+            if let Provision::Product {
+                kind,
+                namespace,
+                name,
+            } = provision
+            {
+                let scope = namespace.as_deref().unwrap_or(app[id].scope());
+                assert_eq!(app.catalog.producer(kind, scope, name), Some(id));
+                let prefix = namespace.as_ref().map(|namespace| format!("{namespace}/"));
+                products.insert(format!(
+                    "{}/{}{name}",
+                    kind.kind(),
+                    prefix.unwrap_or_default()
+                ));
             }
         }
         assert_eq!(

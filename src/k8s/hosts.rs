@@ -86,7 +86,12 @@ fn short(word: &str) -> Option<Host<'_>> {
 }
 
 fn stands_as_host(previous: &str, gap: &str, rest: &[u8]) -> bool {
-    if rest.starts_with(b"://") {
+    // Neither the scheme of a URL nor its user is the host.
+    let mut authority = rest
+        .iter()
+        .take(256)
+        .take_while(|&&byte| byte != b'/' && !byte.is_ascii_whitespace());
+    if rest.starts_with(b"://") || (gap.ends_with("//") && authority.any(|&byte| byte == b'@')) {
         return false;
     }
     let has_port = matches!(rest, [b':', next, ..] if next.is_ascii_digit() || *next == b'$');

@@ -41,8 +41,8 @@ pub fn add(inference: &mut Inference, matches: &Matches, cautious: &[&Match]) {
     inference.admit();
 }
 
-/// The search ends at an object that a wave waits for. That one may well need the route served, so
-/// what comes after it can't be what the backends need.
+/// The search ends at a Job. One that waits for a route is there to call it, so it can't finish
+/// without the backends, and what comes after it can't be what they need.
 fn suppliers_after(inference: &Inference, route: ItemId, effort: &mut usize) -> Vec<ItemId> {
     let (app, graph) = (inference.app, &inference.graph);
     let mut suppliers = Vec::new();
@@ -59,7 +59,7 @@ fn suppliers_after(inference: &Inference, route: ItemId, effort: &mut usize) -> 
             }
             let item = graph.item(link.later);
             suppliers.extend(item.filter(|&id| app[id].may_supply()));
-            if item.is_none_or(|id| !app[id].can_hold_wave()) {
+            if item.is_none_or(|id| app[id].pod.as_ref().is_none_or(|pod| pod.serves)) {
                 stack.push(link.later);
             }
         }

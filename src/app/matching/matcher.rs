@@ -8,6 +8,7 @@ use super::controllers::Controllers;
 use super::guesser::{Guesser, Guesses};
 use super::guesses::kind_sources;
 use super::matches::{Matches, Providers, SetId, Unmet};
+use super::mutual::{self, Pair};
 use super::rights::Rights;
 use super::{gates, services, webhooks};
 use crate::app::edges::Dependency;
@@ -36,7 +37,8 @@ pub fn run(
         controllers: Controllers::new(catalog, &rights),
         rights,
         guesser: Guesser::new(catalog, rules),
-        every: HashMap::new(),
+        pairs: Vec::new(),
+        sets_of_every: HashMap::new(),
     };
     matcher.matches.kind_sources = kind_sources::find(catalog);
     for (id, _) in catalog.iter() {
@@ -46,8 +48,10 @@ pub fn run(
         mut matches,
         mut backends,
         mut controllers,
+        pairs,
         ..
     } = matcher;
+    mutual::add(catalog, rules, &pairs, &mut matches);
     webhooks::add(catalog, rules, &mut backends, &mut matches);
     services::add(catalog, dependencies, &mut backends, &mut matches);
     gates::add(app, &mut controllers, &mut matches);
@@ -69,8 +73,9 @@ struct Matcher<'a> {
     controllers: Controllers<'a>,
     rights: Rights<'a>,
     guesser: Guesser<'a>,
-    /// The objects of a kind in a namespace.
-    every: HashMap<(&'a KindRef, &'a str), Option<SetId>>,
+    pairs: Vec<Pair<'a>>,
+    /// By kind and namespace, so that edges grow with objects and not with pairs.
+    sets_of_every: HashMap<(&'a KindRef, &'a str), Option<SetId>>,
 }
 
 impl<'a> Matcher<'a> {
@@ -131,13 +136,17 @@ impl<'a> Matcher<'a> {
         let providers = match &need.target {
             Target::Object(object) => self.find(object).map(Providers::One),
             Target::ObjectOrProducer(object, producer_rule) => {
-                let producer =
-                    catalog.producer(&object.kind, object.scope.namespace(), &object.name);
+                let producer = self.find_producer(object);
                 if let Some(producer) = producer {
                     self.add_one(id, producer, producer_rule, need);
                 }
                 match self.find(object) {
                     Some(found) => Some(Providers::One(found)),
+                    // A product comes some time after its producer, which may be long done.
+                    None if producer.is_some() && need.if_unmet == IfUnmet::GoLast => {
+                        self.matches.late.push(id);
+                        return true;
+                    }
                     None => return producer.is_some(),
                 }
             }
@@ -147,7 +156,9 @@ impl<'a> Matcher<'a> {
                     .and_then(|service| self.backends.of(service, &mut self.matches))
                     .map(Providers::Set)
             }
-            Target::Every { kind, namespace } => self.every(kind, namespace).map(Providers::Set),
+            Target::Every { kind, namespace } => {
+                self.set_of_every(kind, namespace).map(Providers::Set)
+            }
             Target::Definition => catalog.crd(catalog[id].kind_id).map(Providers::One),
             Target::Rights(account) => self
                 .rights
@@ -175,14 +186,15 @@ impl<'a> Matcher<'a> {
         true
     }
 
-    fn add_one(&mut self, id: ItemId, provider: ItemId, rule: &Arc<Rule>, need: &Need) {
+    fn add_one(&mut self, id: ItemId, provider: ItemId, rule: &Arc<Rule>, need: &'a Need) {
         self.matches
             .add(id, Providers::One(provider), rule, need.if_broken);
         if need.is_mutual {
-            let because = format!("it and {} need each other", self.app[id].label);
-            let rule = self.rules[BuiltIn::Row].with_reason(because);
-            self.matches
-                .add(provider, Providers::One(id), &rule, IfBroken::Harmless);
+            self.pairs.push(Pair {
+                needer: id,
+                provider,
+                need,
+            });
         }
     }
 
@@ -209,10 +221,25 @@ impl<'a> Matcher<'a> {
         found
     }
 
-    fn every(&mut self, kind: &'a KindRef, namespace: &'a str) -> Option<SetId> {
-        if let Some(&known) = self.every.get(&(kind, namespace)) {
-            return known;
+    fn find_producer(&self, object: &ObjectName) -> Option<ItemId> {
+        let (catalog, kind, name) = (&self.app.catalog, &object.kind, &object.name);
+        let near = catalog.producer(kind, object.scope.namespace(), name);
+        match object.scope {
+            Scope::Anywhere(_) => near.or_else(|| catalog.producer_anywhere(kind, name)),
+            Scope::Within(_) => near,
         }
+    }
+
+    fn set_of_every(&mut self, kind: &'a KindRef, namespace: &'a str) -> Option<SetId> {
+        if let Some(&set) = self.sets_of_every.get(&(kind, namespace)) {
+            return set;
+        }
+        let set = self.matches.add_set(self.every(kind, namespace));
+        self.sets_of_every.insert((kind, namespace), set);
+        set
+    }
+
+    fn every(&self, kind: &KindRef, namespace: &str) -> Vec<ItemId> {
         let catalog = &self.app.catalog;
         let mut found = Vec::new();
         for kind in catalog.kinds.matching(kind) {
@@ -225,9 +252,7 @@ impl<'a> Matcher<'a> {
                     .take_while(|&&id| catalog[id].scope() == namespace),
             );
         }
-        let set = self.matches.add_set(found);
-        self.every.insert((kind, namespace), set);
-        set
+        found
     }
 
     /// With its StorageClass in the app, an object also needs whatever makes the volumes.

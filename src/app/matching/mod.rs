@@ -8,6 +8,7 @@ mod guesser;
 mod guesses;
 mod matcher;
 mod matches;
+mod mutual;
 mod rights;
 mod services;
 mod webhooks;
