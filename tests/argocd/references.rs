@@ -104,13 +104,17 @@ fn without_inference_a_ca_issuer_is_ahead_of_its_secret() {
     let _operators = Operators::start(&app);
     let app = app.holding(&ca_chain()).create();
     let sync = app.start_sync();
-    app.ready("Deployment/operator");
-    app.refresh();
-    // The Issuer is Degraded, but Argo CD fails a wave only once nothing else in it is awaited.
-    let state = sync.waits_for("healthy state of *");
-    let results = items(&state["syncResult"]["resources"]);
-    let signer = results.iter().find(|result| result["name"] == "signer");
-    assert_eq!(signer.unwrap()["hookPhase"], "Failed", "{state:#}");
+    app.until(|app| {
+        let results = items(&app["status"]["operationState"]["syncResult"]["resources"]);
+        let has_ended = |name: &str, phase: &str| {
+            results
+                .iter()
+                .any(|result| result["name"] == name && result["hookPhase"] == phase)
+        };
+        has_ended("signer", "Failed") && has_ended("operator", "Succeeded")
+    });
+    // Argo CD fails a wave only once nothing else in it is awaited, and the Certificates are.
+    sync.waits_for("healthy state of * and 2 more resources");
     assert!(app.live(&format!("{ISSUER}/self")).is_empty());
 }
 
