@@ -42,7 +42,8 @@ fn examples() -> Vec<Example> {
     let mut examples = Vec::new();
     for path in files_in("tests/rules") {
         let text = std::fs::read_to_string(&path).unwrap();
-        let some: Vec<Example> = serde_yaml::from_str(&text).expect(path.to_str().unwrap());
+        let some: Vec<Example> =
+            serde_yaml::from_str(&text).unwrap_or_else(|error| panic!("{path:?}: {error}"));
         examples.extend(some);
     }
     examples

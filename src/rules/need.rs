@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::reference::FieldReference;
 use super::rule::Rule;
+use crate::finding::Severity;
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::rbac::Account;
 use crate::k8s::volumes::ClassName;
@@ -116,6 +117,18 @@ pub enum IfBroken {
     /// It may.
     Note,
     Harmless,
+}
+
+impl Rule {
+    /// How grave it is where this rule doesn't hold, if that is worth a finding.
+    pub fn severity(&self, if_broken: IfBroken) -> Option<Severity> {
+        match if_broken {
+            _ if self.silent => None,
+            IfBroken::Warn => Some(Severity::Warning),
+            IfBroken::Note => Some(Severity::Note),
+            IfBroken::Harmless => None,
+        }
+    }
 }
 
 impl IfBroken {

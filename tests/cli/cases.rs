@@ -71,13 +71,16 @@ fn holds(words: &[&str], objects: &[Value]) -> bool {
 }
 
 fn check(text: &str) {
-    let header = |key: &str| -> Vec<Vec<&str>> {
-        text.lines()
-            .filter_map(|line| line.strip_prefix(key))
-            .map(|line| line.split_whitespace().collect())
-            .collect()
+    let header = |key: &str| -> Vec<Vec<String>> {
+        let lines = text.lines().filter_map(|line| line.strip_prefix(key));
+        lines.map(|line| shlex::split(line).unwrap()).collect()
     };
-    let (args, expectations) = (header("# run: ").concat(), header("# expect: "));
+    fn words(line: &[String]) -> Vec<&str> {
+        line.iter().map(String::as_str).collect()
+    }
+    let (run_line, expect_lines) = (header("# run: ").concat(), header("# expect: "));
+    let args = words(&run_line);
+    let expectations: Vec<Vec<&str>> = expect_lines.iter().map(|line| words(line)).collect();
     assert!(!expectations.is_empty(), "the case expects nothing");
     let expected = |head: &str| {
         expectations

@@ -338,3 +338,28 @@ fn plan_names_an_autoscaler_that_a_wave_waits_for() {
     );
     assert!(plan.contains("Sync wave 0: 2 objects, 0 s"), "{plan}");
 }
+
+#[test]
+fn a_second_render_finds_no_warning_that_the_first_missed() {
+    let account = json!([{"kind": "ServiceAccount", "name": "default"}]);
+    let binding = |name: &str| object(name).with("subjects", account.clone());
+    let apps = [
+        // The pod is put behind one later binding, while the other moves on past it.
+        vec![
+            object("Deployment/web").needs("RoleBinding/b"),
+            binding("RoleBinding/a").in_wave(1).needs("ConfigMap/late"),
+            binding("RoleBinding/b").in_wave(1),
+            object("ConfigMap/late").in_wave(5),
+        ],
+        // The wave that the Application gets is no attempt to wait for the set.
+        vec![
+            object("ApplicationSet/set"),
+            object("Job/first"),
+            object("Application/web").needs("first"),
+        ],
+    ];
+    for objects in apps {
+        let first = render(stream(&objects), &[]).ok().stdout;
+        assert_eq!(render(&first, &[]).ok().stdout, first);
+    }
+}

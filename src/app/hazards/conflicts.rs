@@ -1,30 +1,35 @@
 //! Findings about rules that the final waves break: one for each cause, however many objects it
 //! affects.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use crate::app::edges::messages::{phase_fixes, with_phases};
 use crate::app::infer::{Conflict, ConflictKind};
 use crate::app::model::App;
 use crate::app::resource::Resource;
 use crate::finding::{Code, Finding, Severity, words};
-use crate::graph::{ByNode, Graph, ItemId, NodeId, Role};
+use crate::graph::{ByNode, Graph, ItemId, NodeId};
 
 /// Objects named in a note.
 const NAMED: usize = 5;
-/// Edges that may be followed to tell which guesses are backwards.
-const EFFORT: usize = 2_000_000;
 
-pub fn report(
+pub fn report<'a>(
     graph: &Graph,
     app: &App,
     waves: &ByNode<i64>,
-    conflicts: &[Conflict],
+    conflicts: impl Iterator<Item = &'a Conflict>,
     findings: &mut Vec<Finding>,
 ) {
     let mut by_provider: BTreeMap<(Severity, ConflictKind, NodeId), Vec<&Conflict>> =
         BTreeMap::new();
-    for conflict in standing(graph, app, waves, conflicts) {
+    for conflict in conflicts {
+        if app[conflict.needer]
+            .declared
+            .allow
+            .contains(&code(conflict.kind))
+        {
+            continue;
+        }
         let key = (conflict.severity, conflict.kind, conflict.provider);
         by_provider.entry(key).or_default().push(conflict);
     }
@@ -55,67 +60,6 @@ pub fn report(
             findings.push(with_the_rest(finding, app, &needers, &providers));
         }
     }
-}
-
-/// The conflicts that the final order still has, and that their objects don't allow.
-fn standing<'a>(
-    graph: &Graph,
-    app: &App,
-    waves: &ByNode<i64>,
-    conflicts: &'a [Conflict],
-) -> Vec<&'a Conflict> {
-    let mut standing = Vec::new();
-    let mut effort = 0;
-    for conflict in conflicts {
-        if app[conflict.needer]
-            .declared
-            .allow
-            .contains(&code(conflict.kind))
-        {
-            continue;
-        }
-        if conflict.kind == ConflictKind::LaterWave {
-            // A declaration may have put an object behind its provider after all.
-            if waves[conflict.needer.node()] >= waves[conflict.provider] {
-                continue;
-            }
-            // Where the provider in turn follows the object, the guess has the need backwards.
-            if conflict.rule.guess
-                && follows(
-                    graph,
-                    conflict.provider,
-                    conflict.needer.node(),
-                    &mut effort,
-                )
-            {
-                continue;
-            }
-        }
-        standing.push(conflict);
-    }
-    standing
-}
-
-/// Once the effort is spent, everything is taken to follow.
-fn follows(graph: &Graph, later: NodeId, earlier: NodeId, effort: &mut usize) -> bool {
-    let mut seen = HashSet::from([later]);
-    let mut stack = vec![later];
-    while let Some(node) = stack.pop() {
-        // To be last is not to follow each object in particular.
-        for link in graph
-            .before(node)
-            .filter(|link| graph.role(link.earlier) != Role::Barrier)
-        {
-            *effort += 1;
-            if link.earlier == earlier || *effort > EFFORT {
-                return true;
-            }
-            if seen.insert(link.earlier) {
-                stack.push(link.earlier);
-            }
-        }
-    }
-    false
 }
 
 fn code(kind: ConflictKind) -> Code {

@@ -73,8 +73,10 @@ fn followed_in_vain<'a>(
         .catalog
         .of_kind(&APPLICATION)
         .chain(app.catalog.of_kind(&APPLICATION_SET));
+    let is_ordered = app.is_ordered();
     let last = apps
         .filter(is_ordinary)
+        .filter(|&id| !(is_ordered && is_placed_by_an_edge(graph, plan, id)))
         .max_by_key(|&id| (app[id].tier, plan.waves[id]))?;
     let mut followed = Vec::new();
     for id in app.catalog.of_kind(kind).filter(is_ordinary) {
@@ -99,6 +101,16 @@ fn followed_in_vain<'a>(
     }
     followed.sort_by_key(|resource| resource.tier);
     (!followed.is_empty()).then_some((followed, &app[last]))
+}
+
+/// Such a wave may be one that an earlier render wrote.
+fn is_placed_by_an_edge(graph: &Graph, plan: &Plan, id: ItemId) -> bool {
+    graph.before(id.node()).any(|link| {
+        let earlier = plan.layout.waves[link.earlier];
+        link.order
+            .gap()
+            .is_some_and(|gap| earlier.saturating_add(gap) == plan.waves[id])
+    })
 }
 
 fn after_sets(app: &App, graph: &Graph, plan: &Plan) -> Option<Finding> {

@@ -4,6 +4,7 @@
 //! note.
 
 mod awaited;
+mod broken;
 mod claims;
 mod conflicts;
 mod dry_run;
@@ -32,6 +33,8 @@ pub fn find(
     let mut findings = Vec::new();
     let is_awaited = steps::awaited_items(app, &plan.steps);
     if app.settings.order.infer != Infer::None {
+        let broken = broken::find(app, graph, plan, matches, conflicts);
+        let conflicts = conflicts.iter().chain(&broken);
         conflicts::report(graph, app, &plan.layout.waves, conflicts, &mut findings);
         claims::report(app, plan, &is_awaited, &mut findings);
         awaited::report(app, graph, plan, &is_awaited, &mut findings);

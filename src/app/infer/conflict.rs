@@ -16,7 +16,7 @@ pub struct Conflict {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ConflictKind {
-    /// Hand-written waves put the provider later.
+    /// The provider ends up in a later wave, as hand-written waves may have it.
     LaterWave,
     /// The provider is in a later phase.
     LaterPhase,

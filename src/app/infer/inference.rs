@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::conflict::{Conflict, ConflictKind};
 use crate::app::matching::{Match, Matches, Providers, ServiceMatch, SetId};
 use crate::app::model::App;
-use crate::finding::Severity;
 use crate::graph::admit::{self, Candidate, Refusal};
 use crate::graph::earliest::earliest;
 use crate::graph::group::Group;
@@ -120,10 +119,6 @@ impl<'a> Inference<'a> {
             self.propose(rule, id, nodes, order);
             let nodes = group.cover(&mut self.graph, own_tier..later_tiers, &itself);
             self.propose(rule, id, nodes, Order::NotBefore);
-            if later_tiers < run.end {
-                let latest = group.members()[run.end - 1];
-                self.record(ConflictKind::LaterWave, if_broken, rule, id, latest.node());
-            }
         }
     }
 
@@ -218,11 +213,8 @@ impl<'a> Inference<'a> {
         needer: ItemId,
         provider: NodeId,
     ) {
-        let severity = match if_broken {
-            _ if rule.silent => return,
-            IfBroken::Harmless => return,
-            IfBroken::Note => Severity::Note,
-            IfBroken::Warn => Severity::Warning,
+        let Some(severity) = rule.severity(if_broken) else {
+            return;
         };
         self.conflicts.push(Conflict {
             kind,
