@@ -24,9 +24,14 @@ fn is_word(byte: u8) -> bool {
 
 /// A word counts only where it stands as a host does, since `postgres` is also a user and a program.
 pub fn find(text: &str) -> Vec<Host<'_>> {
+    find_under_key("", text)
+}
+
+/// The same in the value of a key.
+pub fn find_under_key<'a>(key: &str, text: &'a str) -> Vec<Host<'a>> {
     let bytes = text.as_bytes();
     let mut hosts = Vec::new();
-    let (mut previous, mut gap_start) = ("", 0);
+    let (mut previous, mut gap_start) = (key, 0);
     while let Some(gap_length) = bytes[gap_start..].iter().position(|&byte| is_word(byte)) {
         let start = gap_start + gap_length;
         let length = bytes[start..]
@@ -102,7 +107,7 @@ fn stands_as_host(previous: &str, gap: &str, rest: &[u8]) -> bool {
         let end = previous
             .len()
             .checked_sub(key.len())
-            .map(|start| &previous[start..]);
+            .and_then(|start| previous.get(start..));
         end.is_some_and(|end| end.eq_ignore_ascii_case(key))
     };
     let is_its_value = gap.bytes().all(|byte| b" =:\"'\\".contains(&byte));

@@ -176,7 +176,9 @@ impl KindHint {
                 .contains(&stem.last_word())
                 .then_some(Fit::Shortened),
             Self::Ref(stem) if kind.is_custom() && stem.shortens(kind) => Some(Fit::Shortened),
-            Self::Named(stem) if is_related && stem.shortens(kind) => Some(Fit::Shortened),
+            Self::Named(stem) | Self::Plain(stem) if is_related && stem.shortens(kind) => {
+                Some(Fit::Shortened)
+            }
             // `parentRef` and its like say nothing of the kind, but they do refer.
             Self::Ref(_) if is_related => Some(Fit::SameDomain),
             Self::Domain { domain, stem } if is_in_domain(&kind.group, domain) => match stem {

@@ -60,6 +60,21 @@ fn each_convention_keeps_an_object_from_being_ahead_but_adds_no_wave() {
             "Folder.files.example.test/app/v",
             json!({"spec.parentRef.name": "v"}),
         ),
+        (
+            "VPC.ec2.other.test/app/v",
+            json!({"spec.vpcRef.from.name": "v"}),
+        ),
+        ("Output.other.test/app/v", json!({"spec.outputRefs": ["v"]})),
+        ("KeyRing.kms.example.test/app/v", json!({"spec.ring": "v"})),
+        ("Service/app/v", json!({"spec.db.host": "v"})),
+        (
+            "Service/ops/v",
+            json!({"spec.server": "https://v.ops:8200"}),
+        ),
+        (
+            "Secret/app/v",
+            json!({"spec.pod.template.spec.containers": [{"envFrom": [{"secretRef": {"name": "v"}}]}]}),
+        ),
         ("Secret/app/v", json!({"spec.auth.existingSecret": "v"})),
         (
             "Secret/app/v",
@@ -129,11 +144,25 @@ fn what_only_looks_like_a_reference_moves_nothing() {
             "Secret/app/v",
             json!({"spec.writeConnectionSecretToRef.name": "v"}),
         ),
+        ("Service/app/v", json!({"spec.dnsNames": ["v.app.svc"]})),
         ("Role/app/v", json!({"spec.roles": [{"name": "v"}]})),
     ];
     for (other, fields) in cases {
         assert_eq!(wave_beside(other, &fields, &[]), 0, "{fields}");
     }
+}
+
+#[test]
+fn an_object_that_may_be_cluster_scoped_finds_its_secret_in_any_namespace() {
+    let objects = [
+        object("Job/first"),
+        object("Secret/kube-system/login").needs("Job/first"),
+        object("Peer.example.test/x").with("spec.authSecretRef", "login"),
+    ];
+    assert_eq!(
+        render(stream(&objects), &["-n", "app"]).waves(["Peer/x"]),
+        [1]
+    );
 }
 
 #[test]

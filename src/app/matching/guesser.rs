@@ -96,7 +96,12 @@ impl<'a> Guesser<'a> {
                 else {
                     return false;
                 };
-                let because = format!("its pods call the Service `{}`", host.name);
+                let who = if catalog[guesses.needer].pod.is_some() {
+                    "its pods call"
+                } else {
+                    "it calls"
+                };
+                let because = format!("{who} the Service `{}`", host.name);
                 guesses.add_service(service, &need.rule.with_reason(because), need.if_broken);
                 true
             }

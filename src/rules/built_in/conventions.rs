@@ -1,11 +1,13 @@
 //! References that follow Kubernetes' conventions, in kinds and fields that no row knows.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::lookup::BuiltInRules;
 use crate::argocd::kinds::APPLICATION;
-use crate::k8s::labels;
-use crate::rules::need::{IfBroken, Need, Target};
+use crate::k8s::well_known::SERVICE;
+use crate::k8s::{hosts, labels};
+use crate::rules::need::{IfBroken, Need, ObjectName, Target};
 use crate::rules::object::{ObjectFacts, Profile};
 use crate::rules::provision::Provision;
 use crate::rules::reference::{FieldReference, KindHint, Stem, is_in_domain, words};
@@ -21,7 +23,7 @@ const LONGEST_KEY: usize = 63;
 const LONGEST_NAME: usize = 253;
 
 /// Kubernetes' own kinds that have such references. The others have rules of their own, or none.
-const BUILT_IN_KINDS: [&str; 7] = [
+const BUILT_IN_KINDS: [&str; 8] = [
     "Ingress",
     "IngressClass",
     "PersistentVolume",
@@ -29,14 +31,17 @@ const BUILT_IN_KINDS: [&str; 7] = [
     "MutatingAdmissionPolicyBinding",
     "ValidatingAdmissionPolicyBinding",
     "ResourceClaimTemplate",
+    "StorageClass",
 ];
 
 pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     let root = facts.object.root();
     let mut reader = Reader {
         namespace: home(facts),
+        has_pod: facts.pod.is_some(),
         path: Vec::new(),
         found: Vec::new(),
+        hosts: BTreeSet::new(),
     };
     if facts.kind.is_custom() || BUILT_IN_KINDS.contains(&facts.kind.kind.as_str()) {
         for entry in root.entries() {
@@ -47,6 +52,18 @@ pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
         }
     }
     reader.read_metadata(facts);
+
+    let if_broken = if facts.has_health_check && facts.kind.is_custom() {
+        IfBroken::Note
+    } else {
+        IfBroken::Harmless
+    };
+    for (namespace, name) in reader.hosts {
+        let target = Target::Host(ObjectName::new(SERVICE, &namespace, &name));
+        profile
+            .needs
+            .push(Need::new(&rules[BuiltIn::ServiceHost], target, if_broken));
+    }
 
     let mut references = reader.found;
     references.sort();
@@ -101,9 +118,12 @@ fn need(rule: &Arc<Rule>, facts: ObjectFacts, reference: FieldReference) -> Need
 
 struct Reader<'a> {
     namespace: Option<&'a str>,
+    has_pod: bool,
     /// The keys from the root to the value being read.
     path: Vec<&'a str>,
     found: Vec<FieldReference>,
+    /// The namespace and name of each Service whose host name it holds.
+    hosts: BTreeSet<(String, String)>,
 }
 
 impl<'a> Reader<'a> {
@@ -123,6 +143,7 @@ impl<'a> Reader<'a> {
             self.read_mapping(key, value);
         } else if let Some(text) = value.as_str() {
             self.read_scalar(key, text, parent);
+            self.read_hosts(key, text);
         }
         self.path.pop();
     }
@@ -130,12 +151,18 @@ impl<'a> Reader<'a> {
     fn read_mapping(&mut self, key: &'a str, mapping: Value<'a>) {
         let is_optional = mapping.get("optional").and_then(Value::as_bool) == Some(true);
         // The rules for pods read a pod template.
-        let is_pod_template = key == "template" && mapping.at("spec.containers").is_some();
+        let is_pod_template =
+            self.has_pod && key == "template" && mapping.at("spec.containers").is_some();
         if is_optional || is_pod_template {
             return;
         }
+        // `vpcRef: {from: {name: …}}`
+        let telling_key = match self.path[..] {
+            [.., outer, "from" | "ref"] => outer,
+            _ => key,
+        };
         if let Some(name) = mapping.text_at("name")
-            && let Some(hint) = hint_of_mapping(key, mapping)
+            && let Some(hint) = hint_of_mapping(telling_key, mapping)
         {
             self.add(name, mapping.text_at("namespace"), hint);
         }
@@ -172,6 +199,19 @@ impl<'a> Reader<'a> {
             .or(beside)
             .or_else(|| parent.text_at("namespace"));
         self.add(name, namespace, hint(stem));
+    }
+
+    /// `server: http://vault.ops:8200`, or `host: db`. A certificate's names are no calls.
+    fn read_hosts(&mut self, key: &str, text: &str) {
+        if self.hosts.len() >= MOST_REFERENCES || matches!(key, "dnsNames" | "commonName") {
+            return;
+        }
+        for host in hosts::find_under_key(key, text) {
+            if let Some(namespace) = host.namespace.or(self.namespace) {
+                self.hosts
+                    .insert((namespace.to_owned(), host.service.to_owned()));
+            }
+        }
     }
 
     /// `strimzi.io/cluster: main` on a KafkaTopic, or `cert-manager.io/issuer: ca` on anything.
@@ -262,18 +302,12 @@ fn holds_no_need(key: &str) -> bool {
         "Annotations",
         "matchExpressions",
     ];
-    const BEGINNINGS: [&str; 6] = [
-        "write",
-        "publish",
-        "output",
-        "export",
-        "generated",
-        "exclude",
-    ];
+    let starts_with_any = |words: &[&str]| words.iter().any(|word| key.starts_with(word));
+    // An `outputRef` names an Output, while an `outputSecret` is made.
+    let is_ref = key.ends_with("Ref") || key.ends_with("Refs");
     ENDINGS.iter().any(|ending| key.ends_with(ending))
-        || BEGINNINGS
-            .iter()
-            .any(|beginning| key.starts_with(beginning))
+        || starts_with_any(&["write", "publish"])
+        || (!is_ref && starts_with_any(&["output", "export", "generated", "exclude"]))
 }
 
 /// Keys under the others are on most objects, and name none.

@@ -19,9 +19,29 @@ pub fn find<'a>(
     id: ItemId,
     reference: &'a FieldReference,
 ) -> Vec<Referent<'a>> {
+    let namespace = reference.namespace.as_deref();
+    let found = best_fits(catalog, id, reference, namespace);
+    // With no CRD here, an object that names no namespace may be cluster-scoped, and then what it
+    // refers to is in its operator's.
+    let resource = &catalog[id];
+    let may_be_cluster_scoped = namespace == Some(resource.scope())
+        && !catalog.kinds[resource.kind_id].is_certain
+        && resource.object.metadata().get("namespace").is_none();
+    if found.is_empty() && may_be_cluster_scoped && reference.hint.is_explicit() {
+        return best_fits(catalog, id, reference, None);
+    }
+    found
+}
+
+fn best_fits<'a>(
+    catalog: &'a Catalog,
+    id: ItemId,
+    reference: &'a FieldReference,
+    namespace: Option<&'a str>,
+) -> Vec<Referent<'a>> {
     let own_kind = &catalog.kinds[catalog[id].kind_id];
     let mut fitting = Vec::new();
-    for entry in namesakes(catalog, reference) {
+    for entry in namesakes(catalog, namespace, &reference.name) {
         let kind = &catalog.kinds[entry.kind];
         if entry.id != id
             && matches!(entry.naming, Naming::Own | Naming::Product)
@@ -45,15 +65,19 @@ pub fn find<'a>(
         .collect()
 }
 
-fn namesakes<'a>(catalog: &'a Catalog, reference: &'a FieldReference) -> Vec<&'a Entry> {
-    let name = reference.name.as_str();
+/// Without a namespace, those in any.
+fn namesakes<'a>(
+    catalog: &'a Catalog,
+    namespace: Option<&'a str>,
+    name: &'a str,
+) -> Vec<&'a Entry> {
     let with_name = |entries: &mut dyn Iterator<Item = &'a Entry>| -> Vec<&'a Entry> {
         entries
             .take_while(|entry| entry.name == name)
             .take(MOST_NAMESAKES)
             .collect()
     };
-    let Some(namespace) = reference.namespace.as_deref() else {
+    let Some(namespace) = namespace else {
         return with_name(&mut catalog.index.anywhere(name));
     };
     let mut entries = with_name(&mut catalog.index.within(Some(namespace), name));
