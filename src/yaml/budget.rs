@@ -42,7 +42,8 @@ impl Budget {
         Some(result)
     }
 
-    fn charge(&self, parsed: Parsed) -> Result<Parsed, ParseError> {
+    fn charge(&self, mut parsed: Parsed) -> Result<Parsed, ParseError> {
+        parsed.document.shrink_to_fit();
         let offset = parsed.document.range.start;
         if add(&self.alias_bytes, parsed.alias_bytes) > limits::ALIAS_BYTES {
             let kind = ParseErrorKind::AliasesTooLarge;

@@ -71,7 +71,8 @@ fn strip_byte_order_marks(body: &mut String) {
 /// Whether a mark is first in the body, or first in a line that is or follows a `---`.
 fn starts_a_file(body: &str, mark: usize) -> bool {
     let Some(before) = body[..mark].strip_suffix('\n') else {
-        return mark == 0;
+        // Argo CD takes one mark off a file, and its parser another.
+        return mark == 0 || &body[..mark] == BOM;
     };
     let previous_line = before.rsplit('\n').next().unwrap_or_default();
     previous_line.starts_with("---") || body[mark + BOM.len()..].starts_with("---")

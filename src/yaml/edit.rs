@@ -16,6 +16,13 @@ pub struct KeyChange {
     pub value: Option<String>,
 }
 
+impl KeyChange {
+    /// The key that the change follows, or changes, in the mapping at this depth of its path.
+    pub(super) fn key_at(&self, depth: usize) -> &'static str {
+        self.map.get(depth).copied().unwrap_or(self.key)
+    }
+}
+
 /// All the changes to one document, and where their paths start.
 pub enum Edit {
     Root(Vec<KeyChange>),

@@ -13,7 +13,7 @@ pub struct ParseError {
 #[derive(Debug, thiserror::Error)]
 pub enum ParseErrorKind {
     #[error("{0}")]
-    Syntax(String),
+    Syntax(&'static str),
     #[error("values are nested deeper than the limit of {} levels", limits::DEPTH)]
     TooDeep,
     #[error("the input holds more than the limit of {} values", limits::VALUES)]
@@ -23,11 +23,16 @@ pub enum ParseErrorKind {
 }
 
 impl ParseError {
-    pub(super) fn syntax(offset: usize, message: impl Into<String>) -> Self {
+    pub(super) fn syntax(offset: usize, message: &'static str) -> Self {
         Self {
             offset,
-            kind: ParseErrorKind::Syntax(message.into()),
+            kind: ParseErrorKind::Syntax(message),
         }
+    }
+
+    pub(super) fn long_key(offset: usize) -> Self {
+        let message = "a key of more than 1,024 characters needs a `? ` before it";
+        Self::syntax(offset, message)
     }
 
     /// Whether the text is at fault, and not its size.

@@ -10,18 +10,19 @@
 //! Nothing here knows Kubernetes. The caller says which mappings to skim and which keys to change.
 
 mod budget;
+mod compare;
 #[cfg(any(test, fuzzing))]
 mod cross_check;
 mod decode;
 mod edit;
 mod error;
+mod line;
 mod messages;
 mod node;
 mod parse;
 mod read;
 mod respell;
 mod scalar;
-mod skim;
 mod splice;
 mod split;
 mod stream;
@@ -36,8 +37,8 @@ pub use edit::{Edit, KeyChange};
 pub use error::ParseError;
 pub use messages::too_many_objects;
 pub use node::NodeId;
-pub use parse::Parsed;
-pub use read::{collect_documents, read_whole, whole_json};
+pub use parse::{Parsed, parse};
+pub use read::{collect_documents, read_whole, reread_whole};
 pub use scalar::quoted;
 pub use split::json_values;
 pub use stream::Stream;

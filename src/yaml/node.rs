@@ -54,8 +54,12 @@ pub enum NodeKind {
 /// How a scalar's text becomes a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScalarForm {
-    /// Unquoted: it may be a number, a boolean or null.
+    /// Unquoted, and by its start it may be a number, a boolean or null.
     Plain,
+    /// Tagged `!!float`, which counts for a whole number that is a key or very large.
+    Float,
+    /// A `<<` that, as a key, merges in other mappings.
+    Merge,
     String,
     Binary,
 }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
 use super::budget::Budget;
 use super::error::ParseError;
 use super::messages;
@@ -59,13 +57,13 @@ pub fn collect_documents(
     documents
 }
 
-/// The value of a skimmed document with its opaque parts, for which it is parsed again.
-pub fn whole_json(document: &Document) -> Json {
-    match parse_whole(document) {
-        Ok(whole) => whole.root().to_json(),
-        // Only a limit can stop a second reading. The opaque parts then stand as their source text.
-        Err(_) => document.root().to_json(),
+/// A skimmed document parsed again, with nothing opaque. `None` if nothing was, or if the whole of
+/// it passes a limit; the opaque parts then have to stand as their source text.
+pub fn reread_whole(document: &Document) -> Option<Document> {
+    if !document.has_opaque_parts {
+        return None;
     }
+    parse_whole(document).ok()
 }
 
 #[cfg(test)]

@@ -1,10 +1,14 @@
 //! Respells JSON so that a YAML parser reads the same value.
 //!
 //! Argo CD reads a plugin's JSON with a YAML parser, which refuses a few things that JSON allows:
-//! `\/`, surrogate pairs, and some characters unless they are escaped. Lines keep their numbers.
+//! `\/`, surrogate pairs, some characters unless they are escaped, a line break before a colon, and
+//! a very long key. Lines keep their numbers.
 
 use std::ops::Range;
 
+use serde::de::IgnoredAny;
+
+use super::parse::MAX_KEY_LENGTH;
 use super::scalar::{needs_escape, push_escaped};
 use super::split::{json_values, looks_like_json};
 
@@ -36,6 +40,46 @@ pub fn respell_json_documents(body: &str, documents: &[Range<usize>]) -> Option<
 
 /// Valid JSON respelt, or `None` where YAML already reads the same value.
 fn respell(json: &str) -> Option<String> {
+    let joined = join_colons(json);
+    respell_strings(joined.as_deref().unwrap_or(json)).or(joined)
+}
+
+/// Moves each colon that starts a line up to its key. No string of JSON holds a line break.
+fn join_colons(json: &str) -> Option<String> {
+    let mut out = String::new();
+    let mut copied_to = 0;
+    for colon in memchr::memchr_iter(b':', json.as_bytes()) {
+        let key_end = json[..colon].trim_ascii_end().len();
+        let gap = &json[key_end..colon];
+        if gap.contains(['\n', '\r']) {
+            out.extend([&json[copied_to..key_end], ":", gap]);
+            copied_to = colon + 1;
+        }
+    }
+    (copied_to > 0).then(|| out + &json[copied_to..])
+}
+
+/// Valid JSON as YAML, with a `?` before each key that is too long to stand without.
+pub fn mark_long_keys(json: &str) -> String {
+    let mut out = String::new();
+    let mut rest = json;
+    while let Some(quote) = rest.find('"') {
+        out.push_str(&rest[..quote]);
+        rest = &rest[quote..];
+        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        strings.next();
+        let (string, after) = rest.split_at(strings.byte_offset().max(1));
+        let next = after.trim_ascii_start();
+        if next.starts_with(':') && rest.len() - next.len() > MAX_KEY_LENGTH {
+            out.push_str("? ");
+        }
+        out.push_str(string);
+        rest = after;
+    }
+    out + rest
+}
+
+fn respell_strings(json: &str) -> Option<String> {
     let may_need_it = json.contains("\\/")
         || json.contains("\\ud")
         || json.contains("\\uD")

@@ -1,9 +1,12 @@
 //! Splits a stream into documents where Argo CD's Go decoder does.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
+use super::line::is_break;
 use crate::limits;
 
 /// More than there may be objects, since some documents are empty, or hold only a comment.
@@ -57,7 +60,9 @@ pub fn split(body: &str) -> Split {
             None => body.len(),
         };
         let rest = body[line_start + SEPARATOR.len()..line_end].trim();
-        if !rest.is_empty() && !rest.starts_with('#') {
+        // After a line break other than LF, Go reads on in the first line of a stream, but drops
+        // the text in any other.
+        if !rest.is_empty() && (!rest.starts_with('#') || rest.contains(is_break)) {
             split.bad_separators.push(line_start);
         }
         split.push_unless_empty(document_start..line_start);
@@ -67,10 +72,22 @@ pub fn split(body: &str) -> Split {
     split
 }
 
+/// How many documents of a text are not blank.
+pub fn count_documents(body: &str) -> usize {
+    if !looks_like_json(body) && separator_lines(body).next().is_none() {
+        return usize::from(!body.trim_start().is_empty());
+    }
+    let documents = split(body).documents.into_iter();
+    documents
+        .filter(|range| !body[range.clone()].trim().is_empty())
+        .count()
+}
+
 /// The offset of each line that starts with `---`.
 fn separator_lines(body: &str) -> impl Iterator<Item = usize> {
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n---"));
     let first = body.starts_with(SEPARATOR).then_some(0);
-    let later = memchr::memmem::find_iter(body.as_bytes(), "\n---").map(|newline| newline + 1);
+    let later = FINDER.find_iter(body.as_bytes()).map(|newline| newline + 1);
     first.into_iter().chain(later)
 }
 

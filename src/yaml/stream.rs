@@ -44,6 +44,15 @@ impl Stream {
         Some(messages::invalid_encoding(&self.text, offset))
     }
 
+    /// The documents up to where splitting failed, if it did.
+    pub fn unchecked_ranges(&self) -> &[Range<usize>] {
+        &self.split.documents
+    }
+
+    pub fn has_bad_separator(&self) -> bool {
+        !self.split.bad_separators.is_empty()
+    }
+
     /// Where the documents are in the text. There are none if the stream is refused as a whole.
     pub fn document_ranges(&self, findings: &mut Vec<Finding>) -> &[Range<usize>] {
         if self.split.is_too_long() {

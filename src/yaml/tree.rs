@@ -41,6 +41,8 @@ pub struct Document {
     /// How it was parsed, so that its edited text can be parsed in the same way.
     pub(super) detail: Detail,
     pub(super) has_opaque_parts: bool,
+    /// Whether it is JSON with a key that is too long for YAML.
+    pub(super) has_long_keys: bool,
 }
 
 impl Document {
@@ -53,14 +55,36 @@ impl Document {
         self.value_via(id, None)
     }
 
-    pub fn has_opaque_parts(&self) -> bool {
-        self.has_opaque_parts
-    }
-
     pub(super) fn source(&self) -> &str {
         &self.text.body[self.range.clone()]
     }
 
+    /// Gives back the room that parsing left over, for a document that is to be kept.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.decoded.shrink_to_fit();
+    }
+
+    /// The text of a scalar, as bytes, which are quicker to get at. Empty for any other node.
+    #[inline]
+    pub(super) fn bytes_of(&self, node: &Node) -> &[u8] {
+        match node.kind {
+            NodeKind::Scalar {
+                decoded, from, to, ..
+            } => &self.buffer(decoded).as_bytes()[from as usize..to as usize],
+            _ => &[],
+        }
+    }
+
+    fn buffer(&self, decoded: bool) -> &str {
+        if decoded {
+            &self.decoded
+        } else {
+            &self.text.body
+        }
+    }
+
+    #[inline]
     fn value_via(&self, id: NodeId, via: Option<NodeId>) -> Value<'_> {
         match self.nodes[id].kind {
             NodeKind::Alias { target } => Value {
@@ -101,15 +125,24 @@ pub struct Entry<'a> {
     pub value: Value<'a>,
     /// The mapping in which it is written, which for a merged key is not the one that was asked.
     pub(super) map: Value<'a>,
+    has_alias_key: bool,
 }
 
 impl<'a> Entry<'a> {
     /// The key as Go reads it: `on` is `true`.
     pub fn name(&self) -> Cow<'a, str> {
-        match self.key.resolved() {
-            Some(other) => other.to_string().into(),
-            None => self.key.text().unwrap_or_default().into(),
-        }
+        let text = self.key.text().unwrap_or_default();
+        let name = match self.key.form() {
+            Some(ScalarForm::Plain) => scalar::key_name(text, false),
+            Some(ScalarForm::Float) => scalar::key_name(text, true),
+            _ => None,
+        };
+        name.map_or(text.into(), Cow::Owned)
+    }
+
+    /// Whether the key is in base64, which is not decoded here.
+    pub fn has_binary_key(&self) -> bool {
+        self.key.form() == Some(ScalarForm::Binary)
     }
 
     /// The key with its value, or the key alone where the two are not written side by side.
@@ -122,9 +155,9 @@ impl<'a> Entry<'a> {
         Span::new(&document.text, range)
     }
 
-    /// Whether the key is an unquoted `<<`, which merges in other mappings.
+    /// Whether the key is an unquoted `<<`, which merges in other mappings. An alias of one is not.
     fn is_merge(&self) -> bool {
-        self.key.plain_text() == Some("<<")
+        self.key.form() == Some(ScalarForm::Merge) && !self.has_alias_key
     }
 }
 
@@ -136,6 +169,16 @@ impl<'a> Value<'a> {
 
     pub(super) fn node(self) -> Node {
         self.document.nodes[self.id]
+    }
+
+    /// Its node, and all that are in it.
+    pub(super) fn nodes(self) -> &'a [Node] {
+        &self.document.nodes.raw[self.id.index()..self.document.after(self.id).index()]
+    }
+
+    /// As it is written.
+    pub(super) fn source(self) -> &'a str {
+        &self.document.text.body[self.node().range()]
     }
 
     pub fn span(self) -> Span {
@@ -150,21 +193,20 @@ impl<'a> Value<'a> {
         else {
             return None;
         };
-        let buffer = if decoded {
-            &self.document.decoded
-        } else {
-            &self.document.text.body
-        };
-        Some(&buffer[from as usize..to as usize])
+        Some(&self.document.buffer(decoded)[from as usize..to as usize])
     }
 
-    /// The text of an unquoted scalar.
-    fn plain_text(self) -> Option<&'a str> {
+    pub(super) fn form(self) -> Option<ScalarForm> {
         match self.node().kind {
-            NodeKind::Scalar {
-                form: ScalarForm::Plain,
-                ..
-            } => self.text(),
+            NodeKind::Scalar { form, .. } => Some(form),
+            _ => None,
+        }
+    }
+
+    /// The text of a scalar that may be something other than a string.
+    fn plain_text(self) -> Option<&'a str> {
+        match self.form()? {
+            ScalarForm::Plain | ScalarForm::Float => self.text(),
             _ => None,
         }
     }
@@ -190,11 +232,21 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_null(self) -> bool {
-        self.resolved() == Some(Json::Null)
+        self.plain_text().is_some_and(scalar::is_null)
     }
 
     pub fn is_map(self) -> bool {
         matches!(self.node().kind, NodeKind::Map { .. } | NodeKind::Opaque)
+    }
+
+    /// Whether it is a mapping whose entries are kept.
+    pub(super) fn is_open_map(self) -> bool {
+        matches!(self.node().kind, NodeKind::Map { .. })
+    }
+
+    /// Whether Go reads just this string.
+    pub(super) fn is_string(self, text: &str) -> bool {
+        self.as_str() == Some(text) && self.form() != Some(ScalarForm::Binary)
     }
 
     pub(super) fn is_flow_map(self) -> bool {
@@ -232,16 +284,19 @@ impl<'a> Value<'a> {
             _ => Children::none(self),
         };
         std::iter::from_fn(move || {
+            let key_id = children.next;
+            let key = children.next()?;
             Some(Entry {
-                key: children.next()?,
+                key,
                 value: children.next()?,
                 map: self,
+                has_alias_key: key.id != key_id,
             })
         })
     }
 
     /// Visits entries in the order Go assigns them, so the last visit of a key is what counts.
-    fn visit_entries(self, visit: &mut impl FnMut(Entry<'a>)) {
+    pub(super) fn visit_entries(self, visit: &mut impl FnMut(Entry<'a>)) {
         for entry in self.written_entries() {
             if !entry.is_merge() {
                 visit(entry);
@@ -261,7 +316,7 @@ impl<'a> Value<'a> {
     pub fn entries(self) -> Vec<Entry<'a>> {
         let mut entries = Vec::new();
         self.visit_entries(&mut |entry| entries.push(entry));
-        if entries.len() > 1 {
+        if may_have_duplicates(&entries) {
             // Keep the last entry of each name.
             let mut seen = HashSet::new();
             entries.reverse();
@@ -272,6 +327,53 @@ impl<'a> Value<'a> {
     }
 
     pub fn entry(self, key: &str) -> Option<Entry<'a>> {
+        match self.find_key(key) {
+            Lookup::Absent => None,
+            Lookup::Found(id) => Some(Entry {
+                key: self.document.value_via(id, self.via),
+                value: self.document.value_via(id + 1, self.via),
+                map: self,
+                has_alias_key: false,
+            }),
+            Lookup::Indirect => self.find_indirect(key),
+        }
+    }
+
+    pub fn get(self, key: &str) -> Option<Value<'a>> {
+        match self.find_key(key) {
+            Lookup::Absent => None,
+            Lookup::Found(id) => Some(self.document.value_via(id + 1, self.via)),
+            Lookup::Indirect => self.find_indirect(key).map(|entry| entry.value),
+        }
+    }
+
+    /// Nearly all questions about an object come down to this loop, so it works on bare nodes.
+    #[inline]
+    fn find_key(self, key: &str) -> Lookup {
+        let NodeKind::Map { next: end, .. } = self.node().kind else {
+            return Lookup::Absent;
+        };
+        let mut found = Lookup::Absent;
+        let mut id = self.id + 1;
+        while id < end {
+            let node = &self.document.nodes[id];
+            match node.kind {
+                NodeKind::Scalar { form, from, to, .. } if form != ScalarForm::Merge => {
+                    if (to - from) as usize == key.len()
+                        && self.document.bytes_of(node) == key.as_bytes()
+                    {
+                        found = Lookup::Found(id);
+                    }
+                }
+                _ => return Lookup::Indirect,
+            }
+            id = self.document.after(id + 1);
+        }
+        found
+    }
+
+    #[cold]
+    fn find_indirect(self, key: &str) -> Option<Entry<'a>> {
         let mut found = None;
         self.visit_entries(&mut |entry| {
             if entry.key.text() == Some(key) {
@@ -281,13 +383,16 @@ impl<'a> Value<'a> {
         found
     }
 
-    pub fn get(self, key: &str) -> Option<Value<'a>> {
-        self.entry(key).map(|entry| entry.value)
-    }
-
     /// Follows keys joined by dots.
     pub fn at(self, path: &str) -> Option<Value<'a>> {
-        path.split('.').try_fold(self, Value::get)
+        let mut value = self;
+        let mut rest = path;
+        // For paths this short, a plain search is several times as quick as `split`.
+        while let Some(dot) = rest.bytes().position(|byte| byte == b'.') {
+            value = value.get(&rest[..dot])?;
+            rest = &rest[dot + 1..];
+        }
+        value.get(rest)
     }
 
     /// The scalar at a path, unless it is null or empty.
@@ -302,39 +407,84 @@ impl<'a> Value<'a> {
 
     /// Every value at a path, where a list on the way or at the end stands for each of its items.
     pub fn all(self, path: &str) -> Vec<Value<'a>> {
-        let mut values = vec![self];
-        for key in path.split('.').filter(|key| !key.is_empty()) {
-            let mut deeper = Vec::new();
-            for value in values {
-                match value.get(key) {
-                    Some(list) if list.is_list() => deeper.extend(list.items()),
-                    Some(other) => deeper.push(other),
-                    None => {}
-                }
-            }
-            values = deeper;
-        }
+        let mut values = Vec::new();
+        self.collect_all(path, &mut values);
         values
     }
 
+    fn collect_all(self, path: &str, values: &mut Vec<Value<'a>>) {
+        let (key, rest) = match path.bytes().position(|byte| byte == b'.') {
+            Some(dot) => (&path[..dot], &path[dot + 1..]),
+            None if path.is_empty() => return values.push(self),
+            None => (path, ""),
+        };
+        if key.is_empty() {
+            return self.collect_all(rest, values);
+        }
+        match self.get(key) {
+            Some(list) if list.is_list() => {
+                for item in list.items() {
+                    item.collect_all(rest, values);
+                }
+            }
+            Some(other) => other.collect_all(rest, values),
+            None => {}
+        }
+    }
+
     /// What Go reads, with the keys of each mapping sorted. An opaque mapping stands as its source
-    /// text; `whole_json` gives a document without any.
+    /// text; `reread_whole` gives a document without any.
     pub fn to_json(self) -> Json {
+        self.to_json_with(|entry| entry.name().into_owned())
+    }
+
+    /// Like `to_json`, but a key that is a number is spelt as a value would be, not rounded as Go
+    /// rounds it. Generated names rest on this, so it must not change.
+    pub fn to_hashed_json(self) -> Json {
+        self.to_json_with(|entry| match entry.key.resolved() {
+            Some(other) => other.to_string(),
+            None => entry.name().into_owned(),
+        })
+    }
+
+    fn to_json_with(self, name: fn(&Entry) -> String) -> Json {
         match self.node().kind {
             NodeKind::Map { .. } => {
                 let mut map = serde_json::Map::new();
                 self.visit_entries(&mut |entry| {
-                    map.insert(entry.name().into_owned(), entry.value.to_json());
+                    map.insert(name(&entry), entry.value.to_json_with(name));
                 });
                 // Costs nothing, unless some dependency switches on serde_json's `preserve_order`.
                 map.sort_keys();
                 map.into()
             }
-            NodeKind::Seq { .. } => self.items().map(Value::to_json).collect(),
-            NodeKind::Opaque => self.span().quote().into(),
+            NodeKind::Seq { .. } => self.items().map(|item| item.to_json_with(name)).collect(),
+            NodeKind::Opaque => self.source().into(),
             _ => self.resolved().unwrap_or_else(|| self.text().into()),
         }
     }
+}
+
+enum Lookup {
+    Absent,
+    /// The key's node. Its value's is the next.
+    Found(NodeId),
+    /// The mapping has a merge, or a key that is an alias.
+    Indirect,
+}
+
+/// Most mappings have so few keys that comparing each pair is quicker than hashing them.
+fn may_have_duplicates(entries: &[Entry]) -> bool {
+    if entries.len() > 12 {
+        return true;
+    }
+    for (position, entry) in entries.iter().enumerate() {
+        let is_same_key = |earlier: &Entry| earlier.key.text() == entry.key.text();
+        if entry.key.plain_text().is_some() || entries[..position].iter().any(is_same_key) {
+            return true;
+        }
+    }
+    false
 }
 
 /// The values directly inside a collection.

@@ -1,43 +1,54 @@
 //! Proves that a splice changed what it was meant to, and nothing else.
-//!
-//! Values are compared as JSON, whose objects are equal whatever the order of their keys.
 
-use serde_json::Value as Json;
+use std::sync::Arc;
 
+use super::compare::{Pair, is_same, pair_up};
 use super::edit::{Edit, KeyChange};
 use super::error::EditError;
-use super::parse::{parse_all, parse_whole};
+use super::parse::{Parsed, parse, parse_whole};
 use super::splice::splice;
-use super::split::split;
-use super::tree::{Document, Value};
+use super::split::count_documents;
+use super::tree::{Detail, Document, Value};
 use crate::finding::Text;
+
+/// The size of the buffer through which Go reads the lines of a stream.
+const GO_LINE_BUFFER: usize = 4096;
 
 /// The edited text of a document, unless reading it again gives anything but the intended value.
 pub fn checked_splice(document: &Document, edit: &Edit) -> Result<String, EditError> {
-    let text = Text::new("", splice(document, edit)?);
-    let is_right = parse_all(&text, document.detail)
-        .is_ok_and(|after| is_intended(document.root(), edit, after.root()));
-    if !is_right {
+    let mut edited = splice(document, edit)?;
+    if needs_final_newline(document.source(), &edited) {
+        edited.push('\n');
+    }
+    let text = Text::new("", edited);
+    let read = |detail| parse(&text, 0..text.body.len(), detail);
+    let holds =
+        |before: &Document, after: Parsed| is_intended(before.root(), edit, after.document.root());
+    if !holds(document, read(document.detail)?) {
         // Opaque parts were compared as text, which a spelt-out alias can make differ. So compare
         // their values before giving up.
-        let before = parse_whole(document)?;
-        let after = parse_all(&text, before.detail)?;
-        if !is_intended(before.root(), edit, after.root()) {
+        if !holds(&parse_whole(document)?, read(Detail::Whole)?) {
             return Err(EditError::NotAsIntended);
         }
     }
     if count_documents(&text.body) != count_documents(document.source()) {
         return Err(EditError::SplitsDifferently);
     }
-    Ok(text.body.clone())
+    Ok(Arc::try_unwrap(text).map_or_else(|shared| shared.body.clone(), |text| text.body))
 }
 
-fn count_documents(body: &str) -> usize {
-    split(body)
-        .documents
-        .into_iter()
-        .filter(|range| !body[range.clone()].trim().is_empty())
-        .count()
+/// Whether Go would lose something of the stream unless the edited document ends in an LF.
+fn needs_final_newline(original: &str, edited: &str) -> bool {
+    if edited.ends_with('\n') {
+        return false;
+    }
+    // After another sort of line break, the `---` that may follow is no separator.
+    if original.ends_with('\n') {
+        return true;
+    }
+    // Go drops an open last line that exactly fills its buffer, once or several times.
+    let line_start = memchr::memrchr(b'\n', edited.as_bytes()).map_or(0, |newline| newline + 1);
+    (edited.len() - line_start).is_multiple_of(GO_LINE_BUFFER)
 }
 
 /// Whether `after` is `before` with the edit made.
@@ -46,60 +57,80 @@ pub fn is_intended(before: Value, edit: &Edit, after: Value) -> bool {
         Edit::Root(changes) => return differs_only_by(before, changes, after),
         Edit::Items { list, changes } => (list, changes),
     };
-    // A list is compared an item at a time, which takes far less memory.
     let (Some(old_list), Some(new_list)) = (before.get(list), after.get(list)) else {
         return false;
     };
-    if json_without(before, list) != json_without(after, list)
+    if !pair_up(before, after).all(|pair| pair.name == *list || pair.is_same())
         || old_list.items().count() != new_list.items().count()
     {
         return false;
     }
     for (position, (old, new)) in old_list.items().zip(new_list.items()).enumerate() {
-        let item_changes = changes.get(&position).map(Vec::as_slice);
-        if !differs_only_by(old, item_changes.unwrap_or_default(), new) {
+        let is_right = match changes.get(&position) {
+            Some(changes) => differs_only_by(old, changes, new),
+            None => is_same(old, new),
+        };
+        if !is_right {
             return false;
         }
     }
     true
 }
 
-/// A mapping less one of its keys.
-fn json_without(map: Value, key: &str) -> Json {
-    map.entries()
-        .into_iter()
-        .filter(|entry| entry.name() != key)
-        .map(|entry| (entry.name().into_owned(), entry.value.to_json()))
-        .collect()
-}
-
 fn differs_only_by(before: Value, changes: &[KeyChange], after: Value) -> bool {
-    with_changes(before.to_json(), changes) == Some(after.to_json())
+    let changes: Vec<&KeyChange> = changes.iter().collect();
+    before.is_open_map() && is_changed_map(Some(before), &changes, 0, after)
 }
 
-/// The changes made to a value, with no regard to its text. `None` if a path meets no mapping.
-fn with_changes(mut root: Json, changes: &[KeyChange]) -> Option<Json> {
-    for change in changes {
-        let mut value = &mut root;
-        for key in change.map {
-            value = value.as_object_mut()?.entry(*key).or_insert(Json::Null);
-            if value.is_null() {
-                *value = Json::Object(serde_json::Map::new());
-            }
-        }
-        let map = value.as_object_mut()?;
-        match &change.value {
-            Some(text) => map.insert(change.key.to_owned(), text.as_str().into()),
-            None => map.remove(change.key),
-        };
+/// Whether a mapping differs by just these changes, whose paths all lead to it in `depth` keys. One
+/// that was absent or null counts as empty.
+fn is_changed_map(old: Option<Value>, changes: &[&KeyChange], depth: usize, new: Value) -> bool {
+    if !new.is_open_map() || old.is_some_and(|old| !old.is_open_map() && !old.is_null()) {
+        return false;
     }
-    Some(root)
+    let mut changes_seen = 0;
+    for pair in pair_up(old, new) {
+        let leads_here = |change: &&KeyChange| change.key_at(depth) == pair.name;
+        let own: Vec<&KeyChange> = changes.iter().copied().filter(leads_here).collect();
+        if !is_changed_entry(&pair, &own, depth) {
+            return false;
+        }
+        changes_seen += own.iter().filter(|change| needs_key(change, depth)).count();
+    }
+    // No key that is needed may be missing from both.
+    changes_seen
+        == changes
+            .iter()
+            .filter(|change| needs_key(change, depth))
+            .count()
+}
+
+/// Whether the key at this depth must be there afterwards, as all but a removed one must.
+fn needs_key(change: &KeyChange, depth: usize) -> bool {
+    change.value.is_some() || depth < change.map.len()
+}
+
+fn is_changed_entry(pair: &Pair, changes: &[&KeyChange], depth: usize) -> bool {
+    let Some(last) = changes.last() else {
+        return pair.is_same();
+    };
+    if changes.iter().all(|change| depth < change.map.len()) {
+        return pair
+            .new
+            .is_some_and(|new| is_changed_map(pair.old, changes, depth + 1, new));
+    }
+    // Of several changes to one key, the last counts.
+    match (&last.value, pair.new) {
+        _ if depth < last.map.len() => false,
+        (Some(text), Some(new)) => new.is_string(text),
+        (value, new) => value.is_none() && new.is_none(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::yaml::tree::Detail;
+    use crate::yaml::parse::parse_all;
 
     fn read(body: &str) -> Document {
         parse_all(&Text::new("", body.to_owned()), Detail::Whole).unwrap()

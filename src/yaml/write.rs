@@ -1,9 +1,11 @@
 //! Writes files out again as one stream, with the edited documents in place of the old.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::split::looks_like_json;
+use super::respell::mark_long_keys;
+use super::split::{json_values, looks_like_json};
 use super::tree::Document;
 use crate::finding::Text;
 
@@ -24,15 +26,23 @@ pub fn write_files(
     let is_joined = files.len() > 1;
     let mut edited = edited.iter();
     for (position, file) in files.iter().enumerate() {
+        let body = file.text.body.as_str();
+        let has_long_keys = file.documents.iter().any(|document| document.has_long_keys);
+        let marks_long_keys = has_long_keys && (is_joined || json_values(body).error.is_some());
         let mut sources = Vec::with_capacity(file.documents.len());
         for document in &file.documents {
-            match edited.next() {
-                Some(Some(new_text)) => sources.push(new_text.as_str()),
-                _ => sources.push(document.source()),
+            let source = match edited.next() {
+                Some(Some(new_text)) => new_text.as_str(),
+                _ => document.source(),
+            };
+            // Go reads a stream as YAML unless all of it is JSON.
+            if marks_long_keys && document.has_long_keys {
+                sources.push(Cow::Owned(mark_long_keys(source)));
+            } else {
+                sources.push(Cow::Borrowed(source));
             }
         }
 
-        let body = file.text.body.as_str();
         // Go takes JSON objects side by side only in a stream that holds nothing else, and older
         // releases of it read no YAML after a first `{`.
         if is_joined && looks_like_json(body) {
@@ -51,7 +61,7 @@ pub fn write_files(
 }
 
 /// Writes each document after a `---` of its own, and nothing of what stood between them.
-fn write_with_separators(sources: &[&str], out: &mut dyn Write) -> io::Result<()> {
+fn write_with_separators(sources: &[Cow<str>], out: &mut dyn Write) -> io::Result<()> {
     for source in sources {
         write!(out, "---\n{source}")?;
         if !source.ends_with('\n') {
@@ -62,7 +72,7 @@ fn write_with_separators(sources: &[&str], out: &mut dyn Write) -> io::Result<()
 }
 
 /// Writes each document with all that stands round it in the file.
-fn write_in_place(file: &File, sources: &[&str], out: &mut dyn Write) -> io::Result<()> {
+fn write_in_place(file: &File, sources: &[Cow<str>], out: &mut dyn Write) -> io::Result<()> {
     let body = file.text.body.as_bytes();
     let mut copied_to = 0;
     for (document, source) in file.documents.iter().zip(sources) {

@@ -111,6 +111,48 @@ fn a_file_that_argo_cd_would_refuse_fails_the_render() {
     }
 }
 
+/// Quoted keys fail Argo CD's test of whether a file looks like a manifest.
+const QUOTED: &str = "\"apiVersion\": v1\n\"kind\": Pod\n\"metadata\": {name: x}\n";
+
+#[test]
+fn a_file_that_may_hold_an_object_is_never_left_out() {
+    let json = object("Job/j").to_string();
+    let binary_key = QUOTED.replace("\"kind\"", "!!binary a2luZA==");
+    for (content, words) in [
+        (format!("{QUOTED}a: \"\\q\"\n"), "directory.exclude"),
+        (format!("{json}{json}\nmore"), "two JSON objects"),
+        (
+            format!("--- # a\n{QUOTED}").replace('\n', "\r"),
+            "carriage return",
+        ),
+        (binary_key, "no `kind`"),
+    ] {
+        Tree::new(&[("a.yaml", &yaml("a")), ("x.yaml", &content)])
+            .run(&["render"])
+            .fails(&["x.yaml", words]);
+    }
+    let twice_marked = format!(
+        "\u{feff}\u{feff}\"kind\": Pod\n{}",
+        QUOTED.replace("kind", "a")
+    );
+    let tree = Tree::new(&[("x.yaml", &twice_marked)]);
+    assert_eq!(names(tree.run(&["render"])), ["x"]);
+}
+
+#[test]
+fn a_file_that_is_passed_over_uses_up_no_limit() {
+    let mut values = "replicas: 3\n---\na0: &a0 [x, x, x, x]\n".to_owned();
+    for level in 1..15 {
+        let aliases = format!("*a{}, ", level - 1).repeat(4);
+        values += &format!("a{level}: &a{level} [{aliases}]\n");
+    }
+    let tree = Tree::new(&[("a.yaml", &values)]);
+    for number in 0..20 {
+        tree.write(&format!("b{number}.yaml"), yaml(&format!("b{number}")));
+    }
+    assert_eq!(names(tree.run(&["render"])).len(), 20);
+}
+
 #[test]
 fn an_empty_directory_says_so() {
     let done = Tree::new(&[("sub/a.yaml", &yaml("a"))])

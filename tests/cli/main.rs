@@ -11,6 +11,7 @@ mod directory;
 mod fastest;
 mod gates;
 mod generated_names;
+mod go_reader;
 mod install;
 mod limits;
 mod manual;

@@ -58,6 +58,17 @@ fn every_way_of_saving_gives_the_same_objects() {
 }
 
 #[test]
+fn a_document_whose_lines_end_in_cr_alone_is_edited_in_kind() {
+    let first = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n";
+    let second = "# b\n---\napiVersion: v1\nmetadata:\n  name: b\n  annotations:\n    \
+        argocd-dag/depends-on: a\nkind: Pod\n";
+    let tree = Tree::new(&[("a.yaml", first), ("b.yaml", &second.replace('\n', "\r"))]);
+    let output = tree.run(&["render"]).quiet().stdout;
+    assert!(output.ends_with("on: a\r    argocd.argoproj.io/sync-wave: \"1\"\rkind: Pod\r\n"));
+    assert_eq!(wave(&read_in_go(&output)[1]), 1);
+}
+
+#[test]
 fn crlf_stays_crlf() {
     let input = std::fs::read_to_string(project("examples/shop/shop.yaml")).unwrap();
     assert_eq!(

@@ -42,6 +42,11 @@ const METADATA: &[&str] = &[
      metadata:\n  name: NAME\n  annotations:\n    <<: [*a-NAME, {a: b}]\n",
     "metadata:\n  name: NAME\n  annotations: &a-NAME\n    a: b\n  labels: *a-NAME\ndata: *a-NAME\n",
     "metadata:\n  name: NAME\n  annotations: &a-NAME\n  labels: *a-NAME\n",
+    "metadata: {annotations, name: NAME}\n",
+    "metadata:\n  ? annotations\n  name: NAME\n",
+    "metadata: {\u{a0}a: b, name: NAME}\n",
+    "first: &m-NAME\n  name: NAME\n  more: {20240101.1: a, 1e3: b, 0x10: c, on: \"it\\'s\"}\n\
+     metadata: *m-NAME\n",
 ];
 
 /// Ways to write `spec.dependsOn`, which must go.
@@ -51,6 +56,8 @@ const SPEC: &[&str] = &[
     "spec:\n  dependsOn:\n  - root # why\n  # next\n  project: p\n",
     "spec:\n  project: p\n  dependsOn:\n    - name: root\n",
     "spec:\n  dependsOn: [gone]\n  project: p\n  dependsOn: [root]\n",
+    "spec:\n  ? dependsOn\n  : [root]\n  project: p\n",
+    "spec: {? dependsOn : [root], ? project : p}\n",
     "spec: {dependsOn: [root], project: p}\n",
     "spec: {project: p, dependsOn: [root]}\n",
     "spec:\n  dependsOn: &d-NAME [root]\n  info: *d-NAME\n",
@@ -87,11 +94,12 @@ fn generated(rng: &mut Rng) -> String {
             one = format!("apiVersion: v1\nkind: List\nitems:\n{}", items.concat());
         }
         text += rng.choice(["---\n", "--- # next\n", "---\n---\n"]).unwrap();
-        text += &if rng.usize(..3) == 0 {
-            one.replace('\n', "\r\n")
-        } else {
-            one
-        };
+        let line_end = rng.choice(["\n", "\n", "\r\n", "\r"]).unwrap();
+        text += &one.replace('\n', line_end);
+        // Only an LF comes before a separator.
+        if line_end == "\r" {
+            text.push('\n');
+        }
     }
     text.trim_end().to_owned()
 }
@@ -122,7 +130,8 @@ fn only_the_intended_keys_change() {
         tree.write("app.yaml", &input);
         let output = tree.run(&["render"]).quiet().stdout;
         let (before, after) = (read_in_go(&input), read_in_go(&output));
-        assert!(before.len() > METADATA.len() * 6 && before.len() == after.len());
+        assert!(before.len() > METADATA.len() * 6);
+        assert_eq!(before.len(), after.len(), "seed {seed}");
         for (before, after) in before.into_iter().zip(after) {
             assert_eq!(intended(before), after, "seed {seed}");
         }
@@ -168,4 +177,25 @@ fn json_stays_json() {
             .collect::<Vec<_>>(),
         [0, 1]
     );
+}
+
+#[test]
+fn an_edit_does_not_make_a_last_line_that_go_drops() {
+    let head = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n---\n";
+    let last_line = |padding: usize| {
+        format!(
+            "{{apiVersion: v1, kind: Pod, x: {}, \
+             metadata: {{name: b, annotations: {{argocd-dag/depends-on: a}}}}}}",
+            "x".repeat(padding)
+        )
+    };
+    let rendered = |padding| {
+        render(head.to_owned() + &last_line(padding), &[])
+            .quiet()
+            .stdout
+    };
+    let length = rendered(1).len() - head.len();
+    let output = rendered(1 + 4096 - length);
+    assert_eq!(output.trim_end().len(), head.len() + 4096);
+    assert_eq!(read_in_go(&output).len(), 2);
 }

@@ -12,6 +12,7 @@ mod json_file;
 mod manifests;
 mod object;
 mod read;
+mod yaml_file;
 
 pub use change::Change;
 #[cfg(any(test, fuzzing))]

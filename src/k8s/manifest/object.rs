@@ -95,40 +95,48 @@ impl Object {
         }
     }
 
-    /// All of each object, as Kubernetes gets it, with the parts that were skimmed.
+    /// All of each object, with the parts that were skimmed, for a generated name to be made from.
     ///
     /// A document is read again once for each run of its objects, so keep a List's items together.
     pub fn contents<'a>(
         objects: impl IntoIterator<Item = &'a Object>,
     ) -> impl Iterator<Item = Json> {
-        let mut reader = ContentReader::default();
-        objects.into_iter().map(move |object| reader.read(object))
+        let mut reader = WholeReader::default();
+        objects
+            .into_iter()
+            .map(move |object| reader.read(object).to_hashed_json())
     }
 }
 
-/// Remembers the last document that it had to read again.
+/// Gives objects with the parts that were skimmed. It remembers the last document that it read.
 #[derive(Default)]
-struct ContentReader<'a> {
-    document: Option<&'a Arc<Document>>,
-    json: Json,
+pub struct WholeReader<'a> {
+    skimmed: Option<&'a Arc<Document>>,
+    whole: Option<Document>,
+    /// The items of `whole`, if it is a List.
+    items: Vec<NodeId>,
 }
 
-impl<'a> ContentReader<'a> {
-    fn read(&mut self, object: &'a Object) -> Json {
+impl<'a> WholeReader<'a> {
+    pub fn read(&mut self, object: &'a Object) -> Value<'_> {
         let document = &object.document;
-        if !document.has_opaque_parts() {
-            return object.root().to_json();
+        if !self.skimmed.is_some_and(|last| Arc::ptr_eq(last, document)) {
+            self.skimmed = Some(document);
+            self.whole = yaml::reread_whole(document);
+            let list = self
+                .whole
+                .as_ref()
+                .and_then(|whole| whole.root().get(LIST_ITEMS));
+            self.items = list
+                .iter()
+                .flat_map(|list| list.items())
+                .map(Value::id)
+                .collect();
         }
-        let is_cached = self
-            .document
-            .is_some_and(|last| Arc::ptr_eq(last, document));
-        if !is_cached {
-            self.document = Some(document);
-            self.json = yaml::whole_json(document);
-        }
-        match object.item {
-            Some(position) => self.json[LIST_ITEMS][position].clone(),
-            None => self.json.clone(),
+        match (&self.whole, object.item) {
+            (Some(whole), Some(position)) => whole.value(self.items[position]),
+            (Some(whole), None) => whole.root(),
+            (None, _) => object.root(),
         }
     }
 }

@@ -1,12 +1,15 @@
 //! Writes values in flow style, which fits on one line wherever a value may stand.
 
 use crate::yaml::node::{NodeKind, ScalarForm};
+use crate::yaml::parse::MAX_KEY_LENGTH;
 use crate::yaml::scalar::quoted;
 use crate::yaml::tree::Value;
 
 /// The key is quoted, so that JSON stays JSON. The value is YAML already.
 pub fn flow_pair(key: &str, value: &str) -> String {
-    format!("{}: {value}", quoted(key))
+    let key = quoted(key);
+    let mark = if key.len() > MAX_KEY_LENGTH { "? " } else { "" };
+    format!("{mark}{key}: {value}")
 }
 
 pub fn flow_map(pairs: &[String]) -> String {
@@ -32,6 +35,10 @@ pub fn flow_text(value: Value) -> String {
             form: ScalarForm::Binary,
             ..
         } => format!("!!binary {}", quoted(text)),
+        NodeKind::Scalar {
+            form: ScalarForm::Float,
+            ..
+        } => format!("!!float {}", quoted(text)),
         _ if value.resolved().is_none() => quoted(text),
         _ if text.is_empty() => "null".to_owned(),
         // A null, boolean or number keeps its spelling, such as `0644`.

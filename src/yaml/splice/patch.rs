@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::yaml::error::EditError;
+use crate::yaml::line::{break_length, is_break};
 use crate::yaml::tree::{Document, Value};
 
 /// A range of the text, and what takes its place.
@@ -35,21 +36,25 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let is_crlf = document
-            .source()
-            .split_once('\n')
-            .is_some_and(|(first_line, _)| first_line.ends_with('\r'));
+        let source = document.source().as_bytes();
+        let first_break = memchr::memchr2(b'\n', b'\r', source).unwrap_or(source.len());
+        let newline = match source[first_break..] {
+            [b'\r', b'\n', ..] | [b'\r', b'\r', b'\n', ..] => "\r\n",
+            [b'\r', ..] => "\r",
+            _ => "\n",
+        };
         Self {
             body: &document.text.body[..document.range.end],
             start: document.range.start,
-            newline: if is_crlf { "\r\n" } else { "\n" },
+            newline,
         }
     }
 
     /// The patched text of the document. Insertions at one offset keep their order.
     pub fn apply(&self, mut patches: Vec<Patch>) -> Result<String, EditError> {
         patches.sort_by_key(|patch| (patch.range.start, patch.range.end));
-        let mut out = String::new();
+        let added: usize = patches.iter().map(|patch| patch.text.len()).sum();
+        let mut out = String::with_capacity(self.body.len() - self.start + added);
         let mut copied_to = self.start;
         for patch in patches {
             let unchanged = self.body.get(copied_to..patch.range.start);
@@ -65,7 +70,7 @@ impl<'a> Source<'a> {
     pub fn replace(&self, value: Value, text: &str) -> Patch {
         let Range { start, end } = written_range(value);
         // A block scalar takes in its last line break, which must stay.
-        let old_text = self.body[start..end].trim_end_matches(['\r', '\n', ' ']);
+        let old_text = self.body[start..end].trim_end_matches(|c| c == ' ' || is_break(c));
         // An empty value stands right after its colon.
         let text = if self.body[..start].ends_with(':') {
             format!(" {text}")
@@ -79,7 +84,7 @@ impl<'a> Source<'a> {
     /// Puts whole lines after the line in which something ends.
     pub fn insert_lines_after(&self, end: usize, lines: String) -> Patch {
         let offset = self.line_end(end);
-        if self.body[..offset].ends_with('\n') {
+        if self.body[..offset].ends_with(is_break) {
             return Patch::insert(offset, lines);
         }
         // The document has no final line break, and gets none.
@@ -87,19 +92,17 @@ impl<'a> Source<'a> {
     }
 
     pub fn line_start(&self, offset: usize) -> usize {
-        match self.body[..offset].rfind(['\n', '\r']) {
-            Some(line_break) => self.start.max(line_break + 1),
-            None => self.start,
-        }
+        let before = &self.body[self.start..offset];
+        self.start + before.trim_end_matches(|c| !is_break(c)).len()
     }
 
     /// The offset after the line break of the line in which something ends.
     pub fn line_end(&self, end: usize) -> usize {
-        if self.body[..end].ends_with('\n') {
+        if self.body[..end].ends_with(is_break) {
             return end;
         }
-        match self.body[end..].find('\n') {
-            Some(length) => end + length + 1,
+        match self.body[end..].find(is_break) {
+            Some(length) => end + length + break_length(self.body, end + length),
             None => self.body.len(),
         }
     }

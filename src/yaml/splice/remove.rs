@@ -32,17 +32,26 @@ fn remove_entry(source: &Source, entry: Entry) -> Patch {
     }
     let next = siblings.next();
 
-    let start = entry.key.node().range().start;
+    let start = entry_start(source, entry);
     let end = entry.value.node().range().end;
-    let line_start = source.line_start(start);
-    let has_own_lines =
-        !entry.map.is_flow_map() && source.body[line_start..start].trim().is_empty();
+    // In flow style the line may be the whole of a large document, so its start is not looked for.
+    let has_own_lines = !entry.map.is_flow_map()
+        && source.body[source.line_start(start)..start]
+            .trim()
+            .is_empty();
     match (previous, next) {
         // With no entry left, a block mapping would read as null.
         (None, None) => source.replace(entry.map, "{}"),
-        _ if has_own_lines => Patch::delete(line_start..source.line_end(end)),
+        _ if has_own_lines => Patch::delete(source.line_start(start)..source.line_end(end)),
         // What parts it from a neighbour, such as a comma, goes too.
-        (_, Some(next)) => Patch::delete(start..written_range(next.key).start),
+        (_, Some(next)) => Patch::delete(start..entry_start(source, next)),
         (Some(previous), None) => Patch::delete(written_range(previous.value).end..end),
     }
+}
+
+/// Where its key is written, or the `?` before that.
+fn entry_start(source: &Source, entry: Entry) -> usize {
+    let key_start = written_range(entry.key).start;
+    let before = source.body[..key_start].trim_end_matches([' ', '\t']);
+    before.strip_suffix('?').map_or(key_start, str::len)
 }

@@ -32,6 +32,8 @@ pub fn splice(original: &Document, edit: &Edit) -> Result<String, EditError> {
             return source.apply(set_keys(&source, &targets)?);
         }
         let text = Text::new("", source.apply(patches)?);
+        // The earlier round's nodes go first, since a document may be large.
+        drop(reparsed.take());
         reparsed = Some(parse_all(&text, original.detail)?);
     }
     Err(EditError::TooManyRounds)

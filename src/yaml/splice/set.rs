@@ -68,7 +68,7 @@ fn insert(source: &Source, map: Value, entries: &[NewEntry]) -> Result<Patch, Ed
     }
     // Each is set off as the first key is, so that indented JSON stays indented.
     let content = &source.body[offset..];
-    let space = &content[..content.len() - content.trim_start().len()];
+    let space = &content[..content.len() - content.trim_ascii_start().len()];
     let mut text = String::new();
     for pair in pairs {
         if space.is_empty() {
@@ -88,18 +88,29 @@ fn replace_null(
     entries: &[NewEntry],
 ) -> Result<Vec<Patch>, EditError> {
     let entry = target.entry_at(path).ok_or(EditError::NoMapping)?;
+    let null = written_range(entry.value);
+    // As in `{key}`, or after `? key`.
+    let lacks_colon = null.is_empty() && null.start == written_range(entry.key).end;
     if entry.map.is_flow_map() {
-        let text = flow_map(&flow_pairs(entries));
+        let colon = if lacks_colon { ": " } else { "" };
+        let text = format!("{colon}{}", flow_map(&flow_pairs(entries)));
         return Ok(vec![source.replace(entry.value, &text)]);
     }
     let parent = &path[..path.len() - 1];
-    let column = key_column(source, entry.map)? + indent_width(source, target, parent)?;
-    let null = written_range(entry.value);
+    let outer = key_column(source, entry.map)?;
+    let mut lines = block_lines(
+        source,
+        outer + indent_width(source, target, parent)?,
+        entries,
+    );
+    if lacks_colon {
+        lines = format!("{:outer$}:{}{lines}", "", source.newline);
+    }
     let after_colon = source.body[..null.start].trim_end_matches(' ').len();
     // Two patches, so that a comment after the null stays in its line.
     Ok(vec![
         Patch::delete(after_colon..null.end),
-        source.insert_lines_after(null.end, block_lines(source, column, entries)),
+        source.insert_lines_after(null.end, lines),
     ])
 }
 

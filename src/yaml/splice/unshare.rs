@@ -6,10 +6,14 @@ use std::collections::BTreeSet;
 use super::flow::flow_text;
 use super::patch::Patch;
 use super::target::Target;
-use crate::yaml::node::{NodeId, NodeKind};
+use crate::yaml::node::{Node, NodeId, NodeKind};
 use crate::yaml::tree::Document;
 
 pub fn unshare_aliases(document: &Document, targets: &[Target]) -> Vec<Patch> {
+    let is_alias = |node: &Node| matches!(node.kind, NodeKind::Alias { .. });
+    if !document.nodes.iter().any(is_alias) {
+        return Vec::new();
+    }
     // The aliases on the way to a changed key.
     let mut followed = BTreeSet::new();
     // The nodes whose text changes.

@@ -1,0 +1,225 @@
+//! Collections that are written by indentation.
+
+use super::block_scalar::block_scalar;
+use super::builder::{Builder, Leaf, Shape};
+use super::cursor::Cursor;
+use super::flow;
+use super::leaf::leaf;
+use super::properties::Properties;
+use crate::yaml::error::ParseError;
+
+const NO_COLON: &str = "expected `key: value` or `key:` here";
+
+/// What a value belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Parent {
+    /// A list under a key may be indented as far as that key.
+    Mapping,
+    Other,
+}
+
+/// The first key of a mapping, which is read before it is known that there is a mapping.
+struct Key<'a> {
+    start: usize,
+    properties: Properties<'a>,
+    leaf: Leaf<'a>,
+}
+
+/// Reads the value that follows a colon or a dash, or starts the document. It may be empty.
+pub fn value<'a>(
+    cursor: &mut Cursor<'a>,
+    builder: &mut Builder<'a>,
+    parent: Parent,
+) -> Result<(), ParseError> {
+    let mut end = cursor.offset;
+    // Those in lines of their own. The ones in the line of a key belong to that key.
+    let mut outer = Properties::default();
+    loop {
+        cursor.skip_in_block()?;
+        if !value_goes_on(cursor, parent) {
+            return builder.leaf(outer, Leaf::empty(end));
+        }
+        let may_open_block = cursor.may_open_block;
+        if may_open_block && cursor.at_indicator(b'-') {
+            return list(cursor, builder, outer);
+        }
+        if may_open_block && cursor.at_indicator(b'?') {
+            return mapping(cursor, builder, outer, None);
+        }
+
+        let start = cursor.offset;
+        let properties = Properties::read(cursor, Cursor::skip_in_line)?;
+        if !properties.is_empty() && cursor.at_line_end() {
+            outer = outer.join(properties)?;
+            end = outer.end;
+            continue;
+        }
+        if flow::at_collection(cursor) {
+            return flow::collection(cursor, builder, outer.join(properties)?);
+        }
+        if matches!(cursor.peek(), b'|' | b'>') {
+            let scalar = block_scalar(cursor, !builder.is_skimming(), &mut builder.decoded)?;
+            return builder.leaf(outer.join(properties)?, scalar);
+        }
+        let leaf = leaf(cursor, &properties, false, &mut builder.decoded)?;
+        if may_open_block && reaches_colon(cursor, start)? {
+            let key = Key {
+                start,
+                properties,
+                leaf,
+            };
+            return mapping(cursor, builder, outer, Some(key));
+        }
+        return builder.leaf(outer.join(properties)?, leaf);
+    }
+}
+
+/// Whether what is next belongs to the value, and not to a collection round it.
+#[inline]
+fn value_goes_on(cursor: &Cursor, parent: Parent) -> bool {
+    if cursor.at_document_end() {
+        return false;
+    }
+    if cursor.column() + 1 != cursor.indent {
+        return cursor.column() >= cursor.indent;
+    }
+    // It lines up with the parent's keys or dashes.
+    matches!(cursor.peek(), b'|' | b'>') || (parent == Parent::Mapping && cursor.at_indicator(b'-'))
+}
+
+/// Whether what was read from `start` is a key. If so, the cursor is at its colon.
+#[inline]
+fn reaches_colon(cursor: &mut Cursor, start: usize) -> Result<bool, ParseError> {
+    if cursor.line_start > start {
+        return Ok(false);
+    }
+    cursor.skip_spaces_and_tabs();
+    if !cursor.at_indicator(b':') {
+        return Ok(false);
+    }
+    if cursor.is_key_too_long(start) {
+        return Err(ParseError::long_key(start));
+    }
+    Ok(true)
+}
+
+/// Moves on, and tells whether the collection at this column has more.
+#[inline]
+fn collection_goes_on(cursor: &mut Cursor, column: usize) -> Result<bool, ParseError> {
+    cursor.skip_in_block()?;
+    if cursor.at_document_end() || cursor.column() < column {
+        return Ok(false);
+    }
+    if cursor.column() == column && cursor.may_open_block {
+        return Ok(true);
+    }
+    Err(cursor.error(if cursor.may_open_block {
+        "this line does not line up with those before it"
+    } else if cursor.peek() == b':' {
+        "a colon can't follow this value"
+    } else {
+        "text can't follow this value in its line"
+    }))
+}
+
+fn list<'a>(
+    cursor: &mut Cursor<'a>,
+    builder: &mut Builder<'a>,
+    properties: Properties<'a>,
+) -> Result<(), ParseError> {
+    let column = cursor.column();
+    let outer_indent = std::mem::replace(&mut cursor.indent, column + 1);
+    let open = builder.open(Shape::List, properties, cursor.offset, cursor.offset)?;
+    loop {
+        cursor.offset += 1;
+        value(cursor, builder, Parent::Other)?;
+        if !collection_goes_on(cursor, column)? {
+            break;
+        }
+        if !cursor.at_indicator(b'-') {
+            // The next key, if the list is not indented under its own.
+            if outer_indent == cursor.indent {
+                break;
+            }
+            return Err(cursor.error("expected the `- ` of a list item here"));
+        }
+    }
+    cursor.indent = outer_indent;
+    builder.close(open, None);
+    Ok(())
+}
+
+fn mapping<'a>(
+    cursor: &mut Cursor<'a>,
+    builder: &mut Builder<'a>,
+    properties: Properties<'a>,
+    first_key: Option<Key<'a>>,
+) -> Result<(), ParseError> {
+    let start = first_key.as_ref().map_or(cursor.offset, |key| key.start);
+    let column = start - cursor.line_start;
+    let outer_indent = std::mem::replace(&mut cursor.indent, column + 1);
+    let shape = Shape::BlockMap { column };
+    let open = builder.open(shape, properties, start, start)?;
+    match first_key {
+        Some(key) => entry(cursor, builder, key)?,
+        None => marked_entry(cursor, builder, column)?,
+    }
+    while collection_goes_on(cursor, column)? {
+        if cursor.at_indicator(b'?') {
+            marked_entry(cursor, builder, column)?;
+        } else {
+            let key = key(cursor, builder)?;
+            entry(cursor, builder, key)?;
+        }
+    }
+    cursor.indent = outer_indent;
+    builder.close(open, None);
+    Ok(())
+}
+
+#[inline]
+fn key<'a>(cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Result<Key<'a>, ParseError> {
+    let start = cursor.offset;
+    let properties = Properties::read(cursor, Cursor::skip_in_line)?;
+    if flow::at_collection(cursor) || cursor.at_indicator(b'-') {
+        return Err(ParseError::syntax(start, NO_COLON));
+    }
+    let leaf = leaf(cursor, &properties, false, &mut builder.decoded)?;
+    if !reaches_colon(cursor, start)? {
+        return Err(ParseError::syntax(start, NO_COLON));
+    }
+    Ok(Key {
+        start,
+        properties,
+        leaf,
+    })
+}
+
+/// Reads on from the colon of a key.
+#[inline]
+fn entry<'a>(
+    cursor: &mut Cursor<'a>,
+    builder: &mut Builder<'a>,
+    key: Key<'a>,
+) -> Result<(), ParseError> {
+    builder.expect_key();
+    builder.leaf(key.properties, key.leaf)?;
+    cursor.offset += 1;
+    value(cursor, builder, Parent::Mapping)
+}
+
+/// Reads `? key`, and the `: value` in a later line if there is one.
+fn marked_entry<'a>(
+    cursor: &mut Cursor<'a>,
+    builder: &mut Builder<'a>,
+    column: usize,
+) -> Result<(), ParseError> {
+    cursor.offset += 1;
+    builder.expect_key();
+    value(cursor, builder, Parent::Mapping)?;
+    if !collection_goes_on(cursor, column)? || !cursor.at_indicator(b':') {
+        return builder.leaf(Properties::default(), Leaf::empty(builder.latest_end()));
+    }
+    cursor.offset += 1;
+    value(cursor, builder, Parent::Mapping)
+}
