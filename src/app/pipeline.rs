@@ -48,6 +48,14 @@ impl Outcome {
             None => Ok(()),
         }
     }
+
+    /// The objects that `write_manifests` writes.
+    pub fn output_objects(&self, findings: &mut Vec<Finding>) -> Vec<Object> {
+        match &self.output {
+            Some((manifests, edited)) => manifests.reread(edited, findings),
+            None => Vec::new(),
+        }
+    }
 }
 
 /// Orders a rendered app. `findings` are those of the render. It touches nothing outside.

@@ -14,6 +14,7 @@ use super::output::{Output, Status};
 use super::watch::{self, Frame};
 use crate::app::Outcome;
 use crate::finding::{Code, Finding, Severity};
+use crate::report::changes::Rendered;
 use crate::report::plan::{PlanReport, against, json, markdown, text};
 use crate::report::{View, changes};
 
@@ -136,7 +137,7 @@ fn compare(request: &Request, old_name: &OsStr, format: PlanFormat) -> io::Resul
 
     if errors.is_empty() {
         let old_name = old_name.to_string_lossy();
-        frame.output.stdout = write_changes(old.as_ref(), &new, &old_name, format)?;
+        frame.output.stdout = write_changes(old, &new, &old_name, format)?;
     } else {
         frame.output.stdout = write_without_plan(&errors, format);
         frame.output.fail(&errors);
@@ -160,13 +161,17 @@ fn old_side_errors(old_name: &OsStr, old: &Outcome) -> Vec<Finding> {
 
 /// `old` is `None` if the app was not there yet.
 fn write_changes(
-    old: Option<&Outcome>,
+    old: Option<Outcome>,
     new: &Outcome,
     old_name: &str,
     format: PlanFormat,
 ) -> io::Result<String> {
-    let before = old.map(changes::rendered).transpose()?;
-    let after = changes::rendered(new)?;
+    let old_estimate = old.as_ref().and_then(View::of).map(|view| view.estimate());
+    let old_output = old.as_ref().map(Rendered::of).transpose()?;
+    // Two outcomes and both their outputs at once would take the memory of four renders.
+    drop(old);
+    let before = old_output.map(Rendered::into_app);
+    let after = Rendered::of(new)?.into_app();
     let changes = changes::between(before.as_ref(), &after);
     let Some(view) = View::of(new) else {
         return Ok(write_without_plan(&new.findings, format));
@@ -174,8 +179,7 @@ fn write_changes(
     if format == PlanFormat::Json {
         return Ok(json::write(&view, Some(&changes)));
     }
-    let old_view = old.and_then(View::of);
-    let report = against::report(&view, &changes, old_name, old_view.as_ref());
+    let report = against::report(&view, &changes, old_name, old_estimate);
     if format == PlanFormat::Markdown {
         return Ok(markdown::write(Some(&report), &new.findings));
     }

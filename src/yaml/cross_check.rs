@@ -29,7 +29,7 @@ pub fn cross_check(body: &str, detail: Detail, edit: &Edit) {
         let Ok(edited) = checked_splice(&skimmed.document, edit) else {
             continue;
         };
-        let is_right = parse_all(&Text::new("edited", edited), Detail::Whole)
+        let is_right = parse_all(&edited, Detail::Whole)
             .is_ok_and(|after| is_intended(whole.document.root(), edit, after.root()));
         assert!(is_right, "a wrong edit of {body:?} passes");
     }

@@ -31,6 +31,7 @@ mod verify;
 mod write;
 
 pub use budget::Budget;
+pub use compare::{is_same, pair_up};
 #[cfg(any(test, fuzzing))]
 pub use cross_check::cross_check;
 pub use edit::{Edit, KeyChange};
@@ -38,7 +39,7 @@ pub use error::ParseError;
 pub use messages::too_many_objects;
 pub use node::NodeId;
 pub use parse::{Parsed, parse};
-pub use read::{collect_documents, read_whole, reread_whole};
+pub use read::{collect_documents, read_whole, reread_part, reread_whole};
 pub use scalar::quoted;
 pub use split::json_values;
 pub use stream::Stream;

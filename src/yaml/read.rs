@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::budget::Budget;
 use super::error::ParseError;
 use super::messages;
-use super::parse::{Parsed, parse_whole};
+use super::node::NodeKind;
+use super::parse::{Parsed, parse, parse_whole};
 use super::stream::Stream;
-use super::tree::{Detail, Document};
+use super::tree::{Detail, Document, Value};
 use crate::finding::{Finding, Severity, Text};
 
 /// The documents of a file such as the settings: nothing is opaque, and any finding is an error.
@@ -64,6 +65,15 @@ pub fn reread_whole(document: &Document) -> Option<Document> {
         return None;
     }
     parse_whole(document).ok()
+}
+
+/// An opaque mapping parsed by itself. `None` for any other value, and for one that can't be.
+pub fn reread_part(value: Value) -> Option<Document> {
+    let NodeKind::Opaque = value.node().kind else {
+        return None;
+    };
+    let parsed = parse(&value.document.text, value.node().range(), Detail::Whole).ok()?;
+    parsed.trailing_text.is_none().then_some(parsed.document)
 }
 
 #[cfg(test)]

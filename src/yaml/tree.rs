@@ -240,7 +240,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether it is a mapping whose entries are kept.
-    pub(super) fn is_open_map(self) -> bool {
+    pub fn is_open_map(self) -> bool {
         matches!(self.node().kind, NodeKind::Map { .. })
     }
 

@@ -15,7 +15,7 @@ use crate::finding::Text;
 const GO_LINE_BUFFER: usize = 4096;
 
 /// The edited text of a document, unless reading it again gives anything but the intended value.
-pub fn checked_splice(document: &Document, edit: &Edit) -> Result<String, EditError> {
+pub fn checked_splice(document: &Document, edit: &Edit) -> Result<Arc<Text>, EditError> {
     let mut edited = splice(document, edit)?;
     if needs_final_newline(document.source(), &edited) {
         edited.push('\n');
@@ -34,7 +34,7 @@ pub fn checked_splice(document: &Document, edit: &Edit) -> Result<String, EditEr
     if count_documents(&text.body) != count_documents(document.source()) {
         return Err(EditError::SplitsDifferently);
     }
-    Ok(Arc::try_unwrap(text).map_or_else(|shared| shared.body.clone(), |text| text.body))
+    Ok(text)
 }
 
 /// Whether Go would lose something of the stream unless the edited document ends in an LF.
@@ -182,6 +182,6 @@ mod tests {
         let edit = Edit::Root(vec![set(&["a", "b", "c"], "d", "e"), set(&[], "f", "g")]);
         let edited = checked_splice(&read("a:\n   b:\n      x: 1\n"), &edit).unwrap();
         let expected = "a:\n   b:\n      x: 1\n      c:\n         d: \"e\"\nf: \"g\"\n";
-        assert_eq!(edited, expected);
+        assert_eq!(edited.body, expected);
     }
 }

@@ -20,7 +20,7 @@ pub struct File {
 /// `edited` has an element for each document of each file, in order: its new text, if it has one.
 pub fn write_files(
     files: &[File],
-    edited: &[Option<String>],
+    edited: &[Option<Arc<Text>>],
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let is_joined = files.len() > 1;
@@ -32,7 +32,7 @@ pub fn write_files(
         let mut sources = Vec::with_capacity(file.documents.len());
         for document in &file.documents {
             let source = match edited.next() {
-                Some(Some(new_text)) => new_text.as_str(),
+                Some(Some(new_text)) => new_text.body.as_str(),
                 _ => document.source(),
             };
             // Go reads a stream as YAML unless all of it is JSON.

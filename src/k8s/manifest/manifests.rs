@@ -10,8 +10,8 @@ use super::change::Change;
 use super::extract::{count_objects, extract_objects};
 use super::input::Input;
 use super::object::{LIST_ITEMS, Object};
-use super::read::{ReadInput, read_input};
-use crate::finding::{Code, Finding};
+use super::read::{MANIFEST_DETAIL, ReadInput, read_input};
+use crate::finding::{Code, Finding, Text};
 use crate::limits;
 use crate::yaml::{self, Budget, Document, Edit, File};
 
@@ -24,7 +24,7 @@ pub struct Manifests {
 }
 
 /// The new text of each edited document, in the order of the manifests.
-pub struct Edited(Vec<Option<String>>);
+pub struct Edited(Vec<Option<Arc<Text>>>);
 
 impl Manifests {
     /// Takes in more inputs, and returns their objects in order.
@@ -56,15 +56,11 @@ impl Manifests {
     /// Splices in the changes, and proves of each edited document that nothing else changed.
     pub fn edit(&self, changes: Vec<(&Object, Vec<Change>)>) -> Result<Edited, Vec<Finding>> {
         let _span = tracing::info_span!("edit_manifests").entered();
-        let edits = group_by_document(changes);
-        let documents: Vec<&Arc<Document>> =
-            self.files.iter().flat_map(|file| &file.documents).collect();
-        let results: Vec<Result<Option<String>, &Object>> = documents
+        // Each edit is dropped by the thread that makes it, as soon as it is made.
+        let results: Vec<Result<Option<Arc<Text>>, &Object>> = self
+            .group_by_document(changes)
             .into_par_iter()
-            .map(|document| match edits.get(&DocumentId::of(document)) {
-                Some(edit) => edit.apply().map(Some),
-                None => Ok(None),
-            })
+            .map(|edit| edit.map(|edit| edit.apply()).transpose())
             .collect();
 
         let mut texts = Vec::with_capacity(results.len());
@@ -86,15 +82,45 @@ impl Manifests {
         let _span = tracing::info_span!("write_manifests").entered();
         yaml::write_files(&self.files, &edited.0, out)
     }
-}
 
-/// Tells documents apart by their address, which holds while the manifests keep them.
-#[derive(PartialEq, Eq, Hash)]
-struct DocumentId(usize);
+    /// The objects of what `write` gives. Only the edited documents are read again.
+    pub fn reread(&self, edited: &Edited, findings: &mut Vec<Finding>) -> Vec<Object> {
+        let budget = Budget::default();
+        let mut objects = Vec::with_capacity(self.object_count);
+        for (document, new_text) in self.documents().zip(&edited.0) {
+            let Some(text) = new_text else {
+                objects.extend(extract_objects(document, findings));
+                continue;
+            };
+            let result = budget.parse(text, 0..text.body.len(), MANIFEST_DETAIL);
+            for document in yaml::collect_documents(text, result, findings) {
+                objects.extend(extract_objects(&Arc::new(document), findings));
+            }
+        }
+        objects
+    }
 
-impl DocumentId {
-    fn of(document: &Arc<Document>) -> Self {
-        Self(Arc::as_ptr(document).addr())
+    fn documents(&self) -> impl Iterator<Item = &Arc<Document>> {
+        self.files.iter().flat_map(|file| &file.documents)
+    }
+
+    /// An element for each document, in order.
+    fn group_by_document<'a>(
+        &self,
+        changes: Vec<(&'a Object, Vec<Change>)>,
+    ) -> Vec<Option<DocumentEdit<'a>>> {
+        // A document is known by its address, which holds while the manifests keep it.
+        let positions: HashMap<*const Document, usize> =
+            self.documents().map(Arc::as_ptr).zip(0..).collect();
+        let mut edits: Vec<Option<DocumentEdit>> = self.documents().map(|_| None).collect();
+        for (object, changes) in changes {
+            if !changes.is_empty() {
+                edits[positions[&Arc::as_ptr(&object.document)]]
+                    .get_or_insert_with(|| DocumentEdit::new(object))
+                    .add(object, changes);
+            }
+        }
+        edits
     }
 }
 
@@ -128,25 +154,9 @@ impl<'a> DocumentEdit<'a> {
 
     /// The document's new text, or else the object to report. The user can do only one thing about
     /// a refusal, whatever its cause.
-    fn apply(&self) -> Result<String, &'a Object> {
+    fn apply(&self) -> Result<Arc<Text>, &'a Object> {
         yaml::checked_splice(&self.first_object.document, &self.edit).map_err(|_| self.first_object)
     }
-}
-
-fn group_by_document(
-    changes: Vec<(&Object, Vec<Change>)>,
-) -> HashMap<DocumentId, DocumentEdit<'_>> {
-    let mut edits = HashMap::new();
-    for (object, changes) in changes {
-        if changes.is_empty() {
-            continue;
-        }
-        edits
-            .entry(DocumentId::of(&object.document))
-            .or_insert_with(|| DocumentEdit::new(object))
-            .add(object, changes);
-    }
-    edits
 }
 
 fn edit_refused(object: &Object) -> Finding {

@@ -17,8 +17,12 @@ pub struct Object {
     /// Its position among the List's items.
     pub(super) item: Option<usize>,
     root: NodeId,
-    /// Kept because nearly every question about an object starts here.
+    // These are kept because nearly every question about an object starts at one of them.
     metadata: NodeId,
+    api_version: Option<NodeId>,
+    kind: Option<NodeId>,
+    name: Option<NodeId>,
+    annotations: Option<NodeId>,
 }
 
 impl Object {
@@ -28,12 +32,25 @@ impl Object {
         root: Value,
         metadata: Value,
     ) -> Self {
+        let with_text = |map: Value, key| map.text_at(key).and(map.get(key)).map(Value::id);
         Self {
             document: Arc::clone(document),
             item,
             root: root.id(),
             metadata: metadata.id(),
+            api_version: with_text(root, "apiVersion"),
+            kind: with_text(root, "kind"),
+            name: with_text(metadata, "name"),
+            annotations: metadata.get("annotations").map(Value::id),
         }
+    }
+
+    fn value(&self, id: Option<NodeId>) -> Option<Value<'_>> {
+        Some(self.document.value(id?))
+    }
+
+    fn text(&self, id: Option<NodeId>) -> Option<&str> {
+        self.value(id)?.text()
     }
 
     pub fn root(&self) -> Value<'_> {
@@ -46,19 +63,17 @@ impl Object {
 
     /// Empty for the core group.
     pub fn group(&self) -> &str {
-        let api_version = self.root().text_at("apiVersion").unwrap_or_default();
-        match api_version.split_once('/') {
-            Some((group, _version)) => group,
-            None => "",
-        }
+        let api_version = self.text(self.api_version).unwrap_or_default();
+        let slash = api_version.bytes().position(|byte| byte == b'/');
+        &api_version[..slash.unwrap_or(0)]
     }
 
     pub fn kind(&self) -> &str {
-        self.root().text_at("kind").unwrap_or_default()
+        self.text(self.kind).unwrap_or_default()
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.metadata().text_at("name")
+        self.text(self.name)
     }
 
     /// The name, or else the prefix from which one is generated.
@@ -69,18 +84,17 @@ impl Object {
     }
 
     pub fn annotations(&self) -> Vec<Entry<'_>> {
-        self.metadata()
-            .get("annotations")
+        self.value(self.annotations)
             .map(Value::entries)
             .unwrap_or_default()
     }
 
     pub fn annotation_entry(&self, key: &str) -> Option<Entry<'_>> {
-        self.metadata().get("annotations")?.entry(key)
+        self.value(self.annotations)?.entry(key)
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.annotation_entry(key)?.value.text()
+        self.value(self.annotations)?.get(key)?.text()
     }
 
     /// The line that names the object.
@@ -110,7 +124,7 @@ impl Object {
 
 /// Gives objects with the parts that were skimmed. It remembers the last document that it read.
 #[derive(Default)]
-pub struct WholeReader<'a> {
+struct WholeReader<'a> {
     skimmed: Option<&'a Arc<Document>>,
     whole: Option<Document>,
     /// The items of `whole`, if it is a List.
@@ -118,7 +132,7 @@ pub struct WholeReader<'a> {
 }
 
 impl<'a> WholeReader<'a> {
-    pub fn read(&mut self, object: &'a Object) -> Value<'_> {
+    fn read(&mut self, object: &'a Object) -> Value<'_> {
         let document = &object.document;
         if !self.skimmed.is_some_and(|last| Arc::ptr_eq(last, document)) {
             self.skimmed = Some(document);

@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value as Json;
-
 use super::change::{Action, Change};
-use super::fields::{changed_fields, comparable_contents};
+use super::fields::changed_fields;
 use super::key::Key;
 use super::prune::pruned;
-use crate::app::App;
+use crate::app::{App, Resource};
 use crate::report::view::steps_as_written;
 
 /// The changes, in the order in which Argo CD makes them. Without an old render, all is new.
@@ -25,21 +23,12 @@ pub fn between<'a>(old: Option<&'a App>, new: &'a App) -> Vec<Change<'a>> {
     changes
 }
 
-/// An object as the old render left it in the cluster.
-struct LiveObject {
-    wave: i64,
-    content: Json,
-}
-
-fn live_objects(old: &App) -> HashMap<Key<'_>, LiveObject> {
-    let mut contents = comparable_contents(old);
-    let mut live = HashMap::new();
-    for (id, resource) in old.items() {
-        if resource.is_applied()
-            && let Some(content) = contents.remove(&id)
-        {
-            let wave = resource.wave;
-            live.insert(Key::of(resource), LiveObject { wave, content });
+/// The objects that the old render left in the cluster.
+fn live_objects(old: &App) -> HashMap<Key<'_>, &Resource> {
+    let mut live = HashMap::with_capacity(old.item_count());
+    for (_, resource) in old.items() {
+        if resource.is_applied() {
+            live.insert(Key::of(resource), resource);
         } else {
             // Nameless objects may share a key, and then the last one counts.
             live.remove(&Key::of(resource));
@@ -48,8 +37,7 @@ fn live_objects(old: &App) -> HashMap<Key<'_>, LiveObject> {
     live
 }
 
-fn applied<'a>(live: &HashMap<Key, LiveObject>, new: &'a App) -> Vec<Change<'a>> {
-    let contents = comparable_contents(new);
+fn applied<'a>(live: &HashMap<Key, &Resource>, new: &'a App) -> Vec<Change<'a>> {
     let mut changes = Vec::new();
     for step in steps_as_written(new) {
         for task in &step.tasks {
@@ -58,7 +46,7 @@ fn applied<'a>(live: &HashMap<Key, LiveObject>, new: &'a App) -> Vec<Change<'a>>
             let mut fields = Vec::new();
             let mut old_wave = None;
             if let Some(before) = before {
-                fields = changed_fields(&before.content, &contents[&task.id]);
+                fields = changed_fields(before.object.root(), resource.object.root());
                 if before.wave != resource.wave {
                     old_wave = Some(before.wave);
                 }

@@ -1,85 +1,99 @@
 //! Which fields differ between two versions of an object.
 
-use std::collections::{BTreeSet, HashMap};
-
-use serde_json::{Map, Value as Json};
-
-use crate::app::App;
 use crate::argocd::SYNC_WAVE;
 use crate::declare::generated;
-use crate::graph::ItemId;
-use crate::k8s::manifest::Object;
+use crate::yaml::{self, Document, Value};
 
-/// All of each resource but for its wave, the reason for that, and a namespace that may as well be
-/// left out.
-pub fn comparable_contents(app: &App) -> HashMap<ItemId, Json> {
-    // In the order of the stream, so that the items of one List are read together.
-    let mut ids: Vec<ItemId> = app.items().map(|(id, _)| id).collect();
-    ids.sort_by_cached_key(|&id| app[id].object.root().span().line());
-    let objects = ids.iter().map(|&id| &app[id].object);
-
-    let mut contents = HashMap::new();
-    for (&id, mut content) in ids.iter().zip(Object::contents(objects)) {
-        if let Some(Json::Object(metadata)) = content.get_mut("metadata") {
-            remove_ignored_fields(metadata);
-        }
-        contents.insert(id, content);
-    }
-    contents
-}
-
-fn remove_ignored_fields(metadata: &mut Map<String, Json>) {
-    metadata.remove("namespace");
-    // An object with no annotations must equal one whose only annotation was its wave.
-    let mut annotations = match metadata.remove("annotations") {
-        Some(Json::Object(annotations)) => annotations,
-        _ => Map::new(),
-    };
-    annotations.remove(SYNC_WAVE);
-    annotations.remove(generated::REASON);
-    metadata.insert("annotations".to_owned(), Json::Object(annotations));
-}
-
-/// Paths such as `spec.ports[0].port`, in the order of their keys.
-pub fn changed_fields(old: &Json, new: &Json) -> Vec<String> {
+/// Paths such as `spec.ports[0].port`, in the order of their keys. The wave, the reason for it, and
+/// a namespace that may as well be left out do not count.
+pub fn changed_fields(old: Value, new: Value) -> Vec<String> {
     let mut fields = Vec::new();
-    compare("", old, new, &mut fields);
+    if yaml::is_same(old, new) {
+        return fields;
+    }
+    for pair in yaml::pair_up(old, new) {
+        if pair.name == "metadata" {
+            compare_metadata(pair.old, pair.new, &mut fields);
+        } else {
+            compare(&pair.name, pair.old, pair.new, &mut fields);
+        }
+    }
     fields
 }
 
-/// The depth of a document is bounded, and with it this recursion.
-fn compare(path: &str, old: &Json, new: &Json, fields: &mut Vec<String>) {
-    if old == new {
+fn compare_metadata(old: Option<Value>, new: Option<Value>, fields: &mut Vec<String>) {
+    for pair in yaml::pair_up(old, new) {
+        match pair.name.as_ref() {
+            "namespace" => {}
+            // An object with no annotations must equal one whose only annotation was its wave.
+            "annotations" => {
+                for annotation in yaml::pair_up(pair.old, pair.new) {
+                    let key = annotation.name;
+                    if key != SYNC_WAVE && key != generated::REASON {
+                        let path = format!("metadata.annotations.{key}");
+                        compare(&path, annotation.old, annotation.new, fields);
+                    }
+                }
+            }
+            key => compare(&format!("metadata.{key}"), pair.old, pair.new, fields),
+        }
+    }
+}
+
+/// A null is as good as no value. The depth of a document is bounded, and with it this recursion.
+fn compare(path: &str, old: Option<Value>, new: Option<Value>, fields: &mut Vec<String>) {
+    let is_set = |value: &Value| !value.is_null();
+    let (old, new) = match (old.filter(is_set), new.filter(is_set)) {
+        (None, None) => return,
+        (Some(old), Some(new)) => (old, new),
+        _ => return fields.push(path.to_owned()),
+    };
+    if yaml::is_same(old, new) {
         return;
     }
-    match (old, new) {
-        (Json::Object(old_map), Json::Object(new_map)) => {
-            // Sorted here, since the order of a `Map` depends on a feature of serde_json.
-            let keys: BTreeSet<&String> = old_map.keys().chain(new_map.keys()).collect();
-            let dot = if path.is_empty() { "" } else { "." };
-            for key in keys {
-                compare(&format!("{path}{dot}{key}"), &old[key], &new[key], fields);
-            }
+
+    // What was skimmed is read only where its text differs.
+    let (old_part, new_part) = (yaml::reread_part(old), yaml::reread_part(new));
+    let old = old_part.as_ref().map_or(old, Document::root);
+    let new = new_part.as_ref().map_or(new, Document::root);
+    if old.is_open_map() && new.is_open_map() {
+        for pair in yaml::pair_up(old, new) {
+            compare(&format!("{path}.{}", pair.name), pair.old, pair.new, fields);
         }
-        (Json::Array(old_items), Json::Array(new_items)) if old_items.len() == new_items.len() => {
-            for (index, (old, new)) in old_items.iter().zip(new_items).enumerate() {
-                compare(&format!("{path}[{index}]"), old, new, fields);
-            }
+    } else if old.is_list() && new.is_list() && old.items().count() == new.items().count() {
+        for (index, (old, new)) in old.items().zip(new.items()).enumerate() {
+            compare(&format!("{path}[{index}]"), Some(old), Some(new), fields);
         }
-        _ => fields.push(path.to_owned()),
+    } else {
+        fields.push(path.to_owned());
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::changed_fields;
+    use crate::finding::Text;
+    use crate::yaml::{self, Detail};
+
+    fn changed(old: &str, new: &str) -> Vec<String> {
+        let [old, new] = [old, new].map(|body| {
+            let text = Text::new("", body.to_owned());
+            yaml::parse(&text, 0..body.len(), Detail::Skim(&["data"])).unwrap()
+        });
+        changed_fields(old.document.root(), new.document.root())
+    }
 
     #[test]
     fn the_order_of_keys_plays_no_part() {
-        let old = json!({"z": 1, "same": {"b": 1, "a": 2}, "m": [{"y": 1, "x": 1}]});
-        let new = json!({"m": [{"y": 2, "x": 2}], "same": {"a": 2, "b": 1}, "a": 1});
-        assert_eq!(changed_fields(&old, &new), ["a", "m[0].x", "m[0].y", "z"]);
+        let old = "{z: 1, same: {b: 1, a: 2}, m: [{w: 1, x: 1}]}";
+        let new = "{m: [{w: 2, x: 2}], same: {a: 2, b: 1}, a: 1}";
+        assert_eq!(changed(old, new), ["a", "m[0].w", "m[0].x", "z"]);
+    }
+
+    #[test]
+    fn skimmed_mappings_are_compared_by_their_values() {
+        let old = "data:\n  a: |1\n    b\n  c: 0x10\n  d: e\nmore: 1\n";
+        let new = "data: {a: \" b\\n\", c: 16, d: f}\nmore: 1\n";
+        assert_eq!(changed(old, new), ["data.d"]);
     }
 }

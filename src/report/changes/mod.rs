@@ -8,4 +8,4 @@ mod prune;
 mod reread;
 
 pub use compare::between;
-pub use reread::rendered;
+pub use reread::Rendered;

@@ -11,12 +11,17 @@ use crate::report::changes::change::{Action, Change};
 use crate::report::changes::key::{Key, ids_by_key};
 use crate::report::names::{title, wave_title};
 use crate::report::reasons::why_in_wave;
-use crate::report::view::View;
+use crate::report::view::{Estimate, View};
 
 const MAX_FIELDS_NAMED: usize = 3;
 
-/// `old_name` is what the user called the old side, and `old` its plan if the app was there.
-pub fn report(view: &View, changes: &[Change], old_name: &str, old: Option<&View>) -> PlanReport {
+/// `old_name` is what the user called the old side, and `old` its size if the app was there.
+pub fn report(
+    view: &View,
+    changes: &[Change],
+    old_name: &str,
+    old: Option<Estimate>,
+) -> PlanReport {
     // The changes are about the output, read again, whose ids need not be those of the plan.
     let ids = ids_by_key(view.app);
     let mut sections = Vec::new();
@@ -33,7 +38,7 @@ pub fn report(view: &View, changes: &[Change], old_name: &str, old: Option<&View
     report.add_note(&totals(changes, old_name));
     if let Some(old) = old {
         // Directly after the new plan's own.
-        let figure = Figure::of_schedule("Old plan", old.estimate());
+        let figure = Figure::of_schedule("Old plan", old);
         report.figures.insert(1, figure);
     }
     report
