@@ -48,7 +48,7 @@ impl Index {
         entries.sort_unstable();
         entries.dedup();
         let mut by_namespace: Vec<usize> = (0..entries.len()).collect();
-        by_namespace.sort_by_key(|&position| &entries[position].namespace);
+        by_namespace.sort_by_key(|&position| sort_key(entries[position].namespace.as_deref()));
         Self {
             entries,
             by_namespace,
@@ -70,14 +70,15 @@ impl Index {
         namespace: Option<&'a str>,
         first: &str,
     ) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        let namespace = sort_key(namespace);
         let start = self.by_namespace.partition_point(|&position| {
             let entry = &self.entries[position];
-            (entry.namespace.as_deref(), entry.name.as_str()) < (namespace, first)
+            (sort_key(entry.namespace.as_deref()), entry.name.as_str()) < (namespace, first)
         });
         self.by_namespace[start..]
             .iter()
             .map(|&position| &self.entries[position])
-            .take_while(move |entry| entry.namespace.as_deref() == namespace)
+            .take_while(move |entry| sort_key(entry.namespace.as_deref()) == namespace)
     }
 
     /// In the order of their ids.
@@ -124,4 +125,10 @@ fn stem(resource: &Resource) -> Option<&str> {
         return Some(stem);
     }
     resource.unhashed_name()
+}
+
+/// Orders as the namespace does, but never compares an empty string. Its pointer is to no memory,
+/// and on such a pointer glibc's AVX-512 `memcmp` is very slow.
+fn sort_key(namespace: Option<&str>) -> Option<Option<&str>> {
+    namespace.map(|name| (!name.is_empty()).then_some(name))
 }
