@@ -1,4 +1,4 @@
-//! Speed and memory of `render`, as ratios within one run:
+//! Speed and memory of `render` and `plan --against`, as ratios within one run:
 //! `scripts/with-tools cargo bench -- [STREAM.yaml]`.
 
 #[allow(dead_code)]
@@ -25,10 +25,10 @@ fn main() -> Fallible<()> {
         .skip(1)
         .filter(|arg| arg != "--bench")
         .collect();
-    if let [flag, path] = args.as_slice()
+    if let [flag, arguments @ ..] = args.as_slice()
         && flag == "--peak"
     {
-        seconds(&mut render(Path::new(path)))?;
+        seconds(Command::new(BINARY).args(arguments))?;
         println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss());
         return Ok(());
     }
@@ -52,21 +52,20 @@ fn main() -> Fallible<()> {
         &(base.repeat(10) + &streams::one_dependency()),
     )?;
 
-    let mut yq = Command::new("yq");
-    yq.arg(format!(
-        "(select(.metadata.name == \"bench-second\") | .metadata.annotations[\"{WAVE}\"]) = \"1\""
-    ))
-    .arg(&once);
-    let [ours, theirs] = medians([render(&once), yq])?;
-    println!(
-        "one annotation: {:.1} ms, yq {:.1} ms: {:.1} times as fast",
-        ours * 1e3,
-        theirs * 1e3,
-        theirs / ours
-    );
+    let chain = streams::chain(50_000);
+    let old_chain = saved("old.yaml", &chain.replace("image: app", "image: old"))?;
+    let chain = saved("chain.yaml", &chain)?;
+
+    compare_with_yq("one annotation", &once)?;
+    compare_with_yq("a chain of 50,000", &chain)?;
+    compare_with_render("that stream against itself", &once, &once)?;
+    compare_with_render("the chain with each object updated", &chain, &old_chain)?;
 
     for path in [once, tenfold] {
-        let (size, peak) = (std::fs::metadata(&path)?.len() as f64 / MIB, peak(&path)?);
+        let (size, peak) = (
+            std::fs::metadata(&path)?.len() as f64 / MIB,
+            peak(&render(&path))?,
+        );
         println!(
             "peak memory: {peak:.1} MiB for {size:.1} MiB of input, of {:.1} MiB allowed",
             3.0 * size + 16.0
@@ -86,7 +85,7 @@ fn main() -> Fallible<()> {
             saved("large.yaml", &make(50_000))?,
         );
         let [few, many] = medians([render(&small), render(&large)])?;
-        let peak = peak(&large)?;
+        let peak = peak(&render(&large))?;
         println!(
             "{name}: 5,000 objects {:.0} ms, 50,000 {:.0} ms ({peak:.0} MiB): {:.1} times the time",
             few * 1e3,
@@ -94,6 +93,35 @@ fn main() -> Fallible<()> {
             many / few
         );
     }
+    Ok(())
+}
+
+/// yq has the lesser task: it sets one annotation at most, and verifies nothing.
+fn compare_with_yq(name: &str, path: &Path) -> Fallible<()> {
+    let mut yq = Command::new("yq");
+    yq.arg(format!(
+        "(select(.metadata.name == \"bench-second\") | .metadata.annotations[\"{WAVE}\"]) = \"1\""
+    ))
+    .arg(path);
+    let [ours, theirs] = medians([render(path), yq])?;
+    println!(
+        "{name}: {:.1} ms, yq {:.1} ms: {:.1} times as fast",
+        ours * 1e3,
+        theirs * 1e3,
+        theirs / ours
+    );
+    Ok(())
+}
+
+fn compare_with_render(name: &str, new: &Path, old: &Path) -> Fallible<()> {
+    let mut plan = Command::new(BINARY);
+    plan.arg("plan").arg(new).arg("--against").arg(old);
+    let (planned, rendered) = (peak(&plan)?, peak(&render(new))?);
+    println!(
+        "plan --against, {name}: {planned:.1} MiB, render {rendered:.1} MiB: \
+         {:.1} times the memory",
+        planned / rendered
+    );
     Ok(())
 }
 
@@ -126,10 +154,10 @@ fn medians(mut commands: [Command; 2]) -> Fallible<[f64; 2]> {
 }
 
 /// In MiB. A child's peak starts from its parent's, so a fresh copy of this program is the parent.
-fn peak(path: &Path) -> Fallible<f64> {
+fn peak(command: &Command) -> Fallible<f64> {
     let output = Command::new(std::env::current_exe()?)
         .arg("--peak")
-        .arg(path)
+        .args(command.get_args())
         .output()?;
     let unit = if cfg!(target_os = "macos") {
         1.0

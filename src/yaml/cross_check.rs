@@ -1,4 +1,4 @@
-//! Holds the shortcuts of the reader and of the verifier against a reading of the whole document.
+//! Holds skimming, in the reader and in the verifier, against a reading of the whole document.
 
 use serde_json::Value as Json;
 
