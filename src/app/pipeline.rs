@@ -155,20 +155,11 @@ fn read(
     (app, manifests)
 }
 
-/// The output of a render as Argo CD reads it, with nothing more added.
+/// The output of a render as Argo CD reads it, which is without needs and declarations.
 pub fn read_back(objects: Vec<Object>, destination: Option<String>) -> App {
     let mut settings = AppSettings::default();
     settings.context.namespace = destination;
-    // The render has reported these.
-    let mut repeated = Vec::new();
-    let rules = RuleSet::standard();
-    let loaded = load::objects(
-        objects,
-        Renames::default(),
-        &settings,
-        &rules,
-        &mut repeated,
-    );
+    let loaded = load::identities(objects, &settings);
     let gates = gates::existing(loaded.gate_objects, &loaded.catalog, &settings);
     App::new(loaded.catalog, gates, settings)
 }

@@ -7,4 +7,4 @@ pub mod names;
 mod overrides;
 mod read;
 
-pub use read::objects;
+pub use read::{identities, objects};

@@ -37,13 +37,7 @@ pub fn objects(
     findings: &mut Vec<Finding>,
 ) -> Loaded {
     let kinds = Kinds::new(&objects);
-    let (gate_objects, objects): (Vec<_>, Vec<_>) = objects
-        .into_iter()
-        .partition(|object| Generated::of(object) == Some(Generated::Gate));
-    let resources = objects
-        .into_par_iter()
-        .map(|object| Resource::new(object, &kinds, settings));
-    let mut resources = identity::distinct(resources.collect());
+    let (gate_objects, mut resources) = distinct_resources(objects, &kinds, settings);
     read_profiles(&mut resources, &kinds, &settings.order, rules);
     let mut item_count = read_declarations(&mut resources, &settings.order, findings);
 
@@ -68,6 +62,32 @@ pub fn objects(
         catalog,
         gate_objects,
     }
+}
+
+/// Only what each object is, and its phases and wave. That takes a third less memory.
+pub fn identities(objects: Vec<Object>, settings: &AppSettings) -> Loaded {
+    let kinds = Kinds::new(&objects);
+    let (gate_objects, resources) = distinct_resources(objects, &kinds, settings);
+    let destination = settings.context.namespace.clone().unwrap_or_default();
+    Loaded {
+        catalog: Catalog::new(resources, kinds, Renames::default(), destination),
+        gate_objects,
+    }
+}
+
+/// The objects of gates, and a resource for each of the others.
+fn distinct_resources(
+    objects: Vec<Object>,
+    kinds: &Kinds,
+    settings: &AppSettings,
+) -> (Vec<Object>, ByItem<Resource>) {
+    let (gate_objects, objects): (Vec<_>, Vec<_>) = objects
+        .into_iter()
+        .partition(|object| Generated::of(object) == Some(Generated::Gate));
+    let resources = objects
+        .into_par_iter()
+        .map(|object| Resource::new(object, kinds, settings));
+    (gate_objects, identity::distinct(resources.collect()))
 }
 
 fn read_profiles(
