@@ -148,9 +148,10 @@ fn a_file_that_is_passed_over_uses_up_no_limit() {
     }
     let tree = Tree::new(&[("a.yaml", &values)]);
     for number in 0..20 {
-        tree.write(&format!("b{number}.yaml"), yaml(&format!("b{number}")));
+        let json = object(&format!("ConfigMap/b{number}")).to_string();
+        tree.write(&format!("b{number}.json"), json);
     }
-    assert_eq!(names(tree.run(&["render"])).len(), 20);
+    assert_eq!(names(tree.run(&["render"]).quiet()).len(), 20);
 }
 
 #[test]

@@ -110,7 +110,8 @@ fn what_go_reads_comes_out_with_the_same_values() {
 fn json_that_is_no_yaml_is_read_alone_and_among_other_files() {
     let key = "k".repeat(1100);
     let json = format!(
-        "{{\"apiVersion\"\n: \"v1\", \"kind\"\r\n\t: \"Pod\", \"x\": {{\"{key}\": \"{key}\\\":\"}},\n\
+        "{{\"apiVersion\"\n: \"v1\", \"kind\"\r\n\t: \"Pod\", \
+         \"x\": {{\"{key}\": \"{key}\\\":\"}},\n\
          \"metadata\": {{\"name\": \"b\", \"annotations\": {{\"argocd-dag/depends-on\": \"a\"}}}}}}"
     );
     let first = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}"#;
