@@ -49,6 +49,14 @@ impl Outcome {
             None => Ok(()),
         }
     }
+
+    /// The objects that `write_manifests` writes.
+    pub fn output_objects(&self, findings: &mut Vec<Finding>) -> Vec<Object> {
+        match &self.output {
+            Some((manifests, edited)) => manifests.reread(edited, findings),
+            None => Vec::new(),
+        }
+    }
 }
 
 /// Orders a rendered app. `findings` are those of the render. It touches nothing outside.
@@ -159,20 +167,11 @@ fn no_manifests(has_inputs: bool) -> Finding {
     )
 }
 
-/// The output of a render as Argo CD reads it, with nothing more added.
+/// The output of a render as Argo CD reads it, which is without needs and declarations.
 pub fn read_back(objects: Vec<Object>, destination: Option<String>) -> App {
     let mut settings = AppSettings::default();
     settings.context.namespace = destination;
-    // The render has reported these.
-    let mut repeated = Vec::new();
-    let rules = RuleSet::standard();
-    let loaded = load::objects(
-        objects,
-        Renames::default(),
-        &settings,
-        &rules,
-        &mut repeated,
-    );
+    let loaded = load::identities(objects, &settings);
     let gates = gates::existing(loaded.gate_objects, &loaded.catalog, &settings);
     App::new(loaded.catalog, gates, settings)
 }

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
 use super::budget::Budget;
 use super::error::ParseError;
 use super::messages;
-use super::parse::{Parsed, parse_whole};
+use super::node::NodeKind;
+use super::parse::{Parsed, parse, parse_whole};
 use super::stream::Stream;
-use super::tree::{Detail, Document};
+use super::tree::{Detail, Document, Value};
 use crate::finding::{Finding, Severity, Text};
 
 /// The documents of a file such as the settings: nothing is opaque, and any finding is an error.
@@ -59,13 +58,22 @@ pub fn collect_documents(
     documents
 }
 
-/// The value of a skimmed document with its opaque parts, for which it is parsed again.
-pub fn whole_json(document: &Document) -> Json {
-    match parse_whole(document) {
-        Ok(whole) => whole.root().to_json(),
-        // Only a limit can stop a second reading. The opaque parts then stand as their source text.
-        Err(_) => document.root().to_json(),
+/// A skimmed document parsed again, with nothing opaque. `None` if nothing was, or if the whole of
+/// it passes a limit; the opaque parts then have to stand as their source text.
+pub fn reread_whole(document: &Document) -> Option<Document> {
+    if !document.has_opaque_parts {
+        return None;
     }
+    parse_whole(document).ok()
+}
+
+/// An opaque mapping parsed by itself. `None` for any other value, and for one that can't be.
+pub fn reread_part(value: Value) -> Option<Document> {
+    let NodeKind::Opaque = value.node().kind else {
+        return None;
+    };
+    let parsed = parse(&value.document.text, value.node().range(), Detail::Whole).ok()?;
+    parsed.trailing_text.is_none().then_some(parsed.document)
 }
 
 #[cfg(test)]

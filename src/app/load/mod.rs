@@ -8,4 +8,4 @@ mod overrides;
 mod read;
 mod template;
 
-pub use read::objects;
+pub use read::{identities, objects};
