@@ -44,6 +44,10 @@ thread_local! {
 
 /// The cluster with Argo CD on it. The first call starts them.
 pub fn cluster() -> &'static Cluster {
+    // A thread that a scenario has started has no name, and runs in that scenario's turn.
+    if std::thread::current().name().is_none() {
+        return &RUNNING.cluster;
+    }
     TURN.with_borrow_mut(|turn| {
         turn.get_or_insert_with(|| Turn::Shared {
             _guard: TURNS.read().unwrap_or_else(PoisonError::into_inner),
