@@ -1,6 +1,7 @@
 //! The loop: watch, decide, write.
 
 use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -12,6 +13,8 @@ use super::client::{Client, Error, Namespaces};
 use super::http;
 use super::state::State;
 use super::write::Write;
+
+const USUAL_PAUSE_LIMIT: Duration = Duration::from_millis(100);
 
 pub struct Options {
     pub namespaces: Namespaces,
@@ -51,12 +54,17 @@ pub async fn run(client: Client, options: Options) {
                     writes.push(send(&client, write));
                 }
                 publisher.send_replace(Some(state.metrics()));
-                // Half the time is left to the watch, so that a burst of events is taken as one.
-                earliest = Instant::now() + start.elapsed();
+                earliest = Instant::now() + pause_after(start.elapsed());
                 due = state.next_timer();
             }
         }
     }
+}
+
+/// A decision looks at every app, so the more there are, the more events each takes in at once.
+/// Even a slow one leaves half the time to the watch.
+fn pause_after(decision: Duration) -> Duration {
+    (decision * 20).min(USUAL_PAUSE_LIMIT).max(decision)
 }
 
 async fn send(client: &Client, write: Write) -> (Write, Result<String, Error>) {

@@ -55,7 +55,7 @@ struct Measurement {
     waves: usize,
     /// From the request for a sync until the last Deployment is ready.
     time: Duration,
-    /// The median from the last of an app's dependencies being ready to its own first write.
+    /// The median from the last of an app's dependencies being Healthy to its own first write.
     handover: Duration,
 }
 
@@ -121,12 +121,17 @@ fn measure(run: &str, order: Order) -> Measurement {
     let mut handovers = Vec::new();
     for (component, child) in platform.iter().zip(&children) {
         child.until_synced_and_healthy();
-        let dependencies = component.needs.iter().map(child_named);
-        if let Some(ready) = dependencies.map(|app| app.ready("Deployment/main")).max() {
-            let created = child.created("Deployment/main");
-            assert_in_order!(ready, created);
-            handovers.push(created.duration_since(ready).unwrap());
+        let created = child.created("Deployment/main");
+        let mut last_ready = None;
+        for dependency in component.needs.iter().map(child_named) {
+            let rolled_out = dependency.ready("Deployment/main");
+            assert_in_order!(rolled_out, created);
+            let ready = cluster().records.when(&dependency.label(), |write| {
+                write.at > rolled_out && is_synced_and_healthy(&write.object)
+            });
+            last_ready = last_ready.max(Some(ready));
         }
+        handovers.extend(last_ready.map(|ready| created.duration_since(ready).unwrap_or_default()));
     }
     handovers.sort();
     parent.until_synced_and_healthy();
