@@ -10,6 +10,7 @@ use super::guesses::makers::{self, JobWords};
 use super::guesses::references;
 use super::matches::{Matches, Providers};
 use crate::app::catalog::Catalog;
+use crate::app::resource::Resource;
 use crate::graph::ItemId;
 use crate::k8s::well_known::{CONFIG_MAP, SECRET, SERVICE};
 use crate::rules::{
@@ -69,11 +70,7 @@ impl Guesses<'_, '_> {
 
 impl<'a> Guesser<'a> {
     pub fn new(catalog: &'a Catalog, rules: &'a RuleSet) -> Self {
-        let pools = catalog.iter().filter(|(_, resource)| {
-            let mut provides = resource.profile.provides.iter();
-            resource.is_applied()
-                && provides.any(|provision| matches!(provision, Provision::Addresses))
-        });
+        let pools = catalog.iter().filter(|(_, resource)| is_pool(resource));
         Self {
             catalog,
             rules,
@@ -106,7 +103,8 @@ impl<'a> Guesser<'a> {
                 true
             }
             Target::AddressPool => {
-                if let Some(pool) = self.address_pool {
+                let names_one = guesses.followed.iter().any(|&id| is_pool(&catalog[id]));
+                if !names_one && let Some(pool) = self.address_pool {
                     guesses.add(pool, &need.rule, need.if_broken);
                 }
                 self.address_pool.is_some()
@@ -220,4 +218,9 @@ impl<'a> Guesser<'a> {
             }
         }
     }
+}
+
+fn is_pool(resource: &Resource) -> bool {
+    let mut provides = resource.profile.provides.iter();
+    resource.is_applied() && provides.any(|provision| matches!(provision, Provision::Addresses))
 }
