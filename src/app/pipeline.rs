@@ -50,6 +50,13 @@ impl Outcome {
         }
     }
 
+    /// Applies `allow` and `strict` to findings that a command makes later.
+    pub fn admit(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        // A fault in `allow` itself has been reported.
+        let kept = Allowed::new(&self.app, &mut Vec::new()).filter(findings);
+        finish(kept, self.app.settings.order.strict)
+    }
+
     /// The objects that `write_manifests` writes.
     pub fn output_objects(&self, findings: &mut Vec<Finding>) -> Vec<Object> {
         match &self.output {

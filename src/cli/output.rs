@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use crate::app::Outcome;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Severity, has_errors};
 use crate::report;
 
 /// How a command ended. Exit 2, for a call that is at fault, is clap's.
@@ -47,8 +47,16 @@ impl Output {
     }
 
     pub fn fail(&mut self, errors: &[Finding]) {
-        self.stderr += &report::findings::text(errors);
+        self.add(errors);
         self.status = Status::InputAtFault;
+    }
+
+    /// An error among them fails the command.
+    pub fn add(&mut self, findings: &[Finding]) {
+        self.stderr += &report::findings::text(findings);
+        if has_errors(findings) {
+            self.status = Status::InputAtFault;
+        }
     }
 
     /// The findings come last, where a long view doesn't scroll them away.

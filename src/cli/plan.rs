@@ -17,6 +17,7 @@ use crate::finding::{Code, Finding, Severity};
 use crate::report::changes::Rendered;
 use crate::report::plan::{PlanReport, against, json, markdown, text};
 use crate::report::{View, changes};
+use crate::source::SourceMap;
 
 pub const NAME: &str = "plan";
 
@@ -111,6 +112,7 @@ fn write_without_plan(findings: &[Finding], format: PlanFormat) -> String {
 fn compare(request: &Request, old_name: &OsStr, format: PlanFormat) -> io::Result<Frame> {
     let Loaded {
         outcome: new,
+        source_map,
         touched,
         ..
     } = load(request);
@@ -140,7 +142,9 @@ fn compare(request: &Request, old_name: &OsStr, format: PlanFormat) -> io::Resul
 
     if errors.is_empty() {
         let old_name = old_name.to_string_lossy();
-        frame.output.stdout = write_changes(old, &new, &old_name, format)?;
+        let (text, findings) = write_changes(old, &new, &source_map, &old_name, format)?;
+        frame.output.stdout = text;
+        frame.output.add(&findings);
     } else {
         frame.output.stdout = write_without_plan(&errors, format);
         frame.output.fail(&errors);
@@ -162,13 +166,14 @@ fn old_side_errors(old_name: &OsStr, old: &Outcome) -> Vec<Finding> {
     errors
 }
 
-/// `old` is `None` if the app was not there yet.
+/// The changes, and the findings that only they show. `old` is `None` if the app was not there yet.
 fn write_changes(
     old: Option<Outcome>,
     new: &Outcome,
+    source_map: &SourceMap,
     old_name: &str,
     format: PlanFormat,
-) -> io::Result<String> {
+) -> io::Result<(String, Vec<Finding>)> {
     let old_estimate = old.as_ref().and_then(View::of).map(|view| view.estimate());
     let old_output = old.as_ref().map(Rendered::of).transpose()?;
     // Two outcomes and both their outputs at once would take the memory of four renders.
@@ -176,15 +181,24 @@ fn write_changes(
     let before = old_output.map(Rendered::into_app);
     let after = Rendered::of(new)?.into_app();
     let changes = changes::between(before.as_ref(), &after);
+    let mut findings = new.admit(changes::immutable_jobs(&new.app, &changes));
+    source_map.relocate(&mut findings);
+
     let Some(view) = View::of(new) else {
-        return Ok(write_without_plan(&new.findings, format));
+        return Ok((write_without_plan(&new.findings, format), findings));
     };
-    if format == PlanFormat::Json {
-        return Ok(json::write(&view, Some(&changes)));
-    }
-    let report = against::report(&view, &changes, old_name, old_estimate);
-    if format == PlanFormat::Markdown {
-        return Ok(markdown::write(Some(&report), &new.findings));
-    }
-    Ok(text::write(&report))
+    let report = |changes| against::report(&view, changes, old_name, old_estimate);
+    let text = match format {
+        PlanFormat::Text => text::write(&report(&changes)),
+        PlanFormat::Json => {
+            let changes = changes.into_iter().map(json::Change::from).collect();
+            drop((before, after));
+            json::write(&view, Some(changes))
+        }
+        PlanFormat::Markdown => {
+            let all = [findings.as_slice(), &new.findings].concat();
+            markdown::write(Some(&report(&changes)), &all)
+        }
+    };
+    Ok((text, findings))
 }

@@ -334,3 +334,30 @@ fn a_new_application_is_all_new() {
     git(&tree, &["commit", "-m", "Add the app"]);
     plan(with_new_values).fails(&["can't compare", "new.yaml"]);
 }
+
+#[test]
+fn a_job_whose_template_changes_is_a_warning_unless_it_is_made_anew() {
+    let job = |image: &str| {
+        let containers = json!([{"name": "main", "image": image}]);
+        object("Job/seed").with("spec.template.spec.containers", containers)
+    };
+    let update = |new: Value, args: &[&str]| compare(&[job("v1")], &[new], args);
+    let field = "spec.template.spec.containers[0].image";
+    update(job("v2"), &[])
+        .ok()
+        .says(&["immutable-job", field, "new/app.yaml"]);
+    let comment = update(job("v2"), &["-o", "markdown"]).ok().stdout;
+    assert!(comment.contains("the sync fails"), "{comment}");
+    assert_eq!(update(job("v2"), &["--strict"]).code, Some(1));
+
+    let forced = job("v2").annotated("argocd.argoproj.io/sync-options", "Force=true,Replace=true");
+    for harmless in [
+        job("v1").with("spec.parallelism", json!(2)),
+        job("v2").hook("Sync"),
+        job("v2").dag("rerun-on", "change"),
+        job("v2").dag("allow", "immutable-job"),
+        forced,
+    ] {
+        update(harmless, &["--strict"]).quiet();
+    }
+}

@@ -3,9 +3,11 @@
 pub(super) mod change;
 mod compare;
 mod fields;
+mod immutable;
 pub(super) mod key;
 mod prune;
 mod reread;
 
 pub use compare::between;
+pub use immutable::immutable_jobs;
 pub use reread::Rendered;

@@ -29,7 +29,7 @@ struct Plan<'a> {
     critical_path: CriticalPath,
     project_must_allow: Vec<Allowed<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    changes: Option<Vec<Change<'a>>>,
+    changes: Option<Vec<Change>>,
 }
 
 #[derive(Serialize)]
@@ -83,19 +83,24 @@ struct Allowed<'a> {
     namespace: Option<&'a str>,
 }
 
+/// It borrows nothing, so that the two renders can be dropped before the text is made.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Change<'a> {
+pub struct Change {
     action: &'static str,
-    #[serde(flatten)]
-    identity: Identity<'a>,
+    #[serde(rename = "ref")]
+    reference: String,
+    group: String,
+    kind: String,
+    namespace: Option<String>,
+    name: String,
     phase: &'static str,
     wave: i64,
     old_wave: Option<i64>,
-    fields: &'a [String],
+    fields: Vec<String>,
 }
 
-pub fn write(view: &View, changes: Option<&[change::Change]>) -> String {
+pub fn write(view: &View, changes: Option<Vec<Change>>) -> String {
     let hand_written = view.hand_written_estimate().map(|estimate| HandWritten {
         waves: estimate.waves,
         seconds: estimate.seconds,
@@ -110,7 +115,7 @@ pub fn write(view: &View, changes: Option<&[change::Change]>) -> String {
             objects: view.critical_path_titles(),
         },
         project_must_allow: allowed(view.app),
-        changes: changes.map(|changes| changes.iter().map(convert_change).collect()),
+        changes,
     })
 }
 
@@ -221,14 +226,21 @@ fn allowed(app: &App) -> Vec<Allowed<'_>> {
     allowed
 }
 
-fn convert_change<'a>(change: &'a change::Change) -> Change<'a> {
-    Change {
-        action: change.action.name(),
-        identity: identity(change.resource),
-        phase: change.phase.name(),
-        wave: change.wave,
-        old_wave: change.old_wave,
-        fields: &change.fields,
+impl From<change::Change<'_>> for Change {
+    fn from(change: change::Change) -> Self {
+        let identity = identity(change.resource);
+        Self {
+            action: change.action.name(),
+            reference: identity.reference,
+            group: identity.group.to_owned(),
+            kind: identity.kind.to_owned(),
+            namespace: identity.namespace.map(str::to_owned),
+            name: identity.name.to_owned(),
+            phase: change.phase.name(),
+            wave: change.wave,
+            old_wave: change.old_wave,
+            fields: change.fields,
+        }
     }
 }
 
