@@ -16,7 +16,7 @@ use nix::sys::resource::{UsageWho, getrusage};
 const BINARY: &str = env!("CARGO_BIN_EXE_argocd-dag");
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
 const MIB: f64 = 1024.0 * 1024.0;
-const RUNS: usize = 11;
+const RUNS: usize = 5;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
@@ -114,14 +114,18 @@ fn compare_with_yq(name: &str, path: &Path) -> Fallible<()> {
 }
 
 fn compare_with_render(name: &str, new: &Path, old: &Path) -> Fallible<()> {
-    let mut plan = Command::new(BINARY);
-    plan.arg("plan").arg(new).arg("--against").arg(old);
-    let (planned, rendered) = (peak(&plan)?, peak(&render(new))?);
-    println!(
-        "plan --against, {name}: {planned:.1} MiB, render {rendered:.1} MiB: \
-         {:.1} times the memory",
-        planned / rendered
-    );
+    let rendered = peak(&render(new))?;
+    for format in ["text", "json"] {
+        let mut plan = Command::new(BINARY);
+        plan.args(["plan", "-o", format]).arg(new);
+        plan.arg("--against").arg(old);
+        let planned = peak(&plan)?;
+        println!(
+            "plan --against as {format}, {name}: {planned:.1} MiB, render {rendered:.1} MiB: \
+             {:.1} times the memory",
+            planned / rendered
+        );
+    }
     Ok(())
 }
 

@@ -41,8 +41,9 @@ pub fn operator() -> String {
 }
 
 pub fn chain(objects: usize) -> String {
-    let link =
-        |number: usize| object(&format!("Job/n{number}")).needs(&format!("n{}?", number + 1));
+    let link = |number: usize| {
+        object(&format!("Deployment/n{number}")).needs(&format!("n{}?", number + 1))
+    };
     stream(&(0..objects).map(link).collect::<Vec<_>>())
 }
 
