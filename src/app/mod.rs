@@ -3,7 +3,7 @@
 mod allow;
 pub mod catalog;
 mod claims;
-mod edges;
+pub mod edges;
 pub mod gates;
 mod hash;
 mod hazards;
@@ -19,7 +19,11 @@ mod resource;
 mod rewrite;
 #[cfg(test)]
 mod rule_tests;
+#[cfg(feature = "cluster")]
+mod unordered;
 
 pub use model::App;
 pub use pipeline::{Outcome, order, read_back};
 pub use resource::Resource;
+#[cfg(feature = "cluster")]
+pub use unordered::unordered;

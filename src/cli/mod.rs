@@ -5,6 +5,8 @@ mod arguments;
 mod check;
 mod cmp;
 mod completions;
+#[cfg(feature = "cluster")]
+mod controller;
 mod explain;
 mod format;
 mod git;
@@ -37,7 +39,10 @@ use self::output::Status;
 pub fn run() -> ExitCode {
     let result = match command().try_get_matches() {
         Ok(matches) => {
-            start_logging(matches.get_count("verbose"));
+            // The controller has a log of its own.
+            if matches.subcommand_name() != Some("controller") {
+                start_logging(matches.get_count("verbose"));
+            }
             start_threads();
             run_subcommand(&matches)
         }
@@ -73,7 +78,11 @@ fn command() -> Command {
         .subcommand(graph::command())
         .subcommand(explain::command())
         .subcommand(check::command())
-        .subcommand(cmp::command())
+        .subcommands([
+            #[cfg(feature = "cluster")]
+            controller::command(),
+            cmp::command(),
+        ])
         .subcommand(completions::command())
         .after_help(examples(&[
             ("plan apps/shop", "See the sync before it runs"),
@@ -93,6 +102,8 @@ fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
         Some((graph::NAME, matches)) => graph::run(matches),
         Some((explain::NAME, matches)) => explain::run(matches),
         Some((check::NAME, matches)) => check::run(matches),
+        #[cfg(feature = "cluster")]
+        Some((controller::NAME, matches)) => controller::run(matches),
         Some((cmp::NAME, matches)) => cmp::run(matches),
         Some((completions::NAME, matches)) => completions::run(matches, command()),
         _ => unreachable!("clap requires one of the subcommands"),
