@@ -1,4 +1,5 @@
-//! What must hold for any input. `fuzz/` runs these under libFuzzer, and the tests below on seeded mutations.
+//! What must hold for any input. `fuzz/` runs these under libFuzzer, and the tests below on seeded
+//! mutations.
 
 use crate::app::{self, Outcome};
 use crate::declare::key::Key;
@@ -48,7 +49,8 @@ pub fn manifests(bytes: &[u8]) {
     }
 }
 
-/// The parsers of references, selectors, gate items and the other annotations. The first character picks the key.
+/// The parsers of references, selectors, gate items and the other annotations. The first character
+/// picks the key.
 pub fn declarations(text: &str) {
     let mut chars = text.chars();
     let key = Key::ALL[chars.next().map_or(0, |first| first as usize) % Key::ALL.len()];
@@ -87,8 +89,9 @@ mod tests {
 
     #[test]
     fn mutated_manifests() {
-        let seed = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  annotations:\n    b: c\ndata:\n  a: |\n    b\n\n  c:\n  \
-            - d: 'e\n      f'\n    g: \"h\\\n      i\"\n  - - j\n      k\n  l:\n    m: {}\nspec:\n  dependsOn: [a?]\n";
+        let seed = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  annotations:\n    b: c\n\
+            data:\n  a: |\n    b\n\n  c:\n  - d: 'e\n      f'\n    g: \"h\\\n      i\"\n  \
+            - - j\n      k\n  l:\n    m: {}\nspec:\n  dependsOn: [a?]\n";
         let pieces = [
             "", " ", "  ", "\n", "\r\n", "\r", "\t", "- ", ": ", ":", "#", " #", "'", "\"", "\\",
             "|", "|+", ">-", "&x ", "*x", "!", "? ", "{", "}", "[", "]", ",", "---", "...", "<<: ",

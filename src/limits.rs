@@ -1,10 +1,12 @@
-//! Bounds on input, so that one app can't exhaust a repo-server that others share. `docs/performance.md` lists them.
+//! Bounds on input, so that one app can't exhaust a repo-server that others share.
+//! `docs/performance.md` lists them.
 
 /// Bytes of manifests in one run. Argo CD refuses a larger response from a plugin.
 pub const INPUT_BYTES: usize = 100 << 20;
 /// Objects in one run.
 pub const OBJECTS: usize = 200_000;
-/// Keys, values and collections that are kept, over the whole run. Schemas and ConfigMap data are not.
+/// Keys, values and collections that are kept, over the whole run. Schemas and ConfigMap data are
+/// not.
 pub const VALUES: usize = 15_000_000;
 /// Gates in one app.
 pub const GATES: usize = 2_000;
@@ -12,7 +14,8 @@ pub const GATES: usize = 2_000;
 pub const DEPTH: usize = 200;
 /// Bytes that aliases may stand for, over the whole run.
 pub const ALIAS_BYTES: usize = 32 << 20;
-/// Levels of evaluation in Jsonnet, and of nesting in a file's text. Argo CD's own Jsonnet stops at 500 calls.
+/// Levels of evaluation in Jsonnet, and of nesting in a file's text. Argo CD's own Jsonnet stops at
+/// 500 calls.
 pub const JSONNET_DEPTH: usize = 5_000;
 /// Times that kustomizations may be included in one build.
 pub const KUSTOMIZATIONS: usize = 10_000;

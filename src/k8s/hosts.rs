@@ -22,7 +22,8 @@ fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
 }
 
-/// A word counts only where it stands as a host does, since `postgres` is also a user and a program.
+/// A word counts only where it stands as a host does, since `postgres` is also a user and a
+/// program.
 pub fn find(text: &str) -> Vec<Host<'_>> {
     find_under_key("", text)
 }

@@ -53,7 +53,8 @@ const COMMON_WORDS: [&str; 33] = [
     "upbound",
 ];
 
-/// Products whose API groups bear another name: a part of the package's name, and a word of a group.
+/// Products whose API groups bear another name: a part of the package's name, and a word of a
+/// group.
 const OTHER_NAMES: [(&str, &str); 19] = [
     ("advanced-cluster-management", "open"),
     ("amq-streams", "strimzi"),

@@ -116,7 +116,8 @@ fn is_placed_by_an_edge(graph: &Graph, plan: &Plan, id: ItemId) -> bool {
 fn after_sets(app: &App, graph: &Graph, plan: &Plan) -> Option<Finding> {
     let (sets, later) = followed_in_vain(app, graph, plan, &APPLICATION_SET)?;
     let message = format!(
-        "{} is in a later wave than {}, but an ApplicationSet is healthy before its Applications are",
+        "{} is in a later wave than {}, but an ApplicationSet is healthy before its \
+         Applications are",
         later.label, sets[0].label
     );
     let finding = Finding::warning(Code::NoHealthCheck, message)

@@ -1,4 +1,5 @@
-//! What would hang or fail a sync, or is not what its author meant. It shows once the waves are known.
+//! What would hang or fail a sync, or is not what its author meant. It shows once the waves are
+//! known.
 //!
 //! A warning must be true: whoever reads it would change something. What is merely possible is a
 //! note.

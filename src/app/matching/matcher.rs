@@ -102,7 +102,8 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// `open` are the positions of the object's unmet needs, and its matches start at `first_match`.
+    /// `open` are the positions of the object's unmet needs, and its matches start at
+    /// `first_match`.
     fn guess(&mut self, id: ItemId, first_match: usize, open: &mut Vec<usize>) {
         let needs = &self.app.catalog[id].profile.needs;
         let mut followed = HashSet::new();

@@ -1,4 +1,5 @@
-//! The waves of a plan: the earliest, or the fastest, with each gate just ahead of its first waiter.
+//! The waves of a plan: the earliest, or the fastest, with each gate just ahead of its first
+//! waiter.
 
 use super::{steps, time};
 use crate::app::model::App;
