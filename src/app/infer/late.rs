@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::inference::Inference;
 use crate::argocd::phase::Phase;
 use crate::graph::earliest::earliest;
-use crate::graph::{ItemId, Order, Role};
+use crate::graph::{ByNode, Graph, ItemId, Order, Role};
 use crate::rules::BuiltIn;
 use crate::settings::Bystanders;
 
@@ -59,13 +59,15 @@ fn add_own_application(inference: &mut Inference) {
     inference.admit();
 }
 
+/// For each node, whether a later wave waits for it.
+pub fn awaited(graph: &Graph) -> ByNode<bool> {
+    let links = graph.links().filter(|link| link.order == Order::After);
+    graph.ancestors(links.map(|link| link.earlier), |_| true)
+}
+
 fn put_at_end_of_tiers(inference: &mut Inference, mut late: BTreeMap<ItemId, BuiltIn>) {
     let (app, graph) = (inference.app, &inference.graph);
-    let awaited = graph
-        .links()
-        .filter(|link| link.order == Order::After)
-        .map(|link| link.earlier);
-    let is_needed = graph.ancestors(awaited, |_| true);
+    let is_needed = awaited(graph);
     late.retain(|id, _| !is_needed[id.node()]);
 
     let tier_of = earliest(graph).tiers;

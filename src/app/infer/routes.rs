@@ -3,10 +3,11 @@
 //! Where a custom resource is declared to come after the route, that caution would put it after
 //! the backends too, although it may be what supplies them. So the backends follow it first.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::inference::Inference;
-use crate::app::matching::{Match, Matches};
+use super::late;
+use crate::app::matching::{Match, Matches, Providers};
 use crate::graph::ItemId;
 use crate::rules::{BuiltIn, IfBroken};
 
@@ -37,8 +38,35 @@ pub fn add(inference: &mut Inference, matches: &Matches, cautious: &[&Match]) {
         }
     }
     inference.admit();
-    inference.propose_matches(matches, cautious.iter().copied());
+    let kept = without_hangs(inference, matches, cautious);
+    inference.propose_matches(matches, kept);
     inference.admit();
+}
+
+/// A backend that may never turn healthy must go last, so a route that something waits for can't
+/// follow it.
+fn without_hangs<'m>(
+    inference: &Inference,
+    matches: &Matches,
+    cautious: &[&'m Match],
+) -> Vec<&'m Match> {
+    let mut kept = cautious.to_vec();
+    if matches.late.is_empty() {
+        return kept;
+    }
+    let late: HashSet<ItemId> = matches.late.iter().copied().collect();
+    let is_awaited = late::awaited(&inference.graph);
+    let mut by_set = HashMap::new();
+    kept.retain(|found| {
+        let backends = matches.members(&found.providers);
+        let any_is_late = || backends.iter().any(|backend| late.contains(backend));
+        let has_late_backend = match found.providers {
+            Providers::One(_) => any_is_late(),
+            Providers::Set(set) => *by_set.entry(set).or_insert_with(any_is_late),
+        };
+        !(has_late_backend && is_awaited[found.needer.node()])
+    });
+    kept
 }
 
 /// The search ends at a Job. One that waits for a route is there to call it, so it can't finish
