@@ -12,7 +12,7 @@ use super::matching::{self, Matches, Unmet};
 use super::model::App;
 use super::plan::Plan;
 use super::{gates, hazards, load, rewrite};
-use crate::finding::{Code, Finding, Severity, has_errors};
+use crate::finding::{Code, Finding, Severity, has_errors, sort_findings};
 use crate::graph::Graph;
 use crate::graph::cycle::Cycle;
 use crate::k8s::manifest::{Edited, Input, Manifests, Object};
@@ -200,13 +200,7 @@ fn finish(mut findings: Vec<Finding>, strict: bool) -> Vec<Finding> {
                 .push("`strict` makes this warning an error".to_owned());
         }
     }
-    findings.sort_by_cached_key(|finding| {
-        let span = finding.labels.first().map(|label| &label.span);
-        (
-            finding.severity,
-            span.map(|span| (span.file().to_owned(), span.line())),
-        )
-    });
+    sort_findings(&mut findings);
     findings
 }
 

@@ -133,6 +133,15 @@ impl Finding {
 /// The result of a step that stops at its first fault.
 pub type Fallible<T> = Result<T, Box<Finding>>;
 
+/// Errors first, and within each severity by file and line.
+pub fn sort_findings(findings: &mut [Finding]) {
+    findings.sort_by_cached_key(|finding| {
+        let span = finding.labels.first().map(|label| &label.span);
+        let place = span.map(|span| (span.file().to_owned(), span.line()));
+        (finding.severity, place)
+    });
+}
+
 pub fn has_errors(findings: &[Finding]) -> bool {
     findings.iter().any(Finding::is_error)
 }

@@ -7,6 +7,6 @@ mod span;
 pub mod words;
 
 pub use code::Code;
-pub use diagnostic::{Fallible, Finding, Label, Severity, has_errors};
+pub use diagnostic::{Fallible, Finding, Label, Severity, has_errors, sort_findings};
 pub use object_key::ObjectKey;
 pub use span::{Span, Text};

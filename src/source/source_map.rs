@@ -8,7 +8,7 @@ use super::checkout::Checkout;
 use super::files::Files;
 use super::helm::{Template, template_file};
 use super::kustomize::{Locator, Root};
-use crate::finding::{Finding, Span, Text};
+use crate::finding::{Finding, Span, Text, sort_findings};
 
 /// It reads files only when it is asked, so a render without findings pays nothing for it. Ask
 /// while the checkout is still there.
@@ -70,13 +70,7 @@ impl SourceMap {
             spans.extend(finding.labels.iter_mut().map(|label| &mut label.span));
         }
         self.relocate_spans(spans);
-        findings.sort_by_cached_key(|finding| {
-            let span = finding.labels.first().map(|label| &label.span);
-            (
-                finding.severity,
-                span.map(|span| (span.file().to_owned(), span.line())),
-            )
-        });
+        sort_findings(findings);
     }
 
     /// Where a span's text was written. If that can't be told, it is the span itself.

@@ -167,14 +167,7 @@ fn a_crowd_is_piled_up_and_loses_nobody() {
         ["50 objects", "load", "other", "shop"]
     );
     assert_eq!(picture.arrows_with(""), ["50 objects>load"]);
-    assert_eq!(
-        picture
-            .shapes
-            .iter()
-            .map(|shape| shape.objects.len())
-            .sum::<usize>(),
-        objects.len()
-    );
+    assert_eq!(picture.object_count(), objects.len());
 }
 
 #[test]
@@ -183,15 +176,7 @@ fn random_apps_have_each_object_in_its_wave_and_no_overlap() {
     for seed in 0..60 {
         let objects = random_app(seed, seed % 3 == 0);
         let (picture, plan) = (draw(&objects, &[]), view(&["plan", "-o", "json"], &objects));
-        assert_eq!(
-            picture
-                .shapes
-                .iter()
-                .map(|shape| shape.objects.len())
-                .sum::<usize>(),
-            objects.len(),
-            "seed {seed}"
-        );
+        assert_eq!(picture.object_count(), objects.len(), "seed {seed}");
         for (at, shape) in picture.shapes.iter().enumerate() {
             let [left, top, right, bottom] = shape.sides;
             let is_apart = |[l, t, r, b]: [f64; 4]| r < left || right < l || b < top || bottom < t;

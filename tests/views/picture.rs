@@ -21,6 +21,10 @@ pub struct Figure {
 }
 
 impl Picture {
+    pub fn object_count(&self) -> usize {
+        self.shapes.iter().map(|shape| shape.objects.len()).sum()
+    }
+
     #[track_caller]
     pub fn read(svg: &str) -> Self {
         let document = Document::parse(svg).unwrap();

@@ -99,51 +99,23 @@ impl Builder<'_> {
         for mention in &resource.declared.depends_on {
             let on = self.resolve(dependent, "depends on", mention);
             let origin = Origin::of(Key::DependsOn, mention);
-            self.depend(
-                Dependency {
-                    dependent,
-                    on,
-                    origin,
-                },
-                Reason::Declared,
-            );
+            self.depend(Dependency::new(dependent, on, origin), Reason::Declared);
         }
         for selector in &resource.declared.selectors {
             let on = self.select(dependent, selector);
             let origin = Origin::of(Key::DependsOnLabels, selector);
-            self.depend(
-                Dependency {
-                    dependent,
-                    on,
-                    origin,
-                },
-                Reason::Declared,
-            );
+            self.depend(Dependency::new(dependent, on, origin), Reason::Declared);
         }
         for installer in &resource.implied.installers {
             let on = Found::new(vec![installer.id]);
             let origin = Origin::of(Key::InstallsCrds, &installer.crd);
-            self.depend(
-                Dependency {
-                    dependent,
-                    on,
-                    origin,
-                },
-                Reason::Implied,
-            );
+            self.depend(Dependency::new(dependent, on, origin), Reason::Implied);
         }
         for mention in &resource.declared.same_wave_as {
             let on = self.resolve(dependent, "is to share a wave with", mention);
             let origin = Origin::of(Key::SameWaveAs, mention);
             let mut targets = self.take_targets(&on);
-            self.share_wave(
-                &Dependency {
-                    dependent,
-                    on,
-                    origin,
-                },
-                &mut targets,
-            );
+            self.share_wave(&Dependency::new(dependent, on, origin), &mut targets);
             self.keep_targets(targets);
         }
     }

@@ -14,6 +14,14 @@ pub struct Dependency {
 }
 
 impl Dependency {
+    pub fn new(dependent: ItemId, on: Found, origin: Arc<Origin>) -> Self {
+        Self {
+            dependent,
+            on,
+            origin,
+        }
+    }
+
     /// The first of some matches that is not the dependent itself.
     pub fn first_other(&self, matches: &[ItemId]) -> Option<ItemId> {
         matches.iter().copied().find(|&id| id != self.dependent)
