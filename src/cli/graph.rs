@@ -6,25 +6,16 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::format::Format;
 use super::help::examples;
-use super::load::load;
+use super::load::{Loaded, load};
 use super::output::{Output, Status};
 use super::watch::{self, Frame};
 use super::{arguments, reference};
-use crate::app::Outcome;
 use crate::finding::Severity;
-use crate::report::picture::{Picture, dot, html, mermaid, svg};
+use crate::report::picture::{PictureFormat, draw_failure, draw_objects};
 
 pub const NAME: &str = "graph";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum GraphFormat {
-    Dot,
-    Mermaid,
-    Svg,
-    Html,
-}
-
-impl Format for GraphFormat {
+impl Format for PictureFormat {
     const ALL: &'static [Self] = &[Self::Dot, Self::Mermaid, Self::Svg, Self::Html];
 
     fn name(self) -> &'static str {
@@ -44,7 +35,7 @@ pub fn command() -> Command {
         .overrides_with("focus");
     Command::new(NAME)
         .about("Draw the dependencies, with a column for each wave; a cycle is drawn in red")
-        .arg(GraphFormat::argument())
+        .arg(PictureFormat::argument())
         .arg(focus.help("Draw only this object, what it waits for, and what waits for it"))
         .arg(watch::argument())
         .args(arguments::shared())
@@ -63,39 +54,35 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     let request = arguments::request(matches);
-    let format = GraphFormat::chosen(matches);
+    let format = PictureFormat::chosen(matches);
     let focus = matches.get_one::<String>("focus").map(String::as_str);
     watch::show(matches, &request, || {
         let loaded = load(&request);
         Ok(Frame {
-            output: draw(&loaded.outcome, format, focus),
+            output: draw(&loaded, format, focus),
             touched: loaded.touched,
         })
     })
 }
 
 /// An app with errors is drawn too, unless nothing of it could be read.
-fn draw(outcome: &Outcome, format: GraphFormat, focus: Option<&str>) -> Output {
+fn draw(loaded: &Loaded, format: PictureFormat, focus: Option<&str>) -> Output {
+    let outcome = &loaded.outcome;
     let mut output = Output::of(outcome, Severity::Warning);
     if outcome.failed() && outcome.app.item_count() == 0 {
+        output.stdout = draw_failure(&outcome.findings, format);
         return output;
     }
-    let mut focused = Vec::new();
-    if let Some(text) = focus {
-        match reference::find(&outcome.app, text) {
-            Ok(found) => focused = found,
-            Err(errors) => {
-                output.fail(&errors);
-                return output;
-            }
+    let focused = match focus {
+        Some(text) => reference::find(&outcome.app, text),
+        None => Ok(Vec::new()),
+    };
+    output.stdout = match focused {
+        Ok(focused) => draw_objects(outcome, &loaded.source_map, &focused, format),
+        Err(errors) => {
+            output.fail(&errors);
+            draw_failure(&[errors, outcome.findings.clone()].concat(), format)
         }
-    }
-    let picture = Picture::of(outcome, &focused);
-    output.stdout = match format {
-        GraphFormat::Dot => dot::write(&picture),
-        GraphFormat::Mermaid => mermaid::write(&picture),
-        GraphFormat::Svg => svg::write(&picture),
-        GraphFormat::Html => html::write(&picture),
     };
     output
 }

@@ -32,7 +32,7 @@ pub fn write(view: &View, sources: &SourceMap, id: ItemId) -> String {
 }
 
 /// `Sync wave 2`, or for a hook of several phases `PreSync, PostSync wave 2`.
-fn place(view: &View, id: ItemId) -> String {
+pub(super) fn place(view: &View, id: ItemId) -> String {
     let phases: Vec<&str> = view.app[id].phases.iter().map(Phase::name).collect();
     if phases.is_empty() {
         return "no wave".to_owned();

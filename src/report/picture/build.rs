@@ -1,7 +1,7 @@
 //! The steps from an outcome to its picture.
 
 use super::model::{ArrowKind, Picture};
-use super::{draft, lanes, simplify};
+use super::{draft, labels, lanes, simplify};
 use crate::app::Outcome;
 use crate::graph::ItemId;
 
@@ -11,12 +11,18 @@ impl Picture {
     pub fn of(outcome: &Outcome, focus: &[ItemId]) -> Self {
         let mut picture = draft::draw(outcome, focus);
         simplify::run(&mut picture);
-        lanes::assign(&mut picture);
+        picture.finish()
+    }
+
+    /// The last steps, once it is settled which shapes and arrows there are.
+    pub fn finish(mut self) -> Self {
+        labels::assign(&mut self);
+        lanes::assign(&mut self);
         // The arrows that matter most come last, and so are drawn on top.
-        picture.arrows.sort_by_key(|arrow| {
+        self.arrows.sort_by_key(|arrow| {
             let is_declared = arrow.kind == ArrowKind::Declared;
             (arrow.highlight, is_declared, arrow.from, arrow.to)
         });
-        picture
+        self
     }
 }

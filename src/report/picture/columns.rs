@@ -2,7 +2,6 @@
 
 use super::model::Column;
 use crate::app::App;
-use crate::app::plan::steps::Task;
 use crate::app::plan::time;
 use crate::argocd::phase::Phase;
 use crate::graph::ItemId;
@@ -11,7 +10,7 @@ use crate::report::view::View;
 
 pub struct ColumnContents {
     pub column: Column,
-    pub tasks: Vec<Task>,
+    pub items: Vec<ItemId>,
 }
 
 impl ColumnContents {
@@ -21,13 +20,8 @@ impl ColumnContents {
             seconds: None,
             lanes: 0..0,
         };
-        let tasks = Vec::new();
-        Self { column, tasks }
-    }
-
-    fn add(&mut self, id: ItemId) {
-        let pulled_by = None;
-        self.tasks.push(Task { id, pulled_by });
+        let items = Vec::new();
+        Self { column, items }
     }
 }
 
@@ -46,7 +40,7 @@ fn waves(view: &View) -> Vec<ColumnContents> {
     for step in &view.plan.steps {
         let mut contents = ColumnContents::new(&wave_title(step.phase, step.wave));
         contents.column.seconds = Some(time::of_step(step, &view.durations));
-        contents.tasks = step.tasks.clone();
+        contents.items = step.tasks.iter().map(|task| task.id).collect();
         columns.push(contents);
     }
     columns
@@ -58,7 +52,7 @@ fn phases(app: &App) -> Vec<ColumnContents> {
         let mut contents = ColumnContents::new(phase.name());
         for (id, resource) in app.items() {
             if resource.phases.contains(phase) {
-                contents.add(id);
+                contents.items.push(id);
             }
         }
         columns.push(contents);
@@ -71,7 +65,7 @@ fn not_applied(app: &App, focus: &[ItemId]) -> ColumnContents {
     let mut contents = ColumnContents::new("Not applied");
     for &id in focus {
         if !app[id].is_applied() {
-            contents.add(id);
+            contents.items.push(id);
         }
     }
     contents

@@ -1,7 +1,7 @@
 //! A picture for Graphviz.
 
-use super::labels::{arrow_tooltip, column_heading, shape_subtitle, shape_title, shorten};
-use super::model::{Arrow, ArrowKind, Form, Highlight, Picture, Shape};
+use super::labels::{arrow_tooltip, column_heading, legend_in_words, shape_lines, shorten};
+use super::model::{Arrow, Form, Highlight, LineStyle, Picture, Shape};
 use super::palette::{arrow_colour, fill_colour, outline_colour};
 use crate::report::escape::printable;
 
@@ -9,7 +9,11 @@ use crate::report::escape::printable;
 const MAX_TOOLTIP_LENGTH: usize = 500;
 
 pub fn write(picture: &Picture) -> String {
-    let caption = escape(&picture.caption);
+    let mut caption = escape(&picture.caption);
+    let legend = legend_in_words(picture);
+    if !legend.is_empty() {
+        caption += &format!("\\n{}", legend.join(" · "));
+    }
     let mut out = "digraph sync {\n".to_owned();
     out += &format!(
         "  graph [rankdir=LR, newrank=true, fontname=Helvetica, labelloc=t, label=\"{caption}\"]\n"
@@ -43,10 +47,10 @@ pub fn write(picture: &Picture) -> String {
 }
 
 fn node_attributes(shape: &Shape) -> String {
+    let lines: Vec<String> = shape_lines(shape).iter().map(|line| escape(line)).collect();
     let mut attributes = format!(
-        "label=\"{}\\n{}\", color=\"{}\", fillcolor=\"{}\"",
-        escape(&shape_title(shape)),
-        escape(&shape_subtitle(shape)),
+        "label=\"{}\", color=\"{}\", fillcolor=\"{}\"",
+        lines.join("\\n"),
         outline_colour(shape),
         fill_colour(shape.highlight),
     );
@@ -63,10 +67,9 @@ fn node_attributes(shape: &Shape) -> String {
 }
 
 fn edge_attributes(picture: &Picture, arrow: &Arrow) -> String {
-    let style = match arrow.kind {
-        ArrowKind::Declared => "solid",
-        ArrowKind::Gate => "dotted",
-        ArrowKind::Inferred => "dashed",
+    let style = match arrow.kind.line() {
+        LineStyle::Marked => format!("solid, xlabel=\"{}\"", arrow.kind.name()),
+        line => line.name().to_owned(),
     };
     let colour = arrow_colour(arrow.kind, arrow.highlight);
     let tooltip = escape(&shorten(&arrow_tooltip(arrow), MAX_TOOLTIP_LENGTH));

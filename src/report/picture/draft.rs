@@ -6,8 +6,10 @@ use index_vec::IndexVec;
 
 use super::columns::columns;
 use super::highlights::Highlights;
-use super::model::{Arrow, ArrowKind, Column, ColumnId, Form, Picture, Shape, ShapeId};
-use crate::app::plan::steps::Task;
+use super::model::{
+    Arrow, ArrowKind, Column, ColumnId, Form, Member, Picture, Shape, ShapeId, Subject,
+};
+use super::reasons::Reasons;
 use crate::app::plan::time;
 use crate::app::{App, Outcome};
 use crate::finding::words;
@@ -17,7 +19,6 @@ use crate::graph::{ByItem, Graph, ItemId, Link, NodeId, Order, Reason, Role};
 use crate::report::gates;
 use crate::report::names::title;
 use crate::report::reach::{Direction, is_dependency, reachable};
-use crate::report::reasons::why_in_step;
 use crate::report::view::View;
 
 pub fn draw(outcome: &Outcome, focus: &[ItemId]) -> Picture {
@@ -80,24 +81,22 @@ impl Draft<'_> {
 
     fn add_resources(&mut self) {
         for mut contents in columns(self.app, self.view, self.focus) {
-            let tasks = &mut contents.tasks;
-            tasks.retain(|task| self.is_shown(task.id.node()));
-            if tasks.is_empty() {
+            contents.items.retain(|id| self.is_shown(id.node()));
+            if contents.items.is_empty() {
                 continue;
             }
             let column = self.columns.push(contents.column);
-            for task in contents.tasks {
-                self.first_column.entry(task.id).or_insert(column);
+            for id in contents.items {
+                self.first_column.entry(id).or_insert(column);
                 self.shapes.push(NodeShape {
-                    node: task.id.node(),
-                    shape: self.resource_shape(task, column),
+                    node: id.node(),
+                    shape: self.resource_shape(id, column),
                 });
             }
         }
     }
 
-    fn resource_shape(&self, task: Task, column: ColumnId) -> Shape {
-        let id = task.id;
+    fn resource_shape(&self, id: ItemId, column: ColumnId) -> Shape {
         let title = title(&self.app[id]);
         let (mut kind, mut name) = title.split_once('/').unwrap_or(("", &title));
         let mut form = Form::Object;
@@ -105,20 +104,21 @@ impl Draft<'_> {
             form = Form::Gate;
             kind = "gate";
             // That says more than the name of its Job.
-            name = gates::awaited_item(gate).unwrap_or(name);
+            name = gates::awaited_item(gate)
+                .or(gate.whole_app())
+                .unwrap_or(name);
         }
-        let why = self.view.and_then(|view| why_in_step(view, task));
+        let member = Member {
+            node: id.node().index(),
+            title: title.clone(),
+            seconds: self.durations[id],
+        };
         Shape {
-            form,
-            column,
-            lane: 0,
             name: name.to_owned(),
             kind: kind.to_owned(),
-            seconds: self.durations[id],
-            objects: vec![title],
-            why: why.unwrap_or_default(),
             highlight: self.highlights.of_node(id.node()),
             is_focus: self.focus.binary_search(&id).is_ok(),
+            ..Shape::new(form, column, member)
         }
     }
 
@@ -135,17 +135,15 @@ impl Draft<'_> {
             let Some(&column) = columns.max() else {
                 continue;
             };
-            let shape = Shape {
-                form: Form::Hub,
-                column,
-                lane: 0,
-                name: format!("all {}", members.len()),
-                kind: String::new(),
+            let member = Member {
+                node: hub.index(),
+                title: String::new(),
                 seconds: 0,
-                objects: Vec::new(),
-                why: "the objects that one selector, glob or rule matches".to_owned(),
+            };
+            let shape = Shape {
+                name: format!("all {}", members.len()),
                 highlight: self.highlights.of_node(hub),
-                is_focus: false,
+                ..Shape::new(Form::Hub, column, member)
             };
             self.shapes.push(NodeShape { node: hub, shape });
         }
@@ -170,6 +168,7 @@ impl Draft<'_> {
             None => error_caption(self.cycles),
         };
         Picture {
+            subject: Subject::Objects,
             caption,
             columns: self.columns,
             shapes,
@@ -180,6 +179,7 @@ impl Draft<'_> {
 
 fn arrows(graph: &Graph, shapes: &HashMap<NodeId, ShapeId>, highlights: &Highlights) -> Vec<Arrow> {
     let mut arrows = Vec::new();
+    let mut reasons_by_hub = HashMap::new();
     for link in graph.links() {
         if link.earlier == link.later || !is_dependency(graph, &link) {
             continue;
@@ -188,22 +188,37 @@ fn arrows(graph: &Graph, shapes: &HashMap<NodeId, ShapeId>, highlights: &Highlig
             continue;
         };
         let reason = shown_reason(graph, link);
-        let kind = match reason {
-            Reason::Declared(_) | Reason::Implied(_) | Reason::Member => ArrowKind::Declared,
-            Reason::Gate(_) => ArrowKind::Gate,
-            Reason::Inferred(_) => ArrowKind::Inferred,
+        let reasons = if matches!(link.reason, Reason::Member) {
+            let known = reasons_by_hub.entry(link.later);
+            known
+                .or_insert_with(|| reasons_after(graph, link.later))
+                .clone()
+        } else {
+            Reasons::from_iter([reason.because()])
         };
         arrows.push(Arrow {
             from,
             to,
-            kind,
+            kind: arrow_kind(reason),
             waits: link.order != Order::NotBefore,
             is_mutual: false,
             highlight: highlights.of_edge(link.id),
-            because: reason.because(),
+            reasons,
         });
     }
     arrows
+}
+
+pub fn arrow_kind(reason: &Reason) -> ArrowKind {
+    match reason {
+        Reason::Declared(_) | Reason::Implied(_) | Reason::Member => ArrowKind::Declared,
+        Reason::Gate(_) => ArrowKind::Gate,
+        Reason::Inferred(_) => ArrowKind::Inferred,
+    }
+}
+
+fn reasons_after(graph: &Graph, hub: NodeId) -> Reasons {
+    graph.after(hub).map(|link| link.reason.because()).collect()
 }
 
 /// An edge into a hub has no reason of its own, and looks like the first one out of it.

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::model::Highlight;
+use crate::graph::components::Components;
 use crate::graph::cycle::Cycle;
 use crate::graph::{EdgeId, Graph, ItemId, Link, NodeId, Order, Role};
 use crate::report::reach::is_dependency;
@@ -41,13 +42,23 @@ impl Highlights {
         }
     }
 
+    /// A cycle is only the shortest of its component. Every other edge there is on a loop too.
     fn cycles(graph: &Graph, cycles: &[Cycle]) -> Self {
+        let components = Components::new(graph);
+        let mut cyclic = components.table(false);
         let mut positions = HashMap::new();
-        let mut edges = HashSet::new();
         for cycle in cycles {
             for (position, &edge) in cycle.iter().rev().enumerate() {
-                positions.insert(graph.link(edge).later, position);
-                edges.insert(edge);
+                let node = graph.link(edge).later;
+                positions.insert(node, position);
+                cyclic[components.of(node)] = true;
+            }
+        }
+        let mut edges = HashSet::new();
+        for link in graph.links() {
+            if components.contains(&link) && cyclic[components.of(link.later)] {
+                edges.insert(link.id);
+                positions.entry(link.later).or_insert(usize::MAX);
             }
         }
         Self {

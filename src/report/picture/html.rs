@@ -1,18 +1,51 @@
-//! One page that needs nothing else: the SVG, and a script that searches it and follows its arrows.
+//! One page that needs nothing else: the SVG, its details, and a script that shows them.
 
+use super::details::Details;
 use super::model::Picture;
 use super::svg;
+use super::waves::Waves;
 
 const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
-const SCRIPT: &str = include_str!("page/page.js");
+/// Each imports only from those before it.
+const SCRIPTS: [&str; 4] = [
+    include_str!("page/graph.js"),
+    include_str!("page/canvas.js"),
+    include_str!("page/panel.js"),
+    include_str!("page/page.js"),
+];
 
-pub fn write(picture: &Picture) -> String {
-    let style = format!("<style>\n{STYLE}</style>");
-    let script = format!("<script type=\"module\">\n{SCRIPT}</script>");
-    // The picture goes in last, so that no name in it is taken for a place to fill.
-    TEMPLATE
-        .replacen("<!-- style -->", &style, 1)
-        .replacen("<!-- script -->", &script, 1)
-        .replacen("<!-- picture -->", svg::write(picture).trim_end(), 1)
+/// `details` refers to `waves` by their indices.
+pub fn write(title: &str, picture: &Picture, details: &Details, waves: &[&Waves]) -> String {
+    let json = serde_json::to_string(details).expect("it has only text, numbers and lists");
+    let mut data = data_block("details", &json);
+    for (index, waves) in waves.iter().enumerate() {
+        data += &data_block(&format!("waves-{index}"), waves.json());
+    }
+
+    // In one pass, so that no name is taken for a place to fill.
+    let mut out = String::new();
+    for (index, part) in TEMPLATE.split('%').enumerate() {
+        match (index % 2, part) {
+            (1, "title") => out += &svg::escape(title),
+            (1, "style") => out += &format!("<style>\n{STYLE}</style>"),
+            (1, "picture") => out += svg::write(picture).trim_end(),
+            (1, "data") => out += data.trim_end(),
+            (1, "script") => out += &format!("<script type=\"module\">\n{}</script>", script()),
+            _ => out += part,
+        }
+    }
+    out
+}
+
+/// The modules as one, in which nothing needs importing.
+fn script() -> String {
+    let lines = SCRIPTS.iter().flat_map(|text| text.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
+}
+
+/// Only `</` and `<!` mean anything to HTML in a script, and JSON has them only in strings.
+fn data_block(id: &str, json: &str) -> String {
+    let json = json.replace("</", "<\\/").replace("<!", "\\u003c!");
+    format!("<script id=\"{id}\" type=\"application/json\">{json}</script>\n")
 }

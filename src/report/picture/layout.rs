@@ -8,14 +8,17 @@ use std::collections::HashMap;
 
 use index_vec::IndexVec;
 
-use super::model::{ArrowKind, Picture, ShapeId};
+use super::labels::further_lines;
+use super::model::{ArrowKind, Picture, Shape, ShapeId};
 use super::ordering::minimise_crossings;
 use super::placement::place;
 use super::vertex::{Vertex, VertexId, Vertices, connect};
 
-pub const SHAPE_HEIGHT: f64 = 42.0;
-/// The room that a shape and a passing arrow take in a lane.
-const SHAPE_ROOM: f64 = SHAPE_HEIGHT + 14.0;
+/// Of a shape with a title and a subtitle, and of each further line.
+pub const SHAPE_HEIGHT: f64 = 44.0;
+pub const LINE_HEIGHT: f64 = 20.0;
+const SHAPE_GAP: f64 = 14.0;
+/// The room that a passing arrow takes in a lane.
 const ARROW_ROOM: f64 = 9.0;
 /// Lanes that arrows may cross in room of their own. Past that they run straight, behind the
 /// shapes.
@@ -62,6 +65,10 @@ impl Layout {
     }
 }
 
+pub fn shape_height(shape: &Shape) -> f64 {
+    SHAPE_HEIGHT + LINE_HEIGHT * further_lines(shape).len() as f64
+}
+
 /// The first vertices are the shapes, in their order. The dummies follow.
 fn vertex_of(shape: ShapeId) -> VertexId {
     VertexId::new(shape.index())
@@ -85,7 +92,7 @@ impl LayeredGraph {
     fn of_shapes(picture: &Picture) -> Self {
         let mut vertices = Vertices::new();
         for shape in &picture.shapes {
-            vertices.push(Vertex::new(shape.lane, SHAPE_ROOM));
+            vertices.push(Vertex::new(shape.lane, shape_height(shape) + SHAPE_GAP));
         }
         let mut lanes = Vec::new();
         for shapes in picture.shapes_by_lane() {
@@ -165,8 +172,9 @@ impl LayeredGraph {
                 None => 0.0,
             };
             for &id in isolated {
-                self.vertices[id].y = bottom + SHAPE_ROOM / 2.0;
-                bottom += SHAPE_ROOM;
+                let vertex = &mut self.vertices[id];
+                vertex.y = bottom + vertex.height / 2.0;
+                bottom += vertex.height;
             }
             height = height.max(bottom);
         }

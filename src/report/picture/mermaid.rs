@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::labels::{column_heading, shape_subtitle, shape_title};
-use super::model::{Arrow, ArrowKind, Form, Highlight, Picture, Shape, ShapeId};
+use super::labels::{column_heading, legend_in_words, shape_lines};
+use super::model::{Arrow, ArrowKind, Form, Highlight, LineStyle, Picture, Shape, ShapeId};
 use super::palette::{arrow_colour, fill_colour, highlight_class};
 use crate::report::escape::printable;
 
 pub fn write(picture: &Picture) -> String {
     let lanes = picture.shapes_by_lane();
     let mut shapes_by_column: Vec<Vec<ShapeId>> = Vec::new();
-    let mut out = format!("flowchart LR\n  %% {}\n", picture.caption);
+    let mut out = format!("flowchart LR\n  %% {}\n", printable(&picture.caption));
     for (column_id, column) in picture.columns.iter_enumerated() {
         let heading = escape(&column_heading(column));
         let shapes = lanes[column.lanes.clone()].concat();
@@ -20,6 +20,10 @@ pub fn write(picture: &Picture) -> String {
         }
         out += &format!("  end\n  style c{column_id} fill:#f1f5f9,stroke:none,color:#475569\n");
         shapes_by_column.push(shapes);
+    }
+    let legend = legend_in_words(picture);
+    if !legend.is_empty() {
+        out += &format!("  legend[\"{}\"]\n", label(&legend));
     }
     for arrow in &picture.arrows {
         out += &link(arrow);
@@ -34,27 +38,31 @@ pub fn write(picture: &Picture) -> String {
 }
 
 fn node(shape: &Shape) -> String {
-    let title = escape(&shape_title(shape));
-    let subtitle = escape(&shape_subtitle(shape));
+    let label = label(&shape_lines(shape));
     let (open, close) = match shape.form {
         Form::Object => ("(", ")"),
         Form::Gate => ("{{", "}}"),
         Form::Pile => ("[[", "]]"),
         Form::Hub => ("([", "])"),
     };
-    let mut node = format!("{open}\"{title}<br>{subtitle}\"{close}");
+    let mut node = format!("{open}\"{label}\"{close}");
     if let Some(class) = highlight_class(shape.highlight) {
         node += &format!(":::{class}");
     }
     node
 }
 
+fn label(lines: &[String]) -> String {
+    let lines: Vec<String> = lines.iter().map(|line| escape(line)).collect();
+    lines.join("<br>")
+}
+
 fn link(arrow: &Arrow) -> String {
     let back_head = if arrow.is_mutual { "<" } else { "" };
-    let line = match arrow.kind {
-        ArrowKind::Declared => "-->",
-        ArrowKind::Gate => "-->|gate|",
-        ArrowKind::Inferred => "-.->",
+    let line = match (arrow.kind, arrow.kind.line()) {
+        (ArrowKind::Gate, _) | (_, LineStyle::Marked) => format!("-->|{}|", arrow.kind.name()),
+        (_, LineStyle::Solid | LineStyle::Bold) => "-->".to_owned(),
+        (_, LineStyle::Dashed | LineStyle::Dotted) => "-.->".to_owned(),
     };
     format!("  n{} {back_head}{line} n{}\n", arrow.from, arrow.to)
 }
@@ -71,8 +79,17 @@ fn link_styles(arrows: &[Arrow]) -> String {
     for ((kind, highlight), numbers) in numbers_by_style {
         let numbers = numbers.join(",");
         let colour = arrow_colour(kind, highlight);
-        let width = if highlight == Highlight::None { 1 } else { 3 };
-        out += &format!("  linkStyle {numbers} stroke:{colour},stroke-width:{width}px\n");
+        let width = match (highlight, kind.line()) {
+            (Highlight::None, LineStyle::Bold) => 2,
+            (Highlight::None, _) => 1,
+            _ => 3,
+        };
+        out += &format!("  linkStyle {numbers} stroke:{colour},stroke-width:{width}px");
+        // Mermaid has one broken line, which is dotted.
+        if let (ArrowKind::App(_), LineStyle::Dashed) = (kind, kind.line()) {
+            out += ",stroke-dasharray:9 4";
+        }
+        out.push('\n');
     }
     out
 }
@@ -96,7 +113,7 @@ fn class_definitions(picture: &Picture) -> String {
 fn escape(text: &str) -> String {
     let mut out = String::new();
     for c in printable(text).chars() {
-        if c.is_alphanumeric() || " -./·…".contains(c) {
+        if c.is_alphanumeric() || " -./·…✓✕→".contains(c) {
             out.push(c);
         } else {
             out += &format!("#{};", u32::from(c));

@@ -1,23 +1,36 @@
-//! The graph as a picture. Every format draws the same [`Picture`]; only the SVG needs a layout of
-//! our own.
+//! A graph as a picture: that of one app's objects, or one of apps. Every format draws the same
+//! `Picture`; only the SVG needs a layout of our own.
 
-pub mod dot;
-pub mod html;
-pub mod mermaid;
-pub mod svg;
+#![allow(dead_code)]
 
+mod apps;
 mod build;
 mod columns;
+mod details;
+mod dot;
 mod draft;
+mod draw;
 mod highlights;
+mod html;
 mod labels;
 mod lanes;
 mod layout;
+mod mermaid;
 mod model;
 mod ordering;
 mod palette;
 mod placement;
+mod prose;
+mod reasons;
 mod simplify;
+mod svg;
 mod vertex;
+mod waves;
 
-pub use model::Picture;
+#[allow(unused_imports)]
+pub use {
+    apps::{AppEdge, AppGraph, AppNode},
+    draw::{PictureFormat, draw_apps, draw_failure, draw_objects},
+    model::{EdgeStyle, Highlight, Mark, Tone},
+    waves::Waves,
+};

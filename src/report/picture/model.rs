@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use index_vec::{IndexVec, define_index_type};
 
+use super::reasons::Reasons;
+
 define_index_type! {
     pub struct ShapeId = usize;
     DISPLAY_FORMAT = "{}";
@@ -17,7 +19,9 @@ define_index_type! {
     DISPLAY_FORMAT = "{}";
 }
 
+#[derive(Clone)]
 pub struct Picture {
+    pub(super) subject: Subject,
     /// The figures of the plan, or why there is none.
     pub(super) caption: String,
     pub(super) columns: IndexVec<ColumnId, Column>,
@@ -26,7 +30,14 @@ pub struct Picture {
     pub(super) arrows: Vec<Arrow>,
 }
 
-/// A wave, or a whole phase where there is no plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    Objects,
+    Apps,
+}
+
+/// A wave, a whole phase where there is no plan, or a level of apps.
+#[derive(Clone)]
 pub struct Column {
     pub title: String,
     /// How long a wave takes.
@@ -35,21 +46,48 @@ pub struct Column {
     pub lanes: Range<usize>,
 }
 
+#[derive(Clone)]
 pub struct Shape {
     pub form: Form,
     pub column: ColumnId,
     pub lane: usize,
     pub name: String,
-    /// The Kubernetes kind, or `gate`.
+    /// The Kubernetes kind, `gate`, or an app's subtitle.
     pub kind: String,
-    /// How long it takes to become healthy.
-    pub seconds: u64,
-    /// The objects that it stands for, by their titles.
-    pub objects: Vec<String>,
-    /// Why it is in its column. It may be empty.
-    pub why: String,
+    pub mark: Option<Mark>,
+    /// What it stands for. Only a pile has several.
+    pub members: Vec<Member>,
+    /// The names of the first members, where a pile lists them.
+    pub rows: Vec<String>,
+    /// Arrows from it that would cross all the others.
+    pub arrows_left_out: usize,
     pub highlight: Highlight,
     pub is_focus: bool,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    /// Its index in the graph.
+    pub node: usize,
+    /// A hub has none.
+    pub title: String,
+    /// How long it takes to become healthy.
+    pub seconds: u64,
+}
+
+/// An app's state, in a word or two.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mark {
+    pub text: String,
+    pub tone: Tone,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tone {
+    Good,
+    Waiting,
+    Bad,
+    Unknown,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +101,7 @@ pub enum Form {
 }
 
 /// From the faintest to the strongest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Highlight {
     None,
     CriticalPath,
@@ -81,8 +119,8 @@ pub struct Arrow {
     /// It also runs the other way, so the two share a wave.
     pub is_mutual: bool,
     pub highlight: Highlight,
-    /// Ends a sentence: "because of `depends-on: db`".
-    pub because: String,
+    /// Between objects, each ends a sentence: "because of `depends-on: db`".
+    pub reasons: Reasons,
 }
 
 /// Where a dependency comes from. Of two parallel arrows, the kind that is first here is kept.
@@ -91,9 +129,44 @@ pub enum ArrowKind {
     Declared,
     Gate,
     Inferred,
+    App(EdgeStyle),
+}
+
+/// What keeps the order of two apps. But for the first, which is a fault, the strongest are first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EdgeStyle {
+    /// The app that is needed is made to wait for the one that needs it.
+    Reversed,
+    /// It holds on every sync.
+    Firm,
+    /// The earlier app creates the later.
+    Creates,
+    FirstSync,
+    NotHeld,
+}
+
+/// How the kinds of arrow are told apart without colour.
+#[derive(Clone, Copy)]
+pub enum LineStyle {
+    Solid,
+    Bold,
+    Dashed,
+    Dotted,
+    /// Solid, with a word or a pattern of its own.
+    Marked,
 }
 
 impl Picture {
+    pub(super) fn empty(caption: &str) -> Self {
+        Self {
+            subject: Subject::Objects,
+            caption: caption.to_owned(),
+            columns: IndexVec::new(),
+            shapes: IndexVec::new(),
+            arrows: Vec::new(),
+        }
+    }
+
     /// The shapes of each lane, sorted by kind and name.
     pub(super) fn shapes_by_lane(&self) -> Vec<Vec<ShapeId>> {
         let lane_count = self.columns.last().map_or(0, |column| column.lanes.end);
@@ -121,7 +194,81 @@ impl Picture {
     }
 }
 
+impl Subject {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Objects => "object",
+            Self::Apps => "app",
+        }
+    }
+}
+
+impl Highlight {
+    pub fn sentence(self) -> Option<&'static str> {
+        match self {
+            Self::None => None,
+            Self::CriticalPath => Some("It is on the critical path."),
+            Self::Cycle => Some("It is on a cycle."),
+        }
+    }
+}
+
+impl ArrowKind {
+    /// As a legend has it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Declared => "declared",
+            Self::Gate => "gate",
+            Self::Inferred => "inferred",
+            Self::App(EdgeStyle::Reversed) => "reversed",
+            Self::App(EdgeStyle::Firm) => "always held",
+            Self::App(EdgeStyle::Creates) => "parent and child",
+            Self::App(EdgeStyle::FirstSync) => "held on the first sync only",
+            Self::App(EdgeStyle::NotHeld) => "not held",
+        }
+    }
+
+    pub fn line(self) -> LineStyle {
+        match self {
+            Self::Declared | Self::App(EdgeStyle::Creates) => LineStyle::Solid,
+            Self::App(EdgeStyle::Firm) => LineStyle::Bold,
+            Self::Inferred | Self::App(EdgeStyle::FirstSync) => LineStyle::Dashed,
+            Self::Gate | Self::App(EdgeStyle::NotHeld) => LineStyle::Dotted,
+            Self::App(EdgeStyle::Reversed) => LineStyle::Marked,
+        }
+    }
+}
+
+impl LineStyle {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Solid => "solid",
+            Self::Bold => "bold",
+            Self::Dashed => "dashed",
+            Self::Dotted => "dotted",
+            Self::Marked => "marked",
+        }
+    }
+}
+
 impl Shape {
+    /// With no words on it yet.
+    pub fn new(form: Form, column: ColumnId, member: Member) -> Self {
+        Self {
+            form,
+            column,
+            lane: 0,
+            name: String::new(),
+            kind: String::new(),
+            mark: None,
+            members: vec![member],
+            rows: Vec::new(),
+            arrows_left_out: 0,
+            highlight: Highlight::None,
+            is_focus: false,
+        }
+    }
+
     pub fn sort_key(&self) -> (&str, &str) {
         (&self.kind, &self.name)
     }

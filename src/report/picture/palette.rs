@@ -1,10 +1,12 @@
 //! The colours of a picture, which are the same in every format.
 
-use super::model::{ArrowKind, Form, Highlight, Shape};
+use super::model::{ArrowKind, EdgeStyle, Form, Highlight, Shape, Tone};
 
 const AMBER: &str = "#d97706";
 const RED: &str = "#dc2626";
 const VIOLET: &str = "#7c3aed";
+const MAGENTA: &str = "#c026d3";
+const TEAL: &str = "#0e7490";
 const DARK_GREY: &str = "#526175";
 const GREY: &str = "#8fa3bd";
 const LIGHT_GREY: &str = "#b4c0d0";
@@ -16,6 +18,22 @@ pub fn arrow_colour(kind: ArrowKind, highlight: Highlight) -> &'static str {
         (Highlight::None, ArrowKind::Declared) => DARK_GREY,
         (Highlight::None, ArrowKind::Gate) => VIOLET,
         (Highlight::None, ArrowKind::Inferred) => GREY,
+        (Highlight::None, ArrowKind::App(style)) => match style {
+            EdgeStyle::Reversed => MAGENTA,
+            EdgeStyle::Firm => DARK_GREY,
+            EdgeStyle::Creates | EdgeStyle::FirstSync => GREY,
+            EdgeStyle::NotHeld => TEAL,
+        },
+    }
+}
+
+/// Dark enough for text.
+pub fn tone_colour(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Good => "#15803d",
+        Tone::Waiting => "#a16207",
+        Tone::Bad => "#b91c1c",
+        Tone::Unknown => DARK_GREY,
     }
 }
 
@@ -24,7 +42,10 @@ pub fn outline_colour(shape: &Shape) -> &'static str {
         Highlight::CriticalPath => AMBER,
         Highlight::Cycle => RED,
         Highlight::None if shape.form == Form::Gate => VIOLET,
-        Highlight::None => LIGHT_GREY,
+        Highlight::None => match &shape.mark {
+            Some(mark) => tone_colour(mark.tone),
+            None => LIGHT_GREY,
+        },
     }
 }
 

@@ -7,8 +7,7 @@ use std::mem;
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 
-use super::model::{Arrow, ArrowKind, ColumnId, Form, Highlight, Picture, ShapeId};
-use crate::finding::words;
+use super::model::{Arrow, ArrowKind, ColumnId, Form, Highlight, Mark, Picture, ShapeId, Subject};
 
 /// A picture of so many shapes has no piles.
 const MAX_SHAPES_UNPILED: usize = 40;
@@ -28,24 +27,25 @@ pub fn run(picture: &mut Picture) {
             pile_up(picture);
         }
         bypass_hubs(picture);
-        drop_implied(picture);
+        // Such as from a role to a pod that has its binding.
+        drop_implied(picture, |_| true, Arrow::is_minor);
     }
     merge_mutual(&mut picture.arrows);
-    for shape in &mut picture.shapes {
-        if shape.form == Form::Pile {
-            shape.name = words::count(shape.objects.len(), "object");
-            shape.objects.sort();
-        }
-    }
 }
 
-/// Of the arrows between two shapes, the one that says most stays.
-fn merge_parallel(arrows: &mut Vec<Arrow>) {
+/// Of the arrows between two shapes, the one that says most stays, with the reasons of its equals.
+pub fn merge_parallel(arrows: &mut Vec<Arrow>) {
     arrows.sort_by_key(|arrow| {
         let strongest_first = (Reverse(arrow.highlight), Reverse(arrow.waits), arrow.kind);
         (arrow.from, arrow.to, strongest_first)
     });
-    arrows.dedup_by_key(|arrow| (arrow.from, arrow.to));
+    arrows.dedup_by(|other, kept| {
+        let is_parallel = (other.from, other.to) == (kept.from, kept.to);
+        if is_parallel && (other.waits, other.kind) == (kept.waits, kept.kind) {
+            kept.reasons.merge(&other.reasons);
+        }
+        is_parallel
+    });
 }
 
 /// Two opposite "not before" arrows become one with two heads.
@@ -56,6 +56,7 @@ fn merge_mutual(arrows: &mut Vec<Arrow>) {
             return false;
         }
         forth.is_mutual = true;
+        forth.reasons.merge(&back.reasons);
         forth.highlight = forth.highlight.max(back.highlight);
         true
     });
@@ -84,21 +85,13 @@ fn remove_shapes(picture: &mut Picture, removed: &HashSet<ShapeId>) {
 /// That nothing precedes its Namespace goes without saying, and those arrows would cross all the
 /// others.
 fn detach_namespaces(picture: &mut Picture) {
-    let mut detached = HashSet::new();
     for arrow in mem::take(&mut picture.arrows) {
-        let from = &picture.shapes[arrow.from];
+        let from = &mut picture.shapes[arrow.from];
         if from.kind == "Namespace" && !from.is_focus && arrow.is_minor() {
-            detached.insert(arrow.from);
+            from.arrows_left_out += 1;
         } else {
             picture.arrows.push(arrow);
         }
-    }
-    for id in detached {
-        let why = &mut picture.shapes[id].why;
-        if !why.is_empty() {
-            why.push_str("; ");
-        }
-        why.push_str("the arrows to the objects in it are left out");
     }
 }
 
@@ -116,30 +109,33 @@ struct Connection {
 struct PileKey<'a> {
     column: ColumnId,
     kind: &'a str,
+    mark: Option<&'a Mark>,
     connections: Vec<Connection>,
 }
 
 /// Objects of one kind and column, with the same arrows, become one shape.
-fn pile_up(picture: &mut Picture) {
-    let mut removed = HashSet::new();
+pub fn pile_up(picture: &mut Picture) {
+    let mut piles: HashMap<ShapeId, ShapeId> = HashMap::new();
     for alike in group_alike(picture) {
         let shapes = &mut picture.shapes;
         for &other in &alike[1..] {
-            let objects = mem::take(&mut shapes[other].objects);
-            let why = mem::take(&mut shapes[other].why);
-            let seconds = shapes[other].seconds;
-            removed.insert(other);
+            let members = mem::take(&mut shapes[other].members);
+            let arrows_left_out = shapes[other].arrows_left_out;
+            piles.insert(other, alike[0]);
 
             let pile = &mut shapes[alike[0]];
             pile.form = Form::Pile;
-            pile.objects.extend(objects);
-            pile.seconds = pile.seconds.max(seconds);
-            if pile.why != why {
-                pile.why.clear();
-            }
+            pile.members.extend(members);
+            pile.arrows_left_out += arrows_left_out;
         }
     }
-    remove_shapes(picture, &removed);
+    // Each member's arrows move to the pile, so that their reasons are not lost.
+    for arrow in &mut picture.arrows {
+        for end in [&mut arrow.from, &mut arrow.to] {
+            *end = piles.get(end).copied().unwrap_or(*end);
+        }
+    }
+    remove_shapes(picture, &piles.into_keys().collect());
 }
 
 /// The groups come in any order, which does no harm, since no two share a shape.
@@ -162,7 +158,8 @@ fn group_alike(picture: &Picture) -> Vec<Vec<ShapeId>> {
     let mut groups: HashMap<PileKey, Vec<ShapeId>> = HashMap::new();
     for (id, mut connections) in connections.into_iter_enumerated() {
         let shape = &picture.shapes[id];
-        let stands_out = shape.highlight != Highlight::None || shape.is_focus;
+        let is_provider = picture.subject == Subject::Apps && shape.arrows_left_out > 0;
+        let stands_out = shape.highlight != Highlight::None || shape.is_focus || is_provider;
         if stands_out || !matches!(shape.form, Form::Object | Form::Pile) {
             continue;
         }
@@ -170,6 +167,7 @@ fn group_alike(picture: &Picture) -> Vec<Vec<ShapeId>> {
         let key = PileKey {
             column: shape.column,
             kind: &shape.kind,
+            mark: shape.mark.as_ref(),
             connections,
         };
         groups.entry(key).or_default().push(id);
@@ -211,9 +209,13 @@ fn bypass_hubs(picture: &mut Picture) {
     remove_shapes(picture, &removed);
 }
 
-/// Drops each inferred "not before" that follows from other arrows, such as from a role to a pod
-/// that has its binding. This is a transitive reduction that spares all other arrows.
-fn drop_implied(picture: &mut Picture) {
+/// A transitive reduction: drops each arrow that may go and that follows from a path of arrows
+/// that count.
+pub fn drop_implied(
+    picture: &mut Picture,
+    counts: impl Fn(&Arrow) -> bool,
+    may_go: impl Fn(&Arrow) -> bool,
+) {
     let count = picture.shapes.len();
     if count > MAX_SHAPES_REDUCED {
         return;
@@ -226,12 +228,12 @@ fn drop_implied(picture: &mut Picture) {
     for arrow in arrows {
         let (from, to) = (arrow.from.index(), arrow.to.index());
         // An arrow that closes a loop stays, and implies nothing.
-        if from < to {
+        if from < to && counts(&arrow) {
             if !reaches[from].contains(to) {
                 let (earlier, rest) = reaches.split_at_mut(to);
                 earlier[from].insert(to);
                 earlier[from].union_with(&rest[0]);
-            } else if arrow.is_minor() {
+            } else if may_go(&arrow) {
                 continue;
             }
         }

@@ -1,204 +1,255 @@
-// Makes the picture searchable, and lights up what an object waits for and what waits for it.
-// Users' text is read from the SVG and only ever written as `textContent`.
+// Ties the picture, the panel and the search to the mouse and the keyboard.
 
-/** @typedef {"earlier" | "later"} Side */
-/** @typedef {{ element: SVGElement, other: Shape, words: string }} Link */
-/** @typedef {{ element: SVGElement, name: string, objects: string[], earlier: Link[], later: Link[] }} Shape */
+import { Canvas } from "./canvas.js";
+import { Graph, at, walk } from "./graph.js";
+import { Panel } from "./panel.js";
 
-/** Entries of one list in the side panel. */
-const MOST_LISTED = 300;
-/** The least scale at which the page opens, so that names can be read. */
-const READABLE = 0.6;
+/** @import { Details, Node, Side } from "./graph.js" */
+
+const ZOOM_STEP = 1.25;
+/** Pixels that the mouse moves before a press is a drag, and no longer a click. */
+const DRAG_DISTANCE = 5;
+/** @type {Side[]} */
+const SIDES = ["earlier", "later"];
 
 const search = /** @type {HTMLInputElement} */ (byId("search"));
-const canvas = byId("canvas");
-const picture = /** @type {SVGSVGElement} */ (canvas.firstElementChild);
-const size = picture.viewBox.baseVal;
-const arrows = select("[data-from]");
-const shapes = readShapes();
-let scale = 1;
+const frame = byId("canvas");
+const aside = byId("panel");
+const firstView = makeView(document.title, frame.firstElementChild, readJson("details"));
+let view = firstView;
+/** @type {Node | undefined} The app whose own waves are shown. */
+let openApp;
 
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {string} selector */
-function select(selector) {
-  return /** @type {SVGElement[]} */ ([...picture.querySelectorAll(selector)]);
+/** @param {string} id */
+function readJson(id) {
+  return JSON.parse(byId(id).textContent ?? "");
 }
 
 /**
- * @param {Element} element
- * @param {string} selector
+ * @param {string} title
+ * @param {Element | null} svg
+ * @param {Details} details
  */
-function textOf(element, selector) {
-  return element.querySelector(selector)?.textContent ?? "";
+function makeView(title, svg, details) {
+  const graph = new Graph(details);
+  const canvas = new Canvas(frame, /** @type {SVGSVGElement} */ (svg));
+  return { title, graph, canvas, panel: new Panel(graph, { choose, open }) };
 }
 
-/** @returns {Shape[]} */
-function readShapes() {
-  /** @type {Map<string | undefined, Shape>} */
-  const numbered = new Map();
-  for (const element of select("[data-shape]")) {
-    const objects = textOf(element, "title").split("\n").filter(Boolean);
-    const shown = `${textOf(element, ".name")} ${textOf(element, ".kind").replace(/(.+?)( · .*)?$/, "($1)")}`;
-    const name = element.classList.contains("object") ? objects.join() : shown.trim();
-    numbered.set(element.dataset.shape, { element, name, objects, earlier: [], later: [] });
-  }
-  for (const element of arrows) {
-    const [from, to] = [numbered.get(element.dataset.from), numbered.get(element.dataset.to)];
-    if (!from || !to) continue;
-    join(element, from, to);
-    if (element.hasAttribute("marker-start")) join(element, to, from);
-  }
-  return [...numbered.values()];
+/** @param {Node} app */
+function viewOfApp(app) {
+  const { svg, details } = readJson(`waves-${app.waves}`);
+  const parsed = new DOMParser().parseFromString(svg, "image/svg+xml");
+  return makeView(app.name, document.importNode(parsed.documentElement, true), details);
 }
 
 /**
- * @param {SVGElement} element
- * @param {Shape} from
- * @param {Shape} to
+ * The address names the open app, so that the browser's Back and Reload work.
+ * @param {Node} app
  */
-function join(element, from, to) {
-  const words = textOf(element, "title");
-  from.later.push({ element, other: to, words });
-  to.earlier.push({ element, other: from, words });
+function open(app) {
+  location.hash = `app=${encodeURIComponent(app.name)}&node=${app.index}`;
 }
 
-/**
- * Everything on one side of a shape, the nearest first, and the arrows that lead there.
- * @param {Shape} start
- * @param {Side} side
- */
-function follow(start, side) {
-  const notes = new Map([[start, ""]]);
-  const followed = [];
-  // A Map's iterator also visits what is added on the way.
-  for (const shape of notes.keys()) {
-    for (const { element, other, words } of shape[side]) {
-      followed.push(element);
-      if (!notes.has(other)) notes.set(other, shape === start ? words : `through ${shape.name}`);
-    }
-  }
-  return { followed, entries: [...notes].slice(1).map(([shape, note]) => ({ shape, note })) };
+function followAddress() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const apps = firstView.graph.nodes.filter((node) => {
+    return node.name === wanted.get("app") && node.waves !== undefined;
+  });
+  const closedApp = openApp;
+  // Apps of two Argo CDs may share a name.
+  openApp = apps.find((node) => String(node.index) === wanted.get("node")) ?? apps[0];
+  view = openApp ? viewOfApp(openApp) : firstView;
+
+  const { noun, findingCounts } = view.graph.details;
+  const severity = findingCounts.error ? "error" : "warning";
+  const count = findingCounts[severity] ?? 0;
+  const textContent = `${count} ${severity}${count === 1 ? "" : "s"}`;
+  Object.assign(byId("problems"), { textContent, className: severity, hidden: count === 0 });
+  byId("title").textContent = document.title = view.title;
+  byId("back").hidden = !openApp;
+  search.placeholder = `Search ${noun}s (press /)`;
+  search.ariaLabel = `Search ${noun}s`;
+  view.canvas.show();
+  clear();
+  if (openApp) focusPanel();
+  else if (closedApp) choose(closedApp);
 }
 
-/**
- * Fades all but some elements, or else nothing.
- * @param {Set<SVGElement>} [lit]
- */
-function light(lit) {
-  for (const element of [...arrows, ...shapes.map((shape) => shape.element)]) {
-    element.classList.remove("chosen", "earlier", "later", "found");
-    element.classList.toggle("faded", lit !== undefined && !lit.has(element));
-  }
+/** @param {HTMLElement[]} content */
+function showPanel(content) {
+  aside.replaceChildren(...content);
+  aside.scrollTo(0, 0);
 }
 
-/**
- * @param {string} tag
- * @param {string} text
- */
-function make(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+function focusPanel() {
+  aside.querySelector("h2")?.focus();
 }
 
-/**
- * @param {string} heading
- * @param {string} className
- * @param {{ name?: string, shape?: Shape, note?: string }[]} entries
- */
-function list(heading, className, entries) {
-  const items = make("ul", "", className);
-  for (const { name, shape, note } of entries.slice(0, MOST_LISTED)) {
-    const label = make(shape ? "button" : "span", name ?? shape?.name ?? "");
-    if (shape) label.addEventListener("click", () => choose(shape));
-    items.appendChild(make("li", "")).append(label, make("small", note ?? ""));
-  }
-  if (entries.length > MOST_LISTED) items.append(make("li", `and ${entries.length - MOST_LISTED} more`));
-  return [make("h3", `${heading} (${entries.length})`, className), items];
-}
-
-/** @param {Shape} shape */
-function choose(shape) {
-  const sides = { earlier: follow(shape, "earlier"), later: follow(shape, "later") };
-  const reached = Object.values(sides).flatMap((side) => [...side.followed, ...side.entries.map((one) => one.shape.element)]);
-  light(new Set([shape.element, ...reached]));
-  shape.element.classList.add("chosen");
-  for (const [side, { entries }] of Object.entries(sides)) {
-    for (const entry of entries) entry.shape.element.classList.add(side);
-  }
-  const { place, why } = shape.element.dataset;
-  const members = shape.objects.filter((name) => name !== shape.name).map((name) => ({ name }));
-  byId("details").replaceChildren(
-    make("h2", shape.name),
-    make("p", why ? `${place}: ${why}` : (place ?? "")),
-    ...list("It waits for", "earlier", sides.earlier.entries),
-    ...list("What waits for it", "later", sides.later.entries),
-    ...(members.length > 0 ? list("Objects", "members", members) : []),
-  );
-  shape.element.scrollIntoView({ block: "nearest", inline: "nearest" });
-}
-
-/** The objects whose names hold every word of the search. */
-function matches() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const fits = (/** @type {string} */ name) => words.every((word) => name.toLowerCase().includes(word));
-  const named = (/** @type {Shape} */ shape) => (shape.element.matches(".gate") ? [shape.name] : shape.objects);
-  if (words.length === 0) return undefined;
-  return shapes.flatMap((shape) => named(shape).filter(fits).map((name) => ({ name, shape, note: shape.element.dataset.place })));
+function clear() {
+  search.value = "";
+  showMatches();
 }
 
 /** Shows the matches of the search, or else the whole picture. */
 function showMatches() {
-  const found = matches();
-  light(found && new Set(found.map((one) => one.shape.element)));
-  for (const { shape } of found ?? []) shape.element.classList.add("found");
+  const { graph, canvas, panel } = view;
+  const found = search.value.trim() ? graph.find(search.value) : undefined;
+  canvas.clear(found !== undefined);
+  canvas.mark(found ?? [], "found");
   byId("count").textContent = found ? `${found.length} found` : "";
-  const hint = make("p", "Click an object to see what it waits for, and what waits for it. Esc clears.");
-  byId("details").replaceChildren(...(found ? list("Found", "found", found) : [hint]));
-  found?.[0]?.shape.element.scrollIntoView({ block: "nearest", inline: "nearest" });
+  showPanel(found ? panel.found(found) : panel.overview());
+  if (found?.[0]) canvas.reveal(canvas.elementOf(found[0]));
 }
 
-/** @param {number} wanted */
-function zoom(wanted) {
-  scale = Math.min(wanted, 3);
-  picture.style.width = `${Math.floor(size.width * scale)}px`;
-  picture.style.height = `${Math.floor(size.height * scale)}px`;
+/**
+ * Lights both sides of some nodes, and lists them below a heading.
+ * @param {Node[]} nodes
+ * @param {HTMLElement[]} content
+ */
+function showSides(nodes, content, listed = SIDES) {
+  const { canvas, panel } = view;
+  const chosen = new Set(nodes);
+  canvas.clear(true);
+  canvas.mark(nodes, "chosen");
+  for (const side of SIDES) {
+    const { reached, seen } = walk(nodes, side);
+    canvas.mark(seen, side);
+    canvas.lightArrows(seen);
+    canvas.addArrows(reached.filter(({ from }) => chosen.has(from)), side);
+    if (listed.includes(side)) content.push(...panel.side(nodes, side, reached));
+  }
+  showPanel(content);
 }
 
-function fitting() {
-  return Math.min(1, canvas.offsetWidth / size.width, canvas.offsetHeight / size.height);
+/** @param {Node} node */
+function showNode(node) {
+  const { canvas, panel } = view;
+  if (node.isHub) {
+    const members = node.earlier.map((edge) => edge.earlier);
+    showSides([node], panel.group("What one selector, glob or rule matches", members), ["later"]);
+  } else {
+    showSides([node], panel.node(node));
+    canvas.nameInPile(node);
+  }
 }
 
-for (const shape of shapes) {
-  shape.element.setAttribute("tabindex", "0");
-  shape.element.setAttribute("role", "button");
-  shape.element.addEventListener("keydown", (event) => event.key === "Enter" && choose(shape));
+/**
+ * A choice in the panel or the search, which replaces the button that had the focus.
+ * @param {Node} node
+ */
+function choose(node) {
+  showNode(node);
+  view.canvas.reveal(view.canvas.elementOf(node));
+  focusPanel();
 }
-canvas.addEventListener("click", (event) => {
-  const clicked = /** @type {Element} */ (event.target).closest("[data-shape]");
-  const shape = shapes.find((one) => one.element === clicked);
-  if (shape) choose(shape);
-  else showMatches();
+
+/**
+ * The nodes that a row of a pile, or a shape, stands for.
+ * @param {Element} element
+ */
+function nodesAt(element) {
+  const found = /** @type {SVGElement | null} */ (element.closest("[data-node], [data-shape]"));
+  if (!found) return [];
+  const { node, shape } = found.dataset;
+  return node ? [at(view.graph.nodes, Number(node))] : view.graph.members(Number(shape));
+}
+
+/** @param {Element} element */
+function chooseInPicture(element) {
+  const { graph, canvas, panel } = view;
+  const nodes = nodesAt(element);
+  const arrow = canvas.arrows.find(({ target }) => target === element);
+  if (nodes.length === 1) {
+    showNode(at(nodes, 0));
+  } else if (nodes.length > 1) {
+    showSides(nodes, panel.group(`${nodes.length} ${panel.noun}s with the same arrows`, nodes));
+  } else if (arrow) {
+    const { from, to, isMutual, path } = arrow;
+    const back = isMutual ? graph.edgesBetween(to, from) : [];
+    canvas.clear(true);
+    canvas.mark(graph.members(from), "earlier");
+    canvas.mark(graph.members(to), "later");
+    path.classList.replace("faded", "chosen");
+    showPanel(panel.arrow(graph.edgesBetween(from, to).concat(back)));
+  } else {
+    showMatches();
+  }
+}
+
+/**
+ * Up and Down move through the search box and the panel's buttons.
+ * @param {number} step
+ */
+function moveFocus(step) {
+  const stops = [search, ...aside.querySelectorAll("button")];
+  const current = stops.findIndex((stop) => stop === document.activeElement);
+  stops[Math.max(0, Math.max(0, current) + step)]?.focus();
+}
+
+/**
+ * Whether a key was taken.
+ * @param {string} key
+ * @param {Element} target
+ */
+function press(key, target) {
+  const inSearch = target === search;
+  // A name has slashes, so one is typed where there is something to go on from.
+  const isTyping = inSearch && search.selectionStart !== 0;
+  if (key === "/" && !isTyping) {
+    search.focus();
+    search.select();
+  } else if (key === "Escape") {
+    const losesFocus = aside.contains(target);
+    clear();
+    if (losesFocus) search.focus();
+  } else if (["ArrowDown", "ArrowUp"].includes(key) && (inSearch || aside.contains(target))) {
+    moveFocus(key === "ArrowDown" ? 1 : -1);
+  } else if (key === "Enter" && inSearch) {
+    const best = search.value.trim() && view.graph.find(search.value)[0];
+    if (best) choose(best);
+  } else if (["Enter", " "].includes(key) && target.matches("[data-shape]")) {
+    chooseInPicture(target);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (press(event.key, /** @type {Element} */ (event.target))) event.preventDefault();
 });
 search.addEventListener("input", showMatches);
-search.addEventListener("keydown", (event) => {
-  const first = event.key === "Enter" && matches()?.[0];
-  if (first) choose(first.shape);
-});
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") {
-    search.value = "";
-    showMatches();
-  } else if (event.key === "/" && event.target !== search) {
-    event.preventDefault();
-    search.focus();
-  }
-});
-byId("smaller").addEventListener("click", () => zoom(scale / 1.25));
-byId("larger").addEventListener("click", () => zoom(scale * 1.25));
-byId("fit").addEventListener("click", () => zoom(fitting()));
 
-zoom(Math.max(READABLE, fitting()));
-showMatches();
+let dragged = 0;
+frame.addEventListener("pointerdown", () => (dragged = 0));
+frame.addEventListener("pointermove", (event) => {
+  // A finger scrolls by itself.
+  if (event.pointerType !== "mouse" || event.buttons !== 1 || event.target === frame) return;
+  dragged += Math.hypot(event.movementX, event.movementY);
+  frame.scrollBy(-event.movementX, -event.movementY);
+});
+frame.addEventListener("click", (event) => {
+  if (dragged < DRAG_DISTANCE) chooseInPicture(/** @type {Element} */ (event.target));
+});
+frame.addEventListener("dblclick", (event) => {
+  const [node, other] = nodesAt(/** @type {Element} */ (event.target));
+  if (node?.waves !== undefined && !other) open(node);
+});
+
+byId("smaller").addEventListener("click", () => view.canvas.zoom(view.canvas.scale / ZOOM_STEP));
+byId("larger").addEventListener("click", () => view.canvas.zoom(view.canvas.scale * ZOOM_STEP));
+byId("fit").addEventListener("click", () => view.canvas.zoom(view.canvas.fitting()));
+byId("back").addEventListener("click", () => (location.hash = ""));
+byId("problems").addEventListener("click", () => {
+  clear();
+  aside.querySelector("h3.error, h3.warning")?.scrollIntoView();
+});
+window.addEventListener("hashchange", followAddress);
+followAddress();

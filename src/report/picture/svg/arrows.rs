@@ -129,11 +129,10 @@ fn path_data(points: &[Point]) -> String {
 
 pub fn style_attributes(kind: ArrowKind, highlight: Highlight, is_mutual: bool) -> String {
     let kind_class = match kind {
-        ArrowKind::Declared => "declared",
-        ArrowKind::Gate => "gate",
-        ArrowKind::Inferred => "inferred",
+        ArrowKind::App(_) => "need",
+        _ => kind.name(),
     };
-    let mut classes = vec!["arrow", kind_class];
+    let mut classes = vec!["arrow", kind_class, kind.line().name()];
     if let Some(class) = highlight_class(highlight) {
         classes.push(class);
     }

@@ -3,17 +3,16 @@
 use std::ops::Range;
 
 use super::text::{HEADING_FONT_SIZE, SUBTITLE_FONT_SIZE, TITLE_FONT_SIZE, text_width};
-use crate::report::picture::labels::{column_heading, shape_subtitle, shape_title};
+use crate::report::picture::labels::{column_heading, further_lines, shape_subtitle};
 use crate::report::picture::layout::Layout;
 use crate::report::picture::model::{Picture, Shape};
 
 pub const MARGIN: f64 = 16.0;
-/// Above the columns.
-pub const CAPTION_HEIGHT: f64 = 44.0;
+/// Above the columns, for the caption and the legend.
+pub const CAPTION_HEIGHT: f64 = 68.0;
+pub const LEGEND_MIDDLE: f64 = 49.0;
 /// In a column, above its shapes.
 pub const HEADING_HEIGHT: f64 = 34.0;
-/// Below the columns.
-pub const LEGEND_HEIGHT: f64 = 42.0;
 /// Between a lane and its column's side.
 pub const PADDING: f64 = 16.0;
 /// Between a shape's text and its side.
@@ -47,7 +46,10 @@ pub fn lane_extents(picture: &Picture, layout: &Layout) -> Vec<Range<f64>> {
 }
 
 fn shape_width(shape: &Shape) -> f64 {
-    let title = text_width(&shape_title(shape), TITLE_FONT_SIZE);
-    let subtitle = text_width(&shape_subtitle(shape), SUBTITLE_FONT_SIZE);
-    title.max(subtitle) + 2.0 * TEXT_PADDING
+    let title = text_width(&shape.name, TITLE_FONT_SIZE);
+    let mut width = title.max(text_width(&shape_subtitle(shape), SUBTITLE_FONT_SIZE));
+    for line in further_lines(shape) {
+        width = width.max(text_width(line.text(), TITLE_FONT_SIZE));
+    }
+    width + 2.0 * TEXT_PADDING
 }

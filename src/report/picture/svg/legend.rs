@@ -1,9 +1,11 @@
 //! Every sort of arrow: its entry in the legend, and its head.
 
+use std::collections::BTreeSet;
+
 use super::arrows::{marker_id, style_attributes};
 use super::geometry::MARGIN;
 use super::text::{LEGEND_FONT_SIZE, text_width};
-use crate::report::picture::model::{ArrowKind, Highlight, Picture};
+use crate::report::picture::model::{ArrowKind, EdgeStyle, Highlight, Picture};
 use crate::report::picture::palette::arrow_colour;
 
 const SAMPLE_LENGTH: f64 = 34.0;
@@ -17,18 +19,23 @@ struct Entry {
     highlight: Highlight,
 }
 
-const ENTRIES: [Entry; 5] = [
-    Entry::plain("declared", ArrowKind::Declared),
-    Entry::plain("inferred", ArrowKind::Inferred),
-    Entry::plain("gate", ArrowKind::Gate),
+const ENTRIES: [Entry; 10] = [
+    Entry::plain(ArrowKind::Declared),
+    Entry::plain(ArrowKind::Inferred),
+    Entry::plain(ArrowKind::Gate),
+    Entry::plain(ArrowKind::App(EdgeStyle::Firm)),
+    Entry::plain(ArrowKind::App(EdgeStyle::Creates)),
+    Entry::plain(ArrowKind::App(EdgeStyle::FirstSync)),
+    Entry::plain(ArrowKind::App(EdgeStyle::NotHeld)),
+    Entry::plain(ArrowKind::App(EdgeStyle::Reversed)),
     Entry::highlighted("critical path", Highlight::CriticalPath),
     Entry::highlighted("cycle", Highlight::Cycle),
 ];
 
 impl Entry {
-    const fn plain(name: &'static str, kind: ArrowKind) -> Self {
+    const fn plain(kind: ArrowKind) -> Self {
         Self {
-            name,
+            name: kind.name(),
             kind,
             highlight: Highlight::None,
         }
@@ -78,9 +85,9 @@ pub fn draw(picture: &Picture, y: f64) -> Legend {
 
 /// A head in each colour that an arrow can have.
 pub fn arrowhead_markers() -> String {
+    let colours = ENTRIES.map(|entry| arrow_colour(entry.kind, entry.highlight));
     let mut out = String::new();
-    for entry in ENTRIES {
-        let colour = arrow_colour(entry.kind, entry.highlight);
+    for colour in BTreeSet::from(colours) {
         let id = marker_id(colour);
         out += &format!(
             "<marker id=\"{id}\" markerUnits=\"userSpaceOnUse\" markerWidth=\"9\" \

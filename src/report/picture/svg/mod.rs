@@ -1,4 +1,4 @@
-//! A picture as SVG. The page reads the graph back from its `data-` attributes and titles.
+//! A picture as SVG. The page finds shapes and arrows by their `data-` attributes.
 
 mod arrows;
 mod geometry;
@@ -11,8 +11,10 @@ use std::ops::Range;
 use super::labels::column_heading;
 use super::layout::Layout;
 use super::model::{Column, Picture};
-use geometry::{CAPTION_HEIGHT, HEADING_HEIGHT, LEGEND_HEIGHT, MARGIN, PADDING, lane_extents};
-use text::{CAPTION_FONT_SIZE, escape, text_width};
+use geometry::{CAPTION_HEIGHT, HEADING_HEIGHT, LEGEND_MIDDLE, MARGIN, PADDING, lane_extents};
+use text::{CAPTION_FONT_SIZE, text_width};
+
+pub use text::escape;
 
 const STYLE: &str = include_str!("style.css");
 
@@ -21,12 +23,12 @@ pub fn write(picture: &Picture) -> String {
     let lanes = lane_extents(picture, &layout);
     let shapes_top = CAPTION_HEIGHT + HEADING_HEIGHT;
     let columns_bottom = shapes_top + layout.height + PADDING / 2.0;
-    let legend = legend::draw(picture, columns_bottom + LEGEND_HEIGHT / 2.0 + 2.0);
+    let legend = legend::draw(picture, LEGEND_MIDDLE);
 
     let columns_right = lanes.last().map_or(0.0, |lane| lane.end + PADDING);
     let caption_right = MARGIN + text_width(&picture.caption, CAPTION_FONT_SIZE);
     let width = columns_right.max(legend.right).max(caption_right) + MARGIN;
-    let height = columns_bottom + LEGEND_HEIGHT;
+    let height = columns_bottom + MARGIN;
 
     let mut out = header(&picture.caption, width, height);
     for column in &picture.columns {

@@ -8,7 +8,7 @@ use crate::report::escape::printable;
 pub const CAPTION_FONT_SIZE: f64 = 14.0;
 pub const HEADING_FONT_SIZE: f64 = 12.0;
 pub const TITLE_FONT_SIZE: f64 = 13.0;
-pub const SUBTITLE_FONT_SIZE: f64 = 11.0;
+pub const SUBTITLE_FONT_SIZE: f64 = 12.0;
 pub const LEGEND_FONT_SIZE: f64 = 12.0;
 
 /// Text for an element or an attribute, of XML or HTML.
@@ -33,10 +33,11 @@ pub fn text_width(text: &str, font_size: f64) -> f64 {
 
 fn width_in_ems(c: char) -> f64 {
     match c {
-        'i' | 'l' | 'j' | '.' | ',' | ':' | ' ' | '/' | '·' => 0.32,
+        'i' | 'l' | 'j' | '.' | ',' | ':' | ' ' | '/' | '·' => 0.34,
         'f' | 't' | 'r' | '-' => 0.42,
-        'm' | 'w' | 'M' | 'W' | '…' | '@' | '%' => 0.95,
-        'A'..='Z' => 0.74,
-        _ => 0.62 * c.width().unwrap_or(1) as f64,
+        'm' | 'w' | 'M' | 'W' | '…' | '@' | '%' | '✓' | '✕' | '→' => 1.0,
+        'A'..='Z' => 0.79,
+        c if !c.is_ascii() && c.width() == Some(1) => 0.85,
+        _ => 0.64 * c.width().unwrap_or(1) as f64,
     }
 }
