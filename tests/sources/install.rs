@@ -100,6 +100,22 @@ fn the_chart_values_install_the_same() {
 }
 
 #[test]
+fn the_operators_patch_installs_the_same_but_names_no_user() {
+    let yaml = |path| serde_yaml::from_str::<Value>(&read(path)).unwrap();
+    let mut values = yaml("deploy/helm/values.yaml");
+    let security = &mut values["repoServer"]["extraContainers"][0]["securityContext"];
+    security.as_object_mut().unwrap().remove("runAsUser");
+    let repo = json!({
+        "sidecarContainers": values["repoServer"]["extraContainers"],
+        "volumes": values["repoServer"]["volumes"],
+    });
+    assert_eq!(
+        yaml("deploy/operator/patch.yaml"),
+        json!({"spec": {"repo": repo, "extraConfig": values["configs"]["cm"]}})
+    );
+}
+
+#[test]
 fn the_gates_account_follows_its_namespace_and_only_reads() {
     let done = build(
         "namespace: shop\nresources: [deploy/gate-service-account]",
