@@ -10,7 +10,10 @@ pub fn examples(examples: &[(&str, &str)]) -> String {
         .max()
         .unwrap_or(0);
     let heading = *clap::builder::Styles::default().get_header();
-    let mut text = format!("{heading}Examples:{heading:#}");
+    let mut text = format!(
+        "`{PROGRAM} docs` lists the pages of the manual, and `{PROGRAM} docs diagnostics` explains \
+         each error.\n\n{heading}Examples:{heading:#}"
+    );
     for (call, comment) in examples {
         if comment.is_empty() {
             text += &format!("\n  {PROGRAM} {call}");

@@ -7,6 +7,7 @@ mod cmp;
 mod completions;
 #[cfg(feature = "cluster")]
 mod controller;
+mod docs;
 mod explain;
 mod format;
 mod git;
@@ -83,6 +84,7 @@ fn command() -> Command {
             controller::command(),
             cmp::command(),
         ])
+        .subcommand(docs::command())
         .subcommand(completions::command())
         .after_help(examples(&[
             ("plan apps/shop", "See the sync before it runs"),
@@ -105,6 +107,7 @@ fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
         #[cfg(feature = "cluster")]
         Some((controller::NAME, matches)) => controller::run(matches),
         Some((cmp::NAME, matches)) => cmp::run(matches),
+        Some((docs::NAME, matches)) => docs::run(matches),
         Some((completions::NAME, matches)) => completions::run(matches, command()),
         _ => unreachable!("clap requires one of the subcommands"),
     }

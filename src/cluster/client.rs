@@ -30,7 +30,7 @@ pub enum Namespaces {
 pub enum Error {
     #[error("the Application has changed or is gone")]
     Outdated,
-    #[error("{0}; deploy/controller/rbac.yaml has the rights that the controller needs")]
+    #[error("{0}; `argocd-dag docs controller` says how to give the controller its rights")]
     Forbidden(String),
     #[error("the cluster has no Applications; install Argo CD first")]
     NoCrd,

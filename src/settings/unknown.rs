@@ -8,7 +8,7 @@ pub fn unknown_name(noun: &str, name: &str) -> Finding {
     let finding = Finding::error(Code::BadSetting, format!("unknown {noun} `{name}`"));
     match suggestion(name) {
         Some(known) => finding.help(format!("did you mean `{known}`?")),
-        None => finding.help("docs/settings.md lists the settings"),
+        None => finding.help("`argocd-dag docs settings` lists the settings"),
     }
 }
 

@@ -8,6 +8,7 @@ mod bad_input;
 mod cases;
 mod declarations;
 mod directory;
+mod docs;
 mod fastest;
 mod gates;
 mod generated_names;

@@ -102,7 +102,10 @@ fn describe(app: &App, dependent: &Resource, other: &Resource) -> Finding {
     if other.is(&APPLICATION) {
         let problem = "a wave waits for an Application only if Argo CD has a health check for them";
         return Finding::new(Severity::Note, Code::ApplicationHealth, message(problem)).help(
-            format!("install the check that deploy/ ships, then {list_it} to silence this note"),
+            format!(
+                "install the check (see `argocd-dag docs install`), then {list_it} to silence this \
+                 note"
+            ),
         );
     }
     if other.is(&APPLICATION_SET) {

@@ -42,8 +42,10 @@ pub fn report(
                 findings.push(hazard("is Progressing until its manual approval", help));
             }
         } else if Some(id) == own_application {
-            let help =
-                format!("use the health check of deploy/, which knows this case, or {GO_LAST}");
+            let help = format!(
+                "use the health check of `argocd-dag docs install`, which knows this case, or \
+                 {GO_LAST}"
+            );
             findings.push(hazard(
                 "is this app itself, which is not healthy while it syncs",
                 help,

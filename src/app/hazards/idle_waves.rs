@@ -133,7 +133,7 @@ fn after_applications(app: &App, graph: &Graph, plan: &Plan) -> Option<Finding> 
         later.label, applications[0].label
     );
     let finding = Finding::new(Severity::Note, Code::ApplicationHealth, message).help(
-        "install the check that deploy/ ships, then add `argoproj.io/Application` to \
+        "install the check (see `argocd-dag docs install`), then add `argoproj.io/Application` to \
          `health-checked` to silence this note",
     );
     Some(about_all(finding, &applications, later))
