@@ -1,4 +1,4 @@
-//! Users' text stays text in every format. `page.rs` has the same for the page.
+//! Users' text stays text in every format. `browser/panel.rs` has the same for the page.
 
 use serde_json::Value;
 
@@ -40,7 +40,7 @@ fn texts(svg: &str) -> Vec<String> {
 fn svg_and_dot() {
     let svg = view(&["graph", "-o", "svg"], &odd_app()).ok().stdout;
     assert!(Picture::read(&svg).shapes_with("").contains(&ODD));
-    assert!(texts(&svg).contains(&format!("after, because of `depends-on: {ODD}`")));
+    assert!(texts(&svg).contains(&format!("after, because of “depends-on: {ODD}”")));
     assert!(
         texts(&graphviz(&view(&["graph"], &odd_app()).ok().stdout, "svg"))
             .contains(&ODD.to_owned())

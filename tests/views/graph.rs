@@ -171,6 +171,63 @@ fn a_crowd_is_piled_up_and_loses_nobody() {
 }
 
 #[test]
+fn the_arrow_of_a_pile_has_the_reasons_of_all_its_members() {
+    let mut objects: Vec<Value> = (0..50).map(|n| object(&format!("Secret/s{n}"))).collect();
+    objects.push(object("Secret/few").needs("s1, s2"));
+    objects.push(object("ConfigMap/many").needs("s3, s4, s5, s6"));
+    objects.push(object("Job/slow").dag("takes", "900s"));
+    let svg = view(&["graph", "-o", "svg"], &objects).ok().stdout;
+    for tooltip in [
+        "after, because of “depends-on: s1”; of “depends-on: s2”<",
+        "“depends-on: s5”; and for other reasons<",
+    ] {
+        assert!(svg.contains(tooltip), "{svg}");
+    }
+}
+
+#[test]
+fn long_names_stay_apart() {
+    let (start, end) = ("a-rather-long-release-name", "with-a-long-tail-of-its-own");
+    let objects =
+        ["-blue-", "-green-", "-"].map(|middle| object(&format!("Job/{start}{middle}{end}")));
+    assert_eq!(
+        draw(&objects, &[]).shapes_with(""),
+        [
+            "a-rather-l…ease-name-blue-with-a-lo…of-its-own",
+            "a-rather-l…ease-name-green-with-a-lo…of-its-own",
+            "a-rather-l…ease-name-with-a-lon…of-its-own",
+        ]
+    );
+}
+
+#[test]
+fn words_mark_the_critical_path_and_a_cycle_in_every_format() {
+    for format in ["dot", "mermaid", "svg"] {
+        let drawn = |objects: &[Value]| view(&["graph", "-o", format], objects).stdout;
+        let critical = drawn(&shop()).replace("critical path", "");
+        assert_eq!(critical.matches(" s · critical").count(), 5, "{format}");
+        assert_eq!(drawn(&cycle()).matches(" s · cycle").count(), 3, "{format}");
+    }
+}
+
+#[test]
+fn the_page_loads_nothing() {
+    let page = view(&["graph", "-o", "html"], &shop()).ok().stdout;
+    let page = page.replace("http://www.w3.org/2000/svg", "");
+    assert!(page.contains("default-src 'none'"));
+    for word in [
+        "http:",
+        "https:",
+        " src=",
+        "href=",
+        "@import url",
+        "\nimport ",
+    ] {
+        assert!(!page.contains(word), "{word}");
+    }
+}
+
+#[test]
 fn random_apps_have_each_object_in_its_wave_and_no_overlap() {
     let mut planned = 0;
     for seed in 0..60 {

@@ -49,6 +49,7 @@ fn a_long_chain_with_long_arrows() {
         &["plan"][..],
         &["explain", "b-5999"],
         &["graph", "-o", "svg"],
+        &["graph", "-o", "html"],
         &["graph", "-o", "mermaid"],
     ] {
         stays_linear(&tree, args, 0);
@@ -75,6 +76,7 @@ fn one_half_after_the_other() {
         &["plan", "-o", "json"][..],
         &["explain", "a-1"],
         &["graph"],
+        &["graph", "-o", "html"],
         &["graph", "--focus", "*"],
     ] {
         stays_linear(&tree, args, 0);

@@ -5,6 +5,7 @@
 mod support;
 
 mod against;
+mod browser;
 mod check;
 mod common;
 mod escaping;
@@ -12,7 +13,6 @@ mod examples;
 mod explain;
 mod graph;
 mod large;
-mod page;
 mod picture;
 mod plan;
 mod sources;

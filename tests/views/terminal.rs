@@ -6,7 +6,15 @@ use crate::common::*;
 use crate::support::objects::*;
 use crate::support::*;
 
-const COMMANDS: [&str; 6] = ["render", "plan", "graph", "explain", "check", "completions"];
+const COMMANDS: [&str; 7] = [
+    "render",
+    "plan",
+    "graph",
+    "explain",
+    "check",
+    "docs",
+    "completions",
+];
 
 #[test]
 fn colour_is_for_terminals_and_yields_to_no_color() {

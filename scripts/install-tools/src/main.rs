@@ -21,6 +21,9 @@ use reqwest::{Certificate, Client};
 
 use settings::Settings;
 
+/// A proxy may drop connections if all the packages are asked for at once.
+const MAX_REQUESTS: usize = 4;
+
 #[tokio::main]
 async fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
@@ -34,6 +37,7 @@ async fn main() -> Result<()> {
     eprintln!("Installing {} packages.", records.len());
     let installed = Installer::new()
         .with_download_client(client)
+        .with_max_concurrent_requests(MAX_REQUESTS)
         // Graphviz finds its plugins in such a script.
         .with_execute_link_scripts(true)
         .install(std::path::absolute(prefix)?, records)
@@ -82,6 +86,7 @@ async fn solve(
     let platform = Subdir::current().context("conda-forge has no packages for this platform")?;
     let index = Gateway::builder()
         .with_client(client.clone())
+        .with_max_concurrent_requests(MAX_REQUESTS)
         .finish()
         .query([channel], [platform, Subdir::NoArch], specs.clone())
         .recursive(true)

@@ -145,7 +145,7 @@ function showNode(node) {
  */
 function choose(node) {
   showNode(node);
-  view.canvas.reveal(view.canvas.elementOf(node));
+  view.canvas.elementOf(node)?.scrollIntoView({ block: "center", inline: "center" });
   focusPanel();
 }
 

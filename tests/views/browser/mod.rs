@@ -1,0 +1,8 @@
+//! `graph -o html`, in headless Chromium. Without one, `scripts/test` skips this module by its name.
+
+mod chromium;
+mod errors;
+mod keyboard;
+mod looks;
+mod page;
+mod panel;
