@@ -16,6 +16,8 @@ mod k8s;
 mod limits;
 mod report;
 mod rules;
+#[allow(dead_code, unused_imports)]
+mod sets;
 mod settings;
 mod source;
 mod yaml;

@@ -26,6 +26,9 @@ codes! {
     Unsupported "unsupported",
     OutsideRepository "outside-repository",
     Renderer "renderer",
+    // ApplicationSets
+    BadSet "bad-set",
+    NotExpanded "not-expanded",
     // Manifests
     Syntax "syntax",
     NotAnObject "not-an-object",

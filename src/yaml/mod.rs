@@ -40,7 +40,7 @@ pub use messages::too_many_objects;
 pub use node::NodeId;
 pub use parse::{Parsed, parse};
 pub use read::{collect_documents, read_whole, reread_part, reread_whole};
-pub use scalar::quoted;
+pub use scalar::{needs_escape, quoted, resolve};
 pub use split::json_values;
 pub use stream::Stream;
 pub use tree::{Detail, Document, Entry, Value};

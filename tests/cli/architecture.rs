@@ -8,8 +8,8 @@ use syn::{Item, UseTree};
 use crate::support::project;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 14] = [
-    "limits", "finding", "yaml", "k8s", "argocd", "settings", "source", "declare", "rules",
+const LAYERS: [&str; 15] = [
+    "limits", "finding", "yaml", "k8s", "argocd", "settings", "source", "sets", "declare", "rules",
     "graph", "app", "cluster", "report", "cli",
 ];
 

@@ -1,0 +1,60 @@
+//! Bounds on what one set may cost. `docs/applicationsets.md` lists them.
+
+use super::fault::{Cause, Fault, Outcome};
+
+/// Applications of one set.
+pub const APPS: usize = 10_000;
+/// Sets of parameters of a generator whose result is yet to be selected from or merged.
+pub const CANDIDATES: usize = 100_000;
+/// Bytes of one value in a template, and of one rendered string.
+pub const VALUE_BYTES: usize = 4 << 20;
+/// What a list item, a mapping's entry or a call counts for, beside the bytes of its text.
+pub const ITEM_BYTES: usize = 32;
+/// Bytes that the generators and templates of one set may read and write.
+const WORK_BYTES: usize = 512 << 20;
+
+#[derive(Default)]
+pub struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    pub fn spend(&mut self, bytes: usize) -> Outcome<()> {
+        self.spent = self.spent.saturating_add(bytes);
+        if self.spent > WORK_BYTES {
+            let most = WORK_BYTES >> 20;
+            let message = format!("its templates go through more than {most} MiB of values");
+            return Err(Fault::new(Cause::Limit, message));
+        }
+        Ok(())
+    }
+}
+
+/// To be called before a value of this size is made.
+pub fn check_size(bytes: usize) -> Outcome<()> {
+    if bytes > VALUE_BYTES {
+        return Err(too_large());
+    }
+    Ok(())
+}
+
+pub fn too_large() -> Fault {
+    let message = format!("a value is larger than {} MiB", VALUE_BYTES >> 20);
+    Fault::new(Cause::Limit, message)
+}
+
+pub fn too_deep() -> Fault {
+    Fault::new(Cause::Limit, "a value or a template nests too deeply")
+}
+
+pub fn check_count(count: usize, most: usize) -> Outcome<()> {
+    if count <= most {
+        return Ok(());
+    }
+    let message = if most == CANDIDATES {
+        format!("a generator gives more than {CANDIDATES} sets of parameters")
+    } else {
+        format!("it would generate more than {APPS} apps")
+    };
+    Err(Fault::new(Cause::Limit, message))
+}

@@ -1,0 +1,192 @@
+//! Evaluates a generator with its children and its selector.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde_json::{Map, Value as Json};
+
+use super::kind::{Kind, kinds};
+use super::repository::{FindCheckout, Repositories};
+use super::{clusters, combine, git, list, selector};
+use crate::sets::budget::{self, APPS, CANDIDATES, ITEM_BYTES};
+use crate::sets::cluster::Cluster;
+use crate::sets::fault::{Fault, Outcome};
+use crate::sets::read;
+use crate::sets::template::Renderer;
+use crate::sets::values::{self, Dict};
+
+pub struct Generators<'a> {
+    clusters: &'a [Cluster],
+    repositories: Repositories<'a>,
+    pub uses_clusters: bool,
+    pub touched: BTreeSet<PathBuf>,
+}
+
+impl<'a> Generators<'a> {
+    pub fn new(clusters: &'a [Cluster], checkout: &'a FindCheckout<'a>) -> Self {
+        Self {
+            clusters,
+            repositories: Repositories::new(checkout),
+            uses_clusters: false,
+            touched: BTreeSet::new(),
+        }
+    }
+
+    /// An item of the set's own `generators`.
+    pub fn top(&mut self, kind: Kind, item: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
+        let has_selector = item.get("selector").is_some();
+        let most = if has_selector { CANDIDATES } else { APPS };
+        let candidates = self.generate(kind, &item[kind.key()], most, renderer)?;
+        select(candidates, &item["selector"], renderer)
+    }
+
+    /// An item of a matrix or merge. `given` are the parameters from a matrix's first child.
+    fn child(&mut self, item: &Json, given: &Dict, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
+        let [kind] = kinds(item)[..] else {
+            return Err(Fault::refused(
+                "each child of a matrix or merge must be one generator, and they nest only once",
+            ));
+        };
+        let generator = &item[kind.key()];
+        let candidates = if given.is_empty() {
+            self.generate(kind, generator, CANDIDATES, renderer)?
+        } else {
+            let generator = interpolate(kind, generator, given, renderer)?;
+            self.generate(kind, &generator, CANDIDATES, renderer)?
+        };
+        // The selector is taken as it is written, without the parameters.
+        select(candidates, &item["selector"], renderer)
+    }
+
+    fn generate(
+        &mut self,
+        kind: Kind,
+        generator: &Json,
+        most: usize,
+        renderer: &mut Renderer,
+    ) -> Outcome<Vec<Dict>> {
+        let generated = match kind {
+            Kind::List => list::generate(generator, renderer)?,
+            Kind::Clusters => {
+                self.uses_clusters = true;
+                clusters::generate(generator, self.clusters, renderer)?
+            }
+            Kind::Git => {
+                let repository = self.repositories.open(generator)?;
+                git::generate(generator, repository, &mut self.touched, renderer)?
+            }
+            Kind::Matrix => self.matrix(generator, most, renderer)?,
+            Kind::Merge => self.merge(generator, renderer)?,
+            Kind::ScmProvider
+            | Kind::ClusterDecisionResource
+            | Kind::PullRequest
+            | Kind::Plugin => {
+                let message = format!("only a server can answer the `{}` generator", kind.key());
+                return Err(Fault::unevaluated(message));
+            }
+        };
+        budget::check_count(generated.len(), most)?;
+        Ok(generated)
+    }
+
+    fn matrix(
+        &mut self,
+        matrix: &Json,
+        most: usize,
+        renderer: &mut Renderer,
+    ) -> Outcome<Vec<Dict>> {
+        let [first, second] = read::items(&matrix["generators"]) else {
+            return Err(Fault::refused("a matrix must have two generators"));
+        };
+        let rows = self.child(first, &Dict::default(), renderer)?;
+        let is_same_for_all = !second.to_string().contains("{{");
+        let mut product = Vec::new();
+        for row in &rows {
+            let columns = self.child(second, row, renderer)?;
+            if is_same_for_all {
+                budget::check_count(rows.len().saturating_mul(columns.len()), most)?;
+            }
+            budget::check_count(product.len() + columns.len(), most)?;
+            for column in &columns {
+                product.push(combine::pair(row, column, renderer)?);
+            }
+        }
+        Ok(product)
+    }
+
+    fn merge(&mut self, merge: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
+        let children = read::items(&merge["generators"]);
+        let keys: Vec<&str> = read::items(&merge["mergeKeys"])
+            .iter()
+            .map(read::text)
+            .collect();
+        if children.len() < 2 || keys.is_empty() {
+            return Err(Fault::refused(
+                "a merge must have `mergeKeys` and at least two generators",
+            ));
+        }
+        let mut layers = Vec::new();
+        for child in children {
+            layers.push(self.child(child, &Dict::default(), renderer)?);
+        }
+        combine::merge(&keys, layers, renderer)
+    }
+}
+
+fn select(candidates: Vec<Dict>, written: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
+    let selector = selector::read(written)?;
+    if selector.is_empty() {
+        return Ok(candidates);
+    }
+    let mut selected = Vec::new();
+    for parameters in candidates {
+        let flat = values::flatten(&parameters);
+        renderer.spend(
+            flat.iter()
+                .map(|(k, v)| k.len() + v.len() + ITEM_BYTES)
+                .sum(),
+        )?;
+        if selector.matches(|key| flat.get(key).map(String::as_str)) {
+            selected.push(parameters);
+        }
+    }
+    Ok(selected)
+}
+
+/// Fills the parameters of a matrix's first child into its second.
+fn interpolate(
+    kind: Kind,
+    generator: &Json,
+    given: &Dict,
+    renderer: &mut Renderer,
+) -> Outcome<Json> {
+    let mut filled = Map::new();
+    for (field, value) in generator.as_object().into_iter().flatten() {
+        let value = match (kind, field.as_str()) {
+            // These may also name the generator's own parameters, and are then left for it.
+            (Kind::Git | Kind::Clusters, "values") => read::pairs(value)
+                .map(|(key, text)| Ok((key, renderer.render_or_keep(text, given)?)))
+                .collect::<Outcome<Json>>()?,
+            (Kind::Matrix | Kind::Merge, "generators") => read::items(value)
+                .iter()
+                .map(|child| interpolate_child(child, given, renderer))
+                .collect::<Outcome<Json>>()?,
+            _ => renderer.render_all(value, given)?,
+        };
+        filled.insert(field.clone(), value);
+    }
+    Ok(filled.into())
+}
+
+fn interpolate_child(child: &Json, given: &Dict, renderer: &mut Renderer) -> Outcome<Json> {
+    let mut filled = Map::new();
+    for kind in kinds(child) {
+        let generator = interpolate(kind, &child[kind.key()], given, renderer)?;
+        filled.insert(kind.key().into(), generator);
+    }
+    filled.insert(
+        "selector".into(),
+        renderer.render_all(&child["selector"], given)?,
+    );
+    Ok(filled.into())
+}
