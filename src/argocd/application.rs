@@ -57,6 +57,10 @@ pub struct Source<'a> {
     pub path: Option<&'a str>,
     pub chart: Option<&'a str>,
     pub target_revision: Option<&'a str>,
+    /// What the tags start with that a version or a range is about.
+    pub tag_prefix: Option<&'a str>,
+    /// The name by which other sources use its files, as in `$values/a.yaml`.
+    pub reference: Option<&'a str>,
     /// Empty for a source that Argo CD renders itself.
     pub plugin: Plugin<'a>,
     /// The source as it is written. `settings` reads its `helm`, `kustomize` and `directory`.
@@ -191,6 +195,8 @@ impl<'a> Source<'a> {
             path: yaml.text_at("path"),
             chart: yaml.text_at("chart"),
             target_revision: yaml.text_at("targetRevision"),
+            tag_prefix: yaml.text_at("tagPrefix"),
+            reference: yaml.text_at("ref"),
             plugin: Plugin::read(yaml),
             yaml,
         }
@@ -208,6 +214,11 @@ impl<'a> Source<'a> {
     /// Whether it comes from a chart repository or a registry, and not from Git.
     pub fn is_downloaded(&self) -> bool {
         self.chart.is_some() || self.repo_url.is_some_and(|url| url.starts_with("oci://"))
+    }
+
+    /// Whether it is there only for its files, and gives no manifests.
+    pub fn is_only_reference(&self) -> bool {
+        self.reference.is_some() && self.path.is_none() && !self.is_downloaded()
     }
 
     /// The target revision if it is a whole commit id. Only Argo CD can resolve a branch or a tag.

@@ -11,7 +11,7 @@ use super::kind::SourceKind;
 use super::{paths, yaml};
 use crate::argocd::application::{Application, Parameters, Source, holds_only_defaults};
 use crate::argocd::environment::BuildEnvironment;
-use crate::finding::{Code, Fallible, Finding, words};
+use crate::finding::{Code, Fallible, Finding, Span, words};
 use crate::settings::{self, Layer};
 use crate::yaml::Document;
 
@@ -26,6 +26,40 @@ pub struct AppSpec {
     pub parameters: Parameters,
 }
 
+/// Who renders a source, once its override files are merged.
+pub enum Renderer {
+    /// With the kind that a block of the source asks for, even an empty one.
+    Native(Option<SourceKind>),
+    ThisPlugin,
+    OtherPlugin {
+        name: Option<String>,
+        span: Span,
+    },
+}
+
+impl Renderer {
+    /// This plugin has no rule of discovery, so Argo CD gives it only the sources that name it.
+    pub fn of(source: &Source, drops_default_blocks: bool) -> Self {
+        if source
+            .plugin
+            .name
+            .is_some_and(|name| name.contains("argocd-dag"))
+        {
+            return Self::ThisPlugin;
+        }
+        if source.uses_plugin() {
+            return Self::OtherPlugin {
+                name: source.plugin.name.map(str::to_owned),
+                span: source.span(),
+            };
+        }
+        Self::Native(SourceKind::ALL.into_iter().find(|kind| {
+            let block = source.yaml.get(kind.key()).filter(|block| block.is_map());
+            block.is_some_and(|block| !drops_default_blocks || !holds_only_defaults(block))
+        }))
+    }
+}
+
 impl AppSpec {
     /// Takes in one source of an Application. `file` holds that Application, if any file does.
     pub fn apply(
@@ -37,6 +71,23 @@ impl AppSpec {
         findings: &mut Vec<Finding>,
     ) -> Fallible<()> {
         let source = choose_source(application, source_position)?;
+        match self.apply_source(application, source, file, files, findings)? {
+            Renderer::OtherPlugin {
+                name: Some(name),
+                span,
+            } => Err(other_plugin(&name, span).into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn apply_source(
+        &mut self,
+        application: &Application,
+        source: &Source,
+        file: Option<&Path>,
+        files: &mut Files,
+        findings: &mut Vec<Finding>,
+    ) -> Fallible<Renderer> {
         self.environment.set_application(application, source);
         if self.paths.is_empty() {
             self.paths
@@ -59,10 +110,9 @@ impl AppSpec {
         };
 
         self.native_settings = read_native_settings(source, &dropped, findings);
-        check_plugin_name(source)?;
         self.environment.add_plugin_env(&source.plugin);
         self.parameters = source.plugin.parameters.clone();
-        Ok(())
+        Ok(Renderer::of(source, application.drops_default_blocks))
     }
 
     /// What Argo CD calls the app: `namespace_name` if it is outside Argo CD's own namespace.
@@ -271,16 +321,9 @@ fn read_native_settings(source: &Source, dropped: &[&str], findings: &mut Vec<Fi
     layer
 }
 
-fn check_plugin_name(source: &Source) -> Fallible<()> {
-    let Some(name) = source.plugin.name else {
-        return Ok(());
-    };
-    if name.contains("argocd-dag") {
-        return Ok(());
-    }
+fn other_plugin(name: &str, span: Span) -> Finding {
     let message = format!("the Application is rendered by another plugin, `{name}`");
-    let finding = Finding::error(Code::Unsupported, message)
-        .at(source.span())
-        .help("pipe that plugin's output into `argocd-dag render -`");
-    Err(finding.into())
+    Finding::error(Code::Unsupported, message)
+        .at(span)
+        .help("pipe that plugin's output into `argocd-dag render -`")
 }

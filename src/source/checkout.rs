@@ -1,5 +1,6 @@
 //! Where a render's files are.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::paths;
@@ -15,6 +16,10 @@ pub struct Checkout {
     /// The way from the repository's root to the boundary. It is empty unless Argo CD uploaded
     /// only a part, as it does with `--plugin-use-manifest-generate-paths`.
     upload_prefix: PathBuf,
+    /// The repository's root, where it is known beforehand.
+    root: Option<PathBuf>,
+    /// The roots of the Application's other sources, by `$` and their `ref`.
+    references: BTreeMap<String, PathBuf>,
 }
 
 impl Checkout {
@@ -24,7 +29,29 @@ impl Checkout {
             directory: paths::real(directory),
             boundary: None,
             upload_prefix: PathBuf::new(),
+            root: None,
+            references: BTreeMap::new(),
         }
+    }
+
+    /// A repository at a real path, whose files messages name from `directory`. One that was
+    /// fetched is trusted no more than an upload.
+    pub(super) fn of_repository(directory: &Path, root: &Path, was_fetched: bool) -> Self {
+        Self {
+            boundary: was_fetched.then(|| root.to_owned()),
+            root: Some(root.to_owned()),
+            ..Self::local(directory)
+        }
+    }
+
+    pub(super) fn add_reference(&mut self, name: &str, root: PathBuf) {
+        self.references.insert(format!("${name}"), root);
+    }
+
+    /// For `$values/a.yaml`, the root of that source and `a.yaml`.
+    pub(super) fn split_reference<'a>(&self, text: &'a str) -> Option<(&Path, &'a str)> {
+        let (name, rest) = text.split_once('/')?;
+        Some((self.references.get(name)?, rest))
     }
 
     /// The absolute path of an app in the tree that Argo CD uploaded to the sidecar.
@@ -46,8 +73,8 @@ impl Checkout {
             .to_owned();
         Self {
             upload_prefix: upload_prefix.unwrap_or_default(),
-            directory,
             boundary: Some(boundary),
+            ..Self::local(&directory)
         }
     }
 
@@ -65,10 +92,11 @@ impl Checkout {
     }
 
     pub(super) fn may_read(&self, path: &Path) -> bool {
-        match &self.boundary {
-            Some(boundary) => self.real(path).starts_with(boundary),
-            None => true,
-        }
+        let Some(boundary) = &self.boundary else {
+            return true;
+        };
+        let path = self.real(path);
+        path.starts_with(boundary) || self.references.values().any(|root| path.starts_with(root))
     }
 
     /// The path to hand to the file system.
@@ -95,8 +123,8 @@ impl Checkout {
     /// The root of an app's repository, from which `/values.yaml` and Jsonnet's libraries count.
     /// Of a partial upload it is the top.
     pub(super) fn repository_root(&self, app: &Path, source_path: Option<&str>) -> PathBuf {
-        if let Some(boundary) = &self.boundary {
-            return boundary.clone();
+        if let Some(root) = self.root.as_ref().or(self.boundary.as_ref()) {
+            return root.clone();
         }
         let app = self.real(app);
         if let Some(root) = strip_source_path(&app, source_path).or_else(|| git_work_tree(&app)) {

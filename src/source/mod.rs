@@ -12,20 +12,28 @@ mod cluster;
 mod context;
 mod directory;
 mod files;
+mod gap;
 mod glob;
 mod helm;
+mod helm_repositories;
 mod jsonnet;
 mod kind;
 mod kustomize;
+mod mirror;
 mod paths;
 mod program;
+mod redact;
 mod renames;
 mod render;
+#[allow(dead_code, unused_imports)]
+mod repositories;
 mod resolve;
 mod scratch;
 mod source_map;
 #[cfg(test)]
 mod tests;
+#[allow(dead_code, unused_imports)]
+mod whole_app;
 mod yaml;
 
 pub use app_source::{AppSource, Definition, Overrides, STDIN};
@@ -37,3 +45,10 @@ pub use paths::real as real_path;
 pub use renames::Renames;
 pub use render::render;
 pub use source_map::SourceMap;
+#[allow(unused_imports)]
+pub use {
+    gap::{Gap, GapKind},
+    render::Rendered,
+    repositories::{FetchError, Repositories, RepositoryOptions, remotes},
+    whole_app::{Extent, RenderedApplication, RenderedSource, render_application, render_key},
+};

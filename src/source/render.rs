@@ -134,7 +134,7 @@ fn render_file(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec
 
 /// A directory that is rendered alone is of the kind that its settings are for. Otherwise its
 /// files tell. As in Argo CD, a kind that the operator has turned off is passed over.
-fn directory_kind(
+pub fn directory_kind(
     path: &Path,
     is_only_path: bool,
     context: Context,

@@ -29,7 +29,25 @@ pub fn resolve(
         Some(path) => Some(path.clone()),
         None => find_settings_file(&spec.paths, files, findings),
     };
+    combine(
+        spec,
+        settings_file,
+        &source.overrides,
+        operator,
+        files,
+        findings,
+    )
+}
 
+/// Reads each place that gives settings.
+pub fn combine(
+    spec: AppSpec,
+    settings_file: Option<PathBuf>,
+    overrides: &Overrides,
+    operator: &OperatorSettings,
+    files: &mut Files,
+    findings: &mut Vec<Finding>,
+) -> Fallible<Resolved> {
     // From the weakest to the strongest.
     let mut layers = vec![read_operator_rules(operator, files, findings)?];
     if let Some(path) = settings_file {
@@ -38,7 +56,7 @@ pub fn resolve(
     }
     layers.push(spec.native_settings);
     layers.push(settings::parameters::read(spec.parameters, findings));
-    layers.push(read_flags(&source.overrides, files)?);
+    layers.push(read_flags(overrides, files)?);
     Ok(Resolved {
         paths: spec.paths,
         settings: settings::resolve(spec.environment, layers),
@@ -96,7 +114,7 @@ fn read_definition(
 }
 
 /// The settings file in the directory that was given, or beside the files that were.
-fn find_settings_file(
+pub fn find_settings_file(
     paths: &[PathBuf],
     files: &mut Files,
     findings: &mut Vec<Finding>,

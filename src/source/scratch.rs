@@ -144,7 +144,7 @@ impl Scratch {
     }
 }
 
-fn failed(error: io::Error) -> Box<Finding> {
+pub fn failed(error: io::Error) -> Box<Finding> {
     let message = format!("can't prepare temporary files for the renderer: {error}");
     Finding::error(Code::Renderer, message)
         .help("check that TMPDIR, or /tmp, is writable and has room")
@@ -152,12 +152,12 @@ fn failed(error: io::Error) -> Box<Finding> {
 }
 
 #[cfg(unix)]
-fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(windows)]
-fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     if link.with_file_name(target).is_dir() {
         symlink_dir(target, link)

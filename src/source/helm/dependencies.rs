@@ -11,7 +11,7 @@ use crate::finding::{Fallible, Finding};
 use crate::settings::source::Helm;
 use crate::source::files::Files;
 use crate::source::scratch::{Links, Scratch};
-use crate::source::{paths, program, yaml};
+use crate::source::{helm_repositories, paths, program, yaml};
 
 /// Where a chart lists them. Helm goes by a lock file if there is one, so those are checked too.
 const DEPENDENCY_FILES: [&str; 4] = [
@@ -116,7 +116,7 @@ impl Dependencies {
         let mut entries = Vec::new();
         for (number, repository) in self.repositories.iter().enumerate() {
             let has_index = repository.starts_with("https://") || repository.starts_with("http://");
-            let mut entry = match known.iter().find(|entry| is_entry_for(entry, repository)) {
+            let mut entry = match helm_repositories::find(&known, repository) {
                 Some(entry) => entry.clone(),
                 None if has_index => {
                     json!({"name": format!("dependency-{number}"), "url": repository})
@@ -141,27 +141,6 @@ impl Dependencies {
         let output = program::run("helm env", &mut env, files)?;
         let output = String::from_utf8_lossy(&output);
         let config_file = files.checkout().absolute(Path::new(output.trim()));
-        let bytes = std::fs::read(config_file).unwrap_or_default();
-        // Its errors are not reported: it holds passwords, and is not the app's.
-        let documents = yaml::parse(String::new(), bytes).unwrap_or_default();
-        let mut entries = Vec::new();
-        for document in &documents {
-            for entry in document.root().all("repositories") {
-                entries.push(entry.to_json());
-            }
-        }
-        Ok(entries)
+        Ok(helm_repositories::read(&config_file))
     }
-}
-
-fn is_entry_for(entry: &Json, repository: &str) -> bool {
-    if let Some(alias) = repository
-        .strip_prefix('@')
-        .or(repository.strip_prefix("alias:"))
-    {
-        return entry["name"] == alias;
-    }
-    entry["url"]
-        .as_str()
-        .is_some_and(|url| url.trim_end_matches('/') == repository)
 }

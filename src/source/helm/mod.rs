@@ -1,19 +1,24 @@
 //! A chart, rendered by `helm template` with the arguments that Argo CD gives it.
 
+mod assembly;
 mod command;
 mod dependencies;
 mod output;
+mod partial;
 mod release;
+mod requirements;
+pub mod schema;
 pub mod template_file;
 mod values;
 
 use std::path::Path;
 
+use self::command::template;
 use self::dependencies::Dependencies;
 pub use self::output::Template;
+pub use self::partial::render_available;
 use super::context::Context;
 use super::files::Files;
-use super::program;
 use super::scratch::Scratch;
 use crate::finding::Fallible;
 
@@ -39,25 +44,4 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
     }
     let manifests = result.map_err(|error| scratch.restore_paths(error))?;
     Ok(output::split_by_template(path, &manifests))
-}
-
-fn template(
-    chart: &Path,
-    flags: &[String],
-    inline_values: Option<&str>,
-    scratch: &Scratch,
-    files: &mut Files,
-) -> Fallible<Vec<u8>> {
-    let mut helm = command::helm(chart, scratch);
-    helm.args(["template", "."]).args(flags);
-    if let Some(values) = inline_values {
-        helm.stdin(scratch.nameless_file(values)?);
-    }
-    let mut result = program::run("helm template", &mut helm, files);
-    if let Err(error) = &mut result {
-        for note in &mut error.notes {
-            *note = note.replace("failed to parse -:", "failed to parse the inline values:");
-        }
-    }
-    result
 }

@@ -32,7 +32,7 @@ pub fn flags(settings: &SourceSettings) -> Fallible<Vec<String>> {
     Ok(flags)
 }
 
-fn release_name(settings: &SourceSettings) -> Option<&str> {
+pub fn release_name(settings: &SourceSettings) -> Option<&str> {
     if let Some(name) = &settings.helm.release_name {
         return Some(name);
     }

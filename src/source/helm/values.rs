@@ -124,9 +124,13 @@ impl Finder<'_> {
         Ok(format!("--set-file={name}={escaped}"))
     }
 
-    /// Refuses `$values/…`, which would lose its first part like any unknown variable, and name
-    /// another file.
+    /// Without that source, refuses `$values/…`, which would lose its first part like any unknown
+    /// variable, and name another file.
     fn substitute(&self, written: &str) -> Fallible<String> {
+        if let Some((_, rest)) = self.context.checkout.split_reference(written) {
+            let reference = &written[..written.len() - rest.len()];
+            return Ok(format!("{reference}{}", self.context.substitute(rest)));
+        }
         if let Some(rest) = written.strip_prefix('$')
             && !rest.starts_with(['{', '$'])
             && !rest.starts_with("ARGOCD_")
@@ -159,6 +163,9 @@ impl Finder<'_> {
 
     /// The directory from which a path counts, and the rest of it.
     fn split_base(&self, text: &str) -> Fallible<(&Path, String)> {
+        if let Some((root, rest)) = self.context.checkout.split_reference(text) {
+            return Ok((root, rest.trim_start_matches('/').to_owned()));
+        }
         if text.starts_with('/') {
             return Ok((self.root, self.context.below_root(text)?));
         }
@@ -215,7 +222,7 @@ fn without_repeats(found: &[ValueFile]) -> Vec<String> {
     locations
 }
 
-fn url_scheme(text: &str) -> Option<&str> {
+pub fn url_scheme(text: &str) -> Option<&str> {
     let (scheme, _) = text.split_once(':')?;
     let is_valid = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
         && scheme

@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::finding::Fallible;
 use crate::source::checkout::Checkout;
+use crate::source::files::Files;
+use crate::source::program;
 
 pub fn kustomize(directory: &Path, checkout: &Checkout) -> Command {
     let mut kustomize = Command::new("kustomize");
@@ -13,4 +16,24 @@ pub fn kustomize(directory: &Path, checkout: &Checkout) -> Command {
         kustomize.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
     }
     kustomize
+}
+
+pub fn build(directory: &Path, options: &[String], files: &mut Files) -> Fallible<Vec<u8>> {
+    let mut kustomize = kustomize(directory, files.checkout());
+    kustomize.args(["build", "."]).args(options);
+    let mut result = program::run("kustomize build", &mut kustomize, files);
+    if let Err(error) = &mut result {
+        let says = |words| error.notes.iter().any(|note| note.contains(words));
+        let help = if says("--enable-helm") {
+            "add --enable-helm to `kustomize.buildOptions`: \
+             in argocd-cm for the sidecar, else as a setting"
+        } else if says("fork/exec") && says("permission denied") {
+            "commit the function's program as executable, \
+             and keep `preserveFileMode: true` in the sidecar's plugin.yaml"
+        } else {
+            return result;
+        };
+        error.help.push(help.to_owned());
+    }
+    result
 }

@@ -66,6 +66,15 @@ impl<'a> Edits<'a> {
         })
     }
 
+    /// For a base, which the app's settings don't touch.
+    pub fn none(settings: &'a Kustomize) -> Self {
+        Self {
+            settings,
+            components: Vec::new(),
+            commands: Vec::new(),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.commands.is_empty() && self.settings.patches.is_empty()
     }

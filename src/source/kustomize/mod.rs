@@ -4,17 +4,19 @@ mod command;
 mod edit;
 mod kustomization;
 mod options;
+mod partial;
 mod trace;
 mod walk;
 
 use std::path::Path;
 
+use self::command::build;
 use self::edit::Edits;
 pub use self::kustomization::FILE_NAMES;
+pub use self::partial::render_available;
 pub use self::trace::{Locator, Root};
 use super::context::Context;
 use super::files::{Files, rendered_input};
-use super::program;
 use super::renames::Renames;
 use super::scratch::{Links, Scratch};
 use crate::finding::Fallible;
@@ -47,33 +49,5 @@ pub fn render(
     };
     let source = kustomization::find(path, context.checkout);
     let input = rendered_input(source.as_deref().unwrap_or(path), output);
-    let root = Root {
-        directory: app,
-        settings: edits.settings.clone(),
-        components: edits.components,
-    };
-    if !renames.namespaces.is_empty() {
-        trace::record_moves(&root, context.checkout, renames);
-    }
-    Ok((input, root))
-}
-
-fn build(directory: &Path, options: &[String], files: &mut Files) -> Fallible<Vec<u8>> {
-    let mut kustomize = command::kustomize(directory, files.checkout());
-    kustomize.args(["build", "."]).args(options);
-    let mut result = program::run("kustomize build", &mut kustomize, files);
-    if let Err(error) = &mut result {
-        let says = |words| error.notes.iter().any(|note| note.contains(words));
-        let help = if says("--enable-helm") {
-            "add --enable-helm to `kustomize.buildOptions`: \
-             in argocd-cm for the sidecar, else as a setting"
-        } else if says("fork/exec") && says("permission denied") {
-            "commit the function's program as executable, \
-             and keep `preserveFileMode: true` in the sidecar's plugin.yaml"
-        } else {
-            return result;
-        };
-        error.help.push(help.to_owned());
-    }
-    result
+    Ok((input, trace::start(app, edits, context.checkout, renames)))
 }

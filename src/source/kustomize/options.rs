@@ -71,7 +71,7 @@ pub fn inflates_charts(options: &[String]) -> bool {
 }
 
 /// Whether Kustomize, given these words, would act as it does with that one option.
-fn is_in_force(option: &str, words: &[String]) -> bool {
+pub fn is_in_force(option: &str, words: &[String]) -> bool {
     match option.split_once('=') {
         Some((flag, value)) => last_value(flag, words) == Some(value),
         None => last_value(option, words).is_some_and(|value| TRUE.contains(&value)),

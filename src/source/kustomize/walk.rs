@@ -17,7 +17,7 @@ use crate::source::renames::Renames;
 use crate::yaml::{Document, Value};
 
 /// Fields that name files, as `path` or `key=path`.
-const FILE_FIELDS: [&str; 16] = [
+pub const FILE_FIELDS: [&str; 16] = [
     "configMapGenerator.env",
     "configMapGenerator.envs",
     "configMapGenerator.files",
@@ -38,7 +38,7 @@ const FILE_FIELDS: [&str; 16] = [
 
 /// Fields that name configurations of plugins, which may in turn name any file below the
 /// kustomization.
-const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
+pub const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
 
 const BASE_FIELDS: [&str; 2] = ["resources", "bases"];
 const CHART_NAME_FIELDS: [&str; 2] = ["helmCharts.name", "helmChartInflationGenerator.chartName"];

@@ -16,5 +16,5 @@ mod target;
 mod write;
 
 pub use locate::Locator;
-pub use moves::record_moves;
+pub use moves::start;
 pub use read::Root;

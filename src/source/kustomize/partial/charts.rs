@@ -1,0 +1,103 @@
+//! Points a chart that a kustomization inflates at the cache.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::fields;
+use super::plan::{InflatedChart, Plan};
+use crate::source::gap::Gap;
+use crate::source::helm::schema;
+use crate::source::paths;
+use crate::source::repositories::{Chart, Repositories};
+
+pub struct Inflation<'a> {
+    pub repositories: &'a Repositories,
+    /// The build has `--enable-helm`.
+    pub is_enabled: bool,
+    /// The kustomization's.
+    pub directory: &'a Path,
+    /// For a chart that names none.
+    pub namespace: Option<&'a str>,
+    pub home: Option<&'a str>,
+}
+
+impl Inflation<'_> {
+    /// Takes an item of `helmCharts`, or the configuration of a generator, which has the same
+    /// fields. Returns one that Kustomize won't fetch, unless it must be left out.
+    pub fn localize(&self, mut entry: Json, plan: &mut Plan) -> Option<Json> {
+        let version = match fields::values(&entry, "version").pop() {
+            Some(Json::Number(number)) => number.to_string(),
+            _ => fields::text(&entry, "version")
+                .unwrap_or_default()
+                .to_owned(),
+        };
+        let chart = Chart {
+            repository: fields::text(&entry, "repo").unwrap_or_default(),
+            name: fields::text(&entry, "name").unwrap_or_default(),
+            version: &version,
+        };
+        let kind = chart.gap_kind(
+            fields::text(&entry, "releaseName"),
+            fields::text(&entry, "namespace").or(self.namespace),
+        );
+        if !self.is_enabled {
+            let gap = Gap::new(kind, format!("{chart} was not inflated"));
+            let help = "set ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS=--enable-helm, as in argocd-cm";
+            plan.gaps.push(gap.help(help));
+            return None;
+        }
+
+        // Where Kustomize would look for it, and so where `valuesFile` may point.
+        let mut below_home = chart.name.to_owned();
+        if !chart.repository.is_empty() && !version.is_empty() {
+            below_home = format!("{0}-{version}/{0}", chart.name);
+        }
+        let home = fields::text(&entry, "chartHome").or(self.home);
+        let home = paths::join(self.directory, home.unwrap_or("charts"));
+        let place = paths::real(&paths::join(&home, &below_home));
+        let mut directory = place.clone();
+        if !place.is_dir() && !chart.repository.is_empty() {
+            match self.repositories.chart(chart) {
+                Ok(cached) => directory = cached,
+                Err(error) => {
+                    plan.gaps.push(error.into_gap(kind));
+                    return None;
+                }
+            }
+        }
+        if !chart.repository.is_empty() {
+            fields::remove(&mut entry, "repo");
+            fields::remove(&mut entry, "version");
+            fields::set(&mut entry, "name", below_home);
+        }
+        // Kustomize has no way to pass on `--skip-schema-validation`.
+        let hides_schemas = self.repositories.is_offline() && schema::may_download(&directory);
+        let inflated = InflatedChart {
+            directory,
+            hides_schemas,
+        };
+        plan.charts.insert(place, inflated);
+        Some(entry)
+    }
+}
+
+/// An item of the retired `helmChartInflationGenerator`, as one of `helmCharts`.
+pub fn modernize(old: &Json) -> Json {
+    let mut entry = Json::Object(Default::default());
+    for (old_key, key) in [
+        ("chartName", "name"),
+        ("chartVersion", "version"),
+        ("chartRepoUrl", "repo"),
+        ("values", "valuesFile"),
+        ("valuesLocal", "valuesInline"),
+        ("valuesMerge", "valuesMerge"),
+        ("releaseName", "releaseName"),
+        ("releaseNamespace", "namespace"),
+    ] {
+        if let Some(value) = fields::values(old, old_key).pop() {
+            entry[key] = value.clone();
+        }
+    }
+    entry
+}

@@ -1,0 +1,145 @@
+//! The kustomizations of a build as Kustomize is to see them, and the mirror that shows them so.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value as Json;
+use walkdir::WalkDir;
+
+use super::fields;
+use crate::finding::Fallible;
+use crate::source::gap::Gap;
+use crate::source::helm::schema;
+use crate::source::kustomize::walk::{FILE_FIELDS, PLUGIN_FIELDS};
+use crate::source::mirror::Mirror;
+use crate::source::{paths, yaml};
+
+/// Each path in it is real.
+#[derive(Default)]
+pub struct Plan {
+    /// By directory.
+    pub kustomizations: BTreeMap<PathBuf, Kustomization>,
+    /// The roots of the repositories of remote bases.
+    pub trees: BTreeSet<PathBuf>,
+    /// By the place at which a kustomization names them.
+    pub charts: BTreeMap<PathBuf, InflatedChart>,
+    /// Cached files, by the place at which a kustomization names them.
+    pub downloads: BTreeMap<PathBuf, PathBuf>,
+    /// Kustomize is left to download a patch, values or some such file.
+    pub names_urls: bool,
+    pub gaps: Vec<Gap>,
+}
+
+pub struct Kustomization {
+    pub file: PathBuf,
+    pub content: Json,
+    pub is_changed: bool,
+    /// Objects that it works on may have been left out.
+    pub is_partial: bool,
+}
+
+pub struct InflatedChart {
+    /// Where its files are.
+    pub directory: PathBuf,
+    pub hides_schemas: bool,
+}
+
+impl Kustomization {
+    pub fn directory(&self) -> &Path {
+        self.file.parent().unwrap_or(&self.file)
+    }
+
+    pub fn set_list(&mut self, key: &str, items: Vec<Json>) {
+        if fields::list(&self.content, key) != items {
+            // An empty list stays: Kustomize refuses a kustomization without any field.
+            fields::set(&mut self.content, key, items);
+            self.is_changed = true;
+        }
+    }
+
+    /// Those in its directory that Kustomize may load.
+    fn files(&self) -> Vec<PathBuf> {
+        let directory = self.directory();
+        let has_plugins = PLUGIN_FIELDS
+            .iter()
+            .any(|field| !fields::values(&self.content, field).is_empty());
+        let mut files = vec![paths::real(&self.file)];
+        if has_plugins {
+            let entries = WalkDir::new(directory).into_iter();
+            let entries = entries.filter_entry(|entry| entry.file_name() != ".git");
+            files.extend(entries.flatten().map(|entry| paths::real(entry.path())));
+        }
+        for field in FILE_FIELDS.iter().chain(&["resources", "bases"]) {
+            for entry in fields::texts(&self.content, field) {
+                // A `=` may be part of the path, or follow a key.
+                let after_key = entry.split_once('=').map(|(_key, path)| path);
+                for path in [entry].into_iter().chain(after_key) {
+                    files.push(paths::real(&paths::join(directory, path)));
+                }
+            }
+        }
+        files.retain(|file| file.starts_with(directory) && file.is_file());
+        files
+    }
+}
+
+impl Plan {
+    pub fn changes_nothing(&self) -> bool {
+        self.kustomizations.values().all(|one| !one.is_changed)
+            && self.charts.values().all(|chart| !chart.hides_schemas)
+    }
+
+    /// Kustomize refuses a link to a file outside a kustomization's directory, so the files that it
+    /// loads are copied.
+    pub fn fill(&self, mirror: &mut Mirror) -> Fallible<()> {
+        for tree in &self.trees {
+            mirror.add_tree(tree);
+        }
+        for (directory, kustomization) in &self.kustomizations {
+            mirror.open(directory)?;
+            for file in kustomization.files() {
+                mirror.copy(&file, &file)?;
+            }
+        }
+        for (place, file) in &self.downloads {
+            mirror.copy(place, file)?;
+        }
+        for (place, chart) in &self.charts {
+            chart.fill(place, mirror)?;
+        }
+        self.write_changes(mirror)
+    }
+
+    pub fn write_changes(&self, mirror: &mut Mirror) -> Fallible<()> {
+        for kustomization in self.kustomizations.values() {
+            if kustomization.is_changed {
+                mirror.write(&kustomization.file, yaml::write(&kustomization.content))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl InflatedChart {
+    fn fill(&self, place: &Path, mirror: &mut Mirror) -> Fallible<()> {
+        mirror.graft(place, &self.directory)?;
+        // Kustomize loads the chart's own value files. Helm reads the rest, and follows links.
+        for entry in fs::read_dir(&self.directory)
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            let file = entry.path();
+            if file.extension().is_some_and(|end| end == "yaml") && file.is_file() {
+                mirror.copy(&place.join(entry.file_name()), &file)?;
+            }
+        }
+        if self.hides_schemas {
+            let own = fs::read_to_string(self.directory.join(".helmignore")).unwrap_or_default();
+            let rules = format!("{own}\n{}\n", schema::FILE);
+            mirror.write(&place.join(".helmignore"), rules)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,300 @@
+//! Follows the kustomizations of a build, and replaces or removes each entry that is remote.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value as Json, json};
+
+use super::charts::{self, Inflation};
+use super::plan::{Kustomization, Plan};
+use super::remote::{self, RemoteBase};
+use super::{fields, plugins};
+use crate::finding::Fallible;
+use crate::limits;
+use crate::settings::source::Kustomize;
+use crate::source::checkout::Checkout;
+use crate::source::files::Files;
+use crate::source::gap::{Gap, GapKind};
+use crate::source::kustomize::edit::Edits;
+use crate::source::kustomize::walk::{self, FILE_FIELDS, PLUGIN_FIELDS};
+use crate::source::kustomize::{kustomization, options};
+use crate::source::renames::Renames;
+use crate::source::repositories::{Repositories, url};
+use crate::source::{paths, yaml};
+
+/// It reads only what [`walk`] has allowed, so its own `files` are not confined.
+pub struct Planner<'a> {
+    pub repositories: &'a Repositories,
+    /// Those of `kustomize build`.
+    pub options: &'a [String],
+    /// Whether Kustomize may download the files that aren't manifests.
+    pub allows_urls: bool,
+    pub files: Files<'a>,
+    pub plan: Plan,
+    /// The directories on the way to the current one.
+    pub stack: Vec<PathBuf>,
+}
+
+impl<'a> Planner<'a> {
+    /// `namespace` is where the objects end up, as far as is known from above.
+    pub fn add(&mut self, mut one: Kustomization, namespace: Option<&str>) -> Fallible<()> {
+        let directory = one.directory().to_owned();
+        let own_namespace = fields::text(&one.content, "namespace").map(str::to_owned);
+        let namespace = own_namespace.as_deref().or(namespace);
+        let gaps_before = self.plan.gaps.len();
+        self.stack.push(directory.clone());
+        for field in ["resources", "bases", "components"] {
+            let mut entries = Vec::new();
+            for entry in fields::list(&one.content, field) {
+                entries.extend(self.follow(entry, &mut one, namespace)?);
+            }
+            one.set_list(field, entries);
+        }
+        for field in PLUGIN_FIELDS {
+            let mut entries = Vec::new();
+            for entry in fields::list(&one.content, field) {
+                if let Some(entry) = self.follow(entry, &mut one, namespace)? {
+                    entries.extend(self.screen_plugin(entry, &directory, namespace));
+                }
+            }
+            one.set_list(field, entries);
+        }
+        self.stack.pop();
+        self.localize_charts(&mut one, namespace);
+        self.screen_files(&mut one);
+        one.is_partial |= self.plan.gaps.len() > gaps_before;
+        self.plan.kustomizations.insert(directory, one);
+        Ok(())
+    }
+
+    /// Returns the entry as it is to be written, unless it must be left out.
+    fn follow(
+        &mut self,
+        entry: Json,
+        parent: &mut Kustomization,
+        namespace: Option<&str>,
+    ) -> Fallible<Option<Json>> {
+        let Some(mut text) = entry.as_str().map(str::to_owned) else {
+            return Ok(Some(entry));
+        };
+        let directory = parent.directory().to_owned();
+        if let Some(base) = RemoteBase::parse(&text)
+            && !paths::join(&directory, &text).is_file()
+        {
+            match self.fetch(&text, &base, &directory)? {
+                Some(path) => text = format!("./{}", paths::between(&directory, &path).display()),
+                None => return Ok(None),
+            }
+        }
+        let base = paths::real(&paths::join(&directory, &text));
+        // A loop is for Kustomize to report.
+        let is_new = !self.plan.kustomizations.contains_key(&base) && !self.stack.contains(&base);
+        if is_new
+            && self.stack.len() < limits::DEPTH
+            && let Some(file) = kustomization::find(&base, self.files.checkout())
+        {
+            let one = read(&file, &file, &mut self.files)?;
+            self.add(one, namespace)?;
+        }
+        if let Some(base) = self.plan.kustomizations.get(&base) {
+            parent.is_partial |= base.is_partial;
+        }
+        Ok(Some(text.into()))
+    }
+
+    /// Returns the real path at which the mirror will show it.
+    fn fetch(
+        &mut self,
+        entry: &str,
+        base: &RemoteBase,
+        directory: &Path,
+    ) -> Fallible<Option<PathBuf>> {
+        let url = url::without_credentials(entry);
+        let kind = GapKind::Base { url: url.clone() };
+        let mut failure = None;
+        if !remote::looks_like_file(entry) {
+            match self.repositories.checkout(&base.repository, &base.revision) {
+                Ok(root) => return self.enter_repository(root, base.path, url),
+                Err(error) => failure = Some(error),
+            }
+        }
+        if url::is_http(entry) && base.revision.is_empty() || failure.is_none() {
+            match self.repositories.manifests(entry) {
+                Ok(file) => {
+                    let name = format!("argocd-dag-{}.yaml", self.plan.downloads.len());
+                    self.plan.downloads.insert(directory.join(&name), file);
+                    return Ok(Some(directory.join(name)));
+                }
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        self.plan
+            .gaps
+            .extend(failure.map(|error| error.into_gap(kind)));
+        Ok(None)
+    }
+
+    fn enter_repository(
+        &mut self,
+        root: PathBuf,
+        path: &str,
+        url: String,
+    ) -> Fallible<Option<PathBuf>> {
+        let base = paths::real(&paths::join(&root, path));
+        if !base.starts_with(&root) || !base.is_dir() {
+            let message = format!("the repository of {url} has no such directory");
+            let gap = Gap::new(GapKind::Base { url }, message);
+            self.plan.gaps.push(gap);
+            return Ok(None);
+        }
+        // As in Kustomize, a remote base may not reach out of its repository.
+        let checkout = Checkout::of_repository(self.files.checkout().directory(), &root, true);
+        let mut files = Files::new(&checkout, None);
+        let settings = Kustomize::default();
+        let edits = Edits::none(&settings);
+        walk::walk(&base, &edits, &mut files, &mut Renames::default())?;
+        for path in files.into_touched() {
+            self.files.touch_unchecked(&path);
+        }
+        self.plan.trees.insert(root);
+        Ok(Some(base))
+    }
+
+    fn inflation<'b>(&self, directory: &'b Path, namespace: Option<&'b str>) -> Inflation<'b>
+    where
+        'a: 'b,
+    {
+        Inflation {
+            repositories: self.repositories,
+            is_enabled: options::inflates_charts(self.options),
+            directory,
+            namespace,
+            home: None,
+        }
+    }
+
+    fn localize_charts(&mut self, one: &mut Kustomization, namespace: Option<&str>) {
+        const RETIRED: &str = "helmChartInflationGenerator";
+        let mut entries = fields::list(&one.content, "helmCharts");
+        entries.extend(
+            fields::list(&one.content, RETIRED)
+                .iter()
+                .map(charts::modernize),
+        );
+        if let Some(home) = fields::text(&one.content, &format!("{RETIRED}.chartHome")) {
+            let globals = json!({"chartHome": home});
+            fields::set(&mut one.content, "helmGlobals", globals);
+        }
+        one.set_list(RETIRED, Vec::new());
+
+        let inflation = Inflation {
+            home: fields::text(&one.content, "helmGlobals.chartHome"),
+            ..self.inflation(one.directory(), namespace)
+        };
+        let entries = entries
+            .into_iter()
+            .filter_map(|entry| inflation.localize(entry, &mut self.plan))
+            .collect();
+        one.set_list("helmCharts", entries);
+    }
+
+    /// Returns the entries to write in its place.
+    fn screen_plugin(
+        &mut self,
+        entry: Json,
+        directory: &Path,
+        namespace: Option<&str>,
+    ) -> Vec<Json> {
+        let text = entry.as_str().unwrap_or_default();
+        let configs = self.read_configs(text, directory, &mut BTreeSet::new());
+        let runs_plugins = !self.repositories.is_offline()
+            && options::is_in_force("--enable-alpha-plugins", self.options);
+        let mut kept = Vec::new();
+        for config in &configs {
+            if !plugins::is_built_in(config) && !runs_plugins {
+                self.plan.gaps.push(plugins::not_run(config));
+            } else if !self.allows(plugins::find_url(config)) {
+                continue;
+            } else if plugins::inflates_chart(config) {
+                let inflation = self.inflation(directory, namespace);
+                kept.extend(inflation.localize(config.clone(), &mut self.plan));
+            } else {
+                kept.push(config.clone());
+            }
+        }
+        if kept == configs {
+            return vec![entry];
+        }
+        kept.iter()
+            .map(|config| yaml::write(config).into())
+            .collect()
+    }
+
+    /// An entry may also name a kustomization whose objects are configurations.
+    fn read_configs(
+        &mut self,
+        entry: &str,
+        directory: &Path,
+        seen: &mut BTreeSet<PathBuf>,
+    ) -> Vec<Json> {
+        let path = paths::real(&paths::join(directory, entry));
+        if let Some(file) = self.plan.downloads.get(&path) {
+            return fields::documents(&file.to_string_lossy(), directory, &mut self.files);
+        }
+        let Some(one) = self.plan.kustomizations.get(&path) else {
+            return fields::documents(entry, directory, &mut self.files);
+        };
+        let mut configs = Vec::new();
+        if seen.insert(path.clone()) {
+            let entries = ["resources", "bases"].map(|field| fields::list(&one.content, field));
+            for entry in entries.iter().flatten().filter_map(Json::as_str) {
+                configs.extend(self.read_configs(entry, &path, seen));
+            }
+        }
+        configs
+    }
+
+    /// Leaves out each patch, generator or other entry that names a URL which may not be fetched.
+    fn screen_files(&mut self, one: &mut Kustomization) {
+        for field in FILE_FIELDS {
+            let (key, rest) = field.split_once('.').unwrap_or((field, ""));
+            let mut entries = fields::list(&one.content, key);
+            entries.retain(|entry| {
+                let mut texts = fields::texts(entry, rest).into_iter().chain(entry.as_str());
+                self.allows(texts.find_map(plugins::url_of_file))
+            });
+            one.set_list(key, entries);
+        }
+        let schema = fields::text(&one.content, "openapi.path");
+        if !self.allows(schema.and_then(plugins::url_of_file)) {
+            fields::remove(&mut one.content, "openapi");
+            one.is_changed = true;
+        }
+    }
+
+    fn allows(&mut self, url: Option<&str>) -> bool {
+        let Some(url) = url else {
+            return true;
+        };
+        if self.allows_urls {
+            self.plan.names_urls = true;
+        } else {
+            let message = format!("file {} was not fetched", url::without_credentials(url));
+            let gap = Gap::new(GapKind::Other, message).help("keep it in the repository");
+            self.plan.gaps.push(gap);
+        }
+        self.allows_urls
+    }
+}
+
+/// The kustomization `file`, with the content of `copy`.
+pub fn read(file: &Path, copy: &Path, files: &mut Files) -> Fallible<Kustomization> {
+    let documents = files.read_yaml(copy)?;
+    let content = documents.first().map(|document| document.root().to_json());
+    Ok(Kustomization {
+        file: file.to_owned(),
+        content: content.unwrap_or_default(),
+        is_changed: false,
+        is_partial: false,
+    })
+}

@@ -1,0 +1,39 @@
+//! Fetches a file of manifests that a kustomization names by its URL.
+//!
+//! Kustomize does the download, so proxies and certificates work as they do in its builds.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::json;
+
+use super::cache::{Cache, digest};
+use super::error::Cause;
+use super::process::{self, TRANSFER_TIME};
+use crate::source::yaml;
+
+pub fn fetch(url: &str, cache: &Cache) -> Result<PathBuf, Cause> {
+    let work = cache.work_directory()?;
+    let kustomization = json!({"resources": [url], "sortOptions": {"order": "fifo"}});
+    fs::write(
+        work.path().join("kustomization.yaml"),
+        yaml::write(&kustomization),
+    )?;
+    let mut build = Command::new("kustomize");
+    build
+        .current_dir(work.path())
+        .args(["build", "."])
+        // Where it finds no file, it would try to clone the URL.
+        .env("GIT_ALLOW_PROTOCOL", "none");
+    let manifests = process::run(&mut build, TRANSFER_TIME).map_err(|cause| {
+        // Its message may quote the file.
+        if cause.to_string().contains("accumulating resources") {
+            return Cause::Failed("Kustomize finds no manifests there".to_owned());
+        }
+        cause
+    })?;
+    let file = work.path().join("manifests.yaml");
+    fs::write(&file, &manifests)?;
+    Ok(cache.keep(&digest(&[manifests]), &file)?)
+}

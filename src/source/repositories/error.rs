@@ -1,0 +1,59 @@
+//! Why something could not be fetched.
+
+use std::io;
+use std::time::Duration;
+
+use super::url;
+use crate::source::gap::{Gap, GapKind};
+
+/// No URL in its message has credentials.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{subject} {cause}")]
+pub struct FetchError {
+    subject: String,
+    cause: Cause,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("was not fetched")]
+    Offline,
+    #[error("could not be fetched: {0}")]
+    Failed(String),
+    #[error("could not be fetched in {} s", .0.as_secs())]
+    TimedOut(Duration),
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl FetchError {
+    pub(super) fn new(subject: &str, mut cause: Cause) -> Self {
+        if let Cause::Failed(reason) = &mut cause {
+            *reason = url::without_credentials(reason);
+        }
+        Self {
+            subject: url::without_credentials(subject),
+            cause,
+        }
+    }
+
+    pub fn is_offline(&self) -> bool {
+        matches!(self.cause, Cause::Offline)
+    }
+
+    pub fn into_gap(self, kind: GapKind) -> Gap {
+        let mut help = match self.cause {
+            Cause::Offline => "run once without `--offline`",
+            _ => "check the address, the version, and your credentials",
+        }
+        .to_owned();
+        if matches!(kind, GapKind::Repository { .. }) {
+            help.push_str(", or name a checkout with `--repo URL=PATH`");
+        }
+        Gap::new(kind, self.to_string()).help(help)
+    }
+}

@@ -1,0 +1,97 @@
+//! Gathers the renders of an Application's sources.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::source::{Job, RenderedSource};
+use crate::argocd::application::Application;
+use crate::argocd::environment::BuildEnvironment;
+use crate::finding::{Code, Finding};
+use crate::settings::OperatorSettings;
+use crate::source::gap::Gap;
+use crate::source::redact;
+use crate::source::repositories::{Repositories, url};
+
+/// How much of an app was rendered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    No,
+    Partly,
+    Whole,
+}
+
+pub struct RenderedApplication {
+    /// Those that gave manifests.
+    pub sources: Vec<RenderedSource>,
+    pub extent: Extent,
+    pub gaps: Vec<Gap>,
+    /// Why it is broken: a fault of the app, unlike a gap. It is in no source's findings.
+    pub error: Option<Finding>,
+    /// The absolute paths that fed any source or would have, also where that failed.
+    pub touched: BTreeSet<PathBuf>,
+}
+
+/// Of the `environment`, what the cluster serves counts. The rest comes from the Application.
+pub fn render_application(
+    application: &Application,
+    repositories: &Repositories,
+    operator: &OperatorSettings,
+    environment: &BuildEnvironment,
+) -> RenderedApplication {
+    let _span = tracing::info_span!("render", app = application.name).entered();
+    let mut whole = RenderedApplication {
+        sources: Vec::new(),
+        extent: Extent::Whole,
+        gaps: Vec::new(),
+        error: None,
+        touched: BTreeSet::new(),
+    };
+    if application.sources.is_empty() {
+        let finding = Finding::error(Code::BadSetting, "the Application has no source")
+            .at(application.span.clone())
+            .help("give it `spec.source` or `spec.sources`");
+        whole.error = Some(finding);
+    }
+    for source in &application.sources {
+        if source.is_only_reference() {
+            continue;
+        }
+        let job = Job {
+            application,
+            source,
+            repositories,
+            operator,
+            cluster: environment,
+        };
+        let mut gaps = Vec::new();
+        match job.render(&mut gaps, &mut whole.touched) {
+            Ok(rendered) => whole.sources.extend(rendered),
+            Err(error) => whole.error = whole.error.or(Some(without_secrets(*error))),
+        }
+        for gap in gaps {
+            if !whole.gaps.contains(&gap) {
+                whole.gaps.push(gap);
+            }
+        }
+    }
+    if whole.error.is_some() || !whole.gaps.is_empty() {
+        let has_manifests = whole.sources.iter().any(RenderedSource::has_manifests);
+        whole.extent = if has_manifests {
+            Extent::Partly
+        } else {
+            Extent::No
+        };
+    }
+    whole
+}
+
+fn without_secrets(mut error: Finding) -> Finding {
+    error.message = url::without_credentials(&error.message);
+    if error.code == Code::Renderer {
+        let is_helm = error.message.starts_with("helm");
+        for note in &mut error.notes {
+            *note = url::without_credentials(&redact::error_without_values(note, is_helm));
+        }
+    }
+    error
+}

@@ -1,0 +1,11 @@
+//! Renders all the sources of any Application, as far as they can be had.
+
+mod application;
+mod key;
+mod locate;
+mod references;
+mod source;
+
+pub use self::application::{Extent, RenderedApplication, render_application};
+pub use self::key::render_key;
+pub use self::source::RenderedSource;

@@ -1,0 +1,80 @@
+//! Value files that lie in another source, as `$values/a.yaml` does.
+
+use std::path::PathBuf;
+
+use super::locate;
+use crate::argocd::application::{Application, Source};
+use crate::argocd::environment::BuildEnvironment;
+use crate::settings::source::Helm;
+use crate::source::checkout::Checkout;
+use crate::source::gap::Gap;
+use crate::source::repositories::Repositories;
+use crate::source::{glob, paths};
+use crate::yaml::Value;
+
+/// Returns the checkout with the sources that the files name. Those of a source that can't be had
+/// are taken out.
+pub fn resolve(
+    helm: &mut Helm,
+    mut checkout: Checkout,
+    application: &Application,
+    repositories: &Repositories,
+    gaps: &mut Vec<Gap>,
+) -> Checkout {
+    let mut is_kept = |file: &mut String| {
+        let Some((name, rest)) = split(file) else {
+            return true;
+        };
+        let Some(source) = find(application, name) else {
+            // To Argo CD it is then a variable like any other.
+            if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                *file = format!("${{{name}}}/{rest}");
+            }
+            return true;
+        };
+        match locate::root(application, source, repositories) {
+            Ok(root) => checkout.add_reference(name, root),
+            Err(gap) => {
+                gaps.push(*gap);
+                return false;
+            }
+        }
+        true
+    };
+    helm.value_files.retain_mut(&mut is_kept);
+    helm.file_parameters
+        .retain_mut(|pair| is_kept(&mut pair.value));
+    checkout
+}
+
+/// The files that a source names in others, without rendering it. A glob gives its directory.
+pub fn files(
+    application: &Application,
+    source: &Source,
+    environment: &BuildEnvironment,
+    repositories: &Repositories,
+) -> Vec<PathBuf> {
+    let mut written = source.yaml.all("helm.valueFiles");
+    written.extend(source.yaml.all("helm.fileParameters.path"));
+    let mut found = Vec::new();
+    for text in written.into_iter().filter_map(Value::text) {
+        if let Some((name, rest)) = split(text)
+            && let Some(other) = find(application, name)
+            && let Ok(root) = locate::root(application, other, repositories)
+        {
+            let rest = environment.substitute(rest);
+            let segments = rest.split('/').take_while(|name| !glob::is_glob(name));
+            found.push(paths::join(&root, segments.collect::<PathBuf>()));
+        }
+    }
+    found
+}
+
+fn split(file: &str) -> Option<(&str, &str)> {
+    file.strip_prefix('$')?.split_once('/')
+}
+
+fn find<'a>(application: &'a Application, name: &str) -> Option<&'a Source<'a>> {
+    let mut sources = application.sources.iter();
+    sources.find(|source| source.reference == Some(name))
+}
