@@ -14,7 +14,7 @@ use super::{paths, yaml};
 use crate::argocd::application::Application;
 use crate::settings::OperatorSettings;
 
-fn write_tree(files: &[(&str, &str)]) -> TempDir {
+pub fn write_tree(files: &[(&str, &str)]) -> TempDir {
     let directory = tempfile::tempdir().unwrap();
     for (path, content) in files {
         let path = directory.path().join(path);

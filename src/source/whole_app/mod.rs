@@ -5,6 +5,8 @@ mod key;
 mod locate;
 mod references;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use self::application::{Extent, RenderedApplication, render_application};
 pub use self::key::render_key;
