@@ -3,6 +3,7 @@
 //! The command line is the interface; `docs/architecture.md` describes the inside.
 
 mod app;
+mod apps;
 mod argocd;
 mod cli;
 #[cfg(feature = "cluster")]
@@ -14,9 +15,9 @@ pub mod fuzz;
 mod graph;
 mod k8s;
 mod limits;
+mod links;
 mod report;
 mod rules;
-#[allow(dead_code, unused_imports)]
 mod sets;
 mod settings;
 mod source;

@@ -33,5 +33,11 @@ pub const ROW_LOOKUPS: usize = 10_000_000;
 pub const ROW_VALUES: usize = 2_000_000;
 /// Edges in the graph.
 pub const EDGES: usize = 5_000_000;
+/// Apps that `--all-apps` follows.
+pub const APPS: usize = 50_000;
+/// Apps with one source in a line of parents and children. A chart may make an app of itself.
+pub const NESTED_ALIKE: usize = 8;
+/// Pairs of apps that declarations may stand for.
+pub const APP_NEEDS: usize = 500_000;
 /// Findings printed as text; the rest are counted.
 pub const FINDINGS_SHOWN: usize = 40;

@@ -19,11 +19,9 @@ mod resource;
 mod rewrite;
 #[cfg(test)]
 mod rule_tests;
-#[cfg(feature = "cluster")]
 mod unordered;
 
 pub use model::App;
 pub use pipeline::{Outcome, order, read_back};
 pub use resource::Resource;
-#[cfg(feature = "cluster")]
 pub use unordered::unordered;

@@ -13,11 +13,11 @@ use super::model::App;
 use super::plan::Plan;
 use super::{gates, hazards, load, rewrite};
 use crate::finding::{Code, Finding, Severity, has_errors, sort_findings};
-use crate::graph::Graph;
 use crate::graph::cycle::Cycle;
+use crate::graph::{Graph, ItemId};
 use crate::k8s::manifest::{Edited, Input, Manifests, Object};
 use crate::limits;
-use crate::rules::RuleSet;
+use crate::rules::{Need, RuleSet};
 use crate::settings::{AppSettings, Infer};
 use crate::source::Renames;
 
@@ -57,6 +57,18 @@ impl Outcome {
         finish(kept, self.app.settings.order.strict)
     }
 
+    /// The needs that nothing in this app meets, also where its own order didn't look for them.
+    pub fn open_needs(&self) -> Vec<(ItemId, &Need)> {
+        let app = &self.app;
+        let with_need = |unmet: &Unmet| (unmet.needer, unmet.need(app));
+        if infers(app, &self.cycles) {
+            return self.unmet.iter().map(with_need).collect();
+        }
+        let rules = RuleSet::new(&app.settings.order.rules, &mut Vec::new());
+        let matches = matching::run(app, &rules, &[], &mut Vec::new());
+        matches.into_unmet().iter().map(with_need).collect()
+    }
+
     /// The objects that `write_manifests` writes.
     pub fn output_objects(&self, findings: &mut Vec<Finding>) -> Vec<Object> {
         match &self.output {
@@ -86,7 +98,7 @@ pub fn order(
         graph,
         conflicts: Vec::new(),
     };
-    if cycles.is_empty() && app.settings.order.infer != Infer::None {
+    if infers(&app, &cycles) {
         matches = matching::run(&app, &rules, &dependencies, &mut findings);
         inferred = infer::run(inferred.graph, &app, &rules, &matches);
     }
@@ -127,6 +139,10 @@ pub fn order(
     };
     log(&outcome);
     outcome
+}
+
+fn infers(app: &App, cycles: &[Cycle]) -> bool {
+    cycles.is_empty() && app.settings.order.infer != Infer::None
 }
 
 /// The app with its generated names and gates, and the manifests that hold them all.

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use clap::{ArgMatches, Command};
 
-use super::arguments;
 use super::format::Format;
 use super::help::examples;
 use super::load::load;
 use super::output::{Output, Status};
-use crate::finding::words;
+use super::{all_apps, arguments};
+use crate::finding::{Finding, has_errors, words};
 use crate::report::findings;
 
 pub const NAME: &str = "check";
@@ -38,6 +38,7 @@ pub fn command() -> Command {
     Command::new(NAME)
         .about("Print only the errors, warnings and notes")
         .arg(CheckFormat::argument())
+        .args(all_apps::arguments())
         .args(arguments::shared())
         .after_help(examples(&[
             (
@@ -48,10 +49,17 @@ pub fn command() -> Command {
                 "check apps/shop --strict -o github",
                 "Annotate a pull request, and fail on a warning",
             ),
+            (
+                "check --all-apps --application root.yaml",
+                "Every app of a repository, and the order between them",
+            ),
         ]))
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
+    if all_apps::is_asked(matches) {
+        return check_all_apps(matches);
+    }
     let outcome = load(&arguments::request(matches)).outcome;
     let stdout = match CheckFormat::chosen(matches) {
         CheckFormat::Text if outcome.findings.is_empty() => {
@@ -70,4 +78,31 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
         status: Status::of(&outcome),
     };
     output.print()
+}
+
+fn check_all_apps(matches: &ArgMatches) -> io::Result<Status> {
+    let all = all_apps::Run::of(matches).load();
+    let found: Vec<Finding> = all.findings.iter().map(|it| it.finding.clone()).collect();
+    let stdout = match CheckFormat::chosen(matches) {
+        CheckFormat::Text if found.is_empty() => {
+            let apps = words::count(all.tree.apps.len(), "app");
+            let needs = words::count(all.needs.len(), "need");
+            format!("No findings in {apps}, with {needs} between them.\n")
+        }
+        CheckFormat::Text => findings::text(&found),
+        CheckFormat::Json => findings::json_of_apps(&all),
+        CheckFormat::Github => findings::github(&found, |name| Path::new(name).is_file()),
+    };
+    let status = if has_errors(&found) {
+        Status::InputAtFault
+    } else {
+        Status::Done
+    };
+    let stderr = String::new();
+    Output {
+        stdout,
+        stderr,
+        status,
+    }
+    .print()
 }

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use super::help::examples;
 use super::load::{Loaded, load};
 use super::output::{Output, Status};
-use super::{arguments, reference};
+use super::{all_apps, arguments, reference};
 
 use crate::finding::Severity;
 use crate::report::{View, explain};
@@ -18,11 +18,16 @@ pub fn command() -> Command {
     let reference = Arg::new("reference").value_name("REF").required(true);
     Command::new(NAME)
         .about("Say why an object is in its wave, what it waits for, and what waits for it")
-        .arg(reference.help("The object, written as in depends-on"))
+        .arg(reference.help("The object, written as in depends-on; with --all-apps, an app"))
+        .args(all_apps::arguments())
         .args(arguments::shared())
         .after_help(examples(&[
             ("explain Deployment/api apps/shop", ""),
             ("explain grafana platform.yaml --existing-waves replace", ""),
+            (
+                "explain cert-manager --all-apps --application root.yaml",
+                "",
+            ),
         ]))
 }
 
@@ -30,6 +35,9 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     let text = matches
         .get_one::<String>("reference")
         .expect("it is required");
+    if all_apps::is_asked(matches) {
+        return all_apps::explain(&all_apps::Run::of(matches), text).print();
+    }
     let Loaded {
         outcome,
         source_map,

@@ -30,3 +30,23 @@ pub trait Format: Copy + 'static {
         *format.expect("clap takes no other name")
     }
 }
+
+/// Those of `plan`, for one app or for all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PlanFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+impl Format for PlanFormat {
+    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Markdown];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Json => "json",
+            Self::Markdown => "markdown",
+        }
+    }
+}

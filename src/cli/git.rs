@@ -1,10 +1,10 @@
 //! Reads a revision of a git repository, and leaves its index and its files as they are.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, thread};
 
 use crate::source::{RunningProgram, TempDir, real_path};
 
@@ -66,6 +66,30 @@ impl Repository {
         }
     }
 
+    /// The absolute paths of the files that differ from a commit's, with those that are not added.
+    pub fn changed_since(&self, commit: &str) -> Result<Vec<PathBuf>, GitError> {
+        let tracked = [
+            "-c",
+            "diff.autoRefreshIndex=true",
+            "--no-optional-locks",
+            "diff",
+            "--no-ext-diff",
+            "--name-only",
+            "--no-renames",
+            "-z",
+            commit,
+            "--",
+        ];
+        let untracked = ["ls-files", "--others", "--exclude-standard", "-z"];
+        let mut paths = Vec::new();
+        for arguments in [tracked.as_slice(), &untracked] {
+            let listed = output(git(&self.root).args(arguments))?;
+            let names = listed.split('\0').filter(|name| !name.is_empty());
+            paths.extend(names.map(|name| self.root.join(name)));
+        }
+        Ok(paths)
+    }
+
     /// Writes all files of a commit, since a base or a subchart may be anywhere.
     pub fn export(&self, commit: &str, temp_dir: &Path) -> Result<Export, GitError> {
         let directory = TempDir::new_in(temp_dir).map_err(GitError::TempDir)?;
@@ -108,22 +132,27 @@ fn git(directory: &Path) -> Command {
 
 /// Returns the one line that git prints.
 fn run(git: &mut Command) -> Result<String, GitError> {
+    Ok(output(git)?.trim_end_matches(['\r', '\n']).to_owned())
+}
+
+fn output(git: &mut Command) -> Result<String, GitError> {
     let _span = tracing::info_span!("program", command = "git").entered();
     tracing::debug!("running {git:?}");
     let (child, stdout, stderr) = RunningProgram::spawn(git).map_err(GitError::Spawn)?;
-    // That line fits in its pipe, so git never waits while we read the other.
-    let stderr = read_trimmed(stderr);
-    let stdout = read_trimmed(stdout);
+    // Either pipe may fill up while the other is read.
+    let (stdout, stderr) = thread::scope(|scope| {
+        let stderr = scope.spawn(|| read_all(stderr));
+        (read_all(stdout), stderr.join().unwrap_or_default())
+    });
     if !child.wait().map_err(GitError::Spawn)?.success() {
+        let stderr = stderr.trim_end().to_owned();
         return Err(GitError::Failed { stderr });
     }
     Ok(stdout)
 }
 
-fn read_trimmed(mut pipe: impl Read) -> String {
+fn read_all(mut pipe: impl Read) -> String {
     let mut bytes = Vec::new();
     pipe.read_to_end(&mut bytes).ok();
-    String::from_utf8_lossy(&bytes)
-        .trim_end_matches(['\r', '\n'])
-        .to_owned()
+    String::from_utf8_lossy(&bytes).into_owned()
 }

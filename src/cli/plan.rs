@@ -5,13 +5,13 @@ use std::io;
 
 use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
 
-use super::arguments;
-use super::format::Format;
+use super::format::{Format, PlanFormat};
 use super::help::examples;
 use super::load::{Loaded, Request, load};
 use super::old::load_old;
 use super::output::{Output, Status};
 use super::watch::{self, Frame};
+use super::{all_apps, arguments};
 use crate::app::Outcome;
 use crate::finding::{Code, Finding, Severity};
 use crate::report::changes::Rendered;
@@ -20,25 +20,6 @@ use crate::report::{View, changes};
 use crate::source::SourceMap;
 
 pub const NAME: &str = "plan";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum PlanFormat {
-    Text,
-    Json,
-    Markdown,
-}
-
-impl Format for PlanFormat {
-    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Markdown];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Json => "json",
-            Self::Markdown => "markdown",
-        }
-    }
-}
 
 pub fn command() -> Command {
     let against = Arg::new("against")
@@ -56,6 +37,7 @@ pub fn command() -> Command {
             "Show what is created, updated, moved and pruned since OLD: a path or a git revision",
         ))
         .arg(watch::argument())
+        .args(all_apps::arguments())
         .args(arguments::shared())
         .after_help(examples(&[
             (
@@ -70,13 +52,23 @@ pub fn command() -> Command {
                 "plan apps/shop --against main -o markdown",
                 "A comment for a pull request",
             ),
+            (
+                "plan --all-apps --application root.yaml --against main",
+                "The apps that a change touches, in order",
+            ),
         ]))
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let request = arguments::request(matches);
     let format = PlanFormat::chosen(matches);
     let against = matches.get_one::<OsString>("against");
+    if all_apps::is_asked(matches) {
+        let run = all_apps::Run::of(matches);
+        return watch::show(matches, &run.request, || {
+            Ok(all_apps::plan(&run, against, format))
+        });
+    }
+    let request = arguments::request(matches);
     watch::show(matches, &request, || match against {
         Some(old) => compare(&request, old, format),
         None => Ok(whole_plan(&request, format)),

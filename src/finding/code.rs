@@ -77,6 +77,13 @@ codes! {
     RenameBreaks "rename-breaks",
     SamePrefix "same-prefix",
     RerunLoop "rerun-loop",
+    // Between apps
+    ReversedNeed "reversed-need",
+    UnheldNeed "unheld-need",
+    NeedLoop "need-loop",
+    SharedObject "shared-object",
+    Unenforced "unenforced",
+    PartlyRendered "partly-rendered",
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 pub mod grant;
 pub mod hosts;
+pub mod json;
 pub mod kind;
 pub mod kind_ref;
 pub mod kinds;

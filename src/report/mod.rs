@@ -2,6 +2,7 @@
 //!
 //! Each public module is the output of a command. The private ones are what those share.
 
+pub mod apps;
 pub mod changes;
 pub mod explain;
 pub mod findings;

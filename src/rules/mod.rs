@@ -24,6 +24,6 @@ pub use need::{IfBroken, IfUnmet, Need, ObjectName, Scope, Target};
 pub use object::{ObjectFacts, Profile};
 pub use package::{Manager, Package};
 pub use provision::{Provision, StatusRights};
-pub use reference::{FieldReference, KindHint};
+pub use reference::{FieldReference, Fit, KindHint};
 pub use rule::{BuiltIn, Rule};
 pub use rule_set::{KindRules, RuleSet};

@@ -21,5 +21,4 @@ mod tests;
 mod values;
 
 pub use cluster::Cluster;
-pub use expand::{Expansion, expand};
-pub use generators::FindCheckout;
+pub use expand::expand;

@@ -27,11 +27,16 @@ pub struct OrderSettings {
     pub objects: Vec<ObjectRule>,
     /// The operator's, and then the app's.
     pub rules: Vec<RuleList>,
+    /// Charts and OLM packages by name, each with what it brings.
+    pub brings: Vec<(String, String)>,
+    /// Argo CD renders the app itself, so no declaration orders anything.
+    pub is_native: bool,
 }
 
 impl OrderSettings {
     pub(super) fn from_layer(layer: &Layer) -> Self {
         let ignore_keys = layer.list(Setting::IgnoreKeys);
+        let brings = layer.pairs(Setting::Brings).into_iter();
         Self {
             infer: layer.choice(Setting::Infer),
             existing_waves: layer.choice(Setting::ExistingWaves),
@@ -50,6 +55,23 @@ impl OrderSettings {
             health_checked: layer.list(Setting::HealthChecked),
             objects: layer.objects.clone(),
             rules: layer.rules.clone(),
+            brings: brings.map(|pair| (pair.name, pair.value)).collect(),
+            is_native: false,
+        }
+    }
+
+    /// The same without the plugin: what is known of the objects stays, and what moves them goes.
+    pub fn native(self) -> Self {
+        Self {
+            infer: Infer::Preserve,
+            existing_waves: ExistingWaves::Keep,
+            missing_refs: MissingRefs::Warn,
+            schedule: Schedule::Earliest,
+            bystanders: Bystanders::Early,
+            order_apps: OrderApps::Controller,
+            annotate_reasons: false,
+            is_native: true,
+            ..self
         }
     }
 }

@@ -17,6 +17,7 @@ pub enum Setting {
     AnnotateReasons,
     IgnoreKeys,
     HealthChecked,
+    Brings,
     WaitFor,
     GateImage,
     GateTimeout,

@@ -155,6 +155,13 @@ pub const ROWS: &[Row] = &[
         help: "Kinds, as group/Kind, for which you gave Argo CD a health check",
     },
     Row {
+        setting: Setting::Brings,
+        name: "brings",
+        flag: "brings",
+        shape: MAP,
+        help: "For --all-apps: a chart or an OLM package, and the API groups that it brings",
+    },
+    Row {
         setting: Setting::WaitFor,
         name: "wait-for",
         flag: "wait-for",

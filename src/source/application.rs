@@ -202,7 +202,7 @@ fn find_directory(source: &Source, file: Option<&Path>, checkout: &Checkout) -> 
 }
 
 /// The directories from which a source's path may count, best first.
-fn possible_roots(file: Option<&Path>, checkout: &Checkout) -> Vec<PathBuf> {
+pub fn possible_roots(file: Option<&Path>, checkout: &Checkout) -> Vec<PathBuf> {
     let mut roots = Vec::new();
     if let Some(work_tree) = git_work_tree(checkout.directory()) {
         roots.push(work_tree.to_owned());

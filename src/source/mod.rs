@@ -13,6 +13,7 @@ mod context;
 mod directory;
 mod files;
 mod gap;
+mod given;
 mod glob;
 mod helm;
 mod helm_repositories;
@@ -25,30 +26,27 @@ mod program;
 mod redact;
 mod renames;
 mod render;
-#[allow(dead_code, unused_imports)]
 mod repositories;
 mod resolve;
 mod scratch;
 mod source_map;
 #[cfg(test)]
 mod tests;
-#[allow(dead_code, unused_imports)]
 mod whole_app;
 mod yaml;
 
 pub use app_source::{AppSource, Definition, Overrides, STDIN};
-pub use checkout::Checkout;
+pub use application::possible_roots;
+pub use checkout::{Checkout, git_work_tree};
 #[cfg(unix)]
 pub use cleanup::clean_up_and;
 pub use cleanup::{RunningProgram, TempDir};
+pub use gap::{Gap, GapKind};
+pub use given::{read_settings, read_stream, render_paths};
 pub use paths::real as real_path;
 pub use renames::Renames;
-pub use render::render;
+pub use render::{Rendered, render};
+pub use repositories::url::without_credentials;
+pub use repositories::{Repositories, RepositoryOptions, remotes};
 pub use source_map::SourceMap;
-#[allow(unused_imports)]
-pub use {
-    gap::{Gap, GapKind},
-    render::Rendered,
-    repositories::{FetchError, Repositories, RepositoryOptions, remotes},
-    whole_app::{Extent, RenderedApplication, RenderedSource, render_application, render_key},
-};
+pub use whole_app::{Extent, RenderedApplication, render_application, render_key};

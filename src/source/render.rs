@@ -8,8 +8,10 @@ use super::app_source::{AppSource, STDIN};
 use super::checkout::Checkout;
 use super::context::Context;
 use super::files::Files;
+use super::gap::Gap;
 use super::kind::SourceKind;
 use super::renames::Renames;
+use super::repositories::Repositories;
 use super::resolve::{Resolved, resolve};
 use super::source_map::SourceMap;
 use super::{directory, helm, jsonnet, kustomize, paths};
@@ -31,7 +33,23 @@ pub struct Rendered {
     pub touched: BTreeSet<PathBuf>,
 }
 
+/// Where remote charts and bases come from, and those that had to be left out.
+pub struct Remote<'a> {
+    pub repositories: &'a Repositories,
+    pub gaps: &'a mut Vec<Gap>,
+}
+
 pub fn render(checkout: &Checkout, source: &AppSource, operator: &OperatorSettings) -> Rendered {
+    render_with(checkout, source, operator, None)
+}
+
+/// Without `remote`, Helm and Kustomize fetch what they need, and fail if they can't.
+pub fn render_with(
+    checkout: &Checkout,
+    source: &AppSource,
+    operator: &OperatorSettings,
+    mut remote: Option<Remote>,
+) -> Rendered {
     let _span = tracing::info_span!("render").entered();
     let mut files = Files::new(checkout, source.overrides.settings_file.as_deref());
     let mut findings = Vec::new();
@@ -65,6 +83,7 @@ pub fn render(checkout: &Checkout, source: &AppSource, operator: &OperatorSettin
                     &mut files,
                     &mut renames,
                     &mut source_map,
+                    remote.as_mut(),
                 )
             })
         } else {
@@ -158,27 +177,39 @@ pub fn directory_kind(
     Ok(SourceKind::Directory)
 }
 
-fn render_directory(
+pub fn render_directory(
     path: &Path,
     kind: SourceKind,
     context: Context,
     files: &mut Files,
     renames: &mut Renames,
     source_map: &mut SourceMap,
+    remote: Option<&mut Remote>,
 ) -> Fallible<Vec<Input>> {
     match kind {
         SourceKind::Directory => directory::read(path, context, files),
         SourceKind::Helm => {
             let chart = context.checkout.real(path);
+            let templates = match remote {
+                Some(Remote { repositories, gaps }) => {
+                    helm::render_available(path, context, repositories, files, gaps)?
+                }
+                None => helm::render(path, context, files)?,
+            };
             let mut inputs = Vec::new();
-            for template in helm::render(path, context, files)? {
+            for template in templates {
                 source_map.add_template(&template, chart.clone());
                 inputs.push(template.output);
             }
             Ok(inputs)
         }
         SourceKind::Kustomize => {
-            let (input, root) = kustomize::render(path, context, files, renames)?;
+            let (input, root) = match remote {
+                Some(Remote { repositories, gaps }) => {
+                    kustomize::render_available(path, context, repositories, files, renames, gaps)?
+                }
+                None => kustomize::render(path, context, files, renames)?,
+            };
             source_map.add_kustomization(&input.name, root);
             Ok(vec![input])
         }

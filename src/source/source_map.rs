@@ -79,7 +79,8 @@ impl SourceMap {
             .unwrap_or_else(|| span.clone())
     }
 
-    fn relocate_spans(&self, spans: Vec<&mut Span>) {
+    /// The same for many spans, which is much cheaper than one at a time.
+    pub fn relocate_spans(&self, spans: Vec<&mut Span>) {
         let mut copies = Copies::new();
         // The old spans are kept until the end, so that no address is used twice.
         let located: Vec<_> = spans

@@ -10,3 +10,4 @@ mod template;
 
 pub use assemble::{existing, plan};
 pub use gate::Gate;
+pub use target::APPLICATIONS;

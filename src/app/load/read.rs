@@ -47,6 +47,9 @@ pub fn objects(
     if !settings.order.objects.is_empty() {
         catalog = overrides::apply(catalog, &settings.order, &mut item_count, findings);
     }
+    if settings.order.is_native {
+        catalog = catalog.revised(forget_order);
+    }
     if item_count > limits::DECLARED_ITEMS {
         let limit = limits::DECLARED_ITEMS;
         let message = format!("the app declares more than the limit of {limit} references");
@@ -129,7 +132,13 @@ fn read_declarations(
             break;
         }
         let object = &resource.object;
-        resource.declared = dialect::read(object, &resource.label, &settings.ignore_keys, findings);
+        let mut faults = Vec::new();
+        resource.declared =
+            dialect::read(object, &resource.label, &settings.ignore_keys, &mut faults);
+        // Without the plugin, a bad declaration fails nothing.
+        if !settings.is_native {
+            findings.append(&mut faults);
+        }
         item_count += resource.declared.item_count();
         // Argo CD can create such an object, but never finds it again to see it healthy.
         if object.name().is_none()
@@ -147,6 +156,16 @@ fn read_declarations(
 fn forget_declarations(resources: &mut ByItem<Resource>) {
     for resource in resources {
         resource.declared = Declarations::default();
+        resource.implied = Implied::default();
+    }
+}
+
+/// Keeps the declarations that only describe an object.
+fn forget_order(resources: &mut ByItem<Resource>) {
+    for resource in resources {
+        let declared = std::mem::take(&mut resource.declared);
+        resource.declared.takes = declared.takes;
+        resource.declared.allow = declared.allow;
         resource.implied = Implied::default();
     }
 }

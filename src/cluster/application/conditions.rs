@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::json::text;
+use crate::k8s::json::text;
 
 /// In the message of `deploy/controller/policy.yaml`.
 const REFUSAL: &str = "held by argocd-dag";

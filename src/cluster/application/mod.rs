@@ -1,14 +1,10 @@
 //! An Application as it is in the cluster, cut down to what order depends on.
 
 mod conditions;
-mod json;
-mod key;
 mod model;
 mod operation;
-mod profile;
 mod source;
 
+pub use crate::links::AppKey;
 pub use conditions::{Condition, Notice, Notices};
-pub use key::AppKey;
 pub use model::{Application, DELETION_APPROVED, REFRESH};
-pub use profile::Profile;

@@ -5,11 +5,10 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::conditions::{Condition, Notice};
-use super::json::{items, text};
-use super::key::AppKey;
 use super::operation;
-use super::profile::{Profile, wanted_resources};
 use super::source::{self, Source};
+use crate::k8s::json::{items, text};
+use crate::links::{AppKey, Profile, is_automated, wanted_resources};
 
 pub const REFRESH: &str = "argocd.argoproj.io/refresh";
 pub const DELETION_APPROVED: &str = "argocd.argoproj.io/deletion-approved";
@@ -161,11 +160,6 @@ impl Application {
             .iter()
             .find(|condition| condition.kind == notice.name())
     }
-}
-
-fn is_automated(spec: &Value) -> bool {
-    let automated = &spec["syncPolicy"]["automated"];
-    automated.is_object() && automated["enabled"] != false
 }
 
 fn has_failed(spec: &Value, status: &Value) -> bool {

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Value, json};
 
-use super::json::{items, text};
+use crate::k8s::json::{items, text};
 
 /// One source, with the revision that Argo CD last found there.
 #[derive(Clone, Debug, PartialEq, Eq)]

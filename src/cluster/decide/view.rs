@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::cluster::links::Scope;
 use crate::cluster::store::{Record, Store};
 use crate::graph::{ByItem, ItemId};
+use crate::links::Scope;
 
 pub struct View<'a> {
     pub scope: &'a Scope,

@@ -1,6 +1,7 @@
 //! What a run is given to read.
 
 /// A file, or the output of a renderer.
+#[derive(Clone)]
 pub struct Input {
     /// What messages call it.
     pub name: String,

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use crate::app::App;
+use crate::apps::AllApps;
 use crate::finding::{self, ObjectKey};
 use crate::graph::ItemId;
 use crate::report::json::{JSON_VERSION, to_json};
@@ -21,6 +22,8 @@ struct Finding<'a> {
     severity: &'static str,
     code: &'static str,
     message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    apps: Option<Vec<&'a str>>,
     objects: Vec<String>,
     places: Vec<Place<'a>>,
     notes: &'a [String],
@@ -37,24 +40,39 @@ struct Place<'a> {
 
 pub fn json(app: &App, findings: &[finding::Finding]) -> String {
     let ids = app.ids_by_key();
-    let findings = findings.iter().map(|finding| convert(app, &ids, finding));
+    let findings = findings
+        .iter()
+        .map(|finding| convert(finding, titles(app, &ids, finding)));
     to_json(&Report {
         version: JSON_VERSION,
         findings: findings.collect(),
     })
 }
 
-fn convert<'a>(
-    app: &App,
-    ids: &HashMap<ObjectKey, ItemId>,
-    finding: &'a finding::Finding,
-) -> Finding<'a> {
+pub fn json_of_apps(all: &AllApps) -> String {
+    let mut findings = Vec::new();
+    for found in &all.findings {
+        findings.push(Finding {
+            apps: Some(found.apps.iter().map(|&app| all.name(app)).collect()),
+            ..convert(&found.finding, found.objects.clone())
+        });
+    }
+    to_json(&Report {
+        version: JSON_VERSION,
+        findings,
+    })
+}
+
+fn titles(app: &App, ids: &HashMap<ObjectKey, ItemId>, finding: &finding::Finding) -> Vec<String> {
     let mut objects = Vec::new();
     for affected in &finding.objects {
         objects.push(title(&app[ids[&affected.key]]));
     }
     objects.dedup();
+    objects
+}
 
+fn convert(finding: &finding::Finding, objects: Vec<String>) -> Finding<'_> {
     let mut places = Vec::new();
     for label in &finding.labels {
         places.push(Place {
@@ -67,6 +85,7 @@ fn convert<'a>(
         severity: finding.severity.name(),
         code: finding.code.name(),
         message: &finding.message,
+        apps: None,
         objects,
         places,
         notes: &finding.notes,

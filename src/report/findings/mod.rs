@@ -7,5 +7,5 @@ mod snippet;
 mod text;
 
 pub use github::github;
-pub use json::json;
+pub use json::{json, json_of_apps};
 pub use text::text;

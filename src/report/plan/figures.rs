@@ -39,9 +39,12 @@ pub fn figures(view: &View) -> Vec<Figure> {
     figures
 }
 
-/// The titles along the critical path, or along both ends of a long one.
 pub fn critical_path(view: &View) -> Vec<String> {
-    let mut titles = view.critical_path_titles();
+    shortened(view.critical_path_titles())
+}
+
+/// The titles along a path, or along both ends of a long one.
+pub fn shortened(mut titles: Vec<String>) -> Vec<String> {
     if titles.len() > MAX_PATH_SHOWN {
         let middle = MAX_PATH_SHOWN / 2..titles.len() - MAX_PATH_SHOWN / 2;
         let placeholder = format!("({} more)", middle.len());
@@ -51,7 +54,7 @@ pub fn critical_path(view: &View) -> Vec<String> {
 }
 
 /// `45 s`, `688 s (11m 28s)`
-fn format_seconds(seconds: u64) -> String {
+pub fn format_seconds(seconds: u64) -> String {
     if seconds < 120 {
         return format!("{seconds} s");
     }

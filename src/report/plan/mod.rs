@@ -7,11 +7,11 @@ pub mod json;
 pub mod markdown;
 pub mod text;
 
-mod figures;
+pub(super) mod figures;
 mod project;
-mod report;
+pub(super) mod report;
 mod rows;
-mod section;
+pub(super) mod section;
 mod waves;
 
 pub use report::PlanReport;

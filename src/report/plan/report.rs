@@ -10,10 +10,10 @@ use crate::report::view::View;
 const MAX_OBJECTS_NAMED: usize = 4;
 
 pub struct PlanReport {
-    pub(super) sections: Vec<Section>,
-    pub(super) notes: Vec<Note>,
-    pub(super) figures: Vec<Figure>,
-    pub(super) critical_path: Vec<String>,
+    pub(in crate::report) sections: Vec<Section>,
+    pub(in crate::report) notes: Vec<Note>,
+    pub(in crate::report) figures: Vec<Figure>,
+    pub(in crate::report) critical_path: Vec<String>,
 }
 
 /// A sentence about the whole plan, which may lead into a list.
@@ -60,7 +60,7 @@ impl PlanReport {
         }
     }
 
-    pub(super) fn add_note(&mut self, sentence: &str) {
+    pub(in crate::report) fn add_note(&mut self, sentence: &str) {
         self.notes.push(Note {
             sentence: sentence.to_owned(),
             items: Vec::new(),

@@ -41,10 +41,6 @@ impl FetchError {
         }
     }
 
-    pub fn is_offline(&self) -> bool {
-        matches!(self.cause, Cause::Offline)
-    }
-
     pub fn into_gap(self, kind: GapKind) -> Gap {
         let mut help = match self.cause {
             Cause::Offline => "run once without `--offline`",

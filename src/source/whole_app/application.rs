@@ -8,8 +8,10 @@ use crate::argocd::application::Application;
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Finding};
 use crate::settings::OperatorSettings;
+use crate::source::app_source::Overrides;
 use crate::source::gap::Gap;
 use crate::source::redact;
+use crate::source::render::Rendered;
 use crate::source::repositories::{Repositories, url};
 
 /// How much of an app was rendered.
@@ -31,12 +33,53 @@ pub struct RenderedApplication {
     pub touched: BTreeSet<PathBuf>,
 }
 
+impl RenderedApplication {
+    pub fn failed(error: Finding) -> Self {
+        Self {
+            sources: Vec::new(),
+            extent: Extent::No,
+            gaps: Vec::new(),
+            error: Some(without_secrets(error)),
+            touched: BTreeSet::new(),
+        }
+    }
+
+    /// Of a render that is taken to be this plugin's.
+    pub(in crate::source) fn of_one(mut rendered: Rendered, gaps: Vec<Gap>) -> Self {
+        let touched = std::mem::take(&mut rendered.touched);
+        if rendered.inputs.is_empty()
+            && let Some(position) = rendered.findings.iter().position(Finding::is_error)
+        {
+            let error = rendered.findings.swap_remove(position);
+            return Self {
+                touched,
+                ..Self::failed(error)
+            };
+        }
+        Self {
+            sources: vec![RenderedSource {
+                rendered,
+                uses_plugin: true,
+            }],
+            extent: if gaps.is_empty() {
+                Extent::Whole
+            } else {
+                Extent::Partly
+            },
+            gaps,
+            error: None,
+            touched,
+        }
+    }
+}
+
 /// Of the `environment`, what the cluster serves counts. The rest comes from the Application.
 pub fn render_application(
     application: &Application,
     repositories: &Repositories,
     operator: &OperatorSettings,
     environment: &BuildEnvironment,
+    overrides: &Overrides,
 ) -> RenderedApplication {
     let _span = tracing::info_span!("render", app = application.name).entered();
     let mut whole = RenderedApplication {
@@ -62,6 +105,7 @@ pub fn render_application(
             repositories,
             operator,
             cluster: environment,
+            overrides,
         };
         let mut gaps = Vec::new();
         match job.render(&mut gaps, &mut whole.touched) {

@@ -10,4 +10,3 @@ mod tests;
 
 pub use self::application::{Extent, RenderedApplication, render_application};
 pub use self::key::render_key;
-pub use self::source::RenderedSource;

@@ -40,6 +40,7 @@ pub struct Job<'a> {
     pub repositories: &'a Repositories,
     pub operator: &'a OperatorSettings,
     pub cluster: &'a BuildEnvironment,
+    pub overrides: &'a Overrides,
 }
 
 impl Job<'_> {
@@ -154,7 +155,8 @@ impl Job<'_> {
         let mut settings_file = None;
         match renderer {
             Renderer::ThisPlugin => {
-                settings_file = resolve::find_settings_file(&spec.paths, files, findings);
+                let own = resolve::find_settings_file(&spec.paths, files, findings);
+                settings_file = self.overrides.settings_file.clone().or(own);
             }
             // Kubernetes drops a field that the Application's schema lacks.
             Renderer::Native(_) => {
@@ -167,11 +169,10 @@ impl Job<'_> {
                 findings.clear();
             }
         }
-        let overrides = Overrides::default();
         let resolved = resolve::combine(
             spec,
             settings_file,
-            &overrides,
+            self.overrides,
             self.operator,
             files,
             findings,

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::cluster::application::{AppKey, Application, Profile};
+use super::key::AppKey;
+use super::profile::{Linkable, Profile};
 use crate::graph::components::Components;
 use crate::graph::{ByItem, Graph, ItemId, Order, Origin, Reason};
 
@@ -24,7 +25,7 @@ enum Basic<'a> {
 
 /// By destination.
 type Providers<'a> = HashMap<(&'a str, Basic<'a>), Vec<ItemId>>;
-type Apps<'a> = ByItem<Option<&'a Application>>;
+type Apps<'a> = ByItem<Option<Linkable<'a>>>;
 
 /// Adds the edges of `users`, and returns those that it dropped.
 ///
@@ -38,7 +39,7 @@ pub fn add(graph: &mut Graph, apps: &Apps, users: &[(ItemId, Arc<Origin>)]) -> V
     let mut edges = Vec::new();
     for (user, origin) in users {
         let Some(app) = apps[*user] else { continue };
-        for (provider, what) in suppliers(&app.profile, *user, &providers) {
+        for (provider, what) in suppliers(app.profile, *user, &providers) {
             edges.push(Edge {
                 provider,
                 user: *user,
@@ -72,7 +73,7 @@ fn add_edges(graph: &mut Graph, edges: &[Edge]) {
 fn add_children(graph: &mut Graph, apps: &Apps) {
     let mut by_name: HashMap<&AppKey, ItemId> = HashMap::new();
     for (id, app) in apps.iter_enumerated() {
-        by_name.extend(app.map(|app| (&app.key, id)));
+        by_name.extend(app.map(|app| (app.key, id)));
     }
     for (parent, app) in apps.iter_enumerated() {
         let Some(app) = app else { continue };
@@ -95,7 +96,7 @@ fn add_children(graph: &mut Graph, apps: &Apps) {
 fn providers<'a>(apps: &Apps<'a>) -> Providers<'a> {
     let mut providers = Providers::new();
     for (id, app) in apps.iter_enumerated() {
-        let Some(Application { profile, .. }) = *app else {
+        let Some(Linkable { profile, .. }) = *app else {
             continue;
         };
         let crds = profile.brings.crds.iter();

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::json::{items, pairs, text};
 use super::key::AppKey;
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 use crate::declare::generated::{GENERATED, REASON, WARNING};
 use crate::declare::key::PREFIX;
+use crate::k8s::json::{items, pairs, text};
 use crate::k8s::kind;
 use crate::k8s::well_known::{CRD, NAMESPACE};
 use crate::settings::ForeignKey;
@@ -42,6 +42,19 @@ pub struct Basics {
     pub namespaces: BTreeSet<String>,
 }
 
+/// An Application, as far as its edges go.
+#[derive(Clone, Copy)]
+pub struct Linkable<'a> {
+    pub key: &'a AppKey,
+    pub profile: &'a Profile,
+}
+
+/// Only an automated sync can be held.
+pub fn is_automated(spec: &Value) -> bool {
+    let automated = &spec["syncPolicy"]["automated"];
+    automated.is_object() && automated["enabled"] != false
+}
+
 /// The entries of `status.resources` that are in the app's manifests.
 pub fn wanted_resources(app: &Value) -> impl Iterator<Item = &Value> {
     let resources = items(&app["status"]["resources"]).iter();
@@ -49,7 +62,7 @@ pub fn wanted_resources(app: &Value) -> impl Iterator<Item = &Value> {
 }
 
 impl Profile {
-    pub(super) fn read(app: &Value) -> Self {
+    pub fn read(app: &Value) -> Self {
         let (metadata, spec) = (&app["metadata"], &app["spec"]);
         let owned = |(key, value): (&str, &str)| (key.to_owned(), value.to_owned());
         let annotations = pairs(&metadata["annotations"]).filter(|(key, _)| may_declare(key));

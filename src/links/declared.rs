@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::profile::Linkable;
 use crate::app::App;
 use crate::app::edges::messages;
 use crate::app::resolve::{Found, FoundKey, Question, Resolver};
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
-use crate::cluster::application::Application;
 use crate::declare::declarations::{Declarations, Mention};
 use crate::declare::key::Key;
 use crate::declare::written::Written;
@@ -21,7 +21,7 @@ use crate::settings::MissingRefs;
 pub struct Declarer<'a> {
     stubs: &'a App,
     /// `None` for a set.
-    apps: &'a ByItem<Option<&'a Application>>,
+    apps: &'a ByItem<Option<Linkable<'a>>>,
     cross_namespace: bool,
     resolver: Resolver<'a>,
     /// The apps of each set by namespace and name, and then by destination. `None` is any.
@@ -34,12 +34,12 @@ pub struct Declarer<'a> {
 impl<'a> Declarer<'a> {
     pub fn new(
         stubs: &'a App,
-        apps: &'a ByItem<Option<&'a Application>>,
+        apps: &'a ByItem<Option<Linkable<'a>>>,
         cross_namespace: bool,
     ) -> Self {
         let mut sets: HashMap<_, Vec<ItemId>> = HashMap::new();
         for (id, app) in apps.iter_enumerated() {
-            if let Some(Application { key, profile, .. }) = app
+            if let Some(Linkable { key, profile }) = app
                 && let Some(set) = profile.set.as_deref()
             {
                 for destination in [None, Some(profile.destination.as_str())] {

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::scope::Scope;
-use crate::cluster::application::Application;
-use crate::cluster::store::Store;
+use super::store::Store;
+use crate::links::{Linkable, Scope};
 
 pub struct Links {
     cross_namespace: bool,
@@ -22,7 +21,7 @@ impl Links {
 
     /// Works out again the scopes in which something has changed since the last call.
     pub fn update(&mut self, store: &mut Store) {
-        let mut changed: BTreeMap<String, Vec<&Application>> = BTreeMap::new();
+        let mut changed: BTreeMap<String, Vec<Linkable>> = BTreeMap::new();
         for namespace in store.take_changed_namespaces() {
             changed.insert(self.scope_name(&namespace).to_owned(), Vec::new());
         }
@@ -31,7 +30,10 @@ impl Links {
         }
         for record in store.records() {
             if let Some(apps) = changed.get_mut(self.scope_name(&record.app.key.namespace)) {
-                apps.push(&record.app);
+                apps.push(Linkable {
+                    key: &record.app.key,
+                    profile: &record.app.profile,
+                });
             }
         }
         for (name, apps) in changed {

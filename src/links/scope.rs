@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::declared::Declarer;
+use super::key::AppKey;
+use super::profile::Linkable;
 use super::{inferred, stubs};
 use crate::app::App;
 use crate::app::edges::cycles;
 use crate::argocd::kinds::APPLICATION;
 use crate::argocd::phase::Phase;
-use crate::cluster::application::{AppKey, Application};
 use crate::declare::dialect;
 use crate::declare::key::Key;
 use crate::finding::{Code, Finding, Severity};
@@ -21,6 +22,7 @@ const FINDINGS_SHOWN: usize = 3;
 /// Characters of one finding, which may quote an annotation of any length.
 const FINDING_LENGTH: usize = 600;
 
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 pub struct Scope {
     /// `None` for a set, which has no edges.
     pub members: ByItem<Option<Member>>,
@@ -30,6 +32,7 @@ pub struct Scope {
     pub cycle_count: usize,
 }
 
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 pub struct Member {
     pub key: AppKey,
     pub never_held: bool,
@@ -38,10 +41,12 @@ pub struct Member {
     /// What is wrong with its declarations, which holds it.
     pub error: Option<String>,
     pub warning: Option<String>,
+    /// What those two sum up. Their labels point into the stubs.
+    pub findings: Vec<Finding>,
 }
 
 impl Scope {
-    pub fn new(apps: &[&Application], cross_namespace: bool) -> Self {
+    pub fn new(apps: &[Linkable], cross_namespace: bool) -> Self {
         let stubs = stubs::read(apps);
         let apps = by_item(&stubs, apps);
         let item = Item {
@@ -77,6 +82,7 @@ impl Scope {
                 deletes_in_order: declared.deletes_in_order && app.profile.confirms_deletion,
                 error: None,
                 warning: None,
+                findings: Vec::new(),
             });
         }
         let cycle_count = report_cycles(&graph, &stubs, &mut findings);
@@ -84,10 +90,11 @@ impl Scope {
             findings[edge.user].push(dropped_edge(&stubs, &edge));
         }
 
-        for (member, findings) in members.iter_mut().zip(&findings) {
+        for (member, findings) in members.iter_mut().zip(findings) {
             if let Some(member) = member {
-                member.error = summary(findings, Severity::Error);
-                member.warning = summary(findings, Severity::Warning);
+                member.error = summary(&findings, Severity::Error);
+                member.warning = summary(&findings, Severity::Warning);
+                member.findings = findings;
             }
         }
         Self {
@@ -99,8 +106,8 @@ impl Scope {
     }
 }
 
-fn by_item<'a>(stubs: &App, apps: &[&'a Application]) -> ByItem<Option<&'a Application>> {
-    let by_key: HashMap<&AppKey, &Application> = apps.iter().map(|&app| (&app.key, app)).collect();
+fn by_item<'a>(stubs: &App, apps: &[Linkable<'a>]) -> ByItem<Option<Linkable<'a>>> {
+    let by_key: HashMap<&AppKey, Linkable> = apps.iter().map(|&app| (app.key, app)).collect();
     stubs.by_item(|resource| {
         let app = by_key.get(&AppKey::new(resource.scope(), &resource.name))?;
         resource.is(&APPLICATION).then_some(*app)

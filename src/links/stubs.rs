@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
+use super::key::AppKey;
+use super::profile::Linkable;
 use crate::app::{self, App};
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
-use crate::cluster::application::{AppKey, Application};
+use crate::k8s::json;
 use crate::k8s::manifest::{Input, InputKind, Manifests};
 
 /// The apps with nothing but their names, labels and declarations, and the sets that they are of.
-pub fn read(apps: &[&Application]) -> App {
+pub fn read(apps: &[Linkable]) -> App {
     let mut text = String::new();
     let mut sets = BTreeSet::new();
-    for Application { key, profile, .. } in apps {
+    for Linkable { key, profile } in apps {
         push(
             &mut text,
             APPLICATION.kind(),
@@ -60,13 +62,6 @@ fn push(text: &mut String, kind: &str, key: &AppKey, labels: &Pairs, annotations
         "annotations": map(annotations),
     });
     let object = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": metadata});
-    for character in object.to_string().chars() {
-        // YAML refuses some characters that JSON leaves bare.
-        if character > '~' {
-            text.push_str(&format!("\\U{:08X}", u32::from(character)));
-        } else {
-            text.push(character);
-        }
-    }
+    text.push_str(&json::to_yaml(&object));
     text.push_str("\n---\n");
 }

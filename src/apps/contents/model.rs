@@ -1,0 +1,115 @@
+//! An app's objects by name, with what they need from outside and what they offer.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+
+use crate::argocd::phase::Phase;
+use crate::declare::declarations::Declarations;
+use crate::declare::wait::CrdName;
+use crate::finding::{Finding, Span};
+use crate::graph::Origin;
+use crate::k8s::kind::Kind;
+use crate::k8s::manifest::Object;
+use crate::rules::{Need, Package, StatusRights};
+use crate::sets::Cluster;
+
+index_vec::define_index_type! {
+    /// An object among the [`Contents`] of one app.
+    pub struct ObjectId = u32;
+}
+
+/// It sorts as Argo CD runs it.
+pub type Wave = (Phase, i64);
+
+#[derive(Default)]
+pub struct Contents {
+    /// Those that a successful sync applies.
+    pub objects: IndexVec<ObjectId, ObjectSummary>,
+    pub products: Vec<Product>,
+    pub offers: Vec<(ObjectId, Offer)>,
+    /// Those that nothing in their own source meets.
+    pub needs: Vec<(ObjectId, Need)>,
+    /// How many seconds each takes, but for the apps in it.
+    pub waves: BTreeMap<Wave, u64>,
+    pub gates: Vec<GateWait>,
+    pub children: Vec<Child>,
+    /// What the plugin turned into waves: an object, and a child that it is declared to follow.
+    pub declared: Vec<(ObjectId, ObjectId, Arc<Origin>)>,
+    pub clusters: Vec<Cluster>,
+    pub findings: Vec<OwnFinding>,
+}
+
+pub struct ObjectSummary {
+    pub kind: Arc<Kind>,
+    /// `None` for a cluster-scoped object.
+    pub namespace: Option<String>,
+    /// Whether the object names its namespace, and doesn't just get the destination.
+    pub names_namespace: bool,
+    pub name: String,
+    /// The first that it is applied in.
+    pub wave: Wave,
+    pub is_hook: bool,
+    /// Of all that it holds, where revisions are compared.
+    pub digest: Option<u64>,
+}
+
+impl ObjectSummary {
+    pub fn title(&self) -> String {
+        format!("{}/{}", self.kind.kind, self.name)
+    }
+}
+
+/// An object that the controller of another makes.
+pub struct Product {
+    pub maker: ObjectId,
+    pub kind: Arc<Kind>,
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+/// What an object offers to other apps, besides itself and its products.
+pub enum Offer {
+    Kind(Kind),
+    InstalledCrd(CrdName),
+    /// A Subscription or a Crossplane Provider, with the name of its package.
+    Package(String, Package),
+    /// A workload of a chart, whose operator may create CRDs that the chart doesn't show.
+    Chart(String),
+    /// A ClusterRole in an app that runs workloads.
+    StatusRights(StatusRights),
+    DefaultStorageClass,
+    Addresses,
+}
+
+/// A gate that waits for something outside its app.
+pub struct GateWait {
+    pub wave: Wave,
+    /// `plural.group`
+    pub resource: String,
+    /// `None` for a cluster-scoped object.
+    pub namespace: Option<String>,
+    pub name: String,
+    /// The item of `wait-for`, and where it is written.
+    pub text: String,
+    pub span: Option<Span>,
+    pub waiter: Option<ObjectId>,
+}
+
+/// An Application or an ApplicationSet among the objects.
+pub struct Child {
+    pub id: ObjectId,
+    pub object: Object,
+    /// With what the settings file adds.
+    pub declared: Declarations,
+    /// The plugin moves `spec.dependsOn` to where the controller sees it.
+    pub through_plugin: bool,
+}
+
+/// What `check` says of the app alone.
+pub struct OwnFinding {
+    pub finding: Finding,
+    /// The titles of its objects.
+    pub objects: Vec<String>,
+}

@@ -1,0 +1,285 @@
+//! Takes what is kept out of an outcome.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use super::model::{Child, Contents, GateWait, ObjectId, ObjectSummary, OwnFinding, Product, Wave};
+use super::offers;
+use crate::app::catalog::Naming;
+use crate::app::plan::{steps, time};
+use crate::app::{App, Outcome, Resource};
+use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::declare::dialect;
+use crate::declare::key::Key;
+use crate::finding::Finding;
+use crate::graph::{ByItem, ItemId, Reason};
+use crate::k8s::kind::Kind;
+use crate::k8s::kinds::KindId;
+use crate::k8s::manifest::Object;
+use crate::k8s::well_known::{CLAIM, SECRET};
+use crate::limits;
+use crate::rules::{BuiltIn, Need, ObjectName, Scope, Target};
+use crate::sets::Cluster;
+
+#[derive(Clone, Copy)]
+pub struct ReadOptions {
+    pub with_digests: bool,
+}
+
+/// Adds the objects of one source. `findings` are those of the outcome that are to be shown.
+pub fn add_outcome(
+    contents: &mut Contents,
+    outcome: &Outcome,
+    findings: Vec<Finding>,
+    options: ReadOptions,
+) {
+    let app = &outcome.app;
+    let mut reader = Reader {
+        contents,
+        app,
+        ids: app.by_item(|_| None),
+        kinds: HashMap::new(),
+    };
+    reader.read_waves(outcome, options);
+    reader.read_offers();
+    reader.read_needs(outcome);
+    reader.read_gates();
+    reader.read_children(outcome);
+    reader.read_findings(findings);
+}
+
+struct Reader<'a> {
+    contents: &'a mut Contents,
+    app: &'a App,
+    /// `None` for what is not applied.
+    ids: ByItem<Option<ObjectId>>,
+    kinds: HashMap<KindId, Arc<Kind>>,
+}
+
+impl<'a> Reader<'a> {
+    fn kind(&mut self, id: KindId) -> Arc<Kind> {
+        let kind = || Arc::new(self.app.catalog.kinds[id].clone());
+        Arc::clone(self.kinds.entry(id).or_insert_with(kind))
+    }
+
+    /// The user's objects that are applied.
+    fn applied(&self) -> Vec<(ObjectId, &'a Resource)> {
+        let resources = self.app.catalog.iter();
+        resources
+            .filter_map(|(id, resource)| Some((self.ids[id]?, resource)))
+            .collect()
+    }
+
+    /// Gives each object its id, in the order of the sync.
+    fn read_waves(&mut self, outcome: &Outcome, options: ReadOptions) {
+        let app = self.app;
+        let steps = match &outcome.plan {
+            Some(plan) => plan.steps.clone(),
+            None => steps::of(app, &app.by_item(|resource| resource.wave)),
+        };
+        let durations = time::durations(app);
+        let digests = options.with_digests.then(|| digests(app));
+        for step in steps {
+            let wave: Wave = (step.phase, step.wave);
+            let own = step.ids().filter(|&id| !is_child(&app[id]));
+            let seconds = own.map(|id| durations[id]).max().unwrap_or(0);
+            let longest = self.contents.waves.entry(wave).or_default();
+            *longest = seconds.max(*longest);
+            for id in step.ids() {
+                if self.ids[id].is_none() {
+                    let digest = digests.as_ref().map(|digests| digests[id]);
+                    self.add_object(id, wave, digest);
+                }
+            }
+        }
+    }
+
+    fn add_object(&mut self, id: ItemId, wave: Wave, digest: Option<u64>) {
+        let resource = &self.app[id];
+        let summary = ObjectSummary {
+            kind: self.kind(resource.kind_id),
+            namespace: resource.namespace.clone(),
+            names_namespace: resource.object.metadata().text_at("namespace").is_some(),
+            name: resource.name.clone(),
+            wave,
+            is_hook: resource.is_hook,
+            digest,
+        };
+        self.ids[id] = Some(self.contents.objects.push(summary));
+    }
+
+    fn read_offers(&mut self) {
+        let applied = self.applied();
+        let serves = |resource: &Resource| resource.pod.as_ref().is_some_and(|pod| pod.serves);
+        let runs_workloads = applied.iter().any(|(_, resource)| serves(resource));
+        for (id, resource) in applied {
+            for offer in offers::of(resource, runs_workloads) {
+                self.contents.offers.push((id, offer));
+            }
+            if resource.is(&SECRET) {
+                let cluster = Cluster::from_secret(resource.object.root());
+                self.contents.clusters.extend(cluster);
+            }
+        }
+        for entry in self.app.catalog.index.anywhere("") {
+            if entry.naming == Naming::Product
+                && let Some(maker) = self.ids[entry.id]
+            {
+                let product = Product {
+                    maker,
+                    kind: self.kind(entry.kind),
+                    namespace: entry.namespace.clone(),
+                    name: entry.name.clone(),
+                };
+                self.contents.products.push(product);
+            }
+        }
+    }
+
+    /// What an Application names is for its own app to need.
+    fn read_needs(&mut self, outcome: &Outcome) {
+        for (item, need) in outcome.open_needs() {
+            let resource = &self.app[item];
+            if let Some(id) = self.ids[item]
+                && !is_child(resource)
+                && may_be_met_outside(need)
+            {
+                self.contents.needs.push((id, need.clone()));
+            }
+        }
+        for (id, resource) in self.applied() {
+            for need in claims_from_outside(self.app, resource) {
+                self.contents.needs.push((id, need));
+            }
+        }
+    }
+
+    fn read_gates(&mut self) {
+        for gate in &self.app.gates {
+            let (Some(demand), Some(id)) = (&gate.demand, self.ids[gate.id]) else {
+                continue;
+            };
+            let target = &demand.target;
+            if target.conditions == ["delete"] {
+                continue;
+            }
+            self.contents.gates.push(GateWait {
+                wave: self.contents.objects[id].wave,
+                resource: target.resource.clone(),
+                namespace: target.namespace.clone(),
+                name: target.name.clone(),
+                text: demand.text.clone(),
+                span: demand.span.clone(),
+                waiter: demand.waiters.first().and_then(|it| self.ids[it.id]),
+            });
+        }
+    }
+
+    fn read_children(&mut self, outcome: &Outcome) {
+        let order = &self.app.settings.order;
+        for (item, resource) in self.app.catalog.iter() {
+            let Some(id) = self.ids[item].filter(|_| is_child(resource)) else {
+                continue;
+            };
+            let object = &resource.object;
+            let mut declared = dialect::read(object, "", &order.ignore_keys, &mut Vec::new());
+            declared.takes = resource.declared.takes;
+            declared.allow.clone_from(&resource.declared.allow);
+            self.contents.children.push(Child {
+                id,
+                object: object.clone(),
+                declared,
+                through_plugin: !order.is_native,
+            });
+        }
+        if !self.contents.children.is_empty() {
+            self.read_declared(outcome);
+        }
+    }
+
+    fn read_declared(&mut self, outcome: &Outcome) {
+        let graph = &outcome.graph;
+        for link in graph.links() {
+            let (Reason::Declared(origin), Some(later)) = (link.reason, graph.item(link.later))
+            else {
+                continue;
+            };
+            let is_dependency = matches!(origin.key, Key::DependsOn | Key::DependsOnLabels);
+            if !is_dependency || self.contents.declared.len() > limits::APP_NEEDS {
+                continue;
+            }
+            for earlier in graph.members(link.earlier) {
+                if let (Some(later), Some(child)) = (self.ids[later], self.ids[earlier])
+                    && is_child(&self.app[earlier])
+                {
+                    let declared = (later, child, Arc::clone(origin));
+                    self.contents.declared.push(declared);
+                }
+            }
+        }
+    }
+
+    fn read_findings(&mut self, findings: Vec<Finding>) {
+        if findings.is_empty() {
+            return;
+        }
+        let items = self.app.ids_by_key();
+        for finding in findings {
+            let mut objects = Vec::new();
+            for item in finding.objects.iter().filter_map(|it| items.get(&it.key)) {
+                objects.push(self.app[*item].label.clone());
+            }
+            objects.dedup();
+            self.contents.findings.push(OwnFinding { finding, objects });
+        }
+    }
+}
+
+fn is_child(resource: &Resource) -> bool {
+    resource.is(&APPLICATION) || resource.is(&APPLICATION_SET)
+}
+
+/// The others are about the objects round the one that has them.
+fn may_be_met_outside(need: &Need) -> bool {
+    !matches!(
+        need.target,
+        Target::Backends(_) | Target::Rights(_) | Target::Claims | Target::EndOfTier
+    )
+}
+
+/// Within an app the claims of a pod are one need, which any of them meets.
+fn claims_from_outside(app: &App, resource: &Resource) -> Vec<Need> {
+    let is_for_claims =
+        |need: &&Need| matches!(need.target, Target::Claims) && need.rule.is(BuiltIn::PodUses);
+    let Some(need) = resource.profile.needs.iter().find(is_for_claims) else {
+        return Vec::new();
+    };
+    let mut needs = Vec::new();
+    for used in resource.pod.iter().flat_map(|pod| &pod.uses) {
+        let namespace = resource.scope();
+        if used.kind == CLAIM && app.catalog.find(&CLAIM, namespace, &used.name).is_none() {
+            let claim = ObjectName {
+                kind: CLAIM,
+                scope: Scope::Within(namespace.to_owned()),
+                name: used.name.clone(),
+            };
+            needs.push(Need {
+                target: Target::Object(claim),
+                ..need.clone()
+            });
+        }
+    }
+    needs
+}
+
+/// They last for one run, and are never shown.
+fn digests(app: &App) -> ByItem<u64> {
+    let objects = app.items().map(|(_, resource)| &resource.object);
+    let digest = |content: serde_json::Value| {
+        let mut hasher = DefaultHasher::new();
+        content.hash(&mut hasher);
+        hasher.finish()
+    };
+    Object::contents(objects).map(digest).collect()
+}

@@ -1,0 +1,80 @@
+//! Gathers the findings, and applies `allow` and `strict`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::model::{AppFinding, Reach};
+use super::{declarations, needs, renders, shared};
+use crate::apps::model::AppNeed;
+use crate::apps::needs::{Declared, Index};
+use crate::apps::tree::{AppId, Tree};
+use crate::finding::{Severity, Span};
+
+pub fn find(
+    tree: &Tree,
+    index: &Index,
+    declared: Declared,
+    needs: &[AppNeed],
+    cycles: &[Vec<AppId>],
+) -> Vec<AppFinding> {
+    let mut all = Vec::new();
+    for (app, finding) in &tree.findings {
+        all.push(AppFinding::new(finding.clone(), Vec::from_iter(*app)));
+    }
+    all.extend(declarations::cycles(tree, needs, cycles));
+    all.extend(declarations::unenforced(tree, &declared, needs));
+    all.extend(declarations::faults(tree, declared));
+    all.extend(needs::reversed(tree, needs, cycles));
+    all.extend(shared::find(tree, index));
+    all.extend(renders::broken(tree));
+    all.extend(renders::partly_rendered(tree));
+    all.extend(needs::unheld(tree, needs));
+    all.extend(needs::loops(tree, needs));
+    relocate(tree, &mut all);
+    all.extend(renders::within_apps(tree));
+
+    all.retain(|found| !is_allowed(tree, found));
+    for AppFinding { finding, .. } in &mut all {
+        if tree.settings.strict && finding.severity == Severity::Warning {
+            finding.severity = Severity::Error;
+            let note = "`strict` makes this warning an error";
+            finding.notes.push(note.to_owned());
+        }
+    }
+    all.sort_by_key(|found| (found.finding.severity, found.reach == Reach::WithinApp));
+    all
+}
+
+/// By the root's setting, or by an annotation on each of its Applications or their sets.
+fn is_allowed(tree: &Tree, found: &AppFinding) -> bool {
+    let code = found.finding.code;
+    let allows = |&app: &AppId| {
+        let spec = tree.apps[app].spec.as_ref();
+        spec.is_some_and(|spec| spec.declared.allow.contains(&code))
+    };
+    let everywhere = tree.settings.allow.iter().any(|name| name == code.name());
+    let by_each = !found.apps.is_empty() && found.apps.iter().all(allows);
+    !found.finding.is_error() && (everywhere || by_each)
+}
+
+/// Labels point into the output of a parent, which may be Helm's or Kustomize's.
+fn relocate(tree: &Tree, findings: &mut [AppFinding]) {
+    let mut holders: BTreeMap<*const _, AppId> = BTreeMap::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        for child in &app.contents().children {
+            let text = Arc::as_ptr(child.object.span().text());
+            holders.entry(text).or_insert(id);
+        }
+    }
+    let mut by_holder: BTreeMap<AppId, Vec<&mut Span>> = BTreeMap::new();
+    for label in findings.iter_mut().flat_map(|it| &mut it.finding.labels) {
+        if let Some(&holder) = holders.get(&Arc::as_ptr(label.span.text())) {
+            by_holder.entry(holder).or_default().push(&mut label.span);
+        }
+    }
+    for (holder, mut spans) in by_holder {
+        for source_map in &tree.apps[holder].render.source_maps {
+            source_map.relocate_spans(spans.iter_mut().map(|span| &mut **span).collect());
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! A finding, with the apps that it is about.
+
+use crate::apps::tree::{AppId, Tree};
+use crate::finding::{Finding, words};
+
+/// Apps or objects that one sentence names.
+pub const NAMES_SHOWN: usize = 4;
+
+#[derive(Clone)]
+pub struct AppFinding {
+    pub finding: Finding,
+    pub apps: Vec<AppId>,
+    /// The titles of objects.
+    pub objects: Vec<String>,
+    pub reach: Reach,
+}
+
+/// Which commands show a finding.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Everywhere,
+    /// An error for `check`. The other commands warn of it, and show the rest.
+    BrokenApp,
+    /// It is about the inside of one app, and left to `check` and `explain`.
+    WithinApp,
+}
+
+impl AppFinding {
+    pub(super) fn new(finding: Finding, apps: Vec<AppId>) -> Self {
+        Self {
+            finding,
+            apps,
+            objects: Vec::new(),
+            reach: Reach::Everywhere,
+        }
+    }
+}
+
+/// `a, b, c, d and 4 more`
+pub fn names(tree: &Tree, apps: &[AppId]) -> String {
+    words::some_of(apps.iter().map(|&id| &tree.apps[id].name), NAMES_SHOWN)
+}

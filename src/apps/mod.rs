@@ -1,0 +1,23 @@
+//! All the apps of a repository: the needs and the order of one app, one level up.
+//!
+//! `walk` finds and renders the apps, and keeps the `contents` of each. `needs` matches what one
+//! lacks against the others, `order` works out what makes an app wait, and `findings` says what is
+//! wrong with that. `changes` compares two revisions.
+
+pub mod changes;
+mod contents;
+mod findings;
+mod model;
+mod needs;
+mod order;
+mod pipeline;
+mod tree;
+mod walk;
+
+pub use contents::ObjectSummary;
+pub use findings::{AppFinding, Reach};
+pub use model::{AppNeed, Held};
+pub use order::Estimate;
+pub use pipeline::{AllApps, load};
+pub use tree::{AppId, Render, RenderId, RepoApp, Spec, Tree};
+pub use walk::{Observer, Request, read_clusters, root_repositories, walk};

@@ -1,0 +1,93 @@
+//! The apps that hold what a gate waits for.
+
+use std::collections::HashMap;
+
+use super::index::{ClusterIndex, Index, Provider};
+use super::inferred::evidence;
+use super::packages::patterns_for;
+use crate::app::gates::APPLICATIONS;
+use crate::apps::contents::GateWait;
+use crate::apps::model::{Demand, Evidence, GATE};
+use crate::apps::tree::{AppId, Tree};
+
+const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
+
+/// Each has one choice, and its object's wave is that of the gate.
+pub fn demands(tree: &Tree, index: &Index) -> Vec<Demand> {
+    let mut applications: HashMap<(&str, &str), Vec<(&str, AppId)>> = HashMap::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        if let Some(spec) = &app.spec {
+            let namesakes = applications.entry((&spec.home, &spec.key.name));
+            namesakes.or_default().push((&spec.key.namespace, id));
+        }
+    }
+    let mut demands = Vec::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        for gate in &app.contents().gates {
+            let choice = if gate.resource == APPLICATIONS {
+                let namesakes = applications.get(&(app.cluster.as_str(), gate.name.as_str()));
+                let mut namesakes = namesakes.into_iter().flatten();
+                let awaited = namesakes.find(|(namespace, _)| is_in(gate, namespace));
+                awaited.map(|&(_, on)| (on, for_app(tree, gate, on)))
+            } else {
+                let holder = holder(index.cluster(&app.cluster), gate);
+                holder.map(|it| {
+                    (
+                        it.app,
+                        evidence(tree, it, GATE, String::new(), because(gate)),
+                    )
+                })
+            };
+            let Some((on, mut evidence)) = choice.filter(|(on, _)| *on != id) else {
+                continue;
+            };
+            evidence.object = match gate.waiter {
+                Some(waiter) => app.contents().objects[waiter].title(),
+                None => format!("Application/{}", app.name),
+            };
+            evidence.object_wave = Some(gate.wave);
+            evidence.span.clone_from(&gate.span);
+            let choices = vec![(on, evidence)];
+            demands.push(Demand { app: id, choices });
+        }
+    }
+    demands
+}
+
+/// An empty namespace is one that is not known.
+fn is_in(gate: &GateWait, namespace: &str) -> bool {
+    let awaited = gate.namespace.as_deref().unwrap_or_default();
+    awaited.is_empty() || awaited == namespace
+}
+
+fn because(gate: &GateWait) -> String {
+    format!("of `wait-for: {}`", gate.text)
+}
+
+fn for_app(tree: &Tree, gate: &GateWait, on: AppId) -> Evidence {
+    Evidence {
+        rule: GATE.to_owned(),
+        object: String::new(),
+        provider: format!("Application/{}", tree.apps[on].name),
+        because: because(gate),
+        span: None,
+        object_wave: None,
+        provider_wave: None,
+    }
+}
+
+fn holder<'a>(cluster: &ClusterIndex<'a>, gate: &'a GateWait) -> Option<Provider<'a>> {
+    let mut namesakes = cluster.within(gate.namespace.as_deref(), &gate.name).iter();
+    if let Some(named) = namesakes.find(|named| named.kind.resource() == gate.resource) {
+        return Some(named.provider);
+    }
+    let (_plural, group) = gate
+        .name
+        .split_once('.')
+        .filter(|_| gate.resource == CRDS)?;
+    let patterns = patterns_for(group);
+    let mut known = patterns
+        .iter()
+        .filter_map(|it| cluster.groups.get(it.as_str()));
+    known.next()?.first().copied()
+}

@@ -1,0 +1,14 @@
+//! What each app needs of the others: by the rules that order objects, and by what it declares.
+
+mod declared;
+mod gates;
+mod index;
+mod inferred;
+mod lookup;
+mod packages;
+
+pub use declared::{Declared, read as declared};
+pub use gates::demands as of_gates;
+pub use index::Index;
+pub use inferred::demands as inferred;
+pub use packages::Packages;

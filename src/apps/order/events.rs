@@ -1,0 +1,179 @@
+//! A first sync of all the apps, as moments that follow one another.
+//!
+//! Each app has a moment at the start of each of its waves, and one at which it is ready. So a
+//! need is held only if the provider's own wave is over before that of the object which needs it.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::apps::contents::Wave;
+use crate::apps::model::{DECLARED, Demand, GATE};
+use crate::apps::needs::Declared;
+use crate::apps::tree::{AppId, ByApp, RepoApp, Tree};
+use crate::argocd::WAVE_PAUSE;
+use crate::argocd::phase::Phase;
+use crate::source::Extent;
+
+/// For an app that was not read in full. It is also what one app's plan gives an Application.
+const UNREAD_SECONDS: u64 = 60;
+
+pub type Moment = NodeIndex;
+
+/// Why one moment is not before another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// A wave of the app itself, with its seconds.
+    Wave(u64),
+    /// The parent applies the Application or its set.
+    Creation,
+    /// The parent's wave waits for the Application, given a health check for them.
+    Health,
+    Controller,
+    Gate,
+    /// Whether or not anything enforces it.
+    Declaration,
+    /// Nothing makes it wait, but it can't be ready any sooner.
+    Need {
+        is_held: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Events {
+    /// Each moment belongs to an app.
+    pub graph: DiGraph<AppId, Wait>,
+    spans: ByApp<Moments>,
+}
+
+#[derive(Clone)]
+struct Moments {
+    /// The others follow it: the end of each wave, and then [`Events::settled`].
+    start: usize,
+    /// There is at least one.
+    waves: Vec<Wave>,
+}
+
+impl Events {
+    pub fn new(tree: &Tree, declared: &Declared, gates: &[Demand]) -> Self {
+        let mut events = Self {
+            graph: DiGraph::new(),
+            spans: ByApp::new(),
+        };
+        for (id, app) in tree.apps.iter_enumerated() {
+            events.add_app(id, app);
+            events.add_parent(tree, id);
+        }
+        for &(on, app) in &declared.links {
+            // The controller looks through a dependency to those behind it, held or not.
+            events.add(events.settled(on), events.settled(app), Wait::Controller);
+            if declared.can_hold[app] {
+                events.add(events.settled(on), events.start(app), Wait::Controller);
+            }
+        }
+        for demand in declared.demands.iter().chain(gates) {
+            for (on, evidence) in &demand.choices {
+                let earlier = events.end(*on, evidence.provider_wave);
+                let wave = evidence.object_wave;
+                match evidence.rule.as_str() {
+                    GATE => events.add(earlier, events.end(demand.app, wave), Wait::Gate),
+                    DECLARED => {
+                        events.add(earlier, events.begin(demand.app, wave), Wait::Declaration)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        events
+    }
+
+    pub fn add(&mut self, earlier: Moment, later: Moment, wait: Wait) {
+        self.graph.add_edge(earlier, later, wait);
+    }
+
+    pub fn start(&self, app: AppId) -> Moment {
+        Moment::new(self.spans[app].start)
+    }
+
+    pub fn ready(&self, app: AppId) -> Moment {
+        let span = &self.spans[app];
+        Moment::new(span.start + span.waves.len())
+    }
+
+    /// The app is ready, and so is all that the controller knows it to depend on.
+    pub fn settled(&self, app: AppId) -> Moment {
+        Moment::new(self.ready(app).index() + 1)
+    }
+
+    /// Of a wave, or else of the app.
+    pub fn begin(&self, app: AppId, wave: Option<Wave>) -> Moment {
+        let span = &self.spans[app];
+        let position = wave.map_or(0, |wave| span.waves.partition_point(|&it| it < wave));
+        Moment::new(span.start + position)
+    }
+
+    /// Of a wave, or else of the app.
+    pub fn end(&self, app: AppId, wave: Option<Wave>) -> Moment {
+        match wave {
+            Some(_) => Moment::new(self.begin(app, wave).index() + 1),
+            None => self.ready(app),
+        }
+    }
+
+    fn add_app(&mut self, id: AppId, app: &RepoApp) {
+        let waves = wave_seconds(app);
+        let mut previous = self.graph.add_node(id);
+        self.spans.push(Moments {
+            start: previous.index(),
+            waves: waves.iter().map(|(wave, _)| *wave).collect(),
+        });
+        for (_, seconds) in waves {
+            let end = self.graph.add_node(id);
+            self.add(previous, end, Wait::Wave(seconds));
+            previous = end;
+        }
+        let settled = self.graph.add_node(id);
+        self.add(previous, settled, Wait::Controller);
+    }
+
+    fn add_parent(&mut self, tree: &Tree, id: AppId) {
+        let app = &tree.apps[id];
+        let Some((parent, object)) = app.parent else {
+            return;
+        };
+        let wave = Some(tree.apps[parent].contents().objects[object].wave);
+        self.add(self.begin(parent, wave), self.start(id), Wait::Creation);
+        if app.spec.as_ref().is_some_and(|spec| spec.is_awaited()) {
+            self.add(self.ready(id), self.end(parent, wave), Wait::Health);
+        }
+    }
+}
+
+/// Each wave with its time, and with Argo CD's pause after it.
+fn wave_seconds(app: &RepoApp) -> Vec<(Wave, u64)> {
+    let contents = app.contents();
+    let mut waves: Vec<(Wave, u64)> = Vec::new();
+    for (&wave, &seconds) in &contents.waves {
+        if let Some((_, before)) = waves.last_mut() {
+            *before += WAVE_PAUSE;
+        }
+        waves.push((wave, seconds));
+    }
+    if waves.is_empty() {
+        waves.push(((Phase::Sync, 0), 0));
+    }
+
+    let estimate: u64 = waves.iter().map(|(_, seconds)| seconds).sum();
+    // What is measured of a parent includes its children, which have times of their own.
+    let takes = app.takes.filter(|_| contents.children.is_empty());
+    let total = match takes {
+        Some(takes) => takes,
+        None if app.render.extent == Extent::Whole => estimate,
+        None => estimate.max(UNREAD_SECONDS),
+    };
+    if total != estimate {
+        let first = waves[0].0;
+        for (wave, seconds) in &mut waves {
+            *seconds = if *wave == first { total } else { 0 };
+        }
+    }
+    waves
+}

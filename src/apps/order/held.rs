@@ -1,0 +1,119 @@
+//! Says of each need what holds it.
+
+use std::collections::BTreeMap;
+
+use super::events::{Events, Moment, Wait};
+use super::reach::Ranks;
+use crate::apps::model::{AppNeed, Demand, Evidence, GATE, Held};
+use crate::apps::tree::{AppId, Tree};
+
+/// A need with more keeps the least held.
+const MOST_EVIDENCE: usize = 20;
+
+/// One need for each pair of apps, sorted by them.
+pub fn needs(tree: &Tree, events: &Events, demands: Vec<Demand>) -> Vec<AppNeed> {
+    let mut judgements = judge(tree, events, &demands).into_iter();
+    let mut by_pair: BTreeMap<(AppId, AppId), Vec<(Held, Evidence)>> = BTreeMap::new();
+    for demand in demands {
+        let choices = demand.choices.into_iter().zip(judgements.by_ref());
+        if let Some(((on, evidence), held)) = choices.min_by_key(|(_, held)| *held) {
+            let all = by_pair.entry((demand.app, on)).or_default();
+            all.push((held, evidence));
+        }
+    }
+    let mut needs = Vec::new();
+    for ((app, on), mut all) in by_pair {
+        all.sort_by_cached_key(|(held, evidence)| {
+            let rank = (evidence.rule != "crd", evidence.sentence());
+            (std::cmp::Reverse(*held), !evidence.is_declared(), rank)
+        });
+        all.dedup_by_key(|(_, evidence)| evidence.sentence());
+        let held = all[0].0;
+        let mut evidence = Vec::new();
+        for (position, (_, one)) in all.into_iter().enumerate() {
+            if position < MOST_EVIDENCE || one.is_declared() {
+                evidence.push(one);
+            }
+        }
+        needs.push(AppNeed {
+            app,
+            on,
+            held,
+            evidence,
+        });
+    }
+    needs
+}
+
+/// For each choice of each demand.
+fn judge(tree: &Tree, events: &Events, demands: &[Demand]) -> Vec<Held> {
+    let mut always = Vec::new();
+    let mut in_order = Vec::new();
+    let mut reversed = Vec::new();
+    let mut are_declared = Vec::new();
+    for Demand { app, choices } in demands {
+        for (on, evidence) in choices {
+            always.push((events.settled(*on), events.start(*app)));
+            in_order.push(provided_and_needed(tree, events, *app, *on, evidence));
+            reversed.push(done_and_provided(events, *app, *on, evidence));
+            are_declared.push(evidence.is_declared());
+        }
+    }
+    let by_controller = Ranks::new(events, |_, wait| wait == Wait::Controller);
+    let by_anything = Ranks::new(events, |_, wait| wait != Wait::Declaration);
+    let always = by_controller.lead_to(&always);
+    let in_order = by_anything.lead_to(&in_order);
+    let reversed = by_anything.lead_to(&reversed);
+
+    let mut judgements = Vec::new();
+    for position in 0..always.len() {
+        // Both ways round is a deadlock. It is reported at the declaration that closes it.
+        let held = if reversed[position] && (are_declared[position] || !in_order[position]) {
+            Held::Reversed
+        } else if always[position] {
+            Held::Always
+        } else if in_order[position] {
+            Held::FirstSync
+        } else {
+            Held::No
+        };
+        judgements.push(held);
+    }
+    judgements
+}
+
+fn provided_and_needed(
+    tree: &Tree,
+    events: &Events,
+    app: AppId,
+    on: AppId,
+    evidence: &Evidence,
+) -> (Moment, Moment) {
+    // A parent applies an Application after the other kinds of its wave.
+    let provided = if evidence.provider_wave.is_some() && tree.is_ancestor(on, app) {
+        events.begin(on, evidence.provider_wave)
+    } else {
+        events.end(on, evidence.provider_wave)
+    };
+    let needed = if evidence.rule == GATE {
+        events.end(app, evidence.object_wave)
+    } else {
+        events.begin(app, evidence.object_wave)
+    };
+    (provided, needed)
+}
+
+/// The end of what needs, and the moment that would have to come before it.
+fn done_and_provided(
+    events: &Events,
+    app: AppId,
+    on: AppId,
+    evidence: &Evidence,
+) -> (Moment, Moment) {
+    let done = events.end(app, evidence.object_wave);
+    // A declaration waits until its target is ready. An object only has to be applied.
+    if evidence.is_declared() {
+        return (done, events.end(on, evidence.provider_wave));
+    }
+    (done, events.begin(on, evidence.provider_wave))
+}

@@ -1,0 +1,170 @@
+//! How long a first sync takes, and in which steps.
+
+use std::collections::BTreeSet;
+
+use petgraph::Direction;
+use petgraph::graph::EdgeIndex;
+use petgraph::visit::EdgeRef;
+
+use super::events::{Events, Wait};
+use super::reach::Ranks;
+use crate::apps::model::{AppNeed, Held};
+use crate::apps::tree::{AppId, ByApp, Tree};
+use crate::argocd::WAVE_PAUSE;
+
+pub struct Schedule {
+    /// Counted from 1. An app of a later step is made to wait for some app of the one before.
+    pub steps: ByApp<usize>,
+    /// The same with the needs that nothing holds: the order in which the apps can get ready.
+    pub true_steps: ByApp<usize>,
+    /// What each app takes by itself.
+    pub seconds: ByApp<u64>,
+    pub as_it_is: Estimate,
+    /// If no parent's wave waited for an app, and each app waited for just what it needs.
+    pub with_true_needs: Estimate,
+    events: Events,
+}
+
+pub struct Estimate {
+    pub seconds: u64,
+    /// The apps that it is spent on, in order.
+    pub critical_path: Vec<AppId>,
+}
+
+pub fn schedule(tree: &Tree, mut events: Events, needs: &[AppNeed]) -> Schedule {
+    for need in needs.iter().filter(|need| need.held != Held::Reversed) {
+        // A parent is ready only once its children are, and it has made them by then.
+        if !tree.is_ancestor(need.on, need.app) && !tree.is_ancestor(need.app, need.on) {
+            let is_held = need.held != Held::No;
+            let (ready, start) = (events.ready(need.on), events.start(need.app));
+            events.add(ready, start, Wait::Need { is_held });
+        }
+    }
+    let enforced = Ranks::new(&events, |_, wait| is_enforced(wait));
+    let as_it_is = without_loops(&events, |wait| {
+        is_enforced(wait) || wait == Wait::Need { is_held: false }
+    });
+    let true_needs = without_loops(&events, |wait| wait != Wait::Health);
+
+    let mut seconds = ByApp::from(vec![0; tree.apps.len()]);
+    for edge in events.graph.raw_edges() {
+        seconds[events.graph[edge.source()]] += duration(edge.weight);
+    }
+    Schedule {
+        steps: steps(tree, &events, &enforced),
+        true_steps: steps(tree, &events, &as_it_is),
+        seconds,
+        as_it_is: estimate(&events, &as_it_is),
+        with_true_needs: estimate(&events, &true_needs),
+        events,
+    }
+}
+
+impl Schedule {
+    /// The apps that a first sync doesn't finish while this one is broken.
+    pub fn held_behind(&self, app: AppId) -> BTreeSet<AppId> {
+        self.ready_moments(app, Direction::Outgoing)
+    }
+
+    /// The apps that are ready before this one can be.
+    pub fn held_ahead(&self, app: AppId) -> BTreeSet<AppId> {
+        self.ready_moments(app, Direction::Incoming)
+    }
+
+    fn ready_moments(&self, app: AppId, direction: Direction) -> BTreeSet<AppId> {
+        let graph = &self.events.graph;
+        let mut seen = BTreeSet::new();
+        let mut open = vec![self.events.ready(app)];
+        while let Some(moment) = open.pop() {
+            for edge in graph.edges_directed(moment, direction) {
+                let next = match direction {
+                    Direction::Outgoing => edge.target(),
+                    Direction::Incoming => edge.source(),
+                };
+                if is_enforced(*edge.weight()) && seen.insert(next) {
+                    open.push(next);
+                }
+            }
+        }
+        seen.retain(|&moment| graph[moment] != app && moment == self.events.ready(graph[moment]));
+        seen.into_iter().map(|moment| graph[moment]).collect()
+    }
+}
+
+fn is_enforced(wait: Wait) -> bool {
+    !matches!(wait, Wait::Declaration | Wait::Need { .. })
+}
+
+fn duration(wait: Wait) -> u64 {
+    match wait {
+        Wait::Wave(seconds) => seconds,
+        _ => 0,
+    }
+}
+
+/// Apps that need each other get there side by side, so the needs of a loop are left out.
+fn without_loops(events: &Events, follows: impl Fn(Wait) -> bool) -> Ranks {
+    let with_loops = Ranks::new(events, |_, wait| follows(wait));
+    let is_in_loop = |edge: EdgeIndex| {
+        let edge = &events.graph.raw_edges()[edge.index()];
+        with_loops.of(edge.source()) == with_loops.of(edge.target())
+    };
+    Ranks::new(events, |edge, wait| {
+        follows(wait) && !(matches!(wait, Wait::Need { .. }) && is_in_loop(edge))
+    })
+}
+
+/// By rank: the length of the longest way to it, and the last edge of that way.
+fn longest_ways(ranks: &Ranks, length: impl Fn(EdgeIndex) -> u64) -> Vec<(u64, Option<EdgeIndex>)> {
+    let mut ways = vec![(0, None); ranks.len()];
+    for &(from, to, edge) in &ranks.edges {
+        let total = ways[from].0 + length(edge);
+        if total > ways[to].0 || ways[to].1.is_none() {
+            ways[to] = (total, Some(edge));
+        }
+    }
+    ways
+}
+
+fn estimate(events: &Events, ranks: &Ranks) -> Estimate {
+    let graph = &events.graph;
+    let ways = longest_ways(ranks, |edge| duration(graph[edge]));
+    let (seconds, mut last) = ways.iter().copied().max().unwrap_or_default();
+    let mut critical_path = Vec::new();
+    while let Some(edge) = last {
+        let edge = &graph.raw_edges()[edge.index()];
+        if duration(edge.weight) > WAVE_PAUSE {
+            critical_path.push(graph[edge.source()]);
+        }
+        last = ways[ranks.of(edge.source())].1;
+    }
+    critical_path.dedup();
+    critical_path.reverse();
+    Estimate {
+        seconds,
+        critical_path,
+    }
+}
+
+fn steps(tree: &Tree, events: &Events, ranks: &Ranks) -> ByApp<usize> {
+    let ways = longest_ways(ranks, |edge| {
+        let edge = &events.graph.raw_edges()[edge.index()];
+        let is_between_apps = events.graph[edge.source()] != events.graph[edge.target()];
+        u64::from(is_between_apps)
+    });
+    let mut depths = ByApp::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        // A gate holds an app that has started. A parent is ready last of all.
+        let moment = if app.contents().children.is_empty() {
+            events.ready(id)
+        } else {
+            events.start(id)
+        };
+        depths.push(ways[ranks.of(moment)].0);
+    }
+    let distinct: Vec<u64> = BTreeSet::from_iter(depths.iter().copied())
+        .into_iter()
+        .collect();
+    let step = |depth: &u64| distinct.partition_point(|other| other <= depth);
+    depths.iter().map(step).collect()
+}

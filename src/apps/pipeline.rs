@@ -1,0 +1,51 @@
+//! The stages of `--all-apps`. Each command prints a view of [`AllApps`].
+
+use super::findings::{self, AppFinding};
+use super::model::AppNeed;
+use super::needs::{self, Index, Packages};
+use super::order::{self, Events, Schedule};
+use super::tree::{AppId, Tree};
+
+pub struct AllApps {
+    pub tree: Tree,
+    /// Sorted by the app that needs, and then by the other.
+    pub needs: Vec<AppNeed>,
+    pub schedule: Schedule,
+    /// Errors first.
+    pub findings: Vec<AppFinding>,
+}
+
+impl AllApps {
+    pub fn name(&self, app: AppId) -> &str {
+        &self.tree.apps[app].name
+    }
+
+    pub fn needs_of(&self, app: AppId) -> &[AppNeed] {
+        let start = self.needs.partition_point(|need| need.app < app);
+        let end = self.needs.partition_point(|need| need.app <= app);
+        &self.needs[start..end]
+    }
+}
+
+#[tracing::instrument(name = "between_apps", skip_all)]
+pub fn load(tree: Tree) -> AllApps {
+    let packages = Packages::new(&tree.settings.brings);
+    let index = Index::new(&tree, &packages);
+    let mut declared = needs::declared(&tree, &index);
+    let gates = needs::of_gates(&tree, &index);
+    let events = Events::new(&tree, &declared, &gates);
+
+    let mut demands = needs::inferred(&tree, &index);
+    demands.extend(gates);
+    demands.append(&mut declared.demands);
+    let needs = order::needs(&tree, &events, demands);
+    let cycles = order::declared_cycles(&events);
+    let findings = findings::find(&tree, &index, declared, &needs, &cycles);
+    let schedule = order::schedule(&tree, events, &needs);
+    AllApps {
+        tree,
+        needs,
+        schedule,
+        findings,
+    }
+}

@@ -1,0 +1,181 @@
+//! The apps that were found, each with its parent and its render.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+use serde_json::Value as Json;
+
+use super::contents::{Contents, ObjectId};
+use crate::argocd::IGNORE_HEALTH;
+use crate::declare::declarations::Declarations;
+use crate::finding::{Finding, Span};
+use crate::k8s::manifest::Object;
+use crate::links::AppKey;
+use crate::settings::OrderSettings;
+use crate::source::{Extent, Gap, GapKind, SourceMap};
+
+index_vec::define_index_type! {
+    /// A parent has a lower id than its children.
+    pub struct AppId = u32;
+}
+
+index_vec::define_index_type! {
+    /// Apps that render alike share one.
+    pub struct RenderId = u32;
+}
+
+pub type ByApp<T> = IndexVec<AppId, T>;
+
+#[derive(Default)]
+pub struct Tree {
+    pub apps: ByApp<RepoApp>,
+    /// Those of the root, some of which hold for the whole run.
+    pub settings: OrderSettings,
+    /// About the roots and the sets, each with the app that holds what it is about.
+    pub findings: Vec<(Option<AppId>, Finding)>,
+    /// Whether no app can be missing: each set was expanded, and each parent read.
+    pub has_all_apps: bool,
+    /// The files that fed it, besides those of the renders.
+    pub touched: BTreeSet<PathBuf>,
+}
+
+pub struct RepoApp {
+    /// No other app has it. It has a namespace or a cluster before it only where that takes one.
+    pub name: String,
+    /// `None` for a root that was given as paths.
+    pub spec: Option<Spec>,
+    /// The app that holds its Application or its set, and that object there.
+    pub parent: Option<(AppId, ObjectId)>,
+    /// The name of its destination cluster, or else the address.
+    pub cluster: String,
+    /// In seconds, if the user says.
+    pub takes: Option<u64>,
+    pub render: Arc<Render>,
+}
+
+/// An Application.
+#[derive(Clone)]
+pub struct Spec {
+    pub key: AppKey,
+    /// The cluster whose Argo CD runs it.
+    pub home: String,
+    pub object: Object,
+    /// The ApplicationSet that generates it.
+    pub set: Option<Object>,
+    pub declared: Declarations,
+    pub through_plugin: bool,
+}
+
+pub struct Render {
+    pub id: RenderId,
+    pub contents: Contents,
+    pub extent: Extent,
+    pub gaps: Vec<Gap>,
+    /// Why Argo CD couldn't render it either.
+    pub error: Option<Finding>,
+    pub touched: BTreeSet<PathBuf>,
+    /// That of its first source.
+    pub directory: Option<PathBuf>,
+    /// Kept only for an app with children, whose findings point into its output.
+    pub source_maps: Vec<SourceMap>,
+}
+
+impl Render {
+    /// Whether what was not read may hold Applications. A stranger's chart or base hardly does.
+    pub fn may_hide_apps(&self) -> bool {
+        let is_a_product = |gap: &Gap| match &gap.kind {
+            GapKind::Chart { name, .. } => !name.contains("app"),
+            GapKind::Base { .. } => true,
+            _ => false,
+        };
+        self.error.is_some() || !self.gaps.iter().all(is_a_product)
+    }
+}
+
+impl Tree {
+    pub fn is_ancestor(&self, ancestor: AppId, app: AppId) -> bool {
+        self.ancestors(app).any(|other| other == ancestor)
+    }
+
+    /// The parent first.
+    pub fn ancestors(&self, app: AppId) -> impl Iterator<Item = AppId> {
+        let parent = |id: &AppId| self.apps[*id].parent_id();
+        std::iter::successors(parent(&app), parent)
+    }
+
+    /// Every file and directory that fed a render or a set.
+    pub fn all_touched(&self) -> BTreeSet<PathBuf> {
+        let of_apps = self.apps.iter().flat_map(|app| &app.render.touched);
+        of_apps.chain(&self.touched).cloned().collect()
+    }
+}
+
+impl RepoApp {
+    pub fn contents(&self) -> &Contents {
+        &self.render.contents
+    }
+
+    pub fn parent_id(&self) -> Option<AppId> {
+        self.parent.map(|(parent, _)| parent)
+    }
+
+    pub fn set_name(&self) -> Option<&str> {
+        self.spec.as_ref()?.set.as_ref()?.name()
+    }
+
+    /// A text field of its Application.
+    pub fn field(&self, path: &str) -> Option<&str> {
+        self.spec.as_ref()?.object.root().text_at(path)
+    }
+
+    /// The namespace that Argo CD creates for it, if it is told to.
+    pub fn created_namespace(&self) -> Option<&str> {
+        let root = self.spec.as_ref()?.object.root();
+        let options = root.all("spec.syncPolicy.syncOptions");
+        let creates = |option: &crate::yaml::Value| option.text() == Some("CreateNamespace=true");
+        if !options.iter().any(creates) {
+            return None;
+        }
+        root.text_at("spec.destination.namespace")
+    }
+
+    /// The line that names its Application or its set.
+    pub fn span(&self) -> Option<Span> {
+        Some(self.spec.as_ref()?.written().span())
+    }
+}
+
+impl Spec {
+    /// What the user edits: the set of a generated app.
+    pub fn written(&self) -> &Object {
+        self.set.as_ref().unwrap_or(&self.object)
+    }
+
+    /// Whether a parent's wave waits for it. A set is healthy as soon as it has made its apps.
+    pub fn is_awaited(&self) -> bool {
+        self.set.is_none() && self.object.annotation(IGNORE_HEALTH) != Some("true")
+    }
+
+    pub fn to_json(&self) -> Json {
+        self.object.root().to_json()
+    }
+
+    /// For a place in a generated Application, the like place in the template of its set.
+    pub fn in_users_files(&self, span: &Span) -> Span {
+        let Some(set) = &self.set else {
+            return span.clone();
+        };
+        if !Arc::ptr_eq(span.text(), self.object.span().text()) {
+            return span.clone();
+        }
+        let annotations = self.object.annotations();
+        let annotation = annotations.iter().find(|entry| entry.span().contains(span));
+        let in_template = annotation.and_then(|entry| {
+            let annotations = set.root().at("spec.template.metadata.annotations")?;
+            annotations.entry(&entry.name())
+        });
+        in_template.map_or_else(|| set.span(), |entry| entry.span())
+    }
+}

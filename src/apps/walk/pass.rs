@@ -1,0 +1,256 @@
+//! One pass from the roots down, a generation of apps at a time.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::clusters::{Clusters, IN_CLUSTER};
+use super::renders::{Job, Renders};
+use super::roots::is_set;
+use super::specs::Written;
+use crate::apps::contents::ObjectId;
+use crate::apps::tree::{AppId, Render, RepoApp, Spec, Tree};
+use crate::argocd::application::Application;
+use crate::declare::dialect;
+use crate::finding::{Code, Finding};
+use crate::k8s::manifest::Object;
+use crate::limits;
+use crate::links::AppKey;
+use crate::source::Repositories;
+
+pub enum Roots {
+    /// Paths, which may stand in for those of an Application.
+    Rendered {
+        name: String,
+        application: Option<Object>,
+        render: Arc<Render>,
+    },
+    /// Applications and sets.
+    Objects(Vec<Object>),
+}
+
+type Parent = Option<(AppId, ObjectId)>;
+
+pub struct Pass<'a> {
+    clusters: &'a Clusters,
+    repositories: &'a Repositories,
+    tree: Tree,
+    /// By home and key, with the set that generates each. A root may contain itself.
+    seen_apps: HashMap<(String, AppKey), Option<String>>,
+    seen_sets: HashSet<(String, AppKey)>,
+    /// The next generation.
+    found: Vec<(Spec, Parent)>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(clusters: &'a Clusters, repositories: &'a Repositories) -> Self {
+        Self {
+            clusters,
+            repositories,
+            tree: Tree {
+                has_all_apps: true,
+                ..Tree::default()
+            },
+            seen_apps: HashMap::new(),
+            seen_sets: HashSet::new(),
+            found: Vec::new(),
+        }
+    }
+
+    pub fn run(mut self, roots: &Roots, renders: &mut Renders) -> Tree {
+        match roots {
+            Roots::Rendered {
+                name,
+                application,
+                render,
+            } => {
+                self.find_roots(application.as_slice());
+                let spec = self.found.pop().map(|(spec, _)| spec);
+                self.add(name, spec, None, Arc::clone(render));
+            }
+            Roots::Objects(objects) => self.find_roots(objects),
+        }
+        while !self.found.is_empty() {
+            let found = std::mem::take(&mut self.found);
+            let mut jobs = Vec::new();
+            for (spec, parent) in &found {
+                let is_root = parent.is_none() && spec.set.is_none();
+                jobs.push(Job { spec, is_root });
+            }
+            let rendered = renders.of(&jobs);
+            for ((spec, parent), render) in found.into_iter().zip(rendered) {
+                self.add(&spec.key.name.clone(), Some(spec), parent, render);
+            }
+        }
+        self.tree
+    }
+
+    fn find_roots(&mut self, objects: &[Object]) {
+        for object in objects {
+            let written = Written {
+                object,
+                namespace: object.metadata().text_at("namespace").unwrap_or_default(),
+                home: IN_CLUSTER,
+                declared: &dialect::read(object, "", &[], &mut Vec::new()),
+                through_plugin: false,
+            };
+            self.find(&written, None);
+        }
+    }
+
+    fn add(&mut self, name: &str, spec: Option<Spec>, parent: Parent, render: Arc<Render>) {
+        let cluster = match &spec {
+            Some(spec) => self.clusters.destination(&spec.home, spec.object.root()),
+            None => IN_CLUSTER.to_owned(),
+        };
+        self.tree.has_all_apps &= !render.may_hide_apps();
+        let id = self.tree.apps.push(RepoApp {
+            name: name.to_owned(),
+            takes: spec.as_ref().and_then(|spec| spec.declared.takes),
+            spec,
+            parent,
+            cluster: cluster.clone(),
+            render: Arc::clone(&render),
+        });
+        for child in &render.contents.children {
+            let namespace = render.contents.objects[child.id].namespace.as_deref();
+            // An Application is for the Argo CD of the cluster that it is applied to.
+            let written = Written {
+                object: &child.object,
+                namespace: namespace.unwrap_or_default(),
+                home: &cluster,
+                declared: &child.declared,
+                through_plugin: child.through_plugin,
+            };
+            self.find(&written, Some((id, child.id)));
+        }
+    }
+
+    fn find(&mut self, written: &Written, parent: Parent) {
+        if !is_set(written.object) {
+            return self.queue(written.application(), parent);
+        }
+        if self.is_full(parent)
+            || !self
+                .seen_sets
+                .insert((written.home.to_owned(), written.key()))
+        {
+            return;
+        }
+        let generated = written.expand(self.clusters.of(written.home), self.repositories);
+        self.tree.has_all_apps &= generated.is_whole;
+        self.tree.touched.extend(generated.touched);
+        for finding in generated.findings {
+            self.report(parent, finding);
+        }
+        for spec in generated.specs {
+            self.queue(spec, parent);
+        }
+    }
+
+    fn queue(&mut self, spec: Spec, parent: Parent) {
+        if self.is_full(parent) {
+            return;
+        }
+        let set = spec.set.as_ref().map(|set| set.name_or_prefix().to_owned());
+        match self.seen_apps.entry((spec.home.clone(), spec.key.clone())) {
+            Entry::Vacant(entry) => {
+                entry.insert(set);
+            }
+            Entry::Occupied(entry) => {
+                // Two manifests of one Application are a shared object like any other.
+                if let Some(finding) =
+                    generated_twice(&spec, entry.get().as_deref(), set.as_deref())
+                {
+                    self.report(parent, finding);
+                }
+                return;
+            }
+        }
+        if self.is_nested_too_deep(&spec, parent) {
+            let limit = limits::NESTED_ALIKE;
+            let message = format!(
+                "{} is nested in more than the limit of {limit} apps with the same source",
+                spec.key.name
+            );
+            let finding = Finding::error(Code::Limit, message).at(spec.written().span());
+            return self.report(
+                parent,
+                finding.help("give the Application that holds itself a fixed name"),
+            );
+        }
+        self.found.push((spec, parent));
+    }
+
+    /// Reports it the first time.
+    fn is_full(&mut self, parent: Parent) -> bool {
+        if self.seen_apps.len() < limits::APPS {
+            return false;
+        }
+        let message = format!(
+            "the roots lead to more than the limit of {} apps",
+            limits::APPS
+        );
+        if self
+            .tree
+            .findings
+            .last()
+            .is_none_or(|(_, last)| last.message != message)
+        {
+            let finding = Finding::error(Code::Limit, message);
+            self.report(parent, finding.help("check one cluster's root at a time"));
+        }
+        true
+    }
+
+    fn is_nested_too_deep(&self, spec: &Spec, parent: Parent) -> bool {
+        let Some((parent, _)) = parent else {
+            return false;
+        };
+        let line: Vec<AppId> = std::iter::once(parent)
+            .chain(self.tree.ancestors(parent))
+            .collect();
+        if line.len() < limits::NESTED_ALIKE {
+            return false;
+        }
+        let own = sources(spec);
+        let specs = line
+            .iter()
+            .filter_map(|&id| self.tree.apps[id].spec.as_ref());
+        specs.filter(|other| sources(other) == own).count() >= limits::NESTED_ALIKE
+    }
+
+    fn report(&mut self, parent: Parent, finding: Finding) {
+        self.tree
+            .findings
+            .push((parent.map(|(app, _)| app), finding));
+    }
+}
+
+fn sources(spec: &Spec) -> Vec<[Option<&str>; 3]> {
+    let application = Application::read(spec.object.root());
+    let sources = application
+        .iter()
+        .flat_map(|application| &application.sources);
+    sources.map(|it| [it.repo_url, it.path, it.chart]).collect()
+}
+
+fn generated_twice(
+    spec: &Spec,
+    first_set: Option<&str>,
+    second_set: Option<&str>,
+) -> Option<Finding> {
+    let owner = |set: Option<&str>| {
+        set.map_or("a manifest".to_owned(), |set| {
+            format!("ApplicationSet/{set}")
+        })
+    };
+    first_set.or(second_set)?;
+    let (first, second) = (owner(first_set), owner(second_set));
+    let message = format!(
+        "{first} and {second} both make Application/{}",
+        spec.key.name
+    );
+    let finding = Finding::warning(Code::SharedObject, message).at(spec.written().span());
+    Some(finding.help("give each its own name, or exclude it from a generator"))
+}

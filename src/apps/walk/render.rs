@@ -1,0 +1,213 @@
+//! Orders the sources of one app, and keeps what the other stages need.
+
+use super::request::Request;
+use crate::app::{self, Outcome};
+use crate::apps::contents::{self, Contents, ReadOptions};
+use crate::apps::tree::{Render, RenderId};
+use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::declare::dialect;
+use crate::finding::{Code, Finding, words};
+use crate::k8s::manifest::Input;
+use crate::settings::AppSettings;
+use crate::source::{Extent, GapKind, Renames, Rendered, RenderedApplication, SourceMap};
+
+/// How an app came to be rendered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Given {
+    AsApplication,
+    /// Nothing says whether Argo CD runs the plugin for it.
+    AsPaths,
+}
+
+pub fn finish(
+    id: RenderId,
+    rendered: RenderedApplication,
+    given: Given,
+    request: &Request,
+) -> Render {
+    let RenderedApplication {
+        sources,
+        mut extent,
+        gaps,
+        mut error,
+        touched,
+    } = rendered;
+    let directory = sources
+        .first()
+        .and_then(|it| it.rendered.paths.first().cloned());
+    let mut source_maps = Vec::new();
+    let mut outcomes = Vec::new();
+    let mut native: Option<Sources> = None;
+    for source in sources {
+        let (one, source_map) = Sources::of(source.rendered);
+        source_maps.push(source_map);
+        match (&mut native, given) {
+            (_, Given::AsPaths) => outcomes.push(one.order_either_way()),
+            _ if source.uses_plugin => outcomes.push(one.order()),
+            (Some(native), _) => native.join(one),
+            (None, _) => native = Some(one),
+        }
+    }
+    outcomes.extend(native.map(Sources::order_natively));
+
+    let has_other_plugin = gaps
+        .iter()
+        .any(|gap| matches!(gap.kind, GapKind::Plugin { .. }));
+    let mut contents = Contents::default();
+    for outcome in &outcomes {
+        let mut findings = outcome.findings.clone();
+        if outcome.app.settings.order.is_native && !has_other_plugin {
+            findings.extend(outcome.admit(Vec::from_iter(idle_declarations(outcome))));
+        }
+        findings.retain(|finding| is_sure(finding, outcome, gaps.is_empty()));
+        relocate(&source_maps, &mut findings);
+        let (errors, others) = findings.into_iter().partition(Finding::is_error);
+        error = error.or(first_of(errors));
+        let options = ReadOptions {
+            with_digests: request.with_digests,
+        };
+        contents::add_outcome(&mut contents, outcome, others, options);
+    }
+    request.observer.rendered(id, &outcomes);
+
+    if error.as_ref().is_some_and(loses_objects) {
+        extent = extent.min(if contents.objects.is_empty() {
+            Extent::No
+        } else {
+            Extent::Partly
+        });
+    }
+    if contents.children.is_empty() {
+        source_maps.clear();
+    }
+    Render {
+        id,
+        contents,
+        extent,
+        gaps,
+        error,
+        touched,
+        directory,
+        source_maps,
+    }
+}
+
+/// The manifests that are ordered together.
+#[derive(Clone)]
+struct Sources {
+    inputs: Vec<Input>,
+    renames: Renames,
+    settings: AppSettings,
+    findings: Vec<Finding>,
+}
+
+impl Sources {
+    fn of(rendered: Rendered) -> (Self, SourceMap) {
+        let sources = Self {
+            inputs: rendered.inputs,
+            renames: rendered.renames,
+            settings: rendered.settings,
+            findings: rendered.findings,
+        };
+        (sources, rendered.source_map)
+    }
+
+    fn join(&mut self, other: Self) {
+        self.inputs.extend(other.inputs);
+        self.findings.extend(other.findings);
+    }
+
+    fn order(self) -> Outcome {
+        app::order(self.inputs, self.renames, self.settings, self.findings)
+    }
+
+    fn order_natively(mut self) -> Outcome {
+        self.settings.order = self.settings.order.native();
+        self.settings.gates.wait_for.clear();
+        self.order()
+    }
+
+    /// Through the plugin, as by the other commands. If only the references of its Applications
+    /// fail that, they are taken to be for the controller, which sees all apps.
+    fn order_either_way(mut self) -> Outcome {
+        // It is applied to the findings of all apps at the end.
+        self.settings.order.strict = false;
+        let outcome = self.clone().order();
+        let mut errors = outcome.findings.iter().filter(|it| it.is_error());
+        if outcome.failed() && errors.all(is_between_applications) {
+            return self.order_natively();
+        }
+        outcome
+    }
+}
+
+fn is_between_applications(error: &Finding) -> bool {
+    let mut keys = error.objects.iter().map(|it| &it.key);
+    matches!(error.code, Code::MissingReference | Code::Cycle)
+        && !error.objects.is_empty()
+        && keys.all(|key| APPLICATION.matches(&key.group, &key.kind))
+}
+
+/// With a part of the app unread, whatever seems to be missing or at fault may be in that part.
+fn is_sure(finding: &Finding, outcome: &Outcome, is_whole: bool) -> bool {
+    if outcome.app.settings.order.is_native && finding.code == Code::MissingReference {
+        return false;
+    }
+    let is_about_a_lack = matches!(
+        finding.code,
+        Code::MissingReference | Code::NoManifests | Code::UnboundClaim | Code::UnknownKind
+    );
+    is_whole || !(finding.is_error() || is_about_a_lack)
+}
+
+fn loses_objects(error: &Finding) -> bool {
+    matches!(
+        error.code,
+        Code::Syntax | Code::NotAnObject | Code::Encoding | Code::Limit
+    )
+}
+
+fn relocate(source_maps: &[SourceMap], findings: &mut [Finding]) {
+    for source_map in source_maps {
+        source_map.relocate(findings);
+    }
+}
+
+/// A broken app is one finding.
+fn first_of(errors: Vec<Finding>) -> Option<Finding> {
+    let others = errors.len().saturating_sub(1);
+    let first = errors.into_iter().next()?;
+    if others == 0 {
+        return Some(first);
+    }
+    let others = words::count(others, "more error");
+    Some(first.note(format!("`check` on this app alone shows {others}")))
+}
+
+/// Those of Applications are the controller's.
+fn idle_declarations(outcome: &Outcome) -> Option<Finding> {
+    let mut declaring = Vec::new();
+    let mut first_span = None;
+    for (_, resource) in outcome.app.catalog.iter() {
+        if resource.is(&APPLICATION) || resource.is(&APPLICATION_SET) {
+            continue;
+        }
+        let declared = dialect::read(&resource.object, "", &[], &mut Vec::new());
+        if declared.asks_for_order() {
+            let first = declared.depends_on.first().map(|it| it.span.clone());
+            first_span.get_or_insert(first.unwrap_or_else(|| resource.object.span()));
+            declaring.push(resource);
+        }
+    }
+    let labels = words::some_of(declaring.iter().map(|it| &it.label), 3);
+    let message = format!(
+        "nothing enforces the order declared on {labels}: Argo CD renders this app without the plugin"
+    );
+    let mut finding = Finding::warning(Code::Unenforced, message)
+        .at(first_span?)
+        .help("give the Application's source `plugin: {name: argocd-dag}`");
+    for resource in declaring {
+        finding = finding.about(resource.key(), None);
+    }
+    Some(finding)
+}

@@ -1,0 +1,37 @@
+//! All that a walk depends on.
+
+use std::sync::Arc;
+
+use crate::app::Outcome;
+use crate::apps::tree::{Render, RenderId, Spec};
+use crate::sets::Cluster;
+use crate::settings::OperatorSettings;
+use crate::source::{AppSource, Checkout, Repositories};
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub checkout: &'a Checkout,
+    /// The root: paths, or a file of Applications and sets. Its overrides are the root's alone.
+    pub source: &'a AppSource<'static>,
+    pub operator: &'a OperatorSettings,
+    pub repositories: &'a Repositories,
+    pub clusters: &'a [Cluster],
+    /// Whether the objects are to be compared with those of another revision.
+    pub with_digests: bool,
+    pub observer: &'a dyn Observer,
+}
+
+/// Follows a walk, from any of its threads.
+pub trait Observer: Sync {
+    /// A render that is known to hold for an app, which then needs none.
+    fn known_render(&self, _spec: &Spec) -> Option<Arc<Render>> {
+        None
+    }
+
+    /// So many more renders are about to start.
+    fn queued(&self, _count: usize) {}
+
+    /// The last chance to see the manifests. There is an outcome for all that Argo CD renders
+    /// itself, and one for each source of the plugin.
+    fn rendered(&self, _id: RenderId, _outcomes: &[Outcome]) {}
+}

@@ -1,0 +1,90 @@
+//! The files that the user names: the root Applications and sets, and the cluster Secrets.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::finding::{Code, Fallible, Finding};
+use crate::k8s::manifest::{Manifests, Object};
+use crate::sets::Cluster;
+use crate::source::{self, Checkout};
+use crate::yaml::Value;
+
+pub fn is_set(object: &Object) -> bool {
+    APPLICATION_SET.matches(object.group(), object.kind())
+}
+
+fn read_objects(path: &Path, checkout: &Checkout) -> Fallible<Vec<Object>> {
+    let input = source::read_stream(path, checkout)?;
+    let mut findings = Vec::new();
+    let objects = Manifests::default().read(vec![input], &mut findings);
+    match findings.into_iter().find(Finding::is_error) {
+        Some(error) => Err(error.into()),
+        None => Ok(objects),
+    }
+}
+
+/// The Applications and sets of a file. There is at least one.
+pub fn read_roots(path: &Path, checkout: &Checkout) -> Fallible<Vec<Object>> {
+    let mut objects = read_objects(path, checkout)?;
+    objects.retain(|it| APPLICATION.matches(it.group(), it.kind()) || is_set(it));
+    if objects.is_empty() {
+        let message = format!(
+            "{} holds no Application and no ApplicationSet",
+            path.display()
+        );
+        let help = "give the manifest of the root app, or its directory as PATH";
+        return Err(Finding::error(Code::BadSetting, message).help(help).into());
+    }
+    Ok(objects)
+}
+
+pub fn read_clusters(path: &Path, checkout: &Checkout) -> Fallible<Vec<Cluster>> {
+    let objects = read_objects(path, checkout)?;
+    let secrets = objects.iter().map(Object::root);
+    let clusters: Vec<Cluster> = secrets.filter_map(Cluster::from_secret).collect();
+    if clusters.is_empty() {
+        let message = format!("{} holds no cluster Secret", path.display());
+        let help = "save them with `kubectl get secrets -n argocd -l argocd.argoproj.io/secret-type=cluster -o yaml`";
+        return Err(Finding::error(Code::BadSetting, message).help(help).into());
+    }
+    Ok(clusters)
+}
+
+/// The URLs in a file of roots that the user's checkout stands for, each with its top.
+///
+/// Roots may come from several repositories. Of those, ours have a path that is here, or no path.
+pub fn root_repositories(file: &Path, checkout: &Checkout) -> Vec<(String, PathBuf)> {
+    // The walk reports a file that can't be read.
+    let roots = read_roots(file, checkout).unwrap_or_default();
+    let mut paths: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for root in &roots {
+        collect_sources(root.root(), &mut paths);
+    }
+    let tops = source::possible_roots(Some(file), checkout);
+    let mut found = Vec::new();
+    for (url, paths_in_it) in &paths {
+        let has_a_path = |top: &&PathBuf| paths_in_it.iter().any(|path| top.join(path).is_dir());
+        let is_ours_anyway = paths.len() == 1 || paths_in_it.is_empty();
+        let top = tops.iter().find(has_a_path);
+        let top = top.or(tops.first().filter(|_| is_ours_anyway));
+        found.extend(top.map(|top| ((*url).to_owned(), top.clone())));
+    }
+    found
+}
+
+/// Every mapping with a `repoURL` of git: a source, or a generator. Depth is bounded by the reader.
+fn collect_sources<'a>(value: Value<'a>, paths: &mut BTreeMap<&'a str, Vec<&'a str>>) {
+    let is_fixed = |text: &&str| !text.contains("{{");
+    if let Some(url) = value.text_at("repoURL").filter(is_fixed) {
+        if value.get("chart").is_none() && !url.starts_with("oci://") {
+            let path = value.text_at("path").filter(is_fixed);
+            paths.entry(url).or_default().extend(path);
+        }
+        return;
+    }
+    let entries = value.entries().into_iter().map(|entry| entry.value);
+    for part in entries.chain(value.items()) {
+        collect_sources(part, paths);
+    }
+}

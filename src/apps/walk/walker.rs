@@ -1,0 +1,213 @@
+//! Passes from the roots down until one brings nothing new. Only the first has to render.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use super::clusters::{Clusters, IN_CLUSTER};
+use super::names;
+use super::pass::{Pass, Roots};
+use super::render::Given;
+use super::renders::Renders;
+use super::request::Request;
+use super::roots::{is_set, read_roots};
+use crate::apps::tree::{RepoApp, Tree};
+use crate::declare::key::Key;
+use crate::finding::{Code, Fallible, Finding};
+use crate::k8s::manifest::Object;
+use crate::settings::{self, OrderSettings, Setting};
+use crate::source::{self, Definition};
+
+/// A cluster's Secret may bring apps that hold more such Secrets.
+const MOST_PASSES: usize = 8;
+/// That of a main thread, since each renders as a command on one app does.
+const STACK_BYTES: usize = 8 << 20;
+
+#[tracing::instrument(name = "walk", skip_all)]
+pub fn walk(request: Request) -> Tree {
+    // The threads mostly wait for Helm and Kustomize, so each core gets one.
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build();
+    let result = match pool {
+        Ok(pool) => pool.install(|| walk_from_roots(request)),
+        Err(_) => walk_from_roots(request),
+    };
+    result.unwrap_or_else(|error| Tree {
+        findings: vec![(None, *error)],
+        touched: root_file(&request)
+            .map(|file| request.checkout.real(file))
+            .into_iter()
+            .collect(),
+        ..Tree::default()
+    })
+}
+
+fn root_file<'a>(request: &Request<'a>) -> Option<&'a Path> {
+    match &request.source.definition {
+        Definition::ApplicationFile { path, .. } => Some(path),
+        _ => None,
+    }
+}
+
+fn walk_from_roots(request: Request) -> Fallible<Tree> {
+    let mut renders = Renders::new(request);
+    let mut roots = roots(&request, &renders)?;
+    let mut clusters = Clusters::default();
+    for cluster in request.clusters {
+        clusters.add(IN_CLUSTER, cluster);
+    }
+
+    let mut tree = Pass::new(&clusters, request.repositories).run(&roots, &mut renders);
+    for _ in 1..MOST_PASSES {
+        let mut has_news = false;
+        for app in &tree.apps {
+            for cluster in &app.contents().clusters {
+                has_news |= clusters.add(&app.cluster, cluster);
+            }
+        }
+        if let Roots::Rendered {
+            name,
+            application: own @ None,
+            ..
+        } = &mut roots
+            && let Some(object) = own_application(&tree)
+        {
+            object.name_or_prefix().clone_into(name);
+            *own = Some(object.clone());
+            has_news = true;
+        }
+        if !has_news {
+            break;
+        }
+        tree = Pass::new(&clusters, request.repositories).run(&roots, &mut renders);
+    }
+
+    tree.touched
+        .extend(root_file(&request).map(|file| request.checkout.real(file)));
+    read_settings(&mut tree, &request);
+    names::make_unique(&mut tree.apps);
+    Ok(tree)
+}
+
+fn roots(request: &Request, renders: &Renders) -> Fallible<Roots> {
+    let source = request.source;
+    let Some(file) = root_file(request) else {
+        let first = source.paths.first().map(|path| request.checkout.real(path));
+        let stem = first
+            .as_deref()
+            .filter(|_| !source.reads_stdin())
+            .and_then(Path::file_stem);
+        let of_path = stem.map_or("root".into(), |stem| stem.to_string_lossy());
+        let given_name = source.overrides.flags.text(Setting::AppName);
+        return Ok(Roots::Rendered {
+            name: given_name.unwrap_or_else(|| of_path.into_owned()),
+            application: None,
+            render: renders.of_paths(Given::AsPaths),
+        });
+    };
+    let objects = read_roots(file, request.checkout)?;
+    if source.paths.is_empty() {
+        return Ok(Roots::Objects(objects));
+    }
+    match objects.as_slice() {
+        [only] if !is_set(only) => Ok(Roots::Rendered {
+            name: only.name_or_prefix().to_owned(),
+            application: Some(only.clone()),
+            render: renders.of_paths(Given::AsApplication),
+        }),
+        _ => {
+            let message = format!(
+                "a PATH stands in for that of one Application, which {} is not",
+                file.display()
+            );
+            let help = "leave out PATH, and name other checkouts with `--repo URL=PATH`";
+            Err(Finding::error(Code::BadSetting, message).help(help).into())
+        }
+    }
+}
+
+/// A root that was given as paths may hold the Application that renders those very paths.
+fn own_application(tree: &Tree) -> Option<&Object> {
+    let children = |app: &RepoApp| -> BTreeSet<String> {
+        let contents = app.contents();
+        contents
+            .children
+            .iter()
+            .map(|child| contents.objects[child.id].title())
+            .collect()
+    };
+    let (root, others) = tree.apps.split_first()?;
+    let of_root = children(root);
+    let own = others.iter().find(|app| {
+        app.set_name().is_none()
+            && app.parent_id().is_some_and(|parent| parent == 0)
+            && app.contents().children.len() == root.contents().children.len()
+            && children(app) == of_root
+    });
+    Some(&own?.spec.as_ref()?.object)
+}
+
+/// Those of the first root hold for the run: its flags, and the settings file in its directory.
+fn read_settings(tree: &mut Tree, request: &Request) {
+    let directory = tree.apps.first().filter(|root| root.set_name().is_none());
+    let directory = directory.and_then(|root| root.render.directory.clone());
+    let mut findings = Vec::new();
+    let (settings, touched) = source::read_settings(
+        request.checkout,
+        request.source,
+        directory,
+        request.operator,
+        &mut findings,
+    );
+    tree.touched.extend(touched);
+    tree.settings = settings.order;
+    // The root's own render has read the same files, if it goes through the plugin.
+    if tree
+        .apps
+        .first()
+        .is_none_or(|root| root.render.error.is_none())
+    {
+        findings.retain(Finding::is_error);
+        tree.findings
+            .extend(findings.into_iter().map(|finding| (None, finding)));
+    }
+    for name in &tree.settings.allow {
+        if let Err(error) = name.parse::<Code>()
+            && tree
+                .apps
+                .first()
+                .is_some_and(|root| root.render.error.is_none())
+        {
+            let message = format!("`allow` has the unknown code `{name}`");
+            let finding =
+                Finding::error(Code::BadSetting, message).at(tree.settings.allow_span.clone());
+            tree.findings.push((None, finding.help(error.to_string())));
+        }
+    }
+
+    let takes = durations(&tree.settings);
+    for app in &mut tree.apps {
+        app.takes = takes.get(app.name.as_str()).copied().or(app.takes);
+    }
+}
+
+/// The `takes` of `Application/NAME` under `objects`, which here holds for an app at any depth.
+fn durations(settings: &OrderSettings) -> HashMap<&str, u64> {
+    let mut durations = HashMap::new();
+    for entry in &settings.objects {
+        let Some(path) = entry
+            .reference
+            .trim_end_matches('?')
+            .strip_prefix("Application/")
+        else {
+            continue;
+        };
+        let name = path.rsplit('/').next().unwrap_or(path);
+        for annotation in &entry.annotations {
+            if Key::named(&annotation.key) == Some(Key::Takes) {
+                durations.extend(settings::seconds(annotation.text.trim()).map(|it| (name, it)));
+            }
+        }
+    }
+    durations
+}

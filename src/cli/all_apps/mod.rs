@@ -1,0 +1,11 @@
+//! `--all-apps`, which turns a command from one app to all the apps that it leads to.
+
+mod against;
+mod arguments;
+mod progress;
+mod run;
+mod views;
+
+pub use arguments::{arguments, is_asked};
+pub use run::Run;
+pub use views::{explain, plan};

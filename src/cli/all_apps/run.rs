@@ -1,0 +1,179 @@
+//! What the flags and the environment say about a walk of all apps.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ArgMatches;
+
+use super::progress::Progress;
+use crate::app::Outcome;
+use crate::apps::changes::NewSide;
+use crate::apps::{self, AllApps, Observer, Render, RenderId, Spec, Tree};
+use crate::cli::load::Request;
+use crate::cli::{arguments, signals};
+use crate::finding::Finding;
+use crate::source::{self, Definition, Repositories, RepositoryOptions};
+
+#[derive(Clone)]
+pub struct Run {
+    /// That of the root.
+    pub request: Request,
+    /// The URL of each repository that is here, and its real path. Earlier entries win.
+    pub checkouts: Vec<(String, PathBuf)>,
+    pub cluster_files: Vec<PathBuf>,
+    cache: Option<PathBuf>,
+    offline: bool,
+}
+
+/// Sees the outcomes of a render before they are dropped.
+pub type Inspector<'a> = dyn Fn(RenderId, &[Outcome]) + Sync + 'a;
+
+/// What a command wants of a walk, besides the tree.
+#[derive(Default)]
+pub struct WalkOptions<'a> {
+    pub with_digests: bool,
+    /// For a walk of an older revision.
+    pub new_side: Option<&'a NewSide<'a>>,
+    pub inspect: Option<&'a Inspector<'a>>,
+}
+
+impl Run {
+    /// Ends the process with exit 2 if a flag's value is wrong.
+    pub fn of(matches: &ArgMatches) -> Self {
+        let request = arguments::request(matches);
+        let given = matches.get_many::<(String, PathBuf)>("repo");
+        let mut checkouts = Vec::new();
+        for (url, path) in given.into_iter().flatten() {
+            checkouts.push((url.clone(), request.checkout.real(path)));
+        }
+        checkouts.extend(own_checkouts(&request));
+        let cluster_files = matches.get_many::<PathBuf>("clusters");
+        Self {
+            cache: cache_directory().map(|path| request.checkout.absolute(&path)),
+            request,
+            checkouts,
+            cluster_files: cluster_files.into_iter().flatten().cloned().collect(),
+            offline: matches.get_flag("offline"),
+        }
+    }
+
+    pub fn load(&self) -> AllApps {
+        apps::load(self.walk(WalkOptions::default()))
+    }
+
+    pub fn walk(&self, options: WalkOptions) -> Tree {
+        signals::clean_up_on_termination();
+        let Request {
+            checkout,
+            source,
+            operator,
+        } = &self.request;
+        let mut clusters = Vec::new();
+        for file in &self.cluster_files {
+            match apps::read_clusters(file, checkout) {
+                Ok(more) => clusters.extend(more),
+                Err(error) => return self.failed(*error),
+            }
+        }
+        let repositories = Repositories::new(RepositoryOptions {
+            local: self.checkouts.clone(),
+            cache: self.cache.clone(),
+            offline: self.offline,
+            working_directory: checkout.directory().to_owned(),
+        });
+        let mut tree = apps::walk(apps::Request {
+            checkout,
+            source,
+            operator,
+            repositories: &repositories,
+            clusters: &clusters,
+            with_digests: options.with_digests,
+            observer: &Follower {
+                progress: Progress::new(),
+                options,
+            },
+        });
+        tree.touched.extend(self.real_cluster_files());
+        tree
+    }
+
+    fn failed(&self, error: Finding) -> Tree {
+        Tree {
+            findings: vec![(None, error)],
+            touched: self.real_cluster_files().collect(),
+            ..Tree::default()
+        }
+    }
+
+    fn real_cluster_files(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.cluster_files.iter();
+        files.map(|file| self.request.checkout.real(file))
+    }
+}
+
+struct Follower<'a> {
+    progress: Progress,
+    options: WalkOptions<'a>,
+}
+
+impl Observer for Follower<'_> {
+    fn known_render(&self, spec: &Spec) -> Option<Arc<Render>> {
+        self.options.new_side?.same_render(spec)
+    }
+
+    fn queued(&self, count: usize) {
+        self.progress.add(count);
+    }
+
+    fn rendered(&self, id: RenderId, outcomes: &[Outcome]) {
+        if let Some(inspect) = self.options.inspect {
+            inspect(id, outcomes);
+        }
+        self.progress.advance();
+    }
+}
+
+/// The work trees that hold the root and the working directory, by their remotes, and then the
+/// repositories that the root's Applications name.
+fn own_checkouts(request: &Request) -> Vec<(String, PathBuf)> {
+    let checkout = &request.checkout;
+    let root_file = match &request.source.definition {
+        Definition::ApplicationFile { path, .. } => Some(path.as_path()),
+        _ => None,
+    };
+    let paths = request.source.paths.iter().map(PathBuf::as_path);
+    let mut tops: Vec<PathBuf> = Vec::new();
+    for path in paths.chain(root_file).chain([Path::new(".")]) {
+        let real = checkout.real(path);
+        let top = source::git_work_tree(&real).map(Path::to_owned);
+        tops.extend(top.filter(|top| !tops.contains(top)));
+    }
+    let mut checkouts = Vec::new();
+    for top in tops {
+        checkouts.extend(
+            source::remotes(&top)
+                .into_iter()
+                .map(|url| (url, top.clone())),
+        );
+    }
+    checkouts.extend(
+        root_file
+            .into_iter()
+            .flat_map(|file| apps::root_repositories(file, checkout)),
+    );
+    checkouts
+}
+
+fn cache_directory() -> Option<PathBuf> {
+    let variable = |name| {
+        env::var_os(name)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
+    };
+    if let Some(own) = variable("ARGOCD_DAG_CACHE") {
+        return Some(own);
+    }
+    let caches = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    Some(caches?.join("argocd-dag"))
+}

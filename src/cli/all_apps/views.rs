@@ -1,0 +1,137 @@
+//! What each command prints of all the apps.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+
+use super::against::{self, Comparison};
+use super::run::Run;
+use crate::apps::{AllApps, AppFinding, AppId, Reach};
+use crate::cli::format::PlanFormat;
+use crate::cli::output::{Output, Status};
+use crate::cli::watch::Frame;
+use crate::finding::{Code, Fallible, Finding, Severity};
+use crate::report::apps;
+use crate::report::plan::{markdown, text};
+
+pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame {
+    let (all, compared) = match against.map(|revision| against::compare(run, revision)) {
+        None => (run.load(), None),
+        Some(Ok(Comparison {
+            new,
+            changes,
+            old_seconds,
+        })) => (new, Some((changes, old_seconds))),
+        Some(Err(error)) => return failed(*error, format),
+    };
+    let changes = compared.as_ref().map(|(changes, _)| changes.as_slice());
+    // A comment on a change is not the place for all that was amiss before it.
+    let touched: Option<BTreeSet<AppId>> =
+        changes.map(|all| all.iter().filter_map(|it| it.app).collect());
+    let findings = shown(&all, |found| match &touched {
+        Some(touched) => {
+            let is_of_change = found.apps.iter().any(|app| touched.contains(app));
+            found.finding.is_error() || (is_of_change && found.finding.code != Code::PartlyRendered)
+        }
+        None => found.reach != Reach::WithinApp && found.finding.severity <= Severity::Warning,
+    });
+
+    let report = || match (&compared, against) {
+        (Some((changes, old_seconds)), Some(old)) => {
+            apps::changes_report(&all, changes, &old.to_string_lossy(), *old_seconds)
+        }
+        _ => apps::plan_report(&all),
+    };
+    let mut output = output_of(&findings);
+    output.stdout = match format {
+        PlanFormat::Markdown if has_nothing(&all) => markdown::write(None, &findings),
+        _ if has_nothing(&all) => String::new(),
+        PlanFormat::Text => text::write(&report()),
+        PlanFormat::Json => apps::json(&all, changes),
+        PlanFormat::Markdown => markdown::write(Some(&report()), &findings),
+    };
+    let touched = all.tree.all_touched();
+    Frame { output, touched }
+}
+
+fn failed(error: Finding, format: PlanFormat) -> Frame {
+    let errors = [error];
+    let mut output = output_of(&errors);
+    if format == PlanFormat::Markdown {
+        output.stdout = markdown::write(None, &errors);
+    }
+    let touched = BTreeSet::new();
+    Frame { output, touched }
+}
+
+pub fn explain(run: &Run, name: &str) -> Output {
+    let all = run.load();
+    let app = find_app(&all, name);
+    let is_about_it = |found: &AppFinding| app.as_ref().is_ok_and(|app| found.apps.contains(app));
+    let mut output = output_of(&shown(&all, |found| {
+        let is_warning = found.finding.severity <= Severity::Warning;
+        (is_warning && is_about_it(found))
+            || (found.finding.is_error() && found.reach == Reach::Everywhere)
+    }));
+    match app {
+        _ if has_nothing(&all) => {}
+        Ok(app) => output.stdout = apps::explain(&all, app),
+        Err(error) => output.fail(&[*error]),
+    }
+    output
+}
+
+/// By the name that the views show, with or without `Application/`.
+pub fn find_app(all: &AllApps, text: &str) -> Fallible<AppId> {
+    let name = text.strip_prefix("Application/").unwrap_or(text);
+    let apps = &all.tree.apps;
+    if let Some(app) = apps.position(|app| app.name == name) {
+        return Ok(app);
+    }
+    let ending = format!("/{name}");
+    let names = || apps.iter().map(|app| app.name.as_str());
+    let namesakes: Vec<&str> = names().filter(|other| other.ends_with(&ending)).collect();
+    let finding = match namesakes.as_slice() {
+        [] => Finding::error(Code::MissingReference, format!("there is no app `{name}`"))
+            .suggest(name, names())
+            .help("`plan --all-apps` lists them"),
+        _ => Finding::error(
+            Code::AmbiguousReference,
+            format!("several apps are called `{name}`"),
+        )
+        .help(format!("write `{}`", namesakes.join("` or `"))),
+    };
+    Err(finding.into())
+}
+
+/// The root could not be read.
+pub fn has_nothing(all: &AllApps) -> bool {
+    match all.tree.apps.as_raw_slice() {
+        [] => all.findings.iter().any(|found| found.finding.is_error()),
+        [only] => only.render.error.is_some() && only.contents().objects.is_empty(),
+        _ => false,
+    }
+}
+
+/// A broken app fails only `check`, unless `strict` is set: the rest is still worth seeing.
+pub fn shown(all: &AllApps, is_shown: impl Fn(&AppFinding) -> bool) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for found in all.findings.iter().filter(|found| is_shown(found)) {
+        let mut finding = found.finding.clone();
+        if found.reach == Reach::BrokenApp && !all.tree.settings.strict {
+            finding.severity = Severity::Warning;
+        }
+        findings.push(finding);
+    }
+    findings.sort_by_key(|finding| finding.severity);
+    findings
+}
+
+pub fn output_of(findings: &[Finding]) -> Output {
+    let mut output = Output {
+        stdout: String::new(),
+        stderr: String::new(),
+        status: Status::Done,
+    };
+    output.add(findings);
+    output
+}

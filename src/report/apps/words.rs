@@ -1,0 +1,63 @@
+//! What the views of all apps say in the same words.
+
+use crate::apps::{AllApps, AppId, AppNeed, Held, RepoApp};
+use crate::finding::words;
+use crate::source::Extent;
+
+pub const ALL_HELD: [Held; 4] = [Held::Reversed, Held::No, Held::FirstSync, Held::Always];
+
+pub fn held(held: Held) -> &'static str {
+    match held {
+        Held::Always => "held on every sync",
+        Held::FirstSync => "held on a first sync",
+        Held::No => "not held",
+        Held::Reversed => "reversed",
+    }
+}
+
+pub fn extent(extent: Extent) -> &'static str {
+    match extent {
+        Extent::Whole => "whole",
+        Extent::Partly => "partly",
+        Extent::No => "no",
+    }
+}
+
+/// Nothing for an app that was read in full.
+pub fn fault(app: &RepoApp) -> Option<&'static str> {
+    match app.render.extent {
+        _ if app.render.error.is_some() => Some("broken"),
+        Extent::Whole => None,
+        Extent::Partly => Some("partly read"),
+        Extent::No => Some("not read"),
+    }
+}
+
+/// `90 s`, or `~90 s` for an estimate.
+pub fn time(all: &AllApps, app: AppId) -> String {
+    let mark = if all.tree.apps[app].takes.is_some() {
+        ""
+    } else {
+        "~"
+    };
+    format!("{mark}{} s", all.schedule.seconds[app])
+}
+
+/// `5 needs between apps: 3 not held and 2 held on a first sync.`
+pub fn totals(needs: &[AppNeed]) -> String {
+    let mut parts = Vec::new();
+    for sort in ALL_HELD {
+        let count = needs.iter().filter(|need| need.held == sort).count();
+        if count > 0 {
+            parts.push(format!("{count} {}", held(sort)));
+        }
+    }
+    if parts.is_empty() {
+        return "No app is seen to need another.".to_owned();
+    }
+    let total = words::count(needs.len(), "need");
+    format!(
+        "{total} between apps: {}.",
+        words::some_of(parts.iter(), parts.len())
+    )
+}
