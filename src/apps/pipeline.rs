@@ -10,6 +10,8 @@ pub struct AllApps {
     pub tree: Tree,
     /// Sorted by the app that needs, and then by the other.
     pub needs: Vec<AppNeed>,
+    /// Of declarations and gates. Each app waits for the next, and the last for the first.
+    pub cycles: Vec<Vec<AppId>>,
     pub schedule: Schedule,
     /// Errors first.
     pub findings: Vec<AppFinding>,
@@ -45,6 +47,7 @@ pub fn load(tree: Tree) -> AllApps {
     AllApps {
         tree,
         needs,
+        cycles,
         schedule,
         findings,
     }

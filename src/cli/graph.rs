@@ -9,7 +9,7 @@ use super::help::examples;
 use super::load::{Loaded, load};
 use super::output::{Output, Status};
 use super::watch::{self, Frame};
-use super::{arguments, reference};
+use super::{all_apps, arguments, reference};
 use crate::finding::Severity;
 use crate::report::picture::{PictureFormat, draw_failure, draw_objects};
 
@@ -36,8 +36,9 @@ pub fn command() -> Command {
     Command::new(NAME)
         .about("Draw the dependencies, with a column for each wave; a cycle is drawn in red")
         .arg(PictureFormat::argument())
-        .arg(focus.help("Draw only this object, what it waits for, and what waits for it"))
+        .arg(focus.help("Draw only this object or app, what it waits for, and what waits for it"))
         .arg(watch::argument())
+        .args(all_apps::arguments())
         .args(arguments::shared())
         .after_help(examples(&[
             ("graph apps/shop -o svg > shop.svg", "Needs no Graphviz"),
@@ -53,9 +54,15 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let request = arguments::request(matches);
     let format = PictureFormat::chosen(matches);
     let focus = matches.get_one::<String>("focus").map(String::as_str);
+    if all_apps::is_asked(matches) {
+        let run = all_apps::Run::of(matches);
+        return watch::show(matches, &run.request, || {
+            Ok(all_apps::graph(&run, focus, format))
+        });
+    }
+    let request = arguments::request(matches);
     watch::show(matches, &request, || {
         let loaded = load(&request);
         Ok(Frame {

@@ -8,4 +8,4 @@ mod views;
 
 pub use arguments::{arguments, is_asked};
 pub use run::Run;
-pub use views::{explain, plan};
+pub use views::{explain, graph, plan};

@@ -1,16 +1,19 @@
 //! What each command prints of all the apps.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
+use std::sync::{Mutex, PoisonError};
 
 use super::against::{self, Comparison};
-use super::run::Run;
+use super::run::{Run, WalkOptions};
+use crate::app::Outcome;
 use crate::apps::{AllApps, AppFinding, AppId, Reach};
 use crate::cli::format::PlanFormat;
 use crate::cli::output::{Output, Status};
 use crate::cli::watch::Frame;
 use crate::finding::{Code, Fallible, Finding, Severity};
 use crate::report::apps;
+use crate::report::picture::{PictureFormat, Waves, draw_apps, draw_failure};
 use crate::report::plan::{markdown, text};
 
 pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame {
@@ -60,6 +63,45 @@ fn failed(error: Finding, format: PlanFormat) -> Frame {
         output.stdout = markdown::write(None, &errors);
     }
     let touched = BTreeSet::new();
+    Frame { output, touched }
+}
+
+pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
+    let waves = Mutex::new(HashMap::new());
+    // Of an app with several sources, the page opens the one with the most objects.
+    let lay_out = |id, outcomes: &[Outcome]| {
+        if let Some(largest) = outcomes.iter().max_by_key(|it| it.app.item_count()) {
+            let laid_out = Waves::of(largest, None);
+            waves
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(id, laid_out);
+        }
+    };
+    let all = crate::apps::load(run.walk(WalkOptions {
+        inspect: (format == PictureFormat::Html).then_some(&lay_out),
+        ..WalkOptions::default()
+    }));
+    let waves = waves.into_inner().unwrap_or_else(PoisonError::into_inner);
+
+    let findings = shown(&all, |found| found.reach != Reach::WithinApp);
+    let warnings = findings
+        .iter()
+        .filter(|it| it.severity <= Severity::Warning);
+    let mut output = output_of(&warnings.cloned().collect::<Vec<_>>());
+    output.stdout = match focus.map(|name| find_app(&all, name)).transpose() {
+        _ if has_nothing(&all) => draw_failure(&findings, format),
+        Ok(app) => {
+            let focus = Vec::from_iter(app.map(AppId::index));
+            draw_apps(&apps::graph(&all, &waves, findings), &focus, format)
+        }
+        Err(error) => {
+            let errors = [*error];
+            output.fail(&errors);
+            draw_failure(&errors, format)
+        }
+    };
+    let touched = all.tree.all_touched();
     Frame { output, touched }
 }
 

@@ -3,10 +3,12 @@
 mod changes;
 mod explain;
 mod json;
+mod picture;
 mod plan;
 mod words;
 
 pub use changes::report as changes_report;
 pub use explain::write as explain;
 pub use json::write as json;
+pub use picture::graph;
 pub use plan::report as plan_report;

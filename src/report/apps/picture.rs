@@ -1,0 +1,131 @@
+//! All the apps as a graph to draw.
+
+use std::collections::HashMap;
+
+use super::words::{fault, totals};
+use crate::apps::{AllApps, AppId, AppNeed, Held, RenderId};
+use crate::finding::{Finding, words};
+use crate::report::picture::{AppEdge, AppGraph, AppNode, EdgeStyle, Highlight, Mark, Tone, Waves};
+use crate::report::plan::figures::format_seconds;
+
+/// Reasons that the page gives for one arrow.
+const MAX_REASONS: usize = 10;
+
+/// Its nodes are in the order of the apps' ids.
+pub fn graph(all: &AllApps, waves: &HashMap<RenderId, Waves>, findings: Vec<Finding>) -> AppGraph {
+    let apps = &all.tree.apps;
+    let has_several_clusters = apps.iter().any(|app| app.cluster != apps[0].cluster);
+    let highlights = highlights(all);
+    let mut graph = AppGraph {
+        title: title(all),
+        caption: caption(all),
+        findings,
+        ..AppGraph::default()
+    };
+    for (id, app) in apps.iter_enumerated() {
+        let set = app.set_name().map(|set| format!("set {set}"));
+        let cluster = has_several_clusters.then(|| app.cluster.clone());
+        graph.nodes.push(AppNode {
+            subtitle: set.or(cluster).unwrap_or_default(),
+            waves: waves.get(&app.render.id).cloned(),
+            ..node(all, id)
+        });
+        graph.edges.extend(creation(all, id));
+    }
+    for need in &all.needs {
+        let highlight = highlights.get(&(need.on, need.app)).copied();
+        graph
+            .edges
+            .push(edge(need, highlight.unwrap_or(Highlight::None)));
+    }
+    graph
+}
+
+fn title(all: &AllApps) -> String {
+    match all.tree.apps.first() {
+        Some(root) => format!("The apps of {}", root.set_name().unwrap_or(&root.name)),
+        None => "No apps".to_owned(),
+    }
+}
+
+fn caption(all: &AllApps) -> String {
+    let apps = words::count(all.tree.apps.len(), "app");
+    let as_it_is = format_seconds(all.schedule.as_it_is.seconds);
+    let at_best = format_seconds(all.schedule.with_true_needs.seconds);
+    let totals = totals(&all.needs);
+    format!(
+        "{apps}. {totals} A first sync takes {as_it_is}, or {at_best} with only the true needs."
+    )
+}
+
+fn node(all: &AllApps, id: AppId) -> AppNode {
+    let app = &all.tree.apps[id];
+    let objects = words::count(app.contents().objects.len(), "object");
+    let mut notes = vec![format!("{objects} for `{}`", app.cluster)];
+    notes.extend(app.render.error.iter().map(|error| error.message.clone()));
+    notes.extend(app.render.gaps.iter().map(|gap| gap.message.clone()));
+    let tone = match app.render.error {
+        Some(_) => Tone::Bad,
+        None => Tone::Unknown,
+    };
+    AppNode {
+        name: app.name.clone(),
+        seconds: Some(all.schedule.seconds[id]),
+        mark: fault(app).map(|text| Mark {
+            text: text.to_owned(),
+            tone,
+        }),
+        notes,
+        ..AppNode::default()
+    }
+}
+
+fn creation(all: &AllApps, id: AppId) -> Option<AppEdge> {
+    let app = &all.tree.apps[id];
+    let (parent, object) = app.parent?;
+    let object = &all.tree.apps[parent].contents().objects[object];
+    let (phase, wave) = object.wave;
+    let reason = format!(
+        "{} applies {} in {} wave {wave}",
+        all.name(parent),
+        object.title(),
+        phase.name()
+    );
+    Some(AppEdge {
+        from: parent.index(),
+        to: id.index(),
+        style: EdgeStyle::Creates,
+        highlight: Highlight::None,
+        reasons: vec![reason],
+    })
+}
+
+fn edge(need: &AppNeed, highlight: Highlight) -> AppEdge {
+    let evidence = need.evidence.iter().take(MAX_REASONS);
+    AppEdge {
+        from: need.on.index(),
+        to: need.app.index(),
+        style: match need.held {
+            Held::Always => EdgeStyle::Firm,
+            Held::FirstSync => EdgeStyle::FirstSync,
+            Held::No => EdgeStyle::NotHeld,
+            Held::Reversed => EdgeStyle::Reversed,
+        },
+        highlight,
+        reasons: evidence.map(|evidence| evidence.sentence()).collect(),
+    }
+}
+
+/// By the app that is needed, and the one that needs it.
+fn highlights(all: &AllApps) -> HashMap<(AppId, AppId), Highlight> {
+    let mut highlights = HashMap::new();
+    for pair in all.schedule.with_true_needs.critical_path.windows(2) {
+        highlights.insert((pair[0], pair[1]), Highlight::CriticalPath);
+    }
+    for cycle in &all.cycles {
+        for (position, &app) in cycle.iter().enumerate() {
+            highlights.insert((cycle[(position + 1) % cycle.len()], app), Highlight::Cycle);
+        }
+    }
+    highlights
+}
