@@ -5,6 +5,7 @@
 mod support;
 
 mod against;
+mod app_pictures;
 mod browser;
 mod check;
 mod common;

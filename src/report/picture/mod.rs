@@ -1,8 +1,6 @@
 //! A graph as a picture: that of one app's objects, or one of apps. Every format draws the same
 //! `Picture`; only the SVG needs a layout of our own.
 
-#![allow(dead_code)]
-
 mod apps;
 mod build;
 mod columns;
@@ -27,10 +25,7 @@ mod svg;
 mod vertex;
 mod waves;
 
-#[allow(unused_imports)]
-pub use {
-    apps::{AppEdge, AppGraph, AppNode},
-    draw::{PictureFormat, draw_apps, draw_failure, draw_objects},
-    model::{EdgeStyle, Highlight, Mark, Tone},
-    waves::Waves,
-};
+pub use apps::{AppEdge, AppGraph, AppNode};
+pub use draw::{PictureFormat, draw_apps, draw_failure, draw_objects};
+pub use model::{EdgeStyle, Highlight, Mark, Tone};
+pub use waves::Waves;

@@ -221,9 +221,9 @@ impl ArrowKind {
             Self::Gate => "gate",
             Self::Inferred => "inferred",
             Self::App(EdgeStyle::Reversed) => "reversed",
-            Self::App(EdgeStyle::Firm) => "always held",
+            Self::App(EdgeStyle::Firm) => "held on every sync",
             Self::App(EdgeStyle::Creates) => "parent and child",
-            Self::App(EdgeStyle::FirstSync) => "held on the first sync only",
+            Self::App(EdgeStyle::FirstSync) => "held on a first sync",
             Self::App(EdgeStyle::NotHeld) => "not held",
         }
     }

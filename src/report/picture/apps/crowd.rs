@@ -49,7 +49,8 @@ fn reduced(mut picture: Picture) -> Picture {
 
 fn holds_like(arrow: &Arrow, style: EdgeStyle) -> bool {
     match arrow.kind {
-        ArrowKind::App(EdgeStyle::Creates) => style == EdgeStyle::FirstSync,
+        // It is no need, so any path will do.
+        ArrowKind::App(EdgeStyle::Creates) => style == EdgeStyle::NotHeld,
         kind => kind == ArrowKind::App(style),
     }
 }

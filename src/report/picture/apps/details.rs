@@ -1,14 +1,15 @@
 //! What the page's panel tells of apps.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::draft::level_title;
-use super::graph::AppGraph;
+use super::graph::{AppEdge, AppGraph};
 use super::levels::levels;
 use crate::report::escape::printable;
 use crate::report::picture::details::{Details, Node, Reason};
 use crate::report::picture::labels::mark_words;
-use crate::report::picture::model::{ArrowKind, Picture};
+use crate::report::picture::model::{ArrowKind, EdgeStyle, Picture};
 use crate::report::picture::prose::Prose;
 use crate::report::picture::waves::Waves;
 
@@ -35,7 +36,17 @@ pub fn details<'a>(graph: &'a AppGraph, picture: &Picture) -> (Details, Vec<&'a 
             waves,
         });
     }
-    for edge in &graph.edges {
+    // The panel's lists are in this order: what is least held comes first.
+    let mut edges: Vec<&AppEdge> = graph.edges.iter().collect();
+    edges.sort_by_key(|edge| {
+        let names = [edge.from, edge.to].map(|node| &graph.nodes[node].name);
+        (
+            edge.style != EdgeStyle::Reversed,
+            Reverse(edge.style),
+            names,
+        )
+    });
+    for edge in edges {
         let kind = ArrowKind::App(edge.style);
         let reason = Reason {
             evidence: edge.reasons.iter().map(|line| Prose::of(line)).collect(),

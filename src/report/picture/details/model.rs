@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::findings::{self, ShownFinding};
 use crate::finding::Finding;
 use crate::report::escape::printable;
-use crate::report::picture::model::{ArrowKind, Highlight, Picture};
+use crate::report::picture::model::{ArrowKind, EdgeStyle, Highlight, Picture};
 use crate::report::picture::palette::arrow_colour;
 use crate::report::picture::prose::Prose;
 
@@ -64,6 +64,9 @@ pub struct Reason {
     pub colour: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_on_cycle: bool,
+    /// It joins an app to its child, and is no need.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_creation: bool,
 }
 
 impl Reason {
@@ -75,6 +78,7 @@ impl Reason {
             line: kind.line().name(),
             colour: arrow_colour(kind, highlight),
             is_on_cycle: highlight == Highlight::Cycle,
+            is_creation: kind == ArrowKind::App(EdgeStyle::Creates),
         }
     }
 }

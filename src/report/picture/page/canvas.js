@@ -38,7 +38,8 @@ export class Canvas {
       return { path, target, from, to, isMutual };
     });
     this.addedArrows = svgElement("g", { class: "added" });
-    this.select("[data-shape]")[0]?.before(this.addedArrows);
+    this.litArrows = svgElement("g", { class: "lit" });
+    this.select("[data-shape]")[0]?.before(this.litArrows, this.addedArrows);
     this.tag = svgElement("text", { class: "tag" });
   }
 
@@ -112,6 +113,7 @@ export class Canvas {
       element.classList.remove(...STATES);
       element.classList.toggle("faded", fades);
     }
+    this.litArrows.replaceChildren();
     this.addedArrows.replaceChildren();
     this.tag.remove();
   }
@@ -137,8 +139,18 @@ export class Canvas {
   lightArrows(nodes) {
     const shapes = new Set([...nodes].flatMap((node) => node.shapes));
     for (const { path, from, to } of this.arrows) {
-      if (shapes.has(from) && shapes.has(to)) path.classList.remove("faded");
+      if (shapes.has(from) && shapes.has(to)) this.lightArrow(path);
     }
+  }
+
+  /**
+   * Arrows share stretches, so a copy goes on top of those that are faded.
+   * @param {SVGElement} path
+   */
+  lightArrow(path) {
+    path.classList.remove("faded");
+    const copy = /** @type {SVGElement} */ (path.cloneNode());
+    return this.litArrows.appendChild(copy);
   }
 
   /**

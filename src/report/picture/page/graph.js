@@ -10,6 +10,7 @@
  * @property {string} line
  * @property {string} colour
  * @property {boolean} [isOnCycle]
+ * @property {boolean} [isCreation]
  */
 /**
  * @typedef {object} NodeDetails
@@ -41,7 +42,11 @@
  * @property {Finding[]} findings
  * @property {Record<string, number>} findingCounts
  */
-/** @typedef {NodeDetails & { index: number, shapes: number[] } & Record<Side, Edge[]>} Node */
+/** @typedef {Record<Side, Edge[]>} Sides */
+/**
+ * The edges to an app's parent and children are its family, and not among its sides.
+ * @typedef {NodeDetails & Sides & { index: number, shapes: number[], family: Sides }} Node
+ */
 /** @typedef {{ earlier: Node, later: Node, reason: Reason }} Edge */
 /**
  * A node that a walk came to, from another, and perhaps past a hub.
@@ -54,7 +59,8 @@ export class Graph {
     this.details = details;
     /** @type {Node[]} */
     this.nodes = details.nodes.map((node, index) => {
-      return { ...node, index, shapes: [], earlier: [], later: [] };
+      const family = { earlier: [], later: [] };
+      return { ...node, index, shapes: [], earlier: [], later: [], family };
     });
     /** @type {Edge[]} */
     this.edges = details.edges.map(([earlier, later, reason]) => ({
@@ -63,8 +69,9 @@ export class Graph {
       reason: at(details.reasons, reason),
     }));
     for (const edge of this.edges) {
-      edge.earlier.later.push(edge);
-      edge.later.earlier.push(edge);
+      const { earlier, later, reason } = edge;
+      (reason.isCreation ? earlier.family : earlier).later.push(edge);
+      (reason.isCreation ? later.family : later).earlier.push(edge);
     }
     for (const node of this.nodes) {
       if (node.isHub) node.name = `a group of ${node.earlier.length}`;
@@ -116,7 +123,7 @@ export class Graph {
     return this.members(to).flatMap((node) => {
       // The reasons of a hub are on the edges that leave it.
       if (node.isHub) return node.later;
-      return node.earlier.flatMap((edge) => {
+      return node.earlier.concat(node.family.earlier).flatMap((edge) => {
         const members = behindHubs.get(edge.earlier);
         if (members?.length === 1) return [{ ...edge, earlier: members[0] }];
         return members || earlier.has(edge.earlier) ? [edge] : [];
@@ -157,6 +164,22 @@ export function walk(starts, side) {
     }
   }
   return { reached, seen };
+}
+
+/**
+ * The parents or the children of some apps, each once.
+ * @param {Node[]} apps
+ * @param {Side} side
+ * @returns {Reached[]}
+ */
+export function relatives(apps, side) {
+  const found = new Map();
+  for (const from of apps) {
+    for (const edge of from.family[side]) {
+      found.set(edge[side], { node: edge[side], from, reason: edge.reason });
+    }
+  }
+  return [...found.values()];
 }
 
 /**

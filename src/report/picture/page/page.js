@@ -1,7 +1,7 @@
 // Ties the picture, the panel and the search to the mouse and the keyboard.
 
 import { Canvas } from "./canvas.js";
-import { Graph, at, walk } from "./graph.js";
+import { Graph, at, relatives, walk } from "./graph.js";
 import { Panel } from "./panel.js";
 
 /** @import { Details, Node, Side } from "./graph.js" */
@@ -115,16 +115,20 @@ function showMatches() {
 function showSides(nodes, content, listed = SIDES) {
   const { canvas, panel } = view;
   const chosen = new Set(nodes);
+  const families = [];
   canvas.clear(true);
   canvas.mark(nodes, "chosen");
   for (const side of SIDES) {
     const { reached, seen } = walk(nodes, side);
-    canvas.mark(seen, side);
-    canvas.lightArrows(seen);
-    canvas.addArrows(reached.filter(({ from }) => chosen.has(from)), side);
+    const family = relatives(nodes, side);
+    const lit = [...seen, ...family.map(({ node }) => node)];
+    canvas.mark(lit, side);
+    canvas.lightArrows(lit);
+    canvas.addArrows([...reached.filter(({ from }) => chosen.has(from)), ...family], side);
     if (listed.includes(side)) content.push(...panel.side(nodes, side, reached));
+    families.push(...panel.family(nodes, side, family));
   }
-  showPanel(content);
+  showPanel([...content, ...families]);
 }
 
 /** @param {Node} node */
@@ -175,7 +179,7 @@ function chooseInPicture(element) {
     canvas.clear(true);
     canvas.mark(graph.members(from), "earlier");
     canvas.mark(graph.members(to), "later");
-    path.classList.replace("faded", "chosen");
+    canvas.lightArrow(path).classList.add("chosen");
     showPanel(panel.arrow(graph.edgesBetween(from, to).concat(back)));
   } else {
     showMatches();
@@ -187,7 +191,8 @@ function chooseInPicture(element) {
  * @param {number} step
  */
 function moveFocus(step) {
-  const stops = [search, ...aside.querySelectorAll("button")];
+  const inPanel = /** @type {NodeListOf<HTMLElement>} */ (aside.querySelectorAll("button, summary"));
+  const stops = [search, ...inPanel];
   const current = stops.findIndex((stop) => stop === document.activeElement);
   stops[Math.max(0, Math.max(0, current) + step)]?.focus();
 }

@@ -9,6 +9,8 @@ const MOST_NEEDED = 10;
 const HEADINGS = { earlier: "It waits for", later: "What waits for it" };
 /** One app may need another without waiting for it. */
 const APP_HEADINGS = { earlier: "It needs", later: "What needs it" };
+const INDIRECT_HEADINGS = { earlier: "Those need", later: "What needs those" };
+const FAMILY_HEADINGS = { earlier: "Created by", later: "It creates" };
 
 export class Panel {
   /**
@@ -25,8 +27,9 @@ export class Panel {
   overview() {
     const { details, nodes, edges } = this.graph;
     const hint = `Choose an ${this.noun} or an arrow. Press / to search, and Esc to clear.`;
-    const content = [heading(details.caption)];
-    if (nodes.length > 0) content.push(make("p", [hint]));
+    const [title = "", ...figures] = details.caption.split(/\. | · /);
+    const content = [heading(title), ...figures.map((line) => make("p", [line]))];
+    if (nodes.length > 0) content.push(make("p", [hint], "hint"));
     /** @param {string} severity */
     const findings = (severity) => {
       const shown = details.findings.filter((finding) => finding.severity === severity);
@@ -94,15 +97,41 @@ export class Panel {
    */
   side(starts, side, reached) {
     const chosen = new Set(starts);
-    const title = (this.noun === "app" ? APP_HEADINGS : HEADINGS)[side];
-    return list(title, side, reached, ({ node, from, reason, hub }) => {
-      const entry = [this.link(node), " ", make("span", [node.mark ?? node.place], "place")];
-      if (!chosen.has(from)) return [...entry, small([`through ${from.name}`, located(reason)])];
-      if (starts.length > 1) entry.push(small([`with ${from.name}:`]));
-      const direct = from[side].filter((edge) => edge[side] === node);
-      const reasons = hub ? [reason] : new Set(direct.map((edge) => edge.reason));
-      return [...entry, ...[...reasons].flatMap(reasonLines)];
+    const entry = (/** @type {Reached} */ one) => this.reachedEntry(one, chosen, side);
+    if (this.noun !== "app") return list(HEADINGS[side], side, reached, entry);
+    // As `explain` counts them.
+    const direct = reached.filter(({ from }) => chosen.has(from));
+    const indirect = reached.filter(({ from }) => !chosen.has(from));
+    return [
+      ...list(APP_HEADINGS[side], side, direct, entry),
+      ...listIfAny(INDIRECT_HEADINGS[side], "indirect", indirect, entry),
+    ];
+  }
+
+  /**
+   * @param {Node[]} starts
+   * @param {Side} side
+   * @param {Reached[]} family
+   */
+  family(starts, side, family) {
+    return listIfAny(FAMILY_HEADINGS[side], "family", family, ({ node, reason }) => {
+      // The members of a pile may each have a reason of their own.
+      return [this.link(node), ...(starts.length === 1 ? evidenceLines(reason) : [])];
     });
+  }
+
+  /**
+   * @param {Reached} reached
+   * @param {Set<Node>} chosen
+   * @param {Side} side
+   */
+  reachedEntry({ node, from, reason, hub }, chosen, side) {
+    const entry = [this.link(node), " ", make("span", [node.mark ?? node.place], "place")];
+    if (!chosen.has(from)) return [...entry, small([`through ${from.name}`, located(reason)])];
+    if (chosen.size > 1) entry.push(small([`for one, ${from.name}:`]));
+    const direct = from[side].filter((edge) => edge[side] === node);
+    const reasons = hub ? [reason] : new Set(direct.map((edge) => edge.reason));
+    return [...entry, ...[...reasons].flatMap(reasonLines)];
   }
 
   /** @param {Edge[]} edges */
@@ -113,7 +142,8 @@ export class Panel {
 
   /** @param {Edge} edge */
   edgeEntry({ earlier, later, reason }) {
-    const verb = this.noun === "app" ? " needs " : " follows ";
+    let verb = this.noun === "app" ? " needs " : " follows ";
+    if (reason.isCreation) verb = " is created by ";
     return [this.link(later), verb, this.link(earlier), ...reasonLines(reason)];
   }
 
@@ -136,8 +166,25 @@ function summary(node) {
 
 /** @param {Reason} reason */
 function reasonLines(reason) {
-  const evidence = reason.evidence.map((line) => make("small", prose(line), "evidence"));
-  return [small([...prose(reason.words), located(reason)]), ...evidence];
+  return [small([...prose(reason.words), located(reason)]), ...evidenceLines(reason)];
+}
+
+/**
+ * The first, and the rest folded.
+ * @param {Reason} reason
+ */
+function evidenceLines(reason) {
+  const [first, ...rest] = reason.evidence.map((line) => make("small", prose(line), "evidence"));
+  const more = rest.length > 0 ? [folded([small([`${rest.length} more`])], rest)] : [];
+  return first ? [first, ...more] : [];
+}
+
+/**
+ * @param {Content} label
+ * @param {Content} content
+ */
+function folded(label, content) {
+  return make("details", [make("summary", label), ...content]);
 }
 
 /** @param {Reason} reason */
@@ -146,13 +193,15 @@ function located(reason) {
 }
 
 /** @param {Finding} finding */
-function findingEntry({ code, message, labels, notes }) {
+function findingEntry({ severity, code, message, labels, notes }) {
   const places = labels.map(({ location, quote, text }) => {
     const quoted = quote ? [make("code", [quote]), " "] : [];
     return make("small", [`${location}: `, ...quoted, ...prose(text)], "evidence");
   });
-  const title = make("div", [...prose(message), " ", make("span", [`[${code}]`], "place")]);
-  return [title, ...places, ...notes.map((note) => small(prose(note)))];
+  const title = [...prose(message), " ", make("span", [`[${code}]`], "place")];
+  const body = [...places, ...notes.map((note) => small(prose(note)))];
+  const isFolded = severity === "note" && body.length > 0;
+  return isFolded ? [folded(title, body)] : [make("div", title), ...body];
 }
 
 /**
