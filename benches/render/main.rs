@@ -1,37 +1,24 @@
 //! Speed and memory of `render` and `plan --against`, as ratios within one run:
-//! `scripts/with-tools cargo bench -- [STREAM.yaml]`.
+//! `scripts/with-tools cargo bench --bench render -- [STREAM.yaml]`.
 
+#[path = "../common/measure.rs"]
+mod measure;
 #[allow(dead_code)]
 #[path = "../../tests/support/objects.rs"]
 mod objects;
 mod streams;
 
-use std::error::Error;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use nix::sys::resource::{UsageWho, getrusage};
+use self::measure::{BINARY, Fallible, MIB, arguments, medians, peak};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_argocd-dag");
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
-const MIB: f64 = 1024.0 * 1024.0;
-const RUNS: usize = 5;
-
-type Fallible<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Fallible<()> {
-    let args: Vec<String> = std::env::args()
-        .skip(1)
-        .filter(|arg| arg != "--bench")
-        .collect();
-    if let [flag, arguments @ ..] = args.as_slice()
-        && flag == "--peak"
-    {
-        seconds(Command::new(BINARY).args(arguments))?;
-        println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss());
+    let Some(args) = arguments()? else {
         return Ok(());
-    }
+    };
     let folder = tempfile::tempdir()?;
     let saved = |name: &str, text: &str| -> Fallible<_> {
         std::fs::write(folder.path().join(name), text)?;
@@ -133,40 +120,4 @@ fn render(path: &Path) -> Command {
     let mut command = Command::new(BINARY);
     command.arg("render").arg(path);
     command
-}
-
-fn seconds(command: &mut Command) -> Fallible<f64> {
-    let start = Instant::now();
-    let status = command
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .status()?;
-    if status.success() {
-        Ok(start.elapsed().as_secs_f64())
-    } else {
-        Err(format!("{command:?}: {status}").into())
-    }
-}
-
-/// The commands take turns, so that a change in the machine's load meets both.
-fn medians(mut commands: [Command; 2]) -> Fallible<[f64; 2]> {
-    let mut times = [Vec::new(), Vec::new()];
-    for turn in 0..2 * RUNS {
-        times[turn % 2].push(seconds(&mut commands[turn % 2])?);
-    }
-    Ok(times.map(|mut times| *times.select_nth_unstable_by(RUNS / 2, f64::total_cmp).1))
-}
-
-/// In MiB. A child's peak starts from its parent's, so a fresh copy of this program is the parent.
-fn peak(command: &Command) -> Fallible<f64> {
-    let output = Command::new(std::env::current_exe()?)
-        .arg("--peak")
-        .args(command.get_args())
-        .output()?;
-    let unit = if cfg!(target_os = "macos") {
-        1.0
-    } else {
-        1024.0
-    };
-    Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * unit / MIB)
 }

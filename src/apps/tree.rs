@@ -8,7 +8,8 @@ use index_vec::IndexVec;
 use serde_json::Value as Json;
 
 use super::contents::{Contents, ObjectId};
-use crate::argocd::IGNORE_HEALTH;
+use crate::argocd::kinds::APPLICATION;
+use crate::argocd::{IGNORE_HEALTH, health};
 use crate::declare::declarations::Declarations;
 use crate::finding::{Finding, Span};
 use crate::k8s::manifest::Object;
@@ -103,6 +104,12 @@ impl Tree {
     pub fn ancestors(&self, app: AppId) -> impl Iterator<Item = AppId> {
         let parent = |id: &AppId| self.apps[*id].parent_id();
         std::iter::successors(parent(&app), parent)
+    }
+
+    /// Whether the user says that Argo CD has a health check for Applications.
+    pub fn checks_applications(&self) -> bool {
+        let (group, kind) = (APPLICATION.group().unwrap_or_default(), APPLICATION.kind());
+        health::is_listed(group, kind, &self.settings.health_checked)
     }
 
     /// Every file and directory that fed a render or a set.

@@ -215,7 +215,8 @@ pub fn possible_roots(file: Option<&Path>, checkout: &Checkout) -> Vec<PathBuf> 
     let work_tree = git_work_tree(&file);
     for ancestor in file.ancestors().skip(1) {
         // A directory of that name above the file's work tree is not the repository's.
-        if work_tree.is_some_and(|top| !ancestor.starts_with(top)) {
+        // Nor is one at the top of the file system, such as `/root` or `/sys`.
+        if work_tree.is_some_and(|top| !ancestor.starts_with(top)) || ancestor.parent().is_none() {
             break;
         }
         roots.push(ancestor.to_owned());

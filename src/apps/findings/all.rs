@@ -8,7 +8,7 @@ use super::{declarations, needs, renders, shared};
 use crate::apps::model::AppNeed;
 use crate::apps::needs::{Declared, Index};
 use crate::apps::tree::{AppId, Tree};
-use crate::finding::{Severity, Span};
+use crate::finding::{Code, Severity, Span};
 
 pub fn find(
     tree: &Tree,
@@ -53,8 +53,9 @@ fn is_allowed(tree: &Tree, found: &AppFinding) -> bool {
         spec.is_some_and(|spec| spec.declared.allow.contains(&code))
     };
     let everywhere = tree.settings.allow.iter().any(|name| name == code.name());
+    let is_settled = code == Code::ApplicationHealth && tree.checks_applications();
     let by_each = !found.apps.is_empty() && found.apps.iter().all(allows);
-    !found.finding.is_error() && (everywhere || by_each)
+    !found.finding.is_error() && (everywhere || is_settled || by_each)
 }
 
 /// Labels point into the output of a parent, which may be Helm's or Kustomize's.

@@ -72,14 +72,10 @@ pub fn unheld(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
                 "{name} comes from ApplicationSet/{set}, and no wave waits for a set's apps"
             ));
         }
-        let help = match &provider.spec {
-            Some(spec) if !tree.is_ancestor(on, apps[0]) && !tree.is_ancestor(apps[0], on) => {
-                format!(
-                    "with the controller, write `argocd-dag/depends-on: {}`; `migrate --all-apps` does that",
-                    spec.key.name
-                )
-            }
-            _ => "put what is needed in an earlier wave of the parent".to_owned(),
+        let help = if tree.is_ancestor(on, apps[0]) || tree.is_ancestor(apps[0], on) {
+            "put what is needed in an earlier wave of the parent"
+        } else {
+            "the controller can hold it; `migrate --all-apps` writes the annotations"
         };
         findings.push(AppFinding::new(finding.help(help), apps));
     }

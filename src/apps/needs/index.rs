@@ -149,12 +149,8 @@ impl<'a> ClusterIndex<'a> {
                 _ => continue,
             };
             let by = Means::Chart(name);
-            self.add_package(
-                Provider { app, by },
-                name,
-                Some(Package::olm(name)),
-                packages,
-            );
+            let by_name = Some(Package::olm(name));
+            self.add_package(Provider { app, by }, name, by_name, packages);
         }
         if let Some(namespace) = found.created_namespace() {
             let by = Means::CreatedNamespace(namespace);

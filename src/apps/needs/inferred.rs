@@ -1,6 +1,6 @@
 //! Matches what an app needs and doesn't provide against the other apps of its destination.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::index::{ClusterIndex, Index, Means, Provider};
 use super::lookup::{Found, Lookup};
@@ -8,14 +8,13 @@ use crate::apps::contents::ObjectId;
 use crate::apps::model::{Demand, Evidence};
 use crate::apps::tree::{AppId, Tree};
 use crate::argocd::kinds::APP_PROJECT;
-
-/// Where more apps have the same thing, the first of them are weighed.
-const MOST_CHOICES: usize = 8;
+use crate::source::Extent;
 
 pub fn demands(tree: &Tree, index: &Index) -> Vec<Demand> {
     let mut demands = Vec::new();
     for (id, app) in tree.apps.iter_enumerated() {
         demands.extend(of_objects(tree, index.cluster(&app.cluster), id));
+        demands.extend(of_unread(tree, index.cluster(&app.cluster), id));
         demands.extend(of_project(tree, index, id));
     }
     demands
@@ -26,18 +25,23 @@ fn of_objects<'a>(tree: &'a Tree, cluster: &ClusterIndex<'a>, app: AppId) -> Vec
     let contents = tree.apps[app].contents();
     let lookup = Lookup { cluster, app };
     let mut first: BTreeMap<(Vec<Provider>, &str), (ObjectId, String)> = BTreeMap::new();
-    for (id, need) in &contents.needs {
+    let mut followed = BTreeSet::new();
+    let (guesses, certain): (Vec<_>, Vec<_>) =
+        contents.needs.iter().partition(|(_, need)| need.rule.guess);
+    for (id, need) in certain.into_iter().chain(guesses) {
         let object = &contents.objects[*id];
         let Some(found) = lookup.find(object, need) else {
             continue;
         };
         let Found {
-            mut providers,
+            providers,
             rule,
             because,
         } = found;
-        providers.dedup_by_key(|provider| provider.app);
-        providers.truncate(MOST_CHOICES);
+        // A second reason would only repeat the first.
+        if !followed.insert((*id, providers[0])) && need.rule.guess {
+            continue;
+        }
         let key = (providers, rule);
         let is_earlier =
             |(known, _): &(ObjectId, String)| object.wave < contents.objects[*known].wave;
@@ -58,6 +62,23 @@ fn of_objects<'a>(tree: &'a Tree, cluster: &ClusterIndex<'a>, app: AppId) -> Vec
         demands.push(Demand { app, choices });
     }
     demands
+}
+
+fn of_unread<'a>(tree: &'a Tree, cluster: &ClusterIndex<'a>, app: AppId) -> Option<Demand> {
+    let unread = &tree.apps[app];
+    if unread.render.extent != Extent::No {
+        return None;
+    }
+    let found = Lookup { cluster, app }.destination(unread.field("spec.destination.namespace")?)?;
+    let mut choices = Vec::new();
+    for provider in found.providers {
+        let object = format!("Application/{}", unread.name);
+        choices.push((
+            provider.app,
+            evidence(tree, provider, found.rule, object, found.because.clone()),
+        ));
+    }
+    Some(Demand { app, choices })
 }
 
 /// An app can't sync without its AppProject. One that comes with the app itself needs no mention.

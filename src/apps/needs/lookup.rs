@@ -34,6 +34,8 @@ const NAMESPACES_ALWAYS_THERE: [&str; 15] = [
     "openshift-user-workload-monitoring",
 ];
 
+/// Where more apps have the same thing, the first of them are weighed.
+const MOST_CHOICES: usize = 8;
 /// Packages that are looked at for one word. A word that more have tells nothing.
 const MOST_PACKAGES: usize = 64;
 
@@ -44,7 +46,7 @@ pub struct Lookup<'i, 'a> {
 }
 
 pub struct Found<'a> {
-    /// In the order of their apps. None of them is in the app that needs.
+    /// One for each app, and at least one. None of them is in the app that needs.
     pub providers: Providers<'a>,
     pub rule: &'a str,
     pub because: String,
@@ -68,7 +70,7 @@ impl<'a> Lookup<'_, 'a> {
                 self.outside(providers(&named), rule, because)
             }
             Target::Host(host) => {
-                let because = format!("it calls the Service `{}`", host.name);
+                let because = format!("it calls `{}.{}`", host.name, host.scope.namespace());
                 self.outside(self.object(host), &need.rule.name, &because)
             }
             Target::Every { kind, namespace } => {
@@ -113,11 +115,19 @@ impl<'a> Lookup<'_, 'a> {
             return None;
         }
         providers.sort_unstable();
+        providers.dedup_by_key(|provider| provider.app);
+        providers.truncate(MOST_CHOICES);
         Some(Found {
             providers,
             rule,
             because: because.to_owned(),
         })
+    }
+
+    /// For an app of which some objects were not read. They need its destination like any other.
+    pub fn destination(&self, namespace: &'a str) -> Option<Found<'a>> {
+        let because = "that is its destination";
+        self.outside(self.namespace(namespace), "namespace", because)
     }
 
     fn namespace(&self, name: &'a str) -> Providers<'a> {
@@ -135,9 +145,7 @@ impl<'a> Lookup<'_, 'a> {
             return Vec::new();
         }
         let mut found = self.cluster_scoped(&NAMESPACE, name);
-        for creator in creators {
-            found.push(*creator);
-        }
+        found.extend(creators.iter().take(MOST_CHOICES));
         found
     }
 
@@ -249,10 +257,11 @@ impl<'a> Lookup<'_, 'a> {
             for (provider, package) in with_word.take(MOST_PACKAGES) {
                 let shared = package.words.intersection(&wanted.words).count();
                 let others = package.words.len() - shared;
-                // Any application may be a chart, so all of its name must fit.
-                let is_chart = matches!(provider.by, Means::Chart(_));
-                if package.manager == wanted.manager && !(is_chart && others > 0) {
-                    ranked.push(((Reverse(shared), others), *provider));
+                // Any application may be a chart. Unless it says that it is an operator, it comes
+                // second, and all of its name must fit.
+                let is_doubtful = matches!(provider.by, Means::Chart(name) if !is_operator(name));
+                if package.manager == wanted.manager && !(is_doubtful && others > 0) {
+                    ranked.push(((Reverse(shared), is_doubtful, others), *provider));
                 }
             }
         }
@@ -321,6 +330,11 @@ impl<'a> Lookup<'_, 'a> {
         }
         Vec::new()
     }
+}
+
+fn is_operator(chart: &str) -> bool {
+    let mut words = chart.split('-');
+    words.any(|word| matches!(word, "operator" | "controller" | "crd" | "crds"))
 }
 
 fn of_kind<'a>(all: &[Named<'a>], kind: &KindRef) -> Vec<Named<'a>> {

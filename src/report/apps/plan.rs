@@ -32,7 +32,8 @@ pub fn report(all: &AllApps) -> PlanReport {
         critical_path: path(all, &all.schedule.with_true_needs),
     };
     report.add_note(&totals(&all.needs));
-    if all.needs.iter().any(|need| need.held == Held::FirstSync) {
+    let rests_on_waves = all.needs.iter().any(|need| need.held == Held::FirstSync);
+    if rests_on_waves && !all.tree.checks_applications() {
         report.add_note("A parent's waves hold a first sync only if Argo CD has a health check for Applications.");
     }
     let unread = all

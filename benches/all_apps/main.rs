@@ -1,0 +1,99 @@
+//! Speed and memory of `--all-apps`, as ratios within one run:
+//! `scripts/with-tools cargo bench --bench all_apps`.
+
+#[path = "../common/measure.rs"]
+mod measure;
+mod repositories;
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use self::measure::{BINARY, Fallible, arguments, medians, medians_of, peak, seconds};
+
+const RENDERED_APPS: usize = 100;
+
+fn main() -> Fallible<()> {
+    if arguments()?.is_none() {
+        return Ok(());
+    }
+    let folder = tempfile::tempdir()?;
+    compare_with_loop(&folder.path().join("mixed"))?;
+    for (name, write) in [
+        (
+            "apps of their own in one cluster",
+            repositories::write_plain as fn(&Path, usize) -> _,
+        ),
+        (
+            "apps of ten overlays in many clusters",
+            repositories::write_fleet,
+        ),
+    ] {
+        let (small, large) = (folder.path().join("small"), folder.path().join("large"));
+        write(&small, 200)?;
+        write(&large, 2_000)?;
+        let [few, many] = medians([plan(&small), plan(&large)])?;
+        let peak = peak(&plan(&large))?;
+        println!(
+            "{name}: 200 take {few:.2} s, 2,000 {many:.2} s ({peak:.0} MiB): {:.1} times the time",
+            many / few
+        );
+        std::fs::remove_dir_all(small)?;
+        std::fs::remove_dir_all(large)?;
+    }
+    Ok(())
+}
+
+fn plan(repository: &Path) -> Command {
+    let mut plan = Command::new(BINARY);
+    plan.args([
+        "plan",
+        "--all-apps",
+        "--offline",
+        "-o",
+        "json",
+        "--application",
+    ])
+    .arg(repository.join("root.yaml"));
+    plan
+}
+
+/// The loop has the lesser task: it reads nothing of what Helm and Kustomize print.
+fn compare_with_loop(repository: &Path) -> Fallible<()> {
+    repositories::write_mixed(repository, RENDERED_APPS)?;
+    let render = |app: usize| {
+        let name = repositories::name(app);
+        let directory = repository.join("apps").join(&name);
+        let mut command;
+        if repositories::is_chart(app) {
+            command = Command::new("helm");
+            command.arg("template").arg(directory).arg("--include-crds");
+            command.args(["--name-template", &name, "--namespace", &name]);
+        } else {
+            command = Command::new("kustomize");
+            command.arg("build").arg(directory);
+        }
+        seconds(&mut command)
+            .map(drop)
+            .map_err(|error| error.to_string())
+    };
+    let [ours, theirs] = medians_of(|side| {
+        if side == 0 {
+            return seconds(&mut plan(repository));
+        }
+        let start = Instant::now();
+        (0..RENDERED_APPS)
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(render)?;
+        Ok(start.elapsed().as_secs_f64())
+    })?;
+    println!(
+        "{RENDERED_APPS} charts and overlays: {ours:.2} s, a parallel loop of helm and kustomize \
+         {theirs:.2} s: {:.2} times as long",
+        ours / theirs
+    );
+    Ok(())
+}

@@ -1,0 +1,1 @@
+health-checked: [argoproj.io/Application]

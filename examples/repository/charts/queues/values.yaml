@@ -1,0 +1,1 @@
+image: example.com/queue-operator:1

@@ -1,0 +1,9 @@
+resources:
+  - ../../base
+patches:
+  - target: {kind: Deployment}
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/env
+        value:
+          - {name: ORDERS_URL, value: "http://api.orders.svc"}
