@@ -16,6 +16,7 @@ use crate::k8s::manifest::Object;
 use crate::links::AppKey;
 use crate::settings::OrderSettings;
 use crate::source::{Extent, Gap, GapKind, SourceMap};
+use crate::yaml::Value;
 
 index_vec::define_index_type! {
     /// A parent has a lower id than its children.
@@ -141,7 +142,7 @@ impl RepoApp {
     pub fn created_namespace(&self) -> Option<&str> {
         let root = self.spec.as_ref()?.object.root();
         let options = root.all("spec.syncPolicy.syncOptions");
-        let creates = |option: &crate::yaml::Value| option.text() == Some("CreateNamespace=true");
+        let creates = |option: &Value| option.text() == Some("CreateNamespace=true");
         if !options.iter().any(creates) {
             return None;
         }
@@ -163,6 +164,20 @@ impl Spec {
     /// Whether a parent's wave waits for it. A set is healthy as soon as it has made its apps.
     pub fn is_awaited(&self) -> bool {
         self.set.is_none() && self.object.annotation(IGNORE_HEALTH) != Some("true")
+    }
+
+    /// Those of its set's `RollingSync` strategy, if it has that.
+    pub fn rollout_steps(&self) -> Vec<Value<'_>> {
+        let strategy = self
+            .set
+            .as_ref()
+            .and_then(|set| set.root().at("spec.strategy"));
+        match strategy {
+            Some(strategy) if strategy.text_at("type") == Some("RollingSync") => {
+                strategy.all("rollingSync.steps")
+            }
+            _ => Vec::new(),
+        }
     }
 
     pub fn to_json(&self) -> Json {

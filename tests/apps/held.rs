@@ -66,6 +66,27 @@ fn the_controller_always_holds_an_automated_app() {
 }
 
 #[test]
+fn a_rolling_sync_holds_a_first_sync_and_keeps_the_controller_off() {
+    let step = |operator, name| json!({"matchExpressions": [{"key": "app", "operator": operator, "values": [name]}]});
+    let rolling = |steps: Value| {
+        set("all", &["db", "web"])
+            .with("spec.template.metadata.labels.app", "{{name}}")
+            .with(
+                "spec.strategy",
+                json!({"type": "RollingSync", "rollingSync": {"steps": steps}}),
+            )
+    };
+    let in_order = json!([step("In", "db"), step("In", "none"), step("NotIn", "db")]);
+    assert_eq!(held(vec![rolling(in_order)]), "first-sync");
+    assert_eq!(
+        held(vec![rolling(json!([step("In", "web"), step("In", "db")]))]),
+        "reversed"
+    );
+    let together = rolling(json!([step("NotIn", "none")]));
+    assert_eq!(held(vec![in_template(together, DEPENDS_ON, "d*?")]), "no");
+}
+
+#[test]
 fn the_controller_looks_through_an_app_that_it_does_not_hold() {
     let middle = app("middle").annotated(DEPENDS_ON, "db").manual();
     let repo = repo(vec![

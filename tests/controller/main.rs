@@ -12,6 +12,7 @@ mod benchmark;
 mod command;
 mod install;
 mod policy;
+mod readme;
 mod release;
 
 use install::Controller;
@@ -30,4 +31,5 @@ fn the_controller_works_on_a_real_api_server() {
     release::says_which_right_it_lacks_and_tries_again(cluster);
 
     policy::frees_every_app_when_it_is_removed(cluster);
+    readme::the_quick_start_orders_two_apps(cluster);
 }

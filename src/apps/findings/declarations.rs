@@ -154,6 +154,7 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Obstacle {
     NeverHeld,
+    Rollout,
     Manual,
     InSpec,
 }
@@ -162,6 +163,8 @@ impl Obstacle {
     fn of(spec: &Spec) -> Self {
         if spec.declared.never_held {
             Self::NeverHeld
+        } else if !spec.rollout_steps().is_empty() {
+            Self::Rollout
         } else {
             Self::Manual
         }
@@ -172,6 +175,10 @@ impl Obstacle {
             Self::NeverHeld => (
                 "`hold: \"false\"` keeps the controller off",
                 "remove `argocd-dag/hold`, or the dependencies",
+            ),
+            Self::Rollout => (
+                "the controller doesn't hold the syncs of `RollingSync`",
+                "remove the set's `strategy`, or the dependencies",
             ),
             Self::Manual => (
                 "the controller holds only automated syncs",

@@ -58,7 +58,7 @@ fn can_hold(app: &RepoApp) -> bool {
     app.spec.as_ref().is_some_and(|spec| {
         let policy = spec.object.root().at("spec.syncPolicy");
         let policy = json!({"syncPolicy": policy.map(|policy| policy.to_json())});
-        is_automated(&policy) && !spec.declared.never_held
+        is_automated(&policy) && !spec.declared.never_held && spec.rollout_steps().is_empty()
     })
 }
 

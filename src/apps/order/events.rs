@@ -5,6 +5,7 @@
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::rollout;
 use crate::apps::contents::Wave;
 use crate::apps::model::{DECLARED, Demand, GATE};
 use crate::apps::needs::Declared;
@@ -28,6 +29,8 @@ pub enum Wait {
     /// The parent's wave waits for the Application, given a health check for them.
     Health,
     Controller,
+    /// A step of a set's `RollingSync` waits for the one before.
+    Rollout,
     Gate,
     /// Whether or not anything enforces it.
     Declaration,
@@ -61,6 +64,9 @@ impl Events {
         for (id, app) in tree.apps.iter_enumerated() {
             events.add_app(id, app);
             events.add_parent(tree, id);
+        }
+        for steps in rollout::steps(tree) {
+            events.add_rollout(&steps);
         }
         for &(on, app) in &declared.links {
             // The controller looks through a dependency to those behind it, held or not.
@@ -132,6 +138,19 @@ impl Events {
         }
         let settled = self.graph.add_node(id);
         self.add(previous, settled, Wait::Controller);
+    }
+
+    /// Two steps meet in a moment of their own, so that edges grow with apps and not with pairs.
+    fn add_rollout(&mut self, steps: &[Vec<AppId>]) {
+        for pair in steps.windows(2) {
+            let between = self.graph.add_node(pair[1][0]);
+            for &earlier in &pair[0] {
+                self.add(self.ready(earlier), between, Wait::Rollout);
+            }
+            for &later in &pair[1] {
+                self.add(between, self.start(later), Wait::Wave(0));
+            }
+        }
     }
 
     fn add_parent(&mut self, tree: &Tree, id: AppId) {

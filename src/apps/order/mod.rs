@@ -4,6 +4,7 @@ mod cycles;
 mod events;
 mod held;
 mod reach;
+mod rollout;
 mod time;
 
 pub use cycles::declared_cycles;

@@ -20,7 +20,7 @@ pub struct Schedule {
     /// What each app takes by itself.
     pub seconds: ByApp<u64>,
     pub as_it_is: Estimate,
-    /// If no parent's wave waited for an app, and each app waited for just what it needs.
+    /// If no parent's wave or rollout waited for an app, and each app waited for just what it needs.
     pub with_true_needs: Estimate,
     events: Events,
 }
@@ -44,7 +44,9 @@ pub fn schedule(tree: &Tree, mut events: Events, needs: &[AppNeed]) -> Schedule 
     let as_it_is = without_loops(&events, |wait| {
         is_enforced(wait) || wait == Wait::Need { is_held: false }
     });
-    let true_needs = without_loops(&events, |wait| wait != Wait::Health);
+    let true_needs = without_loops(&events, |wait| {
+        !matches!(wait, Wait::Health | Wait::Rollout)
+    });
 
     let mut seconds = ByApp::from(vec![0; tree.apps.len()]);
     for edge in events.graph.raw_edges() {
@@ -150,7 +152,7 @@ fn steps(tree: &Tree, events: &Events, ranks: &Ranks) -> ByApp<usize> {
     let ways = longest_ways(ranks, |edge| {
         let edge = &events.graph.raw_edges()[edge.index()];
         let is_between_apps = events.graph[edge.source()] != events.graph[edge.target()];
-        u64::from(is_between_apps)
+        u64::from(is_between_apps && !matches!(edge.weight, Wait::Wave(_)))
     });
     let mut depths = ByApp::new();
     for (id, app) in tree.apps.iter_enumerated() {

@@ -1,0 +1,39 @@
+//! The steps of an ApplicationSet's `RollingSync` strategy.
+
+use std::collections::BTreeMap;
+
+use crate::apps::tree::{AppId, Spec, Tree};
+use crate::yaml::Value;
+
+/// For each set that has the strategy, its apps step by step. No step is empty.
+pub fn steps(tree: &Tree) -> Vec<Vec<Vec<AppId>>> {
+    let mut sets: BTreeMap<(&str, &str, &str), BTreeMap<usize, Vec<AppId>>> = BTreeMap::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        let (Some(spec), Some(set)) = (&app.spec, app.set_name()) else {
+            continue;
+        };
+        // An app that several steps select starts with the first.
+        let mut steps = spec.rollout_steps().into_iter();
+        if let Some(step) = steps.position(|step| selects(step, spec)) {
+            let of_set = sets.entry((&spec.home, &spec.key.namespace, set));
+            of_set.or_default().entry(step).or_default().push(id);
+        }
+    }
+    let sets = sets.into_values();
+    sets.map(|steps| steps.into_values().collect()).collect()
+}
+
+fn selects(step: Value, app: &Spec) -> bool {
+    let labels = app.object.metadata().get("labels");
+    step.all("matchExpressions").into_iter().all(|expression| {
+        let key = expression.text_at("key").unwrap_or_default();
+        let label = labels.and_then(|labels| labels.get(key)?.text());
+        let mut values = expression.all("values").into_iter();
+        let is_listed = label.is_some() && values.any(|value| value.text() == label);
+        match expression.text_at("operator") {
+            Some("In") => is_listed,
+            Some("NotIn") => !is_listed,
+            _ => label.is_none(),
+        }
+    })
+}

@@ -1,0 +1,57 @@
+//! The README's quick start for ordering apps, word for word.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::apps::{application, is_refreshing, label, try_to_sync};
+use crate::cluster::Cluster;
+use crate::cluster::process::{self, Process};
+use crate::install::{until_in_force, until_shown};
+use crate::support::objects::Build;
+use crate::support::{project, run};
+
+/// It starts with no policy and no controller.
+pub fn the_quick_start_orders_two_apps(cluster: &Cluster) {
+    let readme = std::fs::read_to_string(project("README.md")).unwrap();
+    let (_, section) = readme.split_once("\n## Order apps\n").unwrap();
+    let block = |language: &str| {
+        let (_, rest) = section.split_once(&format!("```{language}\n")).unwrap();
+        rest.split_once("```").unwrap().0
+    };
+    let kubeconfig = cluster.access.of_user("tests");
+    let command = |line: &str| -> Command {
+        let mut words = line.split('#').next().unwrap().split_whitespace();
+        let mut command = process::command(words.next().unwrap());
+        command.args(words).current_dir(project(""));
+        command
+            .env("KUBECONFIG", &kubeconfig)
+            .env("HOME", kubeconfig.parent().unwrap());
+        command
+    };
+    let commands: Vec<Command> = block("sh").lines().map(command).collect();
+    let [mut apply, mut controller, mut status] = commands.try_into().unwrap();
+
+    let api = &cluster.api;
+    api.delete(&label("api"));
+    api.delete(&label("db"));
+    run(&mut apply, None).ok();
+    until_in_force(api, true);
+    let _controller = Process::start(&mut controller, cluster.workspace.log("readme"));
+    let shown: Value = serde_yaml::from_str(block("yaml")).unwrap();
+    let annotations = shown["metadata"]["annotations"].clone();
+    api.create(&application("db").with("status.health.status", "Progressing"));
+    api.create(&application("api").with("metadata.annotations", annotations));
+    try_to_sync(api, "api");
+    until_shown(api, &label("api"), "DependencyWait", "Waits for db");
+    let said = run(&mut status, None).ok().stdout;
+    assert!(said.contains("api is held for db"), "{said}");
+
+    api.patch(
+        &label("db"),
+        &json!({"status": {"health": {"status": "Healthy"}}}),
+    );
+    api.until(&label("api"), is_refreshing);
+    try_to_sync(api, "api");
+    api.until(&label("api"), |app| app["operation"].is_object());
+}
