@@ -83,6 +83,7 @@ pub struct Mark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 pub enum Tone {
     Good,
     Waiting,

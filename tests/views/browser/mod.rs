@@ -1,4 +1,4 @@
-//! `graph -o html`, in headless Chromium. Without one, `scripts/test` skips this module by its name.
+//! `graph -o html`, in headless Chromium. Without one, `scripts/test` skips this module.
 
 mod apps;
 mod chromium;

@@ -6,6 +6,8 @@ import { Panel } from "./panel.js";
 
 /** @import { Details, Node, Side } from "./graph.js" */
 
+/** What Up and Down stop at in the panel. */
+const STOPS = "button, summary";
 const ZOOM_STEP = 1.25;
 /** Pixels that the mouse moves before a press is a drag, and no longer a click. */
 const DRAG_DISTANCE = 5;
@@ -172,7 +174,7 @@ function chooseInPicture(element) {
   if (nodes.length === 1) {
     showNode(at(nodes, 0));
   } else if (nodes.length > 1) {
-    showSides(nodes, panel.group(`${nodes.length} ${panel.noun}s with the same arrows`, nodes));
+    showSides(nodes, panel.group(`${nodes.length} ${panel.noun}s in one pile`, nodes));
   } else if (arrow) {
     const { from, to, isMutual, path } = arrow;
     const back = isMutual ? graph.edgesBetween(to, from) : [];
@@ -191,8 +193,7 @@ function chooseInPicture(element) {
  * @param {number} step
  */
 function moveFocus(step) {
-  const inPanel = /** @type {NodeListOf<HTMLElement>} */ (aside.querySelectorAll("button, summary"));
-  const stops = [search, ...inPanel];
+  const stops = /** @type {HTMLElement[]} */ ([search, ...aside.querySelectorAll(STOPS)]);
   const current = stops.findIndex((stop) => stop === document.activeElement);
   stops[Math.max(0, Math.max(0, current) + step)]?.focus();
 }
