@@ -14,6 +14,7 @@ pub mod fuzz;
 mod graph;
 mod k8s;
 mod limits;
+mod migrate;
 mod report;
 mod rules;
 mod settings;

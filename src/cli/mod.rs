@@ -13,6 +13,7 @@ mod git;
 mod graph;
 mod help;
 mod load;
+mod migrate;
 mod old;
 mod output;
 mod plan;
@@ -78,6 +79,7 @@ fn command() -> Command {
         .subcommand(graph::command())
         .subcommand(explain::command())
         .subcommand(check::command())
+        .subcommand(migrate::command())
         .subcommands([
             #[cfg(feature = "cluster")]
             controller::command(),
@@ -102,6 +104,7 @@ fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
         Some((graph::NAME, matches)) => graph::run(matches),
         Some((explain::NAME, matches)) => explain::run(matches),
         Some((check::NAME, matches)) => check::run(matches),
+        Some((migrate::NAME, matches)) => migrate::run(matches),
         #[cfg(feature = "cluster")]
         Some((controller::NAME, matches)) => controller::run(matches),
         Some((cmp::NAME, matches)) => cmp::run(matches),

@@ -74,6 +74,8 @@ codes! {
     RenameBreaks "rename-breaks",
     SamePrefix "same-prefix",
     RerunLoop "rerun-loop",
+    // Migration
+    NotMigrated "not-migrated",
 }
 
 #[derive(Debug, thiserror::Error)]

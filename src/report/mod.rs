@@ -5,6 +5,7 @@
 pub mod changes;
 pub mod explain;
 pub mod findings;
+pub mod migrate;
 pub mod picture;
 pub mod plan;
 

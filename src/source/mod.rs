@@ -29,11 +29,13 @@ mod tests;
 mod yaml;
 
 pub use app_source::{AppSource, Definition, Overrides, STDIN};
-pub use checkout::Checkout;
+pub use checkout::{Checkout, git_work_tree};
 #[cfg(unix)]
 pub use cleanup::clean_up_and;
 pub use cleanup::{RunningProgram, TempDir};
+pub use kustomize::FILE_NAMES as KUSTOMIZATION_NAMES;
 pub use paths::real as real_path;
+pub use paths::{between as relative_path, common_ancestor};
 pub use renames::Renames;
 pub use render::render;
 pub use source_map::SourceMap;

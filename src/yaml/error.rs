@@ -47,6 +47,8 @@ pub enum EditError {
     NoSuchItem,
     #[error("there is no mapping to take the key")]
     NoMapping,
+    #[error("nothing would be left of the document")]
+    NothingLeft,
     #[error("two changes touch the same text")]
     Overlap,
     #[error("a key to remove is written too many times")]

@@ -55,6 +55,11 @@ impl Document {
         self.value_via(id, None)
     }
 
+    /// Where it is in its stream.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
     pub(super) fn source(&self) -> &str {
         &self.text.body[self.range.clone()]
     }

@@ -8,9 +8,9 @@ use syn::{Item, UseTree};
 use crate::support::project;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "limits", "finding", "yaml", "k8s", "argocd", "settings", "source", "declare", "rules",
-    "graph", "app", "cluster", "report", "cli",
+    "graph", "app", "cluster", "migrate", "report", "cli",
 ];
 
 /// The text of each file of a layer, by its module's path, such as `app::gates::target`.

@@ -3,15 +3,15 @@
 //! A [`PlanReport`] has the words, which `text` and `markdown` lay out. `json` has its own types.
 
 pub mod against;
+pub mod figures;
 pub mod json;
 pub mod markdown;
 pub mod text;
 
-mod figures;
 mod project;
 mod report;
 mod rows;
 mod section;
 mod waves;
 
-pub use report::PlanReport;
+pub use report::{Note, PlanReport};

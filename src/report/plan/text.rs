@@ -60,7 +60,7 @@ fn cells(row: &Row) -> [Cell; 3] {
     [title, tag, Cell::new(FAINT, &row.detail)]
 }
 
-fn notes(notes: &[Note]) -> String {
+pub fn notes(notes: &[Note]) -> String {
     let mut out = String::new();
     for note in notes {
         out += &format!("{}\n", printable(&note.sentence));
@@ -74,7 +74,7 @@ fn notes(notes: &[Note]) -> String {
     out
 }
 
-fn figures(figures: &[Figure]) -> String {
+pub fn figures(figures: &[Figure]) -> String {
     let mut rows = Vec::new();
     for figure in figures {
         rows.push([

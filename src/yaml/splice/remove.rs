@@ -21,7 +21,7 @@ pub fn remove_keys(source: &Source, targets: &[Target]) -> Vec<Patch> {
     patches
 }
 
-fn remove_entry(source: &Source, entry: Entry) -> Patch {
+pub fn remove_entry(source: &Source, entry: Entry) -> Patch {
     let mut siblings = entry.map.written_entries();
     let mut previous = None;
     for sibling in siblings.by_ref() {

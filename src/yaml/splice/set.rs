@@ -148,7 +148,7 @@ fn block_lines(source: &Source, column: usize, entries: &[NewEntry]) -> String {
 }
 
 /// The offset of a mapping's first key, or the one after its `{`.
-fn content_start(map: Value) -> Result<usize, EditError> {
+pub fn content_start(map: Value) -> Result<usize, EditError> {
     match map.node().kind {
         NodeKind::Map { content, .. } => Ok(content as usize),
         _ => Err(EditError::NoMapping),
@@ -156,7 +156,7 @@ fn content_start(map: Value) -> Result<usize, EditError> {
 }
 
 /// The indentation of a block mapping's keys.
-fn key_column(source: &Source, map: Value) -> Result<usize, EditError> {
+pub fn key_column(source: &Source, map: Value) -> Result<usize, EditError> {
     let first_key = content_start(map)?;
     Ok(first_key - source.line_start(first_key))
 }

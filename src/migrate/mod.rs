@@ -1,0 +1,20 @@
+//! Turns hand-written waves into dependencies, as edits to the user's files.
+//!
+//! `order` works out what to declare, and `edit` where and how to write it. `attempt` renders each
+//! candidate from a copy, and only one that `verify` passes is handed on. Nothing but
+//! [`write_files`] changes a file.
+
+mod attempt;
+mod declaration;
+mod edit;
+mod order;
+mod refusal;
+mod render;
+mod summary;
+mod switches;
+mod verify;
+
+pub use attempt::{Migration, Options, migrate};
+pub use edit::{FileChange, write_files};
+pub use render::Job;
+pub use summary::{GivenUp, Note, Plugin, Summary};

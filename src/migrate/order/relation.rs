@@ -1,0 +1,145 @@
+//! Which items wait for which, as a set of bits for each.
+
+use fixedbitset::FixedBitSet;
+
+use crate::graph::ItemId;
+
+#[derive(Clone)]
+pub struct Relation {
+    /// For each item, those that it waits for.
+    rows: Vec<FixedBitSet>,
+}
+
+/// The later item waits for the earlier, which in turn waits for it.
+pub struct Loop {
+    pub earlier: ItemId,
+    pub later: ItemId,
+}
+
+impl Relation {
+    pub fn new(items: usize) -> Self {
+        Self {
+            rows: vec![FixedBitSet::with_capacity(items); items],
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ItemId> + use<> {
+        (0..self.rows.len()).map(ItemId::new)
+    }
+
+    pub fn has(&self, earlier: ItemId, later: ItemId) -> bool {
+        self.rows[later.index()][earlier.index()]
+    }
+
+    pub fn add(&mut self, earlier: ItemId, later: ItemId) {
+        self.rows[later.index()].insert(earlier.index());
+    }
+
+    pub fn remove(&mut self, earlier: ItemId, later: ItemId) {
+        self.rows[later.index()].remove(earlier.index());
+    }
+
+    /// What an item waits for.
+    pub fn before(&self, later: ItemId) -> impl Iterator<Item = ItemId> {
+        self.rows[later.index()].ones().map(ItemId::new)
+    }
+
+    pub fn waits(&self, later: ItemId) -> bool {
+        !self.rows[later.index()].is_clear()
+    }
+
+    /// What waits for an item.
+    pub fn after(&self, earlier: ItemId) -> impl Iterator<Item = ItemId> {
+        self.ids().filter(move |&later| self.has(earlier, later))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.iter().all(FixedBitSet::is_clear)
+    }
+
+    pub fn wait_alike(&self, one: ItemId, other: ItemId) -> bool {
+        self.rows[one.index()] == self.rows[other.index()]
+    }
+
+    pub fn clear(&mut self, later: ItemId) {
+        self.rows[later.index()].clear();
+    }
+
+    /// Makes each tier wait for all those before it.
+    pub fn add_tiers<'a>(&mut self, tiers: impl IntoIterator<Item = &'a Vec<ItemId>>) {
+        let mut earlier = FixedBitSet::with_capacity(self.rows.len());
+        for tier in tiers {
+            for id in tier {
+                self.rows[id.index()].union_with(&earlier);
+            }
+            earlier.extend(tier.iter().map(|id| id.index()));
+        }
+    }
+
+    pub fn union(mut self, other: &Self) -> Self {
+        for (row, other) in self.rows.iter_mut().zip(&other.rows) {
+            row.union_with(other);
+        }
+        self
+    }
+
+    pub fn without(mut self, other: &Self) -> Self {
+        for (row, other) in self.rows.iter_mut().zip(&other.rows) {
+            row.difference_with(other);
+        }
+        self
+    }
+
+    /// The pairs that follow from two or more of these.
+    pub fn implied(&self) -> Result<Self, Loop> {
+        let order = self.earliest_first()?;
+        let mut implied = Self::new(self.rows.len());
+        let mut rank = vec![0; order.len()];
+        for (position, &later) in order.iter().enumerate() {
+            rank[later] = position;
+            let mut earlier: Vec<usize> = self.rows[later].ones().collect();
+            earlier.sort_unstable_by_key(|&item| std::cmp::Reverse(rank[item]));
+            let mut row = FixedBitSet::with_capacity(order.len());
+            for item in earlier {
+                // One that a later item implies brings nothing new.
+                if !row[item] {
+                    row.union_with(&self.rows[item]);
+                    row.union_with(&implied.rows[item]);
+                }
+            }
+            implied.rows[later] = row;
+        }
+        Ok(implied)
+    }
+
+    fn earliest_first(&self) -> Result<Vec<usize>, Loop> {
+        let mut order = Vec::new();
+        let mut is_seen = FixedBitSet::with_capacity(self.rows.len());
+        let mut is_open = is_seen.clone();
+        for start in 0..self.rows.len() {
+            if is_seen.put(start) {
+                continue;
+            }
+            is_open.insert(start);
+            let mut stack = vec![(start, self.rows[start].ones())];
+            while let Some((later, rest)) = stack.last_mut() {
+                let later = *later;
+                let Some(earlier) = rest.next() else {
+                    is_open.remove(later);
+                    order.push(later);
+                    stack.pop();
+                    continue;
+                };
+                if is_open[earlier] {
+                    let [earlier, later] = [earlier, later].map(ItemId::new);
+                    return Err(Loop { earlier, later });
+                }
+                if !is_seen.put(earlier) {
+                    is_open.insert(earlier);
+                    stack.push((earlier, self.rows[earlier].ones()));
+                }
+            }
+        }
+        Ok(order)
+    }
+}

@@ -1,0 +1,35 @@
+//! The objects of a phase, in the groups that Argo CD applies one after another.
+
+use std::collections::BTreeMap;
+
+use crate::app::App;
+use crate::app::plan::Plan;
+use crate::argocd::phase::Phase;
+use crate::graph::ItemId;
+
+/// The two differ only where the app already declares something, and that splits a tier.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grain {
+    /// What the hand-written numbers say.
+    Tiers,
+    /// The waves of the plan.
+    Waves,
+}
+
+/// By their numbers. A Namespace or CRD counts where Argo CD pulls it to. Gates are left out.
+pub fn tiers(app: &App, plan: &Plan, phase: Phase, grain: Grain) -> BTreeMap<i64, Vec<ItemId>> {
+    let mut tiers: BTreeMap<i64, Vec<ItemId>> = BTreeMap::new();
+    for step in plan.steps.iter().filter(|step| step.phase == phase) {
+        for task in &step.tasks {
+            if app.gate(task.id).is_some() || !app[task.id].phases.contains(phase) {
+                continue;
+            }
+            let number = match grain {
+                Grain::Tiers => plan.layout.tiers[task.pulled_by.unwrap_or(task.id).node()],
+                Grain::Waves => step.wave,
+            };
+            tiers.entry(number).or_default().push(task.id);
+        }
+    }
+    tiers
+}

@@ -1,0 +1,77 @@
+//! Renders the app as it is, or as it would be after some edits.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::edit::{FileChange, Mirror};
+use super::refusal::Refusal;
+use crate::app::{self, Outcome};
+use crate::settings::OperatorSettings;
+use crate::source::{self, AppSource, Checkout, Definition, SourceMap};
+
+/// All that a render depends on.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub checkout: &'a Checkout,
+    pub source: &'a AppSource<'static>,
+    pub operator: &'a OperatorSettings,
+}
+
+pub struct Render {
+    pub outcome: Outcome,
+    pub source_map: SourceMap,
+    pub paths: Vec<PathBuf>,
+    pub touched: BTreeSet<PathBuf>,
+}
+
+impl Job<'_> {
+    pub(super) fn render(self) -> Render {
+        let rendered = source::render(self.checkout, self.source, self.operator);
+        let mut outcome = app::order(
+            rendered.inputs,
+            rendered.renames,
+            rendered.settings,
+            rendered.findings,
+        );
+        rendered.source_map.relocate(&mut outcome.findings);
+        Render {
+            outcome,
+            source_map: rendered.source_map,
+            paths: rendered.paths,
+            touched: rendered.touched,
+        }
+    }
+
+    /// `touched` is what the app as it is was rendered from.
+    pub(super) fn render_changed(
+        self,
+        touched: &BTreeSet<PathBuf>,
+        changes: &[FileChange],
+    ) -> Result<Outcome, Refusal> {
+        let mirror = Mirror::new(self.checkout, touched, changes, &self.operator.temp_dir)?;
+        let job = Job {
+            checkout: &mirror.checkout(),
+            source: &mirrored(self.source, &mirror),
+            operator: self.operator,
+        };
+        let render = job.render();
+        if !render.outcome.failed() {
+            mirror.check_read(&render.touched, changes)?;
+        }
+        Ok(render.outcome)
+    }
+}
+
+/// The same source, with its paths leading into the copy.
+pub fn mirrored(source: &AppSource<'static>, mirror: &Mirror) -> AppSource<'static> {
+    let mut source = source.clone();
+    let mut paths: Vec<&mut PathBuf> = source.paths.iter_mut().collect();
+    paths.extend(&mut source.overrides.settings_file);
+    if let Definition::ApplicationFile { path, .. } = &mut source.definition {
+        paths.push(path);
+    }
+    for path in paths {
+        *path = mirror.relative(path);
+    }
+    source
+}

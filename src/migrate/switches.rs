@@ -1,0 +1,98 @@
+//! The copies of an app's Application that have to name the plugin.
+
+use std::rc::Rc;
+
+use super::edit::{Draft, Homes, Place, Switch};
+use super::refusal::Refusal;
+use super::render::Job;
+use super::summary::Plugin;
+use crate::app::App;
+use crate::argocd::application::{Application, Source};
+use crate::graph::ItemId;
+use crate::source::Definition;
+
+#[derive(Default)]
+pub struct Switches {
+    has_application: bool,
+    switches: Vec<Switch>,
+    /// The copy that the app holds of it, which would undo a switch that it lacks.
+    pub own_application: Option<ItemId>,
+    /// Why that copy can't be switched. It matters only if the app needs the plugin.
+    obstacle: Option<String>,
+}
+
+impl Switches {
+    pub fn find(job: Job, app: &App, homes: &mut Homes) -> Result<Self, Refusal> {
+        let Definition::ApplicationFile {
+            path,
+            source_position,
+        } = &job.source.definition
+        else {
+            return Ok(Self::default());
+        };
+        let mut found = Self {
+            has_application: true,
+            own_application: app.own_application(),
+            ..Self::default()
+        };
+        let manifest = homes
+            .sources
+            .read(&job.checkout.real(path))
+            .and_then(|file| {
+                let mut roots = file.documents.iter().map(|document| document.root());
+                let document = roots.position(|it| it.text_at("kind") == Some("Application"))?;
+                let path = Vec::new();
+                Some(Place {
+                    file: Rc::clone(&file),
+                    document,
+                    path,
+                })
+            });
+        let Some(manifest) = manifest else {
+            let message = format!("can't edit {}", path.display());
+            return Err(Refusal::new(message, "give a plain file in UTF-8"));
+        };
+        found
+            .switches
+            .extend(Switch::of(&manifest, *source_position)?);
+
+        let Some(id) = found.own_application else {
+            return Ok(found);
+        };
+        match homes.of(id) {
+            Some(home) if home.document_key() == manifest.document_key() => {}
+            Some(home) => found.switches.extend(Switch::of(home, *source_position)?),
+            None => {
+                let copy = Application::read(app[id].object.root()).ok();
+                let source = copy
+                    .as_ref()
+                    .and_then(|it| it.choose_source(*source_position));
+                if !source.is_some_and(Source::uses_plugin) {
+                    found.obstacle = Some(app[id].label.clone());
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn apply(&self, draft: &mut Draft) -> Result<(), Refusal> {
+        if let Some(label) = &self.obstacle {
+            return Err(Refusal::new(
+                format!("the app renders {label}, its own Application, which can't be edited"),
+                "switch that to the plugin by hand, and run this again",
+            ));
+        }
+        self.switches
+            .iter()
+            .try_for_each(|switch| switch.apply(draft))
+    }
+
+    /// What [`Self::apply`] leads to.
+    pub fn result(&self) -> Plugin {
+        match (self.has_application, self.switches.is_empty()) {
+            (false, _) => Plugin::Unknown,
+            (true, true) => Plugin::InUse,
+            (true, false) => Plugin::Switched,
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! What `migrate` prints: a diff, and what it comes to.
+
+pub mod diff;
+pub mod summary;

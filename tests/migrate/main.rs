@@ -1,0 +1,13 @@
+//! Tests of `migrate`. They need git, helm and kustomize.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod application;
+mod charts;
+mod common;
+mod files;
+mod foreign;
+mod kustomize;
+mod order;
+mod properties;
