@@ -80,7 +80,7 @@ fn a_large_tier_gets_an_id_in_each_namespace() {
     }
     let tree = app_of(&objects);
     migrate_exactly(&tree, &["app"]);
-    assert_eq!(depends_on(&tree, "Deployment/c0"), "tier-1, tier-1-part-2");
+    assert_eq!(depends_on(&tree, "Deployment/c0"), "tier-1-one, tier-1-two");
     let explained = tree.run(&["explain", "Deployment/c0", "app"]).ok();
     has(&explained.stdout, &["Deployment/a0", "Deployment/b0"]);
 }

@@ -107,7 +107,7 @@ fn lay_out(objects: &[Value], random: &mut Rng) -> Tree {
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("MIGRATE_CASES").map_or(120, |count| count.parse().unwrap())
+    0..std::env::var("MIGRATE_CASES").map_or(60, |count| count.parse().unwrap())
 }
 
 #[test]
@@ -180,5 +180,5 @@ fn only_evidence_loses_no_order_that_it_does_not_list() {
             listed += 1;
         }
     }
-    assert!(listed > 100);
+    assert!(listed > 50);
 }

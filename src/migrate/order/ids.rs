@@ -70,8 +70,15 @@ impl<'a> Ids<'a> {
                 .or_default()
                 .push(id);
         }
-        for ((_, kind), members) in parts {
-            match self.id_of(&members, dependents.len()) {
+        let has_scopes = parts
+            .keys()
+            .map(|(scope, _)| scope)
+            .collect::<BTreeSet<_>>()
+            .len()
+            > 1;
+        for ((scope, kind), members) in parts {
+            let scope = has_scopes.then(|| scope.as_deref().unwrap_or("cluster"));
+            match self.id_of(&members, dependents.len(), scope) {
                 Some(id) => targets.push(Target::Group {
                     reference: kind.map_or(id.clone(), |kind| format!("{kind}/{id}")),
                     members,
@@ -82,17 +89,22 @@ impl<'a> Ids<'a> {
         targets
     }
 
-    fn id_of(&mut self, members: &[ItemId], dependents: usize) -> Option<String> {
+    fn id_of(
+        &mut self,
+        members: &[ItemId],
+        dependents: usize,
+        scope: Option<&str>,
+    ) -> Option<String> {
         if let Some(id) = self.groups.get(members) {
             return Some(id.clone());
         }
         // An id costs a line on each member. It must save more than a few items, or a long line.
         let (listed, with_id) = (members.len() * dependents, members.len() + dependents);
-        let is_worth_it = members.len() >= 3 && listed > with_id + 2 || members.len() > LONG_LIST;
+        let is_worth_it = listed > with_id + 2 || members.len() > LONG_LIST;
         if !is_worth_it || members.iter().any(|id| self.given.contains_key(id)) {
             return None;
         }
-        let id = self.new_name(members[0]);
+        let id = self.new_name(members[0], scope);
         self.given
             .extend(members.iter().map(|&member| (member, id.clone())));
         self.groups.insert(members.to_vec(), id.clone());
@@ -100,7 +112,7 @@ impl<'a> Ids<'a> {
     }
 
     /// After the old wave, so that people know it again.
-    fn new_name(&mut self, member: ItemId) -> String {
+    fn new_name(&mut self, member: ItemId, scope: Option<&str>) -> String {
         let resource = &self.app[member];
         let phase = match resource.phases.first() {
             Some(Phase::PreSync) => "presync",
@@ -108,7 +120,10 @@ impl<'a> Ids<'a> {
             _ => "tier",
         };
         let sign = if resource.wave < 0 { "minus-" } else { "" };
-        let stem = format!("{phase}-{sign}{}", resource.wave.unsigned_abs());
+        let mut stem = format!("{phase}-{sign}{}", resource.wave.unsigned_abs());
+        if let Some(scope) = scope.filter(|scope| !scope.is_empty()) {
+            stem += &format!("-{}", scope.replace(|c: char| !c.is_alphanumeric(), "-"));
+        }
         let mut name = stem.clone();
         let mut count = 1;
         while !self.taken.insert(name.clone()) {

@@ -50,6 +50,8 @@ impl<'a> Names<'a> {
         }
         let help = if lacks_release {
             "give the app's real name, with `--app-name` or `--application`"
+        } else if resource.namespace.as_deref() == Some("") {
+            "give the app's destination, with `--namespace` or `--application`"
         } else {
             "give it a name of its own"
         };

@@ -219,7 +219,9 @@ fn basis(input: Input, evidence: &Evidence, target: &Target, later: ItemId) -> B
     }
     let mut parts = Vec::new();
     for &(id, reason) in backed.iter().take(EXPLAINED) {
-        parts.push(format!("{} ({reason})", input.app[id].label));
+        let resource = &input.app[id];
+        let name = resource.unhashed_name().unwrap_or(&resource.written_name);
+        parts.push(format!("{}/{name} ({reason})", resource.kind));
     }
     if backed.len() > EXPLAINED {
         parts.push(format!("{} more", backed.len() - EXPLAINED));
