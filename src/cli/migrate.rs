@@ -7,10 +7,10 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::help::examples;
 use super::output::{self, Output, Status};
-use super::{arguments, signals};
+use super::{all_apps, arguments, signals};
 use crate::finding::{Code, Finding, Severity};
 use crate::migrate::{self, FileChange, Job, Options};
-use crate::report::migrate::{diff, summary};
+use crate::report::migrate::{self as report, diff, summary};
 use crate::source::{self, Checkout};
 
 pub const NAME: &str = "migrate";
@@ -24,6 +24,7 @@ pub fn command() -> Command {
             switch("only-evidence")
                 .help("Leave out what only the numbers back, and list each order that is given up"),
         )
+        .args(all_apps::arguments())
         .args(arguments::shared())
         .mut_arg("paths", |paths| {
             paths.help("Files or directories (plain, Helm or Kustomize). Without any: `.`")
@@ -36,6 +37,10 @@ pub fn command() -> Command {
             (
                 "migrate --application shop.yaml --write",
                 "Edit the app, and switch it to the plugin",
+            ),
+            (
+                "migrate --all-apps --application root.yaml",
+                "Propose dependencies between Applications",
             ),
         ]))
 }
@@ -54,6 +59,12 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
         let finding = Finding::error(Code::NotMigrated, message);
         return refuse(&[finding.help("leave it out; `--only-evidence` drops assumed orders")]);
     }
+    let writes = matches.get_flag("write");
+    if all_apps::is_asked(matches) {
+        let mut run = all_apps::Run::of(matches);
+        run.request = request;
+        return migrate_all_apps(&run, writes);
+    }
     signals::clean_up_on_termination();
     let job = Job {
         checkout: &request.checkout,
@@ -65,11 +76,23 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
         Ok(migration) => migration,
         Err(findings) => return refuse(&findings),
     };
-    let writes = matches.get_flag("write");
     let outcome = migration.after.as_ref().unwrap_or(&migration.before);
     let mut output = Output::of(outcome, Severity::Warning);
     output.stdout = summary::write(&migration, writes);
     finish(&request.checkout, &migration.changes, writes, &output)
+}
+
+fn migrate_all_apps(run: &all_apps::Run, writes: bool) -> io::Result<Status> {
+    let migration = match all_apps::migrate(run) {
+        Ok(migration) => migration,
+        Err(findings) => return refuse(&findings),
+    };
+    let output = Output {
+        stdout: report::apps::write(&migration, writes),
+        stderr: String::new(),
+        status: Status::Done,
+    };
+    finish(&run.request.checkout, &migration.changes, writes, &output)
 }
 
 /// The files are written first, so that a reader who leaves early doesn't stop that.

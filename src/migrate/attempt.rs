@@ -1,10 +1,13 @@
 //! Tries the edits, from the most thorough to the most modest, until the render of one passes.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::declaration::{Basis, Declaration};
-use super::edit::{self, Addition, Annotations, Cuts, Draft, FileChange, Homes, SettingsFile};
+use super::edit::{
+    self, Addition, Annotations, Choice, Cuts, Draft, FileChange, Homes, SettingsFile,
+};
 use super::order::{self, Foreign, Grain, Input, Names, Proposal};
 use super::refusal::Refusal;
 use super::render::Job;
@@ -24,6 +27,12 @@ use crate::{limits, source};
 
 /// These compare an object with a number that is left in a file, and no longer means anything.
 const STALE_WARNINGS: [Code; 3] = [Code::WaveDropped, Code::WaveMoved, Code::OrderReversed];
+
+const REPLACE: Choice = Choice {
+    key: "existing-waves",
+    value: "replace",
+    comment: "The waves that are left in the manifests no longer count, except on hooks.",
+};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -66,10 +75,11 @@ pub fn migrate(job: Job, options: Options) -> Result<Migration, Vec<Finding>> {
         plan,
         touched: &render.touched,
         foreign: Foreign::read(app).map_err(relocated)?,
-        own_applications: order::own_applications(app, &homes.roots),
+        own_applications: order::own_applications(app, &homes.finder.roots),
         switches: Switches::find(job, app, &mut homes).map_err(relocated)?,
         settings_file: SettingsFile::of(job.checkout, settings_file, &render.paths),
         homes,
+        again: OnceCell::new(),
     };
     let Trial {
         after,
@@ -106,6 +116,8 @@ struct Migrator<'a> {
     homes: Homes<'a>,
     switches: Switches,
     settings_file: SettingsFile,
+    /// A second render of the app as it is, made only if an object seems to change.
+    again: OnceCell<Outcome>,
 }
 
 /// The numbers that can go, and what is left without them.
@@ -164,13 +176,13 @@ impl Migrator<'_> {
     fn remove_numbers(&mut self) -> Result<Removal, Refusal> {
         let app = &self.before.app;
         if app.settings.order.existing_waves == ExistingWaves::Keep {
-            for cuts in Cuts::choices(app, &mut self.homes) {
+            for cuts in Cuts::choices(app, &mut self.homes.finder) {
                 let mut draft = Draft::default();
                 cuts.apply(&mut draft);
                 let left = self
                     .job
                     .render_changed(self.touched, &draft.into_changes())?;
-                if verify::same_objects(app, &left.app, None).is_ok() {
+                if self.same_objects(&left.app, None).is_ok() {
                     return Ok(Removal::new(cuts, app, &left.app));
                 }
             }
@@ -279,7 +291,7 @@ impl Migrator<'_> {
         let app = &self.before.app;
         let mut names = Names::new(app);
         let mut addition = Addition {
-            replaces_waves: removal.replaces_waves,
+            choice: removal.replaces_waves.then_some(REPLACE),
             objects: Vec::new(),
         };
         elsewhere.sort_by_key(|&id| (app[id].phases.first(), app[id].wave, id));
@@ -288,13 +300,24 @@ impl Migrator<'_> {
             addition.objects.push((names.key(id)?, declarations));
         }
         if !addition.is_empty() {
-            changes.push(self.settings_file.add(&addition, &mut self.homes.sources)?);
+            changes.extend(
+                self.settings_file
+                    .add(&addition, &mut self.homes.finder.sources)?,
+            );
         }
         Ok(changes)
     }
 
     fn needs_plugin(&self, removal: &Removal, proposal: &Proposal) -> bool {
         self.before.app.is_ordered() || removal.replaces_waves || !proposal.declarations.is_empty()
+    }
+
+    fn same_objects(&self, after: &App, switched: Option<ItemId>) -> Result<(), Refusal> {
+        let before = &self.before.app;
+        verify::same_objects(before, before, after, switched).or_else(|_| {
+            let again = self.again.get_or_init(|| self.job.render().outcome);
+            verify::same_objects(before, &again.app, after, switched)
+        })
     }
 
     fn verify(&self, after: &Outcome, proposal: &Proposal) -> Result<(), Refusal> {
@@ -304,7 +327,7 @@ impl Migrator<'_> {
             return Err(refusal.because_of(&after.findings));
         };
         let app = &self.before.app;
-        verify::same_objects(app, &after.app, self.switches.own_application)?;
+        self.same_objects(&after.app, self.switches.own_application)?;
         let syncs = Syncs {
             app,
             before: self.plan,
@@ -347,13 +370,14 @@ impl Migrator<'_> {
         if after.app.settings.order.objects.len() > app.settings.order.objects.len() {
             if self
                 .homes
+                .finder
                 .roots
                 .iter()
                 .any(|root| root.join("Chart.yaml").is_file())
             {
                 summary.notes.push(Note::FitsTheseValues);
             }
-            let user = self.homes.other_user();
+            let user = self.homes.finder.shared.first().map(|it| &it.user);
             let user = user.map(|it| source::relative_path(self.job.checkout.directory(), it));
             summary
                 .notes

@@ -36,6 +36,7 @@ impl Switches {
             ..Self::default()
         };
         let manifest = homes
+            .finder
             .sources
             .read(&job.checkout.real(path))
             .and_then(|file| {

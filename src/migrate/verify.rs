@@ -18,24 +18,38 @@ const BY_HAND: &str = "move one of the two to another wave, or migrate this app 
 
 /// If this passes, an object has the same id in both apps.
 ///
-/// `switched` is the app's own Application, if it is to change its source.
-pub fn same_objects(before: &App, after: &App, switched: Option<ItemId>) -> Result<(), Refusal> {
+/// `again` is another render of `before`. What differs between those two, such as a chart's random
+/// password, is no change. `switched` is the app's own Application, if it is to change its source.
+pub fn same_objects(
+    before: &App,
+    again: &App,
+    after: &App,
+    switched: Option<ItemId>,
+) -> Result<(), Refusal> {
     let help = "something else is made from that annotation or file; migrate the object by hand";
-    let (old, new) = (&before.catalog, &after.catalog);
-    if old.len() != new.len() {
-        let message = format!("the app's {} objects would become {}", old.len(), new.len());
-        return Err(Refusal::new(message, help));
+    let old = &before.catalog;
+    if let Some(other) = [again, after]
+        .iter()
+        .find(|it| it.catalog.len() != old.len())
+    {
+        let (old, new) = (old.len(), other.catalog.len());
+        return Err(Refusal::new(
+            format!("the app's {old} objects would become {new}"),
+            help,
+        ));
     }
-    let old_contents = Object::contents(old.iter().map(|(_, it)| &it.object));
-    let new_contents = Object::contents(new.iter().map(|(_, it)| &it.object));
-    for ((id, resource), contents) in old.iter().zip(old_contents.zip(new_contents)) {
-        let [one, other] = <[Json; 2]>::from(contents).map(|mut content| {
+    let mut contents = [before, again, after]
+        .map(|app| Object::contents(app.catalog.iter().map(|(_, it)| &it.object)));
+    for (id, resource) in old.iter() {
+        let [first, second, new] = contents.each_mut().map(|contents| {
+            let mut content = contents.next().unwrap_or_default();
             if switched == Some(id) {
                 Switch::ignore_in(&mut content);
             }
             without_order(content)
         });
-        if one != other || resource.name != new[id].name || resource.phases != new[id].phases {
+        let is_same = is_same_where_stable(&first, &second, &new);
+        if !is_same || resource.name != after[id].name || resource.phases != after[id].phases {
             let message = format!("{} would change in more than its order", resource.label);
             return Err(Refusal::new(message, help));
         }
@@ -43,7 +57,25 @@ pub fn same_objects(before: &App, after: &App, switched: Option<ItemId>) -> Resu
     Ok(())
 }
 
-fn without_order(mut content: Json) -> Json {
+fn is_same_where_stable(first: &Json, second: &Json, new: &Json) -> bool {
+    match (first, new) {
+        _ if first == second => first == new,
+        (Json::Object(old), Json::Object(new)) => {
+            let is_same = |(key, value): (&String, &Json)| {
+                new.get(key)
+                    .is_some_and(|new| is_same_where_stable(value, &second[key], new))
+            };
+            old.len() == new.len() && old.iter().all(is_same)
+        }
+        (Json::Array(old), Json::Array(new)) => {
+            let is_same = |at: usize| is_same_where_stable(&old[at], &second[at], &new[at]);
+            old.len() == new.len() && (0..old.len()).all(is_same)
+        }
+        _ => true,
+    }
+}
+
+pub fn without_order(mut content: Json) -> Json {
     let Some(metadata) = content.get_mut("metadata").and_then(Json::as_object_mut) else {
         return content;
     };

@@ -81,3 +81,18 @@ fn a_chart_that_would_render_differently_is_refused() {
         &["ConfigMap/a would change in more than its order"],
     );
 }
+
+#[test]
+fn a_random_password_is_no_change() {
+    let data = "stringData:\n  password: {{ randAlphaNum 20 }}\n";
+    let tree = chart(&[
+        in_wave("Secret", "a", 1) + data,
+        in_wave("ConfigMap", "b", 2),
+    ]);
+    migrate(&tree, &["app"]);
+    assert_eq!(
+        tree.run(&["render", "app"])
+            .waves(["Secret/a", "ConfigMap/b"]),
+        [0, 1]
+    );
+}

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod all_apps;
 mod application;
 mod charts;
 mod common;

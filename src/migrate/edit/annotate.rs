@@ -7,6 +7,8 @@ use crate::yaml::splice::{self, Remark, Step};
 use crate::yaml::{self, Edit, EditError, KeyChange, KeyPath};
 
 pub const OBJECT: KeyPath = &["metadata", "annotations"];
+/// Of an ApplicationSet.
+pub const TEMPLATE: KeyPath = &["spec", "template", "metadata", "annotations"];
 
 pub struct Annotations<'a> {
     /// The path of the object: none, or that of an item of a List.

@@ -1,25 +1,17 @@
 //! Where each object of an app is written, if that is in a file of the app's own.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::sharing::{self, Shared};
+use super::finder::Finder;
+use super::sharing;
 use super::sources::{Place, Sources};
 use crate::app::App;
-use crate::finding::Span;
 use crate::graph::ItemId;
-use crate::k8s::manifest::Object;
 use crate::source::{Checkout, SourceMap};
-use crate::yaml::splice::Step;
 
 pub struct Homes<'a> {
-    checkout: &'a Checkout,
-    source_map: &'a SourceMap,
-    pub sources: Sources,
-    /// The real paths of the app's files and directories.
-    pub roots: Vec<PathBuf>,
-    shared: Vec<Shared>,
-    /// Of the objects that have a definition to themselves.
+    pub finder: Finder<'a>,
     homes: BTreeMap<ItemId, Place>,
 }
 
@@ -32,62 +24,41 @@ impl<'a> Homes<'a> {
         touched: &BTreeSet<PathBuf>,
     ) -> Self {
         let roots: Vec<PathBuf> = paths.iter().map(|path| checkout.real(path)).collect();
-        let shared = roots.iter().map(|it| sharing::find(checkout, it, touched));
-        let mut homes = Self {
+        let shared = roots
+            .iter()
+            .flat_map(|it| sharing::find(checkout, it, touched));
+        let is_own = |path: &PathBuf| roots.iter().any(|root| path.starts_with(root));
+        let mut finder = Finder {
             checkout,
-            source_map,
+            source_maps: std::slice::from_ref(source_map),
             sources: Sources::default(),
-            shared: shared.flatten().collect(),
+            shared: shared.filter(|it| is_own(&it.path)).collect(),
             roots,
-            homes: BTreeMap::new(),
         };
-        // A base that is used twice defines two objects in one place.
-        let mut users: BTreeMap<_, Vec<(ItemId, Place)>> = BTreeMap::new();
-        for (id, resource) in app.catalog.iter() {
-            if let Some(place) = homes.definition(&resource.object) {
-                let key = (place.document_key(), place.path.clone());
-                users.entry(key).or_default().push((id, place));
-            }
-        }
-        let alone = users.into_values().filter(|users| users.len() == 1);
-        homes.homes = alone.flatten().collect();
-        homes
+        let objects = app.catalog.iter();
+        let places = objects.filter_map(|(id, it)| Some((id, finder.definition(&it.object)?)));
+        let homes = unshared(places);
+        Self { finder, homes }
     }
 
     /// Where an object can take annotations.
     pub fn of(&self, id: ItemId) -> Option<&Place> {
         self.homes.get(&id)
     }
+}
 
-    /// The first kustomization of another app that uses files of this one.
-    pub fn other_user(&self) -> Option<&Path> {
-        Some(&self.shared.first()?.user)
+/// The places that one owner has to itself. A base that is used twice defines two objects in one.
+pub fn unshared<Owner: Ord>(
+    places: impl Iterator<Item = (Owner, Place)>,
+) -> BTreeMap<Owner, Place> {
+    let mut users: BTreeMap<_, Vec<(Owner, Place)>> = BTreeMap::new();
+    for (owner, place) in places {
+        let key = (place.document_key(), place.path.clone());
+        users.entry(key).or_default().push((owner, place));
     }
-
-    pub(super) fn definition(&mut self, object: &Object) -> Option<Place> {
-        let (name, _) = self.locate(&object.span())?;
-        let place = name.up(2);
-        let is_object = match place.path.as_slice() {
-            [] => true,
-            [list, Step::Item(_)] => list.is_key("items"),
-            _ => false,
-        };
-        let is_in_metadata = name.path.get(place.path.len())?.is_key("metadata");
-        (is_object && is_in_metadata && !name.up(1).is_near_secret()).then_some(place)
-    }
-
-    /// Where a part of the render is written, with its offset in that file.
-    pub(super) fn locate(&mut self, rendered: &Span) -> Option<(Place, usize)> {
-        let span = self.source_map.locate(rendered);
-        // The name of a renderer's output is that of no file.
-        let path = self.checkout.real(Path::new(span.file()));
-        let is_own = self.roots.iter().any(|root| path.starts_with(root))
-            && !self.shared.iter().any(|it| path.starts_with(&it.path));
-        if !is_own {
-            return None;
-        }
-        let file = self.sources.read(&path)?;
-        let offset = file.offset(&span)?;
-        Some((Place::at(&file, offset)?, offset))
-    }
+    users
+        .into_values()
+        .filter(|users| users.len() == 1)
+        .flatten()
+        .collect()
 }

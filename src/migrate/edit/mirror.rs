@@ -71,7 +71,8 @@ impl Mirror {
         Ok(())
     }
 
-    fn copy_of(&self, real: &Path) -> PathBuf {
+    /// The place of a real path in the copy.
+    pub fn copy_of(&self, real: &Path) -> PathBuf {
         let names = real
             .components()
             .filter(|it| matches!(it, Component::Normal(_)));

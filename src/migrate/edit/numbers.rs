@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::annotate::{OBJECT, change_keys};
 use super::draft::Draft;
-use super::homes::Homes;
+use super::finder::Finder;
 use super::sources::Place;
 use crate::app::{App, Resource};
 use crate::argocd::phase::{Phase, Phases};
@@ -40,13 +40,13 @@ pub struct Cuts(Vec<Cut>);
 
 impl Cuts {
     /// The sets to try, from the largest. The empty set is not among them.
-    pub fn choices(app: &App, homes: &mut Homes) -> Vec<Self> {
+    pub fn choices(app: &App, finder: &mut Finder) -> Vec<Self> {
         let mut found = Vec::new();
         for (_, resource) in app.catalog.iter().filter(|(_, it)| it.is_applied()) {
-            let mut cuts = cuts_of(&resource.object, homes);
+            let mut cuts = cuts_of(&resource.object, finder);
             if let Some(cuts) = &mut cuts {
                 for copy in &resource.duplicates {
-                    cuts.extend(cuts_of(copy, homes).unwrap_or_default());
+                    cuts.extend(cuts_of(copy, finder).unwrap_or_default());
                 }
             }
             found.push((resource, cuts));
@@ -100,18 +100,18 @@ fn within(reach: Reach, found: &[(&Resource, Option<Vec<Cut>>)]) -> Cuts {
 }
 
 /// `None` if a number of the object is out of reach.
-fn cuts_of(object: &Object, homes: &mut Homes) -> Option<Vec<Cut>> {
+fn cuts_of(object: &Object, finder: &mut Finder) -> Option<Vec<Cut>> {
     let mut cuts = Vec::new();
     for key in WAVE_KEYS {
         let Some(entry) = object.annotation_entry(key) else {
             continue;
         };
-        let definition = homes.definition(object);
+        let definition = finder.definition(object);
         let own = definition.map(|place| place.join(OBJECT).join(&[key]));
         // A patch may hide this one, which would come to light.
         let own = own.filter(|place| place.value().is_some());
         let own_text = own.as_ref().and_then(|place| place.value()?.text());
-        let located = homes.locate(&entry.span());
+        let located = finder.locate(&entry.span());
         let is_in_definition = match (&own, &located) {
             (Some(own), Some((place, _))) => own.document_key() == place.document_key(),
             (Some(_), None) => own_text == entry.value.text(),

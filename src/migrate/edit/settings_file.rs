@@ -15,23 +15,29 @@ use crate::yaml::splice::{self, Comments, NewEntries, Step};
 use crate::yaml::{self, Edit, EditError, KeyChange};
 
 const OBJECTS: &str = "objects";
-const EXISTING_WAVES: &str = "existing-waves";
 
 pub struct SettingsFile {
     /// A real path. The file need not be there.
     path: PathBuf,
 }
 
-#[derive(Default)]
+/// A setting with its value.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub key: &'static str,
+    pub value: &'static str,
+    pub comment: &'static str,
+}
+
 pub struct Addition<'a> {
-    pub replaces_waves: bool,
+    pub choice: Option<Choice>,
     /// By a reference that is no key of `objects` yet.
     pub objects: Vec<(String, Vec<&'a Declaration>)>,
 }
 
 impl Addition<'_> {
     pub fn is_empty(&self) -> bool {
-        !self.replaces_waves && self.objects.is_empty()
+        self.choice.is_none() && self.objects.is_empty()
     }
 }
 
@@ -53,15 +59,24 @@ impl SettingsFile {
         }
     }
 
-    pub fn add(&self, addition: &Addition, sources: &mut Sources) -> Result<FileChange, Refusal> {
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    /// `None` if the file says all that already.
+    pub fn add(
+        &self,
+        addition: &Addition,
+        sources: &mut Sources,
+    ) -> Result<Option<FileChange>, Refusal> {
         let path = self.path.clone();
         let whole = |newline: &str| {
-            let lines = top_entries(addition.replaces_waves, &addition.objects).block;
+            let lines = top_entries(addition.choice, &addition.objects).block;
             lines.join(newline) + newline
         };
         if !path.exists() {
             let (old, new) = (None, whole("\n"));
-            return Ok(FileChange { path, old, new });
+            return Ok(Some(FileChange { path, old, new }));
         }
         let refusal = || {
             let help = "save it as UTF-8, with plain `key: value` lines";
@@ -79,7 +94,7 @@ impl SettingsFile {
             ]
             .concat();
             let old = Some(old);
-            return Ok(FileChange { path, old, new });
+            return Ok(Some(FileChange { path, old, new }));
         }
         let root = Place {
             file,
@@ -89,7 +104,7 @@ impl SettingsFile {
         let mut draft = Draft::default();
         let result = draft.edit(&root, |text| add_to(text, addition));
         result.map_err(|_| refusal())?;
-        draft.into_changes().pop().ok_or_else(refusal)
+        Ok(draft.into_changes().pop())
     }
 }
 
@@ -97,12 +112,15 @@ fn add_to(text: &str, addition: &Addition) -> Result<String, EditError> {
     let document = splice::parse_text(text)?;
     let root = document.root();
     let mut text = text.to_owned();
-    let has_choice = root.get(EXISTING_WAVES).is_some();
-    if addition.replaces_waves && has_choice {
+    let old_choice = addition.choice.and_then(|choice| root.get(choice.key));
+    let new_choice = addition.choice.filter(|_| old_choice.is_none());
+    if let (Some(choice), Some(old)) = (addition.choice, old_choice)
+        && old.text() != Some(choice.value)
+    {
         let change = KeyChange {
             map: &[],
-            key: EXISTING_WAVES,
-            value: Some("replace".to_owned()),
+            key: choice.key,
+            value: Some(choice.value.to_owned()),
         };
         let edited = yaml::checked_splice(&document, &Edit::Root(vec![change]))?;
         text.clone_from(&edited.body);
@@ -116,30 +134,32 @@ fn add_to(text: &str, addition: &Addition) -> Result<String, EditError> {
         // An empty one makes way for a block. If it is all that the file has, so does the file.
         text = match splice::cut(&text, &[vec![Step::key(OBJECTS)]], Comments::Keep) {
             Err(EditError::NothingLeft) => {
-                let lines = top_entries(addition.replaces_waves, objects).block;
+                let lines = top_entries(addition.choice, objects).block;
                 text.replace_range(root.span().range(), &lines.join("\n"));
                 return Ok(text);
             }
             result => result?,
         };
     }
-    let entries = top_entries(addition.replaces_waves && !has_choice, objects);
+    let entries = top_entries(new_choice, objects);
     if entries.block.is_empty() {
         return Ok(text);
     }
     splice::add_entries(&text, &[], &entries)
 }
 
-fn top_entries(replaces_waves: bool, objects: &[(String, Vec<&Declaration>)]) -> NewEntries {
+fn top_entries(choice: Option<Choice>, objects: &[(String, Vec<&Declaration>)]) -> NewEntries {
     let mut entries = NewEntries::default();
-    if replaces_waves {
-        entries.block.extend([
-            "# The waves that are left in the manifests no longer count, except on hooks.".into(),
-            format!("{EXISTING_WAVES}: replace"),
-        ]);
+    if let Some(Choice {
+        key,
+        value,
+        comment,
+    }) = choice
+    {
         entries
-            .flow
-            .push(format!(r#""{EXISTING_WAVES}": "replace""#));
+            .block
+            .extend([format!("# {comment}"), format!("{key}: {value}")]);
+        entries.flow.push(format!(r#""{key}": "{value}""#));
     }
     if !objects.is_empty() {
         let inner = object_entries(objects);

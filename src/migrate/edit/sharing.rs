@@ -1,4 +1,4 @@
-//! The parts of an app's directory that other apps' kustomizations use.
+//! The parts of an app's build that other apps' kustomizations use.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -44,7 +44,7 @@ pub fn find(checkout: &Checkout, app: &Path, touched: &BTreeSet<PathBuf>) -> Vec
             continue;
         }
         for path in used_by(entry.path()) {
-            if path.starts_with(app) && own.contains(&path) || path == app {
+            if own.contains(&path) || path == app {
                 let user = entry.path().to_owned();
                 shared.push(Shared { path, user });
             }

@@ -3,7 +3,7 @@
 use crate::finding::words::{count, some_of};
 use crate::migrate::{GivenUp, Migration, Note, Plugin, Summary};
 use crate::report::plan::figures::Figure;
-use crate::report::plan::{self, text};
+use crate::report::plan::{report as plan, text};
 use crate::report::view::View;
 
 pub fn write(migration: &Migration, is_written: bool) -> String {

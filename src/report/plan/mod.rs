@@ -3,15 +3,15 @@
 //! A [`PlanReport`] has the words, which `text` and `markdown` lay out. `json` has its own types.
 
 pub mod against;
-pub mod figures;
 pub mod json;
 pub mod markdown;
 pub mod text;
 
+pub(super) mod figures;
 mod project;
-mod report;
+pub(super) mod report;
 mod rows;
-mod section;
+pub(super) mod section;
 mod waves;
 
-pub use report::{Note, PlanReport};
+pub use report::PlanReport;
