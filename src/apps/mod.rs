@@ -17,7 +17,7 @@ mod walk;
 pub use contents::ObjectSummary;
 pub use findings::{AppFinding, Reach};
 pub use model::{AppNeed, Held};
-pub use order::{Estimate, Events, Wait};
+pub use order::{Estimate, Wait};
 pub use pipeline::{AllApps, load};
 pub use tree::{AppId, Render, RenderId, RepoApp, Spec, Tree};
 pub use walk::{Observer, Request, read_clusters, root_repositories, walk};

@@ -11,6 +11,7 @@ const ARGS: [&str; 4] = ["--all-apps", "--offline", "--application", "root.yaml"
 
 fn spec(path: &str) -> Value {
     json!({
+        "project": "default",
         "source": {"repoURL": URL, "path": path},
         "destination": {"server": "https://kubernetes.default.svc", "namespace": "main"},
         "syncPolicy": {"automated": {}},
@@ -111,13 +112,13 @@ fn no_need_of_a_loop_is_declared() {
 
 #[test]
 fn a_set_gets_what_all_its_apps_need() {
-    let children = [application("a"), application("b"), set("team", &["x", "y"])];
+    let children = [application("a"), application("b"), set("team", &["u", "v"])];
     let tree = repository(
         &children,
-        &[("a", &[]), ("b", &[]), ("x", &["a", "b"]), ("y", &["a"])],
+        &[("a", &[]), ("b", &[]), ("u", &["a", "b"]), ("v", &["a"])],
     );
     let run = migrate(&tree, &ARGS);
-    assert_eq!(held(&tree), ["x a", "y a"]);
+    assert_eq!(held(&tree), ["u a", "v a"]);
     has(&run.stdout, &["ApplicationSet/team needs b (1 of 2)"]);
     assert_eq!(
         read(&tree, "apps/root/all.yaml")
@@ -168,7 +169,7 @@ fn an_edit_that_a_patch_would_undo_is_listed_and_nothing_rests_on_it() {
         &["a", "b", "c"].map(application),
         &[("a", &[]), ("b", &["a"]), ("c", &["a", "b"])],
     );
-    let patch = "[{op: add, path: /metadata/annotations, value: {team: b}}]";
+    let patch = r#"[{"op": "add", "path": "/metadata/annotations", "value": {"team": "b"}}]"#;
     let kustomization =
         format!("resources: [all.yaml]\npatches:\n- {{target: {{name: b}}, patch: '{patch}'}}\n");
     tree.write("apps/root/kustomization.yaml", kustomization);

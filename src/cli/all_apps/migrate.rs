@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use super::run::{Run, WalkOptions};
-use crate::apps;
+use crate::apps::{self, changes::NewSide};
 use crate::finding::Finding;
 use crate::migrate::apps::{Job, Migration};
 use crate::migrate::{self, Mirror};
 
 pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
-    let load = |run: &Run| {
+    let load = |run: &Run, new_side: Option<&NewSide>| {
         apps::load(run.walk(WalkOptions {
             with_digests: true,
+            new_side,
             ..WalkOptions::default()
         }))
     };
@@ -24,9 +25,9 @@ pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
             operator: &request.operator,
         },
         checkouts: &checkouts,
-        load_copy: &|mirror| load(&in_mirror(run, mirror)),
+        load_copy: &|mirror, known| load(&in_mirror(run, mirror), Some(known)),
     };
-    migrate::apps::migrate(job, load(run))
+    migrate::apps::migrate(job, load(run, None))
 }
 
 fn in_mirror(run: &Run, mirror: &Mirror) -> Run {

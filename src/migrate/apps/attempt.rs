@@ -10,6 +10,7 @@ use super::summary::{ByHand, Summary};
 use super::units::Units;
 use super::verify;
 use crate::apps::AllApps;
+use crate::apps::changes::NewSide;
 use crate::finding::{Code, Finding};
 use crate::migrate::edit::{FileChange, Mirror};
 use crate::migrate::refusal::Refusal;
@@ -106,7 +107,8 @@ fn load_changed(job: Job, all: &AllApps, changes: &[FileChange]) -> Result<AllAp
     });
     let root = job.root;
     let mirror = Mirror::new(root.checkout, &touched, changes, &root.operator.temp_dir)?;
-    let after = (job.load_copy)(&mirror);
+    let files: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
+    let after = (job.load_copy)(&mirror, &NewSide::new(&all.tree, &files));
     verify::same_apps(all, &after, changes)?;
     mirror.check_read(&after.tree.all_touched(), changes)?;
     Ok(after)
@@ -139,6 +141,9 @@ fn summarize(
             summary.manual.push(app.name.clone());
         }
     }
+    let findings = all.findings.iter();
+    summary.errors = findings.filter(|it| it.finding.is_error()).count();
+    summary.may_lack_apps = !all.tree.has_all_apps;
     let apps = all.tree.apps.iter();
     summary.unread = apps
         .filter(|app| app.render.extent != Extent::Whole)

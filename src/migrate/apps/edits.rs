@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::proposal::Dependency;
 use super::summary::Summary;
 use super::units::Units;
+use crate::apps::changes::NewSide;
 use crate::apps::{AllApps, AppId, RepoApp};
 use crate::argocd::application::{Application, Source};
 use crate::declare::key::Key;
@@ -27,8 +28,8 @@ pub struct Job<'a> {
     pub root: render::Job<'a>,
     /// The real paths of the repositories that are on this machine.
     pub checkouts: &'a [PathBuf],
-    /// Walks all the apps again, in a copy.
-    pub load_copy: &'a dyn Fn(&Mirror) -> AllApps,
+    /// Walks all the apps again, in a copy. Those that read no edited file keep their renders.
+    pub load_copy: &'a dyn Fn(&Mirror, &NewSide) -> AllApps,
 }
 
 impl Job<'_> {

@@ -18,6 +18,9 @@ pub struct Summary {
     pub may_need_warn: bool,
     /// Apps that were not read in full, and may need more.
     pub unread: usize,
+    pub may_lack_apps: bool,
+    /// Those that the apps had before.
+    pub errors: usize,
 }
 
 /// The dependencies of an Application or a set that can't be edited in place.

@@ -97,5 +97,13 @@ fn remarks(summary: &Summary) -> Vec<Note> {
             count(summary.unread, "app")
         ));
     }
+    if summary.errors > 0 {
+        let errors = count(summary.errors, "error");
+        remarks.push(format!(
+            "`check --all-apps` shows {errors}, which may hide needs."
+        ));
+    } else if summary.may_lack_apps && summary.unread == 0 {
+        remarks.push("Some apps could not be found; `check --all-apps` says why.".to_owned());
+    }
     remarks.iter().map(|remark| sentence(remark)).collect()
 }
