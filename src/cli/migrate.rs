@@ -11,6 +11,7 @@ use super::{all_apps, arguments, signals};
 use crate::finding::{Code, Finding, Severity};
 use crate::migrate::{self, FileChange, Job, Options};
 use crate::report::migrate::{self as report, diff, summary};
+use crate::settings::table::ROWS;
 use crate::source::{self, Checkout};
 
 pub const NAME: &str = "migrate";
@@ -78,8 +79,22 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     };
     let outcome = migration.after.as_ref().unwrap_or(&migration.before);
     let mut output = Output::of(outcome, Severity::Warning);
-    output.stdout = summary::write(&migration, writes);
+    output.stdout = summary::write(&migration, &unsaved_flags(matches), writes);
     finish(&request.checkout, &migration.changes, writes, &output)
+}
+
+/// The settings that were given as flags, but for those that Argo CD or its operator gives.
+fn unsaved_flags(matches: &ArgMatches) -> Vec<&'static str> {
+    let is_given_there = |name: &str| {
+        ["namespace", "app-name", "revision"].contains(&name)
+            || [".buildOptions", ".kubeVersion", ".apiVersions"]
+                .iter()
+                .any(|end| name.ends_with(end))
+    };
+    let rows = ROWS
+        .iter()
+        .filter(|row| matches.contains_id(row.name) && !is_given_there(row.name));
+    rows.map(|row| row.name).collect()
 }
 
 fn migrate_all_apps(run: &all_apps::Run, writes: bool) -> io::Result<Status> {

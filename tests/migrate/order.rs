@@ -223,3 +223,20 @@ fn an_order_that_no_declaration_can_keep_is_refused() {
     ]);
     refused(&tree, &["app"], &["not-migrated", "later-phase"]);
 }
+
+#[test]
+fn a_flag_that_the_plugin_will_need_too_is_named() {
+    let run = shop().run(&["migrate", "app", "--missing-refs", "warn", "-n", "shop"]);
+    has(
+        &run.ok().stdout,
+        &["must get the same `missing-refs`, from"],
+    );
+}
+
+#[test]
+fn waves_between_applications_stay_waves_where_the_controller_would_take_over() {
+    let tree = app_of(&[object("Application/a"), object("Application/b").in_wave(1)]);
+    tree.write("app/.argocd-dag.yaml", "order-apps: controller\n");
+    migrate_exactly(&tree, &["app"]);
+    has(&read(&tree, "app/.argocd-dag.yaml"), &["Application/b:"]);
+}

@@ -6,7 +6,8 @@ use crate::report::plan::figures::Figure;
 use crate::report::plan::{report as plan, text};
 use crate::report::view::View;
 
-pub fn write(migration: &Migration, is_written: bool) -> String {
+/// `flags` are the names of the settings that the command line gave.
+pub fn write(migration: &Migration, flags: &[&str], is_written: bool) -> String {
     let summary = &migration.summary;
     let mut notes = Vec::new();
     let Some(after) = &migration.after else {
@@ -28,6 +29,13 @@ pub fn write(migration: &Migration, is_written: bool) -> String {
         figures.extend(View::of(outcome).map(|view| Figure::of_schedule(name, view.estimate())));
     }
     let mut last = Vec::from_iter(plugin(summary.plugin).map(sentence));
+    if !flags.is_empty() && summary.plugin != Plugin::NotNeeded {
+        let names = some_of(flags.iter().map(|name| format!("`{name}`")), flags.len());
+        last.push(sentence(&format!(
+            "Flags are not saved: the plugin must get the same {names}, from a parameter or the \
+             settings file."
+        )));
+    }
     last.push(sentence(&outcome(migration.changes.len(), is_written)));
     let last = text::notes(&last);
     format!(
