@@ -204,3 +204,20 @@ fn the_settings_file_keeps_what_it_has() {
         }
     }
 }
+
+#[test]
+fn a_comment_beside_a_list_that_grows_says_what_it_was_about() {
+    let lines = ["argocd-dag/depends-on: c # mine", &format!("{WAVE}: \"1\"")];
+    let tree = pair(&manifest("ConfigMap", "b", &lines));
+    tree.write("app/c.yaml", in_wave("ConfigMap", "c", -1));
+    migrate_exactly(&tree, &["app"]);
+    let expected = [
+        "# c: mine",
+        "# ConfigMap/a: assumed from the old order",
+        "argocd-dag/depends-on: \"c, ConfigMap/a\"",
+    ];
+    assert_eq!(
+        read(&tree, "app/b.yaml"),
+        manifest("ConfigMap", "b", &expected)
+    );
+}

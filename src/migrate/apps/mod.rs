@@ -1,7 +1,7 @@
 //! `--all-apps`: turns the needs between apps into `depends-on`, for the controller.
 //!
-//! `waits` knows what holds already and what would hang. `proposal` chooses the dependencies of each
-//! of the `units`, which `edits` writes and `verify` checks in a second walk.
+//! `waits` knows what holds already and what would hang. `proposal` chooses the dependencies of
+//! each of the `units`, which `edits` writes and `verify` checks in a second walk.
 
 mod attempt;
 mod edits;

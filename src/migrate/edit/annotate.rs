@@ -50,7 +50,7 @@ pub fn annotate(text: &str, objects: &[Annotations]) -> Result<String, EditError
             };
             changes.push((annotations.object, change));
             if !is_json {
-                remarks.push(remark(path, declaration, old_text.is_empty()));
+                remarks.push(remark(path, declaration, old_text));
             }
         }
     }
@@ -72,15 +72,16 @@ fn appended(old: &str, separator: &str, new: &str) -> String {
     format!("{old}{separator}{new}")
 }
 
-fn remark(path: Vec<Step>, declaration: &Declaration, is_new: bool) -> Remark {
+fn remark(path: Vec<Step>, declaration: &Declaration, old: &str) -> Remark {
     let beside = match declaration.items.as_slice() {
-        [only] if is_new => only.comment(),
+        [only] if old.is_empty() => only.comment(),
         _ => None,
     };
     Remark {
         path,
         above: declaration.comments(),
         beside,
+        old_value: (!old.is_empty()).then(|| old.replace(char::is_whitespace, " ")),
     }
 }
 

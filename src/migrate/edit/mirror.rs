@@ -1,5 +1,5 @@
-//! A temporary copy of what a render reads, with changes. All that lies beside it is linked, so that
-//! `..` still finds it.
+//! A temporary copy of what a render reads, with changes. All that lies beside it is linked, so
+//! that `..` still finds it.
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};

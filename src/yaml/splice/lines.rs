@@ -62,6 +62,8 @@ pub struct Remark {
     pub above: Vec<String>,
     /// What may stand after the entry instead, if nothing else does.
     pub beside: Option<String>,
+    /// What a comment after the entry is about, now that the value holds more. It moves up.
+    pub old_value: Option<String>,
 }
 
 pub fn add_comments(text: &str, remarks: &[Remark]) -> Result<String, EditError> {
@@ -71,14 +73,19 @@ pub fn add_comments(text: &str, remarks: &[Remark]) -> Result<String, EditError>
     for remark in remarks {
         let entry = entry_at(document.root(), &remark.path).ok_or(EditError::NoSuchItem)?;
         let end = written_range(entry.value).end;
-        let ends_line = text[end..source.line_end(end)].trim().is_empty();
-        if let Some(comment) = remark.beside.as_ref().filter(|_| ends_line) {
+        let rest = text[end..source.line_end(end)].trim_end();
+        if let Some(comment) = remark.beside.as_ref().filter(|_| rest.is_empty()) {
             patches.push(Patch::insert(end, format!("  # {comment}")));
             continue;
         }
         let line = source.line_start(written_range(entry.key).start);
         let column = text[line..].len() - text[line..].trim_start_matches(' ').len();
-        let comments: Vec<String> = remark.above.iter().map(|it| format!("# {it}")).collect();
+        let mut comments = Vec::new();
+        if let (Some(old), Some(comment)) = (&remark.old_value, rest.trim().strip_prefix('#')) {
+            comments.push(format!("# {old}:{comment}"));
+            patches.push(Patch::delete(end..end + rest.len()));
+        }
+        comments.extend(remark.above.iter().map(|it| format!("# {it}")));
         patches.push(Patch::insert(line, indented(&source, column, &comments)));
     }
     let edited = source.apply(patches)?;
