@@ -1,0 +1,47 @@
+//! The walks of `migrate --all-apps`: of the files as they are, and of a copy with the edits.
+
+use std::path::PathBuf;
+
+use super::run::{Run, WalkOptions};
+use crate::apps::{self, changes::NewSide};
+use crate::finding::Finding;
+use crate::migrate::apps::{Job, Migration};
+use crate::migrate::{self, Mirror};
+
+pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
+    let load = |run: &Run, new_side: Option<&NewSide>| {
+        apps::load(run.walk(WalkOptions {
+            with_digests: true,
+            new_side,
+            ..WalkOptions::default()
+        }))
+    };
+    let request = &run.request;
+    let checkouts: Vec<PathBuf> = run.checkouts.iter().map(|(_, top)| top.clone()).collect();
+    let job = Job {
+        root: migrate::Job {
+            checkout: &request.checkout,
+            source: &request.source,
+            operator: &request.operator,
+        },
+        checkouts: &checkouts,
+        load_copy: &|mirror, known| load(&in_mirror(run, mirror), Some(known)),
+    };
+    migrate::apps::migrate(job, load(run, None))
+}
+
+fn in_mirror(run: &Run, mirror: &Mirror) -> Run {
+    let mut copy = run.clone();
+    copy.request.checkout = mirror.checkout();
+    copy.request.source = migrate::mirrored(&run.request.source, mirror);
+    for file in &mut copy.cluster_files {
+        *file = run.request.checkout.real(file);
+    }
+    for (_, top) in &mut copy.checkouts {
+        // One that no app reads has no copy.
+        if mirror.copy_of(top).exists() {
+            *top = mirror.copy_of(top);
+        }
+    }
+    copy
+}

@@ -1,0 +1,172 @@
+//! Where Applications and sets are written, and the edits there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use super::proposal::Dependency;
+use super::summary::Summary;
+use super::units::Units;
+use crate::apps::changes::NewSide;
+use crate::apps::{AllApps, AppId, RepoApp};
+use crate::argocd::application::{Application, Source};
+use crate::declare::key::Key;
+use crate::migrate::declaration::Declaration;
+use crate::migrate::edit::{self, Addition, Annotations, Choice, Draft, FileChange, Finder};
+use crate::migrate::edit::{Mirror, Place, SettingsFile, Sources, sharing};
+use crate::migrate::refusal::Refusal;
+use crate::migrate::render;
+use crate::source::Definition;
+
+const WARN: Choice = Choice {
+    key: "missing-refs",
+    value: "warn",
+    comment: "Some Applications depend on others that are not in this app.",
+};
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub root: render::Job<'a>,
+    /// The real paths of the repositories that are on this machine.
+    pub checkouts: &'a [PathBuf],
+    /// Walks all the apps again, in a copy. Those that read no edited file keep their renders.
+    pub load_copy: &'a dyn Fn(&Mirror, &NewSide) -> AllApps,
+}
+
+impl Job<'_> {
+    /// The real paths that are the user's, unlike what was fetched.
+    pub(super) fn local_paths(self) -> Vec<PathBuf> {
+        let source = self.root.source;
+        let mut given: Vec<&PathBuf> = source.paths.iter().collect();
+        if let Definition::ApplicationFile { path, .. } = &source.definition {
+            given.push(path);
+        }
+        let given = given.into_iter().map(|path| self.root.checkout.real(path));
+        given.chain(self.checkouts.iter().cloned()).collect()
+    }
+}
+
+/// By the position of each unit.
+pub struct Places {
+    /// Of those that can be edited.
+    pub editable: BTreeMap<usize, Place>,
+    /// What messages call the file of each.
+    pub files: Vec<String>,
+}
+
+pub fn find_places(job: Job, all: &AllApps, units: &Units) -> Places {
+    let mut finders: BTreeMap<Option<AppId>, Finder> = BTreeMap::new();
+    let (mut places, mut files) = (Vec::new(), Vec::new());
+    for (position, unit) in units.all.iter().enumerate() {
+        let holder = holder(all, unit.members[0]);
+        let finder = finders.entry(holder);
+        let finder = finder.or_insert_with(|| finder_in(job, holder.map(|it| &all.tree.apps[it])));
+        let object = unit.spec.written();
+        let span = finder.written(&object.span());
+        files.push(span.template().unwrap_or(span.file()).to_owned());
+        places.extend(finder.definition(object).map(|place| (position, place)));
+    }
+    Places {
+        editable: edit::unshared(places.into_iter()),
+        files,
+    }
+}
+
+/// The app whose render has an app's manifest.
+fn holder(all: &AllApps, app: AppId) -> Option<AppId> {
+    all.tree.apps[app].parent_id()
+}
+
+/// A base that another cluster's overlay uses too may lack, there, the apps that it would name.
+fn finder_in<'a>(job: Job<'a>, holder: Option<&'a RepoApp>) -> Finder<'a> {
+    let checkout = job.root.checkout;
+    let render = holder.map(|app| &*app.render);
+    let shared = render.and_then(|render| {
+        let directory = checkout.real(render.directory.as_ref()?);
+        Some(sharing::find(checkout, &directory, &render.touched))
+    });
+    Finder {
+        checkout,
+        source_maps: render.map_or(&[], |render| &render.source_maps),
+        roots: job.local_paths(),
+        shared: shared.unwrap_or_default(),
+        sources: Sources::default(),
+    }
+}
+
+pub fn declaration<'a>(dependencies: impl Iterator<Item = &'a Dependency>) -> Declaration {
+    Declaration {
+        key: Key::DependsOn,
+        items: dependencies.map(|it| it.item.clone()).collect(),
+    }
+}
+
+/// The error is the unit whose manifest takes no such edit.
+pub fn annotate(
+    units: &Units,
+    places: &Places,
+    dependencies: &[Dependency],
+) -> Result<Vec<FileChange>, usize> {
+    let mut draft = Draft::default();
+    for of_unit in dependencies.chunk_by(|one, other| one.unit == other.unit) {
+        let unit = of_unit[0].unit;
+        let place = &places.editable[&unit];
+        let annotations = Annotations {
+            object: &place.path,
+            map: if units.all[unit].is_set() {
+                edit::TEMPLATE
+            } else {
+                edit::OBJECT
+            },
+            declarations: &[declaration(of_unit.iter())],
+        };
+        let result = draft.edit(place, |text| edit::annotate(text, &[annotations]));
+        result.map_err(|_| unit)?;
+    }
+    Ok(draft.into_changes())
+}
+
+/// The plugin reads an Application's dependencies too, and fails on one that the parent lacks.
+pub fn allow_strangers(
+    job: Job,
+    all: &AllApps,
+    units: &Units,
+    dependencies: &[Dependency],
+    summary: &mut Summary,
+) -> Result<Vec<FileChange>, Refusal> {
+    let mut parents = BTreeSet::new();
+    for dependency in dependencies {
+        let unit = &units.all[dependency.unit];
+        let (on, app) = dependency.pairs[0];
+        let is_sibling = holder(all, on) == holder(all, app)
+            && units
+                .of(on)
+                .is_some_and(|it| it.title() == dependency.item.text);
+        if unit.spec.through_plugin && !is_sibling {
+            parents.extend(holder(all, app));
+        }
+    }
+    let mut changes = Vec::new();
+    for parent in parents.into_iter().map(|id| &all.tree.apps[id]) {
+        let chosen = job.root.source.overrides.settings_file.as_deref();
+        let chosen = chosen.filter(|_| parent.parent.is_none());
+        let paths = Vec::from_iter(parent.render.directory.clone());
+        let file = SettingsFile::of(job.root.checkout, chosen, &paths);
+        // Of a root that is given as a path, only a settings file shows that.
+        if !uses_plugin(parent).unwrap_or(file.exists()) {
+            summary.may_need_warn |= parent.spec.is_none();
+            continue;
+        }
+        let addition = Addition {
+            choice: Some(WARN),
+            objects: Vec::new(),
+        };
+        changes.extend(file.add(&addition, &mut Sources::default())?);
+    }
+    changes.dedup();
+    Ok(changes)
+}
+
+fn uses_plugin(app: &RepoApp) -> Option<bool> {
+    let application = Application::read(app.spec.as_ref()?.object.root()).ok()?;
+    Some(application.sources.iter().any(Source::uses_plugin))
+}

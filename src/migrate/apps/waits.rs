@@ -1,0 +1,76 @@
+//! What the controller makes apps wait for already, and which further waits would hang.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::visit::EdgeRef;
+
+use crate::apps::{AllApps, AppId, AppNeed, Wait};
+use crate::graph::ItemId;
+use crate::migrate::order::Relation;
+
+/// An app as an item of a [`Relation`].
+pub fn item(app: AppId) -> ItemId {
+    ItemId::new(app.index())
+}
+
+/// What the controller's annotations say.
+pub fn links(all: &AllApps) -> Relation {
+    let graph = &all.schedule.events().graph;
+    let mut links = Relation::new(all.tree.apps.len());
+    for edge in graph.edge_references() {
+        let (on, app) = (graph[edge.source()], graph[edge.target()]);
+        if *edge.weight() == Wait::Controller && on != app {
+            links.add(item(on), item(app));
+        }
+    }
+    links
+}
+
+/// A parent has applied what its children need of it by the time that it makes them, or its own
+/// waves are at fault. To wait for it would be to wait for themselves.
+pub fn is_for_parent(all: &AllApps, need: &AppNeed) -> bool {
+    all.tree.is_ancestor(need.on, need.app)
+}
+
+/// Tells the needs that lie on a loop, of needs and of all that makes apps wait.
+///
+/// No need of a loop can be declared, not even one. Apps that need each other get ready side by
+/// side, and if either is held until the other is ready, neither ever is.
+pub struct Loops<'a> {
+    all: &'a AllApps,
+    /// For each moment of the sync.
+    components: Vec<usize>,
+}
+
+impl<'a> Loops<'a> {
+    pub fn new(all: &'a AllApps) -> Self {
+        let mut events = all.schedule.events().clone();
+        let is_wait = |wait: Wait| !matches!(wait, Wait::Need { .. });
+        events
+            .graph
+            .retain_edges(|graph, edge| is_wait(graph[edge]));
+        for need in all.needs.iter().filter(|need| !is_for_parent(all, need)) {
+            let (on, app) = (need.on, need.app);
+            // One that is never declared, or is declared in its own way, only keeps the app from
+            // being ready.
+            if all.tree.is_ancestor(app, on) || need.evidence.iter().all(|it| it.is_declared()) {
+                events.add(events.ready(on), events.ready(app), Wait::Controller);
+            } else {
+                events.add(events.settled(on), events.start(app), Wait::Controller);
+            }
+        }
+        let mut components = vec![0; events.graph.node_count()];
+        for (position, moments) in kosaraju_scc(&events.graph).into_iter().enumerate() {
+            for moment in moments {
+                components[moment.index()] = position;
+            }
+        }
+        Self { all, components }
+    }
+
+    pub fn has(&self, need: &AppNeed) -> bool {
+        let events = self.all.schedule.events();
+        let (settled, start) = (events.settled(need.on), events.start(need.app));
+        self.all.tree.is_ancestor(need.app, need.on)
+            || self.components[settled.index()] == self.components[start.index()]
+    }
+}
