@@ -88,7 +88,7 @@ fn cannot_switch(place: &Place) -> Refusal {
     let file = place.file.path.display();
     Refusal::new(
         format!("can't switch the Application in {file} to the plugin"),
-        "switch it by hand, as docs/install.md tells, and run this again",
+        "switch it by hand, as `argocd-dag docs install` tells, and run this again",
     )
 }
 
