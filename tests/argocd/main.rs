@@ -21,5 +21,6 @@ mod inferred;
 mod order;
 mod plan;
 mod references;
+mod sets;
 mod sources;
 mod switching;

@@ -15,7 +15,7 @@ pub use serde_json::{Value, json};
 pub use self::app::*;
 pub use self::operation::Operation;
 pub use self::repository::Repository;
-pub use self::server::{alone, cluster, controller};
+pub use self::server::{alone, cluster, controller, lone_set_controller};
 pub use crate::assert_in_order;
 pub use crate::cluster::api::{has_condition, items};
 pub use crate::cluster::objects::*;

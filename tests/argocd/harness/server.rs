@@ -70,11 +70,24 @@ pub fn controller() -> &'static Mutex<Option<Controller>> {
     static STARTED: LazyLock<(Mutex<Option<Controller>>, Process)> = LazyLock::new(|| {
         let cluster = &RUNNING.cluster;
         install::apply(cluster);
-        let sets = start_set_controller(cluster, RUNNING.repo_port);
+        let sets = start_set_controller(cluster, "argocd", &[]);
         (Mutex::new(Some(Controller::start(cluster))), sets)
     });
     cluster();
     &STARTED.0
+}
+
+/// An ApplicationSet controller with a namespace of its own, for sets in namespaces whose names
+/// start with that one's. The application controller sees neither its clusters nor its apps.
+pub fn lone_set_controller(namespace: &str) -> Process {
+    let cluster = cluster();
+    configure(&cluster.api, namespace);
+    let watched = format!("--applicationset-namespaces={namespace}-*");
+    start_set_controller(
+        cluster,
+        namespace,
+        &[&watched, "--enable-scm-providers=false"],
+    )
 }
 
 fn binary() -> PathBuf {
@@ -90,7 +103,7 @@ fn start() -> Running {
     isolate::in_memory(&workspace.directory("state"));
     let cluster = Cluster::start(workspace);
     install_crds(&cluster);
-    configure(&cluster.api);
+    configure(&cluster.api, "argocd");
 
     let (redis_port, repo_port) = (free_port(), free_port());
     let redis = format!("--redis=127.0.0.1:{redis_port}");
@@ -124,17 +137,17 @@ fn install_crds(cluster: &Cluster) {
 }
 
 /// What an installation of Argo CD puts in the cluster, as far as these components need it.
-fn configure(api: &Api) {
-    api.create(&object("Namespace/argocd"));
-    let part_of = |label| {
-        object(label).with(
+fn configure(api: &Api, namespace: &str) {
+    api.create(&object(&format!("Namespace/{namespace}")));
+    let part_of = |kind, name| {
+        object(&format!("{kind}/{namespace}/{name}")).with(
             "metadata.labels",
             json!({"app.kubernetes.io/part-of": "argocd"}),
         )
     };
-    api.create(&part_of("ConfigMap/argocd/argocd-cm").with("data", shipped_settings()));
+    api.create(&part_of("ConfigMap", "argocd-cm").with("data", shipped_settings()));
     api.create(
-        &part_of("Secret/argocd/argocd-secret")
+        &part_of("Secret", "argocd-secret")
             .with("stringData", json!({"server.secretkey": "unused"})),
     );
     let anything = json!({
@@ -142,7 +155,7 @@ fn configure(api: &Api) {
         "destinations": [{"server": "*", "namespace": "*"}],
         "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
     });
-    api.create(&named("AppProject/argocd/default").with("spec", anything));
+    api.create(&named(&format!("AppProject/{namespace}/default")).with("spec", anything));
 }
 
 fn shipped_settings() -> Value {
@@ -248,18 +261,23 @@ fn start_controller(cluster: &Cluster, repo_port: u16, redis: &str) -> Process {
     controller
 }
 
-fn start_set_controller(cluster: &Cluster, repo_port: u16) -> Process {
+fn start_set_controller(cluster: &Cluster, namespace: &str, flags: &[&str]) -> Process {
+    let repo_port = RUNNING.repo_port;
     let probe_port = free_port();
     let mut command = component(cluster, "argocd-applicationset-controller");
     command
         .env("KUBECONFIG", cluster.access.of_user("argocd"))
+        .args(flags)
         .args([
+            &format!("--namespace={namespace}"),
             &format!("--argocd-repo-server=127.0.0.1:{repo_port}"),
             &format!("--probe-addr=127.0.0.1:{probe_port}"),
             &format!("--metrics-addr=127.0.0.1:{}", free_port()),
             &format!("--webhook-addr=127.0.0.1:{}", free_port()),
         ]);
-    let log = cluster.workspace.log("applicationset-controller");
+    let log = cluster
+        .workspace
+        .log(&format!("applicationset-controller-{namespace}"));
     let mut controller = Process::start(&mut command, log);
     controller.wait_for_port(probe_port);
     controller

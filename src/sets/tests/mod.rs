@@ -1,0 +1,4 @@
+//! Tests of whole sets.
+
+mod findings;
+mod recorded;

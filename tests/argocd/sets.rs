@@ -1,0 +1,166 @@
+//! What Argo CD's ApplicationSet controller makes of the sets in `tests/sets`, whose README has
+//! the layout. The unit tests of `src/sets` hold this project to the same files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::cluster::api::named;
+use crate::cluster::process;
+use crate::cluster::wait::eventually;
+use crate::harness::*;
+
+/// Stands in the files for the suite's own repository.
+const URL: &str = "https://example.test/platform.git";
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn the_controller_makes_the_recorded_apps() {
+    let directories = match std::env::var_os("SET_SUITES") {
+        Some(directory) => entries(Path::new(&directory)),
+        None => vec![project("tests/sets")],
+    };
+    for (number, directory) in directories.iter().enumerate() {
+        let suite = Suite::start(format!("sets{number}"), directory);
+        for file in entries(directory) {
+            let Some(stem) = file.to_str().unwrap().strip_suffix(".sets.yaml") else {
+                continue;
+            };
+            let found = suite.expand(&file);
+            let record = format!("{stem}.apps.yaml");
+            if std::env::var_os("RECORD_SETS").is_some() {
+                fs::write(&record, serde_yaml::to_string(&found).unwrap()).unwrap();
+            }
+            let recorded = specs(Path::new(&record));
+            assert!(found.keys().eq(recorded.keys()), "{record} has other sets");
+            for (name, result) in &found {
+                assert_eq!(result, &recorded[name], "{name} of {record}");
+            }
+        }
+    }
+}
+
+/// One directory's clusters and repository, with a controller for them.
+struct Suite {
+    namespace: String,
+    url: String,
+    _controller: process::Process,
+}
+
+impl Suite {
+    fn start(namespace: String, directory: &Path) -> Self {
+        let repository = Repository::new(&namespace);
+        let mut copy = process::command("cp");
+        copy.arg("-RP").arg(directory.join("repository/."));
+        run(copy.arg(repository.path("")), None).ok();
+        repository.commit();
+
+        let controller = lone_set_controller(&namespace);
+        let secrets = fs::read_to_string(directory.join("clusters.yaml")).unwrap();
+        let secrets = secrets.replace(URL, &repository.url());
+        for document in serde_yaml::Deserializer::from_str(&secrets) {
+            let secret = Value::deserialize(document).unwrap();
+            cluster()
+                .api
+                .create(&secret.with("metadata.namespace", json!(namespace)));
+        }
+        Self {
+            namespace,
+            url: repository.url(),
+            _controller: controller,
+        }
+    }
+
+    /// Each set has a namespace of its own, so that apps may share names.
+    fn expand(&self, file: &Path) -> BTreeMap<String, Value> {
+        let api = &cluster().api;
+        let mut started = Vec::new();
+        for (name, spec) in specs(file) {
+            let namespace = format!("{}-{:x}", self.namespace, fastrand::u64(..));
+            api.create(&object(&format!("Namespace/{namespace}")));
+            let spec: Value =
+                serde_json::from_str(&spec.to_string().replace(URL, &self.url)).unwrap();
+            let set = named(&format!("ApplicationSet/{namespace}/set")).with("spec", spec);
+            // Unlike `create`, this lets unknown fields be dropped.
+            let path = format!("/apis/argoproj.io/v1alpha1/namespaces/{namespace}/applicationsets");
+            let refusal = api.request("POST", &path, Some(&set)).err();
+            started.push((name, namespace, refusal.map(|error| error.to_string())));
+        }
+        for (_, namespace, error) in &mut started {
+            if error.is_none() {
+                *error = self.verdict(namespace);
+            }
+        }
+
+        let mut results = BTreeMap::new();
+        for (name, namespace, error) in started {
+            let apps = api.list(&format!("Application/{namespace}/*"));
+            let apps: Vec<Value> = apps.into_iter().map(|app| self.essence(app)).collect();
+            if let Some(error) = &error {
+                println!("{}: {name}: {error}", file.display());
+            }
+            results.insert(name, json!({"apps": apps, "error": error.is_some()}));
+        }
+        results
+    }
+
+    /// Waits until the controller is done with a set, and gives its error.
+    fn verdict(&self, namespace: &str) -> Option<String> {
+        eventually(|| {
+            let set = cluster()
+                .api
+                .get(&format!("ApplicationSet/{namespace}/set"));
+            if has_condition(&set, "ResourcesUpToDate") {
+                return Ok(None);
+            }
+            let mut conditions = items(&set["status"]["conditions"]).iter();
+            if let Some(error) = conditions.find(|it| it["type"] == "ErrorOccurred") {
+                // It reports invalid apps before it creates the valid ones.
+                if error["reason"] == "ApplicationValidationError" {
+                    std::thread::sleep(Duration::from_secs(3));
+                }
+                return Ok(Some(error["message"].to_string()));
+            }
+            // A panic leaves no condition.
+            let log = format!("applicationset-controller-{}", self.namespace);
+            let log = fs::read_to_string(cluster().workspace.log(&log)).unwrap();
+            let mut lines = log.lines();
+            match lines.find(|line| line.contains(namespace) && line.contains("panic")) {
+                Some(line) => Ok(Some(line.chars().take(500).collect())),
+                None => Err(format!("the set in {namespace} has no status")),
+            }
+        })
+    }
+
+    /// Without what the API server adds, and the owner.
+    fn essence(&self, app: Value) -> Value {
+        let mut app: Value =
+            serde_json::from_str(&app.to_string().replace(&self.url, URL)).unwrap();
+        let mut metadata = app["metadata"].take();
+        let kept = ["name", "labels", "annotations", "finalizers"];
+        metadata
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| kept.contains(&key.as_str()));
+        json!({"metadata": metadata, "spec": app["spec"]})
+    }
+}
+
+fn entries(directory: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(directory).unwrap();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    assert!(!paths.is_empty(), "{} is empty", directory.display());
+    paths
+}
+
+/// By the name of the set. A name that starts with a dot only holds an anchor.
+fn specs(file: &Path) -> BTreeMap<String, Value> {
+    let mut yaml: serde_yaml::Value = serde_yaml::from_slice(&fs::read(file).unwrap()).unwrap();
+    yaml.apply_merge().unwrap();
+    let mut specs: BTreeMap<String, Value> = serde_yaml::from_value(yaml).unwrap();
+    specs.retain(|name, _| !name.starts_with('.'));
+    specs
+}

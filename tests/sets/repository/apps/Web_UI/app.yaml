@@ -1,0 +1,5 @@
+name: web
+replicas: 1
+path: mine
+---
+name: second-document
