@@ -44,7 +44,7 @@ pub fn generate(
     app = shape::application(app)?;
     if let Some(patch) = spec["templatePatch"].as_str() {
         let text = renderer.render(patch, parameters)?;
-        app = patch::apply(app, &text)
+        app = patch::apply(app, &text, renderer)
             .map_err(|fault| fault.within("the rendered `templatePatch`").at_text(patch))?;
     }
     renderer.keep(&app)?;

@@ -1,5 +1,7 @@
 //! Bounds on what one set may cost. `docs/applicationsets.md` lists them.
 
+use serde_json::Value as Json;
+
 use super::fault::{Cause, Fault, Outcome};
 
 /// Applications of one set.
@@ -7,7 +9,7 @@ pub const APPS: usize = 10_000;
 /// Sets of parameters of a generator whose result is yet to be selected from or merged.
 pub const CANDIDATES: usize = 100_000;
 /// Bytes of one value in a template, and of one rendered string.
-pub const VALUE_BYTES: usize = 4 << 20;
+pub const VALUE_BYTES: usize = 16 << 20;
 /// What a list item, a mapping's entry or a call counts for, beside the bytes of its text.
 pub const ITEM_BYTES: usize = 32;
 /// Bytes that the generators and templates of one set may read and write.
@@ -57,4 +59,17 @@ pub fn check_count(count: usize, most: usize) -> Outcome<()> {
         format!("it would generate more than {APPS} apps")
     };
     Err(Fault::new(Cause::Limit, message))
+}
+
+pub fn json_size(value: &Json) -> usize {
+    let inside = match value {
+        Json::String(text) => text.len(),
+        Json::Array(items) => items.iter().map(json_size).sum(),
+        Json::Object(map) => map
+            .iter()
+            .map(|(key, item)| key.len() + json_size(item))
+            .sum(),
+        _ => 0,
+    };
+    ITEM_BYTES + inside
 }

@@ -1,8 +1,11 @@
 //! The two ways to change a set's template: a generator's own `template`, and `templatePatch`.
 
+use std::collections::{HashMap, HashSet};
+
 use serde_json::{Map, Value as Json};
 
 use super::fault::{Fault, Outcome};
+use super::template::Renderer;
 use super::{read, shape};
 
 /// Argo CD keeps it as bytes, and knows no fields in it.
@@ -24,13 +27,13 @@ pub fn fill_in(own: &mut Json, base: &Json) {
 }
 
 /// Applies a rendered `templatePatch`, which is a strategic merge patch.
-pub fn apply(mut app: Json, text: &str) -> Outcome<Json> {
+pub fn apply(mut app: Json, text: &str, renderer: &mut Renderer) -> Outcome<Json> {
     let patch = if text.trim_start().starts_with('{') {
         serde_json::from_str(text).map_err(|error| {
             Fault::refused(format!("it starts with `{{`, but is not JSON: {error}"))
         })?
     } else {
-        read::first_document(text)?
+        renderer.read_yaml(text)?
     };
     let patch = match patch {
         Json::Null => return Ok(app),
@@ -77,10 +80,8 @@ fn merge(target: &mut Json, mut patch: Map<String, Json>, is_in_values: bool) ->
             (Some(old @ Json::Object(_)), Json::Object(new)) => {
                 merge(old, new, key == VALUES_OBJECT)?;
             }
-            (Some(Json::Array(old)), Json::Array(mut new)) if key == "finalizers" => {
-                old.retain(|finalizer| !new.contains(finalizer));
-                new.append(old);
-                *old = new;
+            (Some(Json::Array(old)), Json::Array(new)) if key == "finalizers" => {
+                *old = unite(old, new);
             }
             (_, value) => match without_directives(value) {
                 Some(value) => {
@@ -93,6 +94,23 @@ fn merge(target: &mut Json, mut patch: Map<String, Json>, is_in_values: bool) ->
         }
     }
     Ok(())
+}
+
+/// New items come first, but old ones keep their order.
+fn unite(old: &[Json], new: Vec<Json>) -> Vec<Json> {
+    let named: HashSet<&Json> = new.iter().collect();
+    let places: HashMap<&Json, usize> = old.iter().zip(0..).collect();
+    let mut others = old.iter().filter(|item| !named.contains(item)).peekable();
+    let mut united = Vec::new();
+    for item in &new {
+        let place = places.get(item).copied().unwrap_or_default();
+        while let Some(other) = others.next_if(|other| places[other] < place) {
+            united.push(other.clone());
+        }
+        united.push(item.clone());
+    }
+    united.extend(others.cloned());
+    united
 }
 
 fn is_directive(key: &str) -> bool {

@@ -22,14 +22,15 @@ pub fn application(value: Json) -> Outcome<Json> {
 }
 
 struct Reader {
-    checks_required: bool,
+    /// It insists on required fields. Go alone doesn't, and takes a key in any case of its letters.
+    is_api_server: bool,
     path: Vec<String>,
 }
 
 impl Reader {
-    fn new(checks_required: bool) -> Self {
+    fn new(is_api_server: bool) -> Self {
         Self {
-            checks_required,
+            is_api_server,
             path: Vec::new(),
         }
     }
@@ -47,7 +48,7 @@ impl Reader {
                     .collect()
             }
             // Only an item of a list gets here as null, which Go reads as an empty one.
-            (Json::Null, Json::Object(_)) if !self.checks_required => Ok(Map::new().into()),
+            (Json::Null, Json::Object(_)) if !self.is_api_server => Ok(Map::new().into()),
             (Json::Null, _) if shape == "text" => Ok("".into()),
             (value, Json::Object(_)) => Err(self.wrong_type(&value, "a mapping")),
             (value, Json::Array(_)) => Err(self.wrong_type(&value, "a list")),
@@ -83,10 +84,17 @@ impl Reader {
         let mut kept = Map::new();
         for (field, shape) in fields {
             let name = field.trim_end_matches(['!', '?']);
-            let value = map.remove(name).unwrap_or_default();
+            let is_key = |key: &&String| {
+                *key == name || !self.is_api_server && key.eq_ignore_ascii_case(name)
+            };
+            let key = map.keys().filter(is_key).max().cloned();
+            let value = key.and_then(|key| map.remove(&key)).unwrap_or_default();
             if value.is_null() {
-                if self.checks_required && field.ends_with('!') {
+                if self.is_api_server && field.ends_with('!') {
                     return Err(self.fault(&format!("lacks `{name}`")));
+                }
+                if field.ends_with('!') && shape == "text" {
+                    kept.insert(name.to_owned(), "".into());
                 }
                 continue;
             }

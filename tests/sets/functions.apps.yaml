@@ -4,6 +4,9 @@ bad-pattern:
 bad-version:
   apps: []
   error: true
+brackets:
+  apps: []
+  error: true
 by-zero:
   apps: []
   error: true
@@ -37,6 +40,9 @@ choices:
         name: in-cluster
       project: default
   error: false
+dash-in-a-field:
+  apps: []
+  error: true
 dicts:
   apps:
   - metadata:
@@ -55,6 +61,12 @@ dicts:
       project: default
   error: false
 dig-into-text:
+  apps: []
+  error: true
+else-alone:
+  apps: []
+  error: true
+empty-action:
   apps: []
   error: true
 encodings:
@@ -84,6 +96,9 @@ encodings:
         name: in-cluster
       project: default
   error: false
+end-too-many:
+  apps: []
+  error: true
 env:
   apps: []
   error: true
@@ -167,6 +182,9 @@ names:
         name: in-cluster
       project: default
   error: false
+not-a-function:
+  apps: []
+  error: true
 number-as-text:
   apps: []
   error: true
@@ -185,6 +203,12 @@ numbers:
         name: in-cluster
       project: default
   error: false
+other-style:
+  apps: []
+  error: true
+out-of-scope:
+  apps: []
+  error: true
 patterns:
   apps:
   - metadata:
@@ -207,6 +231,26 @@ range-over-text:
 slice-of-text:
   apps: []
   error: true
+spelling:
+  apps:
+  - metadata:
+      annotations:
+        fields: a b c d e
+        lines: |2
+
+          a: 1
+          b: [2]
+        nested: def
+        scopes: 0 4
+        tight: '"A" a 01 -3 2 {'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  error: false
 strict-default:
   apps: []
   error: true

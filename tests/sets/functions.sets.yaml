@@ -337,3 +337,66 @@ range-over-text:
   goTemplate: true
   generators: [*one]
   template: {metadata: {name: a, annotations: {x: '{{range .text}}{{end}}'}}, spec: *spec}
+
+spelling:
+  goTemplate: true
+  generators: [{list: {elements: [{end: a, template: b, nil: c, _x1: d, größe: e, list: [1, 2]}]}}]
+  template:
+    metadata:
+      name: a
+      annotations:
+        fields: '{{.end}} {{.template}} {{$.nil}} {{._x1}} {{.größe}}'
+        tight: '{{.end|quote|upper}} {{if(eq 1 1)}}a{{end}} {{range $i,$x:=.list}}{{$i}}{{end}} {{-3}} {{(.list)|len}} {'
+        scopes: '{{$x := 1}}{{if true}}{{$x := 2}}{{end}}{{range .list}}{{$x = add $x .}}{{end}}{{with $z := 0}}{{else}}{{$z}}{{end}} {{$x}}'
+        nested: '{{if false}}{{if true}}a{{end}}{{else if false}}b{{else}}{{if false}}c{{else if true}}d{{end}}e{{end}}f'
+        lines: |
+          {{- $d := dict
+                "a" 1
+                "b" (list
+                  2) }}
+          {{- /* one
+          two */}}
+          {{- range $k, $v := $d }}
+          {{ $k }}: {{ $v -}}
+          {{- else -}} none {{- end }}
+    spec: *spec
+
+dash-in-a-field:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: '{{.my-field}}'}}, spec: *spec}
+
+other-style:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: '{{text}}'}}, spec: *spec}
+
+brackets:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: '{{.list[0]}}'}}, spec: *spec}
+
+end-too-many:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: 'a{{end}}b'}}, spec: *spec}
+
+else-alone:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: 'a{{else}}b'}}, spec: *spec}
+
+empty-action:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: '{{}}'}}, spec: *spec}
+
+out-of-scope:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: '{{if true}}{{$x := 1}}{{end}}{{$x}}'}}, spec: *spec}
+
+not-a-function:
+  goTemplate: true
+  generators: [*one]
+  template: {metadata: {name: a, annotations: {x: '{{.text .count}}'}}, spec: *spec}

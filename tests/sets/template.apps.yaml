@@ -171,6 +171,44 @@ patch-directives:
 patch-empties-spec:
   apps: []
   error: true
+patch-in-any-case:
+  apps:
+  - metadata:
+      finalizers:
+      - example.test/one
+      - example.test/two
+      labels:
+        changed: base
+        emptied: base
+        kept: base
+      name: a
+    spec:
+      destination:
+        name: in-cluster
+        namespace: base
+      project: default
+      source:
+        helm:
+          releaseName: b
+          valueFiles:
+          - one.yaml
+          - two.yaml
+          valuesObject:
+            a-key: 1
+            data:
+              list:
+              - 1.5
+              - a
+            text: a
+        path: base
+        repoURL: https://example.test/other.git
+      syncPolicy:
+        automated:
+          prune: true
+          selfHeal: false
+        syncOptions:
+        - A=b
+  error: false
 patch-in-flow-style:
   apps: []
   error: true
@@ -198,6 +236,28 @@ patch-is-empty:
       destination:
         name: in-cluster
       project: default
+  error: false
+patch-leaves-gaps:
+  apps:
+  - metadata:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a
+    spec:
+      destination:
+        name: in-cluster
+      info:
+      - name: a
+        value: ''
+      project: default
+      sources:
+      - helm:
+          parameters:
+          - name: a
+        repoURL: ''
+      syncPolicy:
+        syncOptions:
+        - ''
   error: false
 patch-with-a-number:
   apps: []

@@ -178,3 +178,30 @@ patch-deep-in-values:
   template: *full
   templatePatch: |
     spec: {source: {helm: {valuesObject: {data: {more: 1}}}}}
+
+patch-in-any-case:
+  goTemplate: true
+  generators: [{list: {elements: [{id: a}]}}]
+  template: *full
+  templatePatch: |
+    apiVersion: other/v1
+    kind: Other
+    spec: {source: {repoUrl: "https://example.test/other.git", helm: {ReleaseName: b}}}
+
+patch-leaves-gaps:
+  goTemplate: true
+  generators: [{list: {elements: [{id: a}]}}]
+  template: {metadata: {name: a, annotations: {lost: "1"}}, spec: *spec}
+  templatePatch: |
+    # Nothing follows some keys.
+    metadata:
+      annotations:
+    spec:
+      info: [{name: a}]
+      sources:
+        - helm:
+            valueFiles:
+            parameters: [{name: a, value: }]
+      syncPolicy:
+        syncOptions:
+          -

@@ -1,9 +1,10 @@
 //! A function, and the arguments of one call.
 
 use gotmpl::Value;
+use regex::Regex;
 
 use crate::sets::budget::{Budget, ITEM_BYTES};
-use crate::sets::fault::{Cause, Fault, Outcome};
+use crate::sets::fault::{Fault, Outcome};
 use crate::sets::values::{self, Changes, Dict};
 
 type Body = fn(&mut Call) -> Outcome<Value>;
@@ -55,7 +56,7 @@ impl Function {
         if !(self.least..=self.most).contains(&given.len()) {
             let (least, given) = (self.least, given.len());
             let message = format!("wrong number of arguments: want {least}, got {given}");
-            return Err(Fault::new(Cause::Refused, message));
+            return Err(Fault::refused(message));
         }
         let mut values = Vec::with_capacity(given.len());
         for value in given {
@@ -147,4 +148,9 @@ pub fn wrong_type(wanted: &str, value: &Value) -> Fault {
 
 pub fn list_of<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
     Value::List(items.into_iter().map(Into::into).collect())
+}
+
+/// One that is written in the code.
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a built-in pattern is valid")
 }

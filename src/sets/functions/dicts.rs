@@ -6,7 +6,7 @@ use gotmpl::Value;
 
 use super::call::{Call, Function, fixed, list_of, variadic};
 use crate::sets::fault::{Fault, Outcome};
-use crate::sets::values::{self, Dict, Entries, Winner, show};
+use crate::sets::values::{self, Dict, Entries, Merge, Winner, show};
 
 pub const FUNCTIONS: &[Function] = &[
     variadic("index", 1, index).lookup(),
@@ -109,8 +109,13 @@ fn filter(call: &Call, keeps_named: bool) -> Outcome<Value> {
 fn merge(call: &mut Call, winner: Winner) -> Outcome<Value> {
     let mut target = call.dict(0)?;
     for source in dicts_from(call, 1)? {
-        call.budget.spend(values::size(&[target.clone().into()])?)?;
-        target = values::merge(&target, &source, winner, Some(call.changes))?;
+        let mut merge = Merge {
+            winner,
+            in_place: true,
+            changes: call.changes,
+            budget: call.budget,
+        };
+        target = merge.run(&target, &source)?;
     }
     Ok(target.into())
 }

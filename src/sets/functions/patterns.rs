@@ -8,7 +8,7 @@ use gotmpl::Value;
 use heck::{ToKebabCase, ToPascalCase, ToSnakeCase};
 use regex::{NoExpand, Regex, RegexBuilder};
 
-use super::call::{Call, Function, fixed, list_of};
+use super::call::{Call, Function, fixed, list_of, pattern};
 use crate::sets::budget::{self, ITEM_BYTES};
 use crate::sets::fault::{Cause, Fault, Outcome};
 
@@ -64,7 +64,7 @@ static MIXED: LazyLock<Regex> = LazyLock::new(|| words("[A-Za-z]+[0-9]*"));
 static LOWER: LazyLock<Regex> = LazyLock::new(|| words("[A-Za-z][a-z0-9]*"));
 
 fn words(word: &str) -> Regex {
-    Regex::new(&format!("^({word}([-_ ]{word})*)?$")).expect("the pattern is valid")
+    pattern(&format!("^({word}([-_ ]{word})*)?$"))
 }
 
 /// Sprig has rules of its own for digits and signs. On plain words it agrees with `heck`.
@@ -105,11 +105,11 @@ fn compile(call: &mut Call) -> Outcome<Regex> {
 
 /// From Go's syntax, whose classes are ASCII, and in which a stray brace or a `[` in a class is
 /// itself.
-fn translate(pattern: &str) -> Outcome<String> {
-    static COUNT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\{\d+(,\d*)?\}").unwrap());
+fn translate(source: &str) -> Outcome<String> {
+    static COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\{\d+(,\d*)?\}"));
     let mut out = String::new();
     let mut class_start = None;
-    let mut rest = pattern;
+    let mut rest = source;
     while let Some(c) = rest.chars().next() {
         let mut length = c.len_utf8();
         match c {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use gotmpl::Value;
 use regex::Regex;
 
-use super::call::{Call, Function, fixed, variadic};
+use super::call::{Call, Function, fixed, pattern, variadic};
 use crate::sets::budget;
 use crate::sets::fault::{Fault, Outcome};
 use crate::sets::values::{self, Entries, show};
@@ -90,28 +90,41 @@ fn to_escape(call: &Call) -> String {
 }
 
 fn printf(call: &mut Call) -> Outcome<Value> {
-    static WIDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"%[^a-zA-Z%]*(\*|\d{3})").unwrap());
-    static NOT_V: LazyLock<Regex> = LazyLock::new(|| Regex::new("%[^a-zA-Z%]*[defgEFG]").unwrap());
+    static WIDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"%[^a-zA-Z%]*(\*|\d{3})"));
+    static VERB: LazyLock<Regex> = LazyLock::new(|| pattern("%[^a-zA-Z%]*[a-zA-Z%]"));
 
-    let format = call.text(0)?;
+    let mut format = call.text(0)?.to_owned();
     // A verb may be padded to 65,535 characters, and `%[1]s` may repeat an argument.
-    let mut each = if WIDE.is_match(format) { 1 << 16 } else { 0 };
+    let mut each = if WIDE.is_match(&format) { 1 << 16 } else { 0 };
     if format.contains(']') {
         each += values::size(&call.values[1..])?;
     }
     budget::check_size(format.matches('%').count().saturating_mul(each))?;
+    call.budget.spend(1 << 10)?;
 
+    // Collections and floats are printed here, since `gotmpl` differs from Go in them.
+    let verbs = VERB.find_iter(call.text(0)?);
+    let mut verbs = verbs.filter(|verb| !verb.as_str().ends_with('%'));
     let mut arguments = call.values.to_vec();
-    for argument in &mut arguments {
+    let mut is_in_order = true;
+    for argument in &mut arguments[1..] {
+        let verb = verbs.next();
+        is_in_order &= !verb.is_some_and(|verb| verb.as_str().contains(['[', '*']));
         let shown = show(argument);
-        let has_exponent = matches!(argument, Value::Float(_)) && shown.contains('e');
-        if matches!(argument, Value::Map(_) | Value::List(_))
-            || has_exponent && !NOT_V.is_match(format)
-        {
-            *argument = shown.into();
+        match (&*argument, verb.filter(|_| is_in_order)) {
+            (Value::Map(_) | Value::List(_), _) => *argument = shown.into(),
+            (Value::Float(_), Some(verb)) if verb.as_str() == "%v" => *argument = shown.into(),
+            (Value::Float(_), Some(verb)) if verb.as_str().ends_with(['d', 's', 'q']) => {
+                let letter = &verb.as_str()[verb.len() - 1..];
+                let width = &verb.as_str()[..verb.len() - 1];
+                let padded = go_printf(vec![format!("{width}s").into(), shown.into()])?;
+                *argument = format!("%!{letter}(float64={padded})").into();
+                format.replace_range(verb.end() - 1..verb.end(), "s");
+            }
+            _ => {}
         }
     }
-    call.budget.spend(1 << 10)?;
+    arguments[0] = format.into();
     Ok(go_printf(arguments)?.into())
 }
 

@@ -62,7 +62,9 @@ pub fn find(name: &str) -> Outcome<Function> {
     }
     let mut message = format!("there is no function `{name}`");
     if let Some(near) = words::nearest(name, names()) {
-        message += &format!("; did you mean `{near}`?");
+        message += &format!("; did you mean `{near}`, or the parameter `.{name}`?");
+    } else {
+        message += &format!("; a parameter is written `.{name}`");
     }
     Err(Fault::refused(message))
 }

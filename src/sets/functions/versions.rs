@@ -7,7 +7,7 @@ use gotmpl::Value;
 use regex::Regex;
 use semver::{Prerelease, Version};
 
-use super::call::{Call, Function, fixed};
+use super::call::{Call, Function, fixed, pattern};
 use crate::sets::fault::{Fault, Outcome};
 
 pub const FUNCTIONS: &[Function] = &[fixed("semverCompare", 2, compare)];
@@ -19,8 +19,7 @@ struct Partial {
 }
 
 fn compare(call: &mut Call) -> Outcome<Value> {
-    static TERM: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"([<>=!~^]*) *([^ ,<>=!~^]+)").expect("the pattern is valid"));
+    static TERM: LazyLock<Regex> = LazyLock::new(|| pattern(r"([<>=!~^]*) *([^ ,<>=!~^]+)"));
     let (range, version) = (call.text(0)?, call.text(1)?);
     let Some(Partial { version, .. }) = parse(version, false) else {
         return Err(Fault::refused(format!("`{version}` is not a version")));

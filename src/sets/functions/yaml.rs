@@ -7,6 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value as Json;
 
+use super::call::pattern;
+use crate::sets::budget::VALUE_BYTES;
+use crate::sets::values;
 use crate::yaml;
 
 const WIDTH: usize = 80;
@@ -48,6 +51,9 @@ impl Writer {
             }
             Json::String(text) if fits_block(text) => self.block(text, indent.max(2)),
             Json::String(text) => self.folded(&scalar(text), indent.max(2)),
+            Json::Number(number) if number.is_f64() => {
+                self.0 += &values::show(&values::from_json(value));
+            }
             other => self.0 += &other.to_string(),
         }
     }
@@ -71,7 +77,10 @@ impl Writer {
         if !self.0.ends_with('\n') {
             self.0.push('\n');
         }
-        self.0.extend(std::iter::repeat_n(' ', indent));
+        // A longer result is refused in any case.
+        if self.0.len() <= VALUE_BYTES {
+            self.0.extend(std::iter::repeat_n(' ', indent));
+        }
     }
 
     fn block(&mut self, text: &str, indent: usize) {
@@ -135,7 +144,7 @@ fn scalar(text: &str) -> String {
     static TIME: LazyLock<Regex> = LazyLock::new(|| {
         let date = r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ][0-9]+:[0-9]+:[0-9.]+(Z|[-+][0-9:]+)?)?";
         let base_60 = r"[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?";
-        Regex::new(&format!("^({date}|{base_60})$")).expect("the pattern is valid")
+        pattern(&format!("^({date}|{base_60})$"))
     });
     let is_other_type = yaml::resolve(text).is_some() || TIME.is_match(text);
     if is_other_type || text.contains('\n') || text.contains(needs_escape) {

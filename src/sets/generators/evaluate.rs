@@ -8,12 +8,12 @@ use serde_json::{Map, Value as Json};
 use super::kind::{Kind, kinds};
 use super::repository::{FindCheckout, Repositories};
 use super::{clusters, combine, git, list, selector};
-use crate::sets::budget::{self, APPS, CANDIDATES, ITEM_BYTES};
+use crate::sets::budget::{self, APPS, CANDIDATES};
 use crate::sets::cluster::Cluster;
 use crate::sets::fault::{Fault, Outcome};
 use crate::sets::read;
 use crate::sets::template::Renderer;
-use crate::sets::values::{self, Dict};
+use crate::sets::values::Dict;
 
 pub struct Generators<'a> {
     clusters: &'a [Cluster],
@@ -37,7 +37,7 @@ impl<'a> Generators<'a> {
         let has_selector = item.get("selector").is_some();
         let most = if has_selector { CANDIDATES } else { APPS };
         let candidates = self.generate(kind, &item[kind.key()], most, renderer)?;
-        select(candidates, &item["selector"], renderer)
+        selector::select(candidates, &item["selector"], renderer)
     }
 
     /// An item of a matrix or merge. `given` are the parameters from a matrix's first child.
@@ -55,7 +55,7 @@ impl<'a> Generators<'a> {
             self.generate(kind, &generator, CANDIDATES, renderer)?
         };
         // The selector is taken as it is written, without the parameters.
-        select(candidates, &item["selector"], renderer)
+        selector::select(candidates, &item["selector"], renderer)
     }
 
     fn generate(
@@ -131,26 +131,6 @@ impl<'a> Generators<'a> {
         }
         combine::merge(&keys, layers, renderer)
     }
-}
-
-fn select(candidates: Vec<Dict>, written: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
-    let selector = selector::read(written)?;
-    if selector.is_empty() {
-        return Ok(candidates);
-    }
-    let mut selected = Vec::new();
-    for parameters in candidates {
-        let flat = values::flatten(&parameters);
-        renderer.spend(
-            flat.iter()
-                .map(|(k, v)| k.len() + v.len() + ITEM_BYTES)
-                .sum(),
-        )?;
-        if selector.matches(|key| flat.get(key).map(String::as_str)) {
-            selected.push(parameters);
-        }
-    }
-    Ok(selected)
 }
 
 /// Fills the parameters of a matrix's first child into its second.

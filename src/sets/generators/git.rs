@@ -39,13 +39,11 @@ pub fn generate(
         let bytes = repository.read(file, touched)?;
         renderer.spend(bytes.len())?;
         let (directory, name) = file.rsplit_once('/').unwrap_or((".", file));
-        for object in objects(bytes).map_err(|fault| fault.within(file))? {
+        for object in objects(bytes, renderer).map_err(|fault| fault.within(file))? {
             let mut own = if renderer.is_go {
                 Entries::clone(&object)
             } else {
-                let flat = values::flatten(&object).into_iter();
-                flat.map(|(key, value)| (key.into(), value.into()))
-                    .collect()
+                values::flatten(&object).map_err(|fault| fault.within(file))?
             };
             add_path(&mut own, directory, Some(name), generator, renderer.is_go);
             generated.push(with_values(own, generator, renderer)?);
@@ -74,8 +72,8 @@ fn chosen<'r>(
 }
 
 /// A file holds one mapping, which may be empty, or a list of them.
-fn objects(bytes: Vec<u8>) -> Outcome<Vec<Dict>> {
-    match read::first_document(bytes)? {
+fn objects(bytes: Vec<u8>, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
+    match renderer.read_yaml(bytes)? {
         list @ Json::Array(_) => values::list_of_dicts(&list),
         one @ (Json::Object(_) | Json::Null) => values::list_of_dicts(&Json::Array(vec![one])),
         _ => Err(Fault::refused("it is not a mapping, nor a list of them")),

@@ -4,11 +4,10 @@ use gotmpl::Value;
 use serde_json::Value as Json;
 
 use crate::sets::fault::{Fault, Outcome};
-use crate::sets::read;
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict, Entries};
 
-pub fn generate(list: &Json, renderer: &Renderer) -> Outcome<Vec<Dict>> {
+pub fn generate(list: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
     let mut elements =
         values::list_of_dicts(&list["elements"]).map_err(|fault| fault.within("`elements`"))?;
     if !renderer.is_go {
@@ -16,7 +15,9 @@ pub fn generate(list: &Json, renderer: &Renderer) -> Outcome<Vec<Dict>> {
     }
     // These are taken as they are, in either style.
     if let Some(text) = list["elementsYaml"].as_str() {
-        let more = read::first_document(text).and_then(|json| values::list_of_dicts(&json));
+        let more = renderer
+            .read_yaml(text)
+            .and_then(|json| values::list_of_dicts(&json));
         elements.extend(more.map_err(|fault| fault.within("`elementsYaml`"))?);
     }
     Ok(elements)

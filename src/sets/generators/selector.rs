@@ -1,13 +1,58 @@
 //! Label selectors, with the checks that the controller makes.
 
+use std::collections::HashMap;
+
+use gotmpl::Value;
 use serde_json::Value as Json;
 
 use crate::k8s::selector::{Requirement, Selector};
 use crate::sets::fault::{Fault, Outcome};
-use crate::sets::{names, read};
+use crate::sets::template::Renderer;
+use crate::sets::values::{self, Dict};
+use crate::sets::{budget, names, read};
+
+/// Applies the `selector` that stands beside a generator.
+pub fn select(
+    mut candidates: Vec<Dict>,
+    written: &Json,
+    renderer: &mut Renderer,
+) -> Outcome<Vec<Dict>> {
+    let selector = read(written)?;
+    if selector.is_empty() {
+        return Ok(candidates);
+    }
+    renderer.spend(candidates.len().saturating_mul(budget::json_size(written)))?;
+    candidates.retain(|parameters| {
+        let parameters = Value::Map(parameters.clone());
+        let keys = selector
+            .requirements
+            .iter()
+            .map(|requirement| &*requirement.key);
+        let found: HashMap<&str, String> = keys
+            .filter_map(|key| Some((key, find(&parameters, key, renderer)?)))
+            .collect();
+        selector.matches(|key| found.get(key).map(String::as_str))
+    });
+    Ok(candidates)
+}
+
+/// The scalar at keys and positions that are joined by dots. A key may hold dots too.
+fn find(value: &Value, path: &str, renderer: &Renderer) -> Option<String> {
+    let value = renderer.newest(value);
+    let child = |name: &str| match &value {
+        Value::List(items) => items.get(name.parse::<usize>().ok()?),
+        other => other.field(name),
+    };
+    match child(path) {
+        None | Some(Value::Map(_) | Value::List(_)) => path
+            .match_indices('.')
+            .find_map(|(dot, _)| find(child(&path[..dot])?, &path[dot + 1..], renderer)),
+        Some(scalar) => Some(values::show(scalar)),
+    }
+}
 
 /// Values may be any text, such as a cluster's URL.
-pub fn read(written: &Json) -> Outcome<Selector> {
+fn read(written: &Json) -> Outcome<Selector> {
     let mut requirements = Vec::new();
     for (key, value) in read::pairs(&written["matchLabels"]) {
         requirements.push(Requirement {

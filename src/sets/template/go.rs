@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gotmpl::parse::Parser;
+use gotmpl::parse::{DefineNode, ListNode, Node, Parser};
 use gotmpl::{MissingKey, Template, TemplateError, Value};
 
 use super::rewrite::Rewriter;
@@ -13,6 +13,7 @@ use crate::sets::values::Dict;
 
 /// No `define` can have this name.
 const MAIN: &str = "\0";
+const MOST_ELSES: usize = 500;
 
 pub struct GoTemplate {
     template: Template,
@@ -21,17 +22,18 @@ pub struct GoTemplate {
 
 impl GoTemplate {
     pub fn parse(text: &str, runtime: &Shared) -> Outcome<Self> {
-        let parsed = Parser::new(text, "{{", "}}").and_then(Parser::parse);
-        let (mut main, definitions) = parsed.map_err(|error| Fault::refused(error.to_string()))?;
-
+        let (mut main, definitions) = parse_strictly(text)?;
         let mut rewriter = Rewriter::default();
         // The budget bounds loops, over all templates of the set.
         let mut template = Template::new("").max_range_iters(0);
         for mut definition in definitions {
-            rewriter.list(&mut definition.body);
+            rewriter.template(&mut definition.body);
             template = template.add_parse_tree(&definition.name, definition.body);
         }
-        rewriter.list(&mut main);
+        rewriter.template(&mut main);
+        if let Some(name) = rewriter.undefined {
+            return Err(Fault::refused(format!("there is no variable `{name}`")));
+        }
         let functions = runtime.functions(&rewriter.called)?;
         Ok(Self {
             template: template.add_parse_tree(MAIN, main).funcs(functions),
@@ -52,6 +54,26 @@ impl GoTemplate {
                 Err(fault.unwrap_or_else(|| Fault::refused(error.to_string())))
             }
         }
+    }
+}
+
+/// `gotmpl` lets an `end` be missing, stops at one too many, and recurses on each `else if`.
+fn parse_strictly(text: &str) -> Outcome<(ListNode, Vec<DefineNode>)> {
+    if text.matches("else").count() > MOST_ELSES {
+        return Err(budget::too_deep());
+    }
+    let parse = |text: &str| {
+        let parsed = Parser::new(text, "{{", "}}").and_then(Parser::parse);
+        parsed.map_err(|error| Fault::refused(error.to_string()))
+    };
+    let parsed = parse(text)?;
+    // If they pair up, then what follows the text is at the top level.
+    let (longer, _) = parse(&format!("{text} {{{{0}}}}"))?;
+    match longer.nodes.last() {
+        Some(Node::Action(last)) if last.pos.offset > text.len() => Ok(parsed),
+        _ => Err(Fault::refused(
+            "each `if`, `range` and `with` must have one `end`",
+        )),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gotmpl::MissingKey;
+use gotmpl::{MissingKey, Value};
 use serde_json::{Map, Value as Json};
 
 use super::go::GoTemplate;
@@ -12,7 +12,7 @@ use crate::limits;
 use crate::sets::budget;
 use crate::sets::fault::{Cause, Fault, Outcome};
 use crate::sets::read;
-use crate::sets::values::{Changes, Dict};
+use crate::sets::values::{Dict, Merge, Winner};
 
 pub struct Renderer {
     pub is_go: bool,
@@ -86,9 +86,16 @@ impl Renderer {
         self.runtime.lock().budget.spend(bytes)
     }
 
+    /// Aliases may make YAML much larger than its text.
+    pub fn read_yaml(&mut self, bytes: impl Into<Vec<u8>>) -> Outcome<Json> {
+        let json = read::first_document(bytes)?;
+        self.spend(budget::json_size(&json))?;
+        Ok(json)
+    }
+
     /// Counts a value that will stay in memory.
     pub fn keep(&mut self, value: &Json) -> Outcome<()> {
-        self.kept_bytes += size(value);
+        self.kept_bytes += budget::json_size(value);
         if self.kept_bytes > limits::INPUT_BYTES {
             let message = format!("its apps take more than {} MiB", limits::INPUT_BYTES >> 20);
             return Err(Fault::new(Cause::Limit, message));
@@ -96,8 +103,21 @@ impl Renderer {
         Ok(())
     }
 
-    pub fn with_changes<T>(&mut self, work: impl FnOnce(&mut Changes) -> T) -> T {
-        work(&mut self.runtime.lock().changes)
+    /// Overrides parameters of Go templates with others.
+    pub fn merge(&mut self, target: &Dict, source: &Dict, in_place: bool) -> Outcome<Dict> {
+        let runtime = &mut *self.runtime.lock();
+        let mut merge = Merge {
+            winner: Winner::Source,
+            in_place,
+            changes: &mut runtime.changes,
+            budget: &mut runtime.budget,
+        };
+        merge.run(target, source)
+    }
+
+    /// A value as it is after what templates and merges have done to it.
+    pub fn newest(&self, value: &Value) -> Value {
+        self.runtime.lock().changes.shallow(value)
     }
 
     fn render_with(
@@ -132,14 +152,4 @@ impl Renderer {
         }
         self.parsed[template].render(parameters, missing_key)
     }
-}
-
-fn size(value: &Json) -> usize {
-    budget::ITEM_BYTES
-        + match value {
-            Json::String(text) => text.len(),
-            Json::Array(items) => items.iter().map(size).sum(),
-            Json::Object(map) => map.iter().map(|(key, item)| key.len() + size(item)).sum(),
-            _ => 0,
-        }
 }

@@ -3,7 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, Pos};
+use gotmpl::parse::{
+    BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, Pos, SmolStr,
+};
 
 use super::runtime::{BUILT_IN, FIELD, PASS, PRINT, RANGE};
 
@@ -11,12 +13,20 @@ use super::runtime::{BUILT_IN, FIELD, PASS, PRINT, RANGE};
 pub struct Rewriter {
     /// The functions that the template itself names.
     pub called: BTreeSet<String>,
+    /// A variable that is read outside its scope, which Go refuses even where it never runs.
+    pub undefined: Option<SmolStr>,
+    scopes: Vec<BTreeSet<SmolStr>>,
     /// Expressions since the last added call, which pays for them.
     unpaid: i64,
 }
 
 impl Rewriter {
-    pub fn list(&mut self, list: &mut ListNode) {
+    pub fn template(&mut self, body: &mut ListNode) {
+        self.scopes = vec![["$".into()].into()];
+        self.list(body);
+    }
+
+    fn list(&mut self, list: &mut ListNode) {
         for node in &mut list.nodes {
             match node {
                 Node::Action(action) if action.pipe.decl.is_empty() => {
@@ -36,11 +46,13 @@ impl Rewriter {
     }
 
     fn branch(&mut self, function: &str, branch: &mut BranchNode) {
+        self.scopes.push(BTreeSet::new());
         self.end_with(function, &mut branch.pipe);
         self.list(&mut branch.body);
         if let Some(otherwise) = &mut branch.else_body {
             self.list(otherwise);
         }
+        self.scopes.pop();
     }
 
     /// `a | b` becomes `a | b | function COST`.
@@ -51,6 +63,9 @@ impl Rewriter {
     }
 
     fn commands(&mut self, pipe: &mut PipeNode) {
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.extend(pipe.decl.iter().cloned());
+        }
         for command in &mut pipe.commands {
             let is_built_in = matches!(
                 command.args.first(),
@@ -71,6 +86,11 @@ impl Rewriter {
     fn expression(&mut self, expression: &mut Expr) {
         self.unpaid += 1;
         let pos = expression.pos();
+        if let Expr::Variable(_, name, _) = expression
+            && !self.scopes.iter().any(|scope| scope.contains(name))
+        {
+            self.undefined = Some(name.clone());
+        }
         let (receiver, fields) = match expression {
             Expr::Field(_, fields) => (Expr::Dot(pos), fields),
             Expr::Variable(_, name, fields) if !fields.is_empty() => {

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::finding::{Code, Severity};
-use crate::sets::{Cluster, Expansion, application, expand};
+use crate::sets::template::Renderer;
+use crate::sets::{Cluster, Expansion, application, expand, functions};
 use crate::yaml::{Budget, Detail, Document, Stream};
 
 const ONE: &str = "{list: {elements: [{id: a}]}}";
@@ -119,7 +120,7 @@ fn a_repository_that_cant_be_had_is_named() {
 #[test]
 fn a_refusal_points_at_its_cause() {
     for (text, line, words) in [
-        (set(ONE, "{{.id | lowr}}"), 7, "did you mean `lower`?"),
+        (set(ONE, "{{.id | lowr}}"), 7, "did you mean `lower`"),
         (set("{matrix: {generators: []}}", "a"), 4, "two generators"),
         (
             set(ONE, "a").replace("default", "1"),
@@ -231,6 +232,8 @@ fn no_template_runs_or_grows_without_bound() {
         &doubled("`a`", "print $x $x"),
         &doubled("`<\\`", "js $x"),
         &doubled("list", "list $x"),
+        &format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(400)),
+        &format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(40_000)),
         &doubled("list", "list $x $x"),
     ] {
         let expansion = expand_in(&set(ONE, template), None);
@@ -280,4 +283,99 @@ fn a_work_tree_counts_as_it_would_be_committed() {
         4,
         "leads out of",
     );
+}
+
+#[test]
+fn no_call_or_broken_template_panics() {
+    let values = [
+        "-1",
+        "0",
+        "1",
+        "3",
+        "-9223372036854775808",
+        "1.5",
+        "true",
+        "nil",
+        "``",
+        "`é€`",
+        "`\\`",
+        "`[\\p{`",
+        "`%[9]*é%`",
+        "`1.2 - `",
+        "list",
+        "(list 1 nil)",
+        "dict",
+        ".",
+        "(split `` `ab`)",
+    ];
+    let pieces = [
+        "{{",
+        "}}",
+        "{{-",
+        "-}}",
+        "{{end}}",
+        "{{else}}",
+        "if ",
+        "range ",
+        "define ",
+        "template ",
+        "block ",
+        "else ",
+        "(",
+        ")",
+        "|",
+        "$x",
+        ":=",
+        ",",
+        ".",
+        ".id",
+        " ",
+        "\"",
+        "`a`",
+        "é",
+        "/*",
+    ];
+    let mut random = fastrand::Rng::with_seed(15);
+    let mut templates = Vec::new();
+    for name in functions::names() {
+        for count in (0..40).map(|turn| turn % 4) {
+            let arguments = (0..count).filter_map(|_| random.choice(values));
+            templates.push(format!(
+                "{{{{{name} {}}}}}",
+                Vec::from_iter(arguments).join(" ")
+            ));
+        }
+    }
+    for _ in 0..5_000 {
+        let middle: String = (0..random.usize(..7))
+            .filter_map(|_| random.choice(pieces))
+            .collect();
+        templates.push(format!("{{{{{middle}}}}}"));
+    }
+    let mut rendered = 0;
+    for template in templates {
+        let mut renderer = Renderer::new(&serde_json::json!({"goTemplate": true})).unwrap();
+        // `gotmpl` turns a function's panic into an error.
+        match renderer.render(&template, &Default::default()) {
+            Ok(_) => rendered += 1,
+            Err(fault) => assert!(!fault.message.contains("panicked"), "{template}: {fault}"),
+        }
+    }
+    assert!(rendered > 500, "{rendered}");
+}
+
+#[test]
+fn apps_that_all_hold_one_long_list_dont_pay_for_it_each() {
+    let items: Vec<String> = (0..5_000)
+        .map(|at| format!("{{id: x{at}, a: b}}"))
+        .collect();
+    let first = format!("{{list: {{elements: [{{all: [{}]}}]}}}}", items.join(", "));
+    let cells = matrix(&first, "{list: {elementsYaml: '{{toJson .all}}'}}");
+    let merge = format!(
+        "merge: {{mergeKeys: [id], generators: [{cells}, {}]}}",
+        list("id", 9)
+    );
+    let generator = format!("{{{merge}, selector: {{matchLabels: {{a: b}}}}}}");
+    let expansion = expand_in(&set(&generator, "{{dig `id` 0 .}}"), None);
+    assert_eq!(expansion.applications.len(), 5_000);
 }

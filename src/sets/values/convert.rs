@@ -1,7 +1,5 @@
 //! Values from and to JSON and text.
 
-use std::collections::BTreeMap;
-
 use gotmpl::Value;
 use serde_json::Value as Json;
 
@@ -91,30 +89,34 @@ fn show_float(number: f64) -> String {
 }
 
 /// Each scalar as text, under the keys and positions that lead to it, joined by dots.
-pub fn flatten(map: &Entries) -> BTreeMap<String, String> {
-    let mut flat = BTreeMap::new();
+pub fn flatten(map: &Entries) -> Outcome<Entries> {
+    let mut flat = Entries::new();
+    let mut bytes = 0;
     for (key, value) in entries(map) {
-        flatten_into(&mut flat, key.to_string(), value);
+        flatten_into(&mut flat, key, value, &mut bytes)?;
     }
-    flat
+    Ok(flat)
 }
 
-fn flatten_into(flat: &mut BTreeMap<String, String>, path: String, value: &Value) {
+fn flatten_into(flat: &mut Entries, path: &str, value: &Value, bytes: &mut usize) -> Outcome<()> {
+    *bytes += path.len();
+    budget::check_size(*bytes)?;
     match value {
         Value::Map(map) => {
             for (key, value) in entries(map) {
-                flatten_into(flat, format!("{path}.{key}"), value);
+                flatten_into(flat, &format!("{path}.{key}"), value, bytes)?;
             }
         }
         Value::List(items) => {
             for (index, value) in items.iter().enumerate() {
-                flatten_into(flat, format!("{path}.{index}"), value);
+                flatten_into(flat, &format!("{path}.{index}"), value, bytes)?;
             }
         }
         scalar => {
-            flat.insert(path, show(scalar));
+            flat.insert(path.into(), show(scalar).into());
         }
     }
+    Ok(())
 }
 
 /// About how many bytes the values would take with nothing shared. It stops at the limits.

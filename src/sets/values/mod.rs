@@ -9,4 +9,4 @@ mod merge;
 pub use changes::Changes;
 pub use convert::{flatten, from_json, list_of_dicts, show, size, to_json};
 pub use dict::{Dict, Entries, entries, is_string_map, string_map};
-pub use merge::{Winner, merge};
+pub use merge::{Merge, Winner};
