@@ -12,6 +12,8 @@ pub const CANDIDATES: usize = 100_000;
 pub const VALUE_BYTES: usize = 16 << 20;
 /// What a list item, a mapping's entry or a call counts for, beside the bytes of its text.
 pub const ITEM_BYTES: usize = 32;
+/// Even a small mapping takes room for many entries.
+pub const MAP_BYTES: usize = 256;
 /// Bytes that the generators and templates of one set may read and write.
 const WORK_BYTES: usize = 512 << 20;
 

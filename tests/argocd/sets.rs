@@ -1,5 +1,5 @@
 //! What Argo CD's ApplicationSet controller makes of the sets in `tests/sets`, whose README has
-//! the layout. The unit tests of `src/sets` hold this project to the same files.
+//! the layout. `plan` is held to the same records here.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,32 +14,99 @@ use crate::harness::*;
 
 /// Stands in the files for the suite's own repository.
 const URL: &str = "https://example.test/platform.git";
+const SHOWN: [&str; 6] = [
+    "name",
+    "labels",
+    "annotations",
+    "namespace",
+    "project",
+    "sources",
+];
 
 #[test]
 #[ignore = "needs Argo CD"]
 fn the_controller_makes_the_recorded_apps() {
-    let directories = match std::env::var_os("SET_SUITES") {
-        Some(directory) => entries(Path::new(&directory)),
-        None => vec![project("tests/sets")],
-    };
-    for (number, directory) in directories.iter().enumerate() {
+    for (number, directory) in suites().iter().enumerate() {
         let suite = Suite::start(format!("sets{number}"), directory);
-        for file in entries(directory) {
-            let Some(stem) = file.to_str().unwrap().strip_suffix(".sets.yaml") else {
-                continue;
-            };
+        for (file, record) in files(directory) {
             let found = suite.expand(&file);
-            let record = format!("{stem}.apps.yaml");
             if std::env::var_os("RECORD_SETS").is_some() {
                 fs::write(&record, serde_yaml::to_string(&found).unwrap()).unwrap();
             }
-            let recorded = specs(Path::new(&record));
-            assert!(found.keys().eq(recorded.keys()), "{record} has other sets");
+            let recorded = by_name(&record);
+            assert!(
+                found.keys().eq(recorded.keys()),
+                "{record:?} has other sets"
+            );
             for (name, result) in &found {
-                assert_eq!(result, &recorded[name], "{name} of {record}");
+                assert_eq!(result, &recorded[name], "{name} of {record:?}");
             }
         }
     }
+}
+
+#[test]
+fn plan_lists_the_recorded_apps() {
+    for directory in suites() {
+        for (file, record) in files(&directory) {
+            let recorded = by_name(&record);
+            for (name, spec) in by_name(&file) {
+                let result = plan(&directory, spec);
+                let is_refused = result.stderr.contains("[bad-set]");
+                assert_eq!(is_refused, recorded[&name]["error"], "{name}: {result:?}");
+
+                let wanted: Vec<Value> = items(&recorded[&name]["apps"])
+                    .iter()
+                    .map(summary)
+                    .collect();
+                let mut plan: Value = serde_json::from_str(&result.stdout)
+                    .unwrap_or_else(|_| panic!("{name}: {result:?}"));
+                let found = plan["apps"].as_array_mut().unwrap();
+                found.retain(|app| app["set"] == "set");
+                found.sort_by_key(|app| app["name"].as_str().map(str::to_owned));
+                for app in found.iter_mut() {
+                    app.as_object_mut()
+                        .unwrap()
+                        .retain(|key, _| SHOWN.contains(&key.as_str()));
+                }
+                assert_eq!(*found, wanted, "{name} of {record:?}");
+            }
+        }
+    }
+}
+
+fn plan(suite: &Path, spec: Value) -> Run {
+    let set = named("ApplicationSet/argocd/set").with("spec", spec);
+    // Most of these apps have no source, and there is no plan of one broken app alone.
+    let beside = named("Application/argocd/beside")
+        .with("spec", json!({"source": {"repoURL": URL, "chart": "any"}}));
+    let tree = Tree::new(&[("set.yaml", &format!("---\n{set}\n---\n{beside}\n"))]);
+    let clusters = format!("--clusters={}", suite.join("clusters.yaml").display());
+    let repo = format!("--repo={URL}={}", suite.join("repository").display());
+    let fixed = "plan --all-apps --offline --application=set.yaml -o json".split(' ');
+    tree.run(&Vec::from_iter(fixed.chain([&*clusters, &*repo])))
+}
+
+/// A manifest in the fields of `SHOWN`.
+fn summary(app: &Value) -> Value {
+    let (metadata, spec) = (&app["metadata"], &app["spec"]);
+    let sources = match (spec.get("sources"), spec.get("source")) {
+        (Some(sources), _) => items(sources),
+        (None, source) => source.map(std::slice::from_ref).unwrap_or_default(),
+    };
+    let fields = |source: &Value| -> Value {
+        let keys = ["repoURL", "path", "chart", "targetRevision"].into_iter();
+        keys.map(|key| (key, source[key].as_str().filter(|text| !text.is_empty())))
+            .collect()
+    };
+    json!({
+        "name": metadata["name"],
+        "labels": metadata.get("labels").unwrap_or(&json!({})),
+        "annotations": metadata.get("annotations").unwrap_or(&json!({})),
+        "namespace": spec["destination"]["namespace"],
+        "project": spec["project"],
+        "sources": Vec::from_iter(sources.iter().map(fields)),
+    })
 }
 
 /// One directory's clusters and repository, with a controller for them.
@@ -77,7 +144,7 @@ impl Suite {
     fn expand(&self, file: &Path) -> BTreeMap<String, Value> {
         let api = &cluster().api;
         let mut started = Vec::new();
-        for (name, spec) in specs(file) {
+        for (name, spec) in by_name(file) {
             let namespace = format!("{}-{:x}", self.namespace, fastrand::u64(..));
             api.create(&object(&format!("Namespace/{namespace}")));
             let spec: Value =
@@ -148,6 +215,25 @@ impl Suite {
     }
 }
 
+fn suites() -> Vec<PathBuf> {
+    match std::env::var_os("SET_SUITES") {
+        Some(directory) => entries(Path::new(&directory)),
+        None => vec![project("tests/sets")],
+    }
+}
+
+/// Each file of sets, with that of their apps.
+fn files(suite: &Path) -> Vec<(PathBuf, PathBuf)> {
+    let mut files = Vec::new();
+    for file in entries(suite) {
+        if let Some(stem) = file.to_str().unwrap().strip_suffix(".sets.yaml") {
+            files.push((file.clone(), format!("{stem}.apps.yaml").into()));
+        }
+    }
+    assert!(!files.is_empty(), "{suite:?} has no sets");
+    files
+}
+
 fn entries(directory: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(directory).unwrap();
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
@@ -157,7 +243,7 @@ fn entries(directory: &Path) -> Vec<PathBuf> {
 }
 
 /// By the name of the set. A name that starts with a dot only holds an anchor.
-fn specs(file: &Path) -> BTreeMap<String, Value> {
+fn by_name(file: &Path) -> BTreeMap<String, Value> {
     let mut yaml: serde_yaml::Value = serde_yaml::from_slice(&fs::read(file).unwrap()).unwrap();
     yaml.apply_merge().unwrap();
     let mut specs: BTreeMap<String, Value> = serde_yaml::from_value(yaml).unwrap();

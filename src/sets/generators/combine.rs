@@ -48,7 +48,7 @@ pub fn merge(keys: &[&str], layers: Vec<Vec<Dict>>, renderer: &mut Renderer) -> 
                 continue;
             };
             if renderer.is_go {
-                // In place, as in Argo CD: all cells of a matrix that share a mapping get the change.
+                // In place, as in Argo CD: all matrix cells that share a mapping get the change.
                 *base = renderer.merge(base, &overrides, true)?;
             } else {
                 Arc::make_mut(base).extend(Entries::clone(&overrides));

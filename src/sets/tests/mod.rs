@@ -1,4 +1,6 @@
 //! Tests of whole sets.
 
+mod common;
 mod findings;
+mod limits;
 mod recorded;

@@ -141,6 +141,7 @@ fn add_size(value: &Value, depth: usize, bytes: &mut usize) -> Outcome<()> {
             }
         }
         Value::Map(map) => {
+            *bytes += budget::MAP_BYTES;
             for (key, item) in map.iter() {
                 *bytes += key.len();
                 add_size(item, depth + 1, bytes)?;

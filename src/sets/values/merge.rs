@@ -5,7 +5,7 @@ use gotmpl::Value;
 use super::changes::Changes;
 use super::dict::{Dict, Entries, entries, is_string_map};
 use crate::limits;
-use crate::sets::budget::{self, Budget, ITEM_BYTES};
+use crate::sets::budget::{self, Budget, ITEM_BYTES, MAP_BYTES};
 use crate::sets::fault::{Fault, Outcome};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ impl Merge<'_> {
         }
         let (target, source) = (self.changes.newest(target), self.changes.newest(source));
         self.budget
-            .spend((target.len() + source.len() + 1) * 2 * ITEM_BYTES)?;
+            .spend((target.len() + source.len()) * 2 * ITEM_BYTES + MAP_BYTES)?;
         let mut merged = Entries::clone(&target);
         for (key, new) in entries(&source) {
             let old = target.get(key).map(|old| self.changes.shallow(old));
