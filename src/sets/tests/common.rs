@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::finding::{Code, Severity};
-use crate::sets::{Expansion, application, expand};
+use crate::sets::application;
+use crate::sets::expand::{Expansion, expand};
 use crate::yaml::{Budget, Detail, Document, Stream};
 
 pub const ONE: &str = "{list: {elements: [{id: a}]}}";
