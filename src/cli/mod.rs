@@ -14,6 +14,7 @@ mod git;
 mod graph;
 mod help;
 mod load;
+mod migrate;
 mod old;
 mod output;
 mod plan;
@@ -79,6 +80,7 @@ fn command() -> Command {
         .subcommand(graph::command())
         .subcommand(explain::command())
         .subcommand(check::command())
+        .subcommand(migrate::command())
         .subcommands([
             #[cfg(feature = "cluster")]
             controller::command(),
@@ -103,6 +105,7 @@ fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
         Some((graph::NAME, matches)) => graph::run(matches),
         Some((explain::NAME, matches)) => explain::run(matches),
         Some((check::NAME, matches)) => check::run(matches),
+        Some((migrate::NAME, matches)) => migrate::run(matches),
         #[cfg(feature = "cluster")]
         Some((controller::NAME, matches)) => controller::run(matches),
         Some((cmp::NAME, matches)) => cmp::run(matches),

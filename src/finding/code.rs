@@ -84,6 +84,8 @@ codes! {
     SharedObject "shared-object",
     Unenforced "unenforced",
     PartlyRendered "partly-rendered",
+    // Migration
+    NotMigrated "not-migrated",
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -8,6 +8,6 @@ mod rollout;
 mod time;
 
 pub use cycles::declared_cycles;
-pub use events::Events;
+pub use events::{Events, Wait};
 pub use held::needs;
 pub use time::{Estimate, Schedule, schedule};

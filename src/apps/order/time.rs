@@ -63,6 +63,10 @@ pub fn schedule(tree: &Tree, mut events: Events, needs: &[AppNeed]) -> Schedule 
 }
 
 impl Schedule {
+    pub fn events(&self) -> &Events {
+        &self.events
+    }
+
     /// The apps that a first sync doesn't finish while this one is broken.
     pub fn held_behind(&self, app: AppId) -> BTreeSet<AppId> {
         self.ready_moments(app, Direction::Outgoing)

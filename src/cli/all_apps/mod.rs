@@ -2,10 +2,12 @@
 
 mod against;
 mod arguments;
+mod migrate;
 mod progress;
 mod run;
 mod views;
 
 pub use arguments::{arguments, is_asked};
+pub use migrate::migrate;
 pub use run::Run;
 pub use views::{explain, graph, plan};
