@@ -19,16 +19,6 @@ fn own_sets_give_the_controllers_apps() {
 }
 
 #[test]
-#[ignore = "needs SET_SUITES; see tests/sets/README.md"]
-fn other_sets_give_the_controllers_apps() {
-    let suites = fs::read_dir(std::env::var_os("SET_SUITES").expect("set SET_SUITES")).unwrap();
-    let counts: Vec<usize> = suites
-        .map(|suite| differences(&suite.unwrap().path()))
-        .collect();
-    assert_eq!(counts.into_iter().max(), Some(0));
-}
-
-#[test]
 fn each_function_is_recorded_and_in_the_manual() {
     let has_word = |text: &str, word: &str| {
         text.split(|c: char| !c.is_alphanumeric())
@@ -51,7 +41,7 @@ fn documents(file: &Path) -> Vec<Document> {
 }
 
 /// Prints them, and how much was compared.
-fn differences(suite: &Path) -> usize {
+pub fn differences(suite: &Path) -> usize {
     let secrets = documents(&suite.join("clusters.yaml"));
     let secrets = secrets.iter().map(Document::root);
     let clusters: Vec<Cluster> = secrets.filter_map(Cluster::from_secret).collect();
