@@ -39,7 +39,10 @@ pub fn error_without_values(stderr: &str, is_helm: bool) -> String {
         .unwrap_or(0);
     let mut kept = Vec::new();
     for line in lines[start..].iter().take_while(|line| !line.is_empty()) {
-        let (text, is_whole) = line_without_values(line);
+        // We don't know the values of a chart that Kustomize inflates, and `fail` may show any.
+        let own_words = line.find("execution error at (").filter(|_| !is_helm);
+        let end = own_words.and_then(|start| Some(start + line[start..].find(')')? + 1));
+        let (text, is_whole) = line_without_values(&line[..end.unwrap_or(line.len())]);
         kept.push(text);
         // Helm goes on with the cause, but Kustomize with the YAML that it could not use.
         if !is_helm || !is_whole {
@@ -108,17 +111,16 @@ fn find_end(text: &str, opening: char, closing: char) -> Option<usize> {
 }
 
 fn is_name(text: &str, before: &str) -> bool {
-    let is_plain = |c: char| c.is_alphanumeric() || "._-/".contains(c);
-    if !text.chars().all(is_plain) {
-        return false;
+    let path = Path::new(text);
+    let is_directory = |above: &Path| above.parent().is_some() && above.is_dir();
+    if path.is_absolute() && path.ancestors().any(is_directory) {
+        return true;
     }
-    let is_in_directory = Path::new(text)
-        .parent()
-        .is_some_and(|parent| parent.is_absolute() && parent.parent().is_some() && parent.is_dir());
-    matches!(text, "" | "noGrp" | "noVer" | "noNs" | "Kustomization")
-        || is_in_directory
-        || EXTENSIONS.iter().any(|end| text.ends_with(end))
-        || BEFORE_NAMES.iter().any(|words| before.ends_with(words))
+    let is_plain = |c: char| c.is_alphanumeric() || "._-/".contains(c);
+    text.chars().all(is_plain)
+        && (matches!(text, "" | "noGrp" | "noVer" | "noNs" | "Kustomization")
+            || EXTENSIONS.iter().any(|end| text.ends_with(end))
+            || BEFORE_NAMES.iter().any(|words| before.ends_with(words)))
 }
 
 #[cfg(test)]

@@ -29,42 +29,48 @@ pub fn render_available(
     gaps: &mut Vec<Gap>,
 ) -> Fallible<Vec<Template>> {
     let _span = tracing::info_span!("helm", path = %path.display()).entered();
-    let mut local = context.settings.clone();
-    let urls = remove_urls(&mut local, context);
-    let mut outcome = "were not fetched";
-    if urls.is_empty() || !repositories.is_offline() {
-        match render(path, context, repositories, files, gaps) {
-            Err(error) if !urls.is_empty() && is_failed_download(&error) => {}
-            result => return result,
-        }
-        outcome = "could not all be fetched";
-    }
-    let urls = url::without_credentials(&urls.join(" and "));
-    let message = format!("the values at {urls} {outcome}");
-    gaps.push(Gap::new(GapKind::Other, message).help("keep them in the repository"));
-    let context = Context {
-        settings: &local,
-        ..context
+    let mut settings = context.settings.clone();
+    // Other schemes are those of Helm plugins, such as `secrets`.
+    let may_fetch =
+        |scheme: &str| !repositories.is_offline() && context.operator.allows_values_scheme(scheme);
+    remove_urls(&mut settings, may_fetch, gaps);
+    let mut render_with = |settings: &SourceSettings, gaps: &mut Vec<Gap>| {
+        let context = Context {
+            settings,
+            ..context
+        };
+        render(path, context, repositories, files, gaps)
     };
-    render(path, context, repositories, files, gaps)
+    let result = render_with(&settings, gaps);
+    let has_failed = result
+        .as_ref()
+        .is_err_and(|error| is_failed_download(error));
+    if has_failed && remove_urls(&mut settings, |_| false, gaps) {
+        return render_with(&settings, gaps);
+    }
+    result
 }
 
-/// Takes out the value files that Helm would download, and returns them.
-fn remove_urls(settings: &mut SourceSettings, context: Context) -> Vec<String> {
-    let mut urls = Vec::new();
+/// Takes out the value files that Helm would download. Returns whether there were any.
+fn remove_urls(
+    settings: &mut SourceSettings,
+    may_fetch: impl Fn(&str) -> bool,
+    gaps: &mut Vec<Gap>,
+) -> bool {
+    let gaps_before = gaps.len();
     let mut is_kept = |written: &str| {
-        let text = context.substitute(written);
-        let scheme = values::url_scheme(&text);
-        let is_url = scheme.is_some_and(|scheme| context.operator.allows_values_scheme(scheme));
-        if is_url {
-            urls.push(text);
+        let text = settings.environment.substitute(written);
+        if values::url_scheme(&text).is_none_or(&may_fetch) {
+            return true;
         }
-        !is_url
+        let message = format!("file {} was not fetched", url::without_credentials(&text));
+        gaps.push(Gap::new(GapKind::Other, message));
+        false
     };
     let helm = &mut settings.helm;
     helm.value_files.retain(|file| is_kept(file));
     helm.file_parameters.retain(|pair| is_kept(&pair.value));
-    urls
+    gaps.len() > gaps_before
 }
 
 fn is_failed_download(error: &Finding) -> bool {

@@ -7,6 +7,7 @@ use super::{locate, references};
 use crate::argocd::application::{Application, Source};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, Severity};
+use crate::k8s::manifest::Input;
 use crate::settings::{Layer, OperatorSettings, Settings};
 use crate::source::app_source::Overrides;
 use crate::source::application::{AppSpec, Renderer};
@@ -19,7 +20,8 @@ use crate::source::renames::Renames;
 use crate::source::render::{Rendered, directory_kind};
 use crate::source::repositories::Repositories;
 use crate::source::source_map::SourceMap;
-use crate::source::{directory, helm, kustomize, resolve};
+use crate::source::{directory, helm, kustomize, resolve, yaml};
+use crate::yaml::Document;
 
 pub struct RenderedSource {
     pub rendered: Rendered,
@@ -125,6 +127,7 @@ impl Job<'_> {
             if result.is_err() {
                 return Ok(None);
             }
+            rendered.inputs.retain(holds_only_objects);
         }
         result?;
         Ok(Some(RenderedSource {
@@ -243,6 +246,19 @@ impl Job<'_> {
             self.repositories,
         ));
     }
+}
+
+/// Another plugin's files may be templates, or its own configuration.
+fn holds_only_objects(input: &Input) -> bool {
+    let documents = yaml::parse(String::new(), input.bytes.clone());
+    documents.is_ok_and(|documents| {
+        documents.iter().map(Document::root).all(|root| {
+            let has = |path| root.text_at(path).is_some();
+            has("apiVersion")
+                && has("kind")
+                && (has("metadata.name") || root.get("items").is_some())
+        })
+    })
 }
 
 fn other_plugin(name: Option<String>) -> Gap {

@@ -72,6 +72,13 @@ pub fn render_available(
         result = build.run(false, &mut plan, files);
     }
     gaps.extend(plan.gaps);
+    if let Err(error) = &mut result
+        && error.notes.concat().contains("is not in or below")
+    {
+        let help = "if argocd-cm has `--load-restrictor LoadRestrictionsNone`, \
+                    add it to ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS";
+        error.help.push(help.to_owned());
+    }
 
     let source = kustomization::find(path, context.checkout);
     let input = rendered_input(source.as_deref().unwrap_or(path), result?);

@@ -259,6 +259,12 @@ impl<'a> Planner<'a> {
         for field in FILE_FIELDS {
             let (key, rest) = field.split_once('.').unwrap_or((field, ""));
             let mut entries = fields::list(&one.content, key);
+            // A generator's object is there, whichever of its keys are.
+            for entry in entries.iter_mut().filter(|_| key.ends_with("Generator")) {
+                if let Some(Json::Array(files)) = entry.get_mut(rest) {
+                    files.retain(|file| self.allows(file.as_str().and_then(plugins::url_of_file)));
+                }
+            }
             entries.retain(|entry| {
                 let mut texts = fields::texts(entry, rest).into_iter().chain(entry.as_str());
                 self.allows(texts.find_map(plugins::url_of_file))
