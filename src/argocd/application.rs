@@ -9,11 +9,8 @@ use crate::finding::Span;
 use crate::yaml::Value;
 
 /// Where an Application lists its sources. The first field that has any counts.
-const SOURCE_FIELDS: [&str; 3] = [
-    "spec.sourceHydrator.drySource",
-    "spec.sources",
-    SINGLE_SOURCE,
-];
+const SOURCE_FIELDS: [&str; 3] = ["spec.sourceHydrator.drySource", SOURCE_LIST, SINGLE_SOURCE];
+const SOURCE_LIST: &str = "spec.sources";
 const SINGLE_SOURCE: &str = "spec.source";
 
 /// Switches that don't keep Argo CD from taking a `kustomize` block for empty.
@@ -37,6 +34,8 @@ pub struct Application<'a> {
     /// Argo CD removes a block that holds only defaults from `spec.source`, but not from an item
     /// of `spec.sources`.
     pub drops_default_blocks: bool,
+    /// They are in `spec.sources`, where one may use the files of another.
+    pub allows_references: bool,
     pub sync_options: Vec<&'a str>,
     pub span: Span,
 }
@@ -123,6 +122,7 @@ impl<'a> Application<'a> {
             },
             sources,
             drops_default_blocks: field == SINGLE_SOURCE,
+            allows_references: field == SOURCE_LIST,
             sync_options: manifest
                 .all("spec.syncPolicy.syncOptions")
                 .into_iter()

@@ -32,6 +32,7 @@ const EXTENSIONS: [&str; 6] = [".yaml", ".yml", ".json", ".tpl", ".txt", ".env"]
 
 /// The error in a program's standard error, without the warnings before it.
 pub fn error_without_values(stderr: &str, is_helm: bool) -> String {
+    let stderr = without_configuration(stderr);
     let lines: Vec<&str> = stderr.lines().collect();
     let start = lines
         .iter()
@@ -50,6 +51,16 @@ pub fn error_without_values(stderr: &str, is_helm: bool) -> String {
         }
     }
     kept.join("\n")
+}
+
+/// Kustomize quotes a transformer's configuration over several lines, and gives the cause after it.
+fn without_configuration(stderr: &str) -> String {
+    if let Some((before, rest)) = stderr.split_once(" with config: `\n")
+        && let Some((_, cause)) = rest.split_once("\n`: ")
+    {
+        return format!("{before}: {cause}");
+    }
+    stderr.to_owned()
 }
 
 /// With whether the line ends outside a value.
@@ -118,8 +129,10 @@ fn is_name(text: &str, before: &str) -> bool {
     }
     let is_plain = |c: char| c.is_alphanumeric() || "._-/".contains(c);
     text.chars().all(is_plain)
-        && (matches!(text, "" | "noGrp" | "noVer" | "noNs" | "Kustomization")
-            || EXTENSIONS.iter().any(|end| text.ends_with(end))
+        && (matches!(
+            text,
+            "" | "string" | "noGrp" | "noVer" | "noNs" | "Kustomization"
+        ) || EXTENSIONS.iter().any(|end| text.ends_with(end))
             || BEFORE_NAMES.iter().any(|words| before.ends_with(words)))
 }
 
@@ -135,8 +148,8 @@ mod tests {
                 "Error: unable to parse SM or JSON patch from […]",
             ),
             (
-                "Error: trouble with config: `\npassword: hunter2\n`",
-                "Error: trouble with config: …",
+                "Error: trouble with config: `\npassword: hunter2\n`: no target",
+                "Error: trouble: no target",
             ),
             (
                 "Error: literal sources [hunter2]: invalid literal source hunter2, expected",

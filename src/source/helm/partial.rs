@@ -103,7 +103,7 @@ fn render(
     let must_skip_schemas = |assembly: &Assembly| {
         !gaps.is_empty()
             || !assembly.stand_ins.is_empty()
-            || repositories.is_offline() && assembly.directories().any(schema::may_download)
+            || assembly.directories().any(schema::may_download)
     };
 
     let is_complete = requirements.missing.is_empty();

@@ -1,4 +1,7 @@
 //! Tells whether checking a chart's values would make Helm download a schema.
+//!
+//! Such a chart's values are not checked: nothing would cache the schema, and an app would be
+//! called broken whenever its server can't be reached.
 
 use std::fs;
 use std::path::Path;

@@ -184,6 +184,7 @@ fn git(directory: &Path) -> Command {
         .env("SSH_ASKPASS_REQUIRE", "force");
     // Not `ext`, by which a URL is a command.
     git.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file")
+        .env("GIT_LFS_SKIP_SMUDGE", "1")
         .env("GIT_HTTP_LOW_SPEED_TIME", QUERY_TIME.as_secs().to_string());
     git
 }

@@ -19,6 +19,7 @@ pub fn render_key(application: &Application, repositories: &Repositories) -> Str
     let mut parts = vec![json!([
         application.destination.namespace,
         application.drops_default_blocks,
+        application.allows_references,
         application.sync_options,
     ])];
     for source in &application.sources {

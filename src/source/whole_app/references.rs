@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::locate;
 use crate::argocd::application::{Application, Source};
 use crate::argocd::environment::BuildEnvironment;
-use crate::settings::source::Helm;
+use crate::finding::{Code, Fallible, Finding};
+use crate::settings::{Setting, SourceSettings};
 use crate::source::checkout::Checkout;
 use crate::source::gap::Gap;
 use crate::source::repositories::Repositories;
@@ -15,36 +16,47 @@ use crate::yaml::Value;
 /// Returns the checkout with the sources that the files name. Those of a source that can't be had
 /// are taken out.
 pub fn resolve(
-    helm: &mut Helm,
+    settings: &mut SourceSettings,
     mut checkout: Checkout,
     application: &Application,
     repositories: &Repositories,
     gaps: &mut Vec<Gap>,
-) -> Checkout {
-    let mut is_kept = |file: &mut String| {
+) -> Fallible<Checkout> {
+    let span = settings.span(Setting::HelmValueFiles);
+    let helm = &mut settings.helm;
+    let parameters = helm.file_parameters.iter_mut().map(|pair| &mut pair.value);
+    let mut unavailable = Vec::new();
+    for file in helm.value_files.iter_mut().chain(parameters) {
         let Some((name, rest)) = split(file) else {
-            return true;
+            continue;
         };
-        let Some(source) = find(application, name) else {
+        if !application.allows_references {
             // To Argo CD it is then a variable like any other.
             if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 *file = format!("${{{name}}}/{rest}");
             }
-            return true;
+            continue;
+        }
+        let Some(source) = find(application, name) else {
+            let message = format!("no git source of the Application has `ref: {name}`");
+            let help = "a value file that starts with `$` names a source by its `ref`";
+            return Err(Finding::error(Code::BadSetting, message)
+                .at(span)
+                .help(help)
+                .into());
         };
         match locate::root(application, source, repositories) {
             Ok(root) => checkout.add_reference(name, root),
             Err(gap) => {
                 gaps.push(*gap);
-                return false;
+                unavailable.push(file.clone());
             }
         }
-        true
-    };
-    helm.value_files.retain_mut(&mut is_kept);
+    }
+    helm.value_files.retain(|file| !unavailable.contains(file));
     helm.file_parameters
-        .retain_mut(|pair| is_kept(&mut pair.value));
-    checkout
+        .retain(|pair| !unavailable.contains(&pair.value));
+    Ok(checkout)
 }
 
 /// The files that a source names in others, without rendering it. A glob gives its directory.
@@ -76,5 +88,5 @@ fn split(file: &str) -> Option<(&str, &str)> {
 
 fn find<'a>(application: &'a Application, name: &str) -> Option<&'a Source<'a>> {
     let mut sources = application.sources.iter();
-    sources.find(|source| source.reference == Some(name))
+    sources.find(|source| source.reference == Some(name) && source.chart.is_none())
 }

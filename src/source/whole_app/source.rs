@@ -94,9 +94,9 @@ impl Job<'_> {
         touched.extend(own_touched.iter().cloned());
         let (renderer, mut settings) = read?;
         if let Renderer::Native(_) = renderer {
-            let helm = &mut settings.source.helm;
+            let source = &mut settings.source;
             checkout =
-                references::resolve(helm, checkout, self.application, self.repositories, gaps);
+                references::resolve(source, checkout, self.application, self.repositories, gaps)?;
         }
 
         let mut rendered = Rendered {

@@ -66,17 +66,20 @@ impl Inflation<'_> {
                 }
             }
         }
+        let inflated = InflatedChart {
+            // Kustomize has no way to pass on `--skip-schema-validation`.
+            hides_schemas: schema::may_download(&directory),
+            directory,
+        };
         if !chart.repository.is_empty() {
+            // Without these two no version of Kustomize pulls it, and each looks for it by name.
             fields::remove(&mut entry, "repo");
             fields::remove(&mut entry, "version");
-            fields::set(&mut entry, "name", below_home);
+            let name = format!("argocd-dag-{}", plan.charts.len());
+            plan.charts
+                .insert(paths::real(&home.join(&name)), inflated.clone());
+            fields::set(&mut entry, "name", name);
         }
-        // Kustomize has no way to pass on `--skip-schema-validation`.
-        let hides_schemas = self.repositories.is_offline() && schema::may_download(&directory);
-        let inflated = InflatedChart {
-            directory,
-            hides_schemas,
-        };
         plan.charts.insert(place, inflated);
         Some(entry)
     }

@@ -39,6 +39,7 @@ pub struct Kustomization {
     pub is_partial: bool,
 }
 
+#[derive(Clone)]
 pub struct InflatedChart {
     /// Where its files are.
     pub directory: PathBuf,

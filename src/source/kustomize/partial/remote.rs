@@ -51,7 +51,9 @@ fn split_host(address: &str) -> Option<(&str, &str)> {
     {
         return Some(("https://github.com/", rest));
     }
-    if let Some((scheme, rest)) = address.split_once("://") {
+    if let Some((scheme, rest)) = address.split_once("://")
+        && scheme.chars().all(|c| c.is_ascii_alphanumeric())
+    {
         let length = rest.find('/').map_or(rest.len(), |slash| slash + 1);
         return Some(address.split_at(scheme.len() + 3 + length));
     }
@@ -111,7 +113,13 @@ mod tests {
             let parts = [&base.repository, &base.revision, base.path];
             assert_eq!(parts.join(" "), expected);
         }
-        for local in ["../base", "httproute.yaml", "a/b@c/d", "github.community/a"] {
+        for local in [
+            "../base",
+            "httproute.yaml",
+            "a/b@c/d",
+            "github.community/a",
+            "{path: https://x.io/a}",
+        ] {
             assert_eq!(RemoteBase::parse(local), None);
         }
     }
