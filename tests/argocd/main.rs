@@ -18,6 +18,7 @@ mod gates;
 mod generate_name;
 mod health;
 mod inferred;
+mod multi_source;
 mod order;
 mod plan;
 mod references;
