@@ -144,8 +144,8 @@ mod tests {
     fn values_go_and_names_stay() {
         let cases = [
             (
-                "# Warning: old\nError: unable to parse SM or JSON patch from [patch: \"a: hunter2]\"]",
-                "Error: unable to parse SM or JSON patch from […]",
+                "# Warning: old\nError: unable to parse a patch from [patch: \"a: hunter2]\"]",
+                "Error: unable to parse a patch from […]",
             ),
             (
                 "Error: trouble with config: `\npassword: hunter2\n`: no target",

@@ -129,7 +129,10 @@ fn sources_of_every_kind() {
         .file("forced/Chart.yaml", "{name: forced, version: 1.0.0}")
         .file("forced/e.yaml", &one("ConfigMap/e"))
         .file("forced/templates/f.yaml", &one("ConfigMap/f"));
-    let source = |path: &str, key: &str, block: Value| json!({"repoURL": app.repository.url(), "path": format!("kinds/{path}"), key: block});
+    let source = |path: &str, key: &str, block: Value| {
+        let path = format!("kinds/{path}");
+        json!({"repoURL": app.repository.url(), "path": path, key: block})
+    };
     let sources = json!([
         source("overlay", "kustomize", json!({"namePrefix": "p-"})),
         source("plain", "directory", json!({"recurse": true})),

@@ -50,7 +50,10 @@ fn write_overlay(site: &Site) {
                 "options": {"create": true},
             }],
         }],
-        "vars": [{"name": "WEB", "objref": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}}],
+        "vars": [{
+            "name": "WEB",
+            "objref": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"},
+        }],
     });
     let component = json!({
         "apiVersion": "kustomize.config.k8s.io/v1alpha1",

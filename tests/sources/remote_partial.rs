@@ -27,7 +27,7 @@ fn only_a_dependency_that_is_enabled_is_missed() {
     let site = Site::new();
     let dependencies = json!([
         {"name": "db", "version": "~1.2", "repository": site.url, "condition": "db.enabled"},
-        {"name": "db", "alias": "spare", "version": "2.0.0", "repository": site.url, "tags": ["spare"]},
+        {"name": "db", "alias": "b", "version": "2.0.0", "repository": site.url, "tags": ["spare"]},
         {"name": "lib", "alias": "one", "version": "1.0.0", "repository": "file://../lib"},
         {"name": "lib", "alias": "two", "version": "1.0.0", "repository": "file://../lib"},
         {"name": "held", "version": "1.0.0", "repository": site.url},

@@ -3,6 +3,7 @@
 mod assembly;
 mod command;
 mod dependencies;
+mod failure;
 mod output;
 mod partial;
 mod release;

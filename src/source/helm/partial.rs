@@ -1,21 +1,19 @@
 //! Renders as much of a chart as can be, with the dependencies and values that can be had.
 
-use std::path::{Path, PathBuf};
-
-use serde_json::Value as Json;
+use std::path::Path;
 
 use super::assembly::Assembly;
+use super::failure::{failed_template, hide_values, is_failed_download};
 use super::output::{self, Template};
 use super::requirements::Requirements;
 use super::{command, dependencies, release, schema, values};
-use crate::finding::{Fallible, Finding};
+use crate::finding::Fallible;
 use crate::settings::SourceSettings;
 use crate::source::context::Context;
 use crate::source::files::Files;
 use crate::source::gap::{Gap, GapKind};
 use crate::source::repositories::{Repositories, url};
 use crate::source::scratch::Scratch;
-use crate::source::yaml;
 
 /// Each template that is left out costs another run of Helm.
 const MOST_LEFT_OUT: usize = 20;
@@ -71,11 +69,6 @@ fn remove_urls(
     helm.value_files.retain(|file| is_kept(file));
     helm.file_parameters.retain(|pair| is_kept(&pair.value));
     gaps.len() > gaps_before
-}
-
-fn is_failed_download(error: &Finding) -> bool {
-    let says = |words| error.notes.iter().any(|note| note.contains(words));
-    says("failed to fetch") || says("Get \"")
 }
 
 fn render(
@@ -142,7 +135,7 @@ impl Run<'_> {
             Ok(manifests) => Ok(output::split_by_template(self.path, &manifests)),
             Err(mut error) => {
                 for note in &mut error.notes {
-                    *note = self.without_values(note);
+                    hide_values(note, chart, &self.context.settings.helm, &self.flags);
                 }
                 Err(self.scratch.restore_paths(error))
             }
@@ -195,74 +188,4 @@ impl Run<'_> {
         }
         Ok(templates)
     }
-
-    /// With `fail`, a chart may put any of its values into a message of its own.
-    fn without_values(&self, note: &str) -> String {
-        let start = note.find("execution error at (");
-        let Some(end) = start.and_then(|start| Some(start + note[start..].find("): ")?)) else {
-            return note.to_owned();
-        };
-        let (place, message) = note.split_at(end);
-        let mut values = self.given_values();
-        // Shorter ones would match within the message's own words.
-        values.retain(|value| value.len() >= 4);
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        let mut message = message.to_owned();
-        for value in values {
-            message = message.replace(&value, "…");
-        }
-        format!("{place}{message}")
-    }
-
-    fn given_values(&self) -> Vec<String> {
-        let chart = self.context.checkout.real(self.path);
-        let mut texts = vec![std::fs::read(chart.join("values.yaml")).unwrap_or_default()];
-        texts.extend(self.inline_values.clone().map(String::into_bytes));
-        for flag in &self.flags {
-            if let Some(file) = flag.strip_prefix("--values=") {
-                texts.extend(std::fs::read(file.trim_matches('"')));
-            }
-        }
-        let parameters = &self.context.settings.helm.parameters;
-        let mut values: Vec<String> = parameters.iter().map(|pair| pair.value.clone()).collect();
-        for text in texts {
-            for document in yaml::parse(String::new(), text).unwrap_or_default() {
-                collect_scalars(document.root().to_json(), &mut values);
-            }
-        }
-        values
-    }
-}
-
-fn collect_scalars(value: Json, scalars: &mut Vec<String>) {
-    match value {
-        Json::String(text) => scalars.push(text),
-        Json::Number(number) => scalars.push(number.to_string()),
-        Json::Array(items) => {
-            for item in items {
-                collect_scalars(item, scalars);
-            }
-        }
-        Json::Object(map) => {
-            for (_, item) in map {
-                collect_scalars(item, scalars);
-            }
-        }
-        Json::Null | Json::Bool(_) => {}
-    }
-}
-
-/// The template that Helm was executing, from the chart's directory. `None` for one that it can't
-/// parse, which no missing chart explains.
-fn failed_template(error: &Finding) -> Option<PathBuf> {
-    let note = error.notes.first()?;
-    let message = &note[note.find("Error: ")?..];
-    if message.starts_with("Error: parse error") {
-        return None;
-    }
-    let name = message
-        .split([' ', '(', ')', ':', '"', '\n'])
-        .find(|word| word.contains("/templates/"))?;
-    let (_chart_name, template) = name.split_once('/')?;
-    Some(template.into())
 }

@@ -17,10 +17,10 @@ use crate::source::files::Files;
 use crate::source::gap::{Gap, GapKind};
 use crate::source::kind::SourceKind;
 use crate::source::renames::Renames;
-use crate::source::render::{Rendered, directory_kind};
+use crate::source::render::{self, Remote, Rendered, directory_kind};
 use crate::source::repositories::Repositories;
 use crate::source::source_map::SourceMap;
-use crate::source::{directory, helm, kustomize, resolve, yaml};
+use crate::source::{resolve, yaml};
 use crate::yaml::Document;
 
 pub struct RenderedSource {
@@ -115,9 +115,21 @@ impl Job<'_> {
             operator: self.operator,
         };
         let mut files = Files::new(&checkout, None);
+        let repositories = self.repositories;
         let result = self
             .kind(path, &renderer, context, &mut files)
-            .and_then(|kind| self.fill(&mut rendered, kind, context, &mut files, gaps));
+            .and_then(|kind| {
+                rendered.inputs = render::render_directory(
+                    path,
+                    kind,
+                    context,
+                    &mut files,
+                    &mut rendered.renames,
+                    &mut rendered.source_map,
+                    Some(&mut Remote { repositories, gaps }),
+                )?;
+                Ok(())
+            });
         own_touched.extend(files.into_touched());
         touched.extend(own_touched.iter().cloned());
         rendered.touched = own_touched;
@@ -205,35 +217,6 @@ impl Job<'_> {
             Renderer::Native(Some(kind)) if kind.is_enabled(self.operator) => *kind,
             _ => by_settings_or_files,
         })
-    }
-
-    fn fill(
-        &self,
-        rendered: &mut Rendered,
-        kind: SourceKind,
-        context: Context,
-        files: &mut Files,
-        gaps: &mut Vec<Gap>,
-    ) -> Fallible<()> {
-        let (path, repositories) = (&rendered.paths[0], self.repositories);
-        match kind {
-            SourceKind::Directory => rendered.inputs = directory::read(path, context, files)?,
-            SourceKind::Helm => {
-                let chart = context.checkout.real(path);
-                for template in helm::render_available(path, context, repositories, files, gaps)? {
-                    rendered.source_map.add_template(&template, chart.clone());
-                    rendered.inputs.push(template.output);
-                }
-            }
-            SourceKind::Kustomize => {
-                let renames = &mut rendered.renames;
-                let (input, root) =
-                    kustomize::render_available(path, context, repositories, files, renames, gaps)?;
-                rendered.source_map.add_kustomization(&input.name, root);
-                rendered.inputs.push(input);
-            }
-        }
-        Ok(())
     }
 
     /// A change to its values touches an app, also while its chart can't be had.

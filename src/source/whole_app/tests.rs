@@ -45,7 +45,13 @@ fn render(root: &Path, sources: Json) -> RenderedApplication {
     let variables = BTreeMap::from([(options, "--enable-helm".to_owned())]);
     let operator = OperatorSettings::from_variables(&variables, std::env::temp_dir());
     with_application(root, ["shop", "sales"], sources, |app, repositories| {
-        render_application(app, repositories, &operator, &Default::default())
+        render_application(
+            app,
+            repositories,
+            &operator,
+            &Default::default(),
+            &Default::default(),
+        )
     })
 }
 

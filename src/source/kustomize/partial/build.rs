@@ -151,9 +151,11 @@ impl Build<'_> {
         let mut planner = Planner {
             repositories: self.repositories,
             options: &self.options,
-            allows_urls,
             files: Files::new(&unconfined, None),
-            plan: Plan::default(),
+            plan: Plan {
+                allows_urls,
+                ..Plan::default()
+            },
             stack: Vec::new(),
         };
         planner.add(root, self.context.settings.environment.namespace.as_deref())?;

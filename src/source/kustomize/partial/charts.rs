@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::fields;
-use super::plan::{InflatedChart, Plan};
+use super::plan::{InflatedChart, Kustomization, Plan};
 use crate::source::gap::Gap;
 use crate::source::helm::schema;
 use crate::source::paths;
@@ -23,6 +23,27 @@ pub struct Inflation<'a> {
 }
 
 impl Inflation<'_> {
+    pub fn localize_all(self, one: &mut Kustomization, plan: &mut Plan) {
+        const RETIRED: &str = "helmChartInflationGenerator";
+        let mut entries = fields::list(&one.content, "helmCharts");
+        entries.extend(fields::list(&one.content, RETIRED).iter().map(modernize));
+        if let Some(home) = fields::text(&one.content, &format!("{RETIRED}.chartHome")) {
+            let globals = json!({"chartHome": home});
+            fields::set(&mut one.content, "helmGlobals", globals);
+        }
+        one.set_list(RETIRED, Vec::new());
+
+        let inflation = Inflation {
+            home: fields::text(&one.content, "helmGlobals.chartHome"),
+            ..self
+        };
+        let entries = entries
+            .into_iter()
+            .filter_map(|entry| inflation.localize(entry, plan))
+            .collect();
+        one.set_list("helmCharts", entries);
+    }
+
     /// Takes an item of `helmCharts`, or the configuration of a generator, which has the same
     /// fields. Returns one that Kustomize won't fetch, unless it must be left out.
     pub fn localize(&self, mut entry: Json, plan: &mut Plan) -> Option<Json> {
@@ -86,7 +107,7 @@ impl Inflation<'_> {
 }
 
 /// An item of the retired `helmChartInflationGenerator`, as one of `helmCharts`.
-pub fn modernize(old: &Json) -> Json {
+fn modernize(old: &Json) -> Json {
     let mut entry = Json::Object(Default::default());
     for (old_key, key) in [
         ("chartName", "name"),

@@ -11,5 +11,6 @@ mod plan;
 mod planner;
 mod plugins;
 mod remote;
+mod urls;
 
 pub use self::build::render_available;

@@ -26,6 +26,8 @@ pub struct Plan {
     pub charts: BTreeMap<PathBuf, InflatedChart>,
     /// Cached files, by the place at which a kustomization names them.
     pub downloads: BTreeMap<PathBuf, PathBuf>,
+    /// Whether Kustomize may download the files that aren't manifests.
+    pub allows_urls: bool,
     /// Kustomize is left to download a patch, values or some such file.
     pub names_urls: bool,
     pub gaps: Vec<Gap>,

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
-use super::charts::{self, Inflation};
+use super::charts::Inflation;
 use super::plan::{Kustomization, Plan};
 use super::remote::{self, RemoteBase};
-use super::{fields, plugins};
+use super::{fields, plugins, urls};
 use crate::finding::Fallible;
 use crate::limits;
 use crate::settings::source::Kustomize;
@@ -16,7 +16,7 @@ use crate::source::checkout::Checkout;
 use crate::source::files::Files;
 use crate::source::gap::{Gap, GapKind};
 use crate::source::kustomize::edit::Edits;
-use crate::source::kustomize::walk::{self, FILE_FIELDS, PLUGIN_FIELDS};
+use crate::source::kustomize::walk::{self, PLUGIN_FIELDS};
 use crate::source::kustomize::{kustomization, options};
 use crate::source::renames::Renames;
 use crate::source::repositories::{Repositories, url};
@@ -27,8 +27,6 @@ pub struct Planner<'a> {
     pub repositories: &'a Repositories,
     /// Those of `kustomize build`.
     pub options: &'a [String],
-    /// Whether Kustomize may download the files that aren't manifests.
-    pub allows_urls: bool,
     pub files: Files<'a>,
     pub plan: Plan,
     /// The directories on the way to the current one.
@@ -60,8 +58,9 @@ impl<'a> Planner<'a> {
             one.set_list(field, entries);
         }
         self.stack.pop();
-        self.localize_charts(&mut one, namespace);
-        self.screen_files(&mut one);
+        self.inflation(&directory, namespace)
+            .localize_all(&mut one, &mut self.plan);
+        urls::screen(&mut self.plan, &mut one);
         one.is_partial |= self.plan.gaps.len() > gaps_before;
         self.plan.kustomizations.insert(directory, one);
         Ok(())
@@ -173,31 +172,6 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn localize_charts(&mut self, one: &mut Kustomization, namespace: Option<&str>) {
-        const RETIRED: &str = "helmChartInflationGenerator";
-        let mut entries = fields::list(&one.content, "helmCharts");
-        entries.extend(
-            fields::list(&one.content, RETIRED)
-                .iter()
-                .map(charts::modernize),
-        );
-        if let Some(home) = fields::text(&one.content, &format!("{RETIRED}.chartHome")) {
-            let globals = json!({"chartHome": home});
-            fields::set(&mut one.content, "helmGlobals", globals);
-        }
-        one.set_list(RETIRED, Vec::new());
-
-        let inflation = Inflation {
-            home: fields::text(&one.content, "helmGlobals.chartHome"),
-            ..self.inflation(one.directory(), namespace)
-        };
-        let entries = entries
-            .into_iter()
-            .filter_map(|entry| inflation.localize(entry, &mut self.plan))
-            .collect();
-        one.set_list("helmCharts", entries);
-    }
-
     /// Returns the entries to write in its place.
     fn screen_plugin(
         &mut self,
@@ -213,7 +187,7 @@ impl<'a> Planner<'a> {
         for config in &configs {
             if !plugins::is_built_in(config) && !runs_plugins {
                 self.plan.gaps.push(plugins::not_run(config));
-            } else if !self.allows(plugins::find_url(config)) {
+            } else if !urls::allows(&mut self.plan, plugins::find_url(config)) {
                 continue;
             } else if plugins::inflates_chart(config) {
                 let inflation = self.inflation(directory, namespace);
@@ -252,44 +226,6 @@ impl<'a> Planner<'a> {
             }
         }
         configs
-    }
-
-    /// Leaves out each patch, generator or other entry that names a URL which may not be fetched.
-    fn screen_files(&mut self, one: &mut Kustomization) {
-        for field in FILE_FIELDS {
-            let (key, rest) = field.split_once('.').unwrap_or((field, ""));
-            let mut entries = fields::list(&one.content, key);
-            // A generator's object is there, whichever of its keys are.
-            for entry in entries.iter_mut().filter(|_| key.ends_with("Generator")) {
-                if let Some(Json::Array(files)) = entry.get_mut(rest) {
-                    files.retain(|file| self.allows(file.as_str().and_then(plugins::url_of_file)));
-                }
-            }
-            entries.retain(|entry| {
-                let mut texts = fields::texts(entry, rest).into_iter().chain(entry.as_str());
-                self.allows(texts.find_map(plugins::url_of_file))
-            });
-            one.set_list(key, entries);
-        }
-        let schema = fields::text(&one.content, "openapi.path");
-        if !self.allows(schema.and_then(plugins::url_of_file)) {
-            fields::remove(&mut one.content, "openapi");
-            one.is_changed = true;
-        }
-    }
-
-    fn allows(&mut self, url: Option<&str>) -> bool {
-        let Some(url) = url else {
-            return true;
-        };
-        if self.allows_urls {
-            self.plan.names_urls = true;
-        } else {
-            let message = format!("file {} was not fetched", url::without_credentials(url));
-            let gap = Gap::new(GapKind::Other, message).help("keep it in the repository");
-            self.plan.gaps.push(gap);
-        }
-        self.allows_urls
     }
 }
 
