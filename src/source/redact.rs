@@ -17,7 +17,8 @@ const BEFORE_VALUES: [&str; 5] = [
 ];
 
 /// What is quoted after these is a name.
-const BEFORE_NAMES: [&str; 8] = [
+const BEFORE_NAMES: [&str; 9] = [
+    "considering field ",
     "from ",
     "template ",
     "executing ",
@@ -127,7 +128,7 @@ fn is_name(text: &str, before: &str) -> bool {
     if path.is_absolute() && path.ancestors().any(is_directory) {
         return true;
     }
-    let is_plain = |c: char| c.is_alphanumeric() || "._-/".contains(c);
+    let is_plain = |c: char| c.is_alphanumeric() || "._-/[]".contains(c);
     text.chars().all(is_plain)
         && (matches!(
             text,
