@@ -17,7 +17,8 @@ const BEFORE_VALUES: [&str; 5] = [
 ];
 
 /// What is quoted after these is a name.
-const BEFORE_NAMES: [&str; 8] = [
+const BEFORE_NAMES: [&str; 9] = [
+    "considering field ",
     "from ",
     "template ",
     "executing ",
@@ -32,6 +33,7 @@ const EXTENSIONS: [&str; 6] = [".yaml", ".yml", ".json", ".tpl", ".txt", ".env"]
 
 /// The error in a program's standard error, without the warnings before it.
 pub fn error_without_values(stderr: &str, is_helm: bool) -> String {
+    let stderr = without_configuration(stderr);
     let lines: Vec<&str> = stderr.lines().collect();
     let start = lines
         .iter()
@@ -39,7 +41,10 @@ pub fn error_without_values(stderr: &str, is_helm: bool) -> String {
         .unwrap_or(0);
     let mut kept = Vec::new();
     for line in lines[start..].iter().take_while(|line| !line.is_empty()) {
-        let (text, is_whole) = line_without_values(line);
+        // We don't know the values of a chart that Kustomize inflates, and `fail` may show any.
+        let own_words = line.find("execution error at (").filter(|_| !is_helm);
+        let end = own_words.and_then(|start| Some(start + line[start..].find(')')? + 1));
+        let (text, is_whole) = line_without_values(&line[..end.unwrap_or(line.len())]);
         kept.push(text);
         // Helm goes on with the cause, but Kustomize with the YAML that it could not use.
         if !is_helm || !is_whole {
@@ -47,6 +52,16 @@ pub fn error_without_values(stderr: &str, is_helm: bool) -> String {
         }
     }
     kept.join("\n")
+}
+
+/// Kustomize quotes a transformer's configuration over several lines, and gives the cause after it.
+fn without_configuration(stderr: &str) -> String {
+    if let Some((before, rest)) = stderr.split_once(" with config: `\n")
+        && let Some((_, cause)) = rest.split_once("\n`: ")
+    {
+        return format!("{before}: {cause}");
+    }
+    stderr.to_owned()
 }
 
 /// With whether the line ends outside a value.
@@ -108,17 +123,18 @@ fn find_end(text: &str, opening: char, closing: char) -> Option<usize> {
 }
 
 fn is_name(text: &str, before: &str) -> bool {
-    let is_plain = |c: char| c.is_alphanumeric() || "._-/".contains(c);
-    if !text.chars().all(is_plain) {
-        return false;
+    let path = Path::new(text);
+    let is_directory = |above: &Path| above.parent().is_some() && above.is_dir();
+    if path.is_absolute() && path.ancestors().any(is_directory) {
+        return true;
     }
-    let is_in_directory = Path::new(text)
-        .parent()
-        .is_some_and(|parent| parent.is_absolute() && parent.parent().is_some() && parent.is_dir());
-    matches!(text, "" | "noGrp" | "noVer" | "noNs" | "Kustomization")
-        || is_in_directory
-        || EXTENSIONS.iter().any(|end| text.ends_with(end))
-        || BEFORE_NAMES.iter().any(|words| before.ends_with(words))
+    let is_plain = |c: char| c.is_alphanumeric() || "._-/[]".contains(c);
+    text.chars().all(is_plain)
+        && (matches!(
+            text,
+            "" | "string" | "noGrp" | "noVer" | "noNs" | "Kustomization"
+        ) || EXTENSIONS.iter().any(|end| text.ends_with(end))
+            || BEFORE_NAMES.iter().any(|words| before.ends_with(words)))
 }
 
 #[cfg(test)]
@@ -129,12 +145,12 @@ mod tests {
     fn values_go_and_names_stay() {
         let cases = [
             (
-                "# Warning: old\nError: unable to parse SM or JSON patch from [patch: \"a: hunter2]\"]",
-                "Error: unable to parse SM or JSON patch from […]",
+                "# Warning: old\nError: unable to parse a patch from [patch: \"a: hunter2]\"]",
+                "Error: unable to parse a patch from […]",
             ),
             (
-                "Error: trouble with config: `\npassword: hunter2\n`",
-                "Error: trouble with config: …",
+                "Error: trouble with config: `\npassword: hunter2\n`: no target",
+                "Error: trouble: no target",
             ),
             (
                 "Error: literal sources [hunter2]: invalid literal source hunter2, expected",

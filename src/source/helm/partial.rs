@@ -1,21 +1,19 @@
 //! Renders as much of a chart as can be, with the dependencies and values that can be had.
 
-use std::path::{Path, PathBuf};
-
-use serde_json::Value as Json;
+use std::path::Path;
 
 use super::assembly::Assembly;
+use super::failure::{failed_template, hide_values, is_failed_download};
 use super::output::{self, Template};
 use super::requirements::Requirements;
 use super::{command, dependencies, release, schema, values};
-use crate::finding::{Fallible, Finding};
+use crate::finding::Fallible;
 use crate::settings::SourceSettings;
 use crate::source::context::Context;
 use crate::source::files::Files;
 use crate::source::gap::{Gap, GapKind};
 use crate::source::repositories::{Repositories, url};
 use crate::source::scratch::Scratch;
-use crate::source::yaml;
 
 /// Each template that is left out costs another run of Helm.
 const MOST_LEFT_OUT: usize = 20;
@@ -29,47 +27,48 @@ pub fn render_available(
     gaps: &mut Vec<Gap>,
 ) -> Fallible<Vec<Template>> {
     let _span = tracing::info_span!("helm", path = %path.display()).entered();
-    let mut local = context.settings.clone();
-    let urls = remove_urls(&mut local, context);
-    let mut outcome = "were not fetched";
-    if urls.is_empty() || !repositories.is_offline() {
-        match render(path, context, repositories, files, gaps) {
-            Err(error) if !urls.is_empty() && is_failed_download(&error) => {}
-            result => return result,
-        }
-        outcome = "could not all be fetched";
-    }
-    let urls = url::without_credentials(&urls.join(" and "));
-    let message = format!("the values at {urls} {outcome}");
-    gaps.push(Gap::new(GapKind::Other, message).help("keep them in the repository"));
-    let context = Context {
-        settings: &local,
-        ..context
+    let mut settings = context.settings.clone();
+    // Other schemes are those of Helm plugins, such as `secrets`.
+    let may_fetch =
+        |scheme: &str| !repositories.is_offline() && context.operator.allows_values_scheme(scheme);
+    remove_urls(&mut settings, may_fetch, gaps);
+    let mut render_with = |settings: &SourceSettings, gaps: &mut Vec<Gap>| {
+        let context = Context {
+            settings,
+            ..context
+        };
+        render(path, context, repositories, files, gaps)
     };
-    render(path, context, repositories, files, gaps)
+    let result = render_with(&settings, gaps);
+    let has_failed = result
+        .as_ref()
+        .is_err_and(|error| is_failed_download(error));
+    if has_failed && remove_urls(&mut settings, |_| false, gaps) {
+        return render_with(&settings, gaps);
+    }
+    result
 }
 
-/// Takes out the value files that Helm would download, and returns them.
-fn remove_urls(settings: &mut SourceSettings, context: Context) -> Vec<String> {
-    let mut urls = Vec::new();
+/// Takes out the value files that Helm would download. Returns whether there were any.
+fn remove_urls(
+    settings: &mut SourceSettings,
+    may_fetch: impl Fn(&str) -> bool,
+    gaps: &mut Vec<Gap>,
+) -> bool {
+    let gaps_before = gaps.len();
     let mut is_kept = |written: &str| {
-        let text = context.substitute(written);
-        let scheme = values::url_scheme(&text);
-        let is_url = scheme.is_some_and(|scheme| context.operator.allows_values_scheme(scheme));
-        if is_url {
-            urls.push(text);
+        let text = settings.environment.substitute(written);
+        if values::url_scheme(&text).is_none_or(&may_fetch) {
+            return true;
         }
-        !is_url
+        let message = format!("file {} was not fetched", url::without_credentials(&text));
+        gaps.push(Gap::new(GapKind::Other, message));
+        false
     };
     let helm = &mut settings.helm;
     helm.value_files.retain(|file| is_kept(file));
     helm.file_parameters.retain(|pair| is_kept(&pair.value));
-    urls
-}
-
-fn is_failed_download(error: &Finding) -> bool {
-    let says = |words| error.notes.iter().any(|note| note.contains(words));
-    says("failed to fetch") || says("Get \"")
+    gaps.len() > gaps_before
 }
 
 fn render(
@@ -97,7 +96,7 @@ fn render(
     let must_skip_schemas = |assembly: &Assembly| {
         !gaps.is_empty()
             || !assembly.stand_ins.is_empty()
-            || repositories.is_offline() && assembly.directories().any(schema::may_download)
+            || assembly.directories().any(schema::may_download)
     };
 
     let is_complete = requirements.missing.is_empty();
@@ -136,7 +135,7 @@ impl Run<'_> {
             Ok(manifests) => Ok(output::split_by_template(self.path, &manifests)),
             Err(mut error) => {
                 for note in &mut error.notes {
-                    *note = self.without_values(note);
+                    hide_values(note, chart, &self.context.settings.helm, &self.flags);
                 }
                 Err(self.scratch.restore_paths(error))
             }
@@ -189,74 +188,4 @@ impl Run<'_> {
         }
         Ok(templates)
     }
-
-    /// With `fail`, a chart may put any of its values into a message of its own.
-    fn without_values(&self, note: &str) -> String {
-        let start = note.find("execution error at (");
-        let Some(end) = start.and_then(|start| Some(start + note[start..].find("): ")?)) else {
-            return note.to_owned();
-        };
-        let (place, message) = note.split_at(end);
-        let mut values = self.given_values();
-        // Shorter ones would match within the message's own words.
-        values.retain(|value| value.len() >= 4);
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        let mut message = message.to_owned();
-        for value in values {
-            message = message.replace(&value, "…");
-        }
-        format!("{place}{message}")
-    }
-
-    fn given_values(&self) -> Vec<String> {
-        let chart = self.context.checkout.real(self.path);
-        let mut texts = vec![std::fs::read(chart.join("values.yaml")).unwrap_or_default()];
-        texts.extend(self.inline_values.clone().map(String::into_bytes));
-        for flag in &self.flags {
-            if let Some(file) = flag.strip_prefix("--values=") {
-                texts.extend(std::fs::read(file.trim_matches('"')));
-            }
-        }
-        let parameters = &self.context.settings.helm.parameters;
-        let mut values: Vec<String> = parameters.iter().map(|pair| pair.value.clone()).collect();
-        for text in texts {
-            for document in yaml::parse(String::new(), text).unwrap_or_default() {
-                collect_scalars(document.root().to_json(), &mut values);
-            }
-        }
-        values
-    }
-}
-
-fn collect_scalars(value: Json, scalars: &mut Vec<String>) {
-    match value {
-        Json::String(text) => scalars.push(text),
-        Json::Number(number) => scalars.push(number.to_string()),
-        Json::Array(items) => {
-            for item in items {
-                collect_scalars(item, scalars);
-            }
-        }
-        Json::Object(map) => {
-            for (_, item) in map {
-                collect_scalars(item, scalars);
-            }
-        }
-        Json::Null | Json::Bool(_) => {}
-    }
-}
-
-/// The template that Helm was executing, from the chart's directory. `None` for one that it can't
-/// parse, which no missing chart explains.
-fn failed_template(error: &Finding) -> Option<PathBuf> {
-    let note = error.notes.first()?;
-    let message = &note[note.find("Error: ")?..];
-    if message.starts_with("Error: parse error") {
-        return None;
-    }
-    let name = message
-        .split([' ', '(', ')', ':', '"', '\n'])
-        .find(|word| word.contains("/templates/"))?;
-    let (_chart_name, template) = name.split_once('/')?;
-    Some(template.into())
 }

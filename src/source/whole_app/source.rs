@@ -7,6 +7,7 @@ use super::{locate, references};
 use crate::argocd::application::{Application, Source};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, Severity};
+use crate::k8s::manifest::Input;
 use crate::settings::{Layer, OperatorSettings, Settings};
 use crate::source::app_source::Overrides;
 use crate::source::application::{AppSpec, Renderer};
@@ -16,10 +17,11 @@ use crate::source::files::Files;
 use crate::source::gap::{Gap, GapKind};
 use crate::source::kind::SourceKind;
 use crate::source::renames::Renames;
-use crate::source::render::{Rendered, directory_kind};
+use crate::source::render::{self, Remote, Rendered, directory_kind};
 use crate::source::repositories::Repositories;
 use crate::source::source_map::SourceMap;
-use crate::source::{directory, helm, kustomize, resolve};
+use crate::source::{resolve, yaml};
+use crate::yaml::Document;
 
 pub struct RenderedSource {
     pub rendered: Rendered,
@@ -93,9 +95,9 @@ impl Job<'_> {
         touched.extend(own_touched.iter().cloned());
         let (renderer, mut settings) = read?;
         if let Renderer::Native(_) = renderer {
-            let helm = &mut settings.source.helm;
+            let source = &mut settings.source;
             checkout =
-                references::resolve(helm, checkout, self.application, self.repositories, gaps);
+                references::resolve(source, checkout, self.application, self.repositories, gaps)?;
         }
 
         let mut rendered = Rendered {
@@ -113,9 +115,21 @@ impl Job<'_> {
             operator: self.operator,
         };
         let mut files = Files::new(&checkout, None);
+        let repositories = self.repositories;
         let result = self
             .kind(path, &renderer, context, &mut files)
-            .and_then(|kind| self.fill(&mut rendered, kind, context, &mut files, gaps));
+            .and_then(|kind| {
+                rendered.inputs = render::render_directory(
+                    path,
+                    kind,
+                    context,
+                    &mut files,
+                    &mut rendered.renames,
+                    &mut rendered.source_map,
+                    Some(&mut Remote { repositories, gaps }),
+                )?;
+                Ok(())
+            });
         own_touched.extend(files.into_touched());
         touched.extend(own_touched.iter().cloned());
         rendered.touched = own_touched;
@@ -126,6 +140,7 @@ impl Job<'_> {
             if result.is_err() {
                 return Ok(None);
             }
+            rendered.inputs.retain(holds_only_objects);
         }
         result?;
         Ok(Some(RenderedSource {
@@ -204,35 +219,6 @@ impl Job<'_> {
         })
     }
 
-    fn fill(
-        &self,
-        rendered: &mut Rendered,
-        kind: SourceKind,
-        context: Context,
-        files: &mut Files,
-        gaps: &mut Vec<Gap>,
-    ) -> Fallible<()> {
-        let (path, repositories) = (&rendered.paths[0], self.repositories);
-        match kind {
-            SourceKind::Directory => rendered.inputs = directory::read(path, context, files)?,
-            SourceKind::Helm => {
-                let chart = context.checkout.real(path);
-                for template in helm::render_available(path, context, repositories, files, gaps)? {
-                    rendered.source_map.add_template(&template, chart.clone());
-                    rendered.inputs.push(template.output);
-                }
-            }
-            SourceKind::Kustomize => {
-                let renames = &mut rendered.renames;
-                let (input, root) =
-                    kustomize::render_available(path, context, repositories, files, renames, gaps)?;
-                rendered.source_map.add_kustomization(&input.name, root);
-                rendered.inputs.push(input);
-            }
-        }
-        Ok(())
-    }
-
     /// A change to its values touches an app, also while its chart can't be had.
     fn touch_referenced_files(&self, touched: &mut BTreeSet<PathBuf>) {
         let mut environment = BuildEnvironment::default();
@@ -244,6 +230,19 @@ impl Job<'_> {
             self.repositories,
         ));
     }
+}
+
+/// Another plugin's files may be templates, or its own configuration.
+fn holds_only_objects(input: &Input) -> bool {
+    let documents = yaml::parse(String::new(), input.bytes.clone());
+    documents.is_ok_and(|documents| {
+        documents.iter().map(Document::root).all(|root| {
+            let has = |path| root.text_at(path).is_some();
+            has("apiVersion")
+                && has("kind")
+                && (has("metadata.name") || root.get("items").is_some())
+        })
+    })
 }
 
 fn other_plugin(name: Option<String>) -> Gap {

@@ -72,6 +72,13 @@ pub fn render_available(
         result = build.run(false, &mut plan, files);
     }
     gaps.extend(plan.gaps);
+    if let Err(error) = &mut result
+        && error.notes.concat().contains("is not in or below")
+    {
+        let help = "if argocd-cm has `--load-restrictor LoadRestrictionsNone`, \
+                    add it to ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS";
+        error.help.push(help.to_owned());
+    }
 
     let source = kustomization::find(path, context.checkout);
     let input = rendered_input(source.as_deref().unwrap_or(path), result?);
@@ -144,9 +151,11 @@ impl Build<'_> {
         let mut planner = Planner {
             repositories: self.repositories,
             options: &self.options,
-            allows_urls,
             files: Files::new(&unconfined, None),
-            plan: Plan::default(),
+            plan: Plan {
+                allows_urls,
+                ..Plan::default()
+            },
             stack: Vec::new(),
         };
         planner.add(root, self.context.settings.environment.namespace.as_deref())?;
