@@ -60,7 +60,7 @@ pub fn command() -> Command {
         )]))
 }
 
-fn namespace(name: &str) -> Result<String, &'static str> {
+pub fn namespace(name: &str) -> Result<String, &'static str> {
     let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     if name.is_empty() || !name.chars().all(is_allowed) {
         return Err("name one namespace, or use --all-namespaces");

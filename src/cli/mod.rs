@@ -21,6 +21,8 @@ mod reference;
 mod render;
 mod screen;
 mod signals;
+#[cfg(feature = "cluster")]
+mod status;
 mod watch;
 mod watcher;
 
@@ -80,6 +82,8 @@ fn command() -> Command {
         .subcommand(check::command())
         .subcommands([
             #[cfg(feature = "cluster")]
+            status::command(),
+            #[cfg(feature = "cluster")]
             controller::command(),
             cmp::command(),
         ])
@@ -104,6 +108,8 @@ fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
         Some((check::NAME, matches)) => check::run(matches),
         #[cfg(feature = "cluster")]
         Some((controller::NAME, matches)) => controller::run(matches),
+        #[cfg(feature = "cluster")]
+        Some((status::NAME, matches)) => status::run(matches),
         Some((cmp::NAME, matches)) => cmp::run(matches),
         Some((completions::NAME, matches)) => completions::run(matches, command()),
         _ => unreachable!("clap requires one of the subcommands"),
@@ -123,6 +129,10 @@ fn start_logging(verbosity: u8) {
         .finish()
         // A command renders one app at a time, so its log lines need no spans before them.
         .with(filter_fn(|metadata| metadata.is_event()))
+        // The errors of the Kubernetes client are reported where they matter.
+        .with(filter_fn(|metadata| {
+            metadata.target().starts_with("argocd_dag")
+        }))
         .try_init()
         .ok();
 }

@@ -18,7 +18,7 @@ use super::write::{Event, Write};
 
 const NAME: &str = "argocd-dag";
 /// A page is in memory whole, and an app with its lists of resources can take a megabyte.
-const PAGE_SIZE: u32 = 100;
+pub const PAGE_SIZE: u32 = 100;
 const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub enum Namespaces {
@@ -54,7 +54,7 @@ impl From<kube::Error> for Error {
 }
 
 /// Such as "connection refused", which the outer errors leave out.
-fn with_causes(error: &dyn std::error::Error) -> String {
+pub fn with_causes(error: &dyn std::error::Error) -> String {
     let mut text = error.to_string();
     let mut next = error.source();
     while let Some(cause) = next {

@@ -2,6 +2,7 @@
 //!
 //! Watch events go into a `Store`. `links` resolves what the apps declare, `decide` says what to
 //! write, and `controller` writes it. Only `client`, `controller` and `http` do any I/O.
+//! `status` reads the same Applications for a person, and writes nothing.
 
 mod application;
 mod client;
@@ -11,10 +12,12 @@ mod http;
 mod links;
 mod metrics;
 mod state;
+pub mod status;
 mod store;
 #[cfg(test)]
 mod tests;
 mod write;
 
+pub use application::AppKey;
 pub use client::{Client, Namespaces};
 pub use controller::{Options, run};

@@ -7,6 +7,8 @@ pub mod explain;
 pub mod findings;
 pub mod picture;
 pub mod plan;
+#[cfg(feature = "cluster")]
+pub mod status;
 
 mod escape;
 mod gates;

@@ -22,4 +22,5 @@ mod order;
 mod plan;
 mod references;
 mod sources;
+mod status;
 mod switching;

@@ -1,5 +1,7 @@
 //! The entries of `status.conditions`: the controller's own, and the policy's refusal.
 
+use std::time::SystemTime;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -27,6 +29,10 @@ impl Condition {
             message: text(&condition["message"]).to_owned(),
             since: text(&condition["lastTransitionTime"]).to_owned(),
         }
+    }
+
+    pub fn time(&self) -> Option<SystemTime> {
+        humantime::parse_rfc3339(&self.since).ok()
     }
 
     /// Whether it is Argo CD's report that the policy refused its automated sync.

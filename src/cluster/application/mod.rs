@@ -9,6 +9,8 @@ mod profile;
 mod source;
 
 pub use conditions::{Condition, Notice, Notices};
+pub use json::{items, text};
 pub use key::AppKey;
-pub use model::{Application, DELETION_APPROVED, REFRESH};
+pub use model::{Application, DELETION_APPROVED, REFRESH, is_automated};
 pub use profile::Profile;
+pub use source::revisions;

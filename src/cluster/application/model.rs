@@ -163,7 +163,7 @@ impl Application {
     }
 }
 
-fn is_automated(spec: &Value) -> bool {
+pub fn is_automated(spec: &Value) -> bool {
     let automated = &spec["syncPolicy"]["automated"];
     automated.is_object() && automated["enabled"] != false
 }

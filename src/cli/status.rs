@@ -1,0 +1,352 @@
+//! `status`: why Applications have not settled, and how long they took.
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use kube::config::KubeConfigOptions;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::controller::namespace;
+use super::format::Format;
+use super::help::examples;
+use super::output::{Output, Status};
+use super::process::open_stdin;
+use super::screen::Screen;
+use crate::cluster::status::diagnose::{Diagnosis, Overview, diagnose, overview};
+use crate::cluster::status::live::{self, Reader};
+use crate::cluster::status::snapshot::{Snapshot, Wanted, read_saved};
+use crate::cluster::status::takes::{Takes, measure};
+use crate::cluster::status::{Selection, SelectionError};
+use crate::report::status::{self as view, Wording};
+use crate::settings;
+
+pub const NAME: &str = "status";
+
+/// How often a terminal's ages are brought up to date. Nothing is read for that.
+const REDRAW: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum StatusFormat {
+    Text,
+    Json,
+    Html,
+}
+
+impl Format for StatusFormat {
+    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Html];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Json => "json",
+            Self::Html => "html",
+        }
+    }
+}
+
+pub fn command() -> Command {
+    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
+    let switch = |name, help| flag(name, help).action(ArgAction::SetTrue);
+    let apps = Arg::new("app")
+        .value_name("APP")
+        .action(ArgAction::Append)
+        .value_parser(app)
+        .help("Applications, as NAME or NAMESPACE/NAME [default: all]");
+    let place = "Where the Applications are [default: the context's namespace, or else argocd]";
+    Command::new(NAME)
+        .about("Say why Applications have not settled, or how long they took")
+        .args([
+            apps,
+            flag("namespace", place)
+                .short('n')
+                .value_name("NAMESPACE")
+                .value_parser(namespace),
+            switch("all-namespaces", "Read the Applications of every namespace")
+                .short('A')
+                .conflicts_with("namespace"),
+            flag("context", "The kubeconfig's context to use").value_name("CONTEXT"),
+            flag("from", "Read saved objects, not a cluster; `-` is stdin")
+                .value_name("FILE")
+                .action(ArgAction::Append)
+                .value_parser(value_parser!(PathBuf))
+                .conflicts_with_all(["context", "watch"]),
+            StatusFormat::argument(),
+            switch("watch", "Print again whenever it changes").conflicts_with("wait"),
+            switch(
+                "wait",
+                "Exit 0 once the apps have settled, or 1 with the cause",
+            ),
+            flag("timeout", "How long to wait")
+                .value_name("DURATION")
+                .value_parser(duration)
+                .default_value("10m")
+                .requires("wait"),
+            switch(
+                "takes",
+                "Print how long the apps took, or one app's objects",
+            )
+            .conflicts_with_all(["output", "watch", "wait"]),
+        ])
+        .after_help(examples(&[
+            ("status", "What is stuck, and why?"),
+            ("status shop --wait --timeout 15m", "In a pipeline"),
+            ("status shop --takes", "Durations for .argocd-dag.yaml"),
+            (
+                "status --from apps.json --from pods.json",
+                "With no cluster",
+            ),
+        ]))
+}
+
+fn app(text: &str) -> Result<String, &'static str> {
+    match text.split_once('/') {
+        Some((place, name)) if namespace(place).is_err() || name.contains('/') => {
+            Err("write NAME or NAMESPACE/NAME")
+        }
+        _ => Ok(text.to_owned()),
+    }
+}
+
+/// A bare number is of seconds, as for `argocd app wait`.
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let seconds = settings::seconds(text).or_else(|| settings::seconds(&format!("{text}s")));
+    let seconds = seconds.ok_or("write it as `90s` or `15m`, and a month at most")?;
+    Ok(Duration::from_secs(seconds))
+}
+
+pub fn run(matches: &ArgMatches) -> io::Result<Status> {
+    let names = matches.get_many::<String>("app").unwrap_or_default();
+    let selection = Selection {
+        names: names.cloned().collect(),
+        namespace: matches.get_one("namespace").cloned(),
+    };
+    let printer = Printer {
+        format: StatusFormat::chosen(matches),
+        context: matches.get_one("context").cloned(),
+        must_settle: matches.get_flag("wait"),
+    };
+    let Some(files) = matches.get_many::<PathBuf>("from") else {
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        let runtime = runtime.enable_all().build()?;
+        return runtime.block_on(run_on_cluster(matches, selection, &printer));
+    };
+    let snapshot = read_files(files, &selection)?;
+    let output = if matches.get_flag("takes") {
+        measure(&snapshot, &selection).map(|(takes, _)| takes_output(&takes))
+    } else {
+        let judged = printer.judge(&snapshot, &selection);
+        judged.map(|(report, _)| printer.output(&report))
+    };
+    output.map_err(io::Error::other)?.print()
+}
+
+fn read_files<'a>(
+    files: impl Iterator<Item = &'a PathBuf>,
+    selection: &Selection,
+) -> io::Result<Snapshot> {
+    let mut snapshot = Snapshot::default();
+    for file in files {
+        let (name, bytes) = if file.as_os_str() == "-" {
+            let mut bytes = Vec::new();
+            let read = open_stdin().read_to_end(&mut bytes);
+            ("standard input".to_owned(), read.map(|_| bytes))
+        } else {
+            (format!("{file:?}"), std::fs::read(file))
+        };
+        let failed = |why: String| io::Error::other(format!("can't read {name}: {why}"));
+        let bytes = bytes.map_err(|error| failed(error.to_string()))?;
+        read_saved(&mut snapshot, bytes, &|key| selection.names(key))
+            .map_err(|error| failed(error.to_string()))?;
+    }
+    Ok(snapshot)
+}
+
+async fn run_on_cluster(
+    matches: &ArgMatches,
+    mut selection: Selection,
+    printer: &Printer,
+) -> io::Result<Status> {
+    let limit: &Duration = matches.get_one("timeout").expect("it has a default");
+    let deadline = Instant::now() + *limit;
+    let config = kubeconfig(printer.context.clone()).await?;
+    let is_guess = selection.namespace.is_none() && !matches.get_flag("all-namespaces");
+    if is_guess {
+        selection.namespace = Some(config.default_namespace.clone());
+    }
+    let follows = matches.get_flag("watch") || matches.get_flag("wait");
+    let mut reader = Reader::open(config, selection, is_guess, follows).await?;
+    if matches.get_flag("takes") {
+        return takes_output(&reader.judge(measure).await?).print();
+    }
+    let report = printer.judge_live(&mut reader).await?;
+    if matches.get_flag("watch") {
+        watch(reader, printer, report).await
+    } else if matches.get_flag("wait") {
+        wait(reader, printer, report, deadline).await
+    } else {
+        printer.output(&report).print()
+    }
+}
+
+async fn kubeconfig(context: Option<String>) -> io::Result<kube::Config> {
+    let Some(name) = &context else {
+        return kube::Config::infer().await.map_err(|error| {
+            tracing::info!("{error}");
+            let help = "set KUBECONFIG to a file with a current context, or use `--from`";
+            io::Error::other(format!("found no cluster; {help}. `-v` says more"))
+        });
+    };
+    let failed = format!("can't use the context `{name}` of the kubeconfig");
+    let options = KubeConfigOptions {
+        context,
+        ..KubeConfigOptions::default()
+    };
+    let config = kube::Config::from_kubeconfig(&options).await;
+    config.map_err(|error| io::Error::other(format!("{failed}: {error}")))
+}
+
+async fn watch(mut reader: Reader, printer: &Printer, first: Report) -> io::Result<Status> {
+    let mut screen = Screen::new();
+    let is_terminal = io::stdout().is_terminal();
+    let mut now = (Ok(first), None);
+    let mut shown = None;
+    loop {
+        if is_terminal || shown.as_ref() != Some(&now) {
+            let mut output = match &now.0 {
+                Ok(report) => printer.output(report),
+                Err(error) => Output {
+                    stdout: String::new(),
+                    stderr: format!("error: {error}\n"),
+                    status: Status::Done,
+                },
+            };
+            output.stderr.extend(now.1.clone());
+            screen.show(output)?;
+        }
+        shown = Some(now);
+        if is_terminal {
+            timeout(REDRAW, reader.changed()).await.ok();
+        } else {
+            reader.changed().await;
+        }
+        let report = match printer.judge_after_pause(&mut reader).await {
+            // The app may come back.
+            Err(live::Error::Selection(error)) => Err(error.to_string()),
+            other => Ok(other?),
+        };
+        now = (report, outage(&reader));
+    }
+}
+
+async fn wait(
+    mut reader: Reader,
+    printer: &Printer,
+    mut report: Report,
+    deadline: Instant,
+) -> io::Result<Status> {
+    let mut said = String::new();
+    while !report.diagnosis.is_settled() {
+        let next = async {
+            let progress = view::text::progress(&printer.wording(&report));
+            if progress != said {
+                write!(io::stderr(), "{progress}").ok();
+                said = progress;
+            }
+            reader.changed().await;
+            printer.judge_after_pause(&mut reader).await
+        };
+        let Ok(next) = timeout_at(deadline, next).await else {
+            let mut output = printer.output(&report);
+            output.stderr.extend(outage(&reader));
+            output.stderr += "error: the apps did not settle in time\n";
+            return output.print();
+        };
+        report = next?;
+    }
+    printer.output(&report).print()
+}
+
+fn outage(reader: &Reader) -> Option<String> {
+    let error = reader.outage()?;
+    Some(format!("warning: this may be out of date: {error}\n"))
+}
+
+fn takes_output(takes: &Takes) -> Output {
+    Output {
+        stdout: view::takes::block(takes),
+        stderr: view::takes::left_out(takes),
+        status: Status::Done,
+    }
+}
+
+#[derive(PartialEq, Eq)]
+struct Report {
+    diagnosis: Diagnosis,
+    /// Empty but for the page.
+    overview: Overview,
+}
+
+struct Printer {
+    format: StatusFormat,
+    context: Option<String>,
+    must_settle: bool,
+}
+
+impl Printer {
+    fn judge(
+        &self,
+        snapshot: &Snapshot,
+        selection: &Selection,
+    ) -> Result<(Report, Wanted), SelectionError> {
+        let (diagnosis, wanted) = diagnose(snapshot, selection)?;
+        let overview = match self.format {
+            StatusFormat::Html => overview(snapshot, &diagnosis),
+            StatusFormat::Text | StatusFormat::Json => Overview::default(),
+        };
+        let report = Report {
+            diagnosis,
+            overview,
+        };
+        Ok((report, wanted))
+    }
+
+    async fn judge_live(&self, reader: &mut Reader) -> Result<Report, live::Error> {
+        let judge = |snapshot: &_, selection: &_| self.judge(snapshot, selection);
+        reader.judge(judge).await
+    }
+
+    async fn judge_after_pause(&self, reader: &mut Reader) -> Result<Report, live::Error> {
+        reader.pause().await;
+        self.judge_live(reader).await
+    }
+
+    fn wording<'a>(&'a self, report: &'a Report) -> Wording<'a> {
+        let context = self.context.as_deref();
+        Wording::new(&report.diagnosis, SystemTime::now(), context)
+    }
+
+    fn output(&self, report: &Report) -> Output {
+        let wording = self.wording(report);
+        let has_failed = self.must_settle && !report.diagnosis.is_settled();
+        Output {
+            stdout: match self.format {
+                StatusFormat::Text => view::text::write(&wording),
+                StatusFormat::Json => view::json::write(&wording),
+                StatusFormat::Html => view::text::write(&wording),
+            },
+            stderr: String::new(),
+            status: match has_failed {
+                true => Status::InputAtFault,
+                false => Status::Done,
+            },
+        }
+    }
+}
+
+impl From<live::Error> for io::Error {
+    fn from(error: live::Error) -> Self {
+        Self::other(error)
+    }
+}

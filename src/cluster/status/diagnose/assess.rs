@@ -1,0 +1,217 @@
+//! What one unsettled app waits for.
+
+use std::mem;
+
+use super::dependencies::Dependencies;
+use super::inspect::inspect;
+use super::model::{Queued, State};
+use super::problem::{Blocker, Position, Problem, Reason, Wait, Wave};
+use super::{held, sync, unhealthy};
+use crate::cluster::status::lookup::{Lookup, Obstacle, Requests};
+use crate::cluster::status::snapshot::{App, ObjectId, Operation};
+use crate::finding::words;
+
+/// With one of these conditions Argo CD can't tell what to apply.
+const BLINDING: [&str; 3] = ["InvalidSpecError", "ComparisonError", "UnknownError"];
+
+pub struct Assessment {
+    pub state: State,
+    /// It is never empty.
+    pub waits: Vec<Wait>,
+    pub queued: Vec<Queued>,
+    pub requests: Requests,
+}
+
+pub fn assess<'a>(
+    lookup: &mut Lookup<'a>,
+    dependencies: &mut Dependencies<'a>,
+    app: &'a App,
+) -> Assessment {
+    let core = &app.core;
+    let failed = app.operation.as_ref().filter(|_| core.has_failed);
+    let blinding = BLINDING.iter().find_map(|kind| app.condition(kind));
+    let (mut queued, mut has_failed) = (Vec::new(), false);
+    let waits = if core.skips_reconcile {
+        let message = "it has the annotation `argocd.argoproj.io/skip-reconcile`";
+        whole(Problem::fault(Reason::ReconcileSkipped, message))
+    } else if let Some(operation) = app.running() {
+        queued = sync::queued(app, operation);
+        running(lookup, app, operation)
+    } else if core.deletion.is_some() {
+        deleting(lookup, app)
+    } else if core.has_operation {
+        let message = "a sync was asked for, and Argo CD has not started it";
+        whole(Problem::delay(Reason::SyncNotStarted, message))
+    } else if let Some(condition) = blinding {
+        whole(held::problem_of(condition))
+    } else if held::is_held(app) {
+        held::waits(lookup, dependencies, app)
+    } else if let Some(operation) = failed {
+        (queued, has_failed) = (sync::queued(app, operation), true);
+        sync::waits(lookup, app, operation)
+    } else {
+        idle(lookup, app)
+    };
+
+    let waits = essential(waits);
+    let is_stuck = waits.iter().filter_map(Wait::problem).any(|it| it.is_fault);
+    let waits_for_apps = waits.iter().any(|wait| wait.app().is_some());
+    let mut requests = mem::take(&mut lookup.requests);
+    // Files are seldom complete, which matters only while the cause is open.
+    if is_stuck || waits_for_apps {
+        let has_source = |problem: &Problem| problem.source.is_some() || problem.object.is_none();
+        if waits.iter().filter_map(Wait::problem).all(has_source) {
+            requests.gaps.retain(|it| it.obstacle != Obstacle::NotSaved);
+        }
+    }
+    Assessment {
+        state: match () {
+            () if has_failed => State::Failed,
+            () if is_stuck => State::Stuck,
+            () if waits_for_apps => State::Waiting,
+            () => State::Progressing,
+        },
+        waits,
+        queued,
+        requests,
+    }
+}
+
+fn whole(problem: Problem) -> Vec<Wait> {
+    vec![problem.at(Position::Whole)]
+}
+
+/// Objects that are merely slow are one problem together, and none beside a fault.
+fn essential(waits: Vec<Wait>) -> Vec<Wait> {
+    let has_fault = waits.iter().filter_map(Wait::problem).any(|it| it.is_fault);
+    let is_slow =
+        |wait: &Wait| wait.gate.is_none() && wait.problem().is_some_and(|it| !it.is_fault);
+    let (mut slow, mut kept): (Vec<_>, Vec<_>) = waits.into_iter().partition(is_slow);
+    slow.sort_by_key(|wait| wait.problem().is_some_and(|it| it.source.is_none()));
+    let mut slow = slow.into_iter();
+    if let Some(mut first) = slow.next().filter(|_| !has_fault) {
+        if let Blocker::Problem(problem) = &mut first.on {
+            let others = slow.filter_map(|wait| wait.problem()?.object.clone());
+            problem.others.extend(others);
+        }
+        kept.push(first);
+    }
+    kept
+}
+
+fn running<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation) -> Vec<Wait> {
+    let Some(id) = sync::awaited_deletion(app, operation) else {
+        return sync::waits(lookup, app, operation);
+    };
+    let mut blocker = remaining(lookup, app, id).unwrap_or_else(|| {
+        let reason = Reason::Reported("Terminating".to_owned());
+        let problem = Problem::delay(reason, "the sync waits until it is gone");
+        problem.about(id).into()
+    });
+    if let Blocker::Problem(problem) = &mut blocker {
+        problem.since = operation.started;
+    }
+    let wave = Wave {
+        phase: "Sync".to_owned(),
+        number: None,
+    };
+    vec![blocker.at(Position::Syncing(wave))]
+}
+
+/// The object, if it is seen to be in the middle of its deletion.
+fn remaining(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Option<Blocker> {
+    if let Some(key) = id.as_app().filter(|_| lookup.is_local(app)) {
+        let child = lookup.app(&key).present()?;
+        return (child.core.deletion.is_some() && key != *app.key()).then_some(Blocker::App(key));
+    }
+    if !lookup.object(app, id).present()?.is_deleting {
+        return None;
+    }
+    Some(inspect(lookup, app, id).problem()?.into())
+}
+
+fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
+    let deletion = app.core.deletion.as_ref();
+    let since = deletion.and_then(|it| humantime::parse_rfc3339(&it.timestamp).ok());
+    let needs_approval =
+        app.core.profile.confirms_deletion && deletion.is_some_and(|it| !it.is_approved);
+    let mut blockers = Vec::new();
+    if let Some(error) = app.condition("DeletionError") {
+        blockers.push(held::problem_of(error).into());
+    } else if let Some(dependent) = held::named_in_notice(lookup, app) {
+        blockers.push(Blocker::App(dependent.key().clone()));
+    } else if needs_approval {
+        let message = app.condition("DependencyWait");
+        let message = message.map_or("it has `Delete=confirm`", |it| &it.message);
+        blockers.push(Problem::fault(Reason::DeletionNotConfirmed, message).into());
+    } else {
+        for id in app.resources.iter().map(|resource| &resource.id) {
+            if id.is_custom() || id.kind == "Namespace" || lookup.is_checked(id) {
+                blockers.extend(remaining(lookup, app, id));
+            }
+        }
+    }
+    if blockers.is_empty() {
+        let message = "Argo CD has yet to delete its objects, or to take off its finalizer";
+        blockers.push(Problem::delay(Reason::Deleting, message).into());
+    }
+    for blocker in &mut blockers {
+        if let Blocker::Problem(problem) = blocker {
+            problem.since = since;
+        }
+    }
+    let wait = |blocker: Blocker| blocker.at(Position::Deleting);
+    blockers.into_iter().map(wait).collect()
+}
+
+/// No sync is under way or held, and the last did not fail.
+fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
+    let core = &app.core;
+    if core.unreliable().is_some() || core.unready().is_none() {
+        let (message, since) = match core.sync.as_str() {
+            "" => ("Argo CD has not looked at it yet", app.created),
+            "Unknown" => ("its sync status is Unknown, with no reason", None),
+            _ if core.is_compared => ("Argo CD is refreshing it", None),
+            _ => ("Argo CD has not compared it with its new spec yet", None),
+        };
+        return whole(Problem::delay(Reason::NotCompared, message).since(since));
+    }
+    let mut waits = Vec::new();
+    let is_synced = core.sync == "Synced";
+    if core.health != "Healthy" && (is_synced || core.health != "Missing") {
+        waits = unhealthy::waits(lookup, app);
+    }
+    if !is_synced {
+        waits.push(out_of_sync(app).at(Position::Whole));
+    }
+    waits
+}
+
+fn out_of_sync(app: &App) -> Problem {
+    if let Some(error) = app.condition("SyncError").filter(|it| !it.is_refusal()) {
+        return held::problem_of(error);
+    }
+    if !app.is_automated {
+        return Problem::fault(
+            Reason::AutoSyncOff,
+            "it is OutOfSync until someone syncs it",
+        );
+    }
+    let differing = || app.resources.iter().filter(|it| it.is_out_of_sync);
+    let names: Vec<String> = differing().map(|it| it.id.to_string()).collect();
+    let names = words::some_of(names.iter(), 4);
+    if names.is_empty() {
+        return Problem::delay(Reason::OutOfSync, "auto-sync has not started");
+    }
+    if !app.prunes && differing().all(|resource| resource.needs_pruning) {
+        let message = format!("auto-sync may not prune, and these are left: {names}");
+        return Problem::fault(Reason::NotPruned, message);
+    }
+    match &app.operation {
+        Some(last) if app.newer_revision().is_none() => {
+            let message = format!("this revision was synced, and these differ from it: {names}");
+            Problem::fault(Reason::OutOfSync, message).since(last.finished)
+        }
+        _ => Problem::delay(Reason::OutOfSync, "auto-sync has not started"),
+    }
+}

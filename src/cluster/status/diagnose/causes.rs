@@ -1,0 +1,191 @@
+//! Joins equal problems into causes, and finds the apps that are behind each.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::advice::advise;
+use super::assess::Assessment;
+use super::model::{Cause, Step};
+use super::problem::{Problem, Reason, Wait};
+use crate::cluster::application::AppKey;
+use crate::cluster::status::snapshot::{ObjectId, Snapshot};
+use crate::finding::words;
+
+/// With one message, these have one remedy whichever objects show them.
+const SHARED: [&str; 2] = ["ImagePullBackOff", "Unschedulable"];
+
+/// An app, with one of its waits.
+type Link<'a> = (&'a AppKey, &'a Wait);
+
+/// What makes two problems one.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    /// In a destination.
+    Object(&'a str, &'a ObjectId),
+    Message(&'a Reason, &'a str),
+    App(&'a AppKey, &'a Reason),
+}
+
+pub struct Tracer<'a> {
+    snapshot: &'a Snapshot,
+    assessments: &'a BTreeMap<&'a AppKey, Assessment>,
+    chosen: &'a HashSet<&'a AppKey>,
+    /// Who waits for each app.
+    waiters: HashMap<&'a AppKey, Vec<Link<'a>>>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(
+        snapshot: &'a Snapshot,
+        assessments: &'a BTreeMap<&'a AppKey, Assessment>,
+        chosen: &'a HashSet<&'a AppKey>,
+    ) -> Self {
+        let mut waiters: HashMap<_, Vec<_>> = HashMap::new();
+        for (&key, assessment) in assessments {
+            for wait in &assessment.waits {
+                if let Some(other) = wait.app() {
+                    waiters.entry(other).or_default().push((key, wait));
+                }
+            }
+        }
+        Self {
+            snapshot,
+            assessments,
+            chosen,
+            waiters,
+        }
+    }
+
+    /// `involved` has every unsettled app that a chosen one waits for, at any distance.
+    pub fn causes(&self, involved: &[&'a AppKey]) -> Vec<Cause> {
+        let mut groups: Vec<(Problem, Vec<Link>)> = Vec::new();
+        let mut positions = HashMap::new();
+        let mut links: Vec<Link> = Vec::new();
+        for &key in involved {
+            links.extend(self.assessments[key].waits.iter().map(|wait| (key, wait)));
+        }
+        // The app that owns an object comes before those whose gates wait for it.
+        links.sort_by_key(|(_, wait)| wait.gate.is_some());
+        for &(key, wait) in &links {
+            let Some(problem) = wait.problem() else {
+                continue;
+            };
+            let position = *positions
+                .entry(self.identity(key, problem))
+                .or_insert(groups.len());
+            if position == groups.len() {
+                groups.push((problem.clone(), Vec::new()));
+            }
+            let (first, sites) = &mut groups[position];
+            first.since = first.since.into_iter().chain(problem.since).min();
+            if sites.first().is_some_and(|(site, _)| *site == key) {
+                let other = problem
+                    .object
+                    .iter()
+                    .filter(|&it| Some(it) != first.object.as_ref());
+                first.others.extend(other.cloned());
+            } else if sites.last().is_none_or(|(site, _)| *site != key) {
+                sites.push((key, wait));
+            }
+        }
+        groups.extend(self.deadlocks(involved, &links));
+
+        let causes = groups.into_iter();
+        let mut causes: Vec<_> = causes.map(|(it, sites)| self.trace(it, &sites)).collect();
+        causes.sort_by_key(|cause| {
+            let problem = &cause.problem;
+            // Often meant to be so, and then of many apps.
+            let is_routine = problem.reason == Reason::AutoSyncOff && cause.behind.is_empty();
+            let size = cause.apps.len() + cause.behind.len();
+            (!problem.is_fault, is_routine, Reverse(size), problem.since)
+        });
+        causes
+    }
+
+    fn identity(&self, key: &'a AppKey, problem: &'a Problem) -> Identity<'a> {
+        let destination = &self.snapshot.apps[key].core.profile.destination;
+        match (&problem.reason, &problem.object) {
+            (Reason::Reported(word), _) if SHARED.contains(&word.as_str()) => {
+                Identity::Message(&problem.reason, &problem.message)
+            }
+            (_, Some(object)) => Identity::Object(destination, object),
+            (Reason::Reported(_) | Reason::Syncing, None) => Identity::App(key, &problem.reason),
+            (reason, None) => Identity::Message(reason, &problem.message),
+        }
+    }
+
+    /// Apps that wait for each other, each with one of its waits within the loop.
+    fn deadlocks(&self, apps: &[&'a AppKey], links: &[Link<'a>]) -> Vec<(Problem, Vec<Link<'a>>)> {
+        let mut graph = DiGraph::<&AppKey, ()>::new();
+        let nodes: HashMap<&AppKey, NodeIndex> =
+            apps.iter().map(|&key| (key, graph.add_node(key))).collect();
+        for (key, wait) in links {
+            if let Some(other) = wait.app() {
+                graph.add_edge(nodes[key], nodes[other], ());
+            }
+        }
+        let mut deadlocks = Vec::new();
+        for mut component in kosaraju_scc(&graph) {
+            component.sort_unstable();
+            let members: HashSet<&AppKey> = component.iter().map(|&node| graph[node]).collect();
+            let mut sites = Vec::new();
+            for key in component.iter().map(|&node| graph[node]) {
+                let mut waits = self.assessments[key].waits.iter();
+                let inner = waits.find(|wait| wait.app().is_some_and(|it| members.contains(it)));
+                sites.extend(inner.map(|wait| (key, wait)));
+            }
+            let names = words::some_of(sites.iter().map(|(key, _)| &key.name), 5);
+            let message = match sites.len() {
+                0 => continue,
+                1 => format!("{names} waits for itself"),
+                _ => format!("{names} wait for each other"),
+            };
+            let apps = sites.iter().map(|(key, _)| &self.snapshot.apps[*key]);
+            let since = apps.filter_map(|app| app.running()?.started).max();
+            deadlocks.push((
+                Problem::fault(Reason::Deadlock, message).since(since),
+                sites,
+            ));
+        }
+        deadlocks
+    }
+
+    fn trace(&self, problem: Problem, sites: &[Link<'a>]) -> Cause {
+        // Each app that is reached, with the wait that leads from it towards the problem.
+        let mut next: HashMap<&AppKey, &Wait> = sites.iter().copied().collect();
+        let mut queue: VecDeque<&AppKey> = sites.iter().map(|(key, _)| *key).collect();
+        let mut behind = Vec::new();
+        while let Some(key) = queue.pop_front() {
+            for &(waiter, wait) in self.waiters.get(key).into_iter().flatten() {
+                if !next.contains_key(waiter) {
+                    next.insert(waiter, wait);
+                    behind.push(waiter);
+                    queue.push_back(waiter);
+                }
+            }
+        }
+
+        let candidates = behind.iter().rev().chain(sites.iter().map(|(key, _)| key));
+        let farthest = candidates.copied().find(|key| self.chosen.contains(key));
+        let mut at = farthest.or(Some(sites[0].0));
+        let mut chain = Vec::new();
+        // To take each wait out ends the walk round a deadlock.
+        while let Some((app, wait)) = at.and_then(|key| next.remove_entry(key)) {
+            at = wait.app();
+            chain.push(Step {
+                app: app.clone(),
+                wait: wait.clone(),
+            });
+        }
+        Cause {
+            advice: advise(self.snapshot, &problem, sites[0], &chain),
+            problem,
+            apps: sites.iter().map(|(key, _)| (*key).clone()).collect(),
+            behind: behind.into_iter().cloned().collect(),
+            chain,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What the apps declare, resolved as the controller resolves it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+
+use super::model::Diagnosis;
+use crate::cluster::application::AppKey;
+use crate::cluster::links::Scope;
+use crate::cluster::status::snapshot::{App, LOCAL, Snapshot};
+use crate::graph::ItemId;
+
+/// A selector can name thousands of apps for each of thousands. The nearest say enough.
+const MOST_FOLLOWED: usize = 20;
+/// Past this many arrows a picture is of no use.
+const MOST_DRAWN: usize = 50_000;
+
+/// A namespace is resolved only once it is asked about.
+pub struct Dependencies<'a> {
+    snapshot: &'a Snapshot,
+    namespaces: HashMap<&'a str, (Scope, HashMap<AppKey, ItemId>)>,
+}
+
+impl<'a> Dependencies<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            namespaces: HashMap::new(),
+        }
+    }
+
+    /// The unsettled apps that hold this one, at any distance. One that is held itself stands for
+    /// all that it waits for.
+    pub fn unsettled(&mut self, app: &'a App) -> Vec<&'a App> {
+        let mut found = Vec::new();
+        self.walk(app, |other| {
+            if !other.is_settled() && found.len() < MOST_FOLLOWED {
+                found.push(other);
+            }
+            found.len() < MOST_FOLLOWED && !other.core.wants_sync()
+        });
+        found
+    }
+
+    fn direct(&mut self, app: &'a App) -> Vec<&'a App> {
+        let mut found = Vec::new();
+        self.walk(app, |other| {
+            found.push(other);
+            false
+        });
+        found
+    }
+
+    /// Visits the nearest first. `visit` says whether to go on past an app.
+    fn walk(&mut self, app: &'a App, mut visit: impl FnMut(&'a App) -> bool) {
+        let (snapshot, namespace) = (self.snapshot, app.key().namespace.as_str());
+        let entry = self.namespaces.entry(namespace);
+        let (scope, ids) = entry.or_insert_with(|| resolve(snapshot, namespace));
+        let Some(start) = ids.get(app.key()) else {
+            return;
+        };
+        let mut seen = HashSet::from([start.node()]);
+        let mut queue = VecDeque::from([start.node()]);
+        while let Some(node) = queue.pop_front() {
+            for link in scope.graph.before(node) {
+                let item = scope.graph.item(link.earlier);
+                let member = item.and_then(|item| scope.members[item].as_ref());
+                let other = member.and_then(|member| snapshot.apps.get(&member.key));
+                if seen.insert(link.earlier) && other.is_none_or(&mut visit) {
+                    queue.push_back(link.earlier);
+                }
+            }
+        }
+    }
+}
+
+fn resolve(snapshot: &Snapshot, namespace: &str) -> (Scope, HashMap<AppKey, ItemId>) {
+    let apps = snapshot.apps.values().map(|app| &app.core);
+    let apps: Vec<_> = apps.filter(|app| app.key.namespace == namespace).collect();
+    let scope = Scope::new(&apps, false);
+    let members = scope.members.iter_enumerated();
+    let ids = members.filter_map(|(id, member)| Some((member.as_ref()?.key.clone(), id)));
+    let ids = ids.collect();
+    (scope, ids)
+}
+
+/// The graph of the diagnosed apps.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Overview {
+    /// Each app with those that it depends on, or is the parent of, or waits for just now.
+    pub earlier: BTreeMap<AppKey, BTreeSet<AppKey>>,
+}
+
+pub fn overview(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Overview {
+    let mut dependencies = Dependencies::new(snapshot);
+    let mut overview = Overview::default();
+    let mut count = 0;
+    for (key, status) in &diagnosis.apps {
+        let app = &snapshot.apps[key];
+        let mut earlier: Vec<&AppKey> = status.waits.iter().filter_map(|it| it.app()).collect();
+        if count < MOST_DRAWN {
+            earlier.extend(dependencies.direct(app).into_iter().map(App::key));
+            if app.core.profile.destination == LOCAL {
+                earlier.extend(&app.core.profile.children);
+            }
+        }
+        earlier.retain(|other| *other != key && diagnosis.apps.contains_key(other));
+        count += earlier.len();
+        let earlier = earlier.into_iter().cloned().collect();
+        overview.earlier.insert(key.clone(), earlier);
+    }
+    overview
+}

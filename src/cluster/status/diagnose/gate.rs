@@ -1,0 +1,142 @@
+//! Follows a gate to what it waits for.
+
+use super::inspect::{Verdict, inspect};
+use super::problem::{Blocker, Problem, Reason};
+use crate::cluster::application::AppKey;
+use crate::cluster::status::lookup::{Found, Lookup};
+use crate::cluster::status::snapshot::{App, Awaited, ObjectId, PODS, Task};
+
+/// From this length on, a gate's name may hold only the start of its target's.
+const FULL_NAME: usize = 62;
+
+/// `named` is what the gate's name says, which is all that is left of one that has failed.
+pub fn follow(lookup: &mut Lookup, app: &App, task: &Task, named: &Awaited) -> Blocker {
+    let mut awaited = None;
+    if !task.has_failed {
+        if let Some(problem) = inspect(lookup, app, &task.id).problem()
+            && problem.is_fault
+        {
+            return problem.into();
+        }
+        awaited = read_back(lookup, app, &task.id);
+    }
+    let is_exact = awaited.is_some();
+    let mut awaited = awaited.unwrap_or_else(|| named.clone());
+    if !is_exact && awaited.id.as_app().is_some() {
+        awaited.id = ObjectId::of_app(&app_named(lookup, app, task, &awaited.id.name));
+    }
+    let blocker = match awaited.id.as_app() {
+        Some(key) if lookup.is_local(app) => for_app(lookup, task, &key),
+        _ if is_exact && awaited.condition != "delete" => for_object(lookup, app, &awaited.id),
+        _ => None,
+    };
+    blocker.unwrap_or_else(|| unexplained(task, &awaited).into())
+}
+
+fn read_back(lookup: &mut Lookup, app: &App, job: &ObjectId) -> Option<Awaited> {
+    let holder = match lookup.object(app, job).present() {
+        Some(job) => job,
+        None => *lookup.owned(app, PODS, job, "").first()?,
+    };
+    let mut awaited = holder.awaited.clone()?;
+    // Without `--namespace`, kubectl takes its pod's own.
+    if awaited.id.namespace.is_empty() && !awaited.id.is_cluster_scoped() {
+        awaited.id.namespace.clone_from(&job.namespace);
+    }
+    Some(awaited)
+}
+
+/// The app that a gate's name stands for: the only one that fits, or else the one beside `app`.
+fn app_named(lookup: &Lookup, app: &App, task: &Task, stem: &str) -> AppKey {
+    let beside = AppKey::new(&app.key().namespace, stem);
+    if lookup.snapshot.apps.contains_key(&beside) {
+        return beside;
+    }
+    let may_be_cut = task.id.name.len() >= FULL_NAME;
+    let mut fitting = lookup.snapshot.apps.keys().filter(|key| {
+        let is_long_enough = key.name.len() == stem.len() || may_be_cut;
+        is_long_enough && key.name.replace('.', "-").starts_with(stem)
+    });
+    match (fitting.next(), fitting.next()) {
+        (Some(only), None) => only.clone(),
+        _ => beside,
+    }
+}
+
+fn for_app(lookup: &mut Lookup, task: &Task, key: &AppKey) -> Option<Blocker> {
+    let id = ObjectId::of_app(key);
+    let problem = match lookup.app(key) {
+        Found::Present(other) if !other.is_settled() => return Some(Blocker::App(key.clone())),
+        Found::Present(_) if task.has_failed => Problem::fault(
+            Reason::GateFailed,
+            format!("the gate gave up, and {} has settled since", key.name),
+        ),
+        Found::Present(_) => return None,
+        found => {
+            let mut apps = lookup.snapshot.apps.values();
+            let is_parent = |app: &&App| app.core.profile.children.contains(key);
+            if let Some(parent) = apps.find(|app| is_parent(app) && will_create(app, &id)) {
+                return Some(Blocker::App(parent.key().clone()));
+            }
+            if matches!(found, Found::Unseen) {
+                return None;
+            }
+            not_found(&id)
+        }
+    };
+    Some(problem.about(&id).into())
+}
+
+fn for_object(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Option<Blocker> {
+    let found = lookup.object(app, id);
+    if let Found::Present(_) = found {
+        return match inspect(lookup, app, id) {
+            Verdict::Unhealthy(problem) => Some(Blocker::Problem(problem)),
+            Verdict::Healthy | Verdict::Unknown => None,
+        };
+    }
+    let destination = &app.core.profile.destination;
+    let maker = lookup.snapshot.apps.values().find(|other| {
+        other.key() != app.key()
+            && other.core.profile.destination == *destination
+            && will_create(other, id)
+    });
+    match (maker, found) {
+        (Some(maker), _) => Some(Blocker::App(maker.key().clone())),
+        (None, Found::Absent) => Some(not_found(id).about(id).into()),
+        (None, _) => Some(inspect(lookup, app, id).problem()?.into()),
+    }
+}
+
+fn will_create(app: &App, id: &ObjectId) -> bool {
+    app.resources.iter().any(|resource| {
+        let other = &resource.id;
+        (&other.name, &other.namespace) == (&id.name, &id.namespace)
+            && resource.is_out_of_sync
+            && !resource.needs_pruning
+            && other.resource() == id.resource()
+    })
+}
+
+fn not_found(id: &ObjectId) -> Problem {
+    let message = match id.namespace.as_str() {
+        "" => "it does not exist".to_owned(),
+        namespace => format!("it does not exist in the namespace {namespace}"),
+    };
+    Problem::fault(Reason::NotFound, message)
+}
+
+fn unexplained(task: &Task, awaited: &Awaited) -> Problem {
+    let message = match awaited.condition.as_str() {
+        _ if task.has_failed => format!("the gate gave up: {}", task.message),
+        "" => "the gate has not passed".to_owned(),
+        "create" => "the gate waits until it exists".to_owned(),
+        "delete" => "the gate waits until it is gone".to_owned(),
+        condition => format!("the gate waits for `{condition}`"),
+    };
+    let problem = match task.has_failed {
+        true => Problem::fault(Reason::GateFailed, message),
+        false => Problem::delay(Reason::GateWaiting, message),
+    };
+    problem.about(&awaited.id)
+}

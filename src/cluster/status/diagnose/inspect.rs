@@ -1,0 +1,153 @@
+//! Follows an object down to the pod or the Event that says what is wrong with it.
+
+use super::problem::{Problem, Reason};
+use crate::cluster::status::lookup::Lookup;
+use crate::cluster::status::snapshot::{
+    App, EVENTS, Health, Object, ObjectId, PODS, Stage, Symptom,
+};
+
+/// The built-in kinds that own pods.
+const WORKLOADS: [&str; 5] = [
+    "Deployment",
+    "StatefulSet",
+    "DaemonSet",
+    "ReplicaSet",
+    "Job",
+];
+/// What an operator runs its pods through.
+const OPERANDS: [&str; 2] = ["statefulsets.apps", "deployments.apps"];
+/// The Event of a failing probe, which a slow start has too.
+const PROBE: &str = "Unhealthy";
+
+pub enum Verdict {
+    Healthy,
+    /// It could not be seen or understood.
+    Unknown,
+    Unhealthy(Box<Problem>),
+}
+
+impl Verdict {
+    pub fn problem(self) -> Option<Problem> {
+        match self {
+            Self::Unhealthy(problem) => Some(*problem),
+            Self::Healthy | Self::Unknown => None,
+        }
+    }
+}
+
+/// The problem is about `id`, whatever below it has the reason.
+pub fn inspect(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Verdict {
+    let object = lookup.object(app, id).present();
+    if object.is_some_and(|object| matches!(object.health, Health::Healthy)) {
+        return Verdict::Healthy;
+    }
+    // A gate may name its target by the plural.
+    let id = object.map_or(id, |object| &object.id);
+    let Some(mut problem) = explain(lookup, app, id, object) else {
+        return Verdict::Unknown;
+    };
+    problem.source = problem.source.filter(|source| source != id);
+    Verdict::Unhealthy(Box::new(problem.about(id)))
+}
+
+fn explain(
+    lookup: &mut Lookup,
+    app: &App,
+    id: &ObjectId,
+    object: Option<&Object>,
+) -> Option<Problem> {
+    let own = object.and_then(|object| Some((object, object.symptom()?)));
+    if let Some((object, symptom)) = own
+        && (symptom.stage == Stage::Running || id.kind == "Pod")
+    {
+        return Some(with_events(lookup, app, object, symptom));
+    }
+    let uid = object.map_or("", |object| &object.uid);
+    if let Some(mut problem) = below(lookup, app, id, uid) {
+        problem.is_fault |= own.is_some_and(|(_, symptom)| symptom.is_fault());
+        return Some(problem);
+    }
+    match own {
+        Some((object, symptom)) => Some(with_events(lookup, app, object, symptom)),
+        // Files may have the Event of a Job that can make no pod, and not the Job.
+        None if object.is_none() && id.kind == "Job" => {
+            let events = lookup.owned(app, EVENTS, id, "");
+            let mut symptoms = events.iter().filter_map(|event| event.symptom());
+            Some(reported(symptoms.find(|it| it.reason == "FailedCreate")?))
+        }
+        None => None,
+    }
+}
+
+/// The worst problem of what the object owns.
+fn below(lookup: &mut Lookup, app: &App, id: &ObjectId, uid: &str) -> Option<Problem> {
+    let mut suspects = Vec::new();
+    if id.is_custom() || WORKLOADS.contains(&id.kind.as_str()) {
+        suspects = current_pods(lookup.owned(app, PODS, id, uid), id);
+    }
+    if id.is_custom() && id.kind != "Rollout" {
+        for resource in OPERANDS {
+            suspects.extend(lookup.owned(app, resource, id, uid));
+        }
+    } else if id.kind == "CronJob" {
+        suspects.extend(lookup.owned(app, "jobs.batch", id, uid).first());
+    }
+    suspects.retain(|suspect| suspect.symptom().is_some());
+    suspects.sort_by_key(|suspect| {
+        let is_fault = suspect.symptom().is_some_and(Symptom::is_fault);
+        (suspect.is_deleting, !is_fault)
+    });
+    let mut first = None;
+    for suspect in suspects {
+        let problem = explain(lookup, app, &suspect.id, Some(suspect))?;
+        if problem.is_fault {
+            return Some(problem);
+        }
+        first.get_or_insert(problem);
+    }
+    first
+}
+
+/// Leaves out the pods of an earlier template, and those that failed and were replaced.
+fn current_pods<'a>(mut pods: Vec<&'a Object>, owner: &ObjectId) -> Vec<&'a Object> {
+    let Some(&newest) = pods.first() else {
+        return pods;
+    };
+    let replica_set = |pod: &'a Object| pod.owner.as_ref().map(|owner| &owner.replica_set);
+    let runs_once = owner.kind == "Job" || owner.kind == "Workflow";
+    pods.retain(|&pod| {
+        let is_last_attempt = runs_once && pod.id == newest.id;
+        replica_set(pod) == replica_set(newest) && (!pod.has_failed || is_last_attempt)
+    });
+    pods
+}
+
+/// Only an Event tells of a volume that can't be mounted, or of a pod that can't be made.
+fn with_events(lookup: &mut Lookup, app: &App, object: &Object, symptom: &Symptom) -> Problem {
+    let mut problem = reported(symptom);
+    let is_unready = symptom.reason == "NotReady";
+    if symptom.stage == Stage::Pending || is_unready {
+        let events = lookup.owned(app, EVENTS, &object.id, &object.uid);
+        let mut warnings = events.iter().filter_map(|event| event.symptom());
+        // An Event outlasts its cause. A pod that is not scheduled says so itself.
+        let warning = warnings.find(|warning| match symptom.stage {
+            Stage::Running => warning.reason == PROBE,
+            Stage::Pending | Stage::Fault => warning.reason != "FailedScheduling",
+        });
+        if let Some(warning) = warning {
+            problem = reported(warning);
+            problem.is_fault = warning.reason != PROBE;
+            problem.container.clone_from(&symptom.container);
+        }
+    }
+    problem.source = Some(object.id.clone());
+    problem.since(object.timing.applied.or(object.created))
+}
+
+fn reported(symptom: &Symptom) -> Problem {
+    Problem {
+        is_fault: symptom.is_fault(),
+        container: symptom.container.clone(),
+        ..Problem::fault(Reason::Reported(symptom.reason.clone()), &symptom.message)
+    }
+}

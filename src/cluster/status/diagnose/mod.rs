@@ -1,0 +1,22 @@
+//! From a snapshot to root causes.
+//!
+//! `assess` says what each unsettled app waits for: other apps, or a problem of its own. `causes`
+//! joins equal problems, and follows the waits back from each to the apps that are behind it.
+
+mod advice;
+mod assess;
+mod causes;
+mod dependencies;
+mod gate;
+mod held;
+mod inspect;
+mod model;
+mod problem;
+mod run;
+mod sync;
+mod unhealthy;
+
+pub use dependencies::{Overview, overview};
+pub use model::{Advice, AppStatus, Cause, Diagnosis, Queued, State, Step, Unseen};
+pub use problem::{Blocker, Position, Wait};
+pub use run::diagnose;

@@ -1,0 +1,95 @@
+//! What `status` has found.
+
+use std::collections::BTreeMap;
+
+use super::problem::{Problem, Wait};
+use crate::cluster::application::AppKey;
+use crate::cluster::status::lookup::Obstacle;
+use crate::cluster::status::snapshot::ObjectId;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Diagnosis {
+    /// Those that were asked about, and those that they wait for.
+    pub apps: BTreeMap<AppKey, AppStatus>,
+    /// Faults first, and then those that hold up more apps.
+    pub causes: Vec<Cause>,
+    pub unseen: Vec<Unseen>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct AppStatus {
+    pub is_chosen: bool,
+    pub state: State,
+    pub sync: String,
+    pub health: String,
+    pub waits: Vec<Wait>,
+    /// What its sync has yet to apply or prune, in order.
+    pub queued: Vec<Queued>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum State {
+    Settled,
+    /// It may settle by itself.
+    Progressing,
+    /// Only for other apps.
+    Waiting,
+    Stuck,
+    /// Its sync has ended badly.
+    Failed,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Queued {
+    pub id: ObjectId,
+    pub wave: i64,
+    pub is_prune: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Cause {
+    /// As the first of `apps` has it, but since the earliest time of any.
+    pub problem: Problem,
+    /// The apps that have the problem.
+    pub apps: Vec<AppKey>,
+    /// The apps that wait for those, at any distance, the nearest first.
+    pub behind: Vec<AppKey>,
+    /// From the farthest app that was asked about to the problem.
+    pub chain: Vec<Step>,
+    pub advice: Vec<Advice>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Step {
+    pub app: AppKey,
+    pub wait: Wait,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Advice {
+    pub text: String,
+    /// A program and its arguments, or nothing.
+    pub command: Vec<String>,
+    /// The command is for another cluster than the one that was read.
+    pub is_remote: bool,
+}
+
+/// All that one obstacle hides.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Unseen {
+    pub obstacle: Obstacle,
+    pub resources: Vec<String>,
+    pub namespaces: Vec<String>,
+    pub apps: Vec<AppKey>,
+}
+
+impl Diagnosis {
+    pub fn chosen(&self) -> impl Iterator<Item = (&AppKey, &AppStatus)> {
+        self.apps.iter().filter(|(_, app)| app.is_chosen)
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.chosen().all(|(_, app)| app.state == State::Settled)
+    }
+}

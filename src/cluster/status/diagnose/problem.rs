@@ -1,0 +1,170 @@
+//! What one app waits for.
+
+use std::fmt;
+use std::time::SystemTime;
+
+use crate::cluster::application::AppKey;
+use crate::cluster::status::snapshot::ObjectId;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wait {
+    pub position: Position,
+    /// The Job that does the waiting, if a gate does.
+    pub gate: Option<ObjectId>,
+    pub on: Blocker,
+}
+
+/// Where the app stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// The controller holds its sync.
+    Held,
+    Syncing(Wave),
+    /// Its sync failed there, and will be tried again.
+    Retrying(Wave),
+    Failed(Wave),
+    /// No sync is under way, and it has this health.
+    Unhealthy(String),
+    Deleting,
+    /// The problem is of the app as a whole.
+    Whole,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wave {
+    pub phase: String,
+    /// Argo CD forgets that of a hook that it has deleted.
+    pub number: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Blocker {
+    /// An app that has not settled.
+    App(AppKey),
+    Problem(Box<Problem>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub reason: Reason,
+    pub message: String,
+    /// Waiting is unlikely to help.
+    pub is_fault: bool,
+    pub object: Option<ObjectId>,
+    /// The pod, or other object below that one, whose reason it is.
+    pub source: Option<ObjectId>,
+    pub container: Option<String>,
+    /// More objects of the app that the same is true of.
+    pub others: Vec<ObjectId>,
+    pub since: Option<SystemTime>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, strum::Display)]
+pub enum Reason {
+    /// The word of a pod, a condition or an Event.
+    #[strum(to_string = "{0}")]
+    Reported(String),
+    /// The type of one of the Application's conditions.
+    #[strum(to_string = "{0}")]
+    Condition(String),
+    ApplyFailed,
+    HookFailed,
+    SyncFailed,
+    SyncTerminated,
+    Syncing,
+    SyncNotStarted,
+    SyncWindow,
+    PruneNotConfirmed,
+    GateWaiting,
+    GateFailed,
+    NotFound,
+    Deadlock,
+    Held,
+    NotCompared,
+    ReconcileSkipped,
+    AutoSyncOff,
+    NotPruned,
+    OutOfSync,
+    DeletionNotConfirmed,
+    Deleting,
+}
+
+impl Problem {
+    pub fn fault(reason: Reason, message: impl Into<String>) -> Self {
+        Self {
+            reason,
+            message: message.into(),
+            is_fault: true,
+            object: None,
+            source: None,
+            container: None,
+            others: Vec::new(),
+            since: None,
+        }
+    }
+
+    /// One that may pass by itself.
+    pub fn delay(reason: Reason, message: impl Into<String>) -> Self {
+        Self {
+            is_fault: false,
+            ..Self::fault(reason, message)
+        }
+    }
+
+    pub fn about(mut self, object: &ObjectId) -> Self {
+        self.object = Some(object.clone());
+        self
+    }
+
+    pub fn since(mut self, time: Option<SystemTime>) -> Self {
+        self.since = time;
+        self
+    }
+
+    pub fn at(self, position: Position) -> Wait {
+        Blocker::from(self).at(position)
+    }
+}
+
+impl From<Problem> for Blocker {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(Box::new(problem))
+    }
+}
+
+impl Blocker {
+    pub fn at(self, position: Position) -> Wait {
+        Wait {
+            position,
+            gate: None,
+            on: self,
+        }
+    }
+}
+
+impl Wait {
+    pub fn problem(&self) -> Option<&Problem> {
+        match &self.on {
+            Blocker::Problem(problem) => Some(problem),
+            Blocker::App(_) => None,
+        }
+    }
+
+    pub fn app(&self) -> Option<&AppKey> {
+        match &self.on {
+            Blocker::App(key) => Some(key),
+            Blocker::Problem(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Wave {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.phase.as_str(), self.number) {
+            ("" | "Sync", Some(number)) => write!(f, "wave {number}"),
+            ("" | "Sync", None) => f.write_str("its sync"),
+            (phase, Some(number)) => write!(f, "{phase} wave {number}"),
+            (phase, None) => f.write_str(phase),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Where a sync has stopped or failed, and what is queued behind that.
+
+use std::collections::HashSet;
+
+use super::gate;
+use super::inspect::{Verdict, inspect};
+use super::model::Queued;
+use super::problem::{Blocker, Position, Problem, Reason, Wait, Wave};
+use crate::cluster::status::lookup::Lookup;
+use crate::cluster::status::snapshot::{App, ObjectId, Operation, Task};
+
+/// It is never empty.
+pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation) -> Vec<Wait> {
+    if let Some(problem) = stoppage(app, operation) {
+        return vec![problem.at(Position::Whole)];
+    }
+    let is_active = operation.is_running() && !operation.awaits_retry();
+    let failed = operation.tasks.iter().filter(|task| task.has_failed);
+    let mut tasks: Vec<&Task> = failed.collect();
+    if is_active {
+        for task in operation.tasks.iter().filter(|task| task.is_running) {
+            // What has no health check shows as running for a moment after it is applied.
+            if task.is_hook || task.id.is_custom() || lookup.is_checked(&task.id) {
+                tasks.push(task);
+            }
+        }
+    }
+    let mut waits = Vec::new();
+    for task in tasks {
+        let Some(mut on) = blocker(lookup, app, task) else {
+            continue;
+        };
+        if let Blocker::Problem(problem) = &mut on {
+            problem.since = match is_active {
+                true => problem.since.max(operation.started),
+                false => operation.finished.filter(|_| !operation.is_running()),
+            };
+            problem.since = problem.since.or(operation.started);
+        }
+        waits.push(Wait {
+            position: position(app, operation, task),
+            gate: task.gate.as_ref().map(|_| task.id.clone()),
+            on,
+        });
+    }
+    if waits.is_empty() {
+        let problem = match is_active {
+            true => Problem::delay(Reason::Syncing, &operation.message),
+            false => Problem::fault(Reason::SyncFailed, &operation.message),
+        };
+        let since = operation.finished.or(operation.started);
+        waits.push(problem.since(since).at(Position::Whole));
+    }
+    waits
+}
+
+/// What stops the sync whatever its tasks say.
+fn stoppage(app: &App, operation: &Operation) -> Option<Problem> {
+    let message = operation.message.as_str();
+    let problem = if operation.phase == "Terminating" {
+        Problem::delay(Reason::Syncing, "the sync is being ended")
+    } else if message.starts_with("Operation terminated") {
+        return Some(Problem::fault(Reason::SyncTerminated, message).since(operation.finished));
+    } else if !operation.is_running() {
+        return None;
+    } else if message.contains("blocked by sync window") {
+        Problem::fault(Reason::SyncWindow, message)
+    } else {
+        let id = named_in(
+            app,
+            message.strip_prefix("waiting for pruning confirmation of ")?,
+        )?;
+        Problem::fault(Reason::PruneNotConfirmed, "it has `Prune=confirm`").about(id)
+    };
+    Some(problem.since(operation.started))
+}
+
+/// The pruned object that the sync waits to be gone. Its task already counts as done.
+pub fn awaited_deletion<'a>(app: &'a App, operation: &Operation) -> Option<&'a ObjectId> {
+    let rest = operation.message.strip_prefix("waiting for deletion of ")?;
+    named_in(app, rest.strip_prefix("hook ").unwrap_or(rest))
+}
+
+/// From `group/Kind/name and 2 more resources`.
+fn named_in<'a>(app: &'a App, text: &str) -> Option<&'a ObjectId> {
+    let parts: Vec<&str> = text.split(' ').next()?.splitn(3, '/').collect();
+    let mut ids = app.resources.iter().map(|resource| &resource.id);
+    ids.find(|id| parts == [&id.group, &id.kind, &id.name])
+}
+
+fn position(app: &App, operation: &Operation, task: &Task) -> Position {
+    let wave = Wave {
+        phase: task.phase.clone(),
+        number: app.resource(&task.id).map(|resource| resource.wave),
+    };
+    if operation.awaits_retry() {
+        Position::Retrying(wave)
+    } else if task.has_failed {
+        Position::Failed(wave)
+    } else {
+        Position::Syncing(wave)
+    }
+}
+
+/// `None` for a task that is done, although Argo CD has yet to see it.
+fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
+    if task.was_refused {
+        let message = match task.id.is_secret() {
+            true => "the message may quote its values, so it is left to `argocd app get`",
+            false => &task.message,
+        };
+        let problem = Problem::fault(Reason::ApplyFailed, message);
+        return Some(problem.about(&task.id).into());
+    }
+    if let Some(named) = &task.gate {
+        return Some(gate::follow(lookup, app, task, named));
+    }
+    let verdict = match task.id.as_app().filter(|_| lookup.is_local(app)) {
+        Some(key) => match lookup.app(&key).present() {
+            Some(child) if child.is_settled() => Verdict::Healthy,
+            Some(_) => return Some(Blocker::App(key)),
+            None => Verdict::Unknown,
+        },
+        None => inspect(lookup, app, &task.id),
+    };
+    let problem = match verdict {
+        _ if task.has_failed => failure(task, verdict.problem()),
+        Verdict::Unhealthy(problem) => *problem,
+        Verdict::Healthy => return None,
+        Verdict::Unknown => {
+            let known = app.resource(&task.id).map(|it| it.health_message.as_str());
+            let message = match known.unwrap_or_default() {
+                "" if task.is_hook => "the hook has not finished",
+                "" => "it is not healthy yet",
+                message => message,
+            };
+            Problem::delay(Reason::Reported("Progressing".to_owned()), message)
+        }
+    };
+    Some(problem.about(&task.id).into())
+}
+
+/// A pod's reason is better than Argo CD's, but `Error` says less than that a hook failed.
+fn failure(task: &Task, found: Option<Problem>) -> Problem {
+    let reason = match task.is_hook {
+        true => Reason::HookFailed,
+        false => Reason::SyncFailed,
+    };
+    match found.filter(|problem| problem.is_fault) {
+        Some(problem) if problem.reason == Reason::Reported("Error".to_owned()) => {
+            Problem { reason, ..problem }
+        }
+        Some(problem) if problem.source.is_some() || !task.is_hook => problem,
+        _ => Problem::fault(reason, &task.message),
+    }
+}
+
+/// What is out of sync and has not been applied. Argo CD doesn't list the hooks that are to come.
+pub fn queued(app: &App, operation: &Operation) -> Vec<Queued> {
+    let done: HashSet<_> = operation.tasks.iter().map(|task| &task.id).collect();
+    let mut queued = Vec::new();
+    for resource in &app.resources {
+        let id = &resource.id;
+        let is_selected = |(kind, name): &(String, String)| *kind == id.kind && *name == id.name;
+        let is_part = operation.only.is_empty() || operation.only.iter().any(is_selected);
+        let is_left = resource.needs_pruning && !operation.prunes;
+        let is_due = resource.is_out_of_sync && !resource.is_hook && !is_left;
+        if is_part && is_due && !done.contains(id) {
+            queued.push(Queued {
+                id: id.clone(),
+                wave: resource.wave,
+                is_prune: resource.needs_pruning,
+            });
+        }
+    }
+    queued.sort_by_key(|queued| (queued.is_prune, queued.wave));
+    queued
+}

@@ -1,0 +1,94 @@
+//! Which objects make an app unhealthy when no sync is waiting for them.
+
+use super::inspect::{Verdict, inspect};
+use super::problem::{Blocker, Position, Problem, Reason, Wait};
+use crate::cluster::status::lookup::Lookup;
+use crate::cluster::status::snapshot::{App, Resource};
+use crate::finding::words;
+
+/// It is never empty.
+pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
+    let health = match app.core.health.as_str() {
+        "" => "Unknown",
+        health => health,
+    };
+    let is_inline = app.resources.iter().any(|it| !it.health.is_empty());
+    let (mut likely, mut unlikely) = (Vec::new(), Vec::new());
+    for resource in app.resources.iter().filter(|resource| !resource.is_hook) {
+        if is_inline {
+            if !["", "Healthy", "Missing"].contains(&resource.health.as_str()) {
+                likely.push(resource);
+            }
+        } else if resource.id.as_app().is_some() || lookup.is_checked(&resource.id) {
+            likely.push(resource);
+        } else if resource.id.is_custom() {
+            // The operator may have given Argo CD a check for it.
+            unlikely.push(resource);
+        }
+    }
+
+    let (mut blockers, mut unknown) = (Vec::new(), Vec::new());
+    for resources in [likely, unlikely] {
+        for resource in resources {
+            match judge(lookup, app, resource) {
+                Judgement::Blocks(blocker) => blockers.push(blocker),
+                Judgement::Unknown => unknown.push(resource.id.to_string()),
+                Judgement::Healthy => {}
+            }
+        }
+        if !blockers.is_empty() {
+            break;
+        }
+    }
+    if blockers.is_empty() {
+        let mut message = "Argo CD doesn't say which object it is".to_owned();
+        if !unknown.is_empty() {
+            message += &format!("; look at {}", words::some_of(unknown.iter(), 4));
+        }
+        blockers.push(Problem::delay(Reason::Reported(health.to_owned()), message).into());
+    }
+
+    let is_fault = |blocker: &Blocker| matches!(blocker, Blocker::Problem(it) if it.is_fault);
+    let lacks_fault = health == "Degraded" && !blockers.iter().any(is_fault);
+    let mut waits = Vec::new();
+    for mut blocker in blockers {
+        if let Blocker::Problem(problem) = &mut blocker {
+            problem.is_fault |= lacks_fault;
+            problem.since = app.health_since.or(problem.since);
+        }
+        waits.push(blocker.at(Position::Unhealthy(health.to_owned())));
+    }
+    waits
+}
+
+enum Judgement {
+    Healthy,
+    Unknown,
+    Blocks(Blocker),
+}
+
+fn judge(lookup: &mut Lookup, app: &App, resource: &Resource) -> Judgement {
+    let verdict = match resource.id.as_app().filter(|_| lookup.is_local(app)) {
+        Some(key) => match lookup.app(&key).present() {
+            // An app that manages itself is no part of its own health.
+            Some(child) if child.is_settled() || key == *app.key() => Verdict::Healthy,
+            Some(_) => return Judgement::Blocks(Blocker::App(key)),
+            None => Verdict::Unknown,
+        },
+        None => inspect(lookup, app, &resource.id),
+    };
+    match verdict {
+        Verdict::Unhealthy(mut problem) => {
+            problem.is_fault |= resource.health == "Degraded";
+            Judgement::Blocks(Blocker::Problem(problem))
+        }
+        _ if !resource.health.is_empty() => {
+            let reason = Reason::Reported(resource.health.clone());
+            let mut problem = Problem::delay(reason, &resource.health_message);
+            problem.is_fault = resource.health == "Degraded";
+            Judgement::Blocks(problem.about(&resource.id).into())
+        }
+        Verdict::Healthy => Judgement::Healthy,
+        Verdict::Unknown => Judgement::Unknown,
+    }
+}

@@ -1,0 +1,165 @@
+//! Lists one collection in pages, and then perhaps watches it.
+
+use std::mem;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use kube::runtime::watcher::{self, Event, watcher};
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{sleep, timeout};
+
+use super::source::{Raw, Source};
+use crate::cluster::client::{PAGE_SIZE, with_causes};
+use crate::cluster::status::selection::Selection;
+use crate::cluster::status::snapshot::{APPLICATIONS, Collection, EVENTS, Item};
+
+/// Other objects are much smaller than an Application.
+const LARGE_PAGE_SIZE: u32 = 500;
+/// For each page.
+const PATIENCE: Duration = Duration::from_secs(30);
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const LONGEST_RETRY: Duration = Duration::from_secs(30);
+
+pub enum Change {
+    /// All that there is now.
+    Listed(Vec<Item>),
+    Applied(Item),
+    Deleted(Item),
+    Failed(Failure),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    #[error("the cluster doesn't serve the type")]
+    NoType,
+    #[error("{0}")]
+    Forbidden(String),
+    /// It may be listed.
+    #[error("no right to watch")]
+    NoWatch,
+    #[error("the cluster doesn't accept the kubeconfig's credentials; log in again")]
+    Unauthorized,
+    #[error("no answer in {} s", PATIENCE.as_secs())]
+    Timeout,
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<kube::Error> for Failure {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => match status.code {
+                401 => Self::Unauthorized,
+                403 => Self::Forbidden(status.message),
+                404 => Self::NoType,
+                _ => Self::Other(status.message),
+            },
+            other => Self::Other(with_causes(&other)),
+        }
+    }
+}
+
+/// What all feeds share.
+#[derive(Clone)]
+pub struct Feeder {
+    pub client: kube::Client,
+    pub follows: bool,
+    pub selection: Arc<Selection>,
+    /// Bounds the lists that are under way.
+    pub turns: Arc<Semaphore>,
+    pub sender: mpsc::Sender<(Collection, Change)>,
+}
+
+impl Feeder {
+    /// After a broken watch it lists again, so that the reader learns when all is well.
+    pub async fn run(self, collection: Collection) {
+        let mut delay = FIRST_RETRY;
+        while let Err(failure) = self.attempt(&collection, &mut delay).await {
+            let is_final = matches!(failure, Failure::Forbidden(_) | Failure::NoWatch);
+            self.send(&collection, Change::Failed(failure)).await;
+            if is_final || !self.follows {
+                return;
+            }
+            sleep(delay).await;
+            delay = LONGEST_RETRY.min(delay * 2);
+        }
+    }
+
+    async fn attempt(&self, collection: &Collection, delay: &mut Duration) -> Result<(), Failure> {
+        let mut turn = self.turns.acquire().await.ok();
+        let source = timeout(PATIENCE, Source::find(self.client.clone(), collection)).await;
+        let source = source.map_err(|_| Failure::Timeout)??;
+        let source = source.ok_or(Failure::NoType)?;
+        let read = |mut raw: Raw| {
+            // A gate may have taken a cluster-scoped object to be in a namespace.
+            if raw.json["metadata"].is_object() && raw.json["metadata"]["namespace"].is_null() {
+                raw.json["metadata"]["namespace"] = collection.namespace.as_str().into();
+            }
+            let item = Item::read(&source.group, &source.kind, &raw.json);
+            item.trimmed(|key| self.selection.names(key))
+        };
+        let mut events = pin!(watcher(source.api.clone(), config(collection)));
+        let mut listed = Vec::new();
+        loop {
+            let event = match turn {
+                Some(_) => timeout(PATIENCE, events.next()).await,
+                None => Ok(events.next().await),
+            };
+            let change = match event.map_err(|_| Failure::Timeout)? {
+                None => return Ok(()),
+                Some(Ok(Event::Init)) => continue,
+                Some(Ok(Event::InitApply(raw))) => {
+                    listed.push(read(raw));
+                    continue;
+                }
+                Some(Ok(Event::InitDone)) => {
+                    turn = None;
+                    Change::Listed(mem::take(&mut listed))
+                }
+                Some(Ok(Event::Apply(raw))) => {
+                    *delay = FIRST_RETRY;
+                    Change::Applied(read(raw))
+                }
+                Some(Ok(Event::Delete(raw))) => Change::Deleted(read(raw)),
+                // The watch has lost its place, and lists again by itself.
+                Some(Err(watcher::Error::WatchError(status))) if status.code == 410 => continue,
+                Some(Err(error)) => return Err(failure(error)),
+            };
+            self.send(collection, change).await;
+            if !self.follows {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn send(&self, collection: &Collection, change: Change) {
+        self.sender.send((collection.clone(), change)).await.ok();
+    }
+}
+
+fn config(collection: &Collection) -> watcher::Config {
+    let config = watcher::Config::default().page_size(LARGE_PAGE_SIZE);
+    match (collection.resource.as_str(), collection.name.as_str()) {
+        (APPLICATIONS, _) => config.page_size(PAGE_SIZE),
+        (EVENTS, _) => config.fields("type=Warning"),
+        (_, "") => config,
+        (_, name) => config.fields(&format!("metadata.name={name}")),
+    }
+}
+
+fn failure(error: watcher::Error) -> Failure {
+    match error {
+        watcher::Error::InitialListFailed(error) => error.into(),
+        watcher::Error::WatchStartFailed(error) | watcher::Error::WatchFailed(error) => {
+            match error.into() {
+                Failure::Forbidden(_) => Failure::NoWatch,
+                other => other,
+            }
+        }
+        watcher::Error::WatchError(status) if status.code == 403 => Failure::NoWatch,
+        watcher::Error::WatchError(status) => Failure::Other(status.message),
+        other => Failure::Other(other.to_string()),
+    }
+}

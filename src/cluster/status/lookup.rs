@@ -1,0 +1,190 @@
+//! Finds objects in a snapshot, and keeps a list of what was asked for and of what was not there.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::snapshot::{
+    APPLICATIONS, App, Collection, Coverage, LOCAL, Object, ObjectId, Snapshot, Wanted,
+};
+use crate::argocd::health;
+use crate::cluster::application::AppKey;
+
+/// Something that could not be looked at.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub obstacle: Obstacle,
+    /// `plural.group`
+    pub resource: String,
+    pub namespace: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    /// It is in this destination.
+    OtherCluster(String),
+    Forbidden,
+    Failed(String),
+    NotSaved,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    pub wanted: Wanted,
+    pub gaps: BTreeSet<Gap>,
+}
+
+pub enum Found<T> {
+    Present(T),
+    Absent,
+    /// It may or may not exist.
+    Unseen,
+}
+
+impl<T> Found<T> {
+    pub fn present(self) -> Option<T> {
+        match self {
+            Self::Present(found) => Some(found),
+            Self::Absent | Self::Unseen => None,
+        }
+    }
+}
+
+pub struct Lookup<'a> {
+    pub snapshot: &'a Snapshot,
+    pub requests: Requests,
+    home: &'a str,
+    /// By the resource of the owned objects, and the namespace, kind and name of their owner.
+    owned: HashMap<[&'a str; 4], Vec<&'a Object>>,
+    is_checked: HashMap<(&'a str, &'a str), bool>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(snapshot: &'a Snapshot, home: &'a str) -> Self {
+        let mut owned: HashMap<_, Vec<_>> = HashMap::new();
+        for (address, object) in &snapshot.objects {
+            if let Some(owner) = &object.owner {
+                let key = [
+                    &address.resource,
+                    &address.namespace,
+                    &owner.kind,
+                    &owner.name,
+                ];
+                let key = key.map(String::as_str);
+                owned.entry(key).or_default().push(object);
+            }
+        }
+        Self {
+            snapshot,
+            requests: Requests::default(),
+            home,
+            owned,
+            is_checked: HashMap::new(),
+        }
+    }
+
+    /// Whether Argo CD has a health check of its own for the kind.
+    pub fn is_checked(&mut self, id: &'a ObjectId) -> bool {
+        let entry = self.is_checked.entry((&id.group, &id.kind));
+        *entry.or_insert_with(|| health::is_checked(&id.group, &id.kind, &[]))
+    }
+
+    /// Whether an app deploys to the cluster that the Applications are in.
+    pub fn is_local(&self, app: &App) -> bool {
+        let destination = &app.core.profile.destination;
+        destination == LOCAL || Some(destination) == self.snapshot.server.as_ref()
+    }
+
+    pub fn app(&mut self, key: &AppKey) -> Found<&'a App> {
+        let is_complete = self.ask(&Collection::new(APPLICATIONS, &key.namespace), || {
+            self.snapshot.apps.contains_key(key)
+        });
+        match self.snapshot.apps.get(key) {
+            Some(app) => Found::Present(app),
+            None if is_complete => Found::Absent,
+            None => Found::Unseen,
+        }
+    }
+
+    /// An object in an app's destination. A Secret is never asked for, not even its metadata, where
+    /// `kubectl apply` leaves a copy of its values.
+    pub fn object(&mut self, app: &App, id: &ObjectId) -> Found<&'a Object> {
+        let address = Collection::of(id);
+        // One list serves all the objects of a namespace, but all the CRDs would be megabytes.
+        let collection = match id.namespace.as_str() {
+            "" => address.clone(),
+            namespace => Collection::new(&address.resource, namespace),
+        };
+        if id.is_secret() || !self.can_reach(app, &collection) {
+            return Found::Unseen;
+        }
+        let object = self.snapshot.objects.get(&address);
+        let is_complete = self.ask(&collection, || object.is_some());
+        match object {
+            Some(object) => Found::Present(object),
+            None if is_complete => Found::Absent,
+            None => Found::Unseen,
+        }
+    }
+
+    /// The objects of one resource that an object owns, or the Events about it, the newest first.
+    /// `uid` may be empty. Otherwise it tells the object from an earlier one of its name.
+    pub fn owned(
+        &mut self,
+        app: &App,
+        resource: &str,
+        owner: &ObjectId,
+        uid: &str,
+    ) -> Vec<&'a Object> {
+        let collection = Collection::new(resource, &owner.namespace);
+        if owner.namespace.is_empty() || !self.can_reach(app, &collection) {
+            return Vec::new();
+        }
+        let snapshot = self.snapshot;
+        self.ask(&collection, || {
+            snapshot.within(&collection).next().is_some()
+        });
+        let key = [resource, &owner.namespace, &owner.kind, &owner.name];
+        let mut objects = self.owned.get(&key).cloned().unwrap_or_default();
+        objects.retain(|object| {
+            let theirs = object.owner.as_ref().map_or("", |owner| &owner.uid);
+            uid.is_empty() || theirs.is_empty() || theirs == uid
+        });
+        objects.sort_by_key(|object| std::cmp::Reverse(object.created));
+        objects
+    }
+
+    fn can_reach(&mut self, app: &App, collection: &Collection) -> bool {
+        let destination = &app.core.profile.destination;
+        let is_here = destination == self.home || (self.home == LOCAL && self.is_local(app));
+        if !is_here {
+            self.add_gap(collection, Obstacle::OtherCluster(destination.clone()));
+        }
+        is_here
+    }
+
+    /// Returns whether all of the collection is known, which of files it never is.
+    fn ask(&mut self, collection: &Collection, is_saved: impl Fn() -> bool) -> bool {
+        if self.snapshot.server.is_none() {
+            if !is_saved() {
+                self.add_gap(collection, Obstacle::NotSaved);
+            }
+            return false;
+        }
+        self.requests.wanted.insert(collection.clone());
+        let obstacle = match self.snapshot.coverage_of(collection) {
+            Some(Coverage::Complete) => return true,
+            Some(Coverage::Forbidden) => Obstacle::Forbidden,
+            Some(Coverage::Failed(message)) => Obstacle::Failed(message.clone()),
+            None => Obstacle::Failed("too much is unsettled to read it all; name an app".into()),
+        };
+        self.add_gap(collection, obstacle);
+        false
+    }
+
+    fn add_gap(&mut self, collection: &Collection, obstacle: Obstacle) {
+        self.requests.gaps.insert(Gap {
+            obstacle,
+            resource: collection.resource.clone(),
+            namespace: collection.namespace.clone(),
+        });
+    }
+}

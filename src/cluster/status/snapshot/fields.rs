@@ -1,0 +1,26 @@
+//! Reads the fields that objects of many kinds have.
+
+use std::time::SystemTime;
+
+use serde_json::Value;
+
+pub use crate::cluster::application::{items, text};
+
+pub fn owned(value: &Value) -> String {
+    text(value).to_owned()
+}
+
+pub fn time(value: &Value) -> Option<SystemTime> {
+    humantime::parse_rfc3339(value.as_str()?).ok()
+}
+
+/// Kubernetes leaves out a count of zero.
+pub fn number(value: &Value) -> i64 {
+    value.as_i64().unwrap_or(0)
+}
+
+/// The condition of that type, if it has that status.
+pub fn condition<'a>(object: &'a Value, kind: &str, status: &str) -> Option<&'a Value> {
+    let mut conditions = items(&object["status"]["conditions"]).iter();
+    conditions.find(|condition| condition["type"] == kind && condition["status"] == status)
+}

@@ -1,0 +1,9 @@
+//! Views of a diagnosis, and of measured durations.
+
+pub mod json;
+pub mod takes;
+pub mod text;
+
+mod phrases;
+
+pub use phrases::Wording;

@@ -1,0 +1,199 @@
+//! The words that the views share.
+
+use std::time::{Duration, SystemTime};
+
+use crate::cluster::AppKey;
+use crate::cluster::status::Obstacle;
+use crate::cluster::status::diagnose::{
+    Advice, Blocker, Cause, Diagnosis, Position, State, Step, Unseen,
+};
+use crate::finding::words;
+
+/// Names in one list.
+pub const MOST_NAMES: usize = 5;
+/// Characters of a long message that are shown, from its start and from its end. Errors that wrap
+/// each other have the cause last.
+const MESSAGE_START: usize = 140;
+const MESSAGE_END: usize = 300;
+
+pub struct Wording<'a> {
+    pub(super) diagnosis: &'a Diagnosis,
+    pub(super) now: SystemTime,
+    /// The kubeconfig's context, if the user named one.
+    context: Option<&'a str>,
+    /// Apps in it go by their name alone.
+    namespace: Option<&'a str>,
+}
+
+impl<'a> Wording<'a> {
+    pub fn new(diagnosis: &'a Diagnosis, now: SystemTime, context: Option<&'a str>) -> Self {
+        let mut namespaces = diagnosis.chosen().map(|(key, _)| key.namespace.as_str());
+        let first = namespaces.next();
+        Self {
+            diagnosis,
+            now,
+            context,
+            namespace: first.filter(|&first| namespaces.all(|other| other == first)),
+        }
+    }
+
+    pub(super) fn app(&self, key: &AppKey) -> String {
+        match self.namespace {
+            Some(namespace) if namespace == key.namespace => key.name.clone(),
+            _ => key.to_string(),
+        }
+    }
+
+    pub(super) fn apps(&self, keys: &[AppKey]) -> String {
+        words::some_of(keys.iter().map(|key| self.app(key)), MOST_NAMES)
+    }
+
+    /// `3 of 12 apps have not settled: 1 stuck and 2 waiting.`
+    pub fn summary(&self) -> String {
+        let chosen: Vec<_> = self.diagnosis.chosen().collect();
+        let count = |state| chosen.iter().filter(|(_, app)| app.state == state).count();
+        let (all, unsettled) = (chosen.len(), chosen.len() - count(State::Settled));
+        match (&chosen[..], unsettled) {
+            ([(key, _)], 0) => return format!("{} is Synced and Healthy.", self.app(key)),
+            ([(key, app)], _) if app.state == State::Failed => {
+                return format!("The sync of {} has failed.", self.app(key));
+            }
+            ([(key, app)], _) => return format!("{} is {}.", self.app(key), app.state),
+            (_, 0) => return format!("All {all} apps are Synced and Healthy."),
+            _ => {}
+        }
+        let mut parts = Vec::new();
+        for state in [
+            State::Failed,
+            State::Stuck,
+            State::Waiting,
+            State::Progressing,
+        ] {
+            if count(state) > 0 {
+                parts.push(format!("{} {state}", count(state)));
+            }
+        }
+        let verb = if unsettled == 1 { "has" } else { "have" };
+        let parts = words::some_of(parts.iter(), parts.len());
+        format!("{unsettled} of {all} apps {verb} not settled: {parts}.")
+    }
+
+    /// `ImagePullBackOff: Deployment/db in shop`
+    pub(super) fn headline(&self, cause: &Cause) -> String {
+        let problem = &cause.problem;
+        let apps = self.apps(&cause.apps);
+        let Some(object) = &problem.object else {
+            return format!("{}: {apps}", problem.reason);
+        };
+        let objects: Vec<_> = [object].into_iter().chain(&problem.others).collect();
+        let objects = words::some_of(objects.iter().map(|it| it.to_string()), 3);
+        let first = &self.diagnosis.apps[&cause.apps[0]];
+        let is_target = first.waits.iter().any(|wait| {
+            let is_same = wait.problem().is_some_and(|it| it.object == problem.object);
+            is_same && wait.gate.as_ref().is_some_and(|gate| gate != object)
+        });
+        match (is_target, cause.apps.len()) {
+            (true, _) => format!("{}: {objects}, awaited by {apps}", problem.reason),
+            (false, _) => {
+                let own = self.app(&cause.apps[0]);
+                format!("{}: {objects} in {own}", problem.reason)
+            }
+        }
+    }
+
+    /// `api waits in wave 1 for Job/migrate`. `None` where the headline says it all.
+    pub(super) fn step(&self, step: &Step) -> Option<String> {
+        let wait = &step.wait;
+        let object = wait.problem().and_then(|problem| problem.object.as_ref());
+        let target = match &wait.on {
+            Blocker::App(key) => Some(self.app(key)),
+            Blocker::Problem(_) => object.map(ToString::to_string),
+        };
+        let gate = wait.gate.as_ref().filter(|&gate| Some(gate) != object);
+        let (place, link) = match &wait.position {
+            Position::Whole => return None,
+            Position::Held => ("is held".to_owned(), " for"),
+            Position::Syncing(wave) => (format!("waits in {wave}"), " for"),
+            Position::Retrying(wave) => (format!("failed and will retry in {wave}"), " at"),
+            Position::Failed(wave) => (format!("failed in {wave}"), " at"),
+            Position::Unhealthy(health) => (format!("is {health}"), " because of"),
+            Position::Deleting => ("is being deleted".to_owned(), ", and waits for"),
+        };
+        let app = self.app(&step.app);
+        Some(match (gate, target) {
+            (Some(gate), Some(target)) => format!("{app} {place} at the gate {gate} for {target}"),
+            (_, Some(target)) => format!("{app} {place}{link} {target}"),
+            (_, None) => format!("{app} {place}"),
+        })
+    }
+
+    /// For a POSIX shell.
+    pub(super) fn command(&self, advice: &Advice) -> Option<String> {
+        let mut words: Vec<&str> = advice.command.iter().map(String::as_str).collect();
+        if *words.first()? == "kubectl"
+            && !advice.is_remote
+            && let Some(context) = self.context
+        {
+            words.extend(["--context", context]);
+        }
+        shlex::try_join(words).ok()
+    }
+
+    pub(super) fn unseen(&self, unseen: &Unseen) -> String {
+        let plurals = unseen.resources.iter();
+        let plurals: Vec<_> = plurals.filter_map(|it| it.split('.').next()).collect();
+        let mut what = words::some_of(plurals.iter(), MOST_NAMES);
+        if !unseen.namespaces.is_empty() {
+            what += &format!(" in {}", words::some_of(unseen.namespaces.iter(), 3));
+        }
+        match &unseen.obstacle {
+            Obstacle::OtherCluster(cluster) => format!(
+                "the objects of {}, in the cluster {cluster}. Save them there, and use `--from`",
+                self.apps(&unseen.apps)
+            ),
+            Obstacle::Forbidden => format!("{what}, for lack of the right to list them"),
+            Obstacle::Failed(message) => format!("{what}: {}", shorten(message)),
+            Obstacle::NotSaved => format!("{what}, which are not in the files"),
+        }
+    }
+
+    pub(super) fn elapsed(&self, since: SystemTime) -> Duration {
+        // Clocks differ.
+        self.now.duration_since(since).unwrap_or_default()
+    }
+
+    /// In its two largest units.
+    pub(super) fn age(&self, since: SystemTime) -> String {
+        let seconds = self.elapsed(since).as_secs();
+        let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86400);
+        match (days, hours, minutes) {
+            (0, 0, 0) => format!("{seconds}s"),
+            (0, 0, _) => format!("{minutes}m {}s", seconds % 60),
+            (0, _, _) => format!("{hours}h {}m", minutes % 60),
+            _ => format!("{days}d {}h", hours % 24),
+        }
+    }
+}
+
+pub fn timestamp(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string()
+}
+
+/// One line, without the wrapping of gRPC.
+pub fn shorten(message: &str) -> String {
+    let mut line = message.split_whitespace().collect::<Vec<_>>().join(" ");
+    while let Some(start) = line.find("rpc error: code = ")
+        && let Some(length) = line[start..].find("desc = ")
+    {
+        line.replace_range(start..start + length + "desc = ".len(), "");
+    }
+    let characters: Vec<char> = line.chars().collect();
+    if characters.len() <= MESSAGE_START + MESSAGE_END {
+        return line;
+    }
+    let start: String = characters[..MESSAGE_START].iter().collect();
+    let end: String = characters[characters.len() - MESSAGE_END..]
+        .iter()
+        .collect();
+    format!("{start} … {end}")
+}

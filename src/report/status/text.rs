@@ -1,0 +1,161 @@
+//! The diagnosis for a person on call: each cause, what is behind it, and what to do.
+
+use super::phrases::{MOST_NAMES, Wording, shorten, timestamp};
+use crate::cluster::status::diagnose::{Cause, Position, Queued};
+use crate::finding::words;
+use crate::report::terminal::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, paint};
+
+/// Causes that are told in full, and those after them that get a line each.
+const MOST_TOLD: usize = 6;
+const MOST_LISTED: usize = 20;
+/// Steps of a chain beyond which its middle is left out.
+const MOST_STEPS: usize = 8;
+/// Apps whose queued objects are named.
+const MOST_QUEUES: usize = 3;
+const MOST_UNSEEN: usize = 5;
+const LABEL_WIDTH: usize = 8;
+
+pub fn write(wording: &Wording) -> String {
+    let diagnosis = wording.diagnosis;
+    let style = if diagnosis.is_settled() {
+        GREEN
+    } else {
+        STRONG
+    };
+    let mut text = paint(style, &wording.summary()) + "\n";
+    let (told, rest) = (diagnosis.causes).split_at(MOST_TOLD.min(diagnosis.causes.len()));
+    for cause in told {
+        text += &format!("\n{}\n", headline(wording, cause));
+        text += &details(wording, cause);
+    }
+    if !rest.is_empty() {
+        let more = words::count(rest.len(), "more cause");
+        text += &format!("\n{more}. Name an app to see its own, or use `-o json` for all.\n");
+    }
+    for cause in rest.iter().take(MOST_LISTED) {
+        let age = cause
+            .problem
+            .since
+            .map(|it| format!(", {}", wording.age(it)));
+        text += &format!(
+            "  {}{}\n",
+            headline(wording, cause),
+            age.unwrap_or_default()
+        );
+    }
+    if rest.len() > MOST_LISTED {
+        text += "  …\n";
+    }
+    if !diagnosis.unseen.is_empty() {
+        text += "\n";
+    }
+    for unseen in diagnosis.unseen.iter().take(MOST_UNSEEN) {
+        let line = format!("Could not look at {}.", wording.unseen(unseen));
+        text += &(paint(YELLOW, &line) + "\n");
+    }
+    if diagnosis.unseen.len() > MOST_UNSEEN {
+        let more = diagnosis.unseen.len() - MOST_UNSEEN;
+        text += &format!("`-o json` has {more} more like that.\n");
+    }
+    text
+}
+
+/// One line, for the log of a pipeline that waits.
+pub fn progress(wording: &Wording) -> String {
+    let first = wording.diagnosis.causes.first();
+    let cause = first.map(|it| wording.headline(it)).unwrap_or_default();
+    paint(NORMAL, &format!("{} {cause}", wording.summary())) + "\n"
+}
+
+fn headline(wording: &Wording, cause: &Cause) -> String {
+    let colour = if cause.problem.is_fault { RED } else { YELLOW };
+    paint(colour.bold(), &wording.headline(cause))
+}
+
+fn details(wording: &Wording, cause: &Cause) -> String {
+    let problem = &cause.problem;
+    let why = match (&problem.source, shorten(&problem.message)) {
+        (Some(source), message) if message.is_empty() => source.to_string(),
+        (Some(source), message) => format!("{source}: {message}"),
+        (None, message) => message,
+    };
+    let since = problem.since;
+    let since = since.map(|time| format!("{} ago, {}", wording.age(time), timestamp(time)));
+    let has_others = problem.object.is_some() && cause.apps.len() > 1;
+    let also = has_others.then(|| wording.apps(&cause.apps[1..]));
+    let also = also.filter(|apps| !wording.headline(cause).ends_with(apps));
+
+    let mut advice = Vec::new();
+    for one in &cause.advice {
+        match wording.command(one) {
+            Some(command) => advice.extend([
+                paint(NORMAL, &format!("{}:", one.text)),
+                paint(CYAN, &format!("  {command}")),
+            ]),
+            None => advice.push(paint(NORMAL, &format!("{}.", one.text))),
+        }
+    }
+    let plain = |lines: Vec<String>| lines.iter().map(|it| paint(NORMAL, it)).collect();
+    let rows: [(&str, Vec<String>); 6] = [
+        (
+            "Why",
+            plain(Vec::from_iter((!why.is_empty()).then_some(why))),
+        ),
+        ("Since", plain(Vec::from_iter(since))),
+        ("Also", plain(Vec::from_iter(also))),
+        ("Chain", plain(chain(wording, cause))),
+        ("Queued", plain(queued(wording, cause))),
+        ("Do", advice),
+    ];
+    let mut text = String::new();
+    for (mut label, lines) in rows {
+        for line in lines {
+            let padded = format!("{label:LABEL_WIDTH$}");
+            text += &format!("  {}{line}\n", paint(FAINT, &padded));
+            label = "";
+        }
+    }
+    text
+}
+
+fn chain(wording: &Wording, cause: &Cause) -> Vec<String> {
+    // The headline has said as much.
+    if let [only] = &cause.chain[..]
+        && only.wait.problem().is_some_and(|it| it.object.is_none())
+        && matches!(only.wait.position, Position::Unhealthy(_))
+    {
+        return Vec::new();
+    }
+    let steps = cause.chain.iter();
+    let mut lines: Vec<String> = steps.filter_map(|step| wording.step(step)).collect();
+    if lines.len() > MOST_STEPS {
+        let middle = MOST_STEPS / 2..lines.len() - MOST_STEPS / 2;
+        let placeholder = format!("({} more)", middle.len());
+        lines.splice(middle, [placeholder]);
+    }
+    lines
+}
+
+fn queued(wording: &Wording, cause: &Cause) -> Vec<String> {
+    let mut lines = Vec::new();
+    for key in cause.apps.iter().chain(&cause.behind) {
+        let status = wording.diagnosis.apps.get(key);
+        let queue = status.map_or(&[][..], |status| &status.queued);
+        if !queue.is_empty() && lines.len() < MOST_QUEUES {
+            let objects = words::some_of(queue.iter().map(entry), MOST_NAMES);
+            lines.push(format!("in {}: {objects}", wording.app(key)));
+        }
+    }
+    if !cause.behind.is_empty() {
+        let count = words::count(cause.behind.len(), "app");
+        lines.push(format!("{count}: {}", wording.apps(&cause.behind)));
+    }
+    lines
+}
+
+fn entry(queued: &Queued) -> String {
+    match queued.is_prune {
+        true => format!("{} (to prune)", queued.id),
+        false => format!("{} (wave {})", queued.id, queued.wave),
+    }
+}
