@@ -173,7 +173,7 @@ fn many_apps_with_one_cause_take_few_lines_and_the_widest_fault_is_first() {
         );
     }
     let text = status(&objects, &[])
-        .prints(&["Why     connection refused", "!slow"])
+        .prints(&["Why     connection refused", "296 more causes"])
         .stdout;
     assert!(text.lines().nth(2).unwrap().starts_with("ComparisonError"));
     assert!(text.lines().count() < 80, "{text}");

@@ -104,7 +104,7 @@ fn a_refused_object_has_the_clusters_message_unless_it_is_a_secret() {
     };
     status(&refused("Service/db"), &[]).prints(&["ApplyFailed: Service/db", "bad: hunter2"]);
     for format in ["text", "json", "html"] {
-        status(&refused("Secret/db"), &["-o", format]).prints(&["Secret/db", "!hunter2"]);
+        status(&refused("Secret/db"), &["-o", format]).prints(&["ApplyFailed", "!hunter2"]);
     }
 }
 

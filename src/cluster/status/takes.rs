@@ -117,7 +117,7 @@ fn of_app(app: &App) -> Result<Measured, Unmeasured> {
         return Err(Unmeasured::Disturbed);
     }
     Ok(Measured {
-        includes_gate: operation.tasks.iter().any(|task| task.gate.is_some()),
+        includes_gate: operation.tasks.iter().any(|task| task.is_gate),
         ..between(started, healthy.max(finished))?
     })
 }
@@ -126,7 +126,7 @@ fn of_objects<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Results {
     let resources = app.resources.iter();
     let wanted = resources.filter(|it| !it.is_hook && !it.needs_pruning);
     let tasks = app.operation.iter().flat_map(|operation| &operation.tasks);
-    let hooks = tasks.filter(|task| task.is_hook && task.gate.is_none());
+    let hooks = tasks.filter(|task| task.is_hook && !task.is_gate);
     let all: BTreeSet<_> = wanted
         .map(|it| &it.id)
         .chain(hooks.map(|it| &it.id))

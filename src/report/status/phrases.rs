@@ -58,6 +58,9 @@ impl<'a> Wording<'a> {
             ([(key, app)], _) if app.state == State::Failed => {
                 return format!("The sync of {} has failed.", self.app(key));
             }
+            ([(key, app)], _) if app.state == State::Progressing => {
+                return format!("{} has not settled yet.", self.app(key));
+            }
             ([(key, app)], _) => return format!("{} is {}.", self.app(key), app.state),
             (_, 0) => return format!("All {all} apps are Synced and Healthy."),
             _ => {}

@@ -47,9 +47,9 @@ fn remedy(app: &App, problem: &Problem, wait: &Wait) -> Advice {
             _ => "Mend what the message says",
         }),
         Reason::ApplyFailed => say("Mend the manifest, or what refused it"),
-        Reason::HookFailed | Reason::SyncFailed => match problem.source {
-            Some(_) => logs(app, problem),
-            None => argocd("See how the sync went", "get", app),
+        Reason::HookFailed | Reason::SyncFailed => match is_job(problem) {
+            true => logs(app, problem),
+            false => argocd("See how the sync went", "get", app),
         },
         Reason::SyncTerminated => argocd("Nothing starts it again. Sync it", "sync", app),
         Reason::Syncing | Reason::Deleting => argocd("Wait, or see how it goes", "get", app),
@@ -111,6 +111,11 @@ fn for_object(app: &App, problem: &Problem, word: &str) -> Advice {
     }
 }
 
+fn is_job(problem: &Problem) -> bool {
+    let object = problem.object.as_ref();
+    object.is_some_and(|id| id.kind == "Job" || id.kind == "Pod")
+}
+
 fn logs(app: &App, problem: &Problem) -> Advice {
     let Some(pod) = problem.source.as_ref().or(problem.object.as_ref()) else {
         return say("Read its log");
@@ -145,7 +150,10 @@ fn after_the_fix(app: &App, problem: &Problem, wait: &Wait) -> Option<Advice> {
     let is_ended =
         matches!(wait.position, Position::Failed(_)) || problem.reason == Reason::SyncFailed;
     if app.running().is_none() {
+        let resource = problem.object.as_ref().and_then(|id| app.resource(id));
+        let stays_failed = is_job(problem) && resource.is_some_and(|it| !it.is_hook);
         let text = match app.is_automated {
+            _ if stays_failed => "It won't run again as it is. Delete it, and then sync",
             true => "Argo CD won't try this revision again. Push a fix, or sync it",
             false => "Then sync it again",
         };

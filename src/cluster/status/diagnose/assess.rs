@@ -55,26 +55,37 @@ pub fn assess<'a>(
 
     let waits = essential(waits);
     let is_stuck = waits.iter().filter_map(Wait::problem).any(|it| it.is_fault);
-    let waits_for_apps = waits.iter().any(|wait| wait.app().is_some());
+    let state = if has_failed {
+        State::Failed
+    } else if is_stuck {
+        State::Stuck
+    } else if waits
+        .iter()
+        .any(|it| it.app().is_some() || it.gate.is_some())
+    {
+        State::Waiting
+    } else {
+        State::Progressing
+    };
     let mut requests = mem::take(&mut lookup.requests);
     // Files are seldom complete, which matters only while the cause is open.
-    if is_stuck || waits_for_apps {
-        let has_source = |problem: &Problem| problem.source.is_some() || problem.object.is_none();
-        if waits.iter().filter_map(Wait::problem).all(has_source) {
-            requests.gaps.retain(|it| it.obstacle != Obstacle::NotSaved);
-        }
+    if waits.iter().filter_map(Wait::problem).all(is_explained) {
+        requests.gaps.retain(|it| it.obstacle != Obstacle::NotSaved);
     }
     Assessment {
-        state: match () {
-            () if has_failed => State::Failed,
-            () if is_stuck => State::Stuck,
-            () if waits_for_apps => State::Waiting,
-            () => State::Progressing,
-        },
+        state,
         waits,
         queued,
         requests,
     }
+}
+
+fn is_explained(problem: &Problem) -> bool {
+    let says_it_all = !matches!(
+        problem.reason,
+        Reason::Reported(_) | Reason::HookFailed | Reason::SyncFailed
+    );
+    problem.is_fault && (says_it_all || problem.source.is_some())
 }
 
 fn whole(problem: Problem) -> Vec<Wait> {

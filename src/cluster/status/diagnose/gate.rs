@@ -9,19 +9,24 @@ use crate::cluster::status::snapshot::{App, Awaited, ObjectId, PODS, Task};
 /// From this length on, a gate's name may hold only the start of its target's.
 const FULL_NAME: usize = 62;
 
-/// `named` is what the gate's name says, which is all that is left of one that has failed.
-pub fn follow(lookup: &mut Lookup, app: &App, task: &Task, named: &Awaited) -> Blocker {
-    let mut awaited = None;
-    if !task.has_failed {
-        if let Some(problem) = inspect(lookup, app, &task.id).problem()
-            && problem.is_fault
-        {
-            return problem.into();
-        }
-        awaited = read_back(lookup, app, &task.id);
+/// `None` if the task is no gate. Its name is all that is left of one that has failed.
+pub fn follow(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
+    let named = task.named.as_ref()?;
+    let exact = match task.has_failed {
+        true => None,
+        false => read_back(lookup, app, &task.id),
+    };
+    let is_exact = exact.is_some();
+    if !is_exact && !task.is_gate {
+        return None;
     }
-    let is_exact = awaited.is_some();
-    let mut awaited = awaited.unwrap_or_else(|| named.clone());
+    if !task.has_failed
+        && let Some(problem) = inspect(lookup, app, &task.id).problem()
+        && problem.is_fault
+    {
+        return Some(problem.into());
+    }
+    let mut awaited = exact.unwrap_or_else(|| named.clone());
     if !is_exact && awaited.id.as_app().is_some() {
         awaited.id = ObjectId::of_app(&app_named(lookup, app, task, &awaited.id.name));
     }
@@ -30,7 +35,7 @@ pub fn follow(lookup: &mut Lookup, app: &App, task: &Task, named: &Awaited) -> B
         _ if is_exact && awaited.condition != "delete" => for_object(lookup, app, &awaited.id),
         _ => None,
     };
-    blocker.unwrap_or_else(|| unexplained(task, &awaited).into())
+    Some(blocker.unwrap_or_else(|| unexplained(task, &awaited).into()))
 }
 
 fn read_back(lookup: &mut Lookup, app: &App, job: &ObjectId) -> Option<Awaited> {

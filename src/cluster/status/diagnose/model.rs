@@ -33,7 +33,7 @@ pub enum State {
     Settled,
     /// It may settle by itself.
     Progressing,
-    /// Only for other apps.
+    /// For other apps, or at a gate.
     Waiting,
     Stuck,
     /// Its sync has ended badly.

@@ -9,7 +9,7 @@ use super::model::{AppStatus, Diagnosis, State, Unseen};
 use crate::cluster::application::AppKey;
 use crate::cluster::status::lookup::{Gap, Lookup, Obstacle};
 use crate::cluster::status::selection::{Selection, SelectionError, objects_home};
-use crate::cluster::status::snapshot::{Snapshot, Wanted};
+use crate::cluster::status::snapshot::{APPLICATIONS, Snapshot, Wanted};
 
 pub fn diagnose(
     snapshot: &Snapshot,
@@ -82,15 +82,17 @@ fn involved<'a>(
 
 fn unseen(gaps: Vec<(&AppKey, Gap)>) -> Vec<Unseen> {
     type Hidden<'a> = (BTreeSet<String>, BTreeSet<String>, BTreeSet<&'a AppKey>);
-    let mut by_obstacle: BTreeMap<Obstacle, Hidden> = BTreeMap::new();
+    let mut by_obstacle: BTreeMap<(Obstacle, bool), Hidden> = BTreeMap::new();
     for (app, gap) in gaps {
-        let (resources, namespaces, apps) = by_obstacle.entry(gap.obstacle).or_default();
+        // Applications are not where their objects are.
+        let key = (gap.obstacle, gap.resource != APPLICATIONS);
+        let (resources, namespaces, apps) = by_obstacle.entry(key).or_default();
         resources.insert(gap.resource);
         namespaces.extend(Some(gap.namespace).filter(|it| !it.is_empty()));
         apps.insert(app);
     }
     let mut unseen = Vec::new();
-    for (obstacle, (resources, namespaces, apps)) in by_obstacle {
+    for ((obstacle, _), (resources, namespaces, apps)) in by_obstacle {
         unseen.push(Unseen {
             obstacle,
             resources: resources.into_iter().collect(),

@@ -27,7 +27,12 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation
     }
     let mut waits = Vec::new();
     for task in tasks {
-        let Some(mut on) = blocker(lookup, app, task) else {
+        let at_gate = match task.was_refused {
+            true => None,
+            false => gate::follow(lookup, app, task),
+        };
+        let gate = at_gate.is_some().then(|| task.id.clone());
+        let Some(mut on) = at_gate.or_else(|| blocker(lookup, app, task)) else {
             continue;
         };
         if let Blocker::Problem(problem) = &mut on {
@@ -39,7 +44,7 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation
         }
         waits.push(Wait {
             position: position(app, operation, task),
-            gate: task.gate.as_ref().map(|_| task.id.clone()),
+            gate,
             on,
         });
     }
@@ -111,9 +116,6 @@ fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
         };
         let problem = Problem::fault(Reason::ApplyFailed, message);
         return Some(problem.about(&task.id).into());
-    }
-    if let Some(named) = &task.gate {
-        return Some(gate::follow(lookup, app, task, named));
     }
     let verdict = match task.id.as_app().filter(|_| lookup.is_local(app)) {
         Some(key) => match lookup.app(&key).present() {

@@ -85,7 +85,7 @@ impl App {
     pub(super) fn forget_objects(&mut self) {
         self.resources = Vec::new();
         if let Some(operation) = &mut self.operation {
-            operation.tasks.retain(|task| task.gate.is_some());
+            operation.tasks.retain(|task| task.is_gate);
             operation.tasks.shrink_to_fit();
         }
     }

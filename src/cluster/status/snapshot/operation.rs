@@ -38,8 +38,10 @@ pub struct Task {
     pub has_failed: bool,
     /// The cluster did not take it.
     pub was_refused: bool,
-    /// What its name says that it waits for, if it is a gate.
-    pub gate: Option<Awaited>,
+    /// What it waits for, if it is a hook Job with a name like a gate's.
+    pub named: Option<Awaited>,
+    /// The sync's result alone shows that it is a gate.
+    pub is_gate: bool,
 }
 
 impl Operation {
@@ -79,6 +81,9 @@ impl Operation {
 impl Task {
     fn read(result: &Value, all: &[Value]) -> Self {
         let was_refused = result["status"] == "SyncFailed";
+        let is_hook_job = result["kind"] == "Job" && result["hookType"].is_string();
+        let named = is_hook_job.then(|| Awaited::named_by(text(&result["name"])));
+        let named = named.flatten();
         Self {
             id: ObjectId::read(result),
             phase: owned(&result["syncPhase"]),
@@ -87,22 +92,18 @@ impl Task {
             is_running: result["hookPhase"] == "Running" && !was_refused,
             has_failed: was_refused || matches!(text(&result["hookPhase"]), "Failed" | "Error"),
             was_refused,
-            gate: gate(result, all),
+            is_gate: named.as_ref().is_some_and(|it| is_gate(it, result, all)),
+            named,
         }
     }
 }
 
-/// People write hooks with names like a gate's. Those don't run kubectl under an account of the
-/// same name, or have a known type after `wait-`.
-fn gate(result: &Value, all: &[Value]) -> Option<Awaited> {
-    if result["kind"] != "Job" || !result["hookType"].is_string() {
-        return None;
-    }
-    let awaited = Awaited::named_by(text(&result["name"]))?;
+/// People write hooks with names like a gate's. Those have no known type after `wait-`, no kubectl
+/// and no account of the same name.
+fn is_gate(named: &Awaited, result: &Value, all: &[Value]) -> bool {
     let is_its_account =
         |it: &Value| it["kind"] == "ServiceAccount" && it["name"] == result["name"];
-    let is_gate = awaited.id.kind.starts_with(char::is_uppercase)
+    named.id.kind.starts_with(char::is_uppercase)
         || text(&result["images"][0]).contains("kubectl")
-        || all.iter().any(is_its_account);
-    is_gate.then_some(awaited)
+        || all.iter().any(is_its_account)
 }
