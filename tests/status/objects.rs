@@ -122,6 +122,19 @@ fn a_custom_resource_leads_to_its_condition_or_to_its_operators_pods() {
 }
 
 #[test]
+fn a_status_that_is_not_understood_is_quoted() {
+    let label = "Queue.example.com/shop/jobs";
+    let queue = object(label).with("status", json!({"state": "Draining", "message": "9 left"}));
+    let idle = app("shop").lists(label, json!({}));
+    for app in [
+        app("shop").waits_for(label),
+        idle.with("status.health.status", "Progressing"),
+    ] {
+        status(&[app, queue.clone()], &[]).prints(&["Queue/jobs in shop", "Draining, 9 left"]);
+    }
+}
+
+#[test]
 fn with_no_sync_under_way_the_unhealthy_object_is_found() {
     let synced = || json!({"status": "Synced"});
     let degraded = app("shop")

@@ -97,7 +97,7 @@ fn for_object(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Option<Blocker> 
     if let Found::Present(_) = found {
         return match inspect(lookup, app, id) {
             Verdict::Unhealthy(problem) => Some(Blocker::Problem(problem)),
-            Verdict::Healthy | Verdict::Unknown => None,
+            Verdict::Healthy | Verdict::Unknown(_) => None,
         };
     }
     let destination = &app.core.profile.destination;

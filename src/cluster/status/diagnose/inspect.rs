@@ -21,8 +21,8 @@ const PROBE: &str = "Unhealthy";
 
 pub enum Verdict {
     Healthy,
-    /// It could not be seen or understood.
-    Unknown,
+    /// It could not be seen or understood. This is what its status says, if anything.
+    Unknown(Option<String>),
     Unhealthy(Box<Problem>),
 }
 
@@ -30,7 +30,7 @@ impl Verdict {
     pub fn problem(self) -> Option<Problem> {
         match self {
             Self::Unhealthy(problem) => Some(*problem),
-            Self::Healthy | Self::Unknown => None,
+            Self::Healthy | Self::Unknown(_) => None,
         }
     }
 }
@@ -44,7 +44,10 @@ pub fn inspect(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Verdict {
     // A gate may name its target by the plural.
     let id = object.map_or(id, |object| &object.id);
     let Some(mut problem) = explain(lookup, app, id, object) else {
-        return Verdict::Unknown;
+        return Verdict::Unknown(match object.map(|object| &object.health) {
+            Some(Health::Unknown(gist)) if !gist.is_empty() => Some(format!("it says: {gist}")),
+            _ => None,
+        });
     };
     problem.source = problem.source.filter(|source| source != id);
     Verdict::Unhealthy(Box::new(problem.about(id)))

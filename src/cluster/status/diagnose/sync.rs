@@ -121,7 +121,7 @@ fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
         Some(key) => match lookup.app(&key).present() {
             Some(child) if child.is_settled() => Verdict::Healthy,
             Some(_) => return Some(Blocker::App(key)),
-            None => Verdict::Unknown,
+            None => Verdict::Unknown(None),
         },
         None => inspect(lookup, app, &task.id),
     };
@@ -129,12 +129,12 @@ fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
         _ if task.has_failed => failure(task, verdict.problem()),
         Verdict::Unhealthy(problem) => *problem,
         Verdict::Healthy => return None,
-        Verdict::Unknown => {
+        Verdict::Unknown(gist) => {
             let known = app.resource(&task.id).map(|it| it.health_message.as_str());
-            let message = match known.unwrap_or_default() {
-                "" if task.is_hook => "the hook has not finished",
-                "" => "it is not healthy yet",
-                message => message,
+            let message = match known.filter(|it| !it.is_empty()).or(gist.as_deref()) {
+                None if task.is_hook => "the hook has not finished",
+                None => "it is not healthy yet",
+                Some(message) => message,
             };
             Problem::delay(Reason::Reported("Progressing".to_owned()), message)
         }

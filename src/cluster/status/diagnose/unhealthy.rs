@@ -3,7 +3,7 @@
 use super::inspect::{Verdict, inspect};
 use super::problem::{Blocker, Position, Problem, Reason, Wait};
 use crate::cluster::status::lookup::Lookup;
-use crate::cluster::status::snapshot::{App, Resource};
+use crate::cluster::status::snapshot::{App, ObjectId, Resource};
 use crate::finding::words;
 
 /// It is never empty.
@@ -32,7 +32,7 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
         for resource in resources {
             match judge(lookup, app, resource) {
                 Judgement::Blocks(blocker) => blockers.push(blocker),
-                Judgement::Unknown => unknown.push(resource.id.to_string()),
+                Judgement::Unknown(gist) => unknown.push((&resource.id, gist)),
                 Judgement::Healthy => {}
             }
         }
@@ -41,11 +41,7 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
         }
     }
     if blockers.is_empty() {
-        let mut message = "Argo CD doesn't say which object it is".to_owned();
-        if !unknown.is_empty() {
-            message += &format!("; look at {}", words::some_of(unknown.iter(), 4));
-        }
-        blockers.push(Problem::delay(Reason::Reported(health.to_owned()), message).into());
+        blockers.push(by_elimination(health, &unknown).into());
     }
 
     let is_fault = |blocker: &Blocker| matches!(blocker, Blocker::Problem(it) if it.is_fault);
@@ -61,9 +57,23 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
     waits
 }
 
+/// `unknown` are the objects that were not seen to be healthy.
+fn by_elimination(health: &str, unknown: &[(&ObjectId, Option<String>)]) -> Problem {
+    let reason = Reason::Reported(health.to_owned());
+    if let [(only, Some(gist))] = unknown {
+        return Problem::delay(reason, gist).about(only);
+    }
+    let mut message = "Argo CD doesn't say which object it is".to_owned();
+    if !unknown.is_empty() {
+        let names = unknown.iter().map(|(id, _)| id.to_string());
+        message += &format!("; look at {}", words::some_of(names, 4));
+    }
+    Problem::delay(reason, message)
+}
+
 enum Judgement {
     Healthy,
-    Unknown,
+    Unknown(Option<String>),
     Blocks(Blocker),
 }
 
@@ -73,7 +83,7 @@ fn judge(lookup: &mut Lookup, app: &App, resource: &Resource) -> Judgement {
             // An app that manages itself is no part of its own health.
             Some(child) if child.is_settled() || key == *app.key() => Verdict::Healthy,
             Some(_) => return Judgement::Blocks(Blocker::App(key)),
-            None => Verdict::Unknown,
+            None => Verdict::Unknown(None),
         },
         None => inspect(lookup, app, &resource.id),
     };
@@ -89,6 +99,6 @@ fn judge(lookup: &mut Lookup, app: &App, resource: &Resource) -> Judgement {
             Judgement::Blocks(problem.about(&resource.id).into())
         }
         Verdict::Healthy => Judgement::Healthy,
-        Verdict::Unknown => Judgement::Unknown,
+        Verdict::Unknown(gist) => Judgement::Unknown(gist),
     }
 }

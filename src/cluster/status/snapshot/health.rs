@@ -131,7 +131,7 @@ fn by_convention(object: &Value) -> Health {
         }
     }
     let status = &object["status"];
-    let phase = text(&status["phase"]);
+    let phase = status["phase"].as_str().unwrap_or(text(&status["state"]));
     if ["Failed", "Error", "Degraded"].contains(&phase) {
         return Health::Unhealthy(Symptom::read(Stage::Fault, status, phase));
     }
@@ -148,5 +148,19 @@ fn by_convention(object: &Value) -> Health {
     if GOALS.iter().any(is_met) || ["Succeeded", "Healthy"].contains(&phase) {
         return Health::Healthy;
     }
-    Health::Unknown
+    Health::Unknown(gist(status, phase))
+}
+
+/// The phase, the newest condition and the message.
+fn gist(status: &Value, phase: &str) -> String {
+    let conditions = items(&status["conditions"]).iter();
+    let newest = conditions.max_by_key(|it| time(&it["lastTransitionTime"]));
+    let state = newest.map(|it| format!("{}={}", text(&it["type"]), text(&it["status"])));
+    let message = status["message"].as_str();
+    let message = message.or(newest.and_then(|it| it["message"].as_str()));
+    let parts = [Some(phase), state.as_deref(), message]
+        .into_iter()
+        .flatten();
+    let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
+    parts.join(", ")
 }

@@ -89,7 +89,7 @@ impl Object {
     pub fn symptom(&self) -> Option<&Symptom> {
         match &self.health {
             Health::Unhealthy(symptom) => Some(symptom),
-            Health::Healthy | Health::Unknown => None,
+            Health::Healthy | Health::Unknown(_) => None,
         }
     }
 }

@@ -7,8 +7,8 @@ use super::fields::{owned, text};
 #[derive(Clone, Debug)]
 pub enum Health {
     Healthy,
-    /// Its status has nothing that is understood here.
-    Unknown,
+    /// Its status has nothing that is understood here. This is the gist of it, or empty.
+    Unknown(String),
     Unhealthy(Symptom),
 }
 
