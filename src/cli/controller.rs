@@ -80,7 +80,8 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
 async fn control(matches: &ArgMatches) -> io::Result<()> {
     let config = kube::Config::infer().await.map_err(|error| {
         io::Error::other(format!(
-            "found no cluster; set KUBECONFIG, or run in a pod: {error}"
+            "found no cluster; set KUBECONFIG, or run in a pod: {}",
+            first_line(&error)
         ))
     })?;
     let namespaces = if matches.get_flag("all-namespaces") {
@@ -105,6 +106,12 @@ async fn control(matches: &ArgMatches) -> io::Result<()> {
         () = cluster::run(client, Options { namespaces, cross_namespace, listener }) => Ok(()),
         result = termination() => result,
     }
+}
+
+/// The rest of an error about a kubeconfig quotes it, with any token that is near.
+pub fn first_line(error: &dyn std::error::Error) -> String {
+    let text = error.to_string();
+    text.lines().next().unwrap_or_default().to_owned()
 }
 
 /// The first process of a container gets only the signals that it handles.

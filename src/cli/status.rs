@@ -8,13 +8,13 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use kube::config::KubeConfigOptions;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::controller::namespace;
+use super::controller::{first_line, namespace};
 use super::format::Format;
 use super::help::examples;
 use super::output::{Output, Status};
 use super::process::open_stdin;
 use super::screen::Screen;
-use crate::cluster::status::diagnose::{Diagnosis, Overview, diagnose, overview};
+use crate::cluster::status::diagnose::{Arrow, Diagnosis, Extent, arrows, diagnose};
 use crate::cluster::status::live::{self, Reader};
 use crate::cluster::status::snapshot::{Snapshot, Wanted, read_saved};
 use crate::cluster::status::takes::{Takes, measure};
@@ -193,9 +193,8 @@ async fn run_on_cluster(
 async fn kubeconfig(context: Option<String>) -> io::Result<kube::Config> {
     let Some(name) = &context else {
         return kube::Config::infer().await.map_err(|error| {
-            tracing::info!("{error}");
             let help = "set KUBECONFIG to a file with a current context, or use `--from`";
-            io::Error::other(format!("found no cluster; {help}. `-v` says more"))
+            io::Error::other(format!("found no cluster; {help}: {}", first_line(&error)))
         });
     };
     let failed = format!("can't use the context `{name}` of the kubeconfig");
@@ -204,7 +203,7 @@ async fn kubeconfig(context: Option<String>) -> io::Result<kube::Config> {
         ..KubeConfigOptions::default()
     };
     let config = kube::Config::from_kubeconfig(&options).await;
-    config.map_err(|error| io::Error::other(format!("{failed}: {error}")))
+    config.map_err(|error| io::Error::other(format!("{failed}: {}", first_line(&error))))
 }
 
 async fn watch(mut reader: Reader, printer: &Printer, first: Report) -> io::Result<Status> {
@@ -285,7 +284,7 @@ fn takes_output(takes: &Takes) -> Output {
 struct Report {
     diagnosis: Diagnosis,
     /// Empty but for the page.
-    overview: Overview,
+    arrows: Vec<Arrow>,
 }
 
 struct Printer {
@@ -300,16 +299,14 @@ impl Printer {
         snapshot: &Snapshot,
         selection: &Selection,
     ) -> Result<(Report, Wanted), SelectionError> {
-        let (diagnosis, wanted) = diagnose(snapshot, selection)?;
-        let overview = match self.format {
-            StatusFormat::Html => overview(snapshot, &diagnosis),
-            StatusFormat::Text | StatusFormat::Json => Overview::default(),
+        let is_page = self.format == StatusFormat::Html;
+        let extent = if is_page { Extent::All } else { Extent::Chosen };
+        let (diagnosis, wanted) = diagnose(snapshot, selection, extent)?;
+        let arrows = match is_page {
+            true => arrows(snapshot, &diagnosis),
+            false => Vec::new(),
         };
-        let report = Report {
-            diagnosis,
-            overview,
-        };
-        Ok((report, wanted))
+        Ok((Report { diagnosis, arrows }, wanted))
     }
 
     async fn judge_live(&self, reader: &mut Reader) -> Result<Report, live::Error> {
@@ -334,7 +331,7 @@ impl Printer {
             stdout: match self.format {
                 StatusFormat::Text => view::text::write(&wording),
                 StatusFormat::Json => view::json::write(&wording),
-                StatusFormat::Html => view::text::write(&wording),
+                StatusFormat::Html => view::page::write(&wording, &report.arrows),
             },
             stderr: String::new(),
             status: match has_failed {

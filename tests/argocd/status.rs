@@ -151,7 +151,7 @@ fn with_learnt_durations_the_estimate_is_near_the_next_sync() {
     let estimate = |app: &App| {
         let plan = app.dag(&["plan", "-o", "json"]).ok().stdout;
         let plan: Value = serde_json::from_str(&plan).unwrap();
-        plan["estimate"]["seconds"].as_f64().unwrap()
+        plan["seconds"].as_f64().unwrap()
     };
     let app = App::new("learnt").holding(&release("app:1")).create();
     let guessed = estimate(&app);

@@ -131,12 +131,12 @@ fn text_stays_text_and_a_secret_is_passed_over() {
     let app = app.with("metadata.name", "a;b $(c)");
     let pod = pod.with(
         "status",
-        waiting("ErrImagePull", "x\u{1b}[2J\nerror: <script>y"),
+        waiting("ErrImagePull", "x\u{1b}[2J\nerror: </script>y"),
     );
     let secret = object("Secret/shop/db").with("stringData.password", "hunter2");
     let objects = [app, pod, secret];
     status(&objects, &[]).prints(&["x\\u{1b}[2J error:", "terminate-op 'a;b $(c)'", "!hunter2"]);
-    status(&objects, &["-o", "html"]).prints(&["ErrImagePull", "!<script>y", "!hunter2"]);
+    status(&objects, &["-o", "html"]).prints(&["ErrImagePull", "!</script>y", "!hunter2"]);
 }
 
 fn with_kubeconfig(kubeconfig: &str, args: &[&str]) -> Run {
@@ -162,6 +162,14 @@ fn no_cluster_is_an_error() {
         assert_eq!(done.stderr.lines().count(), 1, "{}", done.stderr);
     }
     with_kubeconfig(&stopped.to_string(), &["--context", "other"]).fails(&["context `other`"]);
+}
+
+#[test]
+fn a_broken_kubeconfig_is_not_quoted() {
+    let broken = "users:\n- name: a\n  user:\n    token: hunter2: [\n";
+    for args in [&[][..], &["--context", "a"]] {
+        with_kubeconfig(broken, args).fails(&["line 4", "!hunter2"]);
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod fixtures;
 mod follow;
 mod live;
 mod objects;
+mod page;
 mod server;
 mod syncs;
 mod takes;

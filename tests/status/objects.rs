@@ -135,6 +135,14 @@ fn a_status_that_is_not_understood_is_quoted() {
 }
 
 #[test]
+fn a_hook_that_has_finished_and_is_still_awaited_is_named() {
+    let complete = json!({"type": "Complete", "status": "True"});
+    let job = object("Job/shop/seed").push("status.conditions", complete);
+    status(&[app("shop").at_hook("Job/seed", "Running"), job], &[])
+        .prints(&["Overlooked: Job/seed in shop", "terminate-op shop"]);
+}
+
+#[test]
 fn with_no_sync_under_way_the_unhealthy_object_is_found() {
     let synced = || json!({"status": "Synced"});
     let degraded = app("shop")

@@ -160,6 +160,7 @@ fn an_object_that_cannot_be_measured_is_left_out() {
         "Deployment/hidden",
         "Deployment/relabelled",
         "Deployment/new",
+        "Deployment/restarted",
         "StatefulSet/db",
     ] {
         shop = shop.lists(label, json!({}));
@@ -170,13 +171,14 @@ fn an_object_that_cannot_be_measured_is_left_out() {
         hidden("hidden"),
         (hidden("new").with("metadata.generation", 1)).with("metadata.creationTimestamp", at(2)),
         deployment("relabelled", 20, 9),
+        deployment("restarted", 2, 300),
         applied("StatefulSet/shop/db", 2),
         ready_pod("StatefulSet/shop/db", 200),
     ];
     let done = status(&objects, &["--takes", "shop"]).says(&[
         "Deployment/hidden: no time of applying",
         "Deployment/relabelled: the last sync rolled nothing out",
-        "StatefulSet/db: the health has changed",
+        "Deployment/restarted and StatefulSet/db: the health has changed",
         "Deployment/late: not in the files",
     ]);
     assert_eq!(done.stdout, "objects:\n  Deployment/new:\n    takes: 7s\n");

@@ -12,5 +12,6 @@ pub use conditions::{Condition, Notice, Notices};
 pub use json::{items, text};
 pub use key::AppKey;
 pub use model::{Application, DELETION_APPROVED, REFRESH, is_automated};
+pub use operation::USERNAME;
 pub use profile::Profile;
 pub use source::revisions;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::source;
 
 /// The policy lets an operation with a username through.
-const USERNAME: &str = "argocd-dag";
+pub const USERNAME: &str = "argocd-dag";
 /// Argo CD's default for an automated sync.
 const RETRIES: u32 = 5;
 

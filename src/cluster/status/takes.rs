@@ -135,7 +135,7 @@ fn of_objects<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Results {
     let (mut ids, mut results) = (Vec::new(), Vec::new());
     for id in all {
         // A Service is healthy at once or has no time, and so is not worth a word.
-        if id.as_app().is_none() && (!lookup.is_checked(id) || id.kind == "Service") {
+        if id.as_app().is_none() && (!lookup.is_checked(id) || id.resource() == "services") {
             continue;
         }
         let mut written = id.clone();

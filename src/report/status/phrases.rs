@@ -160,6 +160,20 @@ impl<'a> Wording<'a> {
         }
     }
 
+    /// What an app's sync has yet to apply, if anything.
+    pub(super) fn queue(&self, key: &AppKey) -> Option<String> {
+        let queued = &self.diagnosis.apps.get(key)?.queued;
+        let entries = queued.iter().map(|it| match it.is_prune {
+            true => format!("{} (to prune)", it.id),
+            false => format!("{} (wave {})", it.id, it.wave),
+        });
+        (!queued.is_empty()).then(|| words::some_of(entries, MOST_NAMES))
+    }
+
+    pub(super) fn since(&self, time: SystemTime) -> String {
+        format!("{} ago, {}", self.age(time), timestamp(time))
+    }
+
     pub(super) fn elapsed(&self, since: SystemTime) -> Duration {
         // Clocks differ.
         self.now.duration_since(since).unwrap_or_default()

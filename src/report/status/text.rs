@@ -1,7 +1,7 @@
 //! The diagnosis for a person on call: each cause, what is behind it, and what to do.
 
-use super::phrases::{MOST_NAMES, Wording, shorten, timestamp};
-use crate::cluster::status::diagnose::{Cause, Position, Queued};
+use super::phrases::{Wording, shorten};
+use crate::cluster::status::diagnose::{Cause, Position};
 use crate::finding::words;
 use crate::report::terminal::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, paint};
 
@@ -79,8 +79,7 @@ fn details(wording: &Wording, cause: &Cause) -> String {
         (Some(source), message) => format!("{source}: {message}"),
         (None, message) => message,
     };
-    let since = problem.since;
-    let since = since.map(|time| format!("{} ago, {}", wording.age(time), timestamp(time)));
+    let since = problem.since.map(|time| wording.since(time));
     let has_others = problem.object.is_some() && cause.apps.len() > 1;
     let also = has_others.then(|| wording.apps(&cause.apps[1..]));
     let also = also.filter(|apps| !wording.headline(cause).ends_with(apps));
@@ -139,11 +138,10 @@ fn chain(wording: &Wording, cause: &Cause) -> Vec<String> {
 fn queued(wording: &Wording, cause: &Cause) -> Vec<String> {
     let mut lines = Vec::new();
     for key in cause.apps.iter().chain(&cause.behind) {
-        let status = wording.diagnosis.apps.get(key);
-        let queue = status.map_or(&[][..], |status| &status.queued);
-        if !queue.is_empty() && lines.len() < MOST_QUEUES {
-            let objects = words::some_of(queue.iter().map(entry), MOST_NAMES);
-            lines.push(format!("in {}: {objects}", wording.app(key)));
+        if lines.len() < MOST_QUEUES
+            && let Some(queue) = wording.queue(key)
+        {
+            lines.push(format!("in {}: {queue}", wording.app(key)));
         }
     }
     if !cause.behind.is_empty() {
@@ -151,11 +149,4 @@ fn queued(wording: &Wording, cause: &Cause) -> Vec<String> {
         lines.push(format!("{count}: {}", wording.apps(&cause.behind)));
     }
     lines
-}
-
-fn entry(queued: &Queued) -> String {
-    match queued.is_prune {
-        true => format!("{} (to prune)", queued.id),
-        false => format!("{} (wave {})", queued.id, queued.wave),
-    }
 }

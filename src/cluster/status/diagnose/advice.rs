@@ -53,6 +53,11 @@ fn remedy(app: &App, problem: &Problem, wait: &Wait) -> Advice {
         },
         Reason::SyncTerminated => argocd("Nothing starts it again. Sync it", "sync", app),
         Reason::Syncing | Reason::Deleting => argocd("Wait, or see how it goes", "get", app),
+        Reason::Overlooked => {
+            let text =
+                "If this lasts, and Argo CD shows it as healthy, end the sync and start anew";
+            argocd(text, "terminate-op", app)
+        }
         Reason::SyncNotStarted | Reason::NotCompared => say(CONTROLLER),
         Reason::SyncWindow => say("Wait for the AppProject's sync window, or change it"),
         Reason::PruneNotConfirmed | Reason::DeletionNotConfirmed => {

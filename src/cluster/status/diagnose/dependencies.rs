@@ -1,17 +1,14 @@
 //! What the apps declare, resolved as the controller resolves it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::model::Diagnosis;
 use crate::cluster::application::AppKey;
 use crate::cluster::links::Scope;
-use crate::cluster::status::snapshot::{App, LOCAL, Snapshot};
+use crate::cluster::status::snapshot::{App, Snapshot};
 use crate::graph::ItemId;
 
 /// A selector can name thousands of apps for each of thousands. The nearest say enough.
 const MOST_FOLLOWED: usize = 20;
-/// Past this many arrows a picture is of no use.
-const MOST_DRAWN: usize = 50_000;
 
 /// A namespace is resolved only once it is asked about.
 pub struct Dependencies<'a> {
@@ -40,13 +37,20 @@ impl<'a> Dependencies<'a> {
         found
     }
 
-    fn direct(&mut self, app: &'a App) -> Vec<&'a App> {
+    pub fn direct(&mut self, app: &'a App) -> Vec<&'a App> {
         let mut found = Vec::new();
         self.walk(app, |other| {
             found.push(other);
             false
         });
         found
+    }
+
+    /// False with `hold: "false"`. Its namespace has been resolved by then.
+    pub fn may_hold(&self, app: &App) -> bool {
+        let resolved = self.namespaces.get(app.key().namespace.as_str());
+        let member = resolved.and_then(|(scope, ids)| scope.members[*ids.get(app.key())?].as_ref());
+        member.is_some_and(|member| !member.never_held)
     }
 
     /// Visits the nearest first. `visit` says whether to go on past an app.
@@ -80,32 +84,4 @@ fn resolve(snapshot: &Snapshot, namespace: &str) -> (Scope, HashMap<AppKey, Item
     let ids = members.filter_map(|(id, member)| Some((member.as_ref()?.key.clone(), id)));
     let ids = ids.collect();
     (scope, ids)
-}
-
-/// The graph of the diagnosed apps.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Overview {
-    /// Each app with those that it depends on, or is the parent of, or waits for just now.
-    pub earlier: BTreeMap<AppKey, BTreeSet<AppKey>>,
-}
-
-pub fn overview(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Overview {
-    let mut dependencies = Dependencies::new(snapshot);
-    let mut overview = Overview::default();
-    let mut count = 0;
-    for (key, status) in &diagnosis.apps {
-        let app = &snapshot.apps[key];
-        let mut earlier: Vec<&AppKey> = status.waits.iter().filter_map(|it| it.app()).collect();
-        if count < MOST_DRAWN {
-            earlier.extend(dependencies.direct(app).into_iter().map(App::key));
-            if app.core.profile.destination == LOCAL {
-                earlier.extend(&app.core.profile.children);
-            }
-        }
-        earlier.retain(|other| *other != key && diagnosis.apps.contains_key(other));
-        count += earlier.len();
-        let earlier = earlier.into_iter().cloned().collect();
-        overview.earlier.insert(key.clone(), earlier);
-    }
-    overview
 }

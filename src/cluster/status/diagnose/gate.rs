@@ -1,6 +1,6 @@
 //! Follows a gate to what it waits for.
 
-use super::inspect::{Verdict, inspect};
+use super::inspect::inspect;
 use super::problem::{Blocker, Problem, Reason};
 use crate::cluster::application::AppKey;
 use crate::cluster::status::lookup::{Found, Lookup};
@@ -95,10 +95,7 @@ fn for_app(lookup: &mut Lookup, task: &Task, key: &AppKey) -> Option<Blocker> {
 fn for_object(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Option<Blocker> {
     let found = lookup.object(app, id);
     if let Found::Present(_) = found {
-        return match inspect(lookup, app, id) {
-            Verdict::Unhealthy(problem) => Some(Blocker::Problem(problem)),
-            Verdict::Healthy | Verdict::Unknown(_) => None,
-        };
+        return Some(inspect(lookup, app, id).problem()?.into());
     }
     let destination = &app.core.profile.destination;
     let maker = lookup.snapshot.apps.values().find(|other| {

@@ -1,7 +1,7 @@
 //! Follows an object down to the pod or the Event that says what is wrong with it.
 
 use super::problem::{Problem, Reason};
-use crate::cluster::status::lookup::Lookup;
+use crate::cluster::status::lookup::{Found, Lookup};
 use crate::cluster::status::snapshot::{
     App, EVENTS, Health, Object, ObjectId, PODS, Stage, Symptom,
 };
@@ -21,6 +21,7 @@ const PROBE: &str = "Unhealthy";
 
 pub enum Verdict {
     Healthy,
+    Absent,
     /// It could not be seen or understood. This is what its status says, if anything.
     Unknown(Option<String>),
     Unhealthy(Box<Problem>),
@@ -30,14 +31,17 @@ impl Verdict {
     pub fn problem(self) -> Option<Problem> {
         match self {
             Self::Unhealthy(problem) => Some(*problem),
-            Self::Healthy | Self::Unknown(_) => None,
+            Self::Healthy | Self::Absent | Self::Unknown(_) => None,
         }
     }
 }
 
 /// The problem is about `id`, whatever below it has the reason.
 pub fn inspect(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Verdict {
-    let object = lookup.object(app, id).present();
+    let object = match lookup.object(app, id) {
+        Found::Absent => return Verdict::Absent,
+        found => found.present(),
+    };
     if object.is_some_and(|object| matches!(object.health, Health::Healthy)) {
         return Verdict::Healthy;
     }

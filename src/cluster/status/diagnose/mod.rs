@@ -4,6 +4,7 @@
 //! joins equal problems, and follows the waits back from each to the apps that are behind it.
 
 mod advice;
+mod arrows;
 mod assess;
 mod causes;
 mod dependencies;
@@ -16,7 +17,7 @@ mod run;
 mod sync;
 mod unhealthy;
 
-pub use dependencies::{Overview, overview};
-pub use model::{Advice, AppStatus, Cause, Diagnosis, Queued, State, Step, Unseen};
+pub use arrows::{Arrow, Tie, arrows};
+pub use model::{Advice, AppStatus, Cause, Diagnosis, State, Step, Unseen};
 pub use problem::{Blocker, Position, Wait};
-pub use run::diagnose;
+pub use run::{Extent, diagnose};

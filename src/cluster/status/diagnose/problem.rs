@@ -72,6 +72,7 @@ pub enum Reason {
     SyncFailed,
     SyncTerminated,
     Syncing,
+    Overlooked,
     SyncNotStarted,
     SyncWindow,
     PruneNotConfirmed,

@@ -11,9 +11,18 @@ use crate::cluster::status::lookup::{Gap, Lookup, Obstacle};
 use crate::cluster::status::selection::{Selection, SelectionError, objects_home};
 use crate::cluster::status::snapshot::{APPLICATIONS, Snapshot, Wanted};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The chosen apps, and what they wait for.
+    Chosen,
+    /// Every app in the snapshot.
+    All,
+}
+
 pub fn diagnose(
     snapshot: &Snapshot,
     selection: &Selection,
+    extent: Extent,
 ) -> Result<(Diagnosis, Wanted), SelectionError> {
     let chosen = selection.resolve(snapshot)?;
     let mut lookup = Lookup::new(snapshot, objects_home(snapshot, &chosen));
@@ -25,12 +34,16 @@ pub fn diagnose(
     }
 
     let chosen: HashSet<&AppKey> = chosen.iter().map(|app| app.key()).collect();
-    let involved = involved(&chosen, &assessments);
+    let shown = match extent {
+        Extent::Chosen => chosen.clone(),
+        Extent::All => snapshot.apps.keys().collect(),
+    };
+    let involved = involved(&shown, &assessments);
     let causes = Tracer::new(snapshot, &assessments, &chosen).causes(&involved);
 
     let mut apps = BTreeMap::new();
     let (mut wanted, mut gaps) = (BTreeSet::new(), Vec::new());
-    for key in chosen
+    for key in shown
         .iter()
         .chain(&involved)
         .copied()

@@ -26,7 +26,7 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation
         }
     }
     let mut waits = Vec::new();
-    for task in tasks {
+    for &task in &tasks {
         let at_gate = match task.was_refused {
             true => None,
             false => gate::follow(lookup, app, task),
@@ -48,7 +48,12 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation
             on,
         });
     }
-    if waits.is_empty() {
+    if let (true, Some(task)) = (waits.is_empty(), tasks.first()) {
+        let message = "it looks done, but the sync still waits for it";
+        let problem = Problem::delay(Reason::Overlooked, message).about(&task.id);
+        let position = position(app, operation, task);
+        waits.push(problem.since(operation.started).at(position));
+    } else if waits.is_empty() {
         let problem = match is_active {
             true => Problem::delay(Reason::Syncing, &operation.message),
             false => Problem::fault(Reason::SyncFailed, &operation.message),
@@ -129,6 +134,7 @@ fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
         _ if task.has_failed => failure(task, verdict.problem()),
         Verdict::Unhealthy(problem) => *problem,
         Verdict::Healthy => return None,
+        Verdict::Absent => Problem::delay(Reason::Overlooked, "it is gone, but is still awaited"),
         Verdict::Unknown(gist) => {
             let known = app.resource(&task.id).map(|it| it.health_message.as_str());
             let message = match known.filter(|it| !it.is_empty()).or(gist.as_deref()) {

@@ -98,7 +98,8 @@ fn judge(lookup: &mut Lookup, app: &App, resource: &Resource) -> Judgement {
             problem.is_fault = resource.health == "Degraded";
             Judgement::Blocks(problem.about(&resource.id).into())
         }
-        Verdict::Healthy => Judgement::Healthy,
+        // Argo CD leaves a missing object out of the health.
+        Verdict::Healthy | Verdict::Absent => Judgement::Healthy,
         Verdict::Unknown(gist) => Judgement::Unknown(gist),
     }
 }

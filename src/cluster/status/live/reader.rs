@@ -95,7 +95,10 @@ impl Reader {
         let mut keys = reader.snapshot.apps.keys();
         let is_empty = !keys.any(|key| Some(key.namespace.as_str()) == namespace);
         let may_be_elsewhere = matches!(result, Ok(()) | Err(Error::Forbidden(_)));
-        if is_guess && is_empty && may_be_elsewhere && namespace != Some(USUAL_NAMESPACE) {
+        let names = &reader.selection.names;
+        let is_used = names.is_empty() || names.iter().any(|it| namespace_of(it).is_none());
+        if is_guess && is_used && is_empty && may_be_elsewhere && namespace != Some(USUAL_NAMESPACE)
+        {
             reader.selection.namespace = Some(USUAL_NAMESPACE.to_owned());
             result = reader.read_roots().await;
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::fields::{items, number, owned, time};
 use super::id::ObjectId;
 use super::operation::Operation;
-use crate::cluster::application::{AppKey, Application, Condition, is_automated};
+use crate::cluster::application::{AppKey, Application, Condition, USERNAME, is_automated};
 
 #[derive(Clone, Debug)]
 pub struct App {
@@ -19,6 +19,8 @@ pub struct App {
     pub prunes: bool,
     /// The `argocd` command takes its name without a namespace.
     pub is_beside_argo_cd: bool,
+    /// The controller holds it, or started its last sync.
+    pub has_met_controller: bool,
     pub resources: Vec<Resource>,
     pub operation: Option<Operation>,
     /// When each sync of its history started and ended.
@@ -45,6 +47,7 @@ impl App {
         // A status that was cut down before it was saved is taken at its word.
         core.is_compared |= status["sync"]["comparedTo"].is_null();
         let period = |it: &Value| Some((time(&it["deployStartedAt"])?, time(&it["deployedAt"])?));
+        let starter = &status["operationState"]["operation"]["initiatedBy"]["username"];
         let home = status["controllerNamespace"].as_str();
         let mut read = Self {
             created: time(&app["metadata"]["creationTimestamp"]),
@@ -52,6 +55,7 @@ impl App {
             is_automated: is_automated(spec),
             prunes: spec["syncPolicy"]["automated"]["prune"] == true,
             is_beside_argo_cd: home.is_none_or(|home| home == core.key.namespace),
+            has_met_controller: core.refused.is_some() || starter == USERNAME,
             resources: items(&status["resources"])
                 .iter()
                 .map(Resource::read)

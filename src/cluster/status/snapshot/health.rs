@@ -93,7 +93,11 @@ fn workload(id: &ObjectId, object: &Value) -> Option<Symptom> {
     if is_seen && is_updated && ready >= wanted {
         return None;
     }
-    let message = format!("pods: {wanted} wanted, {updated} up to date, {ready} ready");
+    let mut message = format!("pods: {wanted} wanted, {updated} up to date, {ready} ready");
+    let old = number(&status["replicas"]).saturating_sub(updated);
+    if old > 0 {
+        message += &format!(", {old} old");
+    }
     Some(Symptom::new(Stage::Pending, "Progressing", message))
 }
 

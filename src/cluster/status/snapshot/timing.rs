@@ -12,7 +12,7 @@ use super::id::ObjectId;
 pub struct Timing {
     pub applied: Option<SystemTime>,
     pub healthy: Option<SystemTime>,
-    /// A later outage doesn't move `healthy`.
+    /// No later outage or restart moves `healthy`.
     pub is_final: bool,
 }
 
@@ -20,28 +20,25 @@ impl Timing {
     pub(super) fn read(id: &ObjectId, object: &Value) -> Self {
         let (metadata, status) = (&object["metadata"], &object["status"]);
         let created = time(&metadata["creationTimestamp"]);
-        let (applied, healthy) = match (id.group.as_str(), id.kind.as_str()) {
-            // These run once. Argo CD writes to a hook again as it ends, to take off a finalizer.
-            ("batch", "Job") => (created, time(&status["completionTime"])),
-            ("argoproj.io", "Workflow") => (created, time(&status["finishedAt"])),
-            ("apps", "Deployment") => (last_apply(metadata), end_of_rollout(object)),
-            _ => {
-                let met = GOALS.map(|kind| condition(object, kind, "True"));
-                let times = met
-                    .iter()
-                    .flatten()
-                    .map(|it| time(&it["lastTransitionTime"]));
-                return Self {
-                    applied: last_apply(metadata),
-                    healthy: times.max().flatten(),
-                    is_final: false,
-                };
-            }
+        let kind = (id.group.as_str(), id.kind.as_str());
+        let runs_once = matches!(kind, ("batch", "Job") | ("argoproj.io", "Workflow"));
+        let healthy = if runs_once {
+            time(&status["completionTime"]).or(time(&status["finishedAt"]))
+        } else if kind == ("apps", "Deployment") {
+            end_of_rollout(object)
+        } else {
+            let met = GOALS.iter().filter_map(|it| condition(object, it, "True"));
+            met.filter_map(|it| time(&it["lastTransitionTime"])).max()
         };
         Self {
-            applied,
+            // Argo CD writes to a hook again as it ends, to take off a finalizer.
+            applied: if runs_once {
+                created
+            } else {
+                last_apply(metadata)
+            },
             healthy,
-            is_final: true,
+            is_final: runs_once,
         }
     }
 }

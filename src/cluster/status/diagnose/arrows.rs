@@ -1,0 +1,98 @@
+//! How the apps are tied to each other, whether or not they are waiting just now.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::dependencies::Dependencies;
+use super::model::Diagnosis;
+use super::problem::Position;
+use crate::cluster::application::AppKey;
+use crate::cluster::status::snapshot::{App, LOCAL, Snapshot};
+
+/// Past this many a picture is of no use, and only waits are added.
+const MOST_ARROWS: usize = 50_000;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Arrow {
+    /// The dependency, or the parent.
+    pub earlier: AppKey,
+    pub later: AppKey,
+    pub tie: Tie,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Tie {
+    #[strum(to_string = "The controller holds it")]
+    Controller,
+    #[strum(to_string = "A gate waits for it")]
+    Gate,
+    #[strum(to_string = "It is declared, and the parent's waves order them")]
+    Waves,
+    #[strum(to_string = "It is declared, and nothing is seen to hold it")]
+    Loose,
+    #[strum(to_string = "The parent applies the child")]
+    Parent,
+}
+
+pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
+    let mut ties: BTreeMap<(AppKey, AppKey), Tie> = BTreeMap::new();
+    let mut parents: HashMap<&AppKey, &AppKey> = HashMap::new();
+    let is_local = |app: &&App| app.core.profile.destination == LOCAL;
+    for app in snapshot.apps.values().filter(is_local) {
+        for child in &app.core.profile.children {
+            parents.insert(child, app.key());
+            ties.insert((app.key().clone(), child.clone()), Tie::Parent);
+        }
+    }
+    let has_controller = snapshot.apps.values().any(|app| app.has_met_controller);
+    let mut dependencies = Dependencies::new(snapshot);
+    for (key, app) in &snapshot.apps {
+        if ties.len() > MOST_ARROWS {
+            break;
+        }
+        let tasks = app.operation.iter().flat_map(|operation| &operation.tasks);
+        let targets = tasks.filter_map(|task| task.named.as_ref()?.id.as_app());
+        for target in targets.filter(|_| is_local(&app)) {
+            let target = AppKey::new(&key.namespace, &target.name);
+            ties.insert((target, key.clone()), Tie::Gate);
+        }
+        for other in dependencies.direct(app) {
+            let parent = parents.get(key);
+            let tie = if has_controller && app.is_automated && dependencies.may_hold(app) {
+                Tie::Controller
+            } else if parent.is_some() && parent == parents.get(other.key()) {
+                Tie::Waves
+            } else {
+                Tie::Loose
+            };
+            let pair = (other.key().clone(), key.clone());
+            ties.entry(pair).or_insert(tie);
+        }
+    }
+    for (key, status) in &diagnosis.apps {
+        for wait in &status.waits {
+            let Some(other) = wait.app() else { continue };
+            // A parent waits for its child, and an app that is deleted for its dependent.
+            let backward = (key.clone(), other.clone());
+            let is_backward = wait.gate.is_none() && wait.position != Position::Held;
+            let pair = match is_backward && ties.contains_key(&backward) {
+                true => backward,
+                false => (other.clone(), key.clone()),
+            };
+            let tie = wait.gate.as_ref().map_or(Tie::Controller, |_| Tie::Gate);
+            ties.entry(pair).or_insert(tie);
+        }
+    }
+
+    let mut arrows = Vec::new();
+    for ((earlier, later), tie) in ties {
+        let exists = |key| diagnosis.apps.contains_key(key);
+        if earlier != later && exists(&earlier) && exists(&later) {
+            arrows.push(Arrow {
+                earlier,
+                later,
+                tie,
+            });
+        }
+    }
+    arrows
+}
