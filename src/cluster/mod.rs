@@ -18,6 +18,5 @@ mod store;
 mod tests;
 mod write;
 
-pub use application::AppKey;
 pub use client::{Client, Namespaces};
 pub use controller::{Options, run};

@@ -6,7 +6,7 @@ use super::snapshot::{
     APPLICATIONS, App, Collection, Coverage, LOCAL, Object, ObjectId, Snapshot, Wanted,
 };
 use crate::argocd::health;
-use crate::cluster::application::AppKey;
+use crate::links::AppKey;
 
 /// Something that could not be looked at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

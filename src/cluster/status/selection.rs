@@ -1,8 +1,8 @@
 //! Which Applications the user asked about.
 
 use super::snapshot::{App, LOCAL, Snapshot};
-use crate::cluster::application::AppKey;
 use crate::finding::words;
+use crate::links::AppKey;
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use super::lookup::{Found, Lookup, Obstacle};
 use super::selection::{Selection, SelectionError, objects_home};
 use super::snapshot::{App, Health, Object, ObjectId, PODS, Snapshot, Wanted};
-use crate::cluster::application::AppKey;
+use crate::links::AppKey;
 
 /// A later time of turning healthy is more likely the end of an outage than of the sync. It is a
 /// Deployment's default progress deadline.

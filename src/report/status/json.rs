@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::phrases::{Wording, timestamp};
-use crate::cluster::AppKey;
 use crate::cluster::status::Obstacle;
 use crate::cluster::status::diagnose::{self, Position};
 use crate::cluster::status::snapshot::ObjectId;
+use crate::links::AppKey;
 use crate::report::json::{JSON_VERSION, to_json};
 
 #[derive(Serialize)]

@@ -2,8 +2,8 @@
 
 use super::model::{Advice, Step};
 use super::problem::{Position, Problem, Reason, Wait};
-use crate::cluster::application::AppKey;
 use crate::cluster::status::snapshot::{App, LOCAL, ObjectId, Snapshot};
+use crate::links::AppKey;
 
 /// Of a commit, as git shows it.
 const SHORT_REVISION: usize = 7;

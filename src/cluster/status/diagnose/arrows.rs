@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::dependencies::Dependencies;
 use super::model::Diagnosis;
 use super::problem::Position;
-use crate::cluster::application::AppKey;
 use crate::cluster::status::snapshot::{App, LOCAL, Snapshot};
+use crate::links::AppKey;
 
 /// Past this many a picture is of no use, and only waits are added.
 const MOST_ARROWS: usize = 50_000;

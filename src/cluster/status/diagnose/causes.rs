@@ -10,9 +10,9 @@ use super::advice::advise;
 use super::assess::Assessment;
 use super::model::{Cause, Step};
 use super::problem::{Problem, Reason, Wait};
-use crate::cluster::application::AppKey;
 use crate::cluster::status::snapshot::{ObjectId, Snapshot};
 use crate::finding::words;
+use crate::links::AppKey;
 
 /// With one message, these have one remedy whichever objects show them.
 const SHARED: [&str; 2] = ["ImagePullBackOff", "Unschedulable"];

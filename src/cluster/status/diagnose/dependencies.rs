@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use crate::cluster::application::AppKey;
-use crate::cluster::links::Scope;
 use crate::cluster::status::snapshot::{App, Snapshot};
 use crate::graph::ItemId;
+use crate::links::{AppKey, Linkable, Scope};
 
 /// A selector can name thousands of apps for each of thousands. The nearest say enough.
 const MOST_FOLLOWED: usize = 20;
@@ -77,7 +76,10 @@ impl<'a> Dependencies<'a> {
 }
 
 fn resolve(snapshot: &Snapshot, namespace: &str) -> (Scope, HashMap<AppKey, ItemId>) {
-    let apps = snapshot.apps.values().map(|app| &app.core);
+    let apps = snapshot.apps.values().map(|app| Linkable {
+        key: app.key(),
+        profile: &app.core.profile,
+    });
     let apps: Vec<_> = apps.filter(|app| app.key.namespace == namespace).collect();
     let scope = Scope::new(&apps, false);
     let members = scope.members.iter_enumerated();

@@ -2,9 +2,9 @@
 
 use super::inspect::inspect;
 use super::problem::{Blocker, Problem, Reason};
-use crate::cluster::application::AppKey;
 use crate::cluster::status::lookup::{Found, Lookup};
 use crate::cluster::status::snapshot::{App, Awaited, ObjectId, PODS, Task};
+use crate::links::AppKey;
 
 /// From this length on, a gate's name may hold only the start of its target's.
 const FULL_NAME: usize = 62;

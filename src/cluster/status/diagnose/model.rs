@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::problem::{Problem, Wait};
-use crate::cluster::application::AppKey;
 use crate::cluster::status::lookup::Obstacle;
 use crate::cluster::status::snapshot::ObjectId;
+use crate::links::AppKey;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Diagnosis {

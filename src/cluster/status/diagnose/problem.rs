@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::SystemTime;
 
-use crate::cluster::application::AppKey;
 use crate::cluster::status::snapshot::ObjectId;
+use crate::links::AppKey;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wait {

@@ -6,10 +6,10 @@ use super::assess::{Assessment, assess};
 use super::causes::Tracer;
 use super::dependencies::Dependencies;
 use super::model::{AppStatus, Diagnosis, State, Unseen};
-use crate::cluster::application::AppKey;
 use crate::cluster::status::lookup::{Gap, Lookup, Obstacle};
 use crate::cluster::status::selection::{Selection, SelectionError, objects_home};
 use crate::cluster::status::snapshot::{APPLICATIONS, Snapshot, Wanted};
+use crate::links::AppKey;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {

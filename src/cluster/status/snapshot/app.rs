@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::fields::{items, number, owned, time};
 use super::id::ObjectId;
 use super::operation::Operation;
-use crate::cluster::application::{AppKey, Application, Condition, USERNAME, is_automated};
+use crate::cluster::application::{AppKey, Application, Condition, USERNAME};
+use crate::links::is_automated;
 
 #[derive(Clone, Debug)]
 pub struct App {

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-pub use crate::cluster::application::{items, text};
+pub use crate::k8s::json::{items, text};
 
 pub fn owned(value: &Value) -> String {
     text(value).to_owned()

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::fields::owned;
 use crate::argocd::kinds::APPLICATION;
-use crate::cluster::application::AppKey;
 use crate::k8s::kind::{self, Kind};
+use crate::links::AppKey;
 
 pub const APPLICATIONS: &str = "applications.argoproj.io";
 pub const EVENTS: &str = "events";

@@ -11,7 +11,7 @@ use super::fields::text;
 use super::id::APPLICATIONS;
 use super::store::{Item, Snapshot};
 use crate::argocd::kinds::APPLICATION;
-use crate::cluster::application::AppKey;
+use crate::links::AppKey;
 use crate::yaml;
 
 #[derive(Debug, thiserror::Error)]

@@ -8,7 +8,7 @@ use super::app::App;
 use super::id::{APPLICATIONS, Collection};
 use super::object::Object;
 use crate::argocd::kinds::APPLICATION;
-use crate::cluster::application::AppKey;
+use crate::links::AppKey;
 
 /// The destination of an app that deploys to the cluster that it is in.
 pub const LOCAL: &str = "in-cluster";
