@@ -9,6 +9,14 @@ use crate::links::{AppKey, Linkable, Scope};
 /// A selector can name thousands of apps for each of thousands. The nearest say enough.
 const MOST_FOLLOWED: usize = 20;
 
+/// Where a walk goes from an app.
+enum Next {
+    /// On to what that app depends on, too.
+    Past,
+    Beside,
+    Stop,
+}
+
 /// A namespace is resolved only once it is asked about.
 pub struct Dependencies<'a> {
     snapshot: &'a Snapshot,
@@ -28,10 +36,14 @@ impl<'a> Dependencies<'a> {
     pub fn unsettled(&mut self, app: &'a App) -> Vec<&'a App> {
         let mut found = Vec::new();
         self.walk(app, |other| {
-            if !other.is_settled() && found.len() < MOST_FOLLOWED {
-                found.push(other);
+            found.extend(Some(other).filter(|other| !other.is_settled()));
+            if found.len() == MOST_FOLLOWED {
+                Next::Stop
+            } else if other.core.wants_sync() {
+                Next::Beside
+            } else {
+                Next::Past
             }
-            found.len() < MOST_FOLLOWED && !other.core.wants_sync()
         });
         found
     }
@@ -40,7 +52,7 @@ impl<'a> Dependencies<'a> {
         let mut found = Vec::new();
         self.walk(app, |other| {
             found.push(other);
-            false
+            Next::Beside
         });
         found
     }
@@ -52,8 +64,8 @@ impl<'a> Dependencies<'a> {
         member.is_some_and(|member| !member.never_held)
     }
 
-    /// Visits the nearest first. `visit` says whether to go on past an app.
-    fn walk(&mut self, app: &'a App, mut visit: impl FnMut(&'a App) -> bool) {
+    /// Visits the nearest first.
+    fn walk(&mut self, app: &'a App, mut visit: impl FnMut(&'a App) -> Next) {
         let (snapshot, namespace) = (self.snapshot, app.key().namespace.as_str());
         let entry = self.namespaces.entry(namespace);
         let (scope, ids) = entry.or_insert_with(|| resolve(snapshot, namespace));
@@ -67,8 +79,13 @@ impl<'a> Dependencies<'a> {
                 let item = scope.graph.item(link.earlier);
                 let member = item.and_then(|item| scope.members[item].as_ref());
                 let other = member.and_then(|member| snapshot.apps.get(&member.key));
-                if seen.insert(link.earlier) && other.is_none_or(&mut visit) {
-                    queue.push_back(link.earlier);
+                if !seen.insert(link.earlier) {
+                    continue;
+                }
+                match other.map_or(Next::Past, &mut visit) {
+                    Next::Past => queue.push_back(link.earlier),
+                    Next::Beside => {}
+                    Next::Stop => return,
                 }
             }
         }
