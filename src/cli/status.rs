@@ -1,50 +1,30 @@
 //! `status`: why Applications have not settled, and how long they took.
 
-use std::io::{self, IsTerminal, Read, Write};
+mod follow;
+mod printer;
+
+use std::io::{self, Read};
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use kube::config::KubeConfigOptions;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::Instant;
 
+use self::printer::{Printer, StatusFormat};
 use super::controller::{first_line, namespace};
 use super::format::Format;
 use super::help::examples;
 use super::output::{Output, Status};
 use super::process::open_stdin;
-use super::screen::Screen;
-use crate::cluster::status::diagnose::{Arrow, Diagnosis, Extent, arrows, diagnose};
+use crate::cluster::status::Selection;
 use crate::cluster::status::live::{self, Reader};
-use crate::cluster::status::snapshot::{Snapshot, Wanted, read_saved};
+use crate::cluster::status::snapshot::{Snapshot, read_saved};
 use crate::cluster::status::takes::{Takes, measure};
-use crate::cluster::status::{Selection, SelectionError};
-use crate::report::status::{self as view, Wording};
+use crate::report::status as view;
 use crate::settings;
 
 pub const NAME: &str = "status";
-
-/// How often a terminal's ages are brought up to date. Nothing is read for that.
-const REDRAW: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum StatusFormat {
-    Text,
-    Json,
-    Html,
-}
-
-impl Format for StatusFormat {
-    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Html];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Json => "json",
-            Self::Html => "html",
-        }
-    }
-}
 
 pub fn command() -> Command {
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
@@ -182,9 +162,9 @@ async fn run_on_cluster(
     }
     let report = printer.judge_live(&mut reader).await?;
     if matches.get_flag("watch") {
-        watch(reader, printer, report).await
+        follow::watch(reader, printer, report).await
     } else if matches.get_flag("wait") {
-        wait(reader, printer, report, deadline).await
+        follow::wait(reader, printer, report, deadline).await
     } else {
         printer.output(&report).print()
     }
@@ -206,139 +186,11 @@ async fn kubeconfig(context: Option<String>) -> io::Result<kube::Config> {
     config.map_err(|error| io::Error::other(format!("{failed}: {}", first_line(&error))))
 }
 
-async fn watch(mut reader: Reader, printer: &Printer, first: Report) -> io::Result<Status> {
-    let mut screen = Screen::new();
-    let is_terminal = io::stdout().is_terminal();
-    let mut now = (Ok(first), None);
-    let mut shown = None;
-    loop {
-        if is_terminal || shown.as_ref() != Some(&now) {
-            let mut output = match &now.0 {
-                Ok(report) => printer.output(report),
-                Err(error) => Output {
-                    stdout: String::new(),
-                    stderr: format!("error: {error}\n"),
-                    status: Status::Done,
-                },
-            };
-            output.stderr.extend(now.1.clone());
-            screen.show(output)?;
-        }
-        shown = Some(now);
-        if is_terminal {
-            timeout(REDRAW, reader.changed()).await.ok();
-        } else {
-            reader.changed().await;
-        }
-        let report = match printer.judge_after_pause(&mut reader).await {
-            // The app may come back.
-            Err(live::Error::Selection(error)) => Err(error.to_string()),
-            other => Ok(other?),
-        };
-        now = (report, outage(&reader));
-    }
-}
-
-async fn wait(
-    mut reader: Reader,
-    printer: &Printer,
-    mut report: Report,
-    deadline: Instant,
-) -> io::Result<Status> {
-    let mut said = String::new();
-    while !report.diagnosis.is_settled() {
-        let next = async {
-            let progress = view::text::progress(&printer.wording(&report));
-            if progress != said {
-                write!(io::stderr(), "{progress}").ok();
-                said = progress;
-            }
-            reader.changed().await;
-            printer.judge_after_pause(&mut reader).await
-        };
-        let Ok(next) = timeout_at(deadline, next).await else {
-            let mut output = printer.output(&report);
-            output.stderr.extend(outage(&reader));
-            output.stderr += "error: the apps did not settle in time\n";
-            return output.print();
-        };
-        report = next?;
-    }
-    printer.output(&report).print()
-}
-
-fn outage(reader: &Reader) -> Option<String> {
-    let error = reader.outage()?;
-    Some(format!("warning: this may be out of date: {error}\n"))
-}
-
 fn takes_output(takes: &Takes) -> Output {
     Output {
         stdout: view::takes::block(takes),
         stderr: view::takes::left_out(takes),
         status: Status::Done,
-    }
-}
-
-#[derive(PartialEq, Eq)]
-struct Report {
-    diagnosis: Diagnosis,
-    /// Empty but for the page.
-    arrows: Vec<Arrow>,
-}
-
-struct Printer {
-    format: StatusFormat,
-    context: Option<String>,
-    must_settle: bool,
-}
-
-impl Printer {
-    fn judge(
-        &self,
-        snapshot: &Snapshot,
-        selection: &Selection,
-    ) -> Result<(Report, Wanted), SelectionError> {
-        let is_page = self.format == StatusFormat::Html;
-        let extent = if is_page { Extent::All } else { Extent::Chosen };
-        let (diagnosis, wanted) = diagnose(snapshot, selection, extent)?;
-        let arrows = match is_page {
-            true => arrows(snapshot, &diagnosis),
-            false => Vec::new(),
-        };
-        Ok((Report { diagnosis, arrows }, wanted))
-    }
-
-    async fn judge_live(&self, reader: &mut Reader) -> Result<Report, live::Error> {
-        let judge = |snapshot: &_, selection: &_| self.judge(snapshot, selection);
-        reader.judge(judge).await
-    }
-
-    async fn judge_after_pause(&self, reader: &mut Reader) -> Result<Report, live::Error> {
-        reader.pause().await;
-        self.judge_live(reader).await
-    }
-
-    fn wording<'a>(&'a self, report: &'a Report) -> Wording<'a> {
-        let context = self.context.as_deref();
-        Wording::new(&report.diagnosis, SystemTime::now(), context)
-    }
-
-    fn output(&self, report: &Report) -> Output {
-        let wording = self.wording(report);
-        let has_failed = self.must_settle && !report.diagnosis.is_settled();
-        Output {
-            stdout: match self.format {
-                StatusFormat::Text => view::text::write(&wording),
-                StatusFormat::Json => view::json::write(&wording),
-                StatusFormat::Html => view::page::write(&wording, &report.arrows),
-            },
-            stderr: String::new(),
-            status: match has_failed {
-                true => Status::InputAtFault,
-                false => Status::Done,
-            },
-        }
     }
 }
 

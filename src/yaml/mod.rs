@@ -34,6 +34,7 @@ pub use budget::Budget;
 pub use compare::{is_same, pair_up};
 #[cfg(any(test, fuzzing))]
 pub use cross_check::cross_check;
+#[cfg(feature = "cluster")]
 pub use decode::decode;
 pub use edit::{Edit, KeyChange};
 pub use error::ParseError;

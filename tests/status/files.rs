@@ -7,7 +7,7 @@ use crate::fixtures::*;
 use crate::support::objects::{Build, object, stream};
 use crate::support::{Run, Tree, run};
 
-const FOUND: [&str; 3] = ["Deployment/db", "ImagePullBackOff", "Job/migrate"];
+const FOUND: [&str; 3] = ["Deployment/db", "ImagePullBackOff", "Job/migrate (wave 1)"];
 
 fn untyped(mut object: Value) -> Value {
     let fields = object.as_object_mut().unwrap();
@@ -26,6 +26,8 @@ fn each_way_to_save_objects_reads_the_same() {
         format!("{both:#}"),
         format!("\u{feff}{both:#}").replace('\n', "\r\n"),
         yaml(&both),
+        both.to_string()
+            .replace("\"syncWave\":1", "\"syncWave\":\"1\""),
         stream(&[app.clone(), pod.clone()]),
         format!("{app}\n{pod}"),
         format!("{app}\n---\n{pod}"),

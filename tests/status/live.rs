@@ -143,7 +143,10 @@ pub fn takes_the_context_and_the_namespace(server: &Server) {
     let account = server.admin("contexts");
     let text = std::fs::read_to_string(&account.kubeconfig).unwrap();
     let config: Value = serde_json::from_str(&text).unwrap();
-    let context = |name, user| json!({"name": name, "context": {"cluster": "test", "user": user, "namespace": "gates"}});
+    let context = |name, user| {
+        let context = json!({"cluster": "test", "user": user, "namespace": "gates"});
+        json!({"name": name, "context": context})
+    };
     let config = config
         .push(
             "users",

@@ -10,7 +10,9 @@ fn a_stuck_wave_has_its_cause_its_time_and_its_queue() {
     let report = report(&stuck("shop"), &[]);
     let mut cause = report["causes"][0].clone();
     assert!(cause["seconds"].take().as_u64().unwrap() > 86_400);
-    let object = |group, kind, name| json!({"group": group, "kind": kind, "namespace": "shop", "name": name});
+    let object = |group, kind, name| {
+        json!({"group": group, "kind": kind, "name": name}).with("namespace", "shop")
+    };
     assert_eq!(
         cause,
         json!({

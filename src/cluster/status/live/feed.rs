@@ -3,7 +3,7 @@
 use std::mem;
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use kube::runtime::watcher::{self, Event, watcher};
@@ -61,6 +61,22 @@ impl From<kube::Error> for Failure {
     }
 }
 
+/// How a feed has fared so far.
+struct History {
+    /// Before the next attempt.
+    delay: Duration,
+    /// When its first list was complete.
+    start: Option<Instant>,
+    has_failed: bool,
+}
+
+impl History {
+    /// Whether it may still be at its first list, or at the start of its first watch.
+    fn is_new(&self) -> bool {
+        !self.has_failed && self.start.is_none_or(|start| start.elapsed() < PATIENCE)
+    }
+}
+
 /// What all feeds share.
 #[derive(Clone)]
 pub struct Feeder {
@@ -75,19 +91,29 @@ pub struct Feeder {
 impl Feeder {
     /// After a broken watch it lists again, so that the reader learns when all is well.
     pub async fn run(self, collection: Collection) {
-        let mut delay = FIRST_RETRY;
-        while let Err(failure) = self.attempt(&collection, &mut delay).await {
-            let is_final = matches!(failure, Failure::Forbidden(_) | Failure::NoWatch);
+        let mut history = History {
+            delay: FIRST_RETRY,
+            start: None,
+            has_failed: false,
+        };
+        while let Err(mut failure) = self.attempt(&collection, &mut history).await {
+            let is_refusal = matches!(failure, Failure::Forbidden(_) | Failure::NoWatch);
+            // An API server that is starting refuses everyone until it has loaded the roles.
+            let is_final = is_refusal && history.is_new();
+            if is_refusal && !is_final {
+                failure = Failure::Other(failure.to_string());
+            }
+            history.has_failed = true;
             self.send(&collection, Change::Failed(failure)).await;
             if is_final || !self.follows {
                 return;
             }
-            sleep(delay).await;
-            delay = LONGEST_RETRY.min(delay * 2);
+            sleep(history.delay).await;
+            history.delay = LONGEST_RETRY.min(history.delay * 2);
         }
     }
 
-    async fn attempt(&self, collection: &Collection, delay: &mut Duration) -> Result<(), Failure> {
+    async fn attempt(&self, collection: &Collection, history: &mut History) -> Result<(), Failure> {
         let mut turn = self.turns.acquire().await.ok();
         let source = timeout(PATIENCE, Source::find(self.client.clone(), collection)).await;
         let source = source.map_err(|_| Failure::Timeout)??;
@@ -116,10 +142,11 @@ impl Feeder {
                 }
                 Some(Ok(Event::InitDone)) => {
                     turn = None;
+                    history.start.get_or_insert_with(Instant::now);
                     Change::Listed(mem::take(&mut listed))
                 }
                 Some(Ok(Event::Apply(raw))) => {
-                    *delay = FIRST_RETRY;
+                    history.delay = FIRST_RETRY;
                     Change::Applied(read(raw))
                 }
                 Some(Ok(Event::Delete(raw))) => Change::Deleted(read(raw)),

@@ -14,9 +14,10 @@ pub fn time(value: &Value) -> Option<SystemTime> {
     humantime::parse_rfc3339(value.as_str()?).ok()
 }
 
-/// Kubernetes leaves out a count of zero.
+/// Kubernetes leaves out a count of zero. A tool in between may have made it text, or `1.0`.
 pub fn number(value: &Value) -> i64 {
-    value.as_i64().unwrap_or(0)
+    let number = value.as_f64().or_else(|| text(value).parse().ok());
+    number.unwrap_or(0.0) as i64
 }
 
 /// The condition of that type, if it has that status.
