@@ -4,6 +4,8 @@ use std::process::Command;
 use std::time::Instant;
 use std::{env, thread};
 
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use serde_json::{Value, json};
 
 use crate::cluster::process;
@@ -36,11 +38,15 @@ fn member(index: usize) -> Value {
     }
 }
 
-fn time(command: &mut Command, count: usize) -> f64 {
-    let start = Instant::now();
-    let summary = format!("{} of {count} apps have not settled", count / 10);
-    run(command, None).ok().prints(&[&summary]);
-    start.elapsed().as_secs_f64()
+/// The seconds that a program took, and its seconds on a processor, which load changes less.
+fn time(command: &mut Command, words: &str) -> [f64; 2] {
+    let used = || {
+        let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
+        (usage.user_time() + usage.system_time()).num_milliseconds() as f64 / 1000.0
+    };
+    let (start, before) = (Instant::now(), used());
+    run(command, None).ok().prints(&[words]);
+    [start.elapsed().as_secs_f64(), used() - before]
 }
 
 #[test]
@@ -56,7 +62,11 @@ fn benchmark() {
         thread::scope(|scope| {
             for part in apps[created..].chunks(count / 8) {
                 let api = &server.cluster.api;
-                scope.spawn(move || part.iter().map(|app| api.create(app)).count());
+                scope.spawn(move || {
+                    for app in part {
+                        api.create(app);
+                    }
+                });
             }
         });
         created = count;
@@ -68,13 +78,12 @@ fn benchmark() {
         let mut kubectl = server.cluster.access.kubectl(&account.kubeconfig);
         kubectl.args(["get", "applications", "-n", "argocd", "-o", "json"]);
 
-        let start = Instant::now();
-        run(&mut kubectl, None).ok();
-        let baseline = start.elapsed().as_secs_f64();
-        let (saved, live) = (time(&mut saved, count), time(&mut live, count));
-        println!(
-            "{count} apps: a file {saved:.2} s, a cluster {live:.2} s, which is {:.2} of kubectl's",
-            live / baseline
-        );
+        let [baseline, _] = time(&mut kubectl, "app-499");
+        let summary = format!("{} of {count} apps have not settled", count / 10);
+        for (name, mut command) in [("a file", saved), ("a cluster", live)] {
+            let [seconds, used] = time(&mut command, &summary);
+            let ratio = seconds / baseline;
+            println!("{count} from {name}: {seconds:.2} s, {ratio:.2} of kubectl, CPU {used:.2} s");
+        }
     }
 }
