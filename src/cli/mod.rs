@@ -24,6 +24,8 @@ mod reference;
 mod render;
 mod screen;
 mod signals;
+#[cfg(feature = "cluster")]
+mod status;
 mod watch;
 mod watcher;
 
@@ -84,6 +86,8 @@ fn command() -> Command {
         .subcommand(migrate::command())
         .subcommands([
             #[cfg(feature = "cluster")]
+            status::command(),
+            #[cfg(feature = "cluster")]
             controller::command(),
             cmp::command(),
         ])
@@ -110,6 +114,8 @@ fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
         Some((migrate::NAME, matches)) => migrate::run(matches),
         #[cfg(feature = "cluster")]
         Some((controller::NAME, matches)) => controller::run(matches),
+        #[cfg(feature = "cluster")]
+        Some((status::NAME, matches)) => status::run(matches),
         Some((cmp::NAME, matches)) => cmp::run(matches),
         Some((docs::NAME, matches)) => docs::run(matches),
         Some((completions::NAME, matches)) => completions::run(matches, command()),
@@ -130,6 +136,10 @@ fn start_logging(verbosity: u8) {
         .finish()
         // A command renders one app at a time, so its log lines need no spans before them.
         .with(filter_fn(|metadata| metadata.is_event()))
+        // The errors of the Kubernetes client are reported where they matter.
+        .with(filter_fn(|metadata| {
+            metadata.target().starts_with("argocd_dag")
+        }))
         .try_init()
         .ok();
 }

@@ -9,6 +9,8 @@ pub mod findings;
 pub mod migrate;
 pub mod picture;
 pub mod plan;
+#[cfg(feature = "cluster")]
+pub mod status;
 
 mod escape;
 mod gates;

@@ -24,4 +24,5 @@ mod plan;
 mod references;
 mod sets;
 mod sources;
+mod status;
 mod switching;

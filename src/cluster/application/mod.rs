@@ -8,3 +8,5 @@ mod source;
 pub use crate::links::AppKey;
 pub use conditions::{Condition, Notice, Notices};
 pub use model::{Application, DELETION_APPROVED, REFRESH};
+pub use operation::USERNAME;
+pub use source::revisions;
