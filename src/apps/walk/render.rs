@@ -68,7 +68,7 @@ pub fn finish(
         };
         contents::add_outcome(&mut contents, outcome, others, options);
     }
-    request.observer.rendered(id, &outcomes);
+    request.observer.rendered(id, &outcomes, &source_maps);
 
     if error.as_ref().is_some_and(loses_objects) {
         extent = extent.min(if contents.objects.is_empty() {

@@ -6,7 +6,7 @@ use crate::app::Outcome;
 use crate::apps::tree::{Render, RenderId, Spec};
 use crate::sets::Cluster;
 use crate::settings::OperatorSettings;
-use crate::source::{AppSource, Checkout, Repositories};
+use crate::source::{AppSource, Checkout, Repositories, SourceMap};
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -33,5 +33,5 @@ pub trait Observer: Sync {
 
     /// The last chance to see the manifests. There is an outcome for all that Argo CD renders
     /// itself, and one for each source of the plugin.
-    fn rendered(&self, _id: RenderId, _outcomes: &[Outcome]) {}
+    fn rendered(&self, _id: RenderId, _outcomes: &[Outcome], _source_maps: &[SourceMap]) {}
 }

@@ -13,7 +13,7 @@ use crate::apps::{self, AllApps, Observer, Render, RenderId, Spec, Tree};
 use crate::cli::load::Request;
 use crate::cli::{arguments, signals};
 use crate::finding::Finding;
-use crate::source::{self, Definition, Repositories, RepositoryOptions};
+use crate::source::{self, Definition, Repositories, RepositoryOptions, SourceMap};
 
 #[derive(Clone)]
 pub struct Run {
@@ -27,7 +27,7 @@ pub struct Run {
 }
 
 /// Sees the outcomes of a render before they are dropped.
-pub type Inspector<'a> = dyn Fn(RenderId, &[Outcome]) + Sync + 'a;
+pub type Inspector<'a> = dyn Fn(RenderId, &[Outcome], &[SourceMap]) + Sync + 'a;
 
 /// What a command wants of a walk, besides the tree.
 #[derive(Default)]
@@ -126,9 +126,9 @@ impl Observer for Follower<'_> {
         self.progress.add(count);
     }
 
-    fn rendered(&self, id: RenderId, outcomes: &[Outcome]) {
+    fn rendered(&self, id: RenderId, outcomes: &[Outcome], source_maps: &[SourceMap]) {
         if let Some(inspect) = self.options.inspect {
-            inspect(id, outcomes);
+            inspect(id, outcomes, source_maps);
         }
         self.progress.advance();
     }

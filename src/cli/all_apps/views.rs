@@ -15,6 +15,7 @@ use crate::finding::{Code, Fallible, Finding, Severity};
 use crate::report::apps;
 use crate::report::picture::{PictureFormat, Waves, draw_apps, draw_failure};
 use crate::report::plan::{markdown, text};
+use crate::source::SourceMap;
 
 pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame {
     let (all, compared) = match against.map(|revision| against::compare(run, revision)) {
@@ -69,9 +70,9 @@ fn failed(error: Finding, format: PlanFormat) -> Frame {
 pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
     let waves = Mutex::new(HashMap::new());
     // Of an app with several sources, the page opens the one with the most objects.
-    let lay_out = |id, outcomes: &[Outcome]| {
+    let lay_out = |id, outcomes: &[Outcome], source_maps: &[SourceMap]| {
         if let Some(largest) = outcomes.iter().max_by_key(|it| it.app.item_count()) {
-            let laid_out = Waves::of(largest, None);
+            let laid_out = Waves::of(largest, source_maps.first());
             waves
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
