@@ -18,7 +18,7 @@ use super::write::{Event, Write};
 
 const NAME: &str = "argocd-dag";
 /// A page is in memory whole, and an app with its lists of resources can take a megabyte.
-pub const PAGE_SIZE: u32 = 100;
+const PAGE_SIZE: u32 = 100;
 const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub enum Namespaces {

@@ -179,13 +179,13 @@ pub fn takes_the_context_and_the_namespace(server: &Server) {
 
 pub fn reads_long_lists_in_pages(server: &Server) {
     server.cluster.api.create(&object("Namespace/many"));
-    for number in 0..210 {
+    for number in 0..510 {
         let app = app(&format!("app-{number}")).with("metadata.namespace", "many");
         server.cluster.api.create(&app);
     }
     let account = server.admin("pages");
-    account.status(&["-n", "many"]).prints(&["All 210 apps"]);
-    account.until_it_has(3, "list", "applications");
+    account.status(&["-n", "many"]).prints(&["All 510 apps"]);
+    account.until_it_has(2, "list", "applications");
 }
 
 /// Of all the checks before it.

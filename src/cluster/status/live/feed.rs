@@ -11,12 +11,12 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{sleep, timeout};
 
 use super::source::{Raw, Source};
-use crate::cluster::client::{PAGE_SIZE, with_causes};
+use crate::cluster::client::with_causes;
 use crate::cluster::status::selection::Selection;
-use crate::cluster::status::snapshot::{APPLICATIONS, Collection, EVENTS, Item};
+use crate::cluster::status::snapshot::{Collection, EVENTS, Item};
 
-/// Other objects are much smaller than an Application.
-const LARGE_PAGE_SIZE: u32 = 500;
+/// As kubectl has it. Each page is a round trip, and somebody is waiting.
+const PAGE_SIZE: u32 = 500;
 /// For each page.
 const PATIENCE: Duration = Duration::from_secs(30);
 const FIRST_RETRY: Duration = Duration::from_secs(1);
@@ -167,9 +167,8 @@ impl Feeder {
 }
 
 fn config(collection: &Collection) -> watcher::Config {
-    let config = watcher::Config::default().page_size(LARGE_PAGE_SIZE);
+    let config = watcher::Config::default().page_size(PAGE_SIZE);
     match (collection.resource.as_str(), collection.name.as_str()) {
-        (APPLICATIONS, _) => config.page_size(PAGE_SIZE),
         (EVENTS, _) => config.fields("type=Warning"),
         (_, "") => config,
         (_, name) => config.fields(&format!("metadata.name={name}")),
