@@ -16,6 +16,7 @@ mod graph;
 mod k8s;
 mod limits;
 mod links;
+mod migrate;
 mod report;
 mod rules;
 mod sets;

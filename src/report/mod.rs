@@ -6,6 +6,7 @@ pub mod apps;
 pub mod changes;
 pub mod explain;
 pub mod findings;
+pub mod migrate;
 pub mod picture;
 pub mod plan;
 

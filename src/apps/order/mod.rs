@@ -4,9 +4,10 @@ mod cycles;
 mod events;
 mod held;
 mod reach;
+mod rollout;
 mod time;
 
 pub use cycles::declared_cycles;
-pub use events::Events;
+pub use events::{Events, Wait};
 pub use held::needs;
 pub use time::{Estimate, Schedule, schedule};

@@ -1,0 +1,296 @@
+//! Tries the edits, from the most thorough to the most modest, until the render of one passes.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::declaration::{Basis, Declaration};
+use super::edit::{Cuts, Draft, FileChange, Homes, SettingsFile};
+use super::editor::{Editor, Placement};
+use super::order::{self, Foreign, Grain, Input, Proposal};
+use super::refusal::Refusal;
+use super::removal::Removal;
+use super::render::Job;
+use super::summary::{Note, Plugin, Summary};
+use super::switches::Switches;
+use super::verify::{self, Promise, Syncs};
+use crate::app::plan::Plan;
+use crate::app::{App, Outcome};
+use crate::argocd::kinds::APPLICATION;
+use crate::declare::generated::DEPENDS_ON;
+use crate::declare::key::Key;
+use crate::finding::{Code, Finding};
+use crate::graph::ItemId;
+use crate::limits;
+use crate::settings::{ExistingWaves, Schedule};
+
+/// These compare an object with a number that is left in a file, and no longer means anything.
+const STALE_WARNINGS: [Code; 3] = [Code::WaveDropped, Code::WaveMoved, Code::OrderReversed];
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub only_evidence: bool,
+}
+
+pub struct Migration {
+    pub before: Outcome,
+    /// `None` if there is nothing to change.
+    pub after: Option<Outcome>,
+    pub changes: Vec<FileChange>,
+    pub summary: Summary,
+}
+
+/// It writes nothing. The error is a list of findings.
+pub fn migrate(job: Job, options: Options) -> Result<Migration, Vec<Finding>> {
+    let render = job.render();
+    let before = &render.outcome;
+    let Some(plan) = before.plan.as_ref().filter(|_| !before.failed()) else {
+        return Err(render.outcome.findings);
+    };
+    let app = &before.app;
+    let relocated = |Refusal(mut findings)| {
+        render.source_map.relocate(&mut findings);
+        findings
+    };
+    check_size(app).map_err(relocated)?;
+    let mut homes = Homes::find(
+        app,
+        job.checkout,
+        &render.source_map,
+        &render.paths,
+        &render.touched,
+    );
+    let settings_file = job.source.overrides.settings_file.as_deref();
+    let mut migrator = Migrator {
+        job,
+        options,
+        before,
+        plan,
+        touched: &render.touched,
+        foreign: Foreign::read(app).map_err(relocated)?,
+        own_applications: order::own_applications(app, &homes.finder.roots),
+        editor: Editor {
+            app,
+            switches: Switches::find(job, app, &mut homes).map_err(relocated)?,
+            settings_file: SettingsFile::of(job.checkout, settings_file, &render.paths),
+            homes,
+        },
+        again: OnceCell::new(),
+    };
+    let Trial {
+        after,
+        changes,
+        summary,
+    } = migrator.run().map_err(|Refusal(findings)| findings)?;
+    Ok(Migration {
+        before: render.outcome,
+        after,
+        changes,
+        summary,
+    })
+}
+
+fn check_size(app: &App) -> Result<(), Refusal> {
+    let limit = limits::MIGRATED_OBJECTS;
+    if app.catalog.len() <= limit {
+        return Ok(());
+    }
+    let message = format!("the app has more than the {limit} objects that `migrate` takes");
+    Err(Finding::error(Code::Limit, message)
+        .help("split the app")
+        .into())
+}
+
+struct Migrator<'a> {
+    job: Job<'a>,
+    options: Options,
+    before: &'a Outcome,
+    plan: &'a Plan,
+    touched: &'a BTreeSet<PathBuf>,
+    foreign: Foreign,
+    own_applications: Vec<ItemId>,
+    editor: Editor<'a>,
+    /// A second render of the app as it is, made only if an object seems to change.
+    again: OnceCell<Outcome>,
+}
+
+struct Trial {
+    after: Option<Outcome>,
+    changes: Vec<FileChange>,
+    summary: Summary,
+}
+
+impl Migrator<'_> {
+    fn run(&mut self) -> Result<Trial, Refusal> {
+        let removal = self.remove_numbers()?;
+        let mut first_refusal = None;
+        let grains = [Grain::Tiers, Grain::Waves];
+        let has_finer_grain = self.before.app.is_ordered() && self.promise() == Promise::SameWaves;
+        for placement in [Placement::OnObjects, Placement::InSettings] {
+            for &grain in &grains[..1 + usize::from(has_finer_grain)] {
+                match self.try_with(&removal, grain, placement) {
+                    Ok(trial) => return Ok(trial),
+                    Err(refusal) => {
+                        tracing::info!("an attempt failed: {}", refusal.0[0].message);
+                        first_refusal.get_or_insert(refusal);
+                    }
+                }
+            }
+        }
+        Err(first_refusal.expect("there was an attempt"))
+    }
+
+    fn promise(&self) -> Promise {
+        let is_earliest = self.before.app.settings.order.schedule == Schedule::Earliest;
+        if self.options.only_evidence {
+            Promise::Chosen
+        } else if is_earliest && self.foreign.is_empty() {
+            Promise::SameWaves
+        } else {
+            Promise::SameTiers
+        }
+    }
+
+    /// Only a render shows which numbers can go without changing anything else.
+    fn remove_numbers(&mut self) -> Result<Removal, Refusal> {
+        let app = &self.before.app;
+        if app.settings.order.existing_waves == ExistingWaves::Keep {
+            for cuts in Cuts::choices(app, &mut self.editor.homes.finder) {
+                let mut draft = Draft::default();
+                cuts.apply(&mut draft);
+                let left = self
+                    .job
+                    .render_changed(self.touched, &draft.into_changes())?;
+                if self.same_objects(&left.app, None).is_ok() {
+                    return Ok(Removal::new(cuts, app, &left.app));
+                }
+            }
+        }
+        Ok(Removal::new(Cuts::default(), app, app))
+    }
+
+    fn try_with(
+        &mut self,
+        removal: &Removal,
+        grain: Grain,
+        placement: Placement,
+    ) -> Result<Trial, Refusal> {
+        let app = &self.before.app;
+        let mut proposal = order::propose(Input {
+            app,
+            graph: &self.before.graph,
+            plan: self.plan,
+            foreign: &self.foreign,
+            own_applications: &self.own_applications,
+            new_tiers: &removal.new_tiers,
+            is_editable: &|id| self.editor.home(id, placement).is_some(),
+            grain,
+            only_evidence: self.options.only_evidence,
+        })?;
+        let mut changes = self.editor.edit(removal, &proposal, placement)?;
+        let mut after = None;
+        if !changes.is_empty() {
+            let mut outcome = self.job.render_changed(self.touched, &changes)?;
+            if allow_stale_warnings(self.before, &outcome, &mut proposal) {
+                changes = self.editor.edit(removal, &proposal, placement)?;
+                outcome = self.job.render_changed(self.touched, &changes)?;
+            }
+            self.verify(&outcome, &proposal)?;
+            after = Some(outcome);
+        }
+        let summary = self.summary(removal, proposal, after.as_ref());
+        Ok(Trial {
+            after,
+            changes,
+            summary,
+        })
+    }
+
+    fn same_objects(&self, after: &App, switched: Option<ItemId>) -> Result<(), Refusal> {
+        let before = &self.before.app;
+        verify::same_objects(before, before, after, switched).or_else(|_| {
+            let again = self.again.get_or_init(|| self.job.render().outcome);
+            verify::same_objects(before, &again.app, after, switched)
+        })
+    }
+
+    fn verify(&self, after: &Outcome, proposal: &Proposal) -> Result<(), Refusal> {
+        let Some(plan) = after.plan.as_ref().filter(|_| !after.failed()) else {
+            let message = "the migrated app would have the errors below";
+            let refusal = Refusal::new(message, "their lines are those of the edited files");
+            return Err(refusal.because_of(&after.findings));
+        };
+        let app = &self.before.app;
+        self.same_objects(&after.app, self.editor.switches.own_application)?;
+        let syncs = Syncs {
+            app,
+            before: self.plan,
+            new_app: &after.app,
+            after: plan,
+        };
+        syncs.keep_order(self.promise(), &proposal.kept, &self.own_applications)
+    }
+
+    fn summary(&self, removal: &Removal, proposal: Proposal, after: Option<&Outcome>) -> Summary {
+        let app = &self.before.app;
+        let mut summary = Summary::default();
+        if self.editor.needs_plugin(removal, &proposal) {
+            summary.plugin = self.editor.switches.result();
+        }
+        summary.notes = [self.foreign.notes.clone(), proposal.notes].concat();
+        let Some(after) = after else {
+            if app.settings.order.existing_waves == ExistingWaves::Replace {
+                summary.notes.push(Note::AlreadyReplaced);
+            }
+            summary.plugin = Plugin::NotNeeded;
+            return summary;
+        };
+        summary.given_up = proposal.given_up;
+        summary.count_numbers(app, &after.app);
+        summary.count_declarations(proposal.declarations.values().flatten());
+
+        let has_applications = app.catalog.of_kind(&APPLICATION).next().is_some();
+        let is_unnamed = app.settings.context.name.is_none() && self.own_applications.is_empty();
+        if self.options.only_evidence && has_applications && is_unnamed {
+            summary.notes.push(Note::MayHoldItself);
+        }
+        let is_seen = |&id: &ItemId| {
+            let annotation = after.app[id].object.annotation(DEPENDS_ON);
+            annotation != app[id].object.annotation(DEPENDS_ON)
+        };
+        if app.catalog.of_kind(&APPLICATION).any(|id| is_seen(&id)) {
+            summary.notes.push(Note::SeenByController);
+        }
+        if after.app.settings.order.objects.len() > app.settings.order.objects.len() {
+            summary.notes.extend(self.editor.notes_on_settings());
+        }
+        summary
+    }
+}
+
+/// Returns whether there were any.
+fn allow_stale_warnings(before: &Outcome, after: &Outcome, proposal: &mut Proposal) -> bool {
+    let stale = |outcome: &Outcome| -> Vec<_> {
+        let ids = before.app.ids_by_key();
+        let findings = outcome
+            .findings
+            .iter()
+            .filter(|it| STALE_WARNINGS.contains(&it.code));
+        let pairs = findings.flat_map(|it| it.objects.iter().map(|object| (it.code, &object.key)));
+        pairs
+            .filter_map(|(code, key)| Some((*ids.get(key)?, code)))
+            .collect()
+    };
+    let known = stale(before);
+    let new: BTreeSet<_> = stale(after)
+        .into_iter()
+        .filter(|it| !known.contains(it))
+        .collect();
+    for &(id, code) in &new {
+        proposal.declare(
+            id,
+            Declaration::of_one(Key::Allow, code.name(), Basis::Plain),
+        );
+    }
+    !new.is_empty()
+}

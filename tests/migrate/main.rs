@@ -1,0 +1,14 @@
+//! Tests of `migrate`. They need git, helm and kustomize.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod all_apps;
+mod application;
+mod charts;
+mod common;
+mod files;
+mod foreign;
+mod kustomize;
+mod order;
+mod properties;
