@@ -17,6 +17,7 @@ impl AppKey {
     }
 
     /// How a message on the app `reader` names this one.
+    #[cfg(feature = "cluster")]
     pub fn seen_from(&self, reader: &Self) -> String {
         if self.namespace == reader.namespace {
             self.name.clone()

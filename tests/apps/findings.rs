@@ -214,6 +214,13 @@ fn a_broken_app_is_one_finding_that_fails_only_check() {
 }
 
 #[test]
+fn the_only_app_of_a_root_set_may_be_broken_too() {
+    let repo = repo(Vec::new());
+    repo.0.write("root.yaml", set("all", &["gone"]).to_string());
+    assert_eq!(app_of(&repo.plan(), "gone")["rendered"], "no");
+}
+
+#[test]
 fn the_hazards_within_each_app_are_reported_under_its_name() {
     let repo = repo(vec![app("a")]);
     repo.write("a", &[config_map("a").in_wave(1), user_of("web", "a")]);

@@ -156,7 +156,7 @@ pub fn says_which_right_it_lacks_and_tries_again(cluster: &Cluster) {
     api.create(&application("lonely").needs("nobody"));
     eventually(|| {
         let log = log(cluster);
-        if log.contains("cannot patch") && log.contains("rbac.yaml") {
+        if log.contains("cannot patch") && log.contains("docs controller") {
             Ok(())
         } else {
             Err(log)

@@ -35,7 +35,7 @@ pub fn broken(tree: &Tree) -> Vec<AppFinding> {
         }
         finding.message = format!("{}: {}", names(tree, &apps), finding.message);
         // Without its only root there is no rest to show.
-        let reach = if tree.apps.len() == 1 {
+        let reach = if tree.apps.len() == 1 && first.set_name().is_none() {
             Reach::Everywhere
         } else {
             Reach::BrokenApp

@@ -150,7 +150,9 @@ pub fn find_app(all: &AllApps, text: &str) -> Fallible<AppId> {
 pub fn has_nothing(all: &AllApps) -> bool {
     match all.tree.apps.as_raw_slice() {
         [] => all.findings.iter().any(|found| found.finding.is_error()),
-        [only] => only.render.error.is_some() && only.contents().objects.is_empty(),
+        [only] if only.set_name().is_none() => {
+            only.render.error.is_some() && only.contents().objects.is_empty()
+        }
         _ => false,
     }
 }

@@ -6,7 +6,7 @@ mod limits;
 mod recorded;
 
 #[test]
-#[ignore = "needs SET_SUITES; see tests/sets/README.md"]
+#[ignore = "needs SET_SUITES, which tests/sets describes"]
 fn other_sets_give_the_controllers_apps() {
     let suites =
         std::fs::read_dir(std::env::var_os("SET_SUITES").expect("set SET_SUITES")).unwrap();
