@@ -10,6 +10,7 @@ mod hazards;
 mod infer;
 mod lasting;
 mod load;
+mod loaded;
 mod matching;
 mod model;
 mod pipeline;
@@ -21,6 +22,7 @@ mod rewrite;
 mod rule_tests;
 mod unordered;
 
+pub use loaded::Loaded;
 pub use model::App;
 pub use pipeline::{Outcome, order, read_back};
 pub use resource::Resource;

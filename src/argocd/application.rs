@@ -42,11 +42,6 @@ pub struct Application<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Destination<'a> {
-    #[allow(dead_code, reason = "no render depends on it")]
-    pub server: Option<&'a str>,
-    /// The cluster's name, which may stand in place of `server`.
-    #[allow(dead_code, reason = "no render depends on it")]
-    pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
 }
 
@@ -116,8 +111,6 @@ impl<'a> Application<'a> {
             namespace: manifest.text_at("metadata.namespace"),
             project: manifest.text_at("spec.project"),
             destination: Destination {
-                server: manifest.text_at("spec.destination.server"),
-                name: manifest.text_at("spec.destination.name"),
                 namespace: manifest.text_at("spec.destination.namespace"),
             },
             sources,

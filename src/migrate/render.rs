@@ -5,41 +5,21 @@ use std::path::PathBuf;
 
 use super::edit::{FileChange, Mirror};
 use super::refusal::Refusal;
-use crate::app::{self, Outcome};
+use crate::app::{Loaded, Outcome};
 use crate::settings::OperatorSettings;
-use crate::source::{self, AppSource, Checkout, Definition, SourceMap};
+use crate::source::{AppSource, Checkout, Definition};
 
 /// All that a render depends on.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub checkout: &'a Checkout,
-    pub source: &'a AppSource<'static>,
+    pub source: &'a AppSource,
     pub operator: &'a OperatorSettings,
 }
 
-pub struct Render {
-    pub outcome: Outcome,
-    pub source_map: SourceMap,
-    pub paths: Vec<PathBuf>,
-    pub touched: BTreeSet<PathBuf>,
-}
-
 impl Job<'_> {
-    pub(super) fn render(self) -> Render {
-        let rendered = source::render(self.checkout, self.source, self.operator);
-        let mut outcome = app::order(
-            rendered.inputs,
-            rendered.renames,
-            rendered.settings,
-            rendered.findings,
-        );
-        rendered.source_map.relocate(&mut outcome.findings);
-        Render {
-            outcome,
-            source_map: rendered.source_map,
-            paths: rendered.paths,
-            touched: rendered.touched,
-        }
+    pub(super) fn render(self) -> Loaded {
+        Loaded::new(self.checkout, self.source, self.operator)
     }
 
     /// `touched` is what the app as it is was rendered from.
@@ -63,7 +43,7 @@ impl Job<'_> {
 }
 
 /// The same source, with its paths leading into the copy.
-pub fn mirrored(source: &AppSource<'static>, mirror: &Mirror) -> AppSource<'static> {
+pub fn mirrored(source: &AppSource, mirror: &Mirror) -> AppSource {
     let mut source = source.clone();
     let mut paths: Vec<&mut PathBuf> = source.paths.iter_mut().collect();
     paths.extend(&mut source.overrides.settings_file);

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use crate::argocd::application::{Application, Parameters};
+use crate::argocd::application::Parameters;
 use crate::argocd::environment::BuildEnvironment;
 use crate::settings::{Layer, Setting};
 
@@ -13,8 +13,8 @@ pub const STDIN: &str = "-";
 
 /// Each relative path in it counts from the checkout's directory.
 #[derive(Clone, Default)]
-pub struct AppSource<'a> {
-    pub definition: Definition<'a>,
+pub struct AppSource {
+    pub definition: Definition,
     /// With an Application, these stand in for its source's path, and there may be none.
     pub paths: Vec<PathBuf>,
     /// What is known of the app and its cluster beforehand. An Application's fields beat it.
@@ -27,17 +27,11 @@ pub struct AppSource<'a> {
 
 /// What describes the app, besides its own files.
 #[derive(Clone, Default)]
-pub enum Definition<'a> {
+pub enum Definition {
     #[default]
     PathsOnly,
     /// Argo CD runs us, and has passed on the Application's plugin parameters.
     Plugin(Parameters),
-    /// An Application that is already read, as from the output of another render.
-    #[allow(dead_code, reason = "no command renders a repository's apps yet")]
-    Application {
-        application: Box<Application<'a>>,
-        source_position: Option<NonZeroUsize>,
-    },
     /// A file that holds one Application.
     ApplicationFile {
         path: PathBuf,
@@ -56,7 +50,7 @@ pub struct Overrides {
     pub flag_files: Vec<(Setting, PathBuf)>,
 }
 
-impl AppSource<'_> {
+impl AppSource {
     pub fn reads_stdin(&self) -> bool {
         self.paths.iter().any(|path| path == Path::new(STDIN))
     }

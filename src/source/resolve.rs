@@ -95,12 +95,6 @@ fn read_definition(
     match &source.definition {
         Definition::PathsOnly => {}
         Definition::Plugin(parameters) => spec.parameters = parameters.clone(),
-        Definition::Application {
-            application,
-            source_position,
-        } => {
-            spec.apply(application, *source_position, None, files, findings)?;
-        }
         Definition::ApplicationFile {
             path,
             source_position,

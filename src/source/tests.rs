@@ -9,9 +9,8 @@ use tempfile::TempDir;
 
 use super::app_source::{AppSource, Definition};
 use super::checkout::Checkout;
+use super::paths;
 use super::render::{Rendered, render};
-use super::{paths, yaml};
-use crate::argocd::application::Application;
 use crate::settings::OperatorSettings;
 
 pub fn write_tree(files: &[(&str, &str)]) -> TempDir {
@@ -35,16 +34,17 @@ fn render_cleanly(directory: &Path, definition: Definition) -> Rendered {
     rendered
 }
 
-/// Renders the `app` directory of a checkout, from an Application that is in no file.
+/// Renders the `app` directory of a checkout, from an Application beside it.
 fn render_application(name: &str, checkout: &Path, start: &Barrier) -> Rendered {
-    start.wait();
     let manifest = format!(
-        "metadata: {{name: {name}}}\n\
+        "kind: Application\n\
+         metadata: {{name: {name}}}\n\
          spec: {{destination: {{namespace: {name}-ns}}, source: {{path: app}}}}"
     );
-    let documents = yaml::parse("parent".to_owned(), manifest.into_bytes()).unwrap();
-    let definition = Definition::Application {
-        application: Box::new(Application::read(documents[0].root()).unwrap()),
+    fs::write(checkout.join("application.yaml"), manifest).unwrap();
+    start.wait();
+    let definition = Definition::ApplicationFile {
+        path: "application.yaml".into(),
         source_position: None,
     };
     render_cleanly(checkout, definition)

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::index::{ClusterIndex, Index, Provider};
+use super::index::{ClusterIndex, Index};
 use super::inferred::evidence;
-use super::packages::patterns_for;
+use super::provider::Provider;
 use crate::app::gates::APPLICATIONS;
 use crate::apps::contents::GateWait;
 use crate::apps::model::{Demand, Evidence, GATE};
@@ -85,9 +85,5 @@ fn holder<'a>(cluster: &ClusterIndex<'a>, gate: &'a GateWait) -> Option<Provider
         .name
         .split_once('.')
         .filter(|_| gate.resource == CRDS)?;
-    let patterns = patterns_for(group);
-    let mut known = patterns
-        .iter()
-        .filter_map(|it| cluster.groups.get(it.as_str()));
-    known.next()?.first().copied()
+    cluster.known_to_bring(group).first().copied()
 }

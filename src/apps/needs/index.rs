@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::packages::{Brought, Packages};
-use crate::apps::contents::{ObjectId, ObjectSummary, Offer};
+use super::packages::{Brought, Packages, patterns_for};
+use super::provider::{Means, Named, Provider, Providers};
+use crate::apps::contents::{ObjectSummary, Offer};
 use crate::apps::tree::{AppId, RepoApp, Tree};
 use crate::declare::wait::CrdName;
 use crate::k8s::kind::Kind;
@@ -12,33 +13,6 @@ use crate::source::GapKind;
 
 /// Objects of one name that are looked at in any namespace. A name that more bear tells nothing.
 const MOST_NAMESAKES: usize = 64;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Provider<'a> {
-    pub app: AppId,
-    pub by: Means<'a>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Means<'a> {
-    Object(ObjectId),
-    /// A chart, or a remote base, that was not read.
-    Chart(&'a str),
-    /// The sync option `CreateNamespace`.
-    CreatedNamespace(&'a str),
-}
-
-/// An object, or the product of one.
-#[derive(Clone, Copy)]
-pub struct Named<'a> {
-    pub provider: Provider<'a>,
-    pub kind: &'a Kind,
-    pub is_product: bool,
-    /// It is filed as cluster-scoped only because nothing shows the scope of its kind.
-    pub is_scope_guessed: bool,
-}
-
-pub type Providers<'a> = Vec<Provider<'a>>;
 
 #[derive(Default)]
 pub struct ClusterIndex<'a> {
@@ -52,11 +26,11 @@ pub struct ClusterIndex<'a> {
     /// From `installs-crds`, by group.
     pub installed: HashMap<&'a str, Vec<(Provider<'a>, &'a CrdName)>>,
     /// From the table: by a group or its pattern, and by kind and name.
-    pub groups: HashMap<&'a str, Providers<'a>>,
-    pub brought: HashMap<(&'a str, &'a str), Providers<'a>>,
+    groups: HashMap<&'a str, Providers<'a>>,
+    brought: HashMap<(&'a str, &'a str), Providers<'a>>,
     /// Those that the table doesn't know, by each word of their names.
     pub packages: HashMap<String, Vec<(Provider<'a>, Package)>>,
-    /// By group and plural, which may be `*`.
+    /// By group and plural.
     pub controllers: HashMap<(&'a str, &'a str), Providers<'a>>,
     pub created_namespaces: HashMap<&'a str, Providers<'a>>,
     pub default_classes: Providers<'a>,
@@ -119,6 +93,20 @@ impl<'a> ClusterIndex<'a> {
             Some(all) if all.len() <= MOST_NAMESAKES => all,
             _ => &[],
         }
+    }
+
+    /// The packages that the table lists for a group.
+    pub fn known_to_bring(&self, group: &str) -> &[Provider<'a>] {
+        let patterns = patterns_for(group);
+        let mut known = patterns
+            .iter()
+            .filter_map(|it| self.groups.get(it.as_str()));
+        known.next().map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that it lists for a cluster-scoped object.
+    pub fn brought(&self, kind: &str, name: &str) -> Providers<'a> {
+        self.brought.get(&(kind, name)).cloned().unwrap_or_default()
     }
 
     /// Where an object is, now that the CRDs of all apps are known.

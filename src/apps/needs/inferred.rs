@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::index::{ClusterIndex, Index, Means, Provider};
+use super::index::{ClusterIndex, Index};
 use super::lookup::{Found, Lookup};
+use super::provider::{Means, Provider};
 use crate::apps::contents::ObjectId;
 use crate::apps::model::{Demand, Evidence};
 use crate::apps::tree::{AppId, Tree};

@@ -2,18 +2,17 @@
 
 use std::cmp::Reverse;
 
-use super::index::{ClusterIndex, Means, Named, Provider, Providers};
-use super::packages::patterns_for;
+use super::index::ClusterIndex;
+use super::kinds;
+use super::provider::{Means, Named, Provider, Providers, best, of_kind, providers};
 use crate::apps::contents::ObjectSummary;
 use crate::apps::tree::AppId;
 use crate::argocd::kinds::is_argocd;
 use crate::k8s::kind::Kind;
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::volumes::ClassName;
-use crate::k8s::well_known::{CONSTRAINT_TEMPLATE, CRD, NAMESPACE, SERVICE_ACCOUNT, STORAGE_CLASS};
-use crate::rules::{
-    FieldReference, Fit, IfBroken, KindHint, Need, ObjectName, Package, Scope, Target,
-};
+use crate::k8s::well_known::{NAMESPACE, SERVICE_ACCOUNT, STORAGE_CLASS};
+use crate::rules::{FieldReference, Fit, IfBroken, KindHint, Need, ObjectName, Scope, Target};
 
 /// A cluster has these from its start, even if an app carries one to label it.
 const NAMESPACES_ALWAYS_THERE: [&str; 15] = [
@@ -36,8 +35,6 @@ const NAMESPACES_ALWAYS_THERE: [&str; 15] = [
 
 /// Where more apps have the same thing, the first of them are weighed.
 const MOST_CHOICES: usize = 8;
-/// Packages that are looked at for one word. A word that more have tells nothing.
-const MOST_PACKAGES: usize = 64;
 
 pub struct Lookup<'i, 'a> {
     pub cluster: &'i ClusterIndex<'a>,
@@ -82,7 +79,11 @@ impl<'a> Lookup<'_, 'a> {
             Target::Controller if need.if_broken == IfBroken::Warn && object.kind.is_custom() => {
                 let because =
                     "that role may update its status, so the app is taken for its controller";
-                self.outside(self.controller(&object.kind), &need.rule.name, because)
+                self.outside(
+                    kinds::controller(self.cluster, &object.kind),
+                    &need.rule.name,
+                    because,
+                )
             }
             Target::StorageClass(ClassName::Named(name)) => {
                 by_rule(self.cluster_scoped(&STORAGE_CLASS, name))
@@ -156,7 +157,7 @@ impl<'a> Lookup<'_, 'a> {
         }
         let found = providers(&self.named(name));
         if found.is_empty() {
-            return self.brought(name.kind.kind(), &name.name);
+            return self.cluster.brought(name.kind.kind(), &name.name);
         }
         found
     }
@@ -176,120 +177,23 @@ impl<'a> Lookup<'_, 'a> {
     fn cluster_scoped(&self, kind: &KindRef, name: &'a str) -> Providers<'a> {
         let found = providers(&of_kind(self.cluster.within(None, name), kind));
         if found.is_empty() {
-            return self.brought(kind.kind(), name);
+            return self.cluster.brought(kind.kind(), name);
         }
         found
     }
 
-    fn brought(&self, kind: &str, name: &str) -> Providers<'a> {
-        let brought = self.cluster.brought.get(&(kind, name));
-        brought.cloned().unwrap_or_default()
-    }
-
     fn definition(&self, kind: &'a Kind, need: &'a Need) -> Option<Found<'a>> {
-        if is_argocd(&kind.group, &kind.kind) {
-            return None;
-        }
-        let by_table = self.by_table(&kind.group);
-        // A chart of its own that was not read brings the kind.
-        if by_table
-            .iter()
-            .any(|it| it.app == self.app && matches!(it.by, Means::Chart(_)))
-        {
+        // A chart of its own that was not read may bring the kind.
+        let is_own_chart = |it: &Provider| it.app == self.app && matches!(it.by, Means::Chart(_));
+        let known = self.cluster.known_to_bring(&kind.group);
+        if is_argocd(&kind.group, &kind.kind) || known.iter().any(is_own_chart) {
             return None;
         }
         if let Some(crds) = self.cluster.kinds.get(&(&kind.group, &kind.kind)) {
             return self.outside(crds.clone(), &need.rule.name, &need.rule.because);
         }
-        let mut found = self.makers_of_crd(kind);
-        let mut because = "that brings its kind".to_owned();
-        if found.is_empty() {
-            found = by_table;
-            because = format!("that is known to bring `{}`", kind.group);
-        }
-        if found.is_empty() {
-            found = self.by_name(&kind.group);
-            because = format!("its name suggests that it brings `{}`", kind.group);
-        }
-        self.outside(found, "kind-source", &because)
-    }
-
-    /// What has `installs-crds`, or has the CRD as its product or by the table.
-    fn makers_of_crd(&self, kind: &Kind) -> Providers<'a> {
-        let mut found = Vec::new();
-        for (provider, crd) in self
-            .cluster
-            .installed
-            .get(kind.group.as_str())
-            .into_iter()
-            .flatten()
-        {
-            if crd.defines(kind) {
-                found.push(*provider);
-            }
-        }
-        let resource = kind.resource();
-        found.extend(providers(&of_kind(self.cluster.anywhere(&resource), &CRD)));
-        found.extend(self.brought(CRD.kind(), &resource));
-        if kind.group == "constraints.gatekeeper.sh" {
-            let templates = self.cluster.anywhere(&kind.kind.to_lowercase());
-            found.extend(providers(&of_kind(templates, &CONSTRAINT_TEMPLATE)));
-        }
-        found
-    }
-
-    fn by_table(&self, group: &str) -> Providers<'a> {
-        let patterns = patterns_for(group);
-        let mut known = patterns
-            .iter()
-            .filter_map(|it| self.cluster.groups.get(it.as_str()));
-        known.next().cloned().unwrap_or_default()
-    }
-
-    /// The package that shares the most words with the group, and has the fewest others.
-    fn by_name(&self, group: &str) -> Providers<'a> {
-        let Some(wanted) = Package::for_group(group) else {
-            return Vec::new();
-        };
-        let mut ranked = Vec::new();
-        for word in &wanted.words {
-            let with_word = self.cluster.packages.get(word).into_iter().flatten();
-            for (provider, package) in with_word.take(MOST_PACKAGES) {
-                let shared = package.words.intersection(&wanted.words).count();
-                let others = package.words.len() - shared;
-                // Any application may be a chart. Unless it says that it is an operator, it comes
-                // second, and all of its name must fit.
-                let is_doubtful = matches!(provider.by, Means::Chart(name) if !is_operator(name));
-                if package.manager == wanted.manager && !(is_doubtful && others > 0) {
-                    ranked.push(((Reverse(shared), is_doubtful, others), *provider));
-                }
-            }
-        }
-        best(ranked)
-    }
-
-    /// Where several apps may update a status, as with routes, nothing tells which one does.
-    fn controller(&self, kind: &'a Kind) -> Providers<'a> {
-        let mut found = Vec::new();
-        for resource in [kind.plural.as_str(), "*"] {
-            found.extend(
-                self.cluster
-                    .controllers
-                    .get(&(&kind.group, resource))
-                    .into_iter()
-                    .flatten(),
-            );
-        }
-        let is_one_app = found.iter().all(|it: &Provider| it.app == found[0].app);
-        // A right to all of a group is as often that of a backup tool or a dashboard.
-        let names_kind = self
-            .cluster
-            .controllers
-            .contains_key(&(&kind.group, &kind.plural));
-        if is_one_app && names_kind && !kind.group.ends_with("gateway.networking.k8s.io") {
-            return found;
-        }
-        Vec::new()
+        let (sources, because) = kinds::sources(self.cluster, kind);
+        self.outside(sources, "kind-source", &because)
     }
 
     fn referents(&self, object: &'a ObjectSummary, reference: &'a FieldReference) -> Providers<'a> {
@@ -326,29 +230,8 @@ impl<'a> Lookup<'_, 'a> {
     fn brought_class(&self, hint: &KindHint, name: &str) -> Providers<'a> {
         let class = Kind::guessed("storage.k8s.io", STORAGE_CLASS.kind());
         if hint.fit(&class, &class) == Some(Fit::Exact) {
-            return self.brought(STORAGE_CLASS.kind(), name);
+            return self.cluster.brought(STORAGE_CLASS.kind(), name);
         }
         Vec::new()
     }
-}
-
-fn is_operator(chart: &str) -> bool {
-    let mut words = chart.split('-');
-    words.any(|word| matches!(word, "operator" | "controller" | "crd" | "crds"))
-}
-
-fn of_kind<'a>(all: &[Named<'a>], kind: &KindRef) -> Vec<Named<'a>> {
-    let fits = |named: &&Named| kind.matches(&named.kind.group, &named.kind.kind);
-    all.iter().filter(fits).copied().collect()
-}
-
-fn providers<'a>(named: &[Named<'a>]) -> Providers<'a> {
-    named.iter().map(|named| named.provider).collect()
-}
-
-/// Those of the lowest rank.
-fn best<Rank: Ord + Copy>(mut ranked: Vec<(Rank, Provider<'_>)>) -> Providers<'_> {
-    let lowest = ranked.iter().map(|(rank, _)| *rank).min();
-    ranked.retain(|(rank, _)| Some(*rank) == lowest);
-    ranked.into_iter().map(|(_, provider)| provider).collect()
 }

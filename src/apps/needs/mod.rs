@@ -4,8 +4,10 @@ mod declared;
 mod gates;
 mod index;
 mod inferred;
+mod kinds;
 mod lookup;
 mod packages;
+mod provider;
 
 pub use declared::{Declared, read as declared};
 pub use gates::demands as of_gates;

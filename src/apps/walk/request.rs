@@ -12,7 +12,7 @@ use crate::source::{AppSource, Checkout, Repositories, SourceMap};
 pub struct Request<'a> {
     pub checkout: &'a Checkout,
     /// The root: paths, or a file of Applications and sets. Its overrides are the root's alone.
-    pub source: &'a AppSource<'static>,
+    pub source: &'a AppSource,
     pub operator: &'a OperatorSettings,
     pub repositories: &'a Repositories,
     pub clusters: &'a [Cluster],

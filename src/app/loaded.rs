@@ -1,0 +1,37 @@
+//! Renders an app and orders it.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::pipeline::{Outcome, order};
+use crate::settings::OperatorSettings;
+use crate::source::{self, AppSource, Checkout, SourceMap};
+
+pub struct Loaded {
+    /// Its findings point into the files to edit, as far as those are known.
+    pub outcome: Outcome,
+    pub source_map: SourceMap,
+    /// What was rendered. There is nothing if an Application's path is not found.
+    pub paths: Vec<PathBuf>,
+    /// Every file and directory that fed the render. A directory stands for its own entries.
+    pub touched: BTreeSet<PathBuf>,
+}
+
+impl Loaded {
+    pub fn new(checkout: &Checkout, source: &AppSource, operator: &OperatorSettings) -> Self {
+        let rendered = source::render(checkout, source, operator);
+        let mut outcome = order(
+            rendered.inputs,
+            rendered.renames,
+            rendered.settings,
+            rendered.findings,
+        );
+        rendered.source_map.relocate(&mut outcome.findings);
+        Self {
+            outcome,
+            source_map: rendered.source_map,
+            paths: rendered.paths,
+            touched: rendered.touched,
+        }
+    }
+}
