@@ -214,6 +214,22 @@ fn a_broken_app_is_one_finding_that_fails_only_check() {
 }
 
 #[test]
+fn so_is_a_set_that_argo_cd_refuses_and_a_missing_dependency() {
+    let bad_set = set("bad", &["b"]).with("spec.goTemplate", true);
+    for faulty in [bad_set, app("b").annotated(DEPENDS_ON, "nobody")] {
+        let repo = repo(vec![app("a"), faulty]);
+        assert_eq!(repo.run(&["check"]).code, Some(1));
+        assert!(
+            repo.run(&["plan"])
+                .ok()
+                .says(&["warning["])
+                .stdout
+                .contains("  a ")
+        );
+    }
+}
+
+#[test]
 fn the_only_app_of_a_root_set_may_be_broken_too() {
     let repo = repo(Vec::new());
     repo.0.write("root.yaml", set("all", &["gone"]).to_string());

@@ -139,6 +139,15 @@ fn each_sort_of_need_is_found_with_its_rule() {
 }
 
 #[test]
+fn a_load_balancer_needs_a_pool_of_its_own_sort() {
+    let service = || vec![manifest("v1", "Service", "web").with("spec.type", "LoadBalancer")];
+    let pool = |api_version| vec![manifest(api_version, "AddressPool", "main")];
+    let found = rules(pool("metallb.io/v1beta1"), service());
+    assert_eq!(found, ["address-pool AddressPool/main"]);
+    assert_eq!(rules(pool("coil.cybozu.com/v2"), service()), NOTHING);
+}
+
+#[test]
 fn an_operator_is_needed_beside_the_app_of_its_crds() {
     let rule = json!([{"apiGroups": ["cert-manager.io"], "resources": ["issuers/status"], "verbs": ["update"]}]);
     let role =

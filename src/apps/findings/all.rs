@@ -19,7 +19,11 @@ pub fn find(
 ) -> Vec<AppFinding> {
     let mut all = Vec::new();
     for (app, finding) in &tree.findings {
-        all.push(AppFinding::new(finding.clone(), Vec::from_iter(*app)));
+        let mut found = AppFinding::new(finding.clone(), Vec::from_iter(*app));
+        if finding.code == Code::BadSet && !tree.apps.is_empty() {
+            found.reach = Reach::Broken;
+        }
+        all.push(found);
     }
     all.extend(declarations::cycles(tree, needs, cycles));
     all.extend(declarations::unenforced(tree, &declared, needs));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::model::{AppFinding, names};
+use super::model::{AppFinding, Reach, names};
 use crate::apps::model::{AppNeed, Held};
 use crate::apps::needs::Declared;
 use crate::apps::tree::{AppId, Spec, Tree};
@@ -74,7 +74,10 @@ pub fn faults(tree: &Tree, declared: Declared) -> Vec<AppFinding> {
         if finding.code == Code::MissingReference {
             finding = weigh_missing(tree, finding);
         }
-        findings.push(AppFinding::new(finding, vec![app]));
+        findings.push(AppFinding {
+            reach: Reach::Broken,
+            ..AppFinding::new(finding, vec![app])
+        });
     }
     for found in findings.iter_mut().filter(|found| found.apps.len() > 1) {
         let others = words::count(found.apps.len() - 1, "other app");

@@ -19,8 +19,8 @@ pub struct AppFinding {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     Everywhere,
-    /// An error for `check`. The other commands warn of it, and show the rest.
-    BrokenApp,
+    /// A fault of one app or set. It fails `check`; the other commands warn, and show the rest.
+    Broken,
     /// It is about the inside of one app, and left to `check` and `explain`.
     WithinApp,
 }

@@ -38,7 +38,7 @@ pub fn broken(tree: &Tree) -> Vec<AppFinding> {
         let reach = if tree.apps.len() == 1 && first.set_name().is_none() {
             Reach::Everywhere
         } else {
-            Reach::BrokenApp
+            Reach::Broken
         };
         findings.push(AppFinding {
             reach,

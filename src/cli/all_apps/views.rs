@@ -162,7 +162,7 @@ pub fn shown(all: &AllApps, is_shown: impl Fn(&AppFinding) -> bool) -> Vec<Findi
     let mut findings = Vec::new();
     for found in all.findings.iter().filter(|found| is_shown(found)) {
         let mut finding = found.finding.clone();
-        if found.reach == Reach::BrokenApp && !all.tree.settings.strict {
+        if found.reach == Reach::Broken && !all.tree.settings.strict {
             finding.severity = Severity::Warning;
         }
         findings.push(finding);

@@ -2,6 +2,7 @@
 
 use super::lookup::BuiltInRules;
 use crate::k8s::grant::ReferenceGrant;
+use crate::k8s::kind_ref::KindRef;
 use crate::k8s::selector::Selector;
 use crate::k8s::webhook::WebhookConfiguration;
 use crate::k8s::well_known::{MUTATING_WEBHOOKS, REFERENCE_GRANT, SERVICE, VALIDATING_WEBHOOKS};
@@ -10,8 +11,12 @@ use crate::rules::object::{ObjectFacts, Profile};
 use crate::rules::provision::Provision;
 use crate::rules::rule::BuiltIn;
 
-/// Those of MetalLB and of Cilium.
-const ADDRESS_POOLS: [&str; 3] = ["AddressPool", "IPAddressPool", "CiliumLoadBalancerIPPool"];
+/// Kinds of these names in other groups hand out the addresses of pods.
+const ADDRESS_POOLS: [KindRef; 3] = [
+    KindRef::fixed("metallb.io", "AddressPool"),
+    KindRef::fixed("metallb.io", "IPAddressPool"),
+    KindRef::fixed("cilium.io", "CiliumLoadBalancerIPPool"),
+];
 
 pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     if facts.is(&SERVICE) {
@@ -31,7 +36,7 @@ pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
             .needs
             .push(Need::new(rule, Target::AddressPool, IfBroken::Warn));
     }
-    if ADDRESS_POOLS.contains(&facts.kind.kind.as_str()) {
+    if ADDRESS_POOLS.iter().any(|kind| facts.is(kind)) {
         profile.provides.push(Provision::Addresses);
     }
     if facts.is(&REFERENCE_GRANT) {
