@@ -10,6 +10,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use rayon::prelude::*;
+use serde_json::Value;
 
 use self::measure::{BINARY, Fallible, arguments, medians, medians_of, peak, seconds};
 
@@ -34,6 +35,8 @@ fn main() -> Fallible<()> {
         let (small, large) = (folder.path().join("small"), folder.path().join("large"));
         write(&small, 200)?;
         write(&large, 2_000)?;
+        check_work(&small, 200)?;
+        check_work(&large, 2_000)?;
         let [few, many] = medians([plan(&small), plan(&large)])?;
         let peak = peak(&plan(&large))?;
         println!(
@@ -60,9 +63,22 @@ fn plan(repository: &Path) -> Command {
     plan
 }
 
+/// A run that found no apps would be very fast.
+fn check_work(repository: &Path, apps: usize) -> Fallible<()> {
+    let plan: Value = serde_json::from_slice(&plan(repository).output()?.stdout)?;
+    let list = |name: &str| plan[name].as_array().map_or(&[][..], Vec::as_slice);
+    let whole = list("apps").iter().filter(|app| app["rendered"] == "whole");
+    let (whole, needs) = (whole.count(), list("needs").len());
+    if whole != apps || needs < apps {
+        return Err(format!("of {apps} apps, {whole} were rendered, with {needs} needs").into());
+    }
+    Ok(())
+}
+
 /// The loop has the lesser task: it reads nothing of what Helm and Kustomize print.
 fn compare_with_loop(repository: &Path) -> Fallible<()> {
     repositories::write_mixed(repository, RENDERED_APPS)?;
+    check_work(repository, RENDERED_APPS)?;
     let render = |app: usize| {
         let name = repositories::name(app);
         let directory = repository.join("apps").join(&name);

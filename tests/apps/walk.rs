@@ -115,6 +115,30 @@ fn the_current_checkout_stands_for_its_remotes_in_any_spelling() {
 }
 
 #[test]
+fn a_root_set_finds_its_repository_from_another_directory() {
+    let generator =
+        json!([{"git": {"repoURL": URL, "revision": "HEAD", "directories": [{"path": "apps/*"}]}}]);
+    let root = set("all", &[])
+        .with("spec.generators", generator)
+        .with("spec.template.metadata.name", "{{path.basename}}")
+        .with("spec.template.spec", app("{{path}}")["spec"].take());
+    let (repo, elsewhere) = (
+        Repo::new(&[("apps/a", vec![config_map("a")])]),
+        Repo::new(&[]),
+    );
+    repo.0.write("root.yaml", root.to_string());
+    let file = repo.0.path("root.yaml");
+    let run = elsewhere.run_bare(&[
+        "plan",
+        "-o",
+        "json",
+        "--application",
+        file.to_str().unwrap(),
+    ]);
+    assert_eq!(app_of(&json_of(&run.ok()), "a")["rendered"], "whole");
+}
+
+#[test]
 fn a_root_that_contains_itself_is_one_app() {
     let repo = Repo::new(&[
         ("root", vec![app("root"), app("a")]),

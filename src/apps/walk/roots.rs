@@ -79,7 +79,9 @@ fn collect_sources<'a>(value: Value<'a>, paths: &mut BTreeMap<&'a str, Vec<&'a s
     if let Some(url) = value.text_at("repoURL").filter(is_fixed) {
         if value.get("chart").is_none() && !url.starts_with("oci://") {
             let path = value.text_at("path").filter(is_fixed);
-            paths.entry(url).or_default().extend(path);
+            let paths = paths.entry(url).or_default();
+            paths.extend(path);
+            paths.extend(generator_directories(value));
         }
         return;
     }
@@ -87,4 +89,23 @@ fn collect_sources<'a>(value: Value<'a>, paths: &mut BTreeMap<&'a str, Vec<&'a s
     for part in entries.chain(value.items()) {
         collect_sources(part, paths);
     }
+}
+
+/// `apps` for a git generator's `apps/*/overlays`.
+fn generator_directories(generator: Value<'_>) -> Vec<&str> {
+    let mut directories = Vec::new();
+    for pattern in [
+        generator.all("directories.path"),
+        generator.all("files.path"),
+    ]
+    .concat()
+    {
+        let pattern = pattern.text().unwrap_or_default();
+        let fixed = pattern
+            .split(['*', '?', '[', '{'])
+            .next()
+            .unwrap_or_default();
+        directories.extend(fixed.rsplit_once('/').map(|(directory, _)| directory));
+    }
+    directories
 }
