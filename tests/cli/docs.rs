@@ -15,7 +15,8 @@ fn page_names() -> Vec<String> {
 /// Each file of the program, without its comments and tests, and with its strings on one line.
 fn program_texts() -> Vec<(String, String)> {
     let mut texts = Vec::new();
-    for entry in walkdir::WalkDir::new(project("src")) {
+    let entries = walkdir::WalkDir::new(project("src")).into_iter();
+    for entry in entries.filter_entry(|entry| entry.path().file_stem() != Some("tests".as_ref())) {
         let path = entry.unwrap().into_path();
         let comment = match path.extension().and_then(|extension| extension.to_str()) {
             Some("rs" | "js") => "//",
