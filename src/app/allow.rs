@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::model::App;
 use crate::finding::{Code, Finding, ObjectKey};
+use crate::settings::OrderSettings;
 
 pub struct Allowed<'a> {
     /// For the whole app.
@@ -13,19 +14,7 @@ pub struct Allowed<'a> {
 
 impl<'a> Allowed<'a> {
     pub fn new(app: &'a App, findings: &mut Vec<Finding>) -> Self {
-        let settings = &app.settings.order;
-        let mut everywhere = Vec::new();
-        for name in &settings.allow {
-            match name.parse::<Code>() {
-                Ok(code) => everywhere.push(code),
-                Err(error) => {
-                    let message = format!("`allow` has the unknown code `{name}`");
-                    let finding =
-                        Finding::error(Code::BadSetting, message).at(settings.allow_span.clone());
-                    findings.push(finding.help(error.to_string()));
-                }
-            }
-        }
+        let everywhere = allowed_codes(&app.settings.order, findings);
         let mut by_object = HashMap::new();
         for (_, resource) in app.catalog.iter() {
             if !resource.declared.allow.is_empty() {
@@ -62,4 +51,21 @@ impl<'a> Allowed<'a> {
         }
         kept
     }
+}
+
+/// Those of the setting. An unknown one is reported.
+pub fn allowed_codes(settings: &OrderSettings, findings: &mut Vec<Finding>) -> Vec<Code> {
+    let mut codes = Vec::new();
+    for name in &settings.allow {
+        match name.parse::<Code>() {
+            Ok(code) => codes.push(code),
+            Err(error) => {
+                let message = format!("`allow` has the unknown code `{name}`");
+                let finding =
+                    Finding::error(Code::BadSetting, message).at(settings.allow_span.clone());
+                findings.push(finding.help(error.to_string()));
+            }
+        }
+    }
+    codes
 }

@@ -22,6 +22,7 @@ mod rewrite;
 mod rule_tests;
 mod unordered;
 
+pub use allow::allowed_codes;
 pub use loaded::Loaded;
 pub use model::App;
 pub use pipeline::{Outcome, order, read_back};

@@ -209,11 +209,8 @@ fn finish(mut findings: Vec<Finding>, strict: bool) -> Vec<Finding> {
             let help = "it may be in a document that couldn't be read, so mend those first";
             finding.help = vec![help.to_owned()];
         }
-        if strict && finding.severity == Severity::Warning {
-            finding.severity = Severity::Error;
-            finding
-                .notes
-                .push("`strict` makes this warning an error".to_owned());
+        if strict {
+            finding.make_strict();
         }
     }
     sort_findings(&mut findings);

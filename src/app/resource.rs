@@ -1,7 +1,7 @@
 //! An object, with what Argo CD and the rules make of it.
 
 use crate::argocd;
-use crate::argocd::kinds::APPLICATION;
+use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 use crate::argocd::phase::{Phase, Phases, Timing};
 use crate::declare::declarations::Declarations;
 use crate::declare::generated::Generated;
@@ -143,6 +143,10 @@ impl Resource {
 
     pub fn is(&self, kind: &KindRef) -> bool {
         kind.matches(&self.group, &self.kind)
+    }
+
+    pub fn is_app_or_set(&self) -> bool {
+        self.is(&APPLICATION) || self.is(&APPLICATION_SET)
     }
 
     pub fn is_custom(&self) -> bool {

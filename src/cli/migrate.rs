@@ -141,11 +141,7 @@ fn diff_base<'a>(checkout: &'a Checkout, changes: &'a [FileChange]) -> &'a Path 
 }
 
 fn refuse(findings: &[Finding]) -> io::Result<Status> {
-    let mut output = Output {
-        stdout: String::new(),
-        stderr: String::new(),
-        status: Status::Done,
-    };
+    let mut output = Output::of_findings(&[]);
     output.fail(findings);
     output.print()
 }

@@ -46,6 +46,17 @@ impl Output {
         }
     }
 
+    /// These findings, and nothing on stdout yet. An error among them fails the command.
+    pub fn of_findings(findings: &[Finding]) -> Self {
+        let mut output = Self {
+            stdout: String::new(),
+            stderr: String::new(),
+            status: Status::Done,
+        };
+        output.add(findings);
+        output
+    }
+
     pub fn fail(&mut self, errors: &[Finding]) {
         self.add(errors);
         self.status = Status::InputAtFault;

@@ -125,6 +125,15 @@ impl Finding {
         self
     }
 
+    /// What `strict` does: a warning becomes an error.
+    pub fn make_strict(&mut self) {
+        if self.severity == Severity::Warning {
+            self.severity = Severity::Error;
+            let note = "`strict` makes this warning an error";
+            self.notes.push(note.to_owned());
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

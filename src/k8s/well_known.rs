@@ -1,8 +1,10 @@
-//! The kinds that the code treats in a way of their own.
+//! The kinds and names that the code treats in a way of their own.
 
 use super::kind_ref::KindRef;
 
 const ADMISSION: &str = "admissionregistration.k8s.io";
+/// The annotation in which kubectl keeps a copy of the whole object, with any secret in it.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub const RBAC: &str = "rbac.authorization.k8s.io";
 
 pub const CLAIM: KindRef = KindRef::fixed("", "PersistentVolumeClaim");

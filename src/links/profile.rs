@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::key::AppKey;
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::argocd::{IN_CLUSTER, OWN_SERVER};
 use crate::declare::generated::{GENERATED, REASON, WARNING};
 use crate::declare::key::PREFIX;
 use crate::k8s::json::{items, pairs, text};
@@ -119,7 +120,7 @@ fn may_declare(key: &str) -> bool {
 fn destination(destination: &Value) -> &str {
     match text(&destination["server"]).trim_end_matches('/') {
         "" => text(&destination["name"]),
-        "https://kubernetes.default.svc" => "in-cluster",
+        OWN_SERVER => IN_CLUSTER,
         server => server,
     }
 }

@@ -6,14 +6,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use crate::k8s::labels;
+use crate::k8s::well_known::LAST_APPLIED;
 use crate::yaml::{self, Document, Value};
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 /// These hold a copy of the whole Secret.
-const COPIES: [&str; 2] = [
-    "kubectl.kubernetes.io/last-applied-configuration",
-    "kapp.k14s.io/original",
-];
+const COPIES: [&str; 2] = [LAST_APPLIED, "kapp.k14s.io/original"];
 
 #[derive(Clone, Debug)]
 pub struct Cluster {

@@ -51,6 +51,14 @@ pub struct Overrides {
 }
 
 impl AppSource {
+    /// The file that `--application` names.
+    pub fn application_file(&self) -> Option<&Path> {
+        match &self.definition {
+            Definition::ApplicationFile { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
     pub fn reads_stdin(&self) -> bool {
         self.paths.iter().any(|path| path == Path::new(STDIN))
     }

@@ -50,5 +50,6 @@ pub use renames::Renames;
 pub use render::{Rendered, render};
 pub use repositories::url::without_credentials;
 pub use repositories::{Repositories, RepositoryOptions, remotes};
+pub use scratch::symlink;
 pub use source_map::SourceMap;
 pub use whole_app::{Extent, RenderedApplication, render_application, render_key};

@@ -9,7 +9,7 @@ use wildmatch::WildMatch;
 use super::dependency::Dependency;
 use crate::app::model::App;
 use crate::app::resource::Resource;
-use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::argocd::kinds::APPLICATION;
 use crate::declare::key::Key;
 use crate::declare::reference::Reference;
 use crate::finding::{Code, Finding};
@@ -31,7 +31,7 @@ pub fn hand_over(
     for dependency in dependencies {
         if is_seen_by_controller(app, dependency) {
             findings.extend(unresolvable(app, dependency));
-            let all_are_apps = || dependency.on.iter().all(|&id| is_app_or_set(&app[id]));
+            let all_are_apps = || dependency.on.iter().all(|&id| app[id].is_app_or_set());
             if *only_apps
                 .entry(dependency.on.key())
                 .or_insert_with(all_are_apps)
@@ -58,10 +58,6 @@ pub fn hand_over(
     remaining
 }
 
-fn is_app_or_set(resource: &Resource) -> bool {
-    resource.is(&APPLICATION) || resource.is(&APPLICATION_SET)
-}
-
 /// What the settings file declares for an object is not written into it.
 fn is_seen_by_controller(app: &App, dependency: &Dependency) -> bool {
     let dependent = &app[dependency.dependent];
@@ -84,12 +80,12 @@ fn unresolvable(app: &App, dependency: &Dependency) -> Option<Finding> {
         .ok()
         .filter(|_| origin.key == Key::DependsOn)?;
     let first = &app[dependency.first_other(on)?];
-    if reference.kind.is_some() && !is_app_or_set(first) {
+    if reference.kind.is_some() && !first.is_app_or_set() {
         return None;
     }
     let pattern = WildMatch::new(&reference.name);
     let fits = |other: &Resource| {
-        is_app_or_set(other)
+        other.is_app_or_set()
             && (pattern.matches(&other.name) || other.declared.ids.contains(&reference.name))
     };
     if on.iter().any(|&id| fits(&app[id])) {

@@ -9,5 +9,6 @@ mod target;
 mod template;
 
 pub use assemble::{existing, plan};
+pub use discovery::CRDS;
 pub use gate::Gate;
 pub use target::APPLICATIONS;

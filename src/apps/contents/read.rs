@@ -9,7 +9,6 @@ use super::offers;
 use crate::app::catalog::Naming;
 use crate::app::plan::{steps, time};
 use crate::app::{App, Outcome, Resource};
-use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 use crate::declare::dialect;
 use crate::declare::key::Key;
 use crate::finding::Finding;
@@ -82,7 +81,7 @@ impl<'a> Reader<'a> {
         let digests = options.with_digests.then(|| digests(app));
         for step in steps {
             let wave: Wave = (step.phase, step.wave);
-            let own = step.ids().filter(|&id| !is_child(&app[id]));
+            let own = step.ids().filter(|&id| !app[id].is_app_or_set());
             let seconds = own.map(|id| durations[id]).max().unwrap_or(0);
             let longest = self.contents.waves.entry(wave).or_default();
             *longest = seconds.max(*longest);
@@ -142,7 +141,7 @@ impl<'a> Reader<'a> {
         for (item, need) in outcome.open_needs() {
             let resource = &self.app[item];
             if let Some(id) = self.ids[item]
-                && !is_child(resource)
+                && !resource.is_app_or_set()
                 && may_be_met_outside(need)
             {
                 self.contents.needs.push((id, need.clone()));
@@ -179,7 +178,7 @@ impl<'a> Reader<'a> {
     fn read_children(&mut self, outcome: &Outcome) {
         let order = &self.app.settings.order;
         for (item, resource) in self.app.catalog.iter() {
-            let Some(id) = self.ids[item].filter(|_| is_child(resource)) else {
+            let Some(id) = self.ids[item].filter(|_| resource.is_app_or_set()) else {
                 continue;
             };
             let object = &resource.object;
@@ -211,7 +210,7 @@ impl<'a> Reader<'a> {
             }
             for earlier in graph.members(link.earlier) {
                 if let (Some(later), Some(child)) = (self.ids[later], self.ids[earlier])
-                    && is_child(&self.app[earlier])
+                    && self.app[earlier].is_app_or_set()
                 {
                     let declared = (later, child, Arc::clone(origin));
                     self.contents.declared.push(declared);
@@ -234,10 +233,6 @@ impl<'a> Reader<'a> {
             self.contents.findings.push(OwnFinding { finding, objects });
         }
     }
-}
-
-fn is_child(resource: &Resource) -> bool {
-    resource.is(&APPLICATION) || resource.is(&APPLICATION_SET)
 }
 
 /// The others are about the objects round the one that has them.

@@ -8,7 +8,7 @@ use super::{declarations, needs, renders, shared};
 use crate::apps::model::AppNeed;
 use crate::apps::needs::{Declared, Index};
 use crate::apps::tree::{AppId, Tree};
-use crate::finding::{Code, Severity, Span};
+use crate::finding::{Code, Span};
 
 pub fn find(
     tree: &Tree,
@@ -38,11 +38,9 @@ pub fn find(
     all.extend(renders::within_apps(tree));
 
     all.retain(|found| !is_allowed(tree, found));
-    for AppFinding { finding, .. } in &mut all {
-        if tree.settings.strict && finding.severity == Severity::Warning {
-            finding.severity = Severity::Error;
-            let note = "`strict` makes this warning an error";
-            finding.notes.push(note.to_owned());
+    if tree.settings.strict {
+        for found in &mut all {
+            found.finding.make_strict();
         }
     }
     all.sort_by_key(|found| (found.finding.severity, found.reach == Reach::WithinApp));

@@ -9,7 +9,7 @@ use crate::apps::contents::ObjectId;
 use crate::apps::model::{DECLARED, Demand, Evidence};
 use crate::apps::tree::{AppId, ByApp, RepoApp, Spec, Tree};
 use crate::argocd::kinds::APPLICATION_SET;
-use crate::declare::key::{Key, PREFIX};
+use crate::declare::generated::DEPENDS_ON;
 use crate::finding::{Code, Finding, Span};
 use crate::graph::{ItemId, Origin, Reason};
 use crate::limits;
@@ -100,7 +100,7 @@ fn profile(id: AppId, app: &RepoApp, spec: &Spec, index: &Index) -> Profile {
 }
 
 fn add_dependencies(profile: &mut Profile, items: &[String]) {
-    let (key, items) = (format!("{PREFIX}{}", Key::DependsOn), items.join(", "));
+    let (key, items) = (DEPENDS_ON.to_owned(), items.join(", "));
     match profile.annotations.iter_mut().find(|(own, _)| *own == key) {
         Some((_, value)) => *value = format!("{value}, {items}"),
         None => profile.annotations.push((key, items)),

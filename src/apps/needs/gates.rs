@@ -5,12 +5,10 @@ use std::collections::HashMap;
 use super::index::{ClusterIndex, Index};
 use super::inferred::evidence;
 use super::provider::Provider;
-use crate::app::gates::APPLICATIONS;
+use crate::app::gates::{APPLICATIONS, CRDS};
 use crate::apps::contents::GateWait;
 use crate::apps::model::{Demand, Evidence, GATE};
 use crate::apps::tree::{AppId, Tree};
-
-const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
 /// Each has one choice, and its object's wave is that of the gate.
 pub fn demands(tree: &Tree, index: &Index) -> Vec<Demand> {

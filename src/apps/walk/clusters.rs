@@ -2,13 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::argocd::{IN_CLUSTER, OWN_SERVER};
 use crate::sets::Cluster;
 use crate::source::without_credentials;
 use crate::yaml::Value;
-
-/// The cluster of the Argo CD that runs the root.
-pub const IN_CLUSTER: &str = "in-cluster";
-const OWN_SERVER: &str = "https://kubernetes.default.svc";
 
 /// By the cluster that holds their Secrets.
 #[derive(Default)]

@@ -4,12 +4,13 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::clusters::{Clusters, IN_CLUSTER};
+use super::clusters::Clusters;
 use super::renders::{Job, Renders};
 use super::roots::is_set;
 use super::specs::Written;
 use crate::apps::contents::ObjectId;
 use crate::apps::tree::{AppId, Render, RepoApp, Spec, Tree};
+use crate::argocd::IN_CLUSTER;
 use crate::argocd::application::Application;
 use crate::declare::dialect;
 use crate::finding::{Code, Finding};

@@ -4,7 +4,7 @@ use super::request::Request;
 use crate::app::{self, Outcome};
 use crate::apps::contents::{self, Contents, ReadOptions};
 use crate::apps::tree::{Render, RenderId};
-use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::argocd::kinds::APPLICATION;
 use crate::declare::dialect;
 use crate::finding::{Code, Finding, words};
 use crate::k8s::manifest::Input;
@@ -189,7 +189,7 @@ fn idle_declarations(outcome: &Outcome) -> Option<Finding> {
     let mut declaring = Vec::new();
     let mut first_span = None;
     for (_, resource) in outcome.app.catalog.iter() {
-        if resource.is(&APPLICATION) || resource.is(&APPLICATION_SET) {
+        if resource.is_app_or_set() {
             continue;
         }
         let declared = dialect::read(&resource.object, "", &[], &mut Vec::new());

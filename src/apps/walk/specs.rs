@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::apps::tree::Spec;
+use crate::argocd::USUAL_NAMESPACE;
 use crate::declare::declarations::Declarations;
 use crate::declare::dialect;
 use crate::finding::{Code, Finding, Text};
@@ -12,9 +13,6 @@ use crate::k8s::manifest::{Input, InputKind, Manifests, Object};
 use crate::links::AppKey;
 use crate::sets::{self, Cluster};
 use crate::source::Repositories;
-
-/// Where an Application is taken to be if nothing says.
-const USUAL_NAMESPACE: &str = "argocd";
 
 /// An Application or a set, as a root's file or a parent has it.
 pub struct Written<'a> {

@@ -3,19 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::clusters::{Clusters, IN_CLUSTER};
+use super::clusters::Clusters;
 use super::names;
 use super::pass::{Pass, Roots};
 use super::render::Given;
 use super::renders::Renders;
 use super::request::Request;
 use super::roots::{is_set, read_roots};
+use crate::app::allowed_codes;
 use crate::apps::tree::{RepoApp, Tree};
+use crate::argocd::IN_CLUSTER;
 use crate::declare::key::Key;
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::Object;
 use crate::settings::{self, OrderSettings, Setting};
-use crate::source::{self, Definition};
+use crate::source;
 
 /// A cluster's Secret may bring apps that hold more such Secrets.
 const MOST_PASSES: usize = 8;
@@ -34,19 +36,14 @@ pub fn walk(request: Request) -> Tree {
     };
     result.unwrap_or_else(|error| Tree {
         findings: vec![(None, *error)],
-        touched: root_file(&request)
+        touched: request
+            .source
+            .application_file()
             .map(|file| request.checkout.real(file))
             .into_iter()
             .collect(),
         ..Tree::default()
     })
-}
-
-fn root_file<'a>(request: &Request<'a>) -> Option<&'a Path> {
-    match &request.source.definition {
-        Definition::ApplicationFile { path, .. } => Some(path),
-        _ => None,
-    }
 }
 
 fn walk_from_roots(request: Request) -> Fallible<Tree> {
@@ -82,8 +79,12 @@ fn walk_from_roots(request: Request) -> Fallible<Tree> {
         tree = Pass::new(&clusters, request.repositories).run(&roots, &mut renders);
     }
 
-    tree.touched
-        .extend(root_file(&request).map(|file| request.checkout.real(file)));
+    tree.touched.extend(
+        request
+            .source
+            .application_file()
+            .map(|file| request.checkout.real(file)),
+    );
     read_settings(&mut tree, &request);
     names::make_unique(&mut tree.apps);
     Ok(tree)
@@ -91,7 +92,7 @@ fn walk_from_roots(request: Request) -> Fallible<Tree> {
 
 fn roots(request: &Request, renders: &Renders) -> Fallible<Roots> {
     let source = request.source;
-    let Some(file) = root_file(request) else {
+    let Some(file) = source.application_file() else {
         let first = source.paths.first().map(|path| request.checkout.real(path));
         let stem = first
             .as_deref()
@@ -161,28 +162,15 @@ fn read_settings(tree: &mut Tree, request: &Request) {
     );
     tree.touched.extend(touched);
     tree.settings = settings.order;
+    let root = tree.apps.first();
+    if root.is_some() {
+        allowed_codes(&tree.settings, &mut findings);
+    }
     // The root's own render has read the same files, if it goes through the plugin.
-    if tree
-        .apps
-        .first()
-        .is_none_or(|root| root.render.error.is_none())
-    {
+    if root.is_none_or(|root| root.render.error.is_none()) {
         findings.retain(Finding::is_error);
         tree.findings
             .extend(findings.into_iter().map(|finding| (None, finding)));
-    }
-    for name in &tree.settings.allow {
-        if let Err(error) = name.parse::<Code>()
-            && tree
-                .apps
-                .first()
-                .is_some_and(|root| root.render.error.is_none())
-        {
-            let message = format!("`allow` has the unknown code `{name}`");
-            let finding =
-                Finding::error(Code::BadSetting, message).at(tree.settings.allow_span.clone());
-            tree.findings.push((None, finding.help(error.to_string())));
-        }
     }
 
     let takes = durations(&tree.settings);

@@ -13,7 +13,7 @@ use crate::apps::{self, AllApps, Observer, Render, RenderId, Spec, Tree};
 use crate::cli::load::Request;
 use crate::cli::{arguments, signals};
 use crate::finding::Finding;
-use crate::source::{self, Definition, Repositories, RepositoryOptions, SourceMap};
+use crate::source::{self, Repositories, RepositoryOptions, SourceMap};
 
 #[derive(Clone)]
 pub struct Run {
@@ -138,10 +138,7 @@ impl Observer for Follower<'_> {
 /// repositories that the root's Applications name.
 fn own_checkouts(request: &Request) -> Vec<(String, PathBuf)> {
     let checkout = &request.checkout;
-    let root_file = match &request.source.definition {
-        Definition::ApplicationFile { path, .. } => Some(path.as_path()),
-        _ => None,
-    };
+    let root_file = request.source.application_file();
     let paths = request.source.paths.iter().map(PathBuf::as_path);
     let mut tops: Vec<PathBuf> = Vec::new();
     for path in paths.chain(root_file).chain([Path::new(".")]) {

@@ -9,7 +9,7 @@ use super::run::{Run, WalkOptions};
 use crate::app::Outcome;
 use crate::apps::{AllApps, AppFinding, AppId, Reach};
 use crate::cli::format::PlanFormat;
-use crate::cli::output::{Output, Status};
+use crate::cli::output::Output;
 use crate::cli::watch::Frame;
 use crate::finding::{Code, Fallible, Finding, Severity};
 use crate::report::apps;
@@ -45,7 +45,7 @@ pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame 
         }
         _ => apps::plan_report(&all),
     };
-    let mut output = output_of(&findings);
+    let mut output = Output::of_findings(&findings);
     output.stdout = match format {
         PlanFormat::Markdown if has_nothing(&all) => markdown::write(None, &findings),
         _ if has_nothing(&all) => String::new(),
@@ -59,7 +59,7 @@ pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame 
 
 fn failed(error: Finding, format: PlanFormat) -> Frame {
     let errors = [error];
-    let mut output = output_of(&errors);
+    let mut output = Output::of_findings(&errors);
     if format == PlanFormat::Markdown {
         output.stdout = markdown::write(None, &errors);
     }
@@ -89,7 +89,7 @@ pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
     let warnings = findings
         .iter()
         .filter(|it| it.severity <= Severity::Warning);
-    let mut output = output_of(&warnings.cloned().collect::<Vec<_>>());
+    let mut output = Output::of_findings(&warnings.cloned().collect::<Vec<_>>());
     output.stdout = match focus.map(|name| find_app(&all, name)).transpose() {
         _ if has_nothing(&all) => draw_failure(&findings, format),
         Ok(app) => {
@@ -110,7 +110,7 @@ pub fn explain(run: &Run, name: &str) -> Output {
     let all = run.load();
     let app = find_app(&all, name);
     let is_about_it = |found: &AppFinding| app.as_ref().is_ok_and(|app| found.apps.contains(app));
-    let mut output = output_of(&shown(&all, |found| {
+    let mut output = Output::of_findings(&shown(&all, |found| {
         let is_warning = found.finding.severity <= Severity::Warning;
         (is_warning && is_about_it(found))
             || (found.finding.is_error() && found.reach == Reach::Everywhere)
@@ -169,14 +169,4 @@ pub fn shown(all: &AllApps, is_shown: impl Fn(&AppFinding) -> bool) -> Vec<Findi
     }
     findings.sort_by_key(|finding| finding.severity);
     findings
-}
-
-pub fn output_of(findings: &[Finding]) -> Output {
-    let mut output = Output {
-        stdout: String::new(),
-        stderr: String::new(),
-        status: Status::Done,
-    };
-    output.add(findings);
-    output
 }

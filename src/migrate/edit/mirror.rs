@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use super::change::FileChange;
 use crate::migrate::refusal::Refusal;
-use crate::source::{self, Checkout, TempDir};
+use crate::source::{self, Checkout, TempDir, symlink};
 
 pub struct Mirror {
     temp: TempDir,
@@ -138,17 +138,4 @@ impl Mirror {
             real
         })
     }
-}
-
-#[cfg(unix)]
-fn symlink(target: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, link)
-}
-
-#[cfg(windows)]
-fn symlink(target: &Path, link: &Path) -> io::Result<()> {
-    if target.is_file() {
-        return std::os::windows::fs::symlink_file(target, link);
-    }
-    std::os::windows::fs::symlink_dir(target, link)
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::finding::Span;
+use crate::k8s::well_known::LAST_APPLIED;
 use crate::yaml::{Document, Value};
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Counted from 0.
 pub fn secret_lines(documents: &[Document]) -> BTreeSet<usize> {

@@ -9,11 +9,9 @@ use crate::apps::changes::AppChange;
 use crate::apps::{self, AllApps, AppId, AppNeed, ObjectSummary};
 use crate::argocd::application::Application;
 use crate::k8s::labels;
+use crate::k8s::well_known::LAST_APPLIED;
 use crate::report::json::{JSON_VERSION, to_json};
 use crate::source::without_credentials;
-
-/// It repeats the whole manifest, with any inline Helm values.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -7,15 +7,13 @@ use serde_json::Value as Json;
 
 use super::parameters::with_values;
 use super::selector;
+use crate::argocd::{IN_CLUSTER, OWN_SERVER};
 use crate::sets::budget::ITEM_BYTES;
 use crate::sets::cluster::Cluster;
 use crate::sets::fault::Outcome;
 use crate::sets::names;
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict, Entries};
-
-const OWN_NAME: &str = "in-cluster";
-const OWN_SERVER: &str = "https://kubernetes.default.svc";
 
 pub fn generate(
     generator: &Json,
@@ -44,7 +42,7 @@ pub fn generate(
             .values()
             .all(|cluster| cluster.server != OWN_SERVER)
     {
-        let own = identity(OWN_NAME, OWN_SERVER, "");
+        let own = identity(IN_CLUSTER, OWN_SERVER, "");
         generated.push(with_values(own, generator, renderer)?);
     }
 

@@ -9,12 +9,11 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::feed::{Change, Failure, Feeder};
+use crate::argocd::USUAL_NAMESPACE;
 use crate::cluster::client::with_causes;
 use crate::cluster::status::selection::{Selection, SelectionError};
 use crate::cluster::status::snapshot::{APPLICATIONS, Collection, Coverage, Snapshot, Wanted};
 
-/// Where Argo CD is unless it was installed otherwise.
-const USUAL_NAMESPACE: &str = "argocd";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
 const CONCURRENT_LISTS: usize = 16;
