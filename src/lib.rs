@@ -22,6 +22,7 @@ mod rules;
 mod sets;
 mod settings;
 mod source;
+mod system;
 mod yaml;
 
 /// Runs the command that the process's arguments name.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::finding::Span;
-use crate::yaml::Value;
+use crate::yaml::{Value, find_ignoring_case};
 
 /// Where an Application lists its sources. The first field that has any counts.
 const SOURCE_FIELDS: [&str; 3] = ["spec.sourceHydrator.drySource", SOURCE_LIST, SINGLE_SOURCE];
@@ -255,32 +255,4 @@ pub fn parse_parameters(json: &str) -> Parameters {
             column: error.column(),
         }),
     }
-}
-
-/// Every value at a path of keys joined by dots, where a list stands for its items.
-///
-/// Keys have no case, as when Go reads a struct: so in Argo CD, Helm and Kustomize.
-pub fn find_ignoring_case<'a>(root: Value<'a>, path: &str) -> Vec<Value<'a>> {
-    let mut values = vec![root];
-    for key in path.split('.') {
-        let key = fold_case(key);
-        let mut children = Vec::new();
-        for entry in values.into_iter().flat_map(Value::entries) {
-            if fold_case(&entry.name()) != key || entry.value.is_null() {
-                continue;
-            }
-            if entry.value.is_list() {
-                children.extend(entry.value.items());
-            } else {
-                children.push(entry.value);
-            }
-        }
-        values = children;
-    }
-    values
-}
-
-/// Through upper case, so that `ſ` is an `s`, as it is in Go.
-fn fold_case(key: &str) -> String {
-    key.to_uppercase().to_lowercase()
 }

@@ -6,6 +6,7 @@ pub mod environment;
 pub mod health;
 pub mod kinds;
 pub mod phase;
+pub mod version;
 
 pub use annotations::{
     HELM_HOOK, HELM_WEIGHT, HOOK, IGNORE_HEALTH, SYNC_OPTIONS, SYNC_WAVE, SyncOption, comma_list,

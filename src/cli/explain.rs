@@ -5,10 +5,10 @@ use std::io;
 use clap::{Arg, ArgMatches, Command};
 
 use super::help::examples;
-use super::load::{Loaded, load};
+use super::load::load;
 use super::output::{Output, Status};
 use super::{all_apps, arguments, reference};
-
+use crate::app::Loaded;
 use crate::finding::Severity;
 use crate::report::{View, explain};
 

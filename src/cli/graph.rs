@@ -6,10 +6,11 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::format::Format;
 use super::help::examples;
-use super::load::{Loaded, load};
+use super::load::load;
 use super::output::{Output, Status};
 use super::watch::{self, Frame};
 use super::{all_apps, arguments, reference};
+use crate::app::Loaded;
 use crate::finding::Severity;
 use crate::report::picture::{PictureFormat, draw_failure, draw_objects};
 

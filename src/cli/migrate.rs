@@ -12,7 +12,8 @@ use crate::finding::{Code, Finding, Severity};
 use crate::migrate::{self, FileChange, Job, Options};
 use crate::report::migrate::{self as report, diff, summary};
 use crate::settings::table::ROWS;
-use crate::source::{self, Checkout};
+use crate::source::Checkout;
+use crate::system::git;
 
 pub const NAME: &str = "migrate";
 
@@ -135,7 +136,7 @@ fn finish(
 fn diff_base<'a>(checkout: &'a Checkout, changes: &'a [FileChange]) -> &'a Path {
     let first = changes[0].path.as_path();
     let holds_all = |base: &&Path| changes.iter().all(|change| change.path.starts_with(base));
-    let known = [source::git_work_tree(first), Some(checkout.directory())];
+    let known = [git::work_tree(first), Some(checkout.directory())];
     let mut bases = known.into_iter().flatten().chain(first.ancestors().skip(1));
     bases.find(holds_all).unwrap_or(first)
 }

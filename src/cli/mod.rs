@@ -11,7 +11,6 @@ mod controller;
 mod docs;
 mod explain;
 mod format;
-mod git;
 mod graph;
 mod help;
 mod load;

@@ -4,12 +4,13 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::git::{GitError, Repository};
-use super::load::{Loaded, Request, load};
+use super::load::{Request, load};
+use crate::app::Loaded;
 use crate::finding::{Code, Fallible, Finding};
 use crate::settings::Setting;
 use crate::settings::shape::SettingValue;
 use crate::source::{Checkout, Definition};
+use crate::system::git::{GitError, Repository};
 
 #[derive(Debug, thiserror::Error)]
 enum RevisionError {

@@ -7,16 +7,16 @@ use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
 
 use super::format::{Format, PlanFormat};
 use super::help::examples;
-use super::load::{Loaded, Request, load};
+use super::load::{Request, load};
 use super::old::load_old;
 use super::output::{Output, Status};
 use super::watch::{self, Frame};
 use super::{all_apps, arguments};
-use crate::app::Outcome;
+use crate::app::{Loaded, Outcome};
 use crate::finding::{Code, Finding, Severity};
-use crate::report::changes::Rendered;
+use crate::report::View;
+use crate::report::changes::{self, Rendered};
 use crate::report::plan::{PlanReport, against, json, markdown, text};
-use crate::report::{View, changes};
 use crate::source::SourceMap;
 
 pub const NAME: &str = "plan";

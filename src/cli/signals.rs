@@ -17,7 +17,7 @@ pub fn clean_up_on_termination() {
         let handle = signals.handle();
         let listener = std::thread::Builder::new().spawn(move || {
             if let Some(signal) = signals.forever().next() {
-                crate::source::clean_up_and(|| drop(emulate_default_handler(signal)));
+                crate::system::cleanup::clean_up_and(|| drop(emulate_default_handler(signal)));
             }
         });
         // Without a listener, a signal that is caught would be lost.

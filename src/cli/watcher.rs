@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::source::real_path;
+use crate::system::paths;
 
 /// A save or a checkout is many events. They are one change once none has come for this long.
 const QUIET_PERIOD: Duration = Duration::from_millis(60);
@@ -53,9 +53,9 @@ impl FileWatcher {
         for path in paths {
             // A link may be replaced, and so may its target.
             if let (Some(parent), Some(name)) = (path.parent(), path.file_name()) {
-                self.paths.insert(real_path(parent).join(name));
+                self.paths.insert(paths::real(parent).join(name));
             }
-            self.paths.insert(real_path(&path));
+            self.paths.insert(paths::real(&path));
         }
         self.paths.len() > known
     }

@@ -2,9 +2,10 @@
 
 use std::time::SystemTime;
 
-use super::application::{AppKey, Notice};
+use super::application::Notice;
 use super::links::Links;
 use super::store::Store;
+use crate::links::AppKey;
 
 #[derive(Default)]
 pub struct Metrics {

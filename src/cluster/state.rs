@@ -5,13 +5,13 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::Instant;
 
-use super::application::AppKey;
 use super::client::{Error, WatchEvent};
 use super::decide::{Step, decide};
 use super::links::Links;
 use super::metrics::Metrics;
 use super::store::Store;
 use super::write::Write;
+use crate::links::AppKey;
 
 const CONCURRENT_WRITES: usize = 16;
 /// Of those, how many may be of conditions alone, which must not keep a sync waiting.

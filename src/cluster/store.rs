@@ -7,7 +7,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use super::application::{AppKey, Application};
+use super::application::Application;
+use crate::links::AppKey;
 
 /// The number of a watch event. Zero is before all of them.
 pub type Tick = u64;

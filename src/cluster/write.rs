@@ -4,8 +4,9 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::application::{AppKey, Application, Condition, DELETION_APPROVED, Notice, REFRESH};
+use super::application::{Application, Condition, DELETION_APPROVED, Notice, REFRESH};
 use super::decide::{AWAITS_REFRESH, Change, Step};
+use crate::links::AppKey;
 
 pub struct Write {
     pub key: AppKey,

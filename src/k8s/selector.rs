@@ -1,6 +1,10 @@
 //! Label selectors, as `kubectl -l` and as Kubernetes objects write them.
 
-use crate::yaml::Value;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::yaml::{Data, Value, read_leniently};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Requirement {
@@ -45,34 +49,18 @@ impl Selector {
     pub fn of_labels(labels: Value) -> Self {
         let mut requirements = Vec::new();
         for entry in labels.entries() {
-            requirements.push(Requirement {
-                key: entry.key.text().unwrap_or_default().to_owned(),
-                values: Some(vec![entry.value.text().unwrap_or_default().to_owned()]),
-                negated: false,
-            });
+            let (key, value) = (entry.key.text(), entry.value.text());
+            requirements.push(Requirement::equal(
+                key.unwrap_or_default(),
+                value.unwrap_or_default(),
+            ));
         }
         Self { requirements }
     }
 
-    /// `matchLabels` and `matchExpressions`.
-    pub fn of_object(value: Value) -> Self {
-        let mut selector = value
-            .get("matchLabels")
-            .map(Self::of_labels)
-            .unwrap_or_default();
-        for expression in value.all("matchExpressions") {
-            // In, NotIn, Exists or DoesNotExist.
-            let operator = expression.text_at("operator").unwrap_or_default();
-            let values = expression.all("values").into_iter().filter_map(Value::text);
-            selector.requirements.push(Requirement {
-                key: expression.text_at("key").unwrap_or_default().to_owned(),
-                values: operator
-                    .ends_with("In")
-                    .then(|| values.map(str::to_owned).collect()),
-                negated: operator.contains("Not"),
-            });
-        }
-        selector
+    /// Reads `matchLabels` and `matchExpressions`, and takes them to be valid.
+    pub fn of_object<'a>(value: impl Data<'a>) -> Self {
+        read_leniently::<LabelSelector>(value).to_selector()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -87,7 +75,64 @@ impl Selector {
     }
 }
 
+/// A selector as Kubernetes objects write it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LabelSelector {
+    pub match_labels: BTreeMap<String, String>,
+    pub match_expressions: Vec<Expression>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Expression {
+    pub key: String,
+    /// `In`, `NotIn`, `Exists` or `DoesNotExist`.
+    pub operator: String,
+    pub values: Vec<String>,
+}
+
+impl LabelSelector {
+    pub fn to_selector(&self) -> Selector {
+        let mut requirements = Vec::new();
+        for (key, value) in &self.match_labels {
+            requirements.push(Requirement::equal(key, value));
+        }
+        for Expression {
+            key,
+            operator,
+            values,
+        } in &self.match_expressions
+        {
+            requirements.push(Requirement {
+                key: key.clone(),
+                values: operator.ends_with("In").then(|| values.clone()),
+                negated: operator.contains("Not"),
+            });
+        }
+        Selector { requirements }
+    }
+}
+
+impl Expression {
+    pub fn is_valid(&self) -> bool {
+        match self.operator.as_str() {
+            "In" | "NotIn" => !self.values.is_empty(),
+            "Exists" | "DoesNotExist" => self.values.is_empty(),
+            _ => false,
+        }
+    }
+}
+
 impl Requirement {
+    fn equal(key: &str, value: &str) -> Self {
+        Self {
+            key: key.to_owned(),
+            values: Some(vec![value.to_owned()]),
+            negated: false,
+        }
+    }
+
     fn holds(&self, value: Option<&str>) -> bool {
         let is_listed = match (value, &self.values) {
             (None, _) => false,

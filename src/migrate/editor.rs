@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::edit::{self, Addition, Annotations, Choice, Draft, FileChange};
-use super::edit::{Homes, Place, SettingsFile};
+use super::edit::{
+    self, Addition, Annotations, Choice, Draft, FileChange, Homes, Place, SettingsFile,
+};
 use super::order::{Names, Proposal};
 use super::refusal::Refusal;
 use super::removal::Removal;
@@ -12,7 +13,7 @@ use super::switches::Switches;
 use crate::app::App;
 use crate::declare::key::PREFIX;
 use crate::graph::ItemId;
-use crate::source;
+use crate::system::paths;
 
 const REPLACE: Choice = Choice {
     key: "existing-waves",
@@ -133,7 +134,7 @@ impl Editor<'_> {
             notes.push(Note::FitsTheseValues);
         }
         if let Some(shared) = finder.shared.first() {
-            let user = source::relative_path(finder.checkout.directory(), &shared.user);
+            let user = paths::between(finder.checkout.directory(), &shared.user);
             notes.push(Note::SharedWith(user.display().to_string()));
         }
         notes

@@ -18,6 +18,6 @@ mod switches;
 mod verify;
 
 pub use attempt::{Migration, Options, migrate};
-pub use edit::{FileChange, Mirror, write_files};
+pub use edit::{EditedCopy, FileChange, write_files};
 pub use render::{Job, mirrored};
 pub use summary::{GivenUp, Note, Plugin, Summary};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::edit::{FileChange, Mirror};
+use super::edit::{EditedCopy, FileChange};
 use super::refusal::Refusal;
 use crate::app::{Loaded, Outcome};
 use crate::settings::OperatorSettings;
@@ -28,7 +28,7 @@ impl Job<'_> {
         touched: &BTreeSet<PathBuf>,
         changes: &[FileChange],
     ) -> Result<Outcome, Refusal> {
-        let mirror = Mirror::new(self.checkout, touched, changes, &self.operator.temp_dir)?;
+        let mirror = EditedCopy::new(self.checkout, touched, changes, &self.operator.temp_dir)?;
         let job = Job {
             checkout: &mirror.checkout(),
             source: &mirrored(self.source, &mirror),
@@ -43,7 +43,7 @@ impl Job<'_> {
 }
 
 /// The same source, with its paths leading into the copy.
-pub fn mirrored(source: &AppSource, mirror: &Mirror) -> AppSource {
+pub fn mirrored(source: &AppSource, mirror: &EditedCopy) -> AppSource {
     let mut source = source.clone();
     let mut paths: Vec<&mut PathBuf> = source.paths.iter_mut().collect();
     paths.extend(&mut source.overrides.settings_file);

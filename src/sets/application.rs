@@ -6,6 +6,7 @@ use super::fault::{Fault, Outcome};
 use super::template::Renderer;
 use super::values::Dict;
 use super::{names, patch, read, shape};
+use crate::k8s::json;
 
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
@@ -94,7 +95,7 @@ fn remove_if_only(parent: &mut Json, block: &str, keys: &[&str]) {
 }
 
 pub fn name(app: &Json) -> &str {
-    read::text(&app["metadata"]["name"])
+    json::text(&app["metadata"]["name"])
 }
 
 /// Whether the controller and the API server would take it, as far as the manifest alone tells.
@@ -104,12 +105,12 @@ pub fn validate(app: &Json) -> Outcome<()> {
             "a name may hold only lower-case letters, digits, `-` and `.`",
         ));
     }
-    for (key, value) in read::pairs(&app["metadata"]["labels"]) {
+    for (key, value) in json::pairs(&app["metadata"]["labels"]) {
         if !names::is_label_key(key) || !names::is_label_value(value) {
             return Err(Fault::refused(format!("the label `{key}` is not valid")));
         }
     }
-    for (key, _) in read::pairs(&app["metadata"]["annotations"]) {
+    for (key, _) in json::pairs(&app["metadata"]["annotations"]) {
         if !names::is_label_key(&key.to_lowercase()) {
             let message = format!("`{key}` is not valid as the key of an annotation");
             return Err(Fault::refused(message));

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use crate::k8s::labels;
 use crate::k8s::well_known::LAST_APPLIED;
-use crate::yaml::{self, Document, Value};
+use crate::yaml::Value;
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 /// These hold a copy of the whole Secret.
@@ -34,13 +34,12 @@ impl Cluster {
         let mut annotations = strings(secret.at("metadata.annotations"));
         annotations.retain(|key, _| !COPIES.contains(&key.as_str()));
 
-        let skimmed = secret.get("data").and_then(yaml::reread_part);
-        let data = skimmed.as_ref().map(Document::root).or(secret.get("data"));
+        let data = secret.get("data").map(Value::to_json).unwrap_or_default();
         let field = |key| {
             let plain = secret.get("stringData").and_then(|data| data.text_at(key));
             match plain {
                 Some(text) => Some(text.to_owned()),
-                None => decode(data?.text_at(key)?),
+                None => decode(data[key].as_str().filter(|text| !text.is_empty())?),
             }
         };
         Some(Self {

@@ -9,8 +9,9 @@ use super::cluster::Cluster;
 use super::fault::{Cause, Fault, Outcome, Place};
 use super::generators::{FindCheckout, Generators, kinds};
 use super::template::Renderer;
-use super::{application, budget, patch, read, shape};
+use super::{application, budget, patch, shape};
 use crate::finding::{Code, Finding, Span, words};
+use crate::k8s::json;
 use crate::yaml::Value;
 
 #[derive(Debug)]
@@ -68,13 +69,13 @@ struct Expander<'a> {
 
 impl Expander<'_> {
     fn generate(&mut self) -> Outcome<Vec<Json>> {
-        let spec = shape::set(read::whole(self.set))?["spec"].take();
+        let spec = shape::set(self.set.to_json())?["spec"].take();
         let mut renderer = Renderer::new(&spec)?;
 
         // All parameters come first, so that a set that is too large renders nothing.
         let mut batches = Vec::new();
         let mut count = 0;
-        for (position, generator) in read::items(&spec["generators"]).iter().enumerate() {
+        for (position, generator) in json::items(&spec["generators"]).iter().enumerate() {
             self.generator = Some(position);
             for kind in kinds(generator) {
                 let result = self.generators.top(kind, generator, &mut renderer);

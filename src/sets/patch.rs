@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json};
 use super::fault::{Fault, Outcome};
 use super::template::Renderer;
 use super::{read, shape};
+use crate::k8s::json;
 
 /// Argo CD keeps it as bytes, and knows no fields in it.
 const VALUES_OBJECT: &str = "valuesObject";
@@ -50,7 +51,7 @@ pub fn apply(mut app: Json, text: &str, renderer: &mut Renderer) -> Outcome<Json
 
 fn merge(target: &mut Json, mut patch: Map<String, Json>, is_in_values: bool) -> Outcome<()> {
     if let Some(directive) = patch.remove("$patch") {
-        *target = match read::text(&directive) {
+        *target = match json::text(&directive) {
             "replace" => patch.into(),
             "delete" => Map::new().into(),
             _ => return Err(Fault::refused("`$patch` must be `replace` or `delete`")),

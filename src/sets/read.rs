@@ -3,24 +3,7 @@
 use serde_json::Value as Json;
 
 use super::fault::{Fault, Outcome};
-use crate::yaml::{self, Value};
-
-/// With the mappings that were skimmed, such as any `data`.
-pub fn whole(value: Value) -> Json {
-    if let Some(part) = yaml::reread_part(value) {
-        return part.root().to_json();
-    }
-    if value.is_list() {
-        return value.items().map(whole).collect();
-    }
-    if !value.is_open_map() {
-        return value.to_json();
-    }
-    let entries = value.entries().into_iter();
-    entries
-        .map(|entry| (entry.name(), whole(entry.value)))
-        .collect()
-}
+use crate::yaml;
 
 /// The first document, or null.
 pub fn first_document(bytes: impl Into<Vec<u8>>) -> Outcome<Json> {
@@ -36,22 +19,6 @@ pub fn first_document(bytes: impl Into<Vec<u8>>) -> Outcome<Json> {
             }))
         }
     }
-}
-
-/// Empty for anything but a string.
-pub fn text(value: &Json) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// Empty for anything but a list.
-pub fn items(value: &Json) -> &[Json] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The entries of a mapping of strings.
-pub fn pairs(value: &Json) -> impl Iterator<Item = (&str, &str)> {
-    let entries = value.as_object().into_iter().flatten();
-    entries.map(|(key, value)| (key.as_str(), text(value)))
 }
 
 /// Whether Go would hold its type's zero value.

@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::fault::{Fault, Outcome, Place};
 use super::read;
+use crate::k8s::json;
 
 static SHAPES: LazyLock<Json> = LazyLock::new(|| {
     read::first_document(include_str!("shape.yaml")).expect("the built-in shapes are valid")
@@ -52,7 +53,7 @@ impl Reader {
             (Json::Null, _) if shape == "text" => Ok("".into()),
             (value, Json::Object(_)) => Err(self.wrong_type(&value, "a mapping")),
             (value, Json::Array(_)) => Err(self.wrong_type(&value, "a list")),
-            (value, _) => match read::text(shape) {
+            (value, _) => match json::text(shape) {
                 "text" if !value.is_string() => Err(self.wrong_type(&value, "text")),
                 "flag" if !value.is_boolean() => Err(self.wrong_type(&value, "a boolean")),
                 "integer" if !value.is_i64() => Err(self.wrong_type(&value, "a whole number")),

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value as Json};
 
-use super::checkout::{Checkout, git_work_tree};
+use super::checkout::Checkout;
 use super::files::Files;
 use super::kind::SourceKind;
-use super::{paths, yaml};
+use super::yaml;
 use crate::argocd::application::{Application, Parameters, Source, holds_only_defaults};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, Span, words};
 use crate::settings::{self, Layer};
+use crate::system::{git, paths};
 use crate::yaml::Document;
 
 /// What an Application gives a render, whether we read it or Argo CD did.
@@ -204,7 +205,7 @@ fn find_directory(source: &Source, file: Option<&Path>, checkout: &Checkout) -> 
 /// The directories from which a source's path may count, best first.
 pub fn possible_roots(file: Option<&Path>, checkout: &Checkout) -> Vec<PathBuf> {
     let mut roots = Vec::new();
-    if let Some(work_tree) = git_work_tree(checkout.directory()) {
+    if let Some(work_tree) = git::work_tree(checkout.directory()) {
         roots.push(work_tree.to_owned());
     }
     roots.push(checkout.directory().to_owned());
@@ -212,7 +213,7 @@ pub fn possible_roots(file: Option<&Path>, checkout: &Checkout) -> Vec<PathBuf> 
         return roots;
     };
     let file = checkout.real(file);
-    let work_tree = git_work_tree(&file);
+    let work_tree = git::work_tree(&file);
     for ancestor in file.ancestors().skip(1) {
         // A directory of that name above the file's work tree is not the repository's.
         // Nor is one at the top of the file system, such as `/root` or `/sys`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::paths;
+use crate::system::{git, paths};
 
 /// A place in a tree of files, which is to a render what the working directory is to a process.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl Checkout {
 
     /// A repository at a real path, whose files messages name from `directory`. One that was
     /// fetched is trusted no more than an upload.
-    pub(super) fn of_repository(directory: &Path, root: &Path, was_fetched: bool) -> Self {
+    pub fn of_repository(directory: &Path, root: &Path, was_fetched: bool) -> Self {
         Self {
             boundary: was_fetched.then(|| root.to_owned()),
             root: Some(root.to_owned()),
@@ -44,12 +44,12 @@ impl Checkout {
         }
     }
 
-    pub(super) fn add_reference(&mut self, name: &str, root: PathBuf) {
+    pub fn add_reference(&mut self, name: &str, root: PathBuf) {
         self.references.insert(format!("${name}"), root);
     }
 
     /// For `$values/a.yaml`, the root of that source and `a.yaml`.
-    pub(super) fn split_reference<'a>(&self, text: &'a str) -> Option<(&Path, &'a str)> {
+    pub fn split_reference<'a>(&self, text: &'a str) -> Option<(&Path, &'a str)> {
         let (name, rest) = text.split_once('/')?;
         Some((self.references.get(name)?, rest))
     }
@@ -83,15 +83,15 @@ impl Checkout {
     }
 
     /// Argo CD runs us, so the app's settings are not to be trusted with this machine.
-    pub(super) fn is_confined(&self) -> bool {
+    pub fn is_confined(&self) -> bool {
         self.boundary.is_some()
     }
 
-    pub(super) fn upload_prefix(&self) -> &Path {
+    pub fn upload_prefix(&self) -> &Path {
         &self.upload_prefix
     }
 
-    pub(super) fn may_read(&self, path: &Path) -> bool {
+    pub fn may_read(&self, path: &Path) -> bool {
         let Some(boundary) = &self.boundary else {
             return true;
         };
@@ -110,7 +110,7 @@ impl Checkout {
     }
 
     /// For a message: the way from our directory, unless that leads through the root.
-    pub(super) fn short_name(&self, path: &Path) -> String {
+    pub fn short_name(&self, path: &Path) -> String {
         let is_near = paths::common_ancestor(&self.directory, path)
             .parent()
             .is_some();
@@ -122,12 +122,12 @@ impl Checkout {
 
     /// The root of an app's repository, from which `/values.yaml` and Jsonnet's libraries count.
     /// Of a partial upload it is the top.
-    pub(super) fn repository_root(&self, app: &Path, source_path: Option<&str>) -> PathBuf {
+    pub fn repository_root(&self, app: &Path, source_path: Option<&str>) -> PathBuf {
         if let Some(root) = self.root.as_ref().or(self.boundary.as_ref()) {
             return root.clone();
         }
         let app = self.real(app);
-        if let Some(root) = strip_source_path(&app, source_path).or_else(|| git_work_tree(&app)) {
+        if let Some(root) = strip_source_path(&app, source_path).or_else(|| git::work_tree(&app)) {
             return root.to_owned();
         }
         if app.starts_with(&self.directory) {
@@ -135,12 +135,6 @@ impl Checkout {
         }
         app
     }
-}
-
-/// The top of the Git work tree that a real path is in.
-pub fn git_work_tree(path: &Path) -> Option<&Path> {
-    path.ancestors()
-        .find(|ancestor| ancestor.join(".git").exists())
 }
 
 /// The directory from which the Application's `path` leads to the app, if there is one.

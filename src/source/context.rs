@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::checkout::Checkout;
-use super::paths;
 use crate::finding::{Code, Fallible, Finding};
 use crate::settings::{OperatorSettings, SourceSettings};
+use crate::system::paths;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {

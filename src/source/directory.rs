@@ -8,11 +8,12 @@ use walkdir::WalkDir;
 
 use super::context::Context;
 use super::files::{Files, unreadable};
-use super::{glob, jsonnet, paths};
+use super::{glob, jsonnet};
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::{Input, InputKind};
 use crate::settings::Setting;
 use crate::settings::source::Directory;
+use crate::system::paths;
 
 const SKIP_MARK: &[u8] = b"+argocd:skip-file-rendering";
 

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::checkout::Checkout;
-use super::paths;
 use crate::finding::{Code, Fallible, Finding, Text};
 use crate::k8s::manifest::{Input, InputKind};
+use crate::system::paths;
 use crate::yaml::Document;
 use crate::{limits, settings};
 
@@ -95,7 +95,7 @@ impl<'a> Files<'a> {
     }
 
     fn read_counted(&mut self, name: &str, reader: impl Read, size: usize) -> Fallible<Vec<u8>> {
-        let room = limits::INPUT_BYTES - self.bytes_read;
+        let room = self.bytes_left();
         if size > room {
             return Err(too_large(name));
         }
@@ -108,8 +108,17 @@ impl<'a> Files<'a> {
         if bytes.len() > room {
             return Err(too_large(name));
         }
-        self.bytes_read += bytes.len();
+        self.count_bytes(bytes.len());
         Ok(bytes)
+    }
+
+    /// How much more may be read before the render passes the input limit.
+    pub fn bytes_left(&self) -> usize {
+        limits::INPUT_BYTES - self.bytes_read
+    }
+
+    pub fn count_bytes(&mut self, count: usize) {
+        self.bytes_read += count;
     }
 
     /// The names in a directory.
@@ -167,7 +176,7 @@ pub fn outside_repository(name: &str) -> Box<Finding> {
         .into()
 }
 
-fn too_large(name: &str) -> Box<Finding> {
+pub fn too_large(name: &str) -> Box<Finding> {
     let mebibytes = limits::INPUT_BYTES >> 20;
     let message = format!("{name} takes the input past the size limit of {mebibytes} MiB");
     Finding::error(Code::Limit, message)

@@ -33,7 +33,7 @@ pub enum GapKind {
 }
 
 impl Gap {
-    pub(super) fn new(kind: GapKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: GapKind, message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
             help: None,
@@ -41,7 +41,7 @@ impl Gap {
         }
     }
 
-    pub(super) fn help(mut self, help: impl Into<String>) -> Self {
+    pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
     }

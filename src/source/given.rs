@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::app_source::{AppSource, Definition};
 use super::checkout::Checkout;
 use super::files::Files;
-use super::paths;
 use super::render::{Remote, render_with};
 use super::repositories::Repositories;
 use super::resolve::resolve;
@@ -14,6 +13,7 @@ use super::whole_app::RenderedApplication;
 use crate::finding::{Fallible, Finding};
 use crate::k8s::manifest::{Input, InputKind};
 use crate::settings::{AppSettings, OperatorSettings};
+use crate::system::paths;
 
 /// Renders as `render` does, but leaves out the charts and bases that can't be had.
 pub fn render_paths(

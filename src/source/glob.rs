@@ -7,8 +7,8 @@ use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use super::files::{Files, unreadable};
-use super::paths;
 use crate::finding::{Code, Fallible, Finding};
+use crate::system::paths;
 
 pub fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '['])

@@ -1,69 +1,51 @@
-//! Runs Helm or Kustomize, without a shell.
+//! Runs Helm or Kustomize for a render, and reports a failure as a finding.
 
-use std::io::{self, Read};
-use std::process::{Command, ExitStatus};
+use std::io;
+use std::process::Command;
 
-use super::cleanup::RunningProgram;
-use super::files::Files;
+use super::files::{Files, too_large};
 use crate::finding::{Code, Fallible, Finding};
+use crate::system::program::{self, Limits, ProgramError};
 
-/// Bytes of a program's stderr that are kept.
-const MESSAGE_BYTES: u64 = 64 << 10;
-
-/// Returns its stdout, which counts against the input limit. A failure has the program's own
-/// message as its note.
+/// Returns the program's stdout, which counts against the input limit. A failure has the program's
+/// own message as its note.
 ///
-/// Only `title` is shown of the command line, since values on it may be passwords.
+/// Messages show `title` in place of the command line, whose values may be passwords.
 pub fn run(title: &str, command: &mut Command, files: &mut Files) -> Fallible<Vec<u8>> {
-    let _span = tracing::info_span!("program", command = title).entered();
     tracing::info!("running {title}");
-    let program = command.get_program().to_string_lossy().into_owned();
-    let (child, stdout, stderr) =
-        RunningProgram::spawn(command).map_err(|error| cant_run(&program, &error))?;
-
-    // Both pipes are read at once, or the program could fill one while we wait on the other.
-    let stderr_reader = std::thread::Builder::new().spawn(|| read_message(stderr));
-    let output = files.read_stream(&format!("the output of {title}"), stdout)?;
-    let status = child.wait().map_err(|error| cant_run(&program, &error))?;
-    let stderr_reader = stderr_reader.map_err(|error| cant_run(&program, &error))?;
-    let message = stderr_reader.join().unwrap_or_default();
-
-    if !status.success() {
-        return Err(failed(title, status, message).into());
+    let limits = Limits {
+        stdout_bytes: files.bytes_left(),
+        time: None,
+    };
+    let output = program::run(command, limits).map_err(|error| to_finding(title, error))?;
+    for line in output.stderr.lines() {
+        tracing::info!("{}: {line}", command.get_program().display());
     }
-    for line in message.lines() {
-        tracing::info!("{program}: {line}");
-    }
-    Ok(output)
+    files.count_bytes(output.stdout.len());
+    Ok(output.stdout)
 }
 
-/// Keeps the start, but reads to the end, so that the program never waits for us.
-fn read_message(mut stderr: impl Read) -> String {
-    let mut bytes = Vec::new();
-    stderr
-        .by_ref()
-        .take(MESSAGE_BYTES)
-        .read_to_end(&mut bytes)
-        .ok();
-    io::copy(&mut stderr, &mut io::sink()).ok();
-    String::from_utf8_lossy(&bytes).trim().to_owned()
-}
-
-fn cant_run(program: &str, error: &io::Error) -> Finding {
-    let finding = Finding::error(Code::Renderer, format!("can't run {program}: {error}"));
-    match error.kind() {
-        io::ErrorKind::NotFound => finding.help(format!("install {program}, and put it on PATH")),
-        _ => finding.help("check the program, and the settings that it is given"),
+fn to_finding(title: &str, error: ProgramError) -> Box<Finding> {
+    let finding = Finding::error(Code::Renderer, error.to_string());
+    match error {
+        ProgramError::TooMuchOutput => too_large(&format!("the output of {title}")),
+        ProgramError::CantRun { program, source } if source.kind() == io::ErrorKind::NotFound => {
+            finding
+                .help(format!("install {program}, and put it on PATH"))
+                .into()
+        }
+        ProgramError::CantRun { .. } | ProgramError::TimedOut(_) => finding
+            .help("check the program, and the settings that it is given")
+            .into(),
+        ProgramError::Failed { status, stderr, .. } => {
+            let mut finding = Finding::error(Code::Renderer, format!("{title} failed ({status})"));
+            if !stderr.is_empty() {
+                finding = finding.note(stderr);
+            }
+            if status.code().is_none() {
+                finding = finding.help("it was killed; it may have run out of memory");
+            }
+            finding.into()
+        }
     }
-}
-
-fn failed(title: &str, status: ExitStatus, message: String) -> Finding {
-    let mut finding = Finding::error(Code::Renderer, format!("{title} failed ({status})"));
-    if !message.is_empty() {
-        finding = finding.note(message);
-    }
-    if status.code().is_none() {
-        finding = finding.help("it was killed; it may have run out of memory");
-    }
-    finding
 }

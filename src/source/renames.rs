@@ -21,7 +21,7 @@ impl Renames {
         self.former_namespaces.get(&key).map(Vec::as_slice)
     }
 
-    pub(super) fn add_former_namespaces(
+    pub fn add_former_namespaces(
         &mut self,
         kind: &str,
         namespace: &str,
@@ -35,7 +35,7 @@ impl Renames {
             .extend(former);
     }
 
-    pub(super) fn add_affixes(&mut self, prefix: &str, suffix: &str) {
+    pub fn add_affixes(&mut self, prefix: &str, suffix: &str) {
         if prefix.is_empty() && suffix.is_empty() {
             return;
         }
@@ -45,7 +45,7 @@ impl Renames {
         }
     }
 
-    pub(super) fn add_namespace(&mut self, namespace: &str) {
+    pub fn add_namespace(&mut self, namespace: &str) {
         if !self.namespaces.iter().any(|known| known == namespace) {
             self.namespaces.push(namespace.to_owned());
         }

@@ -14,10 +14,11 @@ use super::renames::Renames;
 use super::repositories::Repositories;
 use super::resolve::{Resolved, resolve};
 use super::source_map::SourceMap;
-use super::{directory, helm, jsonnet, kustomize, paths};
+use super::{directory, helm, jsonnet, kustomize};
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::{Input, InputKind};
 use crate::settings::{AppSettings, OperatorSettings};
+use crate::system::paths;
 
 pub struct Rendered {
     /// Those of the source, or the one that its Application names.

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use super::app_source::{AppSource, Definition, Overrides, STDIN};
 use super::application::{self, AppSpec};
 use super::files::{Files, unreadable};
-use super::paths;
 use crate::finding::{Code, Fallible, Finding};
 use crate::settings::{self, Layer, OperatorSettings, RuleList, Setting, Settings, operator};
+use crate::system::paths;
 
 #[derive(Default)]
 pub struct Resolved {

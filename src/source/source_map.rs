@@ -36,14 +36,14 @@ enum Output {
 type Copies = HashMap<usize, Arc<Text>>;
 
 impl SourceMap {
-    pub(super) fn new(checkout: &Checkout) -> Self {
+    pub fn new(checkout: &Checkout) -> Self {
         Self {
             checkout: checkout.clone(),
             outputs: HashMap::new(),
         }
     }
 
-    pub(super) fn add_template(&mut self, template: &Template, chart: PathBuf) {
+    pub fn add_template(&mut self, template: &Template, chart: PathBuf) {
         let output = Output::Helm {
             chart,
             template: template.path.clone(),
@@ -52,7 +52,7 @@ impl SourceMap {
         self.outputs.insert(template.output.name.clone(), output);
     }
 
-    pub(super) fn add_kustomization(&mut self, input_name: &str, root: Root) {
+    pub fn add_kustomization(&mut self, input_name: &str, root: Root) {
         let output = Output::Kustomize {
             root: Box::new(root),
             locator: OnceLock::new(),

@@ -9,9 +9,9 @@ use tempfile::TempDir;
 
 use super::app_source::{AppSource, Definition};
 use super::checkout::Checkout;
-use super::paths;
 use super::render::{Rendered, render};
 use crate::settings::OperatorSettings;
+use crate::system::paths;
 
 pub fn write_tree(files: &[(&str, &str)]) -> TempDir {
     let directory = tempfile::tempdir().unwrap();

@@ -1,7 +1,5 @@
 //! Holds skimming, in the reader and in the verifier, against a reading of the whole document.
 
-use serde_json::Value as Json;
-
 use super::edit::Edit;
 use super::parse::{Parsed, parse, parse_all};
 use super::split::split;
@@ -12,14 +10,13 @@ use crate::finding::Text;
 /// Panics if skimming changes what a document reads as, or lets a wrong edit pass.
 pub fn cross_check(body: &str, detail: Detail, edit: &Edit) {
     let text = Text::new("fuzz", body.to_owned());
-    let kept_part =
-        |parsed: &Parsed| without_keys(parsed.document.root().to_json(), detail.opaque_keys());
+    let as_json = |parsed: &Parsed| parsed.document.root().to_json();
     for range in split(body).documents {
         let skimmed = parse(&text, range.clone(), detail).ok();
         let whole = parse(&text, range, Detail::Whole).ok();
         assert_eq!(
-            skimmed.as_ref().map(kept_part),
-            whole.as_ref().map(kept_part),
+            skimmed.as_ref().map(as_json),
+            whole.as_ref().map(as_json),
             "skimming changes the reading of {body:?}"
         );
 
@@ -32,21 +29,5 @@ pub fn cross_check(body: &str, detail: Detail, edit: &Edit) {
         let is_right = parse_all(&edited, Detail::Whole)
             .is_ok_and(|after| is_intended(whole.document.root(), edit, after.root()));
         assert!(is_right, "a wrong edit of {body:?} passes");
-    }
-}
-
-/// A value less every entry, at any depth, whose key holds one of these words.
-fn without_keys(value: Json, words: &[&str]) -> Json {
-    match value {
-        Json::Object(map) => map
-            .into_iter()
-            .filter(|(key, _)| !words.iter().any(|word| key.contains(word)))
-            .map(|(key, value)| (key, without_keys(value, words)))
-            .collect(),
-        Json::Array(items) => items
-            .into_iter()
-            .map(|item| without_keys(item, words))
-            .collect(),
-        other => other,
     }
 }

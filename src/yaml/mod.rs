@@ -13,9 +13,11 @@ mod budget;
 mod compare;
 #[cfg(any(test, fuzzing))]
 mod cross_check;
+mod data;
 mod decode;
 mod edit;
 mod error;
+mod json;
 mod line;
 mod messages;
 mod node;
@@ -34,6 +36,7 @@ pub use budget::Budget;
 pub use compare::{is_same, pair_up};
 #[cfg(any(test, fuzzing))]
 pub use cross_check::cross_check;
+pub use data::{Data, find_ignoring_case, is_same_key, read_leniently};
 #[cfg(feature = "cluster")]
 pub use decode::decode;
 pub use edit::{Edit, KeyChange, KeyPath};

@@ -443,38 +443,6 @@ impl<'a> Value<'a> {
             None => {}
         }
     }
-
-    /// What Go reads, with the keys of each mapping sorted. An opaque mapping stands as its source
-    /// text; `reread_whole` gives a document without any.
-    pub fn to_json(self) -> Json {
-        self.to_json_with(|entry| entry.name().into_owned())
-    }
-
-    /// Like `to_json`, but a key that is a number is spelt as a value would be, not rounded as Go
-    /// rounds it. Generated names rest on this, so it must not change.
-    pub fn to_hashed_json(self) -> Json {
-        self.to_json_with(|entry| match entry.key.resolved() {
-            Some(other) => other.to_string(),
-            None => entry.name().into_owned(),
-        })
-    }
-
-    fn to_json_with(self, name: fn(&Entry) -> String) -> Json {
-        match self.node().kind {
-            NodeKind::Map { .. } => {
-                let mut map = serde_json::Map::new();
-                self.visit_entries(&mut |entry| {
-                    map.insert(name(&entry), entry.value.to_json_with(name));
-                });
-                // Costs nothing, unless some dependency switches on serde_json's `preserve_order`.
-                map.sort_keys();
-                map.into()
-            }
-            NodeKind::Seq { .. } => self.items().map(|item| item.to_json_with(name)).collect(),
-            NodeKind::Opaque => self.source().into(),
-            _ => self.resolved().unwrap_or_else(|| self.text().into()),
-        }
-    }
 }
 
 enum Lookup {

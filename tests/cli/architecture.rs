@@ -8,9 +8,9 @@ use syn::{Item, UseTree};
 use crate::support::project;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 18] = [
-    "limits", "finding", "yaml", "k8s", "argocd", "settings", "source", "sets", "declare", "rules",
-    "graph", "app", "links", "apps", "cluster", "migrate", "report", "cli",
+const LAYERS: [&str; 19] = [
+    "limits", "finding", "yaml", "k8s", "argocd", "settings", "system", "source", "sets",
+    "declare", "rules", "graph", "app", "links", "apps", "cluster", "migrate", "report", "cli",
 ];
 
 /// The text of each file of a layer, by its module's path, such as `app::gates::target`.

@@ -11,7 +11,7 @@ pub fn distinct(resources: Vec<Resource>) -> ByItem<Resource> {
     // Nothing but their content tells apart nameless objects with one prefix.
     for twins in resources.chunk_by_mut(|left, right| sort_key(left) == sort_key(right)) {
         if twins.len() > 1 {
-            twins.sort_by_cached_key(|twin| hash::canonical(twin.object.root().to_json()));
+            twins.sort_by_cached_key(|twin| hash::canonical(twin.object.root().to_hash_input()));
         }
     }
     for namesakes in resources.chunk_by_mut(|left, right| written_key(left) == written_key(right)) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::apps::tree::{AppId, Spec, Tree};
+use crate::k8s::selector::Selector;
 use crate::yaml::Value;
 
 /// For each set that has the strategy, its apps step by step. No step is empty.
@@ -24,16 +25,11 @@ pub fn steps(tree: &Tree) -> Vec<Vec<Vec<AppId>>> {
 }
 
 fn selects(step: Value, app: &Spec) -> bool {
+    let mut selector = Selector::of_object(step);
+    // A step knows only `In` and `NotIn`. Any other operator selects the apps without that label.
+    for requirement in &mut selector.requirements {
+        requirement.negated |= requirement.values.is_none();
+    }
     let labels = app.object.metadata().get("labels");
-    step.all("matchExpressions").into_iter().all(|expression| {
-        let key = expression.text_at("key").unwrap_or_default();
-        let label = labels.and_then(|labels| labels.get(key)?.text());
-        let mut values = expression.all("values").into_iter();
-        let is_listed = label.is_some() && values.any(|value| value.text() == label);
-        match expression.text_at("operator") {
-            Some("In") => is_listed,
-            Some("NotIn") => !is_listed,
-            _ => label.is_none(),
-        }
-    })
+    selector.matches(|key| labels?.get(key)?.text())
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::run::{Run, WalkOptions};
 use crate::apps::changes::{AppChange, NewSide};
 use crate::apps::{self, AllApps, Tree};
-use crate::cli::git::{GitError, Repository};
 use crate::finding::{Code, Fallible, Finding};
 use crate::source::{Checkout, Definition};
+use crate::system::git::{GitError, Repository};
 
 pub struct Comparison {
     pub new: AllApps,

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::run::{Run, WalkOptions};
-use crate::apps::{self, changes::NewSide};
+use crate::apps;
+use crate::apps::changes::NewSide;
 use crate::finding::Finding;
 use crate::migrate::apps::{Job, Migration};
-use crate::migrate::{self, Mirror};
+use crate::migrate::{self, EditedCopy};
 
 pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
     let load = |run: &Run, new_side: Option<&NewSide>| {
@@ -30,7 +31,7 @@ pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
     migrate::apps::migrate(job, load(run, None))
 }
 
-fn in_mirror(run: &Run, mirror: &Mirror) -> Run {
+fn in_mirror(run: &Run, mirror: &EditedCopy) -> Run {
     let mut copy = run.clone();
     copy.request.checkout = mirror.checkout();
     copy.request.source = migrate::mirrored(&run.request.source, mirror);

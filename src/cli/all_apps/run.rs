@@ -13,7 +13,8 @@ use crate::apps::{self, AllApps, Observer, Render, RenderId, Spec, Tree};
 use crate::cli::load::Request;
 use crate::cli::{arguments, signals};
 use crate::finding::Finding;
-use crate::source::{self, Repositories, RepositoryOptions, SourceMap};
+use crate::source::{Repositories, RepositoryOptions, SourceMap};
+use crate::system::git;
 
 #[derive(Clone)]
 pub struct Run {
@@ -143,16 +144,12 @@ fn own_checkouts(request: &Request) -> Vec<(String, PathBuf)> {
     let mut tops: Vec<PathBuf> = Vec::new();
     for path in paths.chain(root_file).chain([Path::new(".")]) {
         let real = checkout.real(path);
-        let top = source::git_work_tree(&real).map(Path::to_owned);
+        let top = git::work_tree(&real).map(Path::to_owned);
         tops.extend(top.filter(|top| !tops.contains(top)));
     }
     let mut checkouts = Vec::new();
     for top in tops {
-        checkouts.extend(
-            source::remotes(&top)
-                .into_iter()
-                .map(|url| (url, top.clone())),
-        );
+        checkouts.extend(git::remotes(&top).into_iter().map(|url| (url, top.clone())));
     }
     checkouts.extend(
         root_file

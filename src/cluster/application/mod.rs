@@ -5,7 +5,6 @@ mod model;
 mod operation;
 mod source;
 
-pub use crate::links::AppKey;
 pub use conditions::{Condition, Notice, Notices};
 pub use model::{Application, DELETION_APPROVED, REFRESH};
 pub use operation::USERNAME;

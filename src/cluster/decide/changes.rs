@@ -6,11 +6,11 @@ use super::change::{AWAITS_REFRESH, Change, Step};
 use super::parents::Parents;
 use super::view::View;
 use super::{deletion, dependencies};
-use crate::cluster::application::{AppKey, Notice, Notices};
+use crate::cluster::application::{Notice, Notices};
 use crate::cluster::links::Links;
 use crate::cluster::store::{Record, Store};
 use crate::graph::ItemId;
-use crate::links::Member;
+use crate::links::{AppKey, Member};
 
 /// At most one change an app, the most urgent first. At rest there is none.
 pub fn decide<'a>(store: &'a Store, links: &'a Links) -> Vec<Change<'a>> {

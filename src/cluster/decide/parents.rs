@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::cluster::application::{AppKey, Application};
+use crate::cluster::application::Application;
 use crate::cluster::store::{Record, Store};
+use crate::links::AppKey;
 
 #[derive(Clone, Copy)]
 pub struct Parent<'a> {

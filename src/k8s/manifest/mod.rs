@@ -5,7 +5,7 @@
 
 mod change;
 #[cfg(any(test, fuzzing))]
-mod cross_check;
+pub mod cross_check;
 mod extract;
 mod input;
 mod json_file;

@@ -118,7 +118,7 @@ impl Object {
         let mut reader = WholeReader::default();
         objects
             .into_iter()
-            .map(move |object| reader.read(object).to_hashed_json())
+            .map(move |object| reader.read(object).to_hash_input())
     }
 }
 

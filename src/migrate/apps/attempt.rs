@@ -12,9 +12,10 @@ use super::verify;
 use crate::apps::AllApps;
 use crate::apps::changes::NewSide;
 use crate::finding::{Code, Finding};
-use crate::migrate::edit::{FileChange, Mirror};
+use crate::migrate::edit::{EditedCopy, FileChange};
 use crate::migrate::refusal::Refusal;
-use crate::source::{self, Extent};
+use crate::source::Extent;
+use crate::system::paths;
 use crate::{limits, links};
 
 pub struct Migration {
@@ -100,13 +101,9 @@ fn run(
 fn load_changed(job: Job, all: &AllApps, changes: &[FileChange]) -> Result<AllApps, Refusal> {
     let local = job.local_paths();
     let mut touched = all.tree.all_touched();
-    touched.retain(|path| {
-        local
-            .iter()
-            .any(|top| source::real_path(path).starts_with(top))
-    });
+    touched.retain(|path| local.iter().any(|top| paths::real(path).starts_with(top)));
     let root = job.root;
-    let mirror = Mirror::new(root.checkout, &touched, changes, &root.operator.temp_dir)?;
+    let mirror = EditedCopy::new(root.checkout, &touched, changes, &root.operator.temp_dir)?;
     let files: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
     let after = (job.load_copy)(&mirror, &NewSide::new(&all.tree, &files));
     verify::same_apps(all, &after, changes)?;

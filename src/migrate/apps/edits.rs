@@ -11,8 +11,10 @@ use crate::apps::{AllApps, AppId, RepoApp};
 use crate::argocd::application::{Application, Source};
 use crate::declare::key::Key;
 use crate::migrate::declaration::Declaration;
-use crate::migrate::edit::{self, Addition, Annotations, Choice, Draft, FileChange, Finder};
-use crate::migrate::edit::{Mirror, Place, SettingsFile, Sources, sharing};
+use crate::migrate::edit::{
+    self, Addition, Annotations, Choice, Draft, EditedCopy, FileChange, Finder, Place,
+    SettingsFile, Sources, sharing,
+};
 use crate::migrate::refusal::Refusal;
 use crate::migrate::render;
 use crate::source::Definition;
@@ -29,7 +31,7 @@ pub struct Job<'a> {
     /// The real paths of the repositories that are on this machine.
     pub checkouts: &'a [PathBuf],
     /// Walks all the apps again, in a copy. Those that read no edited file keep their renders.
-    pub load_copy: &'a dyn Fn(&Mirror, &NewSide) -> AllApps,
+    pub load_copy: &'a dyn Fn(&EditedCopy, &NewSide) -> AllApps,
 }
 
 impl Job<'_> {

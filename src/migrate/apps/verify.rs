@@ -11,7 +11,7 @@ use crate::finding::Finding;
 use crate::migrate::edit::FileChange;
 use crate::migrate::refusal::Refusal;
 use crate::migrate::verify::without_order;
-use crate::source;
+use crate::system::paths;
 
 const HELP: &str = "declare its dependencies by hand, and run this again";
 
@@ -34,7 +34,7 @@ pub fn same_apps(before: &AllApps, after: &AllApps, changes: &[FileChange]) -> R
         return Err(Refusal::new(message, "declare their dependencies by hand"));
     }
     for (old, new) in old.iter().zip(new) {
-        let touched = old.render.touched.iter().map(|it| source::real_path(it));
+        let touched = old.render.touched.iter().map(|it| paths::real(it));
         let touched: BTreeSet<_> = touched.collect();
         // The others may differ only by chance, as with a chart's random password.
         let is_edited = changes.iter().any(|change| touched.contains(&change.path));

@@ -1,41 +1,42 @@
-//! A temporary copy of what a render reads, with changes. All that lies beside it is linked, so
-//! that `..` still finds it.
+//! A temporary copy of the files that a render reads, with the proposed edits in it.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::change::FileChange;
+use crate::finding::Fallible;
 use crate::migrate::refusal::Refusal;
-use crate::source::{self, Checkout, TempDir, symlink};
+use crate::source::Checkout;
+use crate::system::cleanup::TempDir;
+use crate::system::mirror::{self, Mirror};
+use crate::system::{git, paths};
 
-pub struct Mirror {
-    temp: TempDir,
+pub struct EditedCopy {
+    mirror: Mirror,
     /// The real working directory.
     directory: PathBuf,
+    _removed_on_drop: TempDir,
 }
 
-impl Mirror {
+impl EditedCopy {
     pub fn new(
         checkout: &Checkout,
         touched: &BTreeSet<PathBuf>,
         changes: &[FileChange],
         temp_dir: &Path,
     ) -> Result<Self, Refusal> {
-        let make = || {
-            let mirror = Self {
-                temp: TempDir::new_in(temp_dir)?,
+        let make = || -> Fallible<Self> {
+            let temp = TempDir::new_in(temp_dir).map_err(mirror::failed)?;
+            let mut copy = Self {
+                mirror: Mirror::new(temp.path()),
                 directory: checkout.directory().to_owned(),
+                _removed_on_drop: temp,
             };
-            mirror.fill(touched, changes)?;
-            Ok(mirror)
+            copy.fill(touched, changes)?;
+            Ok(copy)
         };
-        make().map_err(|error: io::Error| {
-            Refusal::new(
-                format!("can't make a temporary copy of the app: {error}"),
-                "check that TMPDIR, or /tmp, is writable and has room",
-            )
-        })
+        make().map_err(|error| Refusal::new(error.message, error.help.concat()))
     }
 
     pub fn checkout(&self) -> Checkout {
@@ -47,9 +48,9 @@ impl Mirror {
         match (path.is_absolute(), path.parent(), path.file_name()) {
             (false, ..) => path.to_owned(),
             (true, Some(parent), Some(name)) => {
-                source::relative_path(&self.directory, &source::real_path(parent)).join(name)
+                paths::between(&self.directory, &paths::real(parent)).join(name)
             }
-            (true, ..) => source::relative_path(&self.directory, &source::real_path(path)),
+            (true, ..) => paths::between(&self.directory, &paths::real(path)),
         }
     }
 
@@ -59,7 +60,7 @@ impl Mirror {
         touched: &BTreeSet<PathBuf>,
         changes: &[FileChange],
     ) -> Result<(), Refusal> {
-        let read: BTreeSet<PathBuf> = touched.iter().map(|it| source::real_path(it)).collect();
+        let read: BTreeSet<PathBuf> = touched.iter().map(|it| paths::real(it)).collect();
         for FileChange { path, .. } in changes {
             if read.contains(path) || !read.contains(&self.copy_of(path)) {
                 return Err(Refusal::new(
@@ -73,69 +74,46 @@ impl Mirror {
 
     /// The place of a real path in the copy.
     pub fn copy_of(&self, real: &Path) -> PathBuf {
-        let names = real
-            .components()
-            .filter(|it| matches!(it, Component::Normal(_)));
-        self.temp.path().join(names.collect::<PathBuf>())
+        self.mirror.copy_of(real)
     }
 
-    fn fill(&self, touched: &BTreeSet<PathBuf>, changes: &[FileChange]) -> io::Result<()> {
-        let mut read: BTreeSet<PathBuf> = touched.iter().map(|it| source::real_path(it)).collect();
+    fn fill(&mut self, touched: &BTreeSet<PathBuf>, changes: &[FileChange]) -> Fallible<()> {
+        let mut read: BTreeSet<PathBuf> = touched.iter().map(|it| paths::real(it)).collect();
         read.extend(changes.iter().map(|change| change.path.clone()));
         read.retain(|path| path.parent().is_some_and(Path::is_dir));
         let mut top = self.directory.as_path();
         for path in read.iter().chain([&self.directory]) {
-            top = source::common_ancestor(top, source::git_work_tree(path).unwrap_or(path));
+            top = paths::common_ancestor(top, git::work_tree(path).unwrap_or(path));
         }
         // Those on the way to a link count too, as it is written.
         let mut directories = BTreeSet::new();
         let paths = read.iter().chain(touched).chain([&self.directory]);
         let ancestors: BTreeSet<&Path> = paths.flat_map(|path| path.ancestors()).collect();
-        for ancestor in ancestors.into_iter().map(source::real_path) {
+        for ancestor in ancestors.into_iter().map(paths::real) {
             let within = ancestor
                 .ancestors()
                 .filter(|it| it.starts_with(top) && it.is_dir());
             directories.extend(within.map(Path::to_owned));
         }
 
+        self.mirror.add_tree(top);
         for directory in &directories {
-            fs::create_dir_all(self.copy_of(directory))?;
-            // One that can't be listed may still lead to what is read.
-            for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
-                let (path, kind) = (entry.path(), entry.file_type()?);
-                let copy = self.copy_of(&path);
-                if kind.is_symlink() {
-                    symlink(&self.link_target(&path, top)?, &copy)?;
-                } else if kind.is_file() && read.contains(&path) {
-                    fs::copy(&path, copy)?;
-                } else if kind.is_file() && read.contains(directory) {
-                    // Such a file need not be read, nor readable.
-                    fs::copy(&path, copy).ok();
-                } else if !directories.contains(&path) {
-                    symlink(&path, &copy)?;
+            self.mirror.open(directory)?;
+        }
+        for path in &read {
+            if path.is_file() {
+                self.mirror.copy(path, path)?;
+            }
+            // A directory stands for its own files, which need not be read, nor be readable.
+            for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+                if entry.file_type().is_ok_and(|kind| kind.is_file()) {
+                    self.mirror.copy(&entry.path(), &entry.path()).ok();
                 }
             }
         }
         for change in changes {
-            let copy = self.copy_of(&change.path);
-            // Never through a link, nor into a copy that is read-only.
-            fs::remove_file(&copy).ok();
-            fs::File::create_new(&copy)?;
-            fs::write(copy, &change.new)?;
+            self.mirror.write(&change.path, &change.new)?;
         }
         Ok(())
-    }
-
-    fn link_target(&self, link: &Path, top: &Path) -> io::Result<PathBuf> {
-        let (written, real) = (fs::read_link(link)?, source::real_path(link));
-        // The first is a link that leads nowhere.
-        if real == link || written.is_relative() && real.starts_with(top) {
-            return Ok(written);
-        }
-        Ok(if real.starts_with(top) {
-            self.copy_of(&real)
-        } else {
-            real
-        })
     }
 }

@@ -20,7 +20,7 @@ pub use change::FileChange;
 pub use draft::Draft;
 pub use finder::Finder;
 pub use homes::{Homes, unshared};
-pub use mirror::Mirror;
+pub use mirror::EditedCopy;
 pub use numbers::{Cuts, WAVE_KEYS};
 pub use settings_file::{Addition, Choice, SettingsFile};
 pub use sources::{Place, Sources};

@@ -8,7 +8,7 @@ mod names;
 mod own;
 mod proposal;
 mod relation;
-mod tiers;
+pub mod tiers;
 mod ties;
 mod werf;
 

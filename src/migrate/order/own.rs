@@ -6,7 +6,7 @@ use crate::app::App;
 use crate::argocd::application::Application;
 use crate::argocd::kinds::APPLICATION;
 use crate::graph::ItemId;
-use crate::source;
+use crate::system::git;
 
 /// It is known by the app's name. Without one, any Application whose path leads to one of the app's
 /// real paths may be it.
@@ -28,7 +28,7 @@ fn leads_to(path: &str, root: &Path) -> bool {
     let names = Path::new(path).components();
     let path: PathBuf = names.filter(|name| *name != Component::CurDir).collect();
     if path.as_os_str().is_empty() {
-        return source::git_work_tree(directory) == Some(directory);
+        return git::work_tree(directory) == Some(directory);
     }
     directory.ends_with(path)
 }

@@ -1,10 +1,10 @@
 //! What a sync does to a cluster that holds an older render.
 
-pub(super) mod change;
+pub mod change;
 mod compare;
 mod fields;
 mod immutable;
-pub(super) mod key;
+pub mod key;
 mod prune;
 mod reread;
 

@@ -2,7 +2,7 @@
 
 mod github;
 mod json;
-pub(super) mod markdown;
+pub mod markdown;
 mod snippet;
 mod text;
 

@@ -3,15 +3,14 @@
 //! A [`PlanReport`] has the words, which `text` and `markdown` lay out. `json` has its own types.
 
 pub mod against;
+pub mod figures;
 pub mod json;
 pub mod markdown;
-pub mod text;
-
-pub(super) mod figures;
 mod project;
-pub(super) mod report;
+pub mod report;
 mod rows;
-pub(super) mod section;
+pub mod section;
+pub mod text;
 mod waves;
 
 pub use report::PlanReport;

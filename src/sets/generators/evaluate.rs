@@ -8,10 +8,10 @@ use serde_json::{Map, Value as Json};
 use super::kind::{Kind, kinds};
 use super::repository::{FindCheckout, Repositories};
 use super::{clusters, combine, git, list, selector};
+use crate::k8s::json;
 use crate::sets::budget::{self, APPS, CANDIDATES};
 use crate::sets::cluster::Cluster;
 use crate::sets::fault::{Fault, Outcome};
-use crate::sets::read;
 use crate::sets::template::Renderer;
 use crate::sets::values::Dict;
 
@@ -95,7 +95,7 @@ impl<'a> Generators<'a> {
         most: usize,
         renderer: &mut Renderer,
     ) -> Outcome<Vec<Dict>> {
-        let [first, second] = read::items(&matrix["generators"]) else {
+        let [first, second] = json::items(&matrix["generators"]) else {
             return Err(Fault::refused("a matrix must have two generators"));
         };
         let rows = self.child(first, &Dict::default(), renderer)?;
@@ -115,10 +115,10 @@ impl<'a> Generators<'a> {
     }
 
     fn merge(&mut self, merge: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
-        let children = read::items(&merge["generators"]);
-        let keys: Vec<&str> = read::items(&merge["mergeKeys"])
+        let children = json::items(&merge["generators"]);
+        let keys: Vec<&str> = json::items(&merge["mergeKeys"])
             .iter()
-            .map(read::text)
+            .map(json::text)
             .collect();
         if children.len() < 2 || keys.is_empty() {
             return Err(Fault::refused(
@@ -144,10 +144,10 @@ fn interpolate(
     for (field, value) in generator.as_object().into_iter().flatten() {
         let value = match (kind, field.as_str()) {
             // These may also name the generator's own parameters, and are then left for it.
-            (Kind::Git | Kind::Clusters, "values") => read::pairs(value)
+            (Kind::Git | Kind::Clusters, "values") => json::pairs(value)
                 .map(|(key, text)| Ok((key, renderer.render_or_keep(text, given)?)))
                 .collect::<Outcome<Json>>()?,
-            (Kind::Matrix | Kind::Merge, "generators") => read::items(value)
+            (Kind::Matrix | Kind::Merge, "generators") => json::items(value)
                 .iter()
                 .map(|child| interpolate_child(child, given, renderer))
                 .collect::<Outcome<Json>>()?,

@@ -8,11 +8,12 @@ use serde_json::Value as Json;
 
 use super::parameters::with_values;
 use super::repository::Repository;
+use crate::k8s::json;
 use crate::sets::budget::{self, CANDIDATES};
 use crate::sets::fault::{Fault, Outcome};
+use crate::sets::names;
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict, Entries};
-use crate::sets::{names, read};
 
 pub fn generate(
     generator: &Json,
@@ -59,8 +60,8 @@ fn chosen<'r>(
     find: impl Fn(&str) -> Outcome<Vec<&'r str>>,
 ) -> Outcome<BTreeSet<&'r str>> {
     let (mut included, mut excluded) = (BTreeSet::new(), BTreeSet::new());
-    for item in read::items(patterns) {
-        let pattern = read::text(&item["path"]);
+    for item in json::items(patterns) {
+        let pattern = json::text(&item["path"]);
         let found = find(pattern).map_err(|fault| fault.at_text(pattern))?;
         if item["exclude"] == true {
             excluded.extend(found);

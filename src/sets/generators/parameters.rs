@@ -5,8 +5,8 @@ use std::sync::Arc;
 use gotmpl::Value;
 use serde_json::Value as Json;
 
+use crate::k8s::json;
 use crate::sets::fault::Outcome;
-use crate::sets::read;
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict, Entries};
 
@@ -15,7 +15,7 @@ pub fn with_values(own: Entries, generator: &Json, renderer: &mut Renderer) -> O
     let own = Dict::new(own);
     renderer.spend(values::size(&[Value::Map(own.clone())])?)?;
     let mut rendered = Vec::new();
-    for (key, template) in read::pairs(&generator["values"]) {
+    for (key, template) in json::pairs(&generator["values"]) {
         rendered.push((key, renderer.render(template, &own)?));
     }
     let mut all = Arc::unwrap_or_clone(own);

@@ -11,9 +11,9 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value as Json;
 use walkdir::WalkDir;
 
+use crate::k8s::json;
 use crate::sets::budget::{self, VALUE_BYTES};
 use crate::sets::fault::{Fault, Outcome};
-use crate::sets::read;
 
 /// From a URL and a revision to a directory, or in words why it can't be had.
 pub type FindCheckout<'a> = dyn Fn(&str, &str) -> Result<PathBuf, String> + Sync + 'a;
@@ -35,8 +35,8 @@ impl<'a> Repositories<'a> {
     }
 
     pub fn open(&mut self, generator: &Json) -> Outcome<&Repository> {
-        let url = read::text(&generator["repoURL"]);
-        let revision = read::text(&generator["revision"]);
+        let url = json::text(&generator["repoURL"]);
+        let revision = json::text(&generator["revision"]);
         let entry = self.opened.entry((url.to_owned(), revision.to_owned()));
         let opened = entry.or_insert_with(|| match (self.find)(url, revision) {
             Ok(root) => Repository::list(root),

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use gotmpl::Value;
 use serde_json::Value as Json;
 
-use crate::k8s::selector::{Requirement, Selector};
+use crate::k8s::selector::{LabelSelector, Requirement, Selector};
 use crate::sets::fault::{Fault, Outcome};
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict};
-use crate::sets::{budget, names, read};
+use crate::sets::{budget, names};
+use crate::yaml::read_leniently;
 
 /// Applies the `selector` that stands beside a generator.
 pub fn select(
@@ -53,40 +54,20 @@ fn find(value: &Value, path: &str, renderer: &Renderer) -> Option<String> {
 
 /// Values may be any text, such as a cluster's URL.
 fn read(written: &Json) -> Outcome<Selector> {
-    let mut requirements = Vec::new();
-    for (key, value) in read::pairs(&written["matchLabels"]) {
-        requirements.push(Requirement {
-            key: key.to_owned(),
-            values: Some(vec![value.to_owned()]),
-            negated: false,
-        });
+    let written: LabelSelector = read_leniently(written);
+    if let Some(invalid) = written.match_expressions.iter().find(|it| !it.is_valid()) {
+        let message =
+            "an operator is `In` or `NotIn` with values, or `Exists` or `DoesNotExist` without";
+        return Err(Fault::refused(message).at_text(&invalid.operator));
     }
-    for expression in read::items(&written["matchExpressions"]) {
-        let operator = read::text(&expression["operator"]);
-        let values = read::items(&expression["values"]).iter();
-        let values: Vec<String> = values.map(|value| read::text(value).to_owned()).collect();
-        let values = match operator {
-            "In" | "NotIn" if !values.is_empty() => Some(values),
-            "Exists" | "DoesNotExist" if values.is_empty() => None,
-            _ => {
-                let message = "an operator is `In` or `NotIn` with values, or `Exists` or \
-                               `DoesNotExist` without";
-                return Err(Fault::refused(message).at_text(operator));
-            }
-        };
-        requirements.push(Requirement {
-            key: read::text(&expression["key"]).to_owned(),
-            values,
-            negated: operator.contains("Not"),
-        });
-    }
-    for Requirement { key, .. } in &requirements {
+    let selector = written.to_selector();
+    for Requirement { key, .. } in &selector.requirements {
         if !names::is_label_key(key) {
             let message = format!("`{key}` is not valid as the key of a selector");
             return Err(Fault::refused(message).at_text(key));
         }
     }
-    Ok(Selector { requirements })
+    Ok(selector)
 }
 
 /// For real labels, whose values are checked too.

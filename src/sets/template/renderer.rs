@@ -8,11 +8,11 @@ use serde_json::{Map, Value as Json};
 use super::go::GoTemplate;
 use super::plain;
 use super::runtime::Shared;
+use crate::k8s::json;
 use crate::limits;
-use crate::sets::budget;
 use crate::sets::fault::{Cause, Fault, Outcome};
-use crate::sets::read;
 use crate::sets::values::{Dict, Merge, Winner};
+use crate::sets::{budget, read};
 
 pub struct Renderer {
     pub is_go: bool,
@@ -27,9 +27,9 @@ impl Renderer {
     pub fn new(spec: &Json) -> Outcome<Self> {
         let is_go = spec["goTemplate"] == true;
         let mut missing_key = MissingKey::Invalid;
-        for option in read::items(&spec["goTemplateOptions"])
+        for option in json::items(&spec["goTemplateOptions"])
             .iter()
-            .map(read::text)
+            .map(json::text)
         {
             match option.strip_prefix("missingkey=").map(str::parse) {
                 Some(Ok(choice)) => missing_key = choice,

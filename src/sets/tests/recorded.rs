@@ -73,7 +73,7 @@ pub fn differences(suite: &Path) -> usize {
             let wanted = &record[&*name];
             sets += 1;
             refused += usize::from(wanted["error"] == true);
-            apps += read::items(&wanted["apps"]).len();
+            apps += json::items(&wanted["apps"]).len();
             if found != *wanted {
                 different += 1;
                 print_difference(&format!("{stem}: {name}"), wanted, &found);

@@ -6,24 +6,24 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::dependencies::{Dependencies, Dependency, Missing};
 use super::output::Template;
-use super::requirements::{Requirement, Requirements};
 use super::{release, template_file};
 use crate::finding::Fallible;
 use crate::settings::SourceSettings;
 use crate::source::files::Files;
 use crate::source::gap::Gap;
-use crate::source::mirror::Mirror;
 use crate::source::repositories::{FetchError, Repositories};
 use crate::source::scratch::Scratch;
-use crate::source::{paths, yaml};
+use crate::source::yaml;
+use crate::system::mirror::Mirror;
 
 const IGNORE_FILE: &str = ".helmignore";
 
 /// Each path in it is the real path of an original.
 pub struct Assembly<'a> {
     chart: &'a Path,
-    mirror: Mirror<'a>,
+    mirror: Mirror,
     /// The directory of each dependency that was added, and its place from the chart.
     added: Vec<(PathBuf, String)>,
     /// Rules for Helm, beyond the chart's own.
@@ -45,8 +45,8 @@ impl StandIn {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(chart: &'a Path, scratch: &'a Scratch) -> Self {
-        let mut mirror = Mirror::new(scratch);
+    pub fn new(chart: &'a Path, scratch: &Scratch) -> Self {
+        let mut mirror = scratch.mirror();
         mirror.add_tree(chart);
         Self {
             chart,
@@ -60,35 +60,36 @@ impl<'a> Assembly<'a> {
     /// As in Argo CD, a dependency's own dependencies must be vendored.
     pub fn add_missing(
         &mut self,
-        mut requirements: Requirements,
+        mut dependencies: Dependencies,
+        missing: &Missing,
         settings: &SourceSettings,
         repositories: &Repositories,
         files: &mut Files,
     ) -> Fallible<()> {
         self.mirror.open(self.chart)?;
-        for requirement in &requirements.missing {
-            let directory = match requirement.repository.strip_prefix("file://") {
-                Some(path) => {
-                    let directory = paths::real(&paths::join(self.chart, path));
+        for (position, dependency) in &missing.dependencies {
+            let directory = match dependency.local_directory(self.chart) {
+                Some(directory) => {
                     files.touch_tree(&directory)?;
+                    dependency.check_version(&directory, files)?;
                     Ok(directory)
                 }
-                None => repositories.chart(requirement.chart()),
+                None => repositories.chart(dependency.chart()),
             };
             match directory {
                 Ok(directory) => self.add(directory)?,
                 Err(error) => {
                     // No version could be sure to meet the range that the chart asks for.
-                    let version = self.add_stand_in(requirement, error, settings)?;
-                    let entry = &mut requirements.content["dependencies"][requirement.index];
+                    let version = self.add_stand_in(*position, dependency, error, settings)?;
+                    let entry = &mut dependencies.content["dependencies"][position];
                     entry["version"] = version.into();
                 }
             }
         }
         if !self.stand_ins.is_empty() {
-            let file = self.chart.join(requirements.file);
+            let file = self.chart.join(dependencies.file);
             self.mirror
-                .write(&file, yaml::write(&requirements.content))?;
+                .write(&file, yaml::write(&dependencies.content))?;
         }
         self.write_ignore_file()
     }
@@ -121,14 +122,15 @@ impl<'a> Assembly<'a> {
     /// Returns its version.
     fn add_stand_in(
         &mut self,
-        requirement: &Requirement,
+        position: usize,
+        dependency: &Dependency,
         error: FetchError,
         settings: &SourceSettings,
     ) -> Fallible<String> {
-        let name = format!("argocd-dag-missing-{}", requirement.index);
+        let name = format!("argocd-dag-missing-{position}");
         let directory = self.chart.join("charts").join(&name);
-        let version = format!("0.0.{}", requirement.index);
-        let metadata = json!({"apiVersion": "v2", "name": requirement.name, "version": version});
+        let version = format!("0.0.{position}");
+        let metadata = json!({"apiVersion": "v2", "name": dependency.name, "version": version});
         self.mirror
             .write(&directory.join("Chart.yaml"), yaml::write(&metadata))?;
         let template = format!("templates/{name}.yaml");
@@ -138,7 +140,7 @@ impl<'a> Assembly<'a> {
         let namespace = settings.helm.namespace.as_ref();
         let namespace = namespace.or(settings.environment.namespace.as_ref());
         let release = release::release_name(settings);
-        let kind = requirement
+        let kind = dependency
             .chart()
             .gap_kind(release, namespace.map(String::as_str));
         let gap = error.into_gap(kind);

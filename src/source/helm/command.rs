@@ -1,24 +1,12 @@
-//! How Helm is started.
+//! Runs `helm template`.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use crate::finding::Fallible;
 use crate::source::files::Files;
+use crate::source::helm_repositories::helm_command;
 use crate::source::program;
 use crate::source::scratch::Scratch;
-
-/// Helm with a cache of its own, since the sidecar's root is read-only and renders run side by
-/// side.
-pub fn helm(directory: &Path, scratch: &Scratch) -> Command {
-    let mut helm = Command::new("helm");
-    helm.current_dir(directory)
-        .stdin(Stdio::null())
-        .env("HELM_CACHE_HOME", scratch.path("cache"))
-        .env_remove("HELM_REPOSITORY_CACHE")
-        .env_remove("HELM_DEBUG");
-    helm
-}
 
 pub fn template(
     chart: &Path,
@@ -27,7 +15,7 @@ pub fn template(
     scratch: &Scratch,
     files: &mut Files,
 ) -> Fallible<Vec<u8>> {
-    let mut helm = helm(chart, scratch);
+    let mut helm = helm_command(chart, scratch.directory());
     helm.args(["template", "."]).args(flags);
     if let Some(values) = inline_values {
         helm.stdin(scratch.nameless_file(values)?);

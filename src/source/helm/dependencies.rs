@@ -1,32 +1,71 @@
-//! Fetches the charts that a chart depends on, into a copy of it.
+//! The charts that a chart depends on: those that it lists, has locked, and holds in `charts/`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use sha2::{Digest, Sha256};
 
-use super::command::helm;
-use crate::argocd::application::find_ignoring_case;
-use crate::finding::{Fallible, Finding};
-use crate::settings::source::Helm;
+use crate::argocd::version::{self, VersionRange};
+use crate::finding::{Code, Fallible, Finding};
 use crate::source::files::Files;
-use crate::source::scratch::{Links, Scratch};
-use crate::source::{helm_repositories, paths, program, yaml};
+use crate::source::helm_repositories;
+use crate::source::repositories::Chart;
+use crate::system::paths;
+use crate::yaml::{Data, Document, find_ignoring_case, read_leniently};
 
-/// Where a chart lists them. Helm goes by a lock file if there is one, so those are checked too.
-const DEPENDENCY_FILES: [&str; 4] = [
-    "Chart.yaml",
-    "Chart.lock",
-    "requirements.yaml",
-    "requirements.lock",
+/// Each file that may list dependencies, with its lock file. The first that lists any counts.
+const FILES: [(&str, &str); 2] = [
+    ("requirements.yaml", "requirements.lock"),
+    ("Chart.yaml", "Chart.lock"),
 ];
 
+#[derive(Default)]
 pub struct Dependencies {
-    chart: PathBuf,
-    /// The directories that `file://` names.
-    local: BTreeSet<PathBuf>,
-    /// URLs and aliases.
+    /// The real path of the chart.
+    pub chart: PathBuf,
+    /// The name of the file that lists them, and all that it holds.
+    pub file: &'static str,
+    pub content: Json,
+    listed: Vec<Dependency>,
+    lock: Option<Lock>,
+    /// Every `repository` in any of the files, however its key is spelt. Helm may follow any.
     repositories: BTreeSet<String>,
+}
+
+struct Lock {
+    file: &'static str,
+    digest: String,
+    dependencies: Vec<Dependency>,
+}
+
+/// It serialises as Helm's own type does, since the digest in a lock file is taken of that.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Dependency {
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    version: String,
+    repository: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    condition: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tags: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    enabled: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    import_values: Vec<Json>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    alias: String,
+}
+
+/// The dependencies that are not in the chart's `charts/`.
+pub struct Missing {
+    /// Each with its position in the list, and with its locked version if it has one.
+    pub dependencies: Vec<(usize, Dependency)>,
+    /// Helm knows an archive by the name inside it, so such an archive may be one of the missing.
+    pub has_unknown_archives: bool,
 }
 
 /// Like Argo CD, we fetch only once Helm says that it must, so vendored charts need no network.
@@ -37,110 +76,222 @@ pub fn are_missing(failure: &Finding) -> bool {
         .any(|note| note.contains(".yaml, but missing in charts"))
 }
 
-impl Dependencies {
-    /// Those of the chart at a real path.
-    pub fn read(chart: &Path, files: &mut Files) -> Fallible<Self> {
-        let mut dependencies = Self {
-            chart: chart.to_owned(),
-            local: BTreeSet::new(),
-            repositories: BTreeSet::new(),
+impl Dependency {
+    pub fn chart(&self) -> Chart<'_> {
+        Chart {
+            repository: &self.repository,
+            name: &self.name,
+            version: &self.version,
+        }
+    }
+
+    /// The real directory that a `file://` repository names. `parent` is the chart that lists it.
+    pub fn local_directory(&self, parent: &Path) -> Option<PathBuf> {
+        local_directory(&self.repository, parent)
+    }
+
+    /// Fails as `helm dependency build` does, if the chart in a directory has another version.
+    pub fn check_version(&self, directory: &Path, files: &mut Files) -> Fallible<()> {
+        let found = chart_field(directory, "version", files).unwrap_or_default();
+        let (Some(range), Some(version)) =
+            (VersionRange::parse(&self.version), version::parse(&found))
+        else {
+            return Ok(());
         };
-        for name in DEPENDENCY_FILES {
-            let file = chart.join(name);
-            if !file.is_file() {
+        if range.contains(&version) {
+            return Ok(());
+        }
+        let (name, wanted) = (&self.name, &self.version);
+        let message = format!(
+            "the chart depends on {name} {wanted}, but {} has version {found}",
+            self.repository
+        );
+        let help = "correct the version, and run `helm dependency update`";
+        Err(Finding::error(Code::Renderer, message).help(help).into())
+    }
+}
+
+impl Dependencies {
+    /// Reads those of the chart at a real path.
+    pub fn read(chart: &Path, files: &mut Files) -> Fallible<Self> {
+        let mut read = Self {
+            chart: chart.to_owned(),
+            ..Self::default()
+        };
+        for (file, lock_file) in FILES {
+            let list = read.read_file(file, files)?;
+            let lock = read.read_file(lock_file, files)?;
+            let Some(list) = list.filter(|_| read.listed.is_empty()) else {
+                continue;
+            };
+            read.file = file;
+            read.content = list.root().to_json();
+            read.listed = entries(&list);
+            read.lock = lock.map(|lock| Lock {
+                file: lock_file,
+                digest: lock.root().text_at("digest").unwrap_or_default().to_owned(),
+                dependencies: entries(&lock),
+            });
+        }
+        Ok(read)
+    }
+
+    fn read_file(&mut self, name: &str, files: &mut Files) -> Fallible<Option<Document>> {
+        let file = self.chart.join(name);
+        if !file.is_file() {
+            return Ok(None);
+        }
+        let documents = files.read_yaml(&file)?;
+        for document in &documents {
+            for repository in find_ignoring_case(document.root(), "dependencies.repository") {
+                self.repositories
+                    .extend(repository.scalar().map(String::from));
+            }
+        }
+        Ok(documents.into_iter().next())
+    }
+
+    /// The real directories that `file://` names.
+    pub fn local_directories(&self) -> BTreeSet<PathBuf> {
+        let repositories = self.repositories.iter();
+        repositories
+            .filter_map(|it| local_directory(it, &self.chart))
+            .collect()
+    }
+
+    /// URLs without a final `/`, and aliases.
+    pub fn remote_repositories(&self) -> BTreeSet<&str> {
+        let remote = self
+            .repositories
+            .iter()
+            .filter(|it| !it.starts_with("file://"));
+        remote.map(|it| it.trim_end_matches('/')).collect()
+    }
+
+    /// The dependency that Helm's output calls so, which is by its alias if it has one.
+    pub fn called(&self, name: &str) -> Option<&Dependency> {
+        self.listed.iter().find(|it| match it.alias.as_str() {
+            "" => it.name == name,
+            alias => alias == name,
+        })
+    }
+
+    pub fn missing(&self, files: &mut Files) -> Missing {
+        let mut missing = Missing {
+            dependencies: Vec::new(),
+            has_unknown_archives: false,
+        };
+        if self.listed.is_empty() {
+            return missing;
+        }
+        let mut vendored: Vec<String> = Vec::new();
+        for entry in subchart_entries(&self.chart, files) {
+            let name = entry.file_name().unwrap_or_default().to_string_lossy();
+            if !name.ends_with(".tgz") {
+                vendored.extend(chart_field(&entry, "name", files));
+            } else if let Some(listed) =
+                self.listed.iter().find(|it| is_archive_of(&name, &it.name))
+            {
+                vendored.push(listed.name.clone());
+            } else {
+                missing.has_unknown_archives = true;
+            }
+        }
+        for (position, listed) in self.listed.iter().enumerate() {
+            // One without a repository is for Helm to report.
+            if vendored.contains(&listed.name) || listed.repository.is_empty() {
                 continue;
             }
-            for document in files.read_yaml(&file)? {
-                for repository in find_ignoring_case(document.root(), "dependencies.repository") {
-                    dependencies.add(repository.text().unwrap_or_default());
-                }
+            let mut dependency = listed.clone();
+            let locked = self
+                .lock
+                .as_ref()
+                .and_then(|lock| lock.dependencies.get(position));
+            if let Some(locked) = locked.filter(|locked| locked.name == listed.name) {
+                dependency.version.clone_from(&locked.version);
             }
+            missing.dependencies.push((position, dependency));
         }
-        for directory in &dependencies.local {
-            // One that is out of reach matters only if it is not vendored.
-            files.touch_tree(directory).ok();
-        }
-        Ok(dependencies)
+        missing
     }
 
-    fn add(&mut self, repository: &str) {
-        if let Some(path) = repository.strip_prefix("file://") {
-            self.local
-                .insert(paths::real(&paths::join(&self.chart, path)));
-        } else {
-            self.repositories
-                .insert(repository.trim_end_matches('/').to_owned());
+    /// Fails as `helm dependency build` does, if the list has changed since the lock was written.
+    pub fn check_lock(&self) -> Fallible<()> {
+        #[derive(Serialize)]
+        struct Helm2<'a> {
+            dependencies: &'a [Dependency],
         }
-    }
 
-    /// Returns the copy of the chart.
-    pub fn build(
-        &self,
-        root: &Path,
-        settings: &Helm,
-        scratch: &Scratch,
-        files: &mut Files,
-    ) -> Fallible<PathBuf> {
-        for directory in &self.local {
-            files.touch_tree(directory)?;
+        let Some(lock) = &self.lock else {
+            return Ok(());
+        };
+        // Helm puts the URL in place of an alias first, and only Argo CD knows that URL.
+        let has_alias = self
+            .listed
+            .iter()
+            .any(|it| helm_repositories::alias(&it.repository).is_some());
+        let of_helm_2 = digest(&Helm2 {
+            dependencies: &self.listed,
+        });
+        if has_alias
+            || [digest(&[&self.listed, &lock.dependencies]), of_helm_2].contains(&lock.digest)
+        {
+            return Ok(());
         }
-        let mut directories = self.local.clone();
-        directories.insert(self.chart.clone());
-        directories.retain(|path| path.is_dir());
-        scratch.copy(&directories, root, Links::Follow)?;
-
-        let entries = self.repository_entries(settings, scratch, files)?;
-        let config = json!({"apiVersion": "v1", "repositories": entries});
-        let config_file = scratch.write("repositories.yaml", yaml::write(&config))?;
-        let copy = scratch.copy_of(&self.chart);
-        let mut build = helm(&copy, scratch);
-        build
-            .args(["dependency", "build"])
-            .env("HELM_REPOSITORY_CONFIG", config_file);
-        program::run("helm dependency build", &mut build, files)?;
-        Ok(copy)
+        let message = format!(
+            "the lock file ({}) is out of sync with the dependencies file ({})",
+            lock.file, self.file
+        );
+        let help = "run `helm dependency update`, and commit the lock file";
+        Err(Finding::error(Code::Renderer, message).help(help).into())
     }
+}
 
-    /// What `helm repo add` would write for each repository. Those that Helm already knows keep
-    /// their credentials.
-    fn repository_entries(
-        &self,
-        settings: &Helm,
-        scratch: &Scratch,
-        files: &mut Files,
-    ) -> Fallible<Vec<Json>> {
-        if self.repositories.is_empty() {
-            return Ok(Vec::new());
-        }
-        let known = self.known_entries(scratch, files)?;
-        let mut entries = Vec::new();
-        for (number, repository) in self.repositories.iter().enumerate() {
-            let has_index = repository.starts_with("https://") || repository.starts_with("http://");
-            let mut entry = match helm_repositories::find(&known, repository) {
-                Some(entry) => entry.clone(),
-                None if has_index => {
-                    json!({"name": format!("dependency-{number}"), "url": repository})
-                }
-                None => continue,
-            };
-            if settings.pass_credentials {
-                entry["pass_credentials_all"] = true.into();
-            }
-            entries.push(entry);
-        }
-        // An alias and a URL may mean the same entry.
-        entries.sort_by_key(|entry| entry["name"].to_string());
-        entries.dedup();
-        Ok(entries)
-    }
+/// The archives and directories in a chart's `charts/` that Helm reads.
+pub fn subchart_entries(chart: &Path, files: &mut Files) -> Vec<PathBuf> {
+    let charts = chart.join("charts");
+    let mut names = files.list(&charts).unwrap_or_default();
+    names.retain(|name| !name.starts_with(['_', '.']));
+    names.iter().map(|name| charts.join(name)).collect()
+}
 
-    /// The entries of Helm's own list of repositories.
-    fn known_entries(&self, scratch: &Scratch, files: &mut Files) -> Fallible<Vec<Json>> {
-        let mut env = helm(&self.chart, scratch);
-        env.args(["env", "HELM_REPOSITORY_CONFIG"]);
-        let output = program::run("helm env", &mut env, files)?;
-        let output = String::from_utf8_lossy(&output);
-        let config_file = files.checkout().absolute(Path::new(output.trim()));
-        Ok(helm_repositories::read(&config_file))
-    }
+/// A field of the `Chart.yaml` in a directory.
+pub fn chart_field(directory: &Path, field: &str, files: &mut Files) -> Option<String> {
+    let documents = files.read_yaml(&directory.join("Chart.yaml")).ok()?;
+    Some(documents.first()?.root().text_at(field)?.to_owned())
+}
+
+fn entries(document: &Document) -> Vec<Dependency> {
+    let entries = find_ignoring_case(document.root(), "dependencies");
+    entries.into_iter().map(read_leniently).collect()
+}
+
+fn local_directory(repository: &str, parent: &Path) -> Option<PathBuf> {
+    let path = repository.strip_prefix("file://")?;
+    Some(paths::real(&paths::join(parent, path)))
+}
+
+/// The SHA-256 of a value's JSON, with the characters escaped that Go escapes.
+fn digest(value: &impl Serialize) -> String {
+    let json = serde_json::to_string(value).unwrap_or_default();
+    let json = json
+        .replace('<', r"\u003c")
+        .replace('>', r"\u003e")
+        .replace('&', r"\u0026");
+    let hex: String = Sha256::digest(json)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    format!("sha256:{hex}")
+}
+
+fn is_archive_of(file: &str, name: &str) -> bool {
+    let version = file
+        .strip_prefix(name)
+        .and_then(|rest| rest.strip_prefix('-'));
+    version.is_some_and(|version| {
+        version
+            .trim_start_matches('v')
+            .starts_with(|c: char| c.is_ascii_digit())
+    })
 }

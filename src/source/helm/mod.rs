@@ -1,13 +1,13 @@
 //! A chart, rendered by `helm template` with the arguments that Argo CD gives it.
 
 mod assembly;
+mod build;
 mod command;
 mod dependencies;
 mod failure;
 mod output;
 mod partial;
 mod release;
-mod requirements;
 pub mod schema;
 pub mod template_file;
 mod values;
@@ -16,12 +16,13 @@ use std::path::Path;
 
 use self::command::template;
 use self::dependencies::Dependencies;
-pub use self::output::Template;
-pub use self::partial::render_available;
 use super::context::Context;
 use super::files::Files;
 use super::scratch::Scratch;
 use crate::finding::Fallible;
+
+pub use output::Template;
+pub use partial::render_available;
 
 pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<Template>> {
     let _span = tracing::info_span!("helm", path = %path.display()).entered();
@@ -30,6 +31,10 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
     let scratch = Scratch::new(context)?;
     files.touch_tree(&chart)?;
     let dependencies = Dependencies::read(&chart, files)?;
+    for directory in dependencies.local_directories() {
+        // One that is out of reach matters only if it is not vendored.
+        files.touch_tree(&directory).ok();
+    }
     let mut flags = release::flags(context.settings)?;
     flags.extend(values::flags(&chart, &root, context, files)?);
     let inline_values = values::inline(&context.settings.helm);
@@ -39,9 +44,14 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
     if let Err(error) = &result
         && dependencies::are_missing(error)
     {
-        result = dependencies
-            .build(&root, &context.settings.helm, &scratch, files)
-            .and_then(|copy| template(&copy, &flags, inline_values, &scratch, files));
+        result = build::build_dependencies(
+            &dependencies,
+            &root,
+            &context.settings.helm,
+            &scratch,
+            files,
+        )
+        .and_then(|copy| template(&copy, &flags, inline_values, &scratch, files));
     }
     let manifests = result.map_err(|error| scratch.restore_paths(error))?;
     Ok(output::split_by_template(path, &manifests))

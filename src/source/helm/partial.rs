@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::assembly::Assembly;
+use super::dependencies::{self, Dependencies};
 use super::failure::{failed_template, hide_values, is_failed_download};
 use super::output::{self, Template};
-use super::requirements::Requirements;
-use super::{command, dependencies, release, schema, values};
+use super::{command, release, schema, values};
 use crate::finding::Fallible;
 use crate::settings::SourceSettings;
 use crate::source::context::Context;
@@ -81,7 +81,8 @@ fn render(
     let chart = context.checkout.real(path);
     let scratch = Scratch::new(context)?;
     files.touch_tree(&chart)?;
-    let requirements = Requirements::read(&chart, files)?;
+    let dependencies = Dependencies::read(&chart, files)?;
+    let missing = dependencies.missing(files);
     let mut flags = release::flags(context.settings)?;
     let root = context.repository_root(path);
     flags.extend(values::flags(&chart, &root, context, files)?);
@@ -99,8 +100,8 @@ fn render(
             || assembly.directories().any(schema::may_download)
     };
 
-    let is_complete = requirements.missing.is_empty();
-    if gaps.is_empty() && (is_complete || requirements.has_unknown_archives) {
+    let is_complete = missing.dependencies.is_empty();
+    if gaps.is_empty() && (is_complete || missing.has_unknown_archives) {
         if must_skip_schemas(&assembly) {
             run.skip_schemas();
         }
@@ -109,7 +110,17 @@ fn render(
             result => return result,
         }
     }
-    assembly.add_missing(requirements, context.settings, repositories, files)?;
+    // Argo CD would now run `helm dependency build`, unless an unknown archive is what seems missing.
+    if !is_complete && (gaps.is_empty() || !missing.has_unknown_archives) {
+        dependencies.check_lock()?;
+    }
+    assembly.add_missing(
+        dependencies,
+        &missing,
+        context.settings,
+        repositories,
+        files,
+    )?;
     if must_skip_schemas(&assembly) {
         run.skip_schemas();
     }

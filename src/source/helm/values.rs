@@ -11,7 +11,8 @@ use crate::settings::operator::HELM_VALUES_FILE_SCHEMES;
 use crate::settings::source::Helm;
 use crate::source::context::Context;
 use crate::source::files::Files;
-use crate::source::{glob, paths, yaml};
+use crate::source::{glob, yaml};
+use crate::system::paths;
 
 /// `chart` and the repository's `root` are real paths.
 pub fn flags(

@@ -15,7 +15,7 @@ use super::{errors, like_go, nesting};
 use crate::finding::{Fallible, Finding, Span, Text};
 use crate::limits::JSONNET_DEPTH;
 use crate::source::files::Files;
-use crate::source::paths;
+use crate::system::paths;
 
 struct Source {
     text: Arc<Text>,

@@ -18,11 +18,11 @@ use rsjsonnet_lang::program::{Program, Thunk, Value};
 use self::importer::Importer;
 use super::context::Context;
 use super::files::{Files, rendered_input};
-use super::paths;
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::Input;
 use crate::limits::JSONNET_DEPTH;
 use crate::settings::shape::Pair;
+use crate::system::paths;
 
 /// The library's parser recurses. This holds [`JSONNET_DEPTH`] levels of it, and only the part in
 /// use takes memory.

@@ -1,19 +1,21 @@
 //! How Kustomize is started.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use crate::finding::Fallible;
 use crate::source::checkout::Checkout;
 use crate::source::files::Files;
 use crate::source::program;
+use crate::system;
+use crate::system::git::NETWORK_PROTOCOLS;
 
 pub fn kustomize(directory: &Path, checkout: &Checkout) -> Command {
-    let mut kustomize = Command::new("kustomize");
-    kustomize.current_dir(directory).stdin(Stdio::null());
+    let mut kustomize = system::program::command("kustomize");
+    kustomize.current_dir(directory);
     if checkout.is_confined() {
         // Not `file`, by which a remote base could clone another app's upload.
-        kustomize.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
+        kustomize.env("GIT_ALLOW_PROTOCOL", NETWORK_PROTOCOLS);
     }
     kustomize
 }

@@ -14,7 +14,8 @@ use crate::source::checkout::Checkout;
 use crate::source::context::Context;
 use crate::source::files::Files;
 use crate::source::scratch::Scratch;
-use crate::source::{glob, paths, program, yaml};
+use crate::source::{glob, program, yaml};
+use crate::system::paths;
 
 pub struct Edits<'a> {
     pub settings: &'a Kustomize,
@@ -112,7 +113,7 @@ impl<'a> Edits<'a> {
         let copy = scratch.copy_of(original);
         // The copy lies outside the repository, and is not among the files that feed the render.
         let unconfined = Checkout::local(checkout.directory());
-        let mut edited = match Files::new(&unconfined, None).read_yaml(&copy)?.first() {
+        let mut edited = match kustomization::read(&copy, &mut Files::new(&unconfined, None))? {
             Some(document) => document.root().to_json(),
             None => json!({}),
         };

@@ -2,7 +2,7 @@
 
 mod command;
 mod edit;
-mod kustomization;
+pub mod kustomization;
 mod options;
 mod partial;
 mod trace;
@@ -12,15 +12,17 @@ use std::path::Path;
 
 use self::command::build;
 use self::edit::Edits;
-pub use self::kustomization::FILE_NAMES;
-pub use self::partial::render_available;
-pub use self::trace::{Locator, Root};
 use super::context::Context;
 use super::files::{Files, rendered_input};
 use super::renames::Renames;
-use super::scratch::{Links, Scratch};
+use super::scratch::Scratch;
 use crate::finding::Fallible;
 use crate::k8s::manifest::Input;
+use crate::system::mirror::Links;
+
+pub use kustomization::FILE_NAMES;
+pub use partial::render_available;
+pub use trace::{Locator, Root};
 
 /// Returns the output, and what is needed to retrace it.
 pub fn render(
@@ -39,7 +41,9 @@ pub fn render(
     let needs_copy = !edits.is_empty() || options::inflates_charts(&options);
     let output = if needs_copy {
         let scratch = Scratch::new(context)?;
-        scratch.copy(&directories, &context.repository_root(&app), Links::Keep)?;
+        scratch
+            .mirror()
+            .copy_trees(&directories, &context.repository_root(&app), Links::Keep)?;
         edits
             .apply(&app, &scratch, files)
             .and_then(|()| build(&scratch.copy_of(&app), &options, files))

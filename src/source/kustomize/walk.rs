@@ -8,39 +8,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::edit::Edits;
-use super::kustomization::{self, texts};
+use super::kustomization::{self, PLUGIN_FIELDS, RESOURCE_FIELDS, texts};
 use crate::finding::{Code, Fallible, Finding};
 use crate::limits;
 use crate::source::files::{Files, outside_repository};
-use crate::source::paths;
 use crate::source::renames::Renames;
+use crate::system::paths;
 use crate::yaml::{Document, Value};
 
-/// Fields that name files, as `path` or `key=path`.
-pub const FILE_FIELDS: [&str; 16] = [
-    "configMapGenerator.env",
-    "configMapGenerator.envs",
-    "configMapGenerator.files",
-    "configurations",
-    "crds",
-    "helmChartInflationGenerator.values",
-    "helmCharts.additionalValuesFiles",
-    "helmCharts.valuesFile",
-    "openapi.path",
-    "patches.path",
-    "patchesJson6902.path",
-    "patchesStrategicMerge",
-    "replacements.path",
-    "secretGenerator.env",
-    "secretGenerator.envs",
-    "secretGenerator.files",
-];
-
-/// Fields that name configurations of plugins, which may in turn name any file below the
-/// kustomization.
-pub const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
-
-const BASE_FIELDS: [&str; 2] = ["resources", "bases"];
 const CHART_NAME_FIELDS: [&str; 2] = ["helmCharts.name", "helmChartInflationGenerator.chartName"];
 const CHART_HOME_FIELDS: [&str; 2] = [
     "helmGlobals.chartHome",
@@ -85,7 +60,7 @@ struct Walker<'a, 'c> {
     files: &'a mut Files<'c>,
     renames: &'a mut Renames,
     /// Each directory that was visited, with its kustomization.
-    kustomizations: HashMap<PathBuf, Rc<Vec<Document>>>,
+    kustomizations: HashMap<PathBuf, Rc<Option<Document>>>,
     chart_homes: Vec<PathBuf>,
     /// The directories on the way to the current one.
     stack: Vec<PathBuf>,
@@ -107,8 +82,8 @@ impl Walker<'_, '_> {
             return Ok(outer.clone());
         }
         self.count_visit()?;
-        let documents = self.read_kustomization(directory)?;
-        let Some(root) = documents.first().map(Document::root) else {
+        let document = self.read_kustomization(directory)?;
+        let Some(root) = Option::as_ref(&document).map(Document::root) else {
             return Ok(outer.clone());
         };
         let mut affixes = self.record_renames(root, outer, edits);
@@ -124,7 +99,7 @@ impl Walker<'_, '_> {
                 affixes = self.visit(&component, &affixes, None)?;
             }
         }
-        let mut entries = texts(root, &BASE_FIELDS);
+        let mut entries = texts(root, &RESOURCE_FIELDS);
         entries.extend(texts(root, &PLUGIN_FIELDS));
         for entry in entries {
             if let Some(base) = self.touch_entry(directory, entry)? {
@@ -172,30 +147,26 @@ impl Walker<'_, '_> {
     }
 
     /// Reads a directory's kustomization, and touches the files that it names.
-    fn read_kustomization(&mut self, directory: &Path) -> Fallible<Rc<Vec<Document>>> {
-        if let Some(documents) = self.kustomizations.get(directory) {
-            return Ok(Rc::clone(documents));
+    fn read_kustomization(&mut self, directory: &Path) -> Fallible<Rc<Option<Document>>> {
+        if let Some(document) = self.kustomizations.get(directory) {
+            return Ok(Rc::clone(document));
         }
-        let documents = match kustomization::find(directory, self.files.checkout()) {
-            Some(file) => Rc::new(self.files.read_yaml(&file)?),
+        let document = match kustomization::find(directory, self.files.checkout()) {
+            Some(file) => Rc::new(kustomization::read(&file, self.files)?),
             None => Rc::default(),
         };
         self.kustomizations
-            .insert(directory.to_owned(), Rc::clone(&documents));
-        for root in documents.iter().map(Document::root) {
-            for entry in texts(root, &FILE_FIELDS) {
-                // A `=` may be part of the path, or follow a key.
-                self.touch_entry(directory, entry)?;
-                if let Some((_key, path)) = entry.split_once('=') {
-                    self.touch_entry(directory, path)?;
-                }
+            .insert(directory.to_owned(), Rc::clone(&document));
+        if let Some(root) = Option::as_ref(&document).map(Document::root) {
+            for path in kustomization::named_files(root) {
+                self.touch_entry(directory, &path)?;
             }
             if !texts(root, &PLUGIN_FIELDS).is_empty() {
                 self.files.touch_tree(directory)?;
             }
             self.touch_charts(directory, root)?;
         }
-        Ok(documents)
+        Ok(document)
     }
 
     /// Touches the charts that a kustomization inflates.

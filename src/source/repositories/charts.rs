@@ -7,13 +7,15 @@ use std::{fmt, fs};
 
 use serde_json::{Value as Json, json};
 
-use super::cache::{Cache, Memo, digest};
 use super::error::Cause;
-use super::process::{self, QUERY_TIME, TRANSFER_TIME};
-use super::{url, versions};
-use crate::source::cleanup::TempDir;
+use super::url;
+use crate::argocd::version;
 use crate::source::gap::GapKind;
-use crate::source::{helm_repositories, yaml};
+use crate::source::helm_repositories::{self, helm_command};
+use crate::source::yaml;
+use crate::system::cache::{Cache, Memo, digest};
+use crate::system::cleanup::TempDir;
+use crate::system::program::{self, Limits};
 
 /// What the one repository of each list of ours is called.
 const ALIAS: &str = "source";
@@ -47,11 +49,11 @@ impl Chart<'_> {
         }
     }
 
-    pub(super) fn is_pinned(self) -> bool {
-        versions::is_exact(self.version) || self.version.starts_with("sha256:")
+    pub fn is_pinned(self) -> bool {
+        version::is_exact(self.version) || self.version.starts_with("sha256:")
     }
 
-    pub(super) fn id(self) -> String {
+    pub fn id(self) -> String {
         let repository = self.registry().unwrap_or(self.repository);
         let repository = repository.trim_end_matches('/');
         digest(&["chart", repository, self.name, self.version])
@@ -79,7 +81,7 @@ pub struct Charts {
 impl Charts {
     pub fn fetch(&self, chart: Chart, cache: &Cache) -> Result<PathBuf, Cause> {
         let work = cache.work_directory()?;
-        let mut pull = helm(work.path());
+        let mut pull = helm_command(work.path(), work.path());
         pull.args(["pull", "--untar", "--untardir=unpacked"]);
         let mut reference = format!("{ALIAS}/{}", chart.name);
         if let Some(registry) = chart.registry() {
@@ -100,7 +102,7 @@ impl Charts {
         } else if !chart.version.is_empty() {
             pull.arg(format!("--version={}", chart.version));
         }
-        process::run(pull.args(["--", &reference]), TRANSFER_TIME)?;
+        program::run(pull.args(["--", &reference]), Limits::DOWNLOAD)?;
 
         let (directory, version) = find_unpacked(&work.path().join("unpacked"))
             .ok_or_else(|| Cause::Failed("it holds no chart".to_owned()))?;
@@ -110,12 +112,9 @@ impl Charts {
 
     fn fetch_index(&self, repository: &str, cache: &Cache) -> Result<Arc<TempDir>, Cause> {
         let work = cache.work_directory()?;
-        let known = self.known.get_or_init(|| {
-            let mut env = helm(work.path());
-            env.args(["env", "HELM_REPOSITORY_CONFIG"]);
-            let output = process::run(&mut env, QUERY_TIME).unwrap_or_default();
-            helm_repositories::read(Path::new(String::from_utf8_lossy(&output).trim()))
-        });
+        let known = self
+            .known
+            .get_or_init(|| helm_repositories::read(work.path(), work.path()));
         let mut entry = match helm_repositories::find(known, repository) {
             Some(entry) => entry.clone(),
             None if repository.contains("://") => json!({"url": repository}),
@@ -125,9 +124,9 @@ impl Charts {
         let config = json!({"apiVersion": "v1", "repositories": [entry]});
         fs::write(work.path().join("repositories.yaml"), yaml::write(&config))?;
 
-        let mut update = helm(work.path());
+        let mut update = helm_command(work.path(), work.path());
         use_index(update.args(["repo", "update"]), work.path());
-        let updated = process::run(&mut update, TRANSFER_TIME);
+        let updated = program::run(&mut update, Limits::DOWNLOAD).map_err(Cause::from);
         // Helm 3 succeeds even without an index.
         if !work.path().join(format!("{ALIAS}-index.yaml")).is_file() {
             return Err(match updated {
@@ -137,15 +136,6 @@ impl Charts {
         }
         Ok(Arc::new(work))
     }
-}
-
-fn helm(work: &Path) -> Command {
-    let mut helm = Command::new("helm");
-    helm.current_dir(work)
-        .env("HELM_CACHE_HOME", work.join("cache"))
-        .env_remove("HELM_REPOSITORY_CACHE")
-        .env_remove("HELM_DEBUG");
-    helm
 }
 
 fn use_index(helm: &mut Command, index: &Path) {

@@ -4,14 +4,13 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::json;
 
-use super::cache::{Cache, digest};
 use super::error::Cause;
-use super::process::{self, TRANSFER_TIME};
 use crate::source::yaml;
+use crate::system::cache::{Cache, digest};
+use crate::system::program::{self, Limits};
 
 pub fn fetch(url: &str, cache: &Cache) -> Result<PathBuf, Cause> {
     let work = cache.work_directory()?;
@@ -20,19 +19,21 @@ pub fn fetch(url: &str, cache: &Cache) -> Result<PathBuf, Cause> {
         work.path().join("kustomization.yaml"),
         yaml::write(&kustomization),
     )?;
-    let mut build = Command::new("kustomize");
+    let mut build = program::command("kustomize");
     build
         .current_dir(work.path())
         .args(["build", "."])
         // Where it finds no file, it would try to clone the URL.
         .env("GIT_ALLOW_PROTOCOL", "none");
-    let manifests = process::run(&mut build, TRANSFER_TIME).map_err(|cause| {
+    let output = program::run(&mut build, Limits::DOWNLOAD).map_err(|error| {
+        let cause = Cause::from(error);
         // Its message may quote the file.
         if cause.to_string().contains("accumulating resources") {
             return Cause::Failed("Kustomize finds no manifests there".to_owned());
         }
         cause
     })?;
+    let manifests = output.stdout;
     let file = work.path().join("manifests.yaml");
     fs::write(&file, &manifests)?;
     Ok(cache.keep(&digest(&[manifests]), &file)?)

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::url;
 use crate::source::gap::{Gap, GapKind};
+use crate::system::program::ProgramError;
 
 /// No URL in its message has credentials.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -30,8 +31,32 @@ impl From<io::Error> for Cause {
     }
 }
 
+impl From<ProgramError> for Cause {
+    fn from(error: ProgramError) -> Self {
+        match &error {
+            ProgramError::TimedOut(time) => Self::TimedOut(*time),
+            ProgramError::Failed { stderr, .. } if !stderr.is_empty() => {
+                Self::Failed(error_line(stderr).to_owned())
+            }
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+/// The first line of a program's stderr that states an error, or else the last line.
+fn error_line(stderr: &str) -> &str {
+    for line in stderr.lines() {
+        for mark in ["fatal: ", "Error: ", "error: "] {
+            if let Some(reason) = line.strip_prefix(mark) {
+                return reason.trim();
+            }
+        }
+    }
+    stderr.lines().next_back().unwrap_or_default()
+}
+
 impl FetchError {
-    pub(super) fn new(subject: &str, mut cause: Cause) -> Self {
+    pub fn new(subject: &str, mut cause: Cause) -> Self {
         if let Cause::Failed(reason) = &mut cause {
             *reason = url::without_credentials(reason);
         }

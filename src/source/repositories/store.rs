@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cache::{Cache, Memo, digest};
 use super::charts::{Chart, Charts};
 use super::error::{Cause, FetchError};
-use super::git::{self, Git};
+use super::git::Git;
 use super::{download, url};
-use crate::source::paths;
+use crate::system::cache::{Cache, Memo, digest};
+use crate::system::git::is_commit;
+use crate::system::paths;
 
 pub struct RepositoryOptions {
     /// URLs, each with the absolute path of a checkout that stands for it at every revision.
@@ -67,7 +68,7 @@ impl Repositories {
     }
 
     /// For a source with a `tagPrefix`.
-    pub(in crate::source) fn checkout_tagged(
+    pub fn checkout_tagged(
         &self,
         url: &str,
         revision: &str,
@@ -86,7 +87,7 @@ impl Repositories {
         let wanted = Wanted {
             subject: format!("repository {url} at {revision}"),
             name: digest(&["git", &identity, revision, tag_prefix]),
-            is_pinned: git::is_commit(revision),
+            is_pinned: is_commit(revision),
         };
         self.find(&wanted, || {
             self.git.fetch(url, revision, tag_prefix, &self.cache)
@@ -94,7 +95,7 @@ impl Repositories {
     }
 
     /// The directory of a chart, unpacked.
-    pub(in crate::source) fn chart(&self, chart: Chart) -> Result<PathBuf, FetchError> {
+    pub fn chart(&self, chart: Chart) -> Result<PathBuf, FetchError> {
         let wanted = Wanted {
             subject: chart.to_string(),
             name: chart.id(),
@@ -109,7 +110,7 @@ impl Repositories {
     }
 
     /// A file with the manifests at a URL.
-    pub(in crate::source) fn manifests(&self, url: &str) -> Result<PathBuf, FetchError> {
+    pub fn manifests(&self, url: &str) -> Result<PathBuf, FetchError> {
         let wanted = Wanted {
             subject: format!("file {url}"),
             name: digest(&["file", url]),
@@ -118,16 +119,16 @@ impl Repositories {
         self.find(&wanted, || download::fetch(url, &self.cache))
     }
 
-    pub(in crate::source) fn is_offline(&self) -> bool {
+    pub fn is_offline(&self) -> bool {
         self.offline
     }
 
-    pub(in crate::source) fn working_directory(&self) -> &Path {
+    pub fn working_directory(&self) -> &Path {
         &self.working_directory
     }
 
     /// Whether a real path is not in a checkout of the user's.
-    pub(in crate::source) fn was_fetched(&self, path: &Path) -> bool {
+    pub fn was_fetched(&self, path: &Path) -> bool {
         self.cache.holds(path)
     }
 

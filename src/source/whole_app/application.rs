@@ -45,7 +45,7 @@ impl RenderedApplication {
     }
 
     /// Of a render that is taken to be this plugin's.
-    pub(in crate::source) fn of_one(mut rendered: Rendered, gaps: Vec<Gap>) -> Self {
+    pub fn of_one(mut rendered: Rendered, gaps: Vec<Gap>) -> Self {
         let touched = std::mem::take(&mut rendered.touched);
         if rendered.inputs.is_empty()
             && let Some(position) = rendered.findings.iter().position(Finding::is_error)

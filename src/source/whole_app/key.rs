@@ -10,7 +10,8 @@ use crate::argocd::application::{Application, Source};
 use crate::settings;
 use crate::source::application::Renderer;
 use crate::source::kind::SourceKind;
-use crate::source::repositories::{Repositories, digest};
+use crate::source::repositories::Repositories;
+use crate::system::cache::digest;
 
 /// It is equal only for Applications whose renders are, but for the app's name in their settings.
 ///

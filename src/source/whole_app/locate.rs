@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::argocd::application::{Application, Source};
 use crate::finding::{Code, Fallible, Finding};
 use crate::source::gap::{Gap, GapKind};
-use crate::source::paths;
 use crate::source::repositories::{Chart, Repositories, url};
+use crate::system::paths;
 
 /// The real path of its repository, or of its chart.
 pub fn root(

@@ -9,8 +9,9 @@ use crate::finding::{Code, Fallible, Finding};
 use crate::settings::{Setting, SourceSettings};
 use crate::source::checkout::Checkout;
 use crate::source::gap::Gap;
+use crate::source::glob;
 use crate::source::repositories::Repositories;
-use crate::source::{glob, paths};
+use crate::system::paths;
 use crate::yaml::Value;
 
 /// Returns the checkout with the sources that the files name. Those of a source that can't be had

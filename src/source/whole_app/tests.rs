@@ -12,7 +12,8 @@ use crate::settings::OperatorSettings;
 use crate::source::gap::GapKind;
 use crate::source::repositories::{Repositories, RepositoryOptions};
 use crate::source::tests::write_tree;
-use crate::source::{paths, yaml};
+use crate::source::yaml;
+use crate::system::paths;
 
 const URL: &str = "https://git.invalid/platform";
 const CHART: &str = "{apiVersion: v2, name: a, version: 1.0.0}";

@@ -2,9 +2,10 @@
 
 use super::dependencies::Dependencies;
 use super::problem::{Blocker, Position, Problem, Reason, Wait};
-use crate::cluster::application::{AppKey, Condition, Notice};
+use crate::cluster::application::{Condition, Notice};
 use crate::cluster::status::lookup::Lookup;
 use crate::cluster::status::snapshot::App;
+use crate::links::AppKey;
 
 /// While the controller asks Argo CD once more, the refusal is gone and only its notice is left.
 pub fn is_held(app: &App) -> bool {

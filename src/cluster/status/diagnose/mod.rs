@@ -4,7 +4,7 @@
 //! joins equal problems, and follows the waits back from each to the apps that are behind it.
 
 mod advice;
-mod arrows;
+pub mod arrows;
 mod assess;
 mod causes;
 mod dependencies;

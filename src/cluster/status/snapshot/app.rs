@@ -5,11 +5,12 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use super::fields::{items, number, owned, time};
+use super::fields::{number, owned, time};
 use super::id::ObjectId;
 use super::operation::Operation;
-use crate::cluster::application::{AppKey, Application, Condition, USERNAME};
-use crate::links::is_automated;
+use crate::cluster::application::{Application, Condition, USERNAME};
+use crate::k8s::json::items;
+use crate::links::{AppKey, is_automated};
 
 #[derive(Clone, Debug)]
 pub struct App {

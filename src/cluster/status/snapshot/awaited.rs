@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::fields::{items, text};
 use super::id::{APPLICATIONS, ObjectId};
+use crate::k8s::json::{items, text};
 use crate::k8s::kind;
 
 const HASH_LENGTH: usize = 8;

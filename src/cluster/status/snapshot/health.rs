@@ -3,10 +3,11 @@
 
 use serde_json::Value;
 
-use super::fields::{condition, items, number, text, time};
+use super::fields::{condition, number, time};
 use super::id::ObjectId;
 use super::pod;
 use super::symptom::{Health, Stage, Symptom};
+use crate::k8s::json::{items, text};
 
 /// Conditions that are bad when true, and those that are bad when false.
 const FAULTS: [&str; 4] = ["Failed", "Degraded", "Stalled", "ErrorOccurred"];

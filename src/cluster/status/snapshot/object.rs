@@ -5,12 +5,13 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::awaited::Awaited;
-use super::fields::{items, owned, text, time};
+use super::fields::{owned, time};
 use super::health;
 use super::id::ObjectId;
 use super::symptom::{Health, Stage, Symptom};
 use super::timing::Timing;
 use crate::declare::generated::GENERATED;
+use crate::k8s::json::{items, text};
 
 /// The labels in which a Deployment and a Rollout put the end of a ReplicaSet's name.
 const TEMPLATE_HASHES: [(&str, &str); 2] = [

@@ -5,9 +5,10 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::awaited::Awaited;
-use super::fields::{items, number, owned, text, time};
+use super::fields::{number, owned, time};
 use super::id::ObjectId;
 use crate::cluster::application::revisions;
+use crate::k8s::json::{items, text};
 
 #[derive(Clone, Debug)]
 pub struct Operation {

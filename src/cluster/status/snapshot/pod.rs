@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::fields::{condition, items, number, owned, text};
+use super::fields::{condition, number, owned};
 use super::symptom::{Stage, Symptom};
+use crate::k8s::json::{items, text};
 
 /// A container waits for these on every start.
 const USUAL_WAITS: [&str; 3] = ["", "ContainerCreating", "PodInitializing"];

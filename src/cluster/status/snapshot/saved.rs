@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::fields::text;
 use super::id::APPLICATIONS;
 use super::store::{Item, Snapshot};
 use crate::argocd::kinds::APPLICATION;
+use crate::k8s::json::text;
 use crate::links::AppKey;
 use crate::yaml;
 

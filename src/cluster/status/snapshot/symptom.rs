@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::fields::{owned, text};
+use super::fields::owned;
+use crate::k8s::json::text;
 
 #[derive(Clone, Debug)]
 pub enum Health {

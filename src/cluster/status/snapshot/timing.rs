@@ -4,9 +4,10 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use super::fields::{condition, items, text, time};
+use super::fields::{condition, time};
 use super::health::GOALS;
 use super::id::ObjectId;
+use crate::k8s::json::{items, text};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {

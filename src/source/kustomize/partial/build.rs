@@ -15,11 +15,10 @@ use crate::source::gap::Gap;
 use crate::source::kustomize::edit::Edits;
 use crate::source::kustomize::trace::{self, Root};
 use crate::source::kustomize::{command, kustomization, options, walk};
-use crate::source::mirror::Mirror;
-use crate::source::paths;
 use crate::source::renames::Renames;
 use crate::source::repositories::Repositories;
 use crate::source::scratch::Scratch;
+use crate::system::paths;
 
 /// Returns the output, and what is needed to retrace it.
 pub fn render_available(
@@ -107,7 +106,7 @@ impl Build<'_> {
             return command::build(self.app, &self.options, files);
         };
         let scratch = Scratch::new(self.context)?;
-        let mut mirror = Mirror::new(&scratch);
+        let mut mirror = scratch.mirror();
         mirror.add_tree(self.top);
         let mut edited = file.clone();
         if !self.edits.is_empty() {

@@ -8,8 +8,9 @@ use super::fields;
 use super::plan::{InflatedChart, Kustomization, Plan};
 use crate::source::gap::Gap;
 use crate::source::helm::schema;
-use crate::source::paths;
 use crate::source::repositories::{Chart, Repositories};
+use crate::system::paths;
+use crate::yaml::find_ignoring_case;
 
 pub struct Inflation<'a> {
     pub repositories: &'a Repositories,
@@ -47,7 +48,7 @@ impl Inflation<'_> {
     /// Takes an item of `helmCharts`, or the configuration of a generator, which has the same
     /// fields. Returns one that Kustomize won't fetch, unless it must be left out.
     pub fn localize(&self, mut entry: Json, plan: &mut Plan) -> Option<Json> {
-        let version = match fields::values(&entry, "version").pop() {
+        let version = match find_ignoring_case(&entry, "version").pop() {
             Some(Json::Number(number)) => number.to_string(),
             _ => fields::text(&entry, "version")
                 .unwrap_or_default()
@@ -119,7 +120,7 @@ fn modernize(old: &Json) -> Json {
         ("releaseName", "releaseName"),
         ("releaseNamespace", "namespace"),
     ] {
-        if let Some(value) = fields::values(old, old_key).pop() {
+        if let Some(value) = find_ignoring_case(old, old_key).pop() {
             entry[key] = value.clone();
         }
     }

@@ -5,28 +5,12 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use crate::source::files::Files;
-use crate::source::{paths, yaml};
-
-/// Every value at a path of keys joined by dots, where a list stands for its items.
-pub fn values<'a>(root: &'a Json, path: &str) -> Vec<&'a Json> {
-    let mut found = vec![root];
-    for key in path.split('.') {
-        let mut children = Vec::new();
-        for (name, value) in found.into_iter().filter_map(Json::as_object).flatten() {
-            match value {
-                _ if !name.eq_ignore_ascii_case(key) => {}
-                Json::Null => {}
-                Json::Array(items) => children.extend(items),
-                other => children.push(other),
-            }
-        }
-        found = children;
-    }
-    found
-}
+use crate::source::yaml;
+use crate::system::paths;
+use crate::yaml::{find_ignoring_case, is_same_key};
 
 pub fn texts<'a>(root: &'a Json, path: &str) -> Vec<&'a str> {
-    let values = values(root, path).into_iter();
+    let values = find_ignoring_case(root, path).into_iter();
     values.filter_map(Json::as_str).collect()
 }
 
@@ -39,7 +23,7 @@ pub fn text<'a>(root: &'a Json, path: &str) -> Option<&'a str> {
 pub fn list(root: &Json, key: &str) -> Vec<Json> {
     let mut items = Vec::new();
     for (name, value) in root.as_object().into_iter().flatten() {
-        if name.eq_ignore_ascii_case(key) {
+        if is_same_key(name, key) {
             items.extend(value.as_array().into_iter().flatten().cloned());
         }
     }
@@ -48,7 +32,7 @@ pub fn list(root: &Json, key: &str) -> Vec<Json> {
 
 pub fn remove(root: &mut Json, key: &str) {
     if let Some(map) = root.as_object_mut() {
-        map.retain(|name, _| !name.eq_ignore_ascii_case(key));
+        map.retain(|name, _| !is_same_key(name, key));
     }
 }
 

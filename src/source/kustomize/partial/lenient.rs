@@ -6,6 +6,7 @@ use super::fields;
 use super::plan::{Kustomization, Plan};
 use crate::source::files::Files;
 use crate::source::yaml;
+use crate::yaml::find_ignoring_case;
 
 /// A patch fails without its object, unless it has a `target`. So each gets one.
 pub fn target_patches(plan: &mut Plan, files: &mut Files) {
@@ -20,7 +21,7 @@ pub fn target_patches(plan: &mut Plan, files: &mut Files) {
         }
         for entry in fields::list(&one.content, "patches") {
             let text = fields::text(&entry, "patch").or(fields::text(&entry, "path"));
-            let text = text.filter(|_| fields::values(&entry, "target").is_empty());
+            let text = text.filter(|_| find_ignoring_case(&entry, "target").is_empty());
             match with_targets(text, &entry, one, files) {
                 Some(targeted) => patches.extend(targeted),
                 None => patches.push(entry),

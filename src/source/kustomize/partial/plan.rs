@@ -11,9 +11,11 @@ use super::fields;
 use crate::finding::Fallible;
 use crate::source::gap::Gap;
 use crate::source::helm::schema;
-use crate::source::kustomize::walk::{FILE_FIELDS, PLUGIN_FIELDS};
-use crate::source::mirror::Mirror;
-use crate::source::{paths, yaml};
+use crate::source::kustomize::kustomization::{self, PLUGIN_FIELDS, RESOURCE_FIELDS};
+use crate::source::yaml;
+use crate::system::mirror::Mirror;
+use crate::system::paths;
+use crate::yaml::find_ignoring_case;
 
 /// Each path in it is real.
 #[derive(Default)]
@@ -66,21 +68,23 @@ impl Kustomization {
         let directory = self.directory();
         let has_plugins = PLUGIN_FIELDS
             .iter()
-            .any(|field| !fields::values(&self.content, field).is_empty());
+            .any(|field| !find_ignoring_case(&self.content, field).is_empty());
         let mut files = vec![paths::real(&self.file)];
         if has_plugins {
             let entries = WalkDir::new(directory).into_iter();
             let entries = entries.filter_entry(|entry| entry.file_name() != ".git");
             files.extend(entries.flatten().map(|entry| paths::real(entry.path())));
         }
-        for field in FILE_FIELDS.iter().chain(&["resources", "bases"]) {
-            for entry in fields::texts(&self.content, field) {
-                // A `=` may be part of the path, or follow a key.
-                let after_key = entry.split_once('=').map(|(_key, path)| path);
-                for path in [entry].into_iter().chain(after_key) {
-                    files.push(paths::real(&paths::join(directory, path)));
-                }
-            }
+        let mut named = kustomization::named_files(&self.content);
+        for field in RESOURCE_FIELDS {
+            named.extend(
+                fields::texts(&self.content, field)
+                    .into_iter()
+                    .map(str::to_owned),
+            );
+        }
+        for path in named {
+            files.push(paths::real(&paths::join(directory, path)));
         }
         files.retain(|file| file.starts_with(directory) && file.is_file());
         files

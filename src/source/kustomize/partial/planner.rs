@@ -16,11 +16,12 @@ use crate::source::checkout::Checkout;
 use crate::source::files::Files;
 use crate::source::gap::{Gap, GapKind};
 use crate::source::kustomize::edit::Edits;
-use crate::source::kustomize::walk::{self, PLUGIN_FIELDS};
-use crate::source::kustomize::{kustomization, options};
+use crate::source::kustomize::kustomization::{self, PLUGIN_FIELDS, RESOURCE_FIELDS};
+use crate::source::kustomize::{options, walk};
 use crate::source::renames::Renames;
 use crate::source::repositories::{Repositories, url};
-use crate::source::{paths, yaml};
+use crate::source::yaml;
+use crate::system::paths;
 
 /// It reads only what [`walk`] has allowed, so its own `files` are not confined.
 pub struct Planner<'a> {
@@ -220,7 +221,7 @@ impl<'a> Planner<'a> {
         };
         let mut configs = Vec::new();
         if seen.insert(path.clone()) {
-            let entries = ["resources", "bases"].map(|field| fields::list(&one.content, field));
+            let entries = RESOURCE_FIELDS.map(|field| fields::list(&one.content, field));
             for entry in entries.iter().flatten().filter_map(Json::as_str) {
                 configs.extend(self.read_configs(entry, &path, seen));
             }
@@ -231,8 +232,7 @@ impl<'a> Planner<'a> {
 
 /// The kustomization `file`, with the content of `copy`.
 pub fn read(file: &Path, copy: &Path, files: &mut Files) -> Fallible<Kustomization> {
-    let documents = files.read_yaml(copy)?;
-    let content = documents.first().map(|document| document.root().to_json());
+    let content = kustomization::read(copy, files)?.map(|document| document.root().to_json());
     Ok(Kustomization {
         file: file.to_owned(),
         content: content.unwrap_or_default(),

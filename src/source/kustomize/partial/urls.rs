@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::fields;
 use super::plan::{Kustomization, Plan};
 use crate::source::gap::{Gap, GapKind};
-use crate::source::kustomize::walk::FILE_FIELDS;
+use crate::source::kustomize::kustomization::{self, FILE_FIELDS};
 use crate::source::repositories::url;
 
 /// Leaves out each patch, generator or other entry that names a URL which may not be fetched.
@@ -49,7 +49,5 @@ pub fn allows(plan: &mut Plan, url: Option<&str>) -> bool {
 
 /// Of an entry that names a file, as `path` or `key=path`.
 pub fn url_of_file(entry: &str) -> Option<&str> {
-    let after_key = entry.split_once('=').map(|(_key, path)| path);
-    let mut paths = [entry].into_iter().chain(after_key);
-    paths.find(|path| url::is_http(path))
+    kustomization::possible_paths(entry).find(|path| url::is_http(path))
 }

@@ -10,14 +10,14 @@ use super::identity::{Identity, Rename};
 use super::patch::{Patch, inline_documents};
 use super::target::Target;
 use super::write::{Node, Place, Write};
-use crate::argocd::application::find_ignoring_case;
 use crate::limits;
 use crate::settings::source::Kustomize;
 use crate::source::checkout::Checkout;
 use crate::source::files::Files;
-use crate::source::kustomize::kustomization::{self, texts};
-use crate::source::{paths, yaml};
-use crate::yaml::Value;
+use crate::source::kustomize::kustomization::{self, RESOURCE_FIELDS, texts};
+use crate::source::yaml;
+use crate::system::paths;
+use crate::yaml::{Value, find_ignoring_case};
 
 const GENERATORS: [(&str, &str); 2] = [
     ("configMapGenerator", "ConfigMap"),
@@ -92,7 +92,7 @@ impl Reader<'_> {
             first,
         };
 
-        for entry in texts(kustomization.value(), &["resources", "bases"]) {
+        for entry in texts(kustomization.value(), &RESOURCE_FIELDS) {
             let path = visit.path(entry);
             if path.is_dir() {
                 self.visit(&path, self.build.origins.len(), depth + 1, None);

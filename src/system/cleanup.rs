@@ -11,7 +11,7 @@ use std::{fs, io, thread};
 
 use super::paths;
 
-pub(super) const DIRECTORY_PREFIX: &str = "argocd-dag-";
+pub const DIRECTORY_PREFIX: &str = "argocd-dag-";
 
 struct Registry {
     /// By process id.
@@ -47,7 +47,7 @@ pub fn clean_up_and(exit: impl FnOnce()) {
 }
 
 /// For a thread that fills a directory: it goes no further once that is being removed.
-pub(super) fn stop_if_cleaning_up() {
+pub fn stop_if_cleaning_up() {
     drop(registry());
 }
 

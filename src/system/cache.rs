@@ -9,8 +9,8 @@ use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
-use crate::source::cleanup::TempDir;
-use crate::source::paths;
+use super::cleanup::TempDir;
+use super::paths;
 
 /// Holds a file for each branch, range or URL, with the name of the entry that it last meant.
 const NAMES: &str = "names";
