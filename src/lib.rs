@@ -3,19 +3,20 @@
 //! The command line is the interface; `docs/architecture.md` describes the inside.
 
 mod app;
+mod app_deps;
 mod apps;
 mod argocd;
 mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod declare;
+mod diff;
 mod finding;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod graph;
 mod k8s;
 mod limits;
-mod links;
 mod migrate;
 mod report;
 mod rules;

@@ -61,6 +61,12 @@ impl App {
             .collect()
     }
 
+    pub fn ids_by_live_key(&self) -> HashMap<ObjectKey, ItemId> {
+        self.items()
+            .map(|(id, resource)| (resource.live_key(), id))
+            .collect()
+    }
+
     /// Whether an Application is the one being rendered. Argo CD calls one that is outside its own
     /// namespace `NAMESPACE_NAME`.
     pub fn is_own_name(&self, namespace: &str, name: &str) -> bool {

@@ -8,16 +8,16 @@ use std::io::{self, Write};
 use super::allow::Allowed;
 use super::edges::{self, DeclaredEdges};
 use super::infer::{self, Inferred};
-use super::matching::{self, Matches, Unmet};
+use super::matching::{self, Matches, OpenNeed, Unmet};
 use super::model::App;
 use super::plan::Plan;
 use super::{gates, hazards, load, rewrite};
 use crate::finding::{Code, Finding, Severity, has_errors, sort_findings};
+use crate::graph::Graph;
 use crate::graph::cycle::Cycle;
-use crate::graph::{Graph, ItemId};
 use crate::k8s::manifest::{Edited, Input, Manifests, Object};
 use crate::limits;
-use crate::rules::{Need, RuleSet};
+use crate::rules::RuleSet;
 use crate::settings::{AppSettings, Infer};
 use crate::source::Renames;
 
@@ -58,15 +58,14 @@ impl Outcome {
     }
 
     /// The needs that nothing in this app meets, also where its own order didn't look for them.
-    pub fn open_needs(&self) -> Vec<(ItemId, &Need)> {
+    pub fn open_needs(&self) -> Vec<OpenNeed> {
         let app = &self.app;
-        let with_need = |unmet: &Unmet| (unmet.needer, unmet.need(app));
-        if infers(app, &self.cycles) {
-            return self.unmet.iter().map(with_need).collect();
-        }
         let rules = RuleSet::new(&app.settings.order.rules, &mut Vec::new());
+        if infers(app, &self.cycles) {
+            return matching::open_needs(app, &rules, &self.unmet);
+        }
         let matches = matching::run(app, &rules, &[], &mut Vec::new());
-        matches.into_unmet().iter().map(with_need).collect()
+        matching::open_needs(app, &rules, &matches.into_unmet())
     }
 
     /// The objects that `write_manifests` writes.
@@ -188,15 +187,6 @@ fn no_manifests(has_inputs: bool) -> Finding {
         "check the path; the subdirectories of a plain directory are read only with \
          `directory.recurse`",
     )
-}
-
-/// The output of a render as Argo CD reads it, which is without needs and declarations.
-pub fn read_back(objects: Vec<Object>, destination: Option<String>) -> App {
-    let mut settings = AppSettings::default();
-    settings.context.namespace = destination;
-    let loaded = load::identities(objects, &settings);
-    let gates = gates::existing(loaded.gate_objects, &loaded.catalog, &settings);
-    App::new(loaded.catalog, gates, settings)
 }
 
 /// Applies what depends on all the findings or on `strict`, and sorts them.

@@ -131,6 +131,7 @@ impl Resource {
         }
     }
 
+    /// Its key as the user wrote it, which stays the same through every stage.
     pub fn key(&self) -> ObjectKey {
         ObjectKey {
             group: self.group.clone(),
@@ -138,6 +139,23 @@ impl Resource {
             namespace: self.namespace.clone(),
             name: self.written_name.clone(),
             occurrence: self.occurrence,
+        }
+    }
+
+    /// Its key in the cluster, where its name may be a generated one.
+    pub fn live_key(&self) -> ObjectKey {
+        ObjectKey {
+            name: self.name.clone(),
+            occurrence: 0,
+            ..self.key()
+        }
+    }
+
+    /// Its label, with the name that it has in the cluster.
+    pub fn title(&self) -> String {
+        match self.label.strip_suffix(&self.written_name) {
+            Some(prefix) => format!("{prefix}{}", self.name),
+            None => self.label.clone(),
         }
     }
 

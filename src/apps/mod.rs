@@ -2,9 +2,8 @@
 //!
 //! `walk` finds and renders the apps, and keeps the `contents` of each. `needs` matches what one
 //! lacks against the others, `order` works out what makes an app wait, and `findings` says what is
-//! wrong with that. `changes` compares two revisions.
+//! wrong with that.
 
-pub mod changes;
 mod contents;
 mod findings;
 mod model;
@@ -20,4 +19,4 @@ pub use model::{AppNeed, Held};
 pub use order::{Estimate, Wait};
 pub use pipeline::{AllApps, load};
 pub use tree::{AppId, Render, RenderId, RepoApp, Spec, Tree};
-pub use walk::{Observer, Request, read_clusters, root_repositories, walk};
+pub use walk::{Compared, Observer, Request, read_clusters, root_repositories, walk};

@@ -2,7 +2,7 @@
 
 use super::findings::{self, AppFinding};
 use super::model::AppNeed;
-use super::needs::{self, Index, Packages};
+use super::needs::{self, Index};
 use super::order::{self, Events, Schedule};
 use super::tree::{AppId, Tree};
 
@@ -10,7 +10,9 @@ pub struct AllApps {
     pub tree: Tree,
     /// Sorted by the app that needs, and then by the other.
     pub needs: Vec<AppNeed>,
-    /// Of declarations and gates. Each app waits for the next, and the last for the first.
+    /// The edges of the controller's graph: a dependency, and its dependent.
+    pub controller_edges: Vec<(AppId, AppId)>,
+    /// The cycles of declarations and gates. Each app waits for the next, and the last for the first.
     pub cycles: Vec<Vec<AppId>>,
     pub schedule: Schedule,
     /// Errors first.
@@ -31,22 +33,24 @@ impl AllApps {
 
 #[tracing::instrument(name = "between_apps", skip_all)]
 pub fn load(tree: Tree) -> AllApps {
-    let packages = Packages::new(&tree.settings.brings);
-    let index = Index::new(&tree, &packages);
-    let mut declared = needs::declared(&tree, &index);
-    let gates = needs::of_gates(&tree, &index);
+    let index = Index::new(&tree);
+    let finders = index.finders();
+    let mut declared = needs::declared(&tree);
+    let gates = needs::of_gates(&tree, &finders);
     let events = Events::new(&tree, &declared, &gates);
 
-    let mut demands = needs::inferred(&tree, &index);
+    let mut demands = needs::inferred(&tree, &index, &finders);
     demands.extend(gates);
     demands.append(&mut declared.demands);
     let needs = order::needs(&tree, &events, demands);
     let cycles = order::declared_cycles(&events);
+    let controller_edges = declared.links.clone();
     let findings = findings::find(&tree, &index, declared, &needs, &cycles);
     let schedule = order::schedule(&tree, events, &needs);
     AllApps {
         tree,
         needs,
+        controller_edges,
         cycles,
         schedule,
         findings,

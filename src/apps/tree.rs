@@ -8,15 +8,15 @@ use index_vec::IndexVec;
 use serde_json::Value as Json;
 
 use super::contents::{Contents, ObjectId};
+use crate::argocd::application::{AppKey, Application};
 use crate::argocd::kinds::APPLICATION;
 use crate::argocd::{IGNORE_HEALTH, health};
 use crate::declare::declarations::Declarations;
 use crate::finding::{Finding, Span};
 use crate::k8s::manifest::Object;
-use crate::links::AppKey;
 use crate::settings::OrderSettings;
 use crate::source::{Extent, Gap, GapKind, SourceMap};
-use crate::yaml::Value;
+use crate::yaml::{Entry, Value};
 
 index_vec::define_index_type! {
     /// A parent has a lower id than its children.
@@ -44,7 +44,8 @@ pub struct Tree {
 }
 
 pub struct RepoApp {
-    /// No other app has it. It has a namespace or a cluster before it only where that takes one.
+    /// A unique display name. If two apps share a name, it is prefixed with the namespace, and then
+    /// with the cluster.
     pub name: String,
     /// `None` for a root that was given as paths.
     pub spec: Option<Spec>,
@@ -57,10 +58,11 @@ pub struct RepoApp {
     pub render: Arc<Render>,
 }
 
-/// An Application.
+/// An Application as the repository defines it: in a manifest, or through a set.
 #[derive(Clone)]
 pub struct Spec {
-    pub key: AppKey,
+    /// Its namespace is filled in, if the manifest leaves that to its parent.
+    pub application: Application,
     /// The cluster whose Argo CD runs it.
     pub home: String,
     pub object: Object,
@@ -85,13 +87,11 @@ pub struct Render {
 }
 
 impl Render {
-    /// Whether what was not read may hold Applications. A stranger's chart or base hardly does.
+    /// Whether a part that was not read may hold Applications. A published chart or a remote base is
+    /// taken to hold none.
     pub fn may_hide_apps(&self) -> bool {
-        let is_a_product = |gap: &Gap| match &gap.kind {
-            GapKind::Chart { name, .. } => !name.contains("app"),
-            GapKind::Base { .. } => true,
-            _ => false,
-        };
+        let is_a_product =
+            |gap: &Gap| matches!(gap.kind, GapKind::Chart { .. } | GapKind::Base { .. });
         self.error.is_some() || !self.gaps.iter().all(is_a_product)
     }
 }
@@ -130,23 +130,25 @@ impl RepoApp {
     }
 
     pub fn set_name(&self) -> Option<&str> {
-        self.spec.as_ref()?.set.as_ref()?.name()
+        self.application()?.set_name()
     }
 
-    /// A text field of its Application.
-    pub fn field(&self, path: &str) -> Option<&str> {
-        self.spec.as_ref()?.object.root().text_at(path)
+    pub fn application(&self) -> Option<&Application> {
+        Some(&self.spec.as_ref()?.application)
+    }
+
+    pub fn destination_namespace(&self) -> Option<&str> {
+        self.application()?.spec.destination.namespace()
+    }
+
+    /// Whether the controller can hold its syncs.
+    pub fn can_be_held(&self) -> bool {
+        self.application().is_some_and(Application::can_be_held)
     }
 
     /// The namespace that Argo CD creates for it, if it is told to.
     pub fn created_namespace(&self) -> Option<&str> {
-        let root = self.spec.as_ref()?.object.root();
-        let options = root.all("spec.syncPolicy.syncOptions");
-        let creates = |option: &Value| option.text() == Some("CreateNamespace=true");
-        if !options.iter().any(creates) {
-            return None;
-        }
-        root.text_at("spec.destination.namespace")
+        self.application()?.spec.created_namespace()
     }
 
     /// The line that names its Application or its set.
@@ -163,21 +165,15 @@ impl Spec {
 
     /// Whether a parent's wave waits for it. A set is healthy as soon as it has made its apps.
     pub fn is_awaited(&self) -> bool {
-        self.set.is_none() && self.object.annotation(IGNORE_HEALTH) != Some("true")
+        self.set.is_none() && self.application.annotation(IGNORE_HEALTH) != Some("true")
     }
 
-    /// Those of its set's `RollingSync` strategy, if it has that.
-    pub fn rollout_steps(&self) -> Vec<Value<'_>> {
-        let strategy = self
-            .set
-            .as_ref()
-            .and_then(|set| set.root().at("spec.strategy"));
-        match strategy {
-            Some(strategy) if strategy.text_at("type") == Some("RollingSync") => {
-                strategy.all("rollingSync.steps")
-            }
-            _ => Vec::new(),
-        }
+    pub fn key(&self) -> &AppKey {
+        self.application.key()
+    }
+
+    pub fn depends_on_field(&self) -> Option<Entry<'_>> {
+        self.object.root().get("spec")?.entry("dependsOn")
     }
 
     pub fn to_json(&self) -> Json {
@@ -199,5 +195,15 @@ impl Spec {
             annotations.entry(&entry.name())
         });
         in_template.map_or_else(|| set.span(), |entry| entry.span())
+    }
+}
+
+/// The steps of an ApplicationSet's `RollingSync` strategy. There are none if it has no such one.
+pub fn rolling_sync_steps(set: &Object) -> Vec<Value<'_>> {
+    match set.root().at("spec.strategy") {
+        Some(strategy) if strategy.text_at("type") == Some("RollingSync") => {
+            strategy.all("rollingSync.steps")
+        }
+        _ => Vec::new(),
     }
 }

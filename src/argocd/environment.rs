@@ -85,17 +85,14 @@ impl BuildEnvironment {
     /// Takes what an Application says of itself and of one source. What no Application knows
     /// stays: the cluster's versions, and the commit of a branch.
     pub fn set_application(&mut self, application: &Application, source: &Source) {
-        self.app_name = Some(application.name.to_owned());
-        self.namespace = application.destination.namespace.map(str::to_owned);
-        self.project = application.project.map(str::to_owned);
-        self.repo_url = source.repo_url.map(str::to_owned);
-        self.source_path = source.path.map(str::to_owned);
-        self.target_revision = source.target_revision.map(str::to_owned);
-        self.sync_options = application
-            .sync_options
-            .iter()
-            .map(|&option| option.to_owned())
-            .collect();
+        self.app_name = Some(application.key().name.clone());
+        self.namespace = application.spec.destination.namespace().map(str::to_owned);
+        self.project = application.spec.project().map(str::to_owned);
+        self.repo_url = source.repo_url().map(str::to_owned);
+        self.source_path = source.path().map(str::to_owned);
+        self.target_revision = source.target_revision().map(str::to_owned);
+        self.sync_options
+            .clone_from(&application.spec.sync_policy.sync_options);
         if let Some(commit) = source.commit() {
             self.revision = Some(commit.to_owned());
         }
@@ -104,8 +101,8 @@ impl BuildEnvironment {
     /// An entry's value may name Argo CD's own variables, but not another entry.
     pub fn add_plugin_env(&mut self, plugin: &Plugin) {
         for entry in &plugin.env {
-            let value = expand(entry.value, |name| self.variable(name));
-            self.plugin_env.insert(entry.name.to_owned(), value);
+            let value = expand(&entry.value, |name| self.variable(name));
+            self.plugin_env.insert(entry.name.clone(), value);
         }
     }
 

@@ -16,8 +16,5 @@ pub use annotations::{
 /// Seconds that Argo CD pauses after each wave but the last.
 pub const WAVE_PAUSE: u64 = 2;
 
-/// The name and the address of the cluster that Argo CD runs in.
-pub const IN_CLUSTER: &str = "in-cluster";
-pub const OWN_SERVER: &str = "https://kubernetes.default.svc";
 /// Where Argo CD is unless it was installed otherwise.
 pub const USUAL_NAMESPACE: &str = "argocd";

@@ -8,13 +8,12 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 use serde_json::Value as Json;
 
-use super::load::Request;
 use super::process::{self, Process};
 use crate::argocd::environment::BuildEnvironment;
 use crate::settings::Setting;
 use crate::settings::shape::Shape;
 use crate::settings::table::{ROWS, Row};
-use crate::source::{AppSource, Checkout, Definition, Overrides, STDIN};
+use crate::source::{AppSource, Checkout, Definition, Overrides, RenderRequest, STDIN};
 
 pub fn shared() -> Vec<Arg> {
     let paths = Arg::new("paths")
@@ -100,7 +99,7 @@ fn is_repeatable(shape: Shape) -> bool {
 }
 
 /// Ends the process with exit 2 if a flag's value is wrong.
-pub fn request(matches: &ArgMatches) -> Request {
+pub fn request(matches: &ArgMatches) -> RenderRequest {
     let process = Process::read();
     let definition = match matches.get_one::<PathBuf>("application") {
         Some(path) => Definition::ApplicationFile {
@@ -109,7 +108,7 @@ pub fn request(matches: &ArgMatches) -> Request {
         },
         None => Definition::PathsOnly,
     };
-    Request {
+    RenderRequest {
         checkout: Checkout::local(&process.directory),
         source: AppSource {
             definition,

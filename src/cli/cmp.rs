@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Command};
 
-use super::load::{Request, load};
+use super::load::load;
 use super::output::{Status, open_stdout, print_manifests};
 use super::process::Process;
 use crate::argocd::environment::{self, BuildEnvironment};
 use crate::settings::parameters;
-use crate::source::{AppSource, Checkout, Definition};
+use crate::source::{AppSource, Checkout, Definition, RenderRequest};
 
 pub const NAME: &str = "cmp";
 
@@ -37,10 +37,10 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     print_manifests(load(&sidecar_request()).outcome)
 }
 
-fn sidecar_request() -> Request {
+fn sidecar_request() -> RenderRequest {
     let process = Process::read();
     let environment = BuildEnvironment::from_variables(&process.variables);
-    Request {
+    RenderRequest {
         checkout: Checkout::uploaded(&process.directory, environment.source_path.as_deref()),
         source: AppSource {
             definition: Definition::Plugin(environment::parameters(&process.variables)),

@@ -7,17 +7,18 @@ use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
 
 use super::format::{Format, PlanFormat};
 use super::help::examples;
-use super::load::{Request, load};
+use super::load::load;
 use super::old::load_old;
 use super::output::{Output, Status};
 use super::watch::{self, Frame};
 use super::{all_apps, arguments};
+use crate::app::revision::Revision;
 use crate::app::{Loaded, Outcome};
+use crate::diff;
 use crate::finding::{Code, Finding, Severity};
 use crate::report::View;
-use crate::report::changes::{self, Rendered};
 use crate::report::plan::{PlanReport, against, json, markdown, text};
-use crate::source::SourceMap;
+use crate::source::{RenderRequest, SourceMap};
 
 pub const NAME: &str = "plan";
 
@@ -75,7 +76,7 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     })
 }
 
-fn whole_plan(request: &Request, format: PlanFormat) -> Frame {
+fn whole_plan(request: &RenderRequest, format: PlanFormat) -> Frame {
     let Loaded {
         outcome, touched, ..
     } = load(request);
@@ -101,7 +102,7 @@ fn write_without_plan(findings: &[Finding], format: PlanFormat) -> String {
     }
 }
 
-fn compare(request: &Request, old_name: &OsStr, format: PlanFormat) -> io::Result<Frame> {
+fn compare(request: &RenderRequest, old_name: &OsStr, format: PlanFormat) -> io::Result<Frame> {
     let Loaded {
         outcome: new,
         source_map,
@@ -167,13 +168,16 @@ fn write_changes(
     format: PlanFormat,
 ) -> io::Result<(String, Vec<Finding>)> {
     let old_estimate = old.as_ref().and_then(View::of).map(|view| view.estimate());
-    let old_output = old.as_ref().map(Rendered::of).transpose()?;
+    let before = old
+        .as_ref()
+        .map(Revision::of_output)
+        .transpose()?
+        .unwrap_or_default();
     // Two outcomes and both their outputs at once would take the memory of four renders.
     drop(old);
-    let before = old_output.map(Rendered::into_app);
-    let after = Rendered::of(new)?.into_app();
-    let changes = changes::between(before.as_ref(), &after);
-    let mut findings = new.admit(changes::immutable_jobs(&new.app, &changes));
+    let after = Revision::of_output(new)?;
+    let changes = diff::between(&before, &after);
+    let mut findings = new.admit(diff::immutable_jobs(&new.app, &changes));
     source_map.relocate(&mut findings);
 
     let Some(view) = View::of(new) else {

@@ -5,7 +5,6 @@ use crate::app::resolve::{self, Question, Resolver};
 use crate::declare::reference::Reference;
 use crate::finding::Finding;
 use crate::graph::ItemId;
-use crate::report;
 use crate::settings::MissingRefs;
 
 fn question(text: &str) -> Question<'_> {
@@ -31,7 +30,7 @@ pub fn find(app: &App, text: &str) -> Result<Vec<ItemId>, Vec<Finding>> {
     // Whatever `plan` prints can be pasted, even a gate's name, which no annotation may refer to.
     let mut titled = Vec::new();
     for (id, resource) in app.items() {
-        if report::title(resource) == text {
+        if resource.title() == text {
             titled.push(id);
         }
     }

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches};
 
-use super::load::Request;
 use super::output::{Output, Status};
 use super::screen::Screen;
 use super::watcher::FileWatcher;
+use crate::source::RenderRequest;
 
 /// One printing of a view, and the files that fed it.
 pub struct Frame {
@@ -29,7 +29,7 @@ pub fn argument() -> Arg {
 /// Prints a view once, or with `--watch` until the process is ended.
 pub fn show(
     matches: &ArgMatches,
-    request: &Request,
+    request: &RenderRequest,
     make_frame: impl Fn() -> io::Result<Frame>,
 ) -> io::Result<Status> {
     if !matches.get_flag("watch") {

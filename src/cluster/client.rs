@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::application::Application;
+use super::live_app::LiveApp;
 use super::write::{Event, Write};
 
 const NAME: &str = "argocd-dag";
@@ -71,8 +71,8 @@ pub enum WatchEvent {
     Restarted,
     /// That list is complete.
     Listed,
-    Applied(Box<Application>),
-    Deleted(Box<Application>),
+    Applied(Box<LiveApp>),
+    Deleted(Box<LiveApp>),
 }
 
 #[derive(Clone)]
@@ -172,13 +172,14 @@ fn watch_error(error: watcher::Error) -> Error {
 struct Watched {
     /// Only what the watch needs to keep its place.
     metadata: ObjectMeta,
-    app: Box<Application>,
+    app: Box<LiveApp>,
 }
 
 impl<'de> Deserialize<'de> for Watched {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let app = Box::new(Application::read(&Value::deserialize(deserializer)?));
-        let resource_version = Some(app.resource_version.clone());
+        let mut app = Box::new(LiveApp::read(&Value::deserialize(deserializer)?));
+        app.application.shrink();
+        let resource_version = Some(app.metadata.resource_version.clone());
         Ok(Self {
             metadata: ObjectMeta {
                 resource_version,

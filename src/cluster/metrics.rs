@@ -2,10 +2,10 @@
 
 use std::time::SystemTime;
 
-use super::application::Notice;
+use super::conditions::Notice;
 use super::links::Links;
 use super::store::Store;
-use crate::links::AppKey;
+use crate::argocd::application::AppKey;
 
 #[derive(Default)]
 pub struct Metrics {
@@ -20,14 +20,14 @@ impl Metrics {
         let mut held = Vec::new();
         for record in store.records() {
             if let Some(condition) = record.app.notice(Notice::Wait)
-                && let Ok(since) = humantime::parse_rfc3339(&condition.since)
+                && let Some(since) = condition.since.time()
             {
-                held.push((record.app.key.clone(), since));
+                held.push((record.app.key().clone(), since));
             }
         }
         Self {
             held,
-            cycles: links.scopes().map(|scope| scope.cycle_count).sum(),
+            cycles: links.graphs().map(|graph| graph.cycle_count).sum(),
         }
     }
 

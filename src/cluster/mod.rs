@@ -4,13 +4,15 @@
 //! write, and `controller` writes it. Only `client`, `controller` and `http` do any I/O.
 //! `status` reads the same Applications for a person, and writes nothing.
 
-mod application;
 mod client;
+mod conditions;
 mod controller;
 mod decide;
 mod http;
 mod links;
+mod live_app;
 mod metrics;
+mod operation;
 mod state;
 pub mod status;
 mod store;

@@ -11,7 +11,7 @@ use super::links::Links;
 use super::metrics::Metrics;
 use super::store::Store;
 use super::write::Write;
-use crate::links::AppKey;
+use crate::argocd::application::AppKey;
 
 const CONCURRENT_WRITES: usize = 16;
 /// Of those, how many may be of conditions alone, which must not keep a sync waiting.
@@ -76,8 +76,8 @@ impl State {
             }
             WatchEvent::Applied(app) => self.store.apply(*app),
             WatchEvent::Deleted(app) => {
-                self.store.remove(&app.key);
-                self.delays.remove(&app.key);
+                self.store.remove(app.key());
+                self.delays.remove(app.key());
             }
         }
     }
@@ -90,7 +90,7 @@ impl State {
             Attempt::Outdates(version) => self
                 .store
                 .get(key)
-                .is_some_and(|record| record.app.resource_version == *version),
+                .is_some_and(|record| record.app.metadata.resource_version == *version),
             Attempt::Failed { retry_at } => *retry_at > now,
         });
         let mut writes = Vec::new();
@@ -103,14 +103,15 @@ impl State {
             if under_way + writes.len() >= limit {
                 break;
             }
-            if !self.attempts.contains_key(&change.app.key) {
-                self.attempts.insert(change.app.key.clone(), Attempt::Sent);
+            if !self.attempts.contains_key(change.app.key()) {
+                self.attempts
+                    .insert(change.app.key().clone(), Attempt::Sent);
                 writes.push(Write::new(&change, SystemTime::now()));
             }
         }
         for (key, reminder) in self.reminders.extract_if(|_, reminder| reminder.due <= now) {
             if let Some(record) = self.store.get(&key)
-                && record.app.resource_version == reminder.resource_version
+                && record.app.metadata.resource_version == reminder.resource_version
                 && !self.attempts.contains_key(&key)
             {
                 self.attempts.insert(key, Attempt::Sent);

@@ -7,14 +7,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use super::application::Application;
-use crate::links::AppKey;
+use super::live_app::LiveApp;
+use crate::argocd::application::AppKey;
 
 /// The number of a watch event. Zero is before all of them.
 pub type Tick = u64;
 
 pub struct Record {
-    pub app: Application,
+    pub app: LiveApp,
     /// Since when it has had its spec and revisions, with no sync under way.
     pub target_since: Tick,
     /// Since when it has been as ready as it is, for that spec and those revisions.
@@ -35,7 +35,7 @@ struct Request {
 }
 
 impl Record {
-    fn new(app: Application, now: Tick) -> Self {
+    fn new(app: LiveApp, now: Tick) -> Self {
         Self {
             app,
             target_since: now,
@@ -46,22 +46,23 @@ impl Record {
         }
     }
 
-    fn update(&mut self, app: Application, now: Tick) {
+    fn update(&mut self, app: LiveApp, now: Tick) {
         let (old, new) = (&self.app, &app);
-        let has_moved = old.spec != new.spec || old.sources != new.sources;
-        if has_moved || new.has_operation {
+        let has_moved =
+            old.spec.fingerprint() != new.spec.fingerprint() || old.revisions != new.revisions;
+        if has_moved || new.operation.is_some() {
             self.target_since = now;
         }
-        if has_moved || old.unready().is_some() {
+        if has_moved || !old.is_ready() {
             self.ready_since = now;
         }
-        if new.is_refreshing && !old.is_refreshing {
-            let is_recheck = old.refused.is_some() && new.refused.is_none();
+        if new.is_refreshing() && !old.is_refreshing() {
+            let is_recheck = old.is_refused() && !new.is_refused();
             self.request = Some(Request {
                 at: now,
                 is_recheck,
             });
-        } else if !new.is_refreshing
+        } else if !new.is_refreshing()
             && let Some(request) = self.request.take()
         {
             self.refreshed = request.at;
@@ -80,29 +81,29 @@ impl Record {
 pub struct Store {
     records: BTreeMap<AppKey, Record>,
     now: Tick,
-    /// The namespaces in which an app has come or gone, or changed its profile.
+    /// The namespaces in which an app has come or gone, or has changed its node in the graph.
     changed: BTreeSet<String>,
 }
 
 impl Store {
-    pub fn apply(&mut self, app: Application) {
+    pub fn apply(&mut self, app: LiveApp) {
         self.now += 1;
         let known = self
             .records
-            .get_mut(&app.key)
-            .filter(|record| record.app.uid == app.uid);
+            .get_mut(app.key())
+            .filter(|record| record.app.metadata.uid == app.metadata.uid);
         if known
             .as_ref()
-            .is_none_or(|record| record.app.profile != app.profile)
+            .is_none_or(|record| record.app.node != app.node)
         {
-            self.changed.insert(app.key.namespace.clone());
+            self.changed.insert(app.key().namespace.clone());
         }
         match known {
             Some(record) => record.update(app, self.now),
             None => {
                 _ = self
                     .records
-                    .insert(app.key.clone(), Record::new(app, self.now))
+                    .insert(app.key().clone(), Record::new(app, self.now))
             }
         }
     }
@@ -123,7 +124,7 @@ impl Store {
         self.records.get(key)
     }
 
-    pub fn records(&self) -> impl Iterator<Item = &Record> {
+    pub fn records(&self) -> impl Iterator<Item = &Record> + Clone {
         self.records.values()
     }
 

@@ -4,9 +4,11 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::application::{Application, Condition, DELETION_APPROVED, Notice, REFRESH};
+use super::conditions::{Notice, is_refusal};
 use super::decide::{AWAITS_REFRESH, Change, Step};
-use crate::links::AppKey;
+use super::live_app::LiveApp;
+use super::operation;
+use crate::argocd::application::{AppKey, Condition, DELETION_APPROVED, REFRESH, Timestamp};
 
 pub struct Write {
     pub key: AppKey,
@@ -35,12 +37,12 @@ impl Write {
         let timestamp = humantime::format_rfc3339_seconds(now).to_string();
         let conditions = conditions(change, &timestamp);
         let mut patch = json!({
-            "metadata": {"resourceVersion": app.resource_version},
+            "metadata": {"resourceVersion": app.metadata.resource_version},
             "status": {"conditions": (!conditions.is_empty()).then_some(conditions)},
         });
         match change.step {
             Some(Step::Sync) => {
-                patch["operation"] = app.refused.clone().into();
+                patch["operation"] = operation::automated(app);
                 // Or the list of resources of an earlier selective sync would apply to this one.
                 patch["status"]["operationState"] = Value::Null;
             }
@@ -52,15 +54,15 @@ impl Write {
             }
             Some(Step::ApproveDeletion) => {
                 // Argo CD takes no earlier time, and the controller's clock may be behind.
-                let since = app.deletion.as_ref().map(|deletion| &deletion.timestamp);
+                let since = &app.metadata.deletion_timestamp;
                 patch["metadata"]["annotations"] = json!({DELETION_APPROVED: since});
             }
             None => {}
         }
         Self {
-            key: app.key.clone(),
-            uid: app.uid.clone(),
-            resource_version: app.resource_version.clone(),
+            key: app.key().clone(),
+            uid: app.metadata.uid.clone(),
+            resource_version: app.metadata.resource_version.clone(),
             step: change.step,
             patch,
             events: events(change),
@@ -70,15 +72,15 @@ impl Write {
     }
 
     /// It only gives Argo CD a new version of the app, by a field that Argo CD no longer uses.
-    pub fn reminder(app: &Application, reminders: usize, now: SystemTime) -> Self {
+    pub fn reminder(app: &LiveApp, reminders: usize, now: SystemTime) -> Self {
         let timestamp = humantime::format_rfc3339_seconds(now).to_string();
         Self {
-            key: app.key.clone(),
-            uid: app.uid.clone(),
-            resource_version: app.resource_version.clone(),
+            key: app.key().clone(),
+            uid: app.metadata.uid.clone(),
+            resource_version: app.metadata.resource_version.clone(),
             step: None,
             patch: json!({
-                "metadata": {"resourceVersion": app.resource_version},
+                "metadata": {"resourceVersion": app.metadata.resource_version},
                 "status": {"observedAt": timestamp},
             }),
             events: Vec::new(),
@@ -92,11 +94,11 @@ impl Write {
 fn conditions(change: &Change, now: &str) -> Vec<Condition> {
     let lifts_refusal = matches!(change.step, Some(Step::Recheck | Step::Sync));
     let mut conditions = Vec::new();
-    for condition in &change.app.conditions {
+    for condition in &change.app.status.conditions {
         let is_ours = Notice::ALL
             .iter()
             .any(|notice| notice.name() == condition.kind);
-        let is_lifted = lifts_refusal && condition.is_refusal();
+        let is_lifted = lifts_refusal && is_refusal(condition);
         if !is_ours && !is_lifted {
             conditions.push(condition.clone());
         }
@@ -106,11 +108,14 @@ fn conditions(change: &Change, now: &str) -> Vec<Condition> {
             continue;
         };
         // The time outlasts a change of message, so that it says how long the app has been held.
-        let since = change.app.notice(notice).map_or(now, |shown| &shown.since);
+        let since = change
+            .app
+            .notice(notice)
+            .map_or(now, |shown| &shown.since.0);
         conditions.push(Condition {
             kind: notice.name().to_owned(),
             message: message.to_owned(),
-            since: since.to_owned(),
+            since: Timestamp(since.to_owned()),
         });
     }
     // Argo CD sorts the list, and would write it again if that changed it.

@@ -25,16 +25,27 @@ pub struct Kinds {
 impl Kinds {
     /// A CRD among the objects beats the table, which beats a guess.
     pub fn new(objects: &[Object]) -> Self {
-        let mut kinds = Self::default();
         // Of two copies of a CRD, the last counts.
-        for kind in objects.iter().rev().filter_map(Kind::defined_by) {
+        let defined = objects.iter().rev().filter_map(Kind::defined_by);
+        Self::with(
+            defined,
+            objects.iter().map(|object| (object.group(), object.kind())),
+        )
+    }
+
+    /// The kinds that CRDs define, the well-known ones, and a guess for each other group and kind in use.
+    pub fn with<'a>(
+        defined: impl IntoIterator<Item = Kind>,
+        used: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Self {
+        let mut kinds = Self::default();
+        for kind in defined {
             kinds.add(kind);
         }
         for kind in kind::built_in().chain(kind::common()) {
             kinds.add(kind.clone());
         }
-        for object in objects {
-            let (group, kind) = (object.group(), object.kind());
+        for (group, kind) in used {
             if kinds.find(group, kind).is_none() {
                 kinds.add(Kind::guessed(group, kind));
             }

@@ -2,6 +2,7 @@
 
 pub mod grant;
 pub mod hosts;
+mod identity;
 pub mod json;
 pub mod kind;
 pub mod kind_ref;

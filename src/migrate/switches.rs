@@ -7,7 +7,7 @@ use super::refusal::Refusal;
 use super::render::Job;
 use super::summary::Plugin;
 use crate::app::App;
-use crate::argocd::application::{Application, Source};
+use crate::argocd::application::ApplicationManifest;
 use crate::graph::ItemId;
 use crate::source::Definition;
 
@@ -64,11 +64,11 @@ impl Switches {
             Some(home) if home.document_key() == manifest.document_key() => {}
             Some(home) => found.switches.extend(Switch::of(home, *source_position)?),
             None => {
-                let copy = Application::read(app[id].object.root()).ok();
+                let copy = ApplicationManifest::read(app[id].object.root()).ok();
                 let source = copy
                     .as_ref()
                     .and_then(|it| it.choose_source(*source_position));
-                if !source.is_some_and(Source::uses_plugin) {
+                if !source.is_some_and(|source| source.uses_plugin()) {
                     found.obstacle = Some(app[id].label.clone());
                 }
             }

@@ -3,25 +3,22 @@
 //! Each public module is the output of a command. The private ones are what those share.
 
 pub mod apps;
-pub mod changes;
+mod escape;
 pub mod explain;
 pub mod findings;
-pub mod migrate;
-pub mod picture;
-pub mod plan;
-#[cfg(feature = "cluster")]
-pub mod status;
-
-mod escape;
 mod gates;
 mod json;
 mod markdown;
+pub mod migrate;
 mod names;
 mod needless;
+pub mod picture;
+pub mod plan;
 mod reach;
 mod reasons;
+#[cfg(feature = "cluster")]
+pub mod status;
 mod terminal;
 mod view;
 
-pub use names::title;
 pub use view::View;

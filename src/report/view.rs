@@ -1,9 +1,7 @@
 //! A plan with its figures, from which every view of a plan is made.
 
-use super::names::title;
-use crate::app::plan::Plan;
 use crate::app::plan::steps::{self, Step};
-use crate::app::plan::time;
+use crate::app::plan::{Plan, time};
 use crate::app::{App, Outcome};
 use crate::argocd;
 use crate::graph::critical_path::{CriticalPath, critical_path};
@@ -84,7 +82,7 @@ impl<'a> View<'a> {
     }
 
     pub fn title(&self, id: ItemId) -> String {
-        title(&self.app[id])
+        self.app[id].title()
     }
 
     pub fn critical_path_titles(&self) -> Vec<String> {

@@ -22,7 +22,7 @@ mod template;
 pub use budget::RowBudget;
 pub use need::{IfBroken, IfUnmet, Need, ObjectName, Scope, Target};
 pub use object::{ObjectFacts, Profile};
-pub use package::{Manager, Package};
+pub use package::{Brought, Package, PackageKind, words_of_group};
 pub use provision::{Provision, StatusRights};
 pub use reference::{FieldReference, Fit, KindHint};
 pub use rule::{BuiltIn, Rule};

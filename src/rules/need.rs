@@ -22,7 +22,7 @@ pub struct Need {
 }
 
 impl Need {
-    pub(super) fn new(rule: &Arc<Rule>, target: Target, if_broken: IfBroken) -> Self {
+    pub fn new(rule: &Arc<Rule>, target: Target, if_broken: IfBroken) -> Self {
         Self {
             rule: Arc::clone(rule),
             target,
@@ -82,7 +82,7 @@ pub struct ObjectName {
 }
 
 impl ObjectName {
-    pub(super) fn new(kind: KindRef, namespace: &str, name: &str) -> Self {
+    pub fn new(kind: KindRef, namespace: &str, name: &str) -> Self {
         Self {
             kind,
             scope: Scope::Within(namespace.to_owned()),

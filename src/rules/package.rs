@@ -1,111 +1,53 @@
-//! Which API groups a package brings. Only its name tells: `grafana-operator` brings
+//! Which API groups and objects a chart or an operator's package brings, where no manifest shows it.
+//!
+//! `packages.yaml` knows many by name. For the others the name is a hint: `grafana-operator` brings
 //! `grafana.integreatly.org`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct Table {
+    brings: BTreeMap<String, Vec<String>>,
+    aliases: BTreeMap<String, Vec<String>>,
+    common_words: BTreeSet<String>,
+    platform_groups: BTreeSet<String>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("packages.yaml")).expect("it is part of the program")
+});
 
 #[derive(Clone, Debug)]
 pub struct Package {
-    pub manager: Manager,
-    /// Those of its name that may also be in the name of a group.
+    pub name: String,
+    pub kind: PackageKind,
+    /// The words of its name that may also be in the name of a group.
     pub words: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Manager {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PackageKind {
+    /// A Crossplane Provider.
     Crossplane,
+    /// An OLM Subscription.
     Olm,
+    /// A chart or a remote base whose manifests could not be read.
+    UnreadChart,
+    /// A chart that was rendered. Its operator may create CRDs that the manifests don't show.
+    RenderedChart,
 }
 
-/// Words that many packages and groups have.
-const COMMON_WORDS: [&str; 33] = [
-    "ai",
-    "api",
-    "app",
-    "apps",
-    "certified",
-    "cloud",
-    "cluster",
-    "co",
-    "com",
-    "community",
-    "config",
-    "contrib",
-    "core",
-    "coreos",
-    "crossplane",
-    "dev",
-    "family",
-    "for",
-    "io",
-    "k8s",
-    "m",
-    "management",
-    "manager",
-    "net",
-    "openshift",
-    "operator",
-    "operators",
-    "org",
-    "provider",
-    "redhat",
-    "rh",
-    "sh",
-    "upbound",
-];
-
-/// Products whose API groups bear another name: a part of the package's name, and a word of a
-/// group.
-const OTHER_NAMES: [(&str, &str); 19] = [
-    ("advanced-cluster-management", "open"),
-    ("amq-streams", "strimzi"),
-    ("argocd", "argoproj"),
-    ("cloudnative-pg", "cnpg"),
-    ("crunchy", "crunchydata"),
-    ("elasticsearch-eck", "elastic"),
-    ("gitops", "argoproj"),
-    ("kubevirt", "hco"),
-    ("oadp", "velero"),
-    ("odf", "ocs"),
-    ("odf", "noobaa"),
-    ("pipelines", "tekton"),
-    ("rhacs", "stackrox"),
-    ("rhbk", "keycloak"),
-    ("rhods", "opendatahub"),
-    ("rhsso", "keycloak"),
-    ("serverless", "knative"),
-    ("servicemesh", "maistra"),
-    ("servicemesh", "sailoperator"),
-];
-
-/// The groups of Crossplane itself, and those that OpenShift has before any Subscription.
-const PLATFORM_GROUPS: [&str; 19] = [
-    "apiextensions.crossplane.io",
-    "ops.crossplane.io",
-    "pkg.crossplane.io",
-    "protection.crossplane.io",
-    "apps.openshift.io",
-    "authorization.openshift.io",
-    "autoscaling.openshift.io",
-    "build.openshift.io",
-    "console.openshift.io",
-    "image.openshift.io",
-    "machine.openshift.io",
-    "machineconfiguration.openshift.io",
-    "monitoring.coreos.com",
-    "network.openshift.io",
-    "project.openshift.io",
-    "route.openshift.io",
-    "security.openshift.io",
-    "template.openshift.io",
-    "user.openshift.io",
-];
-
-fn telling_words(text: &str) -> BTreeSet<String> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
-    words
-        .filter(|word| !word.is_empty() && !COMMON_WORDS.contains(word))
-        .map(str::to_owned)
-        .collect()
+/// One item of what the table says that a package brings.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Brought<'a> {
+    /// It may start with `*.`.
+    Group(&'a str),
+    /// A cluster-scoped object, such as a class.
+    Object { kind: &'a str, name: &'a str },
 }
 
 impl Package {
@@ -118,38 +60,76 @@ impl Package {
             words = telling_words(name);
         }
         Self {
-            manager: Manager::Crossplane,
+            name: name.to_owned(),
+            kind: PackageKind::Crossplane,
             words,
         }
     }
 
-    pub fn olm(name: &str) -> Self {
-        let mut words = telling_words(name);
-        for (part, word) in OTHER_NAMES {
-            if name.contains(part) {
-                words.insert(word.to_owned());
+    pub fn new(kind: PackageKind, name: &str) -> Self {
+        let mut words = BTreeSet::new();
+        // The manifests of a rendered chart were read, so its name is no reason to expect more.
+        if kind != PackageKind::RenderedChart {
+            words = telling_words(name);
+            for (part, aliases) in &TABLE.aliases {
+                if name.contains(part) {
+                    words.extend(aliases.iter().cloned());
+                }
             }
         }
         Self {
-            manager: Manager::Olm,
+            name: name.to_owned(),
+            kind,
             words,
         }
     }
 
-    /// What a package that brings an API group would be like, unless none would.
-    pub fn for_group(group: &str) -> Option<Self> {
-        if PLATFORM_GROUPS.contains(&group) || group.ends_with(".k8s.io") {
-            return None;
+    /// What the table says of it, or `None` if it has no entry.
+    ///
+    /// `brings` is the user's setting. An entry there replaces ours, so a wrong one can be mended.
+    pub fn brings<'a>(&self, brings: &'a [(String, String)]) -> Option<Vec<Brought<'a>>> {
+        let lists = brings.iter().filter(|(name, _)| *name == self.name);
+        let mut items: Vec<&str> = lists
+            .flat_map(|(_, list)| list.split(|c: char| c == ',' || c.is_whitespace()))
+            .collect();
+        if items.is_empty() {
+            items.extend(TABLE.brings.get(&self.name)?.iter().map(String::as_str));
         }
-        let is_crossplane = group.ends_with(".crossplane.io") || group.ends_with(".upbound.io");
-        let manager = if is_crossplane {
-            Manager::Crossplane
-        } else {
-            Manager::Olm
+        items.retain(|item| !item.is_empty());
+        let parse = |item: &'a str| match item.split_once('/') {
+            Some((kind, name)) => Brought::Object { kind, name },
+            None => Brought::Group(item),
         };
-        Some(Self {
-            manager,
-            words: telling_words(group),
-        })
+        Some(items.into_iter().map(parse).collect())
     }
+
+    /// Whether it is of the sort that brings a group. Crossplane's groups come from its Providers.
+    pub fn may_bring(&self, group: &str) -> bool {
+        let is_crossplane = group.ends_with(".crossplane.io") || group.ends_with(".upbound.io");
+        is_crossplane == (self.kind == PackageKind::Crossplane)
+    }
+
+    /// Any application may be a chart, so only a chart that calls itself an operator is likely one.
+    pub fn is_likely_operator(&self) -> bool {
+        let mut words = self.name.split('-');
+        self.kind != PackageKind::UnreadChart
+            || words.any(|word| matches!(word, "operator" | "controller" | "crd" | "crds"))
+    }
+}
+
+/// The words that the name of a package would share with a group that it brings. There are none for
+/// a group of the platform itself.
+pub fn words_of_group(group: &str) -> BTreeSet<String> {
+    if TABLE.platform_groups.contains(group) || group.ends_with(".k8s.io") {
+        return BTreeSet::new();
+    }
+    telling_words(group)
+}
+
+fn telling_words(text: &str) -> BTreeSet<String> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    words
+        .filter(|&word| !word.is_empty() && !TABLE.common_words.contains(word))
+        .map(str::to_owned)
+        .collect()
 }

@@ -1,6 +1,6 @@
 //! The rules in force for one render.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
@@ -23,7 +23,7 @@ pub struct RuleSet {
 }
 
 /// An entry of `rules.yaml`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
     name: String,
@@ -36,9 +36,10 @@ struct Entry {
     guess: bool,
 }
 
-fn table() -> Vec<Entry> {
+/// It is parsed once, since `--all-apps` makes a set of rules for every app.
+static TABLE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     serde_yaml::from_str(include_str!("rules.yaml")).expect("rules.yaml is part of the program")
-}
+});
 
 impl RuleSet {
     /// The rules that ship with the tool, and the rows that users wrote.
@@ -54,7 +55,7 @@ impl RuleSet {
     /// The rules that ship with the tool.
     pub fn standard() -> Self {
         let mut rules = Vec::new();
-        for (rank, entry) in table().into_iter().enumerate() {
+        for (rank, entry) in TABLE.iter().cloned().enumerate() {
             let rule = Arc::new(Rule {
                 built_in: entry.name.parse().ok(),
                 name: entry.name,
@@ -90,7 +91,7 @@ impl RuleSet {
 #[cfg(test)]
 impl RuleSet {
     pub fn rule_names() -> Vec<String> {
-        table().into_iter().map(|entry| entry.name).collect()
+        TABLE.iter().cloned().map(|entry| entry.name).collect()
     }
 
     /// The places of the built-in entries that find nothing in any of these objects.
@@ -167,7 +168,7 @@ mod tests {
             .filter_map(|line| line.strip_prefix("| ")?.split(" |").next())
             .filter(|cell| cell.starts_with("**"))
             .collect();
-        let rules: Vec<_> = super::table()
+        let rules: Vec<_> = super::TABLE
             .iter()
             .map(|rule| format!("**{}**{}", rule.name, if rule.strict { " †" } else { "" }))
             .collect();

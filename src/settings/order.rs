@@ -29,6 +29,8 @@ pub struct OrderSettings {
     pub rules: Vec<RuleList>,
     /// Charts and OLM packages by name, each with what it brings.
     pub brings: Vec<(String, String)>,
+    /// Whether the controller follows references to Applications of other namespaces.
+    pub cross_namespace: bool,
     /// Argo CD renders the app itself, so no declaration orders anything.
     pub is_native: bool,
 }
@@ -56,6 +58,7 @@ impl OrderSettings {
             objects: layer.objects.clone(),
             rules: layer.rules.clone(),
             brings: brings.map(|pair| (pair.name, pair.value)).collect(),
+            cross_namespace: layer.switch(Setting::CrossNamespace),
             is_native: false,
         }
     }

@@ -18,6 +18,7 @@ pub enum Setting {
     IgnoreKeys,
     HealthChecked,
     Brings,
+    CrossNamespace,
     WaitFor,
     GateImage,
     GateTimeout,

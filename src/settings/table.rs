@@ -159,7 +159,14 @@ pub const ROWS: &[Row] = &[
         name: "brings",
         flag: "brings",
         shape: MAP,
-        help: "For --all-apps: a chart or an OLM package, and the API groups that it brings",
+        help: "A chart or an OLM package, and the API groups that it brings",
+    },
+    Row {
+        setting: Setting::CrossNamespace,
+        name: "cross-namespace",
+        flag: "cross-namespace",
+        shape: Shape::Switch,
+        help: "For --all-apps: the controller runs with --cross-namespace",
     },
     Row {
         setting: Setting::WaitFor,

@@ -4,12 +4,21 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use super::checkout::Checkout;
 use crate::argocd::application::Parameters;
 use crate::argocd::environment::BuildEnvironment;
-use crate::settings::{Layer, Setting};
+use crate::settings::{Layer, OperatorSettings, Setting};
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
+
+/// All that a render depends on.
+#[derive(Clone)]
+pub struct RenderRequest {
+    pub checkout: Checkout,
+    pub source: AppSource,
+    pub operator: OperatorSettings,
+}
 
 /// Each relative path in it counts from the checkout's directory.
 #[derive(Clone, Default)]

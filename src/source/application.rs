@@ -9,7 +9,9 @@ use super::checkout::Checkout;
 use super::files::Files;
 use super::kind::SourceKind;
 use super::yaml;
-use crate::argocd::application::{Application, Parameters, Source, holds_only_defaults};
+use crate::argocd::application::{
+    AppKey, ApplicationManifest, Parameters, WrittenSource, holds_only_defaults,
+};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, Span, words};
 use crate::settings::{self, Layer};
@@ -40,17 +42,16 @@ pub enum Renderer {
 
 impl Renderer {
     /// This plugin has no rule of discovery, so Argo CD gives it only the sources that name it.
-    pub fn of(source: &Source, drops_default_blocks: bool) -> Self {
+    pub fn of(source: &WrittenSource, drops_default_blocks: bool) -> Self {
         if source
-            .plugin
-            .name
+            .plugin_name()
             .is_some_and(|name| name.contains("argocd-dag"))
         {
             return Self::ThisPlugin;
         }
         if source.uses_plugin() {
             return Self::OtherPlugin {
-                name: source.plugin.name.map(str::to_owned),
+                name: source.plugin_name().map(str::to_owned),
                 span: source.span(),
             };
         }
@@ -65,7 +66,7 @@ impl AppSpec {
     /// Takes in one source of an Application. `file` holds that Application, if any file does.
     pub fn apply(
         &mut self,
-        application: &Application,
+        application: &ApplicationManifest,
         source_position: Option<NonZeroUsize>,
         file: Option<&Path>,
         files: &mut Files,
@@ -83,8 +84,8 @@ impl AppSpec {
 
     pub fn apply_source(
         &mut self,
-        application: &Application,
-        source: &Source,
+        application: &ApplicationManifest,
+        source: &WrittenSource,
         file: Option<&Path>,
         files: &mut Files,
         findings: &mut Vec<Finding>,
@@ -106,21 +107,26 @@ impl AppSpec {
         let merged = merge_overrides(source, &dropped, manifest_name, &override_files, files)?;
         let (source, dropped) = match &merged {
             // What an override file brings in, Argo CD doesn't drop.
-            Some(document) => (&Source::read(document.root()), Vec::new()),
+            Some(document) => (&WrittenSource::read(document.root()), Vec::new()),
             None => (source, dropped),
         };
 
         self.native_settings = read_native_settings(source, &dropped, findings);
-        self.environment.add_plugin_env(&source.plugin);
-        self.parameters = source.plugin.parameters.clone();
-        Ok(Renderer::of(source, application.drops_default_blocks))
+        if let Some(plugin) = &source.plugin {
+            self.environment.add_plugin_env(plugin);
+        }
+        self.parameters = source.plugin_parameters();
+        Ok(Renderer::of(
+            source,
+            application.spec.drops_default_blocks(),
+        ))
     }
 
     /// What Argo CD calls the app: `namespace_name` if it is outside Argo CD's own namespace.
     ///
     /// No manifest tells which that is. A flag does, or else an override file with such a name.
-    fn instance_name(&self, application: &Application, checkout: &Checkout) -> String {
-        let name = application.name;
+    fn instance_name(&self, application: &ApplicationManifest, checkout: &Checkout) -> String {
+        let AppKey { namespace, name } = application.key();
         if let Some(given) = &self.given_name
             && given
                 .split_once('_')
@@ -129,7 +135,7 @@ impl AppSpec {
         {
             return given.clone();
         }
-        if let Some(namespace) = application.namespace {
+        if !namespace.is_empty() {
             let qualified = format!("{namespace}_{name}");
             if checkout
                 .absolute(&own_override_file(&qualified, &self.paths[0]))
@@ -154,8 +160,8 @@ pub fn read_file(path: &Path, files: &mut Files) -> Fallible<Document> {
     Ok(documents.remove(0))
 }
 
-pub fn parse(document: &Document) -> Fallible<Application<'_>> {
-    Application::read(document.root()).map_err(|error| {
+pub fn parse(document: &Document) -> Fallible<ApplicationManifest<'_>> {
+    ApplicationManifest::read(document.root()).map_err(|error| {
         Finding::error(Code::BadSetting, error.to_string())
             .at(error.span)
             .help("give it a `metadata.name`")
@@ -164,9 +170,9 @@ pub fn parse(document: &Document) -> Fallible<Application<'_>> {
 }
 
 fn choose_source<'a>(
-    application: &'a Application,
+    application: &'a ApplicationManifest,
     position: Option<NonZeroUsize>,
-) -> Fallible<&'a Source<'a>> {
+) -> Fallible<&'a WrittenSource<'a>> {
     if let Some(source) = application.choose_source(position) {
         return Ok(source);
     }
@@ -179,7 +185,11 @@ fn choose_source<'a>(
 }
 
 /// The source's path in the checkout that we were given, or else in the one that holds the file.
-fn find_directory(source: &Source, file: Option<&Path>, checkout: &Checkout) -> Fallible<PathBuf> {
+fn find_directory(
+    source: &WrittenSource,
+    file: Option<&Path>,
+    checkout: &Checkout,
+) -> Fallible<PathBuf> {
     if source.is_downloaded() {
         let message = "Argo CD downloads this source, and a preview doesn't";
         let finding = Finding::error(Code::Unsupported, message)
@@ -187,7 +197,7 @@ fn find_directory(source: &Source, file: Option<&Path>, checkout: &Checkout) -> 
             .help("unpack it, as with `helm pull --untar`, and give its directory as PATH");
         return Err(finding.into());
     }
-    let path = source.path.unwrap_or(".");
+    let path = source.path().unwrap_or(".");
     for root in possible_roots(file, checkout) {
         let directory = paths::join(&root, path);
         if directory.is_dir() {
@@ -240,8 +250,8 @@ fn own_override_file(instance_name: &str, app: &Path) -> PathBuf {
 }
 
 /// The keys of the blocks beside `plugin` that Argo CD removes before it renders.
-fn dropped_blocks(application: &Application, source: &Source) -> Vec<&'static str> {
-    if !application.drops_default_blocks || !source.uses_plugin() {
+fn dropped_blocks(application: &ApplicationManifest, source: &WrittenSource) -> Vec<&'static str> {
+    if !application.spec.drops_default_blocks() || !source.uses_plugin() {
         return Vec::new();
     }
     let mut keys = SourceKind::ALL.map(SourceKind::key).to_vec();
@@ -251,7 +261,7 @@ fn dropped_blocks(application: &Application, source: &Source) -> Vec<&'static st
 
 /// The source with those files merged over it, if there are any.
 fn merge_overrides(
-    source: &Source,
+    source: &WrittenSource,
     dropped: &[&str],
     manifest_name: String,
     override_files: &[PathBuf],
@@ -296,7 +306,11 @@ fn merge_patch(target: &mut Json, patch: Json) {
     *target = map.into();
 }
 
-fn read_native_settings(source: &Source, dropped: &[&str], findings: &mut Vec<Finding>) -> Layer {
+fn read_native_settings(
+    source: &WrittenSource,
+    dropped: &[&str],
+    findings: &mut Vec<Finding>,
+) -> Layer {
     let mut layer = Layer::default();
     for kind in SourceKind::ALL {
         let key = kind.key();

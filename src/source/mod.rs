@@ -31,7 +31,7 @@ mod tests;
 mod whole_app;
 mod yaml;
 
-pub use app_source::{AppSource, Definition, Overrides, STDIN};
+pub use app_source::{AppSource, Definition, Overrides, RenderRequest, STDIN};
 pub use application::possible_roots;
 pub use checkout::Checkout;
 pub use gap::{Gap, GapKind};

@@ -8,9 +8,10 @@ use syn::{Item, UseTree};
 use crate::support::project;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "limits", "finding", "yaml", "k8s", "argocd", "settings", "system", "source", "sets",
-    "declare", "rules", "graph", "app", "links", "apps", "cluster", "migrate", "report", "cli",
+    "declare", "rules", "graph", "app", "app_deps", "apps", "diff", "cluster", "migrate", "report",
+    "cli",
 ];
 
 /// The text of each file of a layer, by its module's path, such as `app::gates::target`.

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use crate::app::resource::Resource;
 use crate::graph::{ByItem, ItemId};
 use crate::k8s::kinds::{KindId, Kinds};
 use crate::rules::Provision;
@@ -27,6 +26,27 @@ pub struct Entry {
     pub id: ItemId,
     /// The kind of what has the name: the product's, or else the object's own.
     pub kind: KindId,
+    /// It is filed as cluster-scoped only because nothing shows the scope of its kind.
+    pub is_scope_guessed: bool,
+}
+
+/// What a catalog needs to know of an object in order to find it.
+pub trait Indexed {
+    fn kind_id(&self) -> KindId;
+    /// `None` for a cluster-scoped object.
+    fn namespace(&self) -> Option<&str>;
+    /// Each name that it answers to.
+    fn names(&self) -> Vec<(&str, Naming)>;
+    fn labels(&self) -> Vec<(&str, &str)>;
+
+    fn provides(&self) -> &[Provision] {
+        &[]
+    }
+
+    /// Whether to file it among the cluster-scoped objects too, although it has a namespace.
+    fn may_be_cluster_scoped(&self) -> bool {
+        false
+    }
 }
 
 pub struct Index {
@@ -38,13 +58,16 @@ pub struct Index {
 }
 
 impl Index {
-    pub(super) fn new(resources: &ByItem<Resource>, kinds: &Kinds) -> Self {
+    pub(super) fn new(resources: &ByItem<impl Indexed>, kinds: &Kinds) -> Self {
         let mut entries = Vec::new();
         let mut by_kind: HashMap<KindId, Vec<ItemId>> = HashMap::new();
         for (id, resource) in resources.iter_enumerated() {
-            by_kind.entry(resource.kind_id).or_default().push(id);
-            add_entries(&mut entries, id, resource);
+            by_kind.entry(resource.kind_id()).or_default().push(id);
+            add_entries(&mut entries, id, resource, kinds);
             add_products(&mut entries, id, resource, kinds);
+        }
+        for ids in by_kind.values_mut() {
+            ids.sort_by_key(|&id| sort_key(resources[id].namespace()));
         }
         entries.sort_unstable();
         entries.dedup();
@@ -82,39 +105,34 @@ impl Index {
             .take_while(move |entry| sort_key(entry.namespace.as_deref()) == namespace)
     }
 
-    /// In the order of their ids.
+    /// Sorted by namespace, and then by id.
     pub fn of_kind(&self, kind: KindId) -> &[ItemId] {
         self.by_kind.get(&kind).map_or(&[], Vec::as_slice)
     }
 }
 
-fn add_entries(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource) {
-    let mut add = |name: &str, naming, kind| {
-        let (name, namespace) = (name.to_owned(), resource.namespace.clone());
-        entries.push(Entry {
-            name,
-            namespace,
+fn add_entries(entries: &mut Vec<Entry>, id: ItemId, resource: &impl Indexed, kinds: &Kinds) {
+    let kind = resource.kind_id();
+    for (name, naming) in resource.names() {
+        let entry = |namespace: Option<&str>, is_scope_guessed| Entry {
+            name: name.to_owned(),
+            namespace: namespace.map(str::to_owned),
             naming,
             id,
             kind,
-        });
-    };
-    add(&resource.name, Naming::Own, resource.kind_id);
-    if resource.written_name != resource.name {
-        add(&resource.written_name, Naming::Own, resource.kind_id);
-    }
-    if let Some(stem) = stem(resource) {
-        add(stem, Naming::Stem, resource.kind_id);
-    }
-    for name in &resource.declared.ids {
-        add(name, Naming::Id, resource.kind_id);
+            is_scope_guessed,
+        };
+        entries.push(entry(resource.namespace(), false));
+        if resource.may_be_cluster_scoped() {
+            entries.push(entry(None, !kinds[kind].cluster));
+        }
     }
 }
 
 /// A product whose row gives no namespace is in that of its producer. If that has none, as with a
 /// ClusterExternalSecret, the product answers in every namespace.
-fn add_products(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource, kinds: &Kinds) {
-    for provision in &resource.profile.provides {
+fn add_products(entries: &mut Vec<Entry>, id: ItemId, resource: &impl Indexed, kinds: &Kinds) {
+    for provision in resource.provides() {
         let Provision::Product {
             kind,
             namespace,
@@ -127,9 +145,12 @@ fn add_products(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource, kinds
             let namespace = if kinds[kind].is_cluster_scoped(namespace.as_deref()) {
                 None
             } else {
-                namespace.clone().or_else(|| resource.namespace.clone())
+                namespace
+                    .clone()
+                    .or_else(|| resource.namespace().map(str::to_owned))
             };
             entries.push(Entry {
+                is_scope_guessed: false,
                 name: name.clone(),
                 namespace,
                 naming: Naming::Product,
@@ -138,16 +159,6 @@ fn add_products(entries: &mut Vec<Entry>, id: ItemId, resource: &Resource, kinds
             });
         }
     }
-}
-
-fn stem(resource: &Resource) -> Option<&str> {
-    if let Some(prefix) = resource.object.metadata().text_at("generateName")
-        && prefix == resource.written_name
-        && let Some(stem) = prefix.strip_suffix('-')
-    {
-        return Some(stem);
-    }
-    resource.unhashed_name()
 }
 
 /// Orders as the namespace does, but never compares an empty string. Its pointer is to no memory,

@@ -3,5 +3,5 @@
 mod index;
 mod store;
 
-pub use index::{Entry, Naming};
-pub use store::Catalog;
+pub use index::{Entry, Indexed, Naming};
+pub use store::{Catalog, Referable};

@@ -1,17 +1,21 @@
-//! The resources with their index.
+//! A list of objects with its index: those of one app, those of all the apps of a cluster, or
+//! Applications.
 
-use super::index::{Entry, Index, Naming};
+use super::index::{Entry, Index, Indexed, Naming};
 use crate::app::resource::Resource;
+use crate::finding::ObjectKey;
 use crate::graph::{ByItem, ItemId};
 use crate::k8s::kind_ref::KindRef;
 use crate::k8s::kinds::{KindId, Kinds};
+use crate::k8s::labels;
 use crate::k8s::well_known::CRD;
 use crate::rules::Provision;
 use crate::source::Renames;
 
-pub struct Catalog {
-    /// Sorted by kind, namespace and name, so that nothing depends on the order of documents.
-    resources: ByItem<Resource>,
+pub struct Catalog<R = Resource> {
+    /// In a fixed order, so that nothing depends on the order of documents. Within an app that is by
+    /// kind, namespace and name.
+    resources: ByItem<R>,
     pub kinds: Kinds,
     pub index: Index,
     pub renames: Renames,
@@ -19,14 +23,14 @@ pub struct Catalog {
     pub destination: String,
 }
 
-impl Catalog {
-    pub(in crate::app) fn new(
-        resources: ByItem<Resource>,
+impl<R: Indexed> Catalog<R> {
+    pub fn new(
+        resources: ByItem<R>,
         mut kinds: Kinds,
         renames: Renames,
         destination: String,
     ) -> Self {
-        for provision in resources.iter().flat_map(|one| &one.profile.provides) {
+        for provision in resources.iter().flat_map(|one| one.provides()) {
             if let Provision::Product { kind, .. } = provision {
                 kinds.add_product(kind);
             }
@@ -42,7 +46,7 @@ impl Catalog {
     }
 
     /// A catalog of the same objects, with changes to what is known of them.
-    pub(in crate::app) fn revised(self, revise: impl FnOnce(&mut ByItem<Resource>)) -> Self {
+    pub(in crate::app) fn revised(self, revise: impl FnOnce(&mut ByItem<R>)) -> Self {
         let Self {
             mut resources,
             kinds,
@@ -58,7 +62,7 @@ impl Catalog {
         self.resources.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ItemId, &Resource)> {
+    pub fn iter(&self) -> impl Iterator<Item = (ItemId, &R)> {
         self.resources.iter_enumerated()
     }
 
@@ -79,12 +83,44 @@ impl Catalog {
         self.find_named(Naming::Product, kind, namespace, name)
     }
 
-    pub fn find_anywhere(&self, kind: &KindRef, name: &str) -> Option<ItemId> {
-        self.first_fit(self.index.anywhere(name), Naming::Own, kind, name)
+    fn find_named(
+        &self,
+        naming: Naming,
+        kind: &KindRef,
+        namespace: &str,
+        name: &str,
+    ) -> Option<ItemId> {
+        let mut namespaces = self.namespaces_to_search(namespace).into_iter();
+        namespaces.find_map(|namespace| {
+            let entries = self.index.within(namespace, name);
+            self.fitting(entries, naming, kind, name).next()
+        })
     }
 
-    pub fn producer_anywhere(&self, kind: &KindRef, name: &str) -> Option<ItemId> {
-        self.first_fit(self.index.anywhere(name), Naming::Product, kind, name)
+    /// Where an object that is looked for in a namespace may be, the likeliest place first: there,
+    /// among the cluster-scoped objects, or in a destination that is not known.
+    pub fn namespaces_to_search<'a>(&'a self, namespace: &'a str) -> [Option<&'a str>; 3] {
+        let namespace = if namespace.is_empty() {
+            &self.destination
+        } else {
+            namespace
+        };
+        [Some(namespace), None, Some("")]
+    }
+
+    /// Those of the entries, from the name on, that have the name in that way and are of the kind.
+    pub fn fitting<'a>(
+        &'a self,
+        entries: impl Iterator<Item = &'a Entry>,
+        naming: Naming,
+        wanted: &'a KindRef,
+        name: &'a str,
+    ) -> impl Iterator<Item = ItemId> {
+        let namesakes = entries.take_while(move |entry| entry.name == name);
+        namesakes.filter_map(move |entry| {
+            let kind = &self.kinds[entry.kind];
+            (entry.naming == naming && wanted.matches(&kind.group, &kind.kind)).then_some(entry.id)
+        })
     }
 
     /// The CRD of a kind, if it is in this app.
@@ -95,48 +131,82 @@ impl Catalog {
         }
         self.find(&CRD, "", &kind.resource())
     }
+}
 
-    fn find_named(
-        &self,
-        naming: Naming,
-        kind: &KindRef,
-        namespace: &str,
-        name: &str,
-    ) -> Option<ItemId> {
-        let namespace = if namespace.is_empty() {
-            &self.destination
-        } else {
-            namespace
-        };
-        // Without a destination, an object that names no namespace may be in any.
-        [Some(namespace), None, Some("")]
-            .into_iter()
-            .find_map(|namespace| {
-                self.first_fit(self.index.within(namespace, name), naming, kind, name)
-            })
+impl<R> std::ops::Index<ItemId> for Catalog<R> {
+    type Output = R;
+
+    fn index(&self, id: ItemId) -> &R {
+        &self.resources[id]
+    }
+}
+
+impl Indexed for Resource {
+    fn kind_id(&self) -> KindId {
+        self.kind_id
     }
 
-    fn first_fit<'a>(
-        &self,
-        entries: impl Iterator<Item = &'a Entry>,
-        naming: Naming,
-        wanted: &KindRef,
-        name: &str,
-    ) -> Option<ItemId> {
-        for entry in entries.take_while(|entry| entry.name == name) {
-            let kind = &self.kinds[entry.kind];
-            if entry.naming == naming && wanted.matches(&kind.group, &kind.kind) {
-                return Some(entry.id);
-            }
+    fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    fn names(&self) -> Vec<(&str, Naming)> {
+        let mut names = vec![(self.name.as_str(), Naming::Own)];
+        if self.written_name != self.name {
+            names.push((&self.written_name, Naming::Own));
         }
+        names.extend(stem(self).map(|stem| (stem, Naming::Stem)));
+        names.extend(self.declared.ids.iter().map(|id| (id.as_str(), Naming::Id)));
+        names
+    }
+
+    fn labels(&self) -> Vec<(&str, &str)> {
+        labels::pairs(self.object.metadata().get("labels"))
+    }
+
+    fn provides(&self) -> &[Provision] {
+        &self.profile.provides
+    }
+}
+
+/// An object that users may name in a reference, and that messages speak of.
+pub trait Referable: Indexed {
+    /// How messages name it: the shortest reference that fits it alone.
+    fn label(&self) -> &str;
+    fn key(&self) -> ObjectKey;
+    /// The name that the user wrote.
+    fn written_name(&self) -> &str;
+
+    /// Its name without the hash that Kustomize's generators add, if it has one.
+    fn unhashed_name(&self) -> Option<&str> {
         None
     }
 }
 
-impl std::ops::Index<ItemId> for Catalog {
-    type Output = Resource;
-
-    fn index(&self, id: ItemId) -> &Resource {
-        &self.resources[id]
+impl Referable for Resource {
+    fn label(&self) -> &str {
+        &self.label
     }
+
+    fn key(&self) -> ObjectKey {
+        Resource::key(self)
+    }
+
+    fn written_name(&self) -> &str {
+        &self.written_name
+    }
+
+    fn unhashed_name(&self) -> Option<&str> {
+        Resource::unhashed_name(self)
+    }
+}
+
+fn stem(resource: &Resource) -> Option<&str> {
+    if let Some(prefix) = resource.object.metadata().text_at("generateName")
+        && prefix == resource.written_name
+        && let Some(stem) = prefix.strip_suffix('-')
+    {
+        return Some(stem);
+    }
+    resource.unhashed_name()
 }

@@ -41,7 +41,7 @@ pub fn declared(app: &App, findings: &mut Vec<Finding>) -> DeclaredEdges {
         if builder.resolver.comparisons() > limits::COMPARISONS {
             builder
                 .findings
-                .push(messages::too_many_comparisons(resource));
+                .push(messages::too_many_comparisons(resource.object.span()));
             break;
         }
     }

@@ -1,25 +1,30 @@
 //! The message about a cycle.
 
-use crate::app::model::App;
-use crate::app::resource::Resource;
+use std::ops::Index;
+
+use crate::app::catalog::Referable;
 use crate::finding::{Code, Finding};
 use crate::graph::cycle::Cycle;
-use crate::graph::{Graph, Link};
+use crate::graph::{Graph, ItemId, Link};
 
 const STEPS_SHOWN: usize = 20;
 
-pub fn report(graph: &Graph, app: &App, cycle: &Cycle) -> Finding {
+pub fn report<R: Referable>(
+    graph: &Graph,
+    objects: &impl Index<ItemId, Output = R>,
+    cycle: &Cycle,
+) -> Finding {
     // Each object, with the edge by which it needs the next. Hubs are left out.
-    let mut steps: Vec<(&Resource, Link)> = Vec::new();
+    let mut steps: Vec<(&R, Link)> = Vec::new();
     for link in cycle.iter().map(|&edge| graph.link(edge)) {
         if let Some(id) = graph.item(link.later) {
-            steps.push((&app[id], link));
+            steps.push((&objects[id], link));
         }
     }
     let mut names: Vec<String> = steps
         .iter()
         .take(STEPS_SHOWN)
-        .map(|(resource, _)| resource.label.clone())
+        .map(|(resource, _)| resource.label().to_owned())
         .collect();
     if steps.len() > STEPS_SHOWN {
         names.push(format!("({} more)", steps.len() - STEPS_SHOWN));
@@ -29,12 +34,12 @@ pub fn report(graph: &Graph, app: &App, cycle: &Cycle) -> Finding {
     let mut finding = Finding::error(Code::Cycle, message);
     for (position, (resource, link)) in steps.iter().enumerate() {
         let (next, _) = steps[(position + 1) % steps.len()];
-        finding = finding.about(resource.key(), next.label.clone());
+        finding = finding.about(resource.key(), next.label().to_owned());
         if position < STEPS_SHOWN
             && let Some(origin) = link.reason.origin()
         {
             let order = link.order.words();
-            let text = format!("{} is {order} {}", resource.label, next.label);
+            let text = format!("{} is {order} {}", resource.label(), next.label());
             finding = finding.label(origin.span.clone(), Some(&origin.text), text);
         }
     }

@@ -1,13 +1,14 @@
 //! Messages about declarations that can't hold.
 
 use super::dependency::Dependency;
+use crate::app::catalog::Referable;
 use crate::app::model::App;
 use crate::app::resolve::Question;
 use crate::app::resource::Resource;
 use crate::argocd::HOOK;
 use crate::argocd::phase::{self, Phase};
 use crate::declare::written::Written;
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{Code, Finding, Severity, Span};
 use crate::graph::ItemId;
 use crate::k8s::selector::Selector;
 use crate::k8s::well_known::JOB;
@@ -136,7 +137,7 @@ pub(super) fn no_shared_phase(app: &App, dependency: &Dependency, other: ItemId)
         .help("waves count within a phase; move one of them with `argocd-dag/phase`")
 }
 
-pub fn self_reference(resource: &Resource, question: &Question) -> Finding {
+pub fn self_reference(resource: &impl Referable, question: &Question) -> Finding {
     Finding::error(Code::SelfReference, format!("{} itself", question.lead_in))
         .at_item(question.span.cloned(), question.text)
         .help("remove the reference, or give the kind and namespace of the object that you mean")
@@ -144,13 +145,14 @@ pub fn self_reference(resource: &Resource, question: &Question) -> Finding {
 }
 
 pub fn selects_nothing(
-    resource: &Resource,
+    resource: &impl Referable,
     selector: &Written<Selector>,
     severity: Severity,
 ) -> Finding {
     let message = format!(
         "{} depends on `{}`, which matches no other object",
-        resource.label, selector.text
+        resource.label(),
+        selector.text
     );
     Finding::new(severity, Code::MissingReference, message)
         .at_item(selector.span.clone(), &selector.text)
@@ -158,10 +160,10 @@ pub fn selects_nothing(
         .about(resource.key(), selector.text.clone())
 }
 
-pub fn too_many_comparisons(resource: &Resource) -> Finding {
+pub fn too_many_comparisons(span: Span) -> Finding {
     let limit = limits::COMPARISONS;
     let message = format!("references need more than the limit of {limit} comparisons");
     Finding::error(Code::Limit, message)
-        .at(resource.object.span())
+        .at(span)
         .help("let objects share one selector or glob, or start globs with a fixed text")
 }

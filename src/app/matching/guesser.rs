@@ -4,27 +4,26 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::backends::Backends;
+use super::finder::Finder;
 use super::guesses::grants::Grants;
 use super::guesses::hosts::{self, ConfigHosts};
 use super::guesses::makers::{self, JobWords};
-use super::guesses::references;
 use super::matches::{Matches, Providers};
 use crate::app::catalog::Catalog;
 use crate::app::resource::Resource;
 use crate::graph::ItemId;
 use crate::k8s::well_known::{CONFIG_MAP, SECRET, SERVICE};
 use crate::rules::{
-    BuiltIn, FieldReference, IfBroken, IfUnmet, Need, ObjectName, Provision, Rule, RuleSet, Target,
+    BuiltIn, FieldReference, IfBroken, IfUnmet, Need, ObjectName, Rule, RuleSet, Target,
 };
 
 pub struct Guesser<'a> {
     catalog: &'a Catalog,
+    finder: &'a Finder<'a, Resource>,
     rules: &'a RuleSet,
     grants: Grants<'a>,
     config_hosts: ConfigHosts,
     job_words: JobWords<'a>,
-    /// The earliest, since any one gives a Service its address.
-    address_pool: Option<ItemId>,
 }
 
 /// The guesses for one object.
@@ -69,17 +68,15 @@ impl Guesses<'_, '_> {
 }
 
 impl<'a> Guesser<'a> {
-    pub fn new(catalog: &'a Catalog, rules: &'a RuleSet) -> Self {
-        let pools = catalog.iter().filter(|(_, resource)| is_pool(resource));
+    pub fn new(finder: &'a Finder<'a, Resource>, rules: &'a RuleSet) -> Self {
+        let catalog = finder.catalog;
         Self {
             catalog,
+            finder,
             rules,
             grants: Grants::new(catalog),
             config_hosts: ConfigHosts::default(),
             job_words: JobWords::new(catalog),
-            address_pool: pools
-                .min_by_key(|(_, pool)| pool.written_place())
-                .map(|(id, _)| id),
         }
     }
 
@@ -89,8 +86,7 @@ impl<'a> Guesser<'a> {
         match &need.target {
             Target::Reference(reference) => self.reference(guesses, reference, need),
             Target::Host(host) => {
-                let Some(service) = hosts::service(catalog, host.scope.namespace(), &host.name)
-                else {
+                let Some(service) = hosts::service(self.finder, host) else {
                     return false;
                 };
                 let who = if catalog[guesses.needer].pod.is_some() {
@@ -103,11 +99,16 @@ impl<'a> Guesser<'a> {
                 true
             }
             Target::AddressPool => {
-                let names_one = guesses.followed.iter().any(|&id| is_pool(&catalog[id]));
-                if !names_one && let Some(pool) = self.address_pool {
+                let pools = self.finder.find(guesses.needer, &need.target).objects;
+                let names_one = pools.iter().any(|pool| guesses.followed.contains(pool));
+                // Any one pool gives a Service its address, so the earliest will do.
+                let earliest = pools
+                    .into_iter()
+                    .min_by_key(|&id| catalog[id].written_place());
+                if !names_one && let Some(pool) = earliest {
                     guesses.add(pool, &need.rule, need.if_broken);
                 }
-                self.address_pool.is_some()
+                earliest.is_some()
             }
             Target::Definition => {
                 let source = guesses
@@ -125,6 +126,11 @@ impl<'a> Guesser<'a> {
                 if need.if_unmet != IfUnmet::Ignore {
                     self.makers(guesses, object, need.if_broken);
                 }
+                self.packages(guesses, need);
+                false
+            }
+            Target::StorageClass(_) => {
+                self.packages(guesses, need);
                 false
             }
             _ => false,
@@ -132,7 +138,7 @@ impl<'a> Guesser<'a> {
     }
 
     fn reference(&self, guesses: &mut Guesses, reference: &'a FieldReference, need: &Need) -> bool {
-        let referents = references::find(self.catalog, guesses.needer, reference);
+        let referents = self.finder.referents(guesses.needer, reference);
         for referent in &referents {
             let because = format!(
                 "its `{}` names {}/{}",
@@ -147,7 +153,27 @@ impl<'a> Guesser<'a> {
                 .map_or(reference.hint.usual_kind(), |referent| referent.kind);
             self.grant(guesses, kind, namespace, &reference.name);
         }
+        if referents.is_empty() {
+            self.packages(guesses, need);
+        }
         !referents.is_empty()
+    }
+
+    /// A package that the table says brings the object, such as an operator's StorageClass.
+    fn packages(&self, guesses: &mut Guesses, need: &Need) {
+        if !self.finder.packages.lists_objects() {
+            return;
+        }
+        if let Some(&package) = self
+            .finder
+            .find(guesses.needer, &need.target)
+            .packages
+            .first()
+        {
+            let because = "it needs an object that this package is known to bring".to_owned();
+            let rule = self.rules[BuiltIn::LikelyProduct].with_reason(because);
+            guesses.add(package, &rule, need.if_broken.max(IfBroken::Note));
+        }
     }
 
     pub fn grant(&self, guesses: &mut Guesses, kind: &'a str, namespace: &'a str, name: &'a str) {
@@ -197,7 +223,7 @@ impl<'a> Guesser<'a> {
             let Some(config_map) = catalog.find(&CONFIG_MAP, resource.scope(), &used.name) else {
                 continue;
             };
-            for &service in self.config_hosts.of(catalog, config_map) {
+            for &service in self.config_hosts.of(self.finder, config_map) {
                 let because = format!(
                     "its pods use {}, which names {}",
                     catalog[config_map].label, catalog[service].label
@@ -218,9 +244,4 @@ impl<'a> Guesser<'a> {
             }
         }
     }
-}
-
-fn is_pool(resource: &Resource) -> bool {
-    let mut provides = resource.profile.provides.iter();
-    resource.is_applied() && provides.any(|provision| matches!(provision, Provision::Addresses))
 }

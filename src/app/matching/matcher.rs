@@ -5,20 +5,21 @@ use std::sync::Arc;
 
 use super::backends::Backends;
 use super::controllers::Controllers;
+use super::finder::{Finder, KindEvidence, Policy};
 use super::guesser::{Guesser, Guesses};
-use super::guesses::kind_sources;
 use super::matches::{Matches, Providers, SetId, Unmet};
 use super::mutual::{self, Pair};
 use super::rights::Rights;
 use super::{gates, services, webhooks};
 use crate::app::edges::Dependency;
 use crate::app::model::App;
+use crate::app::resource::Resource;
 use crate::finding::{Code, Finding};
 use crate::graph::ItemId;
 use crate::k8s::kind_ref::KindRef;
-use crate::k8s::volumes::ClassName;
+use crate::k8s::kinds::KindId;
 use crate::limits;
-use crate::rules::{BuiltIn, IfBroken, IfUnmet, Need, ObjectName, Rule, RuleSet, Scope, Target};
+use crate::rules::{BuiltIn, IfBroken, IfUnmet, Need, Rule, RuleSet, Target};
 
 #[tracing::instrument(name = "match", skip_all)]
 pub fn run(
@@ -29,6 +30,7 @@ pub fn run(
 ) -> Matches {
     let catalog = &app.catalog;
     let rights = Rights::new(catalog);
+    let finder = Finder::new(catalog, &app.settings.order.brings, Policy::WITHIN_APP);
     let mut matcher = Matcher {
         app,
         rules,
@@ -36,11 +38,12 @@ pub fn run(
         backends: Backends::new(catalog),
         controllers: Controllers::new(catalog, &rights),
         rights,
-        guesser: Guesser::new(catalog, rules),
+        guesser: Guesser::new(&finder, rules),
+        finder: &finder,
         pairs: Vec::new(),
         sets_of_every: HashMap::new(),
     };
-    matcher.matches.kind_sources = kind_sources::find(catalog);
+    matcher.matches.kind_sources = kind_sources(&finder);
     for (id, _) in catalog.iter() {
         matcher.match_object(id);
     }
@@ -73,6 +76,7 @@ struct Matcher<'a> {
     controllers: Controllers<'a>,
     rights: Rights<'a>,
     guesser: Guesser<'a>,
+    finder: &'a Finder<'a, Resource>,
     pairs: Vec<Pair<'a>>,
     /// By kind and namespace, so that edges grow with objects and not with pairs.
     sets_of_every: HashMap<(&'a KindRef, &'a str), Option<SetId>>,
@@ -133,15 +137,18 @@ impl<'a> Matcher<'a> {
 
     /// Whether anything in the app meets the need for certain.
     fn meet(&mut self, id: ItemId, need: &'a Need) -> bool {
-        let catalog = &self.app.catalog;
+        let first = |ids: &[ItemId]| ids.first().copied();
         let providers = match &need.target {
-            Target::Object(object) => self.find(object).map(Providers::One),
-            Target::ObjectOrProducer(object, producer_rule) => {
-                let producer = self.find_producer(object);
+            Target::Object(_) | Target::Definition => {
+                first(&self.finder.find(id, &need.target).objects).map(Providers::One)
+            }
+            Target::ObjectOrProducer(_, producer_rule) => {
+                let found = self.finder.find(id, &need.target);
+                let producer = first(&found.producers);
                 if let Some(producer) = producer {
                     self.add_one(id, producer, producer_rule, need);
                 }
-                match self.find(object) {
+                match first(&found.objects) {
                     Some(found) => Some(Providers::One(found)),
                     // A product comes some time after its producer, which may be long done.
                     None if producer.is_some() && need.if_unmet == IfUnmet::GoLast => {
@@ -152,15 +159,15 @@ impl<'a> Matcher<'a> {
                 }
             }
             Target::Backends(service) => {
-                let service = self.find(service);
+                let service = first(&self.finder.named(service, false).objects);
                 service
                     .and_then(|service| self.backends.of(service, &mut self.matches))
                     .map(Providers::Set)
             }
-            Target::Every { kind, namespace } => {
-                self.set_of_every(kind, namespace).map(Providers::Set)
-            }
-            Target::Definition => catalog.crd(catalog[id].kind_id).map(Providers::One),
+            Target::Every { kind, namespace } => self
+                .set_of_every(id, (kind, namespace), &need.target)
+                .map(Providers::Set),
+
             Target::Rights(account) => self
                 .rights
                 .of(account, &mut self.matches)
@@ -169,7 +176,7 @@ impl<'a> Matcher<'a> {
                 .matches
                 .add_set(self.app.claims.mounted_by(id).to_vec())
                 .map(Providers::Set),
-            Target::StorageClass(class) => self.storage_class(id, class).map(Providers::One),
+            Target::StorageClass(_) => self.storage_class(id, &need.target).map(Providers::One),
             Target::Reference(_) | Target::Host(_) | Target::AddressPool => None,
             Target::Controller => return self.meet_by_controllers(id, need),
             Target::EndOfTier => {
@@ -208,57 +215,23 @@ impl<'a> Matcher<'a> {
         self.matches.unmet.push(unmet);
     }
 
-    fn find(&self, object: &ObjectName) -> Option<ItemId> {
-        let catalog = &self.app.catalog;
-        let (kind, namespace, name) = (&object.kind, object.scope.namespace(), &object.name);
-        let mut found = catalog.find(kind, namespace, name);
-        // A ConstraintTemplate is named for its kind, in lower case.
-        if found.is_none() && name.contains(char::is_uppercase) {
-            found = catalog.find(kind, namespace, &name.to_lowercase());
-        }
-        if found.is_none() && matches!(object.scope, Scope::Anywhere(_)) {
-            found = catalog.find_anywhere(kind, name);
-        }
-        found
-    }
-
-    fn find_producer(&self, object: &ObjectName) -> Option<ItemId> {
-        let (catalog, kind, name) = (&self.app.catalog, &object.kind, &object.name);
-        let near = catalog.producer(kind, object.scope.namespace(), name);
-        match object.scope {
-            Scope::Anywhere(_) => near.or_else(|| catalog.producer_anywhere(kind, name)),
-            Scope::Within(_) => near,
-        }
-    }
-
-    fn set_of_every(&mut self, kind: &'a KindRef, namespace: &'a str) -> Option<SetId> {
-        if let Some(&set) = self.sets_of_every.get(&(kind, namespace)) {
+    fn set_of_every(
+        &mut self,
+        id: ItemId,
+        key: (&'a KindRef, &'a str),
+        target: &Target,
+    ) -> Option<SetId> {
+        if let Some(&set) = self.sets_of_every.get(&key) {
             return set;
         }
-        let set = self.matches.add_set(self.every(kind, namespace));
-        self.sets_of_every.insert((kind, namespace), set);
+        let set = self.matches.add_set(self.finder.find(id, target).objects);
+        self.sets_of_every.insert(key, set);
         set
     }
 
-    fn every(&self, kind: &KindRef, namespace: &str) -> Vec<ItemId> {
-        let catalog = &self.app.catalog;
-        let mut found = Vec::new();
-        for kind in catalog.kinds.matching(kind) {
-            // Those of one kind are sorted by namespace.
-            let all = catalog.index.of_kind(kind);
-            let start = all.partition_point(|&id| catalog[id].scope() < namespace);
-            found.extend(
-                all[start..]
-                    .iter()
-                    .take_while(|&&id| catalog[id].scope() == namespace),
-            );
-        }
-        found
-    }
-
     /// With its StorageClass in the app, an object also needs whatever makes the volumes.
-    fn storage_class(&mut self, id: ItemId, class: &ClassName) -> Option<ItemId> {
-        let class = self.app.claims.storage_class(&self.app.catalog, class)?;
+    fn storage_class(&mut self, id: ItemId, target: &Target) -> Option<ItemId> {
+        let class = *self.finder.find(id, target).objects.first()?;
         if let Some(provisioners) = self.controllers.provisioners(&mut self.matches) {
             let rule = &self.rules[BuiltIn::Provisioner];
             self.matches
@@ -287,4 +260,26 @@ impl<'a> Matcher<'a> {
         }
         !sets.is_empty()
     }
+}
+
+/// The object that brings each kind that the app uses and has no CRD for.
+fn kind_sources(finder: &Finder<Resource>) -> HashMap<KindId, ItemId> {
+    let catalog = finder.catalog;
+    let mut sources = HashMap::new();
+    for (kind, _) in catalog.kinds.iter() {
+        if catalog.index.of_kind(kind).is_empty() {
+            continue;
+        }
+        let source = match finder.kind_sources(kind) {
+            Some((makers, KindEvidence::MakesCrd)) => makers.first().copied(),
+            Some((packages, _)) => packages
+                .into_iter()
+                .min_by_key(|&id| (catalog[id].written_place(), id)),
+            None => None,
+        };
+        if let Some(source) = source.filter(|&source| catalog[source].kind_id != kind) {
+            sources.insert(kind, source);
+        }
+    }
+    sources
 }

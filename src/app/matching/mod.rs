@@ -2,6 +2,7 @@
 
 mod backends;
 mod controllers;
+mod finder;
 mod gates;
 mod guards;
 mod guesser;
@@ -9,9 +10,13 @@ mod guesses;
 mod matcher;
 mod matches;
 mod mutual;
+mod open;
+mod packages;
 mod rights;
 mod services;
 mod webhooks;
 
+pub use finder::{Candidate, Finder, Found, KindEvidence, Policy};
 pub use matcher::run;
 pub use matches::{Match, Matches, Providers, ServiceMatch, SetId, Unmet};
+pub use open::{OpenNeed, open_needs};

@@ -6,17 +6,17 @@ use wildmatch::WildMatch;
 
 use super::found::Found;
 use super::query::{self, Query, Scope};
-use crate::app::catalog::{Catalog, Entry, Naming};
+use crate::app::catalog::{Catalog, Entry, Naming, Referable};
 use crate::declare::reference::Reference;
 use crate::graph::ItemId;
-use crate::k8s::labels::{self, LabelIndex};
+use crate::k8s::labels::LabelIndex;
 use crate::k8s::selector::Selector;
 
 /// An answer that took more comparisons than this is remembered.
 const CHEAP: usize = 8;
 
-pub struct Lookup<'a> {
-    pub catalog: &'a Catalog,
+pub struct Lookup<'a, R> {
+    pub catalog: &'a Catalog<R>,
     /// How many objects were looked at.
     pub comparisons: usize,
     answers: HashMap<Query, Found>,
@@ -31,8 +31,8 @@ pub struct Answer {
     pub naming: Naming,
 }
 
-impl<'a> Lookup<'a> {
-    pub fn new(catalog: &'a Catalog) -> Self {
+impl<'a, R: Referable> Lookup<'a, R> {
+    pub fn new(catalog: &'a Catalog<R>) -> Self {
         Self {
             catalog,
             comparisons: 0,
@@ -110,11 +110,13 @@ impl<'a> Lookup<'a> {
         let catalog = self.catalog;
         let resource = &catalog[id];
         let former_namespaces = |name| {
-            catalog
-                .renames
-                .former_namespaces(&resource.kind, resource.scope(), name)
+            catalog.renames.former_namespaces(
+                &catalog.kinds[resource.kind_id()].kind,
+                resource.namespace().unwrap_or_default(),
+                name,
+            )
         };
-        let known = former_namespaces(&resource.written_name)
+        let known = former_namespaces(resource.written_name())
             .or_else(|| former_namespaces(resource.unhashed_name()?));
         let Some(known) = known else {
             return true;
@@ -158,7 +160,7 @@ impl<'a> Lookup<'a> {
         let index = self.labels.get_or_insert_with(|| {
             let mut index = LabelIndex::default();
             for (id, resource) in self.catalog.iter() {
-                index.add(id, labels::pairs(resource.object.metadata().get("labels")));
+                index.add(id, resource.labels());
             }
             index
         });

@@ -1,8 +1,7 @@
 //! Messages about a reference that doesn't mean one thing.
 
 use super::lookup::Lookup;
-use crate::app::catalog::{Catalog, Naming};
-use crate::app::resource::Resource;
+use crate::app::catalog::{Catalog, Naming, Referable};
 use crate::declare::reference::{Reference, ReferenceError};
 use crate::finding::{Code, Finding, Severity, Span, words};
 use crate::graph::ItemId;
@@ -22,7 +21,13 @@ pub struct Question<'a> {
 }
 
 impl Question<'_> {
-    fn finding(&self, catalog: &Catalog, severity: Severity, code: Code, problem: &str) -> Finding {
+    fn finding(
+        &self,
+        catalog: &Catalog<impl Referable>,
+        severity: Severity,
+        code: Code,
+        problem: &str,
+    ) -> Finding {
         let message = format!("{} `{}`, which {problem}", self.lead_in, self.text);
         let finding = Finding::new(severity, code, message).at_item(self.span.cloned(), self.text);
         match self.asker {
@@ -33,7 +38,7 @@ impl Question<'_> {
 }
 
 pub fn malformed(
-    catalog: &Catalog,
+    catalog: &Catalog<impl Referable>,
     question: &Question,
     error: &ReferenceError,
     severity: Severity,
@@ -44,14 +49,14 @@ pub fn malformed(
 }
 
 /// `candidates` are at least two.
-pub fn ambiguous<'a>(
-    catalog: &Catalog,
+pub fn ambiguous<'a, R: Referable + 'a>(
+    catalog: &Catalog<impl Referable>,
     question: &Question,
-    candidates: impl Iterator<Item = &'a Resource>,
+    candidates: impl Iterator<Item = &'a R>,
 ) -> Finding {
     let labels: Vec<&str> = candidates
         .take(CANDIDATES_SHOWN + 1)
-        .map(|candidate| candidate.label.as_str())
+        .map(|candidate| candidate.label())
         .collect();
     let list = words::some_of(labels.iter(), CANDIDATES_SHOWN).replace("and 1 more", "and more");
     let problem = format!("fits {list}");
@@ -65,7 +70,7 @@ pub fn ambiguous<'a>(
 }
 
 pub fn missing(
-    catalog: &Catalog,
+    catalog: &Catalog<impl Referable>,
     question: &Question,
     suggestion: Option<String>,
     severity: Severity,
@@ -90,7 +95,7 @@ pub fn missing(
 }
 
 pub fn missing_from_cluster(
-    catalog: &Catalog,
+    catalog: &Catalog<impl Referable>,
     question: &Question,
     suggestion: Option<String>,
 ) -> Finding {
@@ -102,7 +107,7 @@ pub fn missing_from_cluster(
 
 /// What a reference that matches nothing may have been meant to be.
 pub fn suggestion(
-    lookup: &mut Lookup,
+    lookup: &mut Lookup<impl Referable>,
     reference: &Reference,
     asker: Option<ItemId>,
 ) -> Option<String> {
@@ -110,7 +115,11 @@ pub fn suggestion(
 }
 
 /// Names the object that the reference would mean with one part of it left out.
-fn wrong_part(lookup: &mut Lookup, reference: &Reference, asker: Option<ItemId>) -> Option<String> {
+fn wrong_part(
+    lookup: &mut Lookup<impl Referable>,
+    reference: &Reference,
+    asker: Option<ItemId>,
+) -> Option<String> {
     let catalog = lookup.catalog;
     let kind = reference.kind.clone()?;
     let mut try_with = |kind: Option<KindName>, namespace: Option<String>| {
@@ -138,24 +147,24 @@ fn wrong_part(lookup: &mut Lookup, reference: &Reference, asker: Option<ItemId>)
         } else {
             "is wrong"
         };
-        let group = match other.group.as_str() {
+        let group = match catalog.kinds[other.kind_id()].group.as_str() {
             "" => "the empty one".to_owned(),
             group => format!("`{group}`"),
         };
         return Some(format!(
             "the API group {fault}: that of {} is {group}",
-            other.label
+            other.label()
         ));
     }
     if let Some(other) = try_with(Some(kind), None) {
-        let place = match &other.namespace {
+        let place = match other.namespace() {
             Some(namespace) => format!("is in `{namespace}`"),
             None => "has no namespace".to_owned(),
         };
-        return Some(format!("the namespace is wrong: {} {place}", other.label));
+        return Some(format!("the namespace is wrong: {} {place}", other.label()));
     }
     let other = try_with(None, reference.namespace.clone()).or_else(|| try_with(None, None))?;
-    Some(format!("did you mean `{}`?", other.label))
+    Some(format!("did you mean `{}`?", other.label()))
 }
 
 /// The better sorts first.
@@ -166,7 +175,11 @@ struct NearName {
     reference: String,
 }
 
-fn near_names(catalog: &Catalog, reference: &Reference, asker: Option<ItemId>) -> Option<String> {
+fn near_names(
+    catalog: &Catalog<impl Referable>,
+    reference: &Reference,
+    asker: Option<ItemId>,
+) -> Option<String> {
     let kinds = reference
         .kind
         .as_ref()
@@ -181,7 +194,7 @@ fn near_names(catalog: &Catalog, reference: &Reference, asker: Option<ItemId>) -
         let resource = &catalog[entry.id];
         let is_other_kind = kinds
             .as_ref()
-            .is_some_and(|kinds| !kinds.contains(&resource.kind_id));
+            .is_some_and(|kinds| !kinds.contains(&resource.kind_id()));
         let distance = match words::typo_distance(wanted, &entry.name) {
             Some(distance) => distance,
             None if !is_other_kind && is_affixed(&entry.name, wanted) => usize::MAX,
@@ -190,7 +203,7 @@ fn near_names(catalog: &Catalog, reference: &Reference, asker: Option<ItemId>) -
         let reference = match entry.naming {
             Naming::Id => entry.name.clone(),
             Naming::Product => format!("{}/{}", catalog.kinds[entry.kind].kind, entry.name),
-            Naming::Own | Naming::Stem => resource.label.clone(),
+            Naming::Own | Naming::Stem => resource.label().to_owned(),
         };
         candidates.push(NearName {
             is_other_kind,

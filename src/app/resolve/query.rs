@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::app::catalog::{Catalog, Naming};
-use crate::app::resource::Resource;
+use crate::app::catalog::{Catalog, Naming, Referable};
 use crate::declare::reference::Reference;
 use crate::k8s::kinds::KindId;
 use crate::k8s::well_known::NAMESPACE;
@@ -35,7 +34,11 @@ struct Name {
 }
 
 /// `asker` is the object that holds the reference, if one does.
-pub fn queries(catalog: &Catalog, reference: &Reference, asker: Option<&Resource>) -> Vec<Query> {
+pub fn queries(
+    catalog: &Catalog<impl Referable>,
+    reference: &Reference,
+    asker: Option<&impl Referable>,
+) -> Vec<Query> {
     let kinds = reference
         .kind
         .as_ref()
@@ -46,7 +49,7 @@ pub fn queries(catalog: &Catalog, reference: &Reference, asker: Option<&Resource
     // A bare name means an object of the asker's own kind sooner than any other.
     let mut kind_choices = vec![kinds.clone()];
     if is_bare_name && let Some(asker) = asker {
-        kind_choices.insert(0, Some(vec![asker.kind_id]));
+        kind_choices.insert(0, Some(vec![asker.kind_id()]));
     }
 
     let mut queries = Vec::new();
@@ -100,13 +103,13 @@ pub fn queries(catalog: &Catalog, reference: &Reference, asker: Option<&Resource
 /// The name as written and as Kustomize may have changed it, first in the way that it changed the
 /// asker's own.
 fn names(
-    catalog: &Catalog,
+    catalog: &Catalog<impl Referable>,
     reference: &Reference,
-    asker: Option<&Resource>,
+    asker: Option<&impl Referable>,
     kinds: Option<&[KindId]>,
 ) -> Vec<Name> {
     let own_name = asker.map_or("", |asker| {
-        asker.unhashed_name().unwrap_or(&asker.written_name)
+        asker.unhashed_name().unwrap_or(asker.written_name())
     });
     let mut affixes = vec![("", "")];
     for (prefix, suffix) in &catalog.renames.affixes {
@@ -144,7 +147,11 @@ fn names(
     names
 }
 
-fn scopes(catalog: &Catalog, reference: &Reference, asker: Option<&Resource>) -> Vec<Scope> {
+fn scopes(
+    catalog: &Catalog<impl Referable>,
+    reference: &Reference,
+    asker: Option<&impl Referable>,
+) -> Vec<Scope> {
     if let Some(namespace) = &reference.namespace {
         // Without a destination, an object that names no namespace may be in any.
         let mut namespaces = vec![namespace.clone(), String::new()];
@@ -155,14 +162,19 @@ fn scopes(catalog: &Catalog, reference: &Reference, asker: Option<&Resource>) ->
         return vec![Scope::Anywhere];
     }
     let own = asker
-        .and_then(|asker| asker.namespace.as_ref())
+        .and_then(|asker| asker.namespace())
         .unwrap_or(&catalog.destination);
-    vec![Scope::Near(own.clone()), Scope::Anywhere]
+    vec![Scope::Near(own.to_owned()), Scope::Anywhere]
 }
 
 /// The namespaces that Kustomize set, the asker's own first.
-fn kustomize_namespaces(catalog: &Catalog, asker: Option<&Resource>) -> Vec<String> {
+fn kustomize_namespaces(
+    catalog: &Catalog<impl Referable>,
+    asker: Option<&impl Referable>,
+) -> Vec<String> {
     let mut namespaces = catalog.renames.namespaces.clone();
-    namespaces.sort_by_key(|namespace| asker.is_none_or(|asker| asker.scope() != namespace));
+    namespaces.sort_by_key(|namespace| {
+        asker.is_none_or(|asker| asker.namespace().unwrap_or_default() != namespace)
+    });
     namespaces
 }

@@ -3,15 +3,16 @@
 use super::found::Found;
 use super::lookup::{Answer, Lookup};
 use super::messages::{self, Question};
-use crate::app::catalog::{Catalog, Naming};
+use crate::app::catalog::{Catalog, Naming, Referable};
+use crate::app::resource::Resource;
 use crate::declare::reference::{Reference, ReferenceError};
 use crate::finding::{Finding, Severity};
 use crate::k8s::selector::Selector;
 use crate::limits;
 use crate::settings::MissingRefs;
 
-pub struct Resolver<'a> {
-    lookup: Lookup<'a>,
+pub struct Resolver<'a, R = Resource> {
+    lookup: Lookup<'a, R>,
     /// Of a finding about something that matches nothing.
     pub missing_severity: Severity,
     /// The catalog is of the Applications of a cluster, and not of one app's objects.
@@ -19,8 +20,8 @@ pub struct Resolver<'a> {
     missing_count: usize,
 }
 
-impl<'a> Resolver<'a> {
-    pub fn new(catalog: &'a Catalog, missing_refs: MissingRefs) -> Self {
+impl<'a, R: Referable> Resolver<'a, R> {
+    pub fn new(catalog: &'a Catalog<R>, missing_refs: MissingRefs) -> Self {
         let missing_severity = match missing_refs {
             MissingRefs::Error => Severity::Error,
             MissingRefs::Warn => Severity::Warning,

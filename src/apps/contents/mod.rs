@@ -4,5 +4,5 @@ mod model;
 mod offers;
 mod read;
 
-pub use model::{Contents, GateWait, ObjectId, ObjectSummary, Offer, Wave};
-pub use read::{ReadOptions, add_outcome};
+pub use model::{Contents, GateWait, ObjectId, ObjectSummary, Wave};
+pub use read::add_outcome;

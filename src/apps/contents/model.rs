@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
+use crate::app::matching::OpenNeed;
+use crate::app::revision::Revision;
 use crate::argocd::phase::Phase;
 use crate::declare::declarations::Declarations;
 use crate::declare::wait::CrdName;
-use crate::finding::{Finding, Span};
+use crate::finding::{Finding, ObjectKey, Span};
 use crate::graph::Origin;
 use crate::k8s::kind::Kind;
 use crate::k8s::manifest::Object;
-use crate::rules::{Need, Package, StatusRights};
+use crate::rules::Provision;
 use crate::sets::Cluster;
 
 index_vec::define_index_type! {
@@ -27,10 +29,10 @@ pub type Wave = (Phase, i64);
 pub struct Contents {
     /// Those that a successful sync applies.
     pub objects: IndexVec<ObjectId, ObjectSummary>,
-    pub products: Vec<Product>,
-    pub offers: Vec<(ObjectId, Offer)>,
+    /// The kinds that its CRDs define.
+    pub defined_kinds: Vec<Kind>,
     /// Those that nothing in their own source meets.
-    pub needs: Vec<(ObjectId, Need)>,
+    pub needs: Vec<OpenNeed<ObjectId>>,
     /// How many seconds each takes, but for the apps in it.
     pub waves: BTreeMap<Wave, u64>,
     pub gates: Vec<GateWait>,
@@ -39,6 +41,8 @@ pub struct Contents {
     pub declared: Vec<(ObjectId, ObjectId, Arc<Origin>)>,
     pub clusters: Vec<Cluster>,
     pub findings: Vec<OwnFinding>,
+    /// Empty unless revisions are compared.
+    pub revision: Revision,
 }
 
 pub struct ObjectSummary {
@@ -51,36 +55,24 @@ pub struct ObjectSummary {
     /// The first that it is applied in.
     pub wave: Wave,
     pub is_hook: bool,
-    /// Of all that it holds, where revisions are compared.
-    pub digest: Option<u64>,
+    /// What it provides that an object of another app may need.
+    pub provides: Box<[Provision]>,
+    pub installed_crds: Box<[CrdName]>,
+    /// Only the labels by which a custom resource may name another.
+    pub labels: Box<[(String, String)]>,
 }
 
 impl ObjectSummary {
+    pub fn key(&self) -> ObjectKey {
+        ObjectKey {
+            namespace: self.namespace.clone(),
+            ..ObjectKey::new(&self.kind.group, &self.kind.kind, "", &self.name)
+        }
+    }
+
     pub fn title(&self) -> String {
         format!("{}/{}", self.kind.kind, self.name)
     }
-}
-
-/// An object that the controller of another makes.
-pub struct Product {
-    pub maker: ObjectId,
-    pub kind: Arc<Kind>,
-    pub namespace: Option<String>,
-    pub name: String,
-}
-
-/// What an object offers to other apps, besides itself and its products.
-pub enum Offer {
-    Kind(Kind),
-    InstalledCrd(CrdName),
-    /// A Subscription or a Crossplane Provider, with the name of its package.
-    Package(String, Package),
-    /// A workload of a chart, whose operator may create CRDs that the chart doesn't show.
-    Chart(String),
-    /// A ClusterRole in an app that runs workloads.
-    StatusRights(StatusRights),
-    DefaultStorageClass,
-    Addresses,
 }
 
 /// A gate that waits for something outside its app.

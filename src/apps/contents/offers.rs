@@ -1,42 +1,49 @@
-//! What one object offers to other apps.
+//! What is kept of one object for the needs of other apps.
 
-use super::model::Offer;
 use crate::app::Resource;
-use crate::k8s::kind::Kind;
-use crate::k8s::well_known::{CLUSTER_ROLE, SUBSCRIPTION};
-use crate::rules::Provision;
+use crate::app::catalog::Indexed;
+use crate::k8s::well_known::CLUSTER_ROLE;
+use crate::rules::{Package, PackageKind, Provision};
 
-pub fn of(resource: &Resource, app_runs_workloads: bool) -> Vec<Offer> {
-    let mut offers = Vec::new();
-    offers.extend(Kind::defined_by(&resource.object).map(Offer::Kind));
-    for crd in &resource.declared.installs_crds {
-        offers.push(Offer::InstalledCrd(crd.value.clone()));
-    }
+/// `app_runs_workloads` says whether the app can be the controller that one of its roles is for.
+pub fn provisions(resource: &Resource, app_runs_workloads: bool) -> Box<[Provision]> {
+    let mut kept = Vec::new();
     for provision in &resource.profile.provides {
         match provision {
-            Provision::Package(package) => {
-                offers.push(Offer::Package(package_name(resource), package.clone()));
+            Provision::Product { .. }
+            | Provision::Package(_)
+            | Provision::StorageClass { .. }
+            | Provision::Addresses => kept.push(provision.clone()),
+            Provision::StatusRights(_) if app_runs_workloads && resource.is(&CLUSTER_ROLE) => {
+                kept.push(provision.clone())
             }
-            Provision::Pods { .. } => offers.extend(chart_name(resource).map(Offer::Chart)),
-            Provision::StatusRights(rights) if app_runs_workloads && resource.is(&CLUSTER_ROLE) => {
-                offers.push(Offer::StatusRights(rights.clone()));
+            // Within an app this would be no news: an operator's chart holds the CRDs that it uses.
+            Provision::Pods { .. } => {
+                let chart = chart_name(resource)
+                    .map(|name| Package::new(PackageKind::RenderedChart, &name));
+                kept.extend(chart.map(Provision::Package));
             }
-            Provision::StorageClass {
-                is_default: true, ..
-            } => offers.push(Offer::DefaultStorageClass),
-            Provision::Addresses => offers.push(Offer::Addresses),
             _ => {}
         }
     }
-    offers
+    kept.into()
 }
 
-fn package_name(resource: &Resource) -> String {
-    let subscribed = resource.object.root().text_at("spec.name");
-    match subscribed {
-        Some(name) if resource.is(&SUBSCRIPTION) => name.to_owned(),
-        _ => resource.name.clone(),
+/// The labels of a custom resource that belong to its operator, such as `strimzi.io/cluster`.
+pub fn operator_labels(resource: &Resource) -> Box<[(String, String)]> {
+    if !resource.is_custom() || resource.is_app_or_set() {
+        return Box::default();
     }
+    let is_general = |key: &str| {
+        !key.contains('/') || key.starts_with("helm.sh/") || key.contains("kubernetes.io/")
+    };
+    let labels = resource
+        .labels()
+        .into_iter()
+        .filter(|(key, _)| !is_general(key));
+    labels
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .collect()
 }
 
 /// `cilium` of the label `helm.sh/chart: cilium-1.16.0-rc.1`.

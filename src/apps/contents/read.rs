@@ -1,12 +1,11 @@
 //! Takes what is kept out of an outcome.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::model::{Child, Contents, GateWait, ObjectId, ObjectSummary, OwnFinding, Product, Wave};
+use super::model::{Child, Contents, GateWait, ObjectId, ObjectSummary, OwnFinding, Wave};
 use super::offers;
-use crate::app::catalog::Naming;
+use crate::app::matching::OpenNeed;
 use crate::app::plan::{steps, time};
 use crate::app::{App, Outcome, Resource};
 use crate::declare::dialect;
@@ -16,23 +15,12 @@ use crate::graph::{ByItem, ItemId, Reason};
 use crate::k8s::kind::Kind;
 use crate::k8s::kinds::KindId;
 use crate::k8s::manifest::Object;
-use crate::k8s::well_known::{CLAIM, SECRET};
+use crate::k8s::well_known::SECRET;
 use crate::limits;
-use crate::rules::{BuiltIn, Need, ObjectName, Scope, Target};
 use crate::sets::Cluster;
 
-#[derive(Clone, Copy)]
-pub struct ReadOptions {
-    pub with_digests: bool,
-}
-
 /// Adds the objects of one source. `findings` are those of the outcome that are to be shown.
-pub fn add_outcome(
-    contents: &mut Contents,
-    outcome: &Outcome,
-    findings: Vec<Finding>,
-    options: ReadOptions,
-) {
+pub fn add_outcome(contents: &mut Contents, outcome: &Outcome, findings: Vec<Finding>) {
     let app = &outcome.app;
     let mut reader = Reader {
         contents,
@@ -40,7 +28,7 @@ pub fn add_outcome(
         ids: app.by_item(|_| None),
         kinds: HashMap::new(),
     };
-    reader.read_waves(outcome, options);
+    reader.read_waves(outcome);
     reader.read_offers();
     reader.read_needs(outcome);
     reader.read_gates();
@@ -71,14 +59,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives each object its id, in the order of the sync.
-    fn read_waves(&mut self, outcome: &Outcome, options: ReadOptions) {
+    fn read_waves(&mut self, outcome: &Outcome) {
         let app = self.app;
         let steps = match &outcome.plan {
             Some(plan) => plan.steps.clone(),
             None => steps::of(app, &app.by_item(|resource| resource.wave)),
         };
         let durations = time::durations(app);
-        let digests = options.with_digests.then(|| digests(app));
+
         for step in steps {
             let wave: Wave = (step.phase, step.wave);
             let own = step.ids().filter(|&id| !app[id].is_app_or_set());
@@ -87,14 +75,13 @@ impl<'a> Reader<'a> {
             *longest = seconds.max(*longest);
             for id in step.ids() {
                 if self.ids[id].is_none() {
-                    let digest = digests.as_ref().map(|digests| digests[id]);
-                    self.add_object(id, wave, digest);
+                    self.add_object(id, wave);
                 }
             }
         }
     }
 
-    fn add_object(&mut self, id: ItemId, wave: Wave, digest: Option<u64>) {
+    fn add_object(&mut self, id: ItemId, wave: Wave) {
         let resource = &self.app[id];
         let summary = ObjectSummary {
             kind: self.kind(resource.kind_id),
@@ -103,7 +90,9 @@ impl<'a> Reader<'a> {
             name: resource.name.clone(),
             wave,
             is_hook: resource.is_hook,
-            digest,
+            provides: Box::default(),
+            installed_crds: Box::default(),
+            labels: Box::default(),
         };
         self.ids[id] = Some(self.contents.objects.push(summary));
     }
@@ -113,43 +102,35 @@ impl<'a> Reader<'a> {
         let serves = |resource: &Resource| resource.pod.as_ref().is_some_and(|pod| pod.serves);
         let runs_workloads = applied.iter().any(|(_, resource)| serves(resource));
         for (id, resource) in applied {
-            for offer in offers::of(resource, runs_workloads) {
-                self.contents.offers.push((id, offer));
-            }
+            let summary = &mut self.contents.objects[id];
+            let installed = resource.declared.installs_crds.iter();
+            summary.provides = offers::provisions(resource, runs_workloads);
+            summary.installed_crds = installed.map(|crd| crd.value.clone()).collect();
+            summary.labels = offers::operator_labels(resource);
+            self.contents
+                .defined_kinds
+                .extend(Kind::defined_by(&resource.object));
             if resource.is(&SECRET) {
                 let cluster = Cluster::from_secret(resource.object.root());
                 self.contents.clusters.extend(cluster);
-            }
-        }
-        for entry in self.app.catalog.index.anywhere("") {
-            if entry.naming == Naming::Product
-                && let Some(maker) = self.ids[entry.id]
-            {
-                let product = Product {
-                    maker,
-                    kind: self.kind(entry.kind),
-                    namespace: entry.namespace.clone(),
-                    name: entry.name.clone(),
-                };
-                self.contents.products.push(product);
             }
         }
     }
 
     /// What an Application names is for its own app to need.
     fn read_needs(&mut self, outcome: &Outcome) {
-        for (item, need) in outcome.open_needs() {
-            let resource = &self.app[item];
-            if let Some(id) = self.ids[item]
-                && !resource.is_app_or_set()
-                && may_be_met_outside(need)
-            {
-                self.contents.needs.push((id, need.clone()));
-            }
-        }
-        for (id, resource) in self.applied() {
-            for need in claims_from_outside(self.app, resource) {
-                self.contents.needs.push((id, need));
+        for OpenNeed {
+            needer,
+            need,
+            config_map,
+        } in outcome.open_needs()
+        {
+            if let Some(needer) = self.ids[needer].filter(|_| !self.app[needer].is_app_or_set()) {
+                self.contents.needs.push(OpenNeed {
+                    needer,
+                    need,
+                    config_map,
+                });
             }
         }
     }
@@ -177,17 +158,16 @@ impl<'a> Reader<'a> {
 
     fn read_children(&mut self, outcome: &Outcome) {
         let order = &self.app.settings.order;
-        for (item, resource) in self.app.catalog.iter() {
-            let Some(id) = self.ids[item].filter(|_| resource.is_app_or_set()) else {
-                continue;
-            };
-            let object = &resource.object;
-            let mut declared = dialect::read(object, "", &order.ignore_keys, &mut Vec::new());
+        let mut children = self.applied();
+        children.retain(|(_, resource)| resource.is_app_or_set());
+        let objects = Object::whole(children.iter().map(|(_, resource)| &resource.object));
+        for ((id, resource), object) in children.into_iter().zip(objects) {
+            let mut declared = dialect::read(&object, "", &order.ignore_keys, &mut Vec::new());
             declared.takes = resource.declared.takes;
             declared.allow.clone_from(&resource.declared.allow);
             self.contents.children.push(Child {
                 id,
-                object: object.clone(),
+                object,
                 declared,
                 through_plugin: !order.is_native,
             });
@@ -233,48 +213,4 @@ impl<'a> Reader<'a> {
             self.contents.findings.push(OwnFinding { finding, objects });
         }
     }
-}
-
-/// The others are about the objects round the one that has them.
-fn may_be_met_outside(need: &Need) -> bool {
-    !matches!(
-        need.target,
-        Target::Backends(_) | Target::Rights(_) | Target::Claims | Target::EndOfTier
-    )
-}
-
-/// Within an app the claims of a pod are one need, which any of them meets.
-fn claims_from_outside(app: &App, resource: &Resource) -> Vec<Need> {
-    let is_for_claims =
-        |need: &&Need| matches!(need.target, Target::Claims) && need.rule.is(BuiltIn::PodUses);
-    let Some(need) = resource.profile.needs.iter().find(is_for_claims) else {
-        return Vec::new();
-    };
-    let mut needs = Vec::new();
-    for used in resource.pod.iter().flat_map(|pod| &pod.uses) {
-        let namespace = resource.scope();
-        if used.kind == CLAIM && app.catalog.find(&CLAIM, namespace, &used.name).is_none() {
-            let claim = ObjectName {
-                kind: CLAIM,
-                scope: Scope::Within(namespace.to_owned()),
-                name: used.name.clone(),
-            };
-            needs.push(Need {
-                target: Target::Object(claim),
-                ..need.clone()
-            });
-        }
-    }
-    needs
-}
-
-/// They last for one run, and are never shown.
-fn digests(app: &App) -> ByItem<u64> {
-    let objects = app.items().map(|(_, resource)| &resource.object);
-    let digest = |content: serde_json::Value| {
-        let mut hasher = DefaultHasher::new();
-        content.hash(&mut hasher);
-        hasher.finish()
-    };
-    Object::contents(objects).map(digest).collect()
 }

@@ -26,7 +26,7 @@ pub fn find(
         all.push(found);
     }
     all.extend(declarations::cycles(tree, needs, cycles));
-    all.extend(declarations::unenforced(tree, &declared, needs));
+    all.extend(declarations::unenforced(tree, needs));
     all.extend(declarations::faults(tree, declared));
     all.extend(needs::reversed(tree, needs, cycles));
     all.extend(shared::find(tree, index));

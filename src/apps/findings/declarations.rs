@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::model::{AppFinding, Reach, names};
 use crate::apps::model::{AppNeed, Held};
 use crate::apps::needs::Declared;
-use crate::apps::tree::{AppId, Spec, Tree};
+use crate::apps::tree::{AppId, Tree};
+use crate::argocd::application::NotHeld;
 use crate::finding::{Code, Finding, Severity, Span, words};
 use crate::limits;
 use crate::settings::MissingRefs;
@@ -101,7 +102,7 @@ fn weigh_missing(tree: &Tree, mut finding: Finding) -> Finding {
     finding.help("if it belongs to another root, give that too, or set `missing-refs: warn`")
 }
 
-pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<AppFinding> {
+pub fn unenforced(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
     // By the line to edit, which the apps of a set share.
     let mut by_place: BTreeMap<(String, Obstacle), AppFinding> = BTreeMap::new();
     let mut report = |app: AppId, obstacle: Obstacle, span: Span| {
@@ -116,29 +117,20 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
         let spec = tree.apps[need.app].spec.as_ref();
         let span = need.evidence.iter().find_map(|it| it.span.clone());
         if let (Some(spec), Some(span)) = (spec, span)
-            && !declared.can_hold[need.app]
+            && let Some(why) = spec.application.why_not_held()
         {
-            report(need.app, Obstacle::of(spec), span);
+            report(need.app, Obstacle::NotHeld(why), span);
         }
     }
     for (id, app) in tree.apps.iter_enumerated() {
         let Some(spec) = &app.spec else { continue };
-        if let Some(span) = spec
-            .declared
-            .infer_apps
-            .as_ref()
-            .filter(|_| !declared.can_hold[id])
+        if let Some(span) = spec.declared.infer_apps.as_ref()
+            && let Some(why) = spec.application.why_not_held()
         {
-            report(id, Obstacle::of(spec), spec.in_users_files(span));
+            report(id, Obstacle::NotHeld(why), spec.in_users_files(span));
         }
         let is_dropped = spec.declared.in_spec.is_some() && !spec.through_plugin;
-        if is_dropped
-            && let Some(entry) = spec
-                .object
-                .root()
-                .get("spec")
-                .and_then(|it| it.entry("dependsOn"))
-        {
+        if is_dropped && let Some(entry) = spec.depends_on_field() {
             report(id, Obstacle::InSpec, spec.in_users_files(&entry.span()));
         }
     }
@@ -156,34 +148,22 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Obstacle {
-    NeverHeld,
-    Rollout,
-    Manual,
+    NotHeld(NotHeld),
     InSpec,
 }
 
 impl Obstacle {
-    fn of(spec: &Spec) -> Self {
-        if spec.declared.never_held {
-            Self::NeverHeld
-        } else if !spec.rollout_steps().is_empty() {
-            Self::Rollout
-        } else {
-            Self::Manual
-        }
-    }
-
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::NeverHeld => (
+            Self::NotHeld(NotHeld::OptedOut) => (
                 "`hold: \"false\"` keeps the controller off",
                 "remove `argocd-dag/hold`, or the dependencies",
             ),
-            Self::Rollout => (
+            Self::NotHeld(NotHeld::RollingSync) => (
                 "the controller doesn't hold the syncs of `RollingSync`",
                 "remove the set's `strategy`, or the dependencies",
             ),
-            Self::Manual => (
+            Self::NotHeld(NotHeld::Manual) => (
                 "the controller holds only automated syncs",
                 "set `spec.syncPolicy.automated`",
             ),

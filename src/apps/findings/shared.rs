@@ -3,45 +3,22 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::model::{AppFinding, NAMES_SHOWN, names};
-use crate::apps::needs::Index;
+use crate::app::catalog::Indexed;
+use crate::apps::needs::{ClusterIndex, Index};
 use crate::apps::tree::{AppId, Tree};
-use crate::finding::{Code, Finding, words};
-
-/// The cluster, the group, the kind, the namespace and the name.
-type Identity<'a> = (&'a str, &'a str, &'a str, Option<&'a str>, &'a str);
+use crate::finding::{Code, Finding, ObjectKey, words};
 
 /// One finding for each set of owners.
 pub fn find(tree: &Tree, index: &Index) -> Vec<AppFinding> {
-    let mut owners: HashMap<Identity, Vec<AppId>> = HashMap::new();
-    for (id, app) in tree.apps.iter_enumerated() {
-        let cluster = index.cluster(&app.cluster);
-        // Argo CD doesn't keep a hook in step with git.
-        for object in app.contents().objects.iter().filter(|it| !it.is_hook) {
-            let namespace = cluster.namespace_of(object);
-            // It is in a destination that is not known.
-            if namespace == Some("") {
-                continue;
-            }
-            let kind = &object.kind;
-            let identity = (
-                &*app.cluster,
-                &*kind.group,
-                &*kind.kind,
-                namespace,
-                &*object.name,
-            );
-            let apps = owners.entry(identity).or_default();
-            if apps.last() != Some(&id) {
-                apps.push(id);
-            }
-        }
-    }
     let mut by_owners: BTreeMap<Vec<AppId>, Vec<String>> = BTreeMap::new();
-    for ((_, _, kind, namespace, name), apps) in owners {
-        if apps.len() > 1 {
-            let title = match namespace {
-                Some(namespace) => format!("{kind}/{namespace}/{name}"),
-                None => format!("{kind}/{name}"),
+    for cluster in index.clusters() {
+        for (key, apps) in owners(cluster)
+            .into_iter()
+            .filter(|(_, apps)| apps.len() > 1)
+        {
+            let title = match &key.namespace {
+                Some(namespace) => format!("{}/{namespace}/{}", key.kind, key.name),
+                None => key.to_string(),
             };
             by_owners.entry(apps).or_default().push(title);
         }
@@ -63,4 +40,27 @@ pub fn find(tree: &Tree, index: &Index) -> Vec<AppFinding> {
         });
     }
     findings
+}
+
+fn owners(cluster: &ClusterIndex) -> HashMap<ObjectKey, Vec<AppId>> {
+    let mut owners: HashMap<ObjectKey, Vec<AppId>> = HashMap::new();
+    for (_, provider) in cluster.catalog.iter() {
+        // Argo CD doesn't keep a hook in step with git.
+        let Some(object) = provider.object().filter(|object| !object.is_hook) else {
+            continue;
+        };
+        // An empty namespace is a destination that is not known.
+        if provider.namespace() == Some("") {
+            continue;
+        }
+        let key = ObjectKey {
+            namespace: provider.namespace().map(str::to_owned),
+            ..object.key()
+        };
+        let apps = owners.entry(key).or_default();
+        if apps.last() != Some(&provider.app) {
+            apps.push(provider.app);
+        }
+    }
+    owners
 }

@@ -1,19 +1,20 @@
 //! What Applications declare, as the controller and their parents' waves will read it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::{Value as Json, json};
-
-use super::index::Index;
-use crate::apps::contents::ObjectId;
+use super::index::unread_packages;
+use crate::app_deps::{AppGraph, AppNode, Edge, graph_name};
+use crate::apps::contents::{ObjectId, ObjectSummary};
 use crate::apps::model::{DECLARED, Demand, Evidence};
-use crate::apps::tree::{AppId, ByApp, RepoApp, Spec, Tree};
-use crate::argocd::kinds::APPLICATION_SET;
+use crate::apps::tree::{AppId, Spec, Tree};
+use crate::argocd::application::AppKey;
+use crate::declare::dialect::{self, Annotation};
 use crate::declare::generated::DEPENDS_ON;
-use crate::finding::{Code, Finding, Span};
-use crate::graph::{ItemId, Origin, Reason};
+use crate::finding::{Code, Finding};
+use crate::graph::Origin;
 use crate::limits;
-use crate::links::{AppKey, Linkable, Profile, Scope, is_automated};
+use crate::rules::Brought;
+use crate::yaml::Entry;
 
 #[derive(Default)]
 pub struct Declared {
@@ -21,131 +22,163 @@ pub struct Declared {
     pub demands: Vec<Demand>,
     /// What the controller sees, with those of `infer-apps`: a dependency, and its dependent.
     pub links: Vec<(AppId, AppId)>,
-    /// Whether the controller can hold an app.
-    pub can_hold: ByApp<bool>,
+
     /// The faults of each app's annotations, but for cycles.
     pub findings: Vec<(AppId, Finding)>,
 }
 
-pub fn read(tree: &Tree, index: &Index) -> Declared {
-    let mut declared = Declared {
-        can_hold: tree.apps.iter().map(can_hold).collect(),
-        ..Declared::default()
-    };
-    let mut by_home: BTreeMap<&str, Vec<(AppId, &Spec, Profile)>> = BTreeMap::new();
+pub fn read(tree: &Tree) -> Declared {
+    let mut declared = Declared::default();
+    let mut by_home: BTreeMap<&str, Vec<(AppId, &Spec)>> = BTreeMap::new();
     for (id, app) in tree.apps.iter_enumerated() {
         if let Some(spec) = &app.spec {
-            let profile = profile(id, app, spec, index);
-            by_home
-                .entry(&spec.home)
-                .or_default()
-                .push((id, spec, profile));
+            by_home.entry(&spec.home).or_default().push((id, spec));
         }
     }
     for apps in by_home.values() {
-        if apps
-            .iter()
-            .any(|(.., profile)| !profile.annotations.is_empty())
-        {
-            declared.read_links(tree, apps);
+        if apps.iter().any(|(_, spec)| !annotations(spec).is_empty()) {
+            declared.read_argocd(tree, apps);
         }
     }
     declared.read_parents(tree);
     declared
 }
 
-fn can_hold(app: &RepoApp) -> bool {
-    app.spec.as_ref().is_some_and(|spec| {
-        let policy = spec.object.root().at("spec.syncPolicy");
-        let policy = json!({"syncPolicy": policy.map(|policy| policy.to_json())});
-        is_automated(&policy) && !spec.declared.never_held && spec.rollout_steps().is_empty()
-    })
+/// The app as the controller will find it once Argo CD has compared it.
+fn node(tree: &Tree, id: AppId, spec: &Spec) -> AppNode {
+    let app = &tree.apps[id];
+    let objects = &app.contents().objects;
+    let mut node = AppNode::new(&spec.application, objects.iter().map(ObjectSummary::key));
+    node.annotations = annotations(spec);
+    // The status will list the CRDs of a chart that we couldn't read.
+    for (_, package) in unread_packages(app) {
+        for brought in package.brings(&tree.settings.brings).unwrap_or_default() {
+            if let Brought::Group(group) = brought {
+                node.provides.crds.insert(format!("*.{group}"));
+            }
+        }
+    }
+    node
 }
 
-/// The Application as the controller will find it once Argo CD has compared it.
-fn profile(id: AppId, app: &RepoApp, spec: &Spec, index: &Index) -> Profile {
-    let mut manifest = spec.to_json();
-    let mut resources = Vec::new();
-    for object in &app.contents().objects {
-        resources.push(json!({
-            "group": object.kind.group,
-            "kind": object.kind.kind,
-            "namespace": object.namespace,
-            "name": object.name,
-        }));
+/// The declarations that reach the cluster, each with the line that the user edits.
+fn annotations(spec: &Spec) -> Vec<Annotation> {
+    let annotation = |key: &str, value: String, entry: Entry| Annotation {
+        key: key.to_owned(),
+        value,
+        span: Some(spec.in_users_files(&entry.span())),
+    };
+    let mut annotations = Vec::new();
+    for entry in spec.object.annotations() {
+        if dialect::is_declaration(&entry.name()) {
+            let value = entry.value.as_str().unwrap_or_default().to_owned();
+            annotations.push(annotation(&entry.name(), value, entry));
+        }
     }
-    if let Some(fields) = manifest.as_object_mut() {
-        fields.insert("status".to_owned(), json!({"resources": resources}));
-    }
-    if let (Some(set), Json::Object(metadata)) = (app.set_name(), &mut manifest["metadata"]) {
-        let owners = json!([{"kind": APPLICATION_SET.kind(), "name": set}]);
-        metadata.insert("ownerReferences".to_owned(), owners);
-    }
-    let mut profile = Profile::read(&manifest);
+    // The plugin moves `spec.dependsOn` into an annotation. Without it, Argo CD drops the field.
     if let Some(items) = spec
         .declared
         .in_spec
         .as_ref()
         .filter(|_| spec.through_plugin)
+        && let Some(entry) = spec.depends_on_field()
     {
-        add_dependencies(&mut profile, items);
+        annotations.push(annotation(DEPENDS_ON, items.join(", "), entry));
     }
-    // The status will list the CRDs of a chart that we couldn't read.
-    if !app.render.gaps.is_empty() {
-        for group in index.groups_of.get(&id).into_iter().flatten() {
-            profile.brings.crds.insert(format!("*.{group}"));
-        }
-    }
-    profile
+    annotations
 }
 
-fn add_dependencies(profile: &mut Profile, items: &[String]) {
-    let (key, items) = (DEPENDS_ON.to_owned(), items.join(", "));
-    match profile.annotations.iter_mut().find(|(own, _)| *own == key) {
-        Some((_, value)) => *value = format!("{value}, {items}"),
-        None => profile.annotations.push((key, items)),
-    }
+/// The warning for a dependency that only a controller with `--cross-namespace` would find.
+fn in_other_namespace(edge: &Edge) -> Finding {
+    let (app, on) = (&edge.dependent.key, &edge.dependency.key);
+    let message = format!(
+        "Application/{} depends on `{}`, which is in the namespace {}, and the controller looks only in {}",
+        app.name, edge.origin.text, on.namespace, app.namespace
+    );
+    Finding::warning(Code::BadReference, message)
+        .at_item(edge.origin.span.clone(), &edge.origin.text)
+        .note("it holds the app for good, unless the dependency is optional")
+        .help("run it with `--all-namespaces --cross-namespace`, and set `cross-namespace: true` here")
 }
 
 impl Declared {
-    /// The apps of one Argo CD. Its operator may have allowed references across namespaces.
-    fn read_links(&mut self, tree: &Tree, apps: &[(AppId, &Spec, Profile)]) {
-        let mut by_key: HashMap<&AppKey, (AppId, &Spec)> = HashMap::new();
-        let mut linkables = Vec::new();
-        for (id, spec, profile) in apps {
-            let key = &spec.key;
-            by_key.insert(key, (*id, spec));
-            linkables.push(Linkable { key, profile });
+    /// Reads the apps of one Argo CD, in the same graphs as its controller would.
+    fn read_argocd(&mut self, tree: &Tree, apps: &[(AppId, &Spec)]) {
+        let cross_namespace = tree.settings.cross_namespace;
+        let ids: HashMap<&AppKey, AppId> =
+            apps.iter().map(|&(id, spec)| (spec.key(), id)).collect();
+        let nodes: Vec<AppNode> = apps
+            .iter()
+            .map(|&(id, spec)| node(tree, id, spec))
+            .collect();
+        let mut groups: BTreeMap<&str, Vec<&AppNode>> = BTreeMap::new();
+        for node in &nodes {
+            groups
+                .entry(graph_name(&node.key.namespace, cross_namespace))
+                .or_default()
+                .push(node);
         }
-        let Scope { members, graph, .. } = Scope::new(&linkables, true);
-        let app_of = |item: ItemId| members[item].as_ref().map(|member| by_key[&member.key]);
-
-        for link in graph.links() {
-            let (Some(origin), Some((app, spec))) = (
-                link.reason.origin(),
-                graph.item(link.later).and_then(app_of),
-            ) else {
-                continue;
-            };
-            for (on, _) in graph.members(link.earlier).into_iter().filter_map(app_of) {
+        // Each app with an item of its declarations that has been followed or reported.
+        let mut resolved = HashSet::new();
+        for group in groups.values() {
+            let graph = AppGraph::new(group, cross_namespace);
+            for edge in graph.edges() {
                 if self.links.len() > limits::APP_NEEDS {
                     return;
                 }
+                let (on, app) = (ids[&edge.dependency.key], ids[&edge.dependent.key]);
                 self.links.push((on, app));
-                if matches!(link.reason, Reason::Declared(_)) {
-                    let span = written_span(spec, Some(&origin.text));
-                    self.add(tree, app, on, origin, span);
+                if !edge.is_inferred {
+                    self.add(tree, app, on, edge.origin);
+                    resolved.insert((app, edge.origin.text.clone()));
                 }
             }
-        }
-        for member in members.iter().flatten() {
-            let (id, spec) = by_key[&member.key];
-            for finding in &member.findings {
-                if !(finding.code == Code::Cycle && finding.is_error()) {
-                    self.findings.push((id, relabelled(finding.clone(), spec)));
-                }
+            for member in graph.members() {
+                // Cycles are reported once for all their apps, together with those through gates.
+                let faults = member
+                    .findings
+                    .iter()
+                    .filter(|it| !(it.code == Code::Cycle && it.is_error()));
+                self.findings
+                    .extend(faults.map(|finding| (ids[&member.key], finding.clone())));
             }
         }
+        if groups.len() > 1 {
+            self.report_other_namespaces(&nodes, &ids, resolved);
+        }
+    }
+
+    /// Warns of each item that means an app only if references may cross namespaces. The warning
+    /// takes the place of the error that the item matches nothing.
+    fn report_other_namespaces(
+        &mut self,
+        nodes: &[AppNode],
+        ids: &HashMap<&AppKey, AppId>,
+        mut resolved: HashSet<(AppId, String)>,
+    ) {
+        let graph = AppGraph::new(&Vec::from_iter(nodes), true);
+        let mut warnings = BTreeMap::new();
+        for edge in graph
+            .edges()
+            .take(limits::APP_NEEDS)
+            .filter(|edge| !edge.is_inferred)
+        {
+            let item = (ids[&edge.dependent.key], edge.origin.text.clone());
+            if edge.dependency.key.namespace != edge.dependent.key.namespace
+                && resolved.insert(item.clone())
+            {
+                warnings.insert(item, in_other_namespace(&edge));
+            }
+        }
+        self.findings.retain(|(app, finding)| {
+            let item = finding.labels.first().and_then(|label| label.focus.clone());
+            item.is_none_or(|item| !warnings.contains_key(&(*app, item)))
+        });
+        self.findings.extend(
+            warnings
+                .into_iter()
+                .map(|((app, _), warning)| (app, warning)),
+        );
     }
 
     /// What the plugin made waves of. That includes its settings file, and its own objects.
@@ -163,27 +196,30 @@ impl Declared {
                     .map_or(&[][..], Vec::as_slice)
             };
             for (later, earlier, origin) in &app.contents().declared {
-                // The controller has a narrower idea of a set: its apps for one destination.
-                let is_linked = |dependent: AppId| {
-                    let spec = tree.apps[dependent].spec.as_ref();
-                    spec.is_some_and(|spec| spec.object.root().span().contains(&origin.span))
-                        && self.can_hold[dependent]
+                // What the controller sees is read already. It takes a set to mean fewer apps: those for the
+                // dependent's own destination.
+                let is_linked = |dependent: AppId, on: AppId| {
+                    let [Some(spec), Some(other)] =
+                        [dependent, on].map(|id| tree.apps[id].spec.as_ref())
+                    else {
+                        return false;
+                    };
+                    let is_in_reach = tree.settings.cross_namespace
+                        || spec.key().namespace == other.key().namespace;
+                    is_in_reach
+                        && spec.application.can_be_held()
+                        && spec.object.root().span().contains(&origin.span)
                 };
-                let dependents: Vec<AppId> = apps_of(*later)
-                    .iter()
-                    .copied()
-                    .filter(|&it| !is_linked(it))
-                    .collect();
                 for &on in apps_of(*earlier) {
                     if self.demands.len() > limits::APP_NEEDS {
                         return;
                     }
-                    for &dependent in &dependents {
-                        self.add(tree, dependent, on, origin, origin.span.clone());
+                    for &dependent in apps_of(*later).iter().filter(|&&it| !is_linked(it, on)) {
+                        self.add(tree, dependent, on, origin);
                     }
                     if apps_of(*later).is_empty() {
                         let object = &app.contents().objects[*later];
-                        let evidence = self.add(tree, parent, on, origin, origin.span.clone());
+                        let evidence = self.add(tree, parent, on, origin);
                         evidence.object = object.title();
                         evidence.object_wave = Some(object.wave);
                     }
@@ -192,20 +228,13 @@ impl Declared {
         }
     }
 
-    fn add(
-        &mut self,
-        tree: &Tree,
-        app: AppId,
-        on: AppId,
-        origin: &Origin,
-        span: Span,
-    ) -> &mut Evidence {
+    fn add(&mut self, tree: &Tree, app: AppId, on: AppId, origin: &Origin) -> &mut Evidence {
         let evidence = Evidence {
             rule: DECLARED.to_owned(),
             object: format!("Application/{}", tree.apps[app].name),
             provider: format!("Application/{}", tree.apps[on].name),
             because: format!("of `{}: {}`", origin.key, origin.text),
-            span: Some(span),
+            span: Some(origin.span.clone()),
             object_wave: None,
             provider_wave: None,
         };
@@ -214,34 +243,4 @@ impl Declared {
         self.demands.push(Demand { app, choices });
         &mut self.demands[position].choices[0].1
     }
-}
-
-/// The annotation that holds an item, or else the name of the Application.
-fn written_span(spec: &Spec, item: Option<&str>) -> Span {
-    let declared = &spec.declared;
-    let references = declared.depends_on.iter().map(|it| (&it.text, &it.span));
-    let selectors = declared.selectors.iter().map(|it| (&it.text, &it.span));
-    let found = references
-        .chain(selectors)
-        .find(|(text, _)| Some(text.as_str()) == item);
-    let span = found.map_or_else(|| spec.object.span(), |(_, span)| span.clone());
-    spec.in_users_files(&span)
-}
-
-/// Its labels pointed into the stubs, where each quotes an annotation that the Application has too.
-fn relabelled(mut finding: Finding, spec: &Spec) -> Finding {
-    let annotations = spec.object.annotations();
-    for label in &mut finding.labels {
-        let quoted = label.span.quote();
-        let starts_quote = |name: &str| {
-            quoted
-                .trim_start_matches('"')
-                .starts_with(&format!("{name}\""))
-        };
-        label.span = match annotations.iter().find(|entry| starts_quote(&entry.name())) {
-            Some(entry) => spec.in_users_files(&entry.span()),
-            None => written_span(spec, label.focus.as_deref()),
-        };
-    }
-    finding
 }

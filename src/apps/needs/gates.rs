@@ -2,21 +2,21 @@
 
 use std::collections::HashMap;
 
-use super::index::{ClusterIndex, Index};
+use super::index::{Finders, Provider};
 use super::inferred::evidence;
-use super::provider::Provider;
 use crate::app::gates::{APPLICATIONS, CRDS};
+use crate::app::matching::Finder;
 use crate::apps::contents::GateWait;
 use crate::apps::model::{Demand, Evidence, GATE};
 use crate::apps::tree::{AppId, Tree};
 
 /// Each has one choice, and its object's wave is that of the gate.
-pub fn demands(tree: &Tree, index: &Index) -> Vec<Demand> {
+pub fn demands(tree: &Tree, finders: &Finders) -> Vec<Demand> {
     let mut applications: HashMap<(&str, &str), Vec<(&str, AppId)>> = HashMap::new();
     for (id, app) in tree.apps.iter_enumerated() {
         if let Some(spec) = &app.spec {
-            let namesakes = applications.entry((&spec.home, &spec.key.name));
-            namesakes.or_default().push((&spec.key.namespace, id));
+            let namesakes = applications.entry((&spec.home, &spec.key().name));
+            namesakes.or_default().push((&spec.key().namespace, id));
         }
     }
     let mut demands = Vec::new();
@@ -28,7 +28,7 @@ pub fn demands(tree: &Tree, index: &Index) -> Vec<Demand> {
                 let awaited = namesakes.find(|(namespace, _)| is_in(gate, namespace));
                 awaited.map(|&(_, on)| (on, for_app(tree, gate, on)))
             } else {
-                let holder = holder(index.cluster(&app.cluster), gate);
+                let holder = holder(&finders[app.cluster.as_str()], gate);
                 holder.map(|it| {
                     (
                         it.app,
@@ -74,14 +74,19 @@ fn for_app(tree: &Tree, gate: &GateWait, on: AppId) -> Evidence {
     }
 }
 
-fn holder<'a>(cluster: &ClusterIndex<'a>, gate: &'a GateWait) -> Option<Provider<'a>> {
-    let mut namesakes = cluster.within(gate.namespace.as_deref(), &gate.name).iter();
-    if let Some(named) = namesakes.find(|named| named.kind.resource() == gate.resource) {
-        return Some(named.provider);
+/// The object that a gate waits for, or else a package that brings the CRD that it waits for.
+fn holder<'a>(finder: &Finder<'a, Provider<'a>>, gate: &GateWait) -> Option<&'a Provider<'a>> {
+    let catalog = finder.catalog;
+    let entries = catalog.index.within(gate.namespace.as_deref(), &gate.name);
+    let mut namesakes = entries.take_while(|entry| entry.name == gate.name);
+    if let Some(entry) =
+        namesakes.find(|entry| catalog.kinds[entry.kind].resource() == gate.resource)
+    {
+        return Some(&catalog[entry.id]);
     }
     let (_plural, group) = gate
         .name
         .split_once('.')
         .filter(|_| gate.resource == CRDS)?;
-    cluster.known_to_bring(group).first().copied()
+    Some(&catalog[*finder.packages.listed_for_group(group).first()?])
 }

@@ -1,242 +1,265 @@
-//! What the apps of each cluster provide, by what a need would ask for.
+//! The objects of all the apps of each cluster, as one catalog that the matcher can search.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use super::packages::{Brought, Packages, patterns_for};
-use super::provider::{Means, Named, Provider, Providers};
-use crate::apps::contents::{ObjectSummary, Offer};
-use crate::apps::tree::{AppId, RepoApp, Tree};
+use crate::app::catalog::{Catalog, Indexed, Naming};
+use crate::app::matching::{Candidate, Finder, Policy};
+use crate::apps::contents::{ObjectId, ObjectSummary};
+use crate::apps::tree::{AppId, ByApp, RepoApp, Tree};
+use crate::argocd::kinds::APPLICATION;
 use crate::declare::wait::CrdName;
-use crate::k8s::kind::Kind;
-use crate::rules::Package;
-use crate::source::GapKind;
+use crate::graph::{ByItem, ItemId};
+use crate::k8s::kinds::{KindId, Kinds};
+use crate::k8s::well_known::NAMESPACE;
+use crate::rules::{Package, PackageKind, Provision};
+use crate::source::{GapKind, Renames};
 
-/// Objects of one name that are looked at in any namespace. A name that more bear tells nothing.
-const MOST_NAMESAKES: usize = 64;
+/// Something of one app that may meet a need of another.
+pub struct Provider<'a> {
+    pub app: AppId,
+    pub source: Source<'a>,
+    kind_id: KindId,
+    /// Where it is, now that the CRDs of all the apps are known.
+    namespace: Option<&'a str>,
+    may_be_cluster_scoped: bool,
+}
 
-#[derive(Default)]
+pub enum Source<'a> {
+    Object(&'a ObjectSummary),
+    /// A chart or a remote base that was not read, by its name and as a package.
+    Unread(&'a str, Box<[Provision; 1]>),
+    /// The namespace of the sync option `CreateNamespace`.
+    CreatedNamespace(&'a str),
+}
+
 pub struct ClusterIndex<'a> {
-    /// By namespace and name.
-    named: HashMap<(Option<&'a str>, &'a str), Vec<Named<'a>>>,
-    anywhere: HashMap<&'a str, Vec<Named<'a>>>,
-    /// By kind and namespace.
-    pub of_kind: HashMap<(&'a str, &'a str), Vec<Named<'a>>>,
-    /// The CRDs, by group and kind.
-    pub kinds: HashMap<(&'a str, &'a str), Providers<'a>>,
-    /// From `installs-crds`, by group.
-    pub installed: HashMap<&'a str, Vec<(Provider<'a>, &'a CrdName)>>,
-    /// From the table: by a group or its pattern, and by kind and name.
-    groups: HashMap<&'a str, Providers<'a>>,
-    brought: HashMap<(&'a str, &'a str), Providers<'a>>,
-    /// Those that the table doesn't know, by each word of their names.
-    pub packages: HashMap<String, Vec<(Provider<'a>, Package)>>,
-    /// By group and plural.
-    pub controllers: HashMap<(&'a str, &'a str), Providers<'a>>,
-    pub created_namespaces: HashMap<&'a str, Providers<'a>>,
-    pub default_classes: Providers<'a>,
-    pub address_pools: Providers<'a>,
-    /// The kinds whose CRD some app has, and whether each is cluster-scoped.
-    scopes: HashMap<(&'a str, &'a str), bool>,
-    /// Argo CD's own namespace is there before any app.
+    /// In the order of the apps.
+    pub catalog: Catalog<Provider<'a>>,
+    /// The ClusterRoles that may update a status, by API group and plural.
+    pub status_roles: HashMap<(&'a str, &'a str), Vec<ItemId>>,
+    /// The namespaces of the Applications that run here, which exist before any app.
     pub argocd_namespaces: HashSet<&'a str>,
 }
 
 pub struct Index<'a> {
     clusters: HashMap<&'a str, ClusterIndex<'a>>,
-    /// For each app, the API groups that the table says it brings.
-    pub groups_of: HashMap<AppId, BTreeSet<&'a str>>,
+    /// The id of each app's first object in the catalog of its cluster. The others follow it.
+    first_items: ByApp<ItemId>,
+    brings: &'a [(String, String)],
 }
 
 impl<'a> Index<'a> {
-    pub fn new(tree: &'a Tree, packages: &'a Packages) -> Self {
-        let mut clusters: HashMap<&str, ClusterIndex> = HashMap::new();
-        // The scope of an object may depend on a CRD in any app.
+    pub fn new(tree: &'a Tree) -> Self {
+        let mut members: HashMap<&str, (Vec<AppId>, HashSet<&str>)> = HashMap::new();
         for (id, app) in tree.apps.iter_enumerated() {
-            let cluster = clusters.entry(&app.cluster).or_default();
-            cluster.add_offers(id, app, packages);
+            members.entry(&app.cluster).or_default().0.push(id);
             if let Some(spec) = &app.spec {
-                let home = clusters.entry(&spec.home).or_default();
-                home.argocd_namespaces.insert(&spec.key.namespace);
+                members
+                    .entry(&spec.home)
+                    .or_default()
+                    .1
+                    .insert(&spec.key().namespace);
             }
         }
-        for (id, app) in tree.apps.iter_enumerated() {
-            let cluster = clusters.entry(&app.cluster).or_default();
-            cluster.add_objects(id, app);
-        }
-        let mut groups_of: HashMap<AppId, BTreeSet<&str>> = HashMap::new();
-        for (group, providers) in clusters.values().flat_map(|cluster| &cluster.groups) {
-            for provider in providers {
-                groups_of.entry(provider.app).or_default().insert(group);
+        let mut first_items = ByApp::from(vec![ItemId::new(0); tree.apps.len()]);
+        let mut clusters = HashMap::new();
+        for (name, (apps, argocd_namespaces)) in members {
+            let kinds = kinds_of(apps.iter().map(|&id| &tree.apps[id]));
+            let mut providers = ByItem::new();
+            for id in apps {
+                first_items[id] = providers.next_idx();
+                add_providers(&mut providers, id, &tree.apps[id], &kinds);
             }
+            let cluster = ClusterIndex {
+                status_roles: status_roles(&providers),
+                catalog: Catalog::new(providers, kinds, Renames::default(), String::new()),
+                argocd_namespaces,
+            };
+            clusters.insert(name, cluster);
         }
         Self {
             clusters,
-            groups_of,
+            first_items,
+            brings: &tree.settings.brings,
         }
     }
 
-    /// A destination or a home of one of the apps.
+    /// `name` is that of a cluster that an app deploys to or runs in.
     pub fn cluster(&self, name: &str) -> &ClusterIndex<'a> {
         &self.clusters[name]
     }
+
+    pub fn clusters(&self) -> impl Iterator<Item = &ClusterIndex<'a>> {
+        self.clusters.values()
+    }
+
+    /// A finder for each cluster, by its name.
+    pub fn finders(&self) -> Finders<'_> {
+        let finder = |catalog| Finder::new(catalog, self.brings, Policy::BETWEEN_APPS);
+        let clusters = self.clusters.iter();
+        clusters
+            .map(|(&name, cluster)| (name, finder(&cluster.catalog)))
+            .collect()
+    }
+
+    /// The id of an app's object in the catalog of its cluster.
+    pub fn item(&self, app: AppId, object: ObjectId) -> ItemId {
+        self.first_items[app] + object.index()
+    }
 }
 
-impl<'a> ClusterIndex<'a> {
-    pub fn within(&self, namespace: Option<&'a str>, name: &'a str) -> &[Named<'a>] {
-        self.named
-            .get(&(namespace, name))
-            .map_or(&[], Vec::as_slice)
-    }
+pub type Finders<'a> = HashMap<&'a str, Finder<'a, Provider<'a>>>;
 
-    pub fn anywhere(&self, name: &str) -> &[Named<'a>] {
-        match self.anywhere.get(name) {
-            Some(all) if all.len() <= MOST_NAMESAKES => all,
-            _ => &[],
+/// The scope of an object may depend on a CRD in any app.
+fn kinds_of<'a>(apps: impl Iterator<Item = &'a RepoApp> + Clone) -> Kinds {
+    let defined = apps.clone().flat_map(|app| &app.contents().defined_kinds);
+    let objects = apps.flat_map(|app| &app.contents().objects);
+    let used = objects.map(|object| (object.kind.group.as_str(), object.kind.kind.as_str()));
+    Kinds::with(defined.cloned(), used)
+}
+
+fn add_providers<'a>(
+    providers: &mut ByItem<Provider<'a>>,
+    id: AppId,
+    app: &'a RepoApp,
+    kinds: &Kinds,
+) {
+    let provider = |source, group: &str, kind: &str| Provider {
+        app: id,
+        source,
+        kind_id: kinds
+            .find(group, kind)
+            .expect("the kind is in use or well known"),
+        namespace: None,
+        may_be_cluster_scoped: false,
+    };
+    for object in &app.contents().objects {
+        let mut provider = provider(
+            Source::Object(object),
+            &object.kind.group,
+            &object.kind.kind,
+        );
+        let kind = &kinds[provider.kind_id];
+        if !(kind.is_certain && kind.cluster) {
+            provider.namespace = object.namespace.as_deref();
         }
+        // Kustomize writes a namespace even into a ClusterIssuer and its like.
+        provider.may_be_cluster_scoped = provider.namespace.is_some()
+            && !kind.is_certain
+            && (!object.names_namespace || kind.cluster);
+        providers.push(provider);
     }
-
-    /// The packages that the table lists for a group.
-    pub fn known_to_bring(&self, group: &str) -> &[Provider<'a>] {
-        let patterns = patterns_for(group);
-        let mut known = patterns
-            .iter()
-            .filter_map(|it| self.groups.get(it.as_str()));
-        known.next().map_or(&[], Vec::as_slice)
+    for (name, package) in unread_packages(app) {
+        let source = Source::Unread(name, Box::new([Provision::Package(package)]));
+        providers.push(provider(
+            source,
+            APPLICATION.group().unwrap_or_default(),
+            APPLICATION.kind(),
+        ));
     }
-
-    /// Those that it lists for a cluster-scoped object.
-    pub fn brought(&self, kind: &str, name: &str) -> Providers<'a> {
-        self.brought.get(&(kind, name)).cloned().unwrap_or_default()
+    if let Some(namespace) = app.created_namespace() {
+        providers.push(provider(
+            Source::CreatedNamespace(namespace),
+            "",
+            NAMESPACE.kind(),
+        ));
     }
+}
 
-    /// Where an object is, now that the CRDs of all apps are known.
-    pub fn namespace_of(&self, object: &'a ObjectSummary) -> Option<&'a str> {
-        if self.is_cluster_scoped(&object.kind) == Some(true) {
-            return None;
-        }
-        object.namespace.as_deref()
-    }
+/// The charts and remote bases of an app that were not read, each with its name.
+pub fn unread_packages(app: &RepoApp) -> impl Iterator<Item = (&str, Package)> {
+    app.render.gaps.iter().filter_map(|gap| {
+        let name = match &gap.kind {
+            GapKind::Chart { name, .. } => name.as_str(),
+            GapKind::Base { url } => project_name(url),
+            _ => return None,
+        };
+        Some((name, Package::new(PackageKind::UnreadChart, name)))
+    })
+}
 
-    /// `None` if nothing shows it.
-    fn is_cluster_scoped(&self, kind: &'a Kind) -> Option<bool> {
-        if kind.is_certain {
-            return Some(kind.cluster);
-        }
-        self.scopes.get(&(&kind.group, &kind.kind)).copied()
-    }
-
-    fn add_offers(&mut self, app: AppId, found: &'a RepoApp, packages: &'a Packages) {
-        for (id, offer) in &found.contents().offers {
-            let by = Means::Object(*id);
-            self.add_offer(Provider { app, by }, offer, packages);
-        }
-        for gap in &found.render.gaps {
-            let name = match &gap.kind {
-                GapKind::Chart { name, .. } => name.as_str(),
-                GapKind::Base { url } => project_name(url),
-                _ => continue,
+fn status_roles<'a>(providers: &ByItem<Provider<'a>>) -> HashMap<(&'a str, &'a str), Vec<ItemId>> {
+    let mut roles: HashMap<_, Vec<ItemId>> = HashMap::new();
+    for (id, provider) in providers.iter_enumerated() {
+        for provision in provider
+            .object()
+            .into_iter()
+            .flat_map(|object| &object.provides)
+        {
+            let Provision::StatusRights(rights) = provision else {
+                continue;
             };
-            let by = Means::Chart(name);
-            let by_name = Some(Package::olm(name));
-            self.add_package(Provider { app, by }, name, by_name, packages);
-        }
-        if let Some(namespace) = found.created_namespace() {
-            let by = Means::CreatedNamespace(namespace);
-            let creators = self.created_namespaces.entry(namespace).or_default();
-            creators.push(Provider { app, by });
-        }
-    }
-
-    fn add_offer(&mut self, provider: Provider<'a>, offer: &'a Offer, packages: &'a Packages) {
-        match offer {
-            Offer::Kind(kind) => {
-                let key = (kind.group.as_str(), kind.kind.as_str());
-                self.kinds.entry(key).or_default().push(provider);
-                self.scopes.insert(key, kind.cluster);
-            }
-            Offer::InstalledCrd(crd) => {
-                let installers = self.installed.entry(&crd.group).or_default();
-                installers.push((provider, crd));
-            }
-            Offer::Package(name, package) => {
-                self.add_package(provider, name, Some(package.clone()), packages);
-            }
-            // Its manifests were read, so its name alone is no reason to expect more.
-            Offer::Chart(name) => self.add_package(provider, name, None, packages),
-            Offer::StatusRights(rights) => {
-                for group in &rights.groups {
-                    for resource in &rights.resources {
-                        let controllers = self.controllers.entry((group, resource)).or_default();
-                        controllers.push(provider);
-                    }
+            for group in &rights.groups {
+                for resource in &rights.resources {
+                    roles
+                        .entry((group.as_str(), resource.as_str()))
+                        .or_default()
+                        .push(id);
                 }
             }
-            Offer::DefaultStorageClass => self.default_classes.push(provider),
-            Offer::Addresses => self.address_pools.push(provider),
+        }
+    }
+    roles
+}
+
+impl<'a> Provider<'a> {
+    pub fn object(&self) -> Option<&'a ObjectSummary> {
+        match self.source {
+            Source::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+}
+
+impl Indexed for Provider<'_> {
+    fn kind_id(&self) -> KindId {
+        self.kind_id
+    }
+
+    fn namespace(&self) -> Option<&str> {
+        self.namespace
+    }
+
+    fn names(&self) -> Vec<(&str, Naming)> {
+        match self.source {
+            Source::Object(object) => vec![(&object.name, Naming::Own)],
+            Source::CreatedNamespace(name) => vec![(name, Naming::Own)],
+            Source::Unread(..) => Vec::new(),
         }
     }
 
-    fn add_package(
-        &mut self,
-        provider: Provider<'a>,
-        name: &str,
-        by_name: Option<Package>,
-        packages: &'a Packages,
-    ) {
-        let Some(brought) = packages.brought_by(name) else {
-            for package in by_name.iter() {
-                for word in &package.words {
-                    let with_word = self.packages.entry(word.clone()).or_default();
-                    with_word.push((provider, package.clone()));
-                }
-            }
-            return;
-        };
-        for item in brought {
-            let providers = match item {
-                Brought::Group(group) => self.groups.entry(group).or_default(),
-                Brought::Object { kind, name } => self.brought.entry((kind, name)).or_default(),
-            };
-            providers.push(provider);
+    fn labels(&self) -> Vec<(&str, &str)> {
+        let labels = self.object().into_iter().flat_map(|object| &object.labels);
+        labels
+            .map(|(key, value)| (key.as_str(), value.as_str()))
+            .collect()
+    }
+
+    fn provides(&self) -> &[Provision] {
+        match &self.source {
+            Source::Object(object) => &object.provides,
+            Source::Unread(_, package) => package.as_slice(),
+            Source::CreatedNamespace(_) => &[],
         }
     }
 
-    fn add_objects(&mut self, app: AppId, found: &'a RepoApp) {
-        let named = |id, kind, is_product| Named {
-            provider: Provider {
-                app,
-                by: Means::Object(id),
-            },
-            kind,
-            is_product,
-            is_scope_guessed: false,
-        };
-        for (id, object) in found.contents().objects.iter_enumerated() {
-            let (entry, namespace) = (named(id, &object.kind, false), self.namespace_of(object));
-            self.add_name(namespace, &object.name, entry);
-            let Some(namespace) = namespace else { continue };
-            let of_kind = self.of_kind.entry((&object.kind.kind, namespace));
-            of_kind.or_default().push(entry);
-            // Kustomize writes a namespace even into a ClusterIssuer and its like.
-            let may_have_none = !object.names_namespace || object.kind.cluster;
-            if may_have_none && self.is_cluster_scoped(&object.kind).is_none() {
-                let guessed = Named {
-                    is_scope_guessed: !object.kind.cluster,
-                    ..entry
-                };
-                let entries = self.named.entry((None, &object.name)).or_default();
-                entries.push(guessed);
-            }
-        }
-        for product in &found.contents().products {
-            let entry = named(product.maker, &product.kind, true);
-            self.add_name(product.namespace.as_deref(), &product.name, entry);
-        }
+    fn may_be_cluster_scoped(&self) -> bool {
+        self.may_be_cluster_scoped
+    }
+}
+
+impl Candidate for Provider<'_> {
+    /// Only the objects that are applied are kept of a render.
+    fn is_applied(&self) -> bool {
+        true
     }
 
-    fn add_name(&mut self, namespace: Option<&'a str>, name: &'a str, entry: Named<'a>) {
-        self.named.entry((namespace, name)).or_default().push(entry);
-        self.anywhere.entry(name).or_default().push(entry);
+    fn names_namespace(&self) -> bool {
+        self.object().is_some_and(|object| object.names_namespace)
+    }
+
+    fn installed_crds(&self) -> &[CrdName] {
+        self.object().map_or(&[], |object| &object.installed_crds)
     }
 }
 

@@ -1,130 +1,148 @@
-//! Matches what an app needs and doesn't provide against the other apps of its destination.
+//! Matches what each app needs and doesn't provide against the other apps of its destination.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::index::{ClusterIndex, Index};
-use super::lookup::{Found, Lookup};
-use super::provider::{Means, Provider};
-use crate::apps::contents::ObjectId;
+use super::index::{Finders, Index, Provider, Source};
+use super::lookup::{Lookup, Match};
+use crate::app::catalog::Naming;
+use crate::apps::contents::{ObjectSummary, Wave};
 use crate::apps::model::{Demand, Evidence};
 use crate::apps::tree::{AppId, Tree};
 use crate::argocd::kinds::APP_PROJECT;
+use crate::graph::ItemId;
 use crate::source::Extent;
 
-pub fn demands(tree: &Tree, index: &Index) -> Vec<Demand> {
+pub fn demands(tree: &Tree, index: &Index, finders: &Finders) -> Vec<Demand> {
     let mut demands = Vec::new();
     for (id, app) in tree.apps.iter_enumerated() {
-        demands.extend(of_objects(tree, index.cluster(&app.cluster), id));
-        demands.extend(of_unread(tree, index.cluster(&app.cluster), id));
+        let lookup = Lookup {
+            cluster: index.cluster(&app.cluster),
+            finder: &finders[app.cluster.as_str()],
+            id,
+            app,
+        };
+        demands.extend(of_objects(tree, index, &lookup));
+        demands.extend(of_unread_app(tree, &lookup));
         demands.extend(of_project(tree, index, id));
     }
     demands
 }
 
 /// Of the objects that need the same thing by the same rule, the first to be applied counts.
-fn of_objects<'a>(tree: &'a Tree, cluster: &ClusterIndex<'a>, app: AppId) -> Vec<Demand> {
-    let contents = tree.apps[app].contents();
-    let lookup = Lookup { cluster, app };
-    let mut first: BTreeMap<(Vec<Provider>, &str), (ObjectId, String)> = BTreeMap::new();
+fn of_objects(tree: &Tree, index: &Index, lookup: &Lookup) -> Vec<Demand> {
+    let contents = lookup.app.contents();
+    let mut first: BTreeMap<(Vec<ItemId>, &str), (&ObjectSummary, Match)> = BTreeMap::new();
     let mut followed = BTreeSet::new();
     let (guesses, certain): (Vec<_>, Vec<_>) =
-        contents.needs.iter().partition(|(_, need)| need.rule.guess);
-    for (id, need) in certain.into_iter().chain(guesses) {
-        let object = &contents.objects[*id];
-        let Some(found) = lookup.find(object, need) else {
+        contents.needs.iter().partition(|open| open.need.rule.guess);
+    for open in certain.into_iter().chain(guesses) {
+        let Some(found) = lookup.find(index.item(lookup.id, open.needer), open) else {
             continue;
         };
-        let Found {
-            providers,
-            rule,
-            because,
-        } = found;
-        // A second reason would only repeat the first.
-        if !followed.insert((*id, providers[0])) && need.rule.guess {
+        // A guess at what the object already follows would only repeat the first reason.
+        if !followed.insert((open.needer, found.providers[0])) && open.need.rule.guess {
             continue;
         }
-        let key = (providers, rule);
-        let is_earlier =
-            |(known, _): &(ObjectId, String)| object.wave < contents.objects[*known].wave;
-        if first.get(&key).is_none_or(is_earlier) {
-            first.insert(key, (*id, because));
+        let object = &contents.objects[open.needer];
+        let key = (found.providers.clone(), found.rule);
+        if first
+            .get(&key)
+            .is_none_or(|(known, _)| object.wave < known.wave)
+        {
+            first.insert(key, (object, found));
         }
     }
-
-    let mut demands = Vec::new();
-    for ((providers, rule), (id, because)) in first {
-        let object = &contents.objects[id];
-        let mut choices = Vec::new();
-        for provider in providers {
-            let mut evidence = evidence(tree, provider, rule, object.title(), because.clone());
-            evidence.object_wave = Some(object.wave);
-            choices.push((provider.app, evidence));
-        }
-        demands.push(Demand { app, choices });
-    }
-    demands
+    let matches = first.into_values();
+    matches
+        .map(|(object, found)| demand(tree, lookup, &found, &object.title(), Some(object.wave)))
+        .collect()
 }
 
-fn of_unread<'a>(tree: &'a Tree, cluster: &ClusterIndex<'a>, app: AppId) -> Option<Demand> {
-    let unread = &tree.apps[app];
-    if unread.render.extent != Extent::No {
+/// The objects of an app that was not read need its destination namespace like any others.
+fn of_unread_app(tree: &Tree, lookup: &Lookup) -> Option<Demand> {
+    let app = lookup.app;
+    if app.render.extent != Extent::No {
         return None;
     }
-    let found = Lookup { cluster, app }.destination(unread.field("spec.destination.namespace")?)?;
+    let found = lookup.namespace(
+        app.destination_namespace()?,
+        "namespace",
+        "that is its destination",
+    )?;
+    Some(demand(
+        tree,
+        lookup,
+        &found,
+        &format!("Application/{}", app.name),
+        None,
+    ))
+}
+
+fn demand(tree: &Tree, lookup: &Lookup, found: &Match, object: &str, wave: Option<Wave>) -> Demand {
     let mut choices = Vec::new();
-    for provider in found.providers {
-        let object = format!("Application/{}", unread.name);
-        choices.push((
-            provider.app,
-            evidence(tree, provider, found.rule, object, found.because.clone()),
-        ));
+    for &id in &found.providers {
+        let provider = &lookup.cluster.catalog[id];
+        let mut evidence = evidence(
+            tree,
+            provider,
+            found.rule,
+            object.to_owned(),
+            found.because.clone(),
+        );
+        evidence.object_wave = wave;
+        choices.push((provider.app, evidence));
     }
-    Some(Demand { app, choices })
+    Demand {
+        app: lookup.id,
+        choices,
+    }
 }
 
 /// An app can't sync without its AppProject. One that comes with the app itself needs no mention.
 fn of_project(tree: &Tree, index: &Index, app: AppId) -> Option<Demand> {
     let spec = tree.apps[app].spec.as_ref()?;
-    let project = spec.object.root().text_at("spec.project")?;
-    // Argo CD makes this one.
-    if project == "default" {
-        return None;
-    }
+    // Argo CD makes the default project.
+    let project = spec
+        .application
+        .spec
+        .project()
+        .filter(|&name| name != "default")?;
+    let catalog = &index.cluster(&spec.home).catalog;
     let mut choices = Vec::new();
-    for named in index.cluster(&spec.home).anywhere(project) {
-        if !APP_PROJECT.matches(&named.kind.group, &named.kind.kind) {
-            continue;
-        }
-        let provider = named.provider;
+    for id in catalog.fitting(
+        catalog.index.anywhere(project),
+        Naming::Own,
+        &APP_PROJECT,
+        project,
+    ) {
+        let provider = &catalog[id];
         if provider.app == app || tree.is_ancestor(provider.app, app) {
             return None;
         }
-        let object = format!("Application/{}", spec.key.name);
+        let object = format!("Application/{}", spec.key().name);
         let because = "it can't sync without its project".to_owned();
-        let evidence = evidence(tree, provider, "app-project", object, because);
-        choices.push((provider.app, evidence));
+        choices.push((
+            provider.app,
+            evidence(tree, provider, "app-project", object, because),
+        ));
     }
     (!choices.is_empty()).then_some(Demand { app, choices })
 }
 
-/// It is about the start of the app that needs.
+/// Evidence that the provider is needed from the start of the app. The caller may set a later wave.
 pub fn evidence(
     tree: &Tree,
-    provider: Provider,
+    provider: &Provider,
     rule: &str,
     object: String,
     because: String,
 ) -> Evidence {
-    let contents = tree.apps[provider.app].contents();
-    let (title, provider_wave) = match provider.by {
-        Means::Object(id) => (
-            contents.objects[id].title(),
-            Some(contents.objects[id].wave),
-        ),
-        Means::Chart(name) => (format!("the package {name}"), None),
-        Means::CreatedNamespace(name) => {
-            let first = contents.waves.keys().next().copied();
-            (format!("Namespace/{name}"), first)
+    let (title, provider_wave) = match provider.source {
+        Source::Object(object) => (object.title(), Some(object.wave)),
+        Source::Unread(name, _) => (format!("the package {name}"), None),
+        Source::CreatedNamespace(name) => {
+            let first_wave = tree.apps[provider.app].contents().waves.keys().next();
+            (format!("Namespace/{name}"), first_wave.copied())
         }
     };
     Evidence {

@@ -1,18 +1,15 @@
-//! The providers of one need among the apps of a cluster.
+//! Decides which of the matcher's finds make one app need another.
 
-use std::cmp::Reverse;
-
-use super::index::ClusterIndex;
-use super::kinds;
-use super::provider::{Means, Named, Provider, Providers, best, of_kind, providers};
-use crate::apps::contents::ObjectSummary;
-use crate::apps::tree::AppId;
+use super::index::{ClusterIndex, Provider, Source};
+use crate::app::catalog::Indexed;
+use crate::app::matching::{Finder, Found, KindEvidence, OpenNeed};
+use crate::apps::contents::ObjectId;
+use crate::apps::tree::{AppId, RepoApp};
 use crate::argocd::kinds::is_argocd;
-use crate::k8s::kind::Kind;
-use crate::k8s::kind_ref::KindRef;
+use crate::graph::ItemId;
 use crate::k8s::volumes::ClassName;
-use crate::k8s::well_known::{NAMESPACE, SERVICE_ACCOUNT, STORAGE_CLASS};
-use crate::rules::{FieldReference, Fit, IfBroken, KindHint, Need, ObjectName, Scope, Target};
+use crate::k8s::well_known::{NAMESPACE, SERVICE_ACCOUNT};
+use crate::rules::{FieldReference, IfBroken, Need, ObjectName, Target};
 
 /// A cluster has these from its start, even if an app carries one to label it.
 const NAMESPACES_ALWAYS_THERE: [&str; 15] = [
@@ -33,205 +30,174 @@ const NAMESPACES_ALWAYS_THERE: [&str; 15] = [
     "openshift-user-workload-monitoring",
 ];
 
-/// Where more apps have the same thing, the first of them are weighed.
+/// If more apps than this provide the same thing, only the first of them are weighed.
 const MOST_CHOICES: usize = 8;
 
-pub struct Lookup<'i, 'a> {
-    pub cluster: &'i ClusterIndex<'a>,
-    /// The app that needs.
-    pub app: AppId,
+/// Looks up the needs of one app.
+pub struct Lookup<'a> {
+    pub cluster: &'a ClusterIndex<'a>,
+    pub finder: &'a Finder<'a, Provider<'a>>,
+    pub id: AppId,
+    pub app: &'a RepoApp,
 }
 
-pub struct Found<'a> {
-    /// One for each app, and at least one. None of them is in the app that needs.
-    pub providers: Providers<'a>,
+/// The other apps that meet a need.
+pub struct Match<'a> {
+    /// One for each app, and at least one.
+    pub providers: Vec<ItemId>,
     pub rule: &'a str,
     pub because: String,
 }
 
-impl<'a> Lookup<'_, 'a> {
-    pub fn find(&self, object: &'a ObjectSummary, need: &'a Need) -> Option<Found<'a>> {
-        let by_rule = |providers| self.outside(providers, &need.rule.name, &need.rule.because);
+impl<'a> Lookup<'a> {
+    /// `needer` is the object that has the need, in the cluster's catalog.
+    pub fn find(&self, needer: ItemId, open: &'a OpenNeed<ObjectId>) -> Option<Match<'a>> {
+        let (need, rule) = (&open.need, open.need.rule.name.as_str());
+        let find = || self.finder.find(needer, &need.target);
         match &need.target {
             Target::Object(name) if name.kind == NAMESPACE => {
-                self.cluster.namespace_of(object)?;
-                by_rule(self.namespace(&name.name))
+                // The object may have turned out to be cluster-scoped, by a CRD in another app.
+                self.cluster.catalog[needer].namespace()?;
+                self.namespace(&name.name, rule, &need.rule.because)
             }
-            Target::Object(name) => by_rule(self.object(name)),
-            Target::ObjectOrProducer(name, producer_rule) => {
-                let named = self.named(name);
-                if named.iter().any(|named| !named.is_product) {
-                    return by_rule(providers(&named));
-                }
-                let (rule, because) = (&producer_rule.name, &producer_rule.because);
-                self.outside(providers(&named), rule, because)
+            // Kubernetes makes this one.
+            Target::Object(name) if name.kind == SERVICE_ACCOUNT && name.name == "default" => None,
+            Target::ObjectOrProducer(_, by_producer) => {
+                let found = find();
+                let rule = if found.objects.is_empty() {
+                    by_producer
+                } else {
+                    &need.rule
+                };
+                self.outside(all(found), &rule.name, &rule.because)
             }
             Target::Host(host) => {
-                let because = format!("it calls `{}.{}`", host.name, host.scope.namespace());
-                self.outside(self.object(host), &need.rule.name, &because)
+                let host = format!("`{}.{}`", host.name, host.scope.namespace());
+                let because = match &open.config_map {
+                    Some(config_map) => format!("its pods use {config_map}, which names {host}"),
+                    None => format!("it calls {host}"),
+                };
+                self.outside(all(find()), rule, &because)
             }
-            Target::Every { kind, namespace } => {
-                let all = self.cluster.of_kind.get(&(kind.kind(), namespace))?;
-                by_rule(providers(&of_kind(all, kind)))
-            }
-            Target::Definition => self.definition(&object.kind, need),
-            // Only what a wave waits for needs its controller to get on.
-            Target::Controller if need.if_broken == IfBroken::Warn && object.kind.is_custom() => {
-                let because =
-                    "that role may update its status, so the app is taken for its controller";
-                self.outside(
-                    kinds::controller(self.cluster, &object.kind),
-                    &need.rule.name,
-                    because,
-                )
-            }
-            Target::StorageClass(ClassName::Named(name)) => {
-                by_rule(self.cluster_scoped(&STORAGE_CLASS, name))
-            }
-            Target::StorageClass(ClassName::Default) => {
-                let because = "it names no class, and that is the default one";
-                self.outside(
-                    self.cluster.default_classes.clone(),
-                    &need.rule.name,
-                    because,
-                )
-            }
-            Target::AddressPool => by_rule(self.cluster.address_pools.clone()),
+            Target::Definition => self.definition(needer, need),
+            Target::Controller => self.controller(needer, need),
+            Target::StorageClass(ClassName::Default) => self.outside(
+                all(find()),
+                rule,
+                "it names no class, and that is the default one",
+            ),
             Target::Reference(reference) => {
                 let because = format!("its `{}` names `{}`", reference.field, reference.name);
-                self.outside(self.referents(object, reference), &need.rule.name, &because)
+                self.outside(self.referents(needer, reference), rule, &because)
             }
-            _ => None,
+            _ => self.outside(all(find()), rule, &need.rule.because),
         }
     }
 
-    /// `None` if nothing provides it, or the app itself does.
+    /// An app does not depend on another for a Namespace that it also declares, or creates with
+    /// `CreateNamespace=true`.
+    pub fn namespace(&self, name: &str, rule: &'a str, because: &str) -> Option<Match<'a>> {
+        if NAMESPACES_ALWAYS_THERE.contains(&name)
+            || self.cluster.argocd_namespaces.contains(name)
+            || self.app.created_namespace() == Some(name)
+        {
+            return None;
+        }
+        let found = self
+            .finder
+            .named(&ObjectName::new(NAMESPACE, "", name), true);
+        self.outside(all(found), rule, because)
+    }
+
+    /// `None` if nothing provides it, or if the app itself does.
     fn outside(
         &self,
-        mut providers: Providers<'a>,
+        mut providers: Vec<ItemId>,
         rule: &'a str,
         because: &str,
-    ) -> Option<Found<'a>> {
-        if providers.is_empty() || providers.iter().any(|it| it.app == self.app) {
+    ) -> Option<Match<'a>> {
+        let app_of = |provider: &ItemId| self.cluster.catalog[*provider].app;
+        if providers.is_empty() || providers.iter().any(|it| app_of(it) == self.id) {
             return None;
         }
         providers.sort_unstable();
-        providers.dedup_by_key(|provider| provider.app);
+        providers.dedup_by_key(|provider| app_of(provider));
         providers.truncate(MOST_CHOICES);
-        Some(Found {
+        Some(Match {
             providers,
             rule,
             because: because.to_owned(),
         })
     }
 
-    /// For an app of which some objects were not read. They need its destination like any other.
-    pub fn destination(&self, namespace: &'a str) -> Option<Found<'a>> {
-        let because = "that is its destination";
-        self.outside(self.namespace(namespace), "namespace", because)
-    }
-
-    fn namespace(&self, name: &'a str) -> Providers<'a> {
-        if NAMESPACES_ALWAYS_THERE.contains(&name) || self.cluster.argocd_namespaces.contains(name)
-        {
-            return Vec::new();
-        }
-        let creators = self.cluster.created_namespaces.get(name);
-        let creators = creators.map_or(&[][..], Vec::as_slice);
-        // They are in the order of their apps.
-        if creators
-            .binary_search_by_key(&self.app, |it| it.app)
-            .is_ok()
-        {
-            return Vec::new();
-        }
-        let mut found = self.cluster_scoped(&NAMESPACE, name);
-        found.extend(creators.iter().take(MOST_CHOICES));
-        found
-    }
-
-    fn object(&self, name: &'a ObjectName) -> Providers<'a> {
-        // Kubernetes makes this one.
-        if name.kind == SERVICE_ACCOUNT && name.name == "default" {
-            return Vec::new();
-        }
-        let found = providers(&self.named(name));
-        if found.is_empty() {
-            return self.cluster.brought(name.kind.kind(), &name.name);
-        }
-        found
-    }
-
-    fn named(&self, name: &'a ObjectName) -> Vec<Named<'a>> {
-        let namespace = Some(name.scope.namespace());
-        let mut found = of_kind(self.cluster.within(namespace, &name.name), &name.kind);
-        if found.is_empty() {
-            found = of_kind(self.cluster.within(None, &name.name), &name.kind);
-        }
-        if found.is_empty() && matches!(name.scope, Scope::Anywhere(_)) {
-            found = of_kind(self.cluster.anywhere(&name.name), &name.kind);
-        }
-        found
-    }
-
-    fn cluster_scoped(&self, kind: &KindRef, name: &'a str) -> Providers<'a> {
-        let found = providers(&of_kind(self.cluster.within(None, name), kind));
-        if found.is_empty() {
-            return self.cluster.brought(kind.kind(), name);
-        }
-        found
-    }
-
-    fn definition(&self, kind: &'a Kind, need: &'a Need) -> Option<Found<'a>> {
-        // A chart of its own that was not read may bring the kind.
-        let is_own_chart = |it: &Provider| it.app == self.app && matches!(it.by, Means::Chart(_));
-        let known = self.cluster.known_to_bring(&kind.group);
-        if is_argocd(&kind.group, &kind.kind) || known.iter().any(is_own_chart) {
+    fn definition(&self, needer: ItemId, need: &'a Need) -> Option<Match<'a>> {
+        let catalog = &self.cluster.catalog;
+        let kind_id = catalog[needer].kind_id();
+        let kind = &catalog.kinds[kind_id];
+        // A chart of the app's own that was not read may bring the kind.
+        let is_own_unread = |&id: &ItemId| {
+            catalog[id].app == self.id && matches!(catalog[id].source, Source::Unread(..))
+        };
+        let listed = self.finder.packages.listed_for_group(&kind.group);
+        if is_argocd(&kind.group, &kind.kind) || listed.iter().any(is_own_unread) {
             return None;
         }
-        if let Some(crds) = self.cluster.kinds.get(&(&kind.group, &kind.kind)) {
-            return self.outside(crds.clone(), &need.rule.name, &need.rule.because);
-        }
-        let (sources, because) = kinds::sources(self.cluster, kind);
+        let Some((sources, evidence)) = self.finder.kind_sources(kind_id) else {
+            let crds = self.finder.find(needer, &need.target).objects;
+            return self.outside(crds, &need.rule.name, &need.rule.because);
+        };
+        let because = match evidence {
+            KindEvidence::MakesCrd => "that brings its kind".to_owned(),
+            KindEvidence::Table => format!("that is known to bring `{}`", kind.group),
+            KindEvidence::Name => format!("its name suggests that it brings `{}`", kind.group),
+        };
         self.outside(sources, "kind-source", &because)
     }
 
-    fn referents(&self, object: &'a ObjectSummary, reference: &'a FieldReference) -> Providers<'a> {
-        let (name, hint) = (reference.name.as_str(), &reference.hint);
-        let mut namespace = reference.namespace.as_deref();
-        // It got the destination only because its app didn't know the scope of its kind.
-        if self.cluster.namespace_of(object).is_none() && namespace == object.namespace.as_deref() {
-            namespace = None;
+    /// The roles that may update a custom resource's status, if they are all of one app.
+    ///
+    /// This is stricter than within an app, where bindings lead from a role to its workload. A right
+    /// to a whole group is as often that of a backup tool or a dashboard. And many a product may
+    /// update Gateway routes, with nothing to tell whether it does.
+    fn controller(&self, needer: ItemId, need: &'a Need) -> Option<Match<'a>> {
+        let catalog = &self.cluster.catalog;
+        let kind = &catalog.kinds[catalog[needer].kind_id()];
+        // Only an object that a wave waits for is stuck without its controller.
+        if need.if_broken != IfBroken::Warn
+            || !kind.is_custom()
+            || kind.group == "gateway.networking.k8s.io"
+        {
+            return None;
         }
-        let near = match namespace {
-            Some(_) => self.cluster.within(namespace, name),
-            None if hint.is_explicit() => self.cluster.anywhere(name),
-            None => &[],
-        };
-        let mut ranked = Vec::new();
-        for named in near {
-            let fit = hint.fit(&object.kind, named.kind);
-            ranked.extend(fit.map(|fit| (Reverse(fit), named.provider)));
+        let roles = self
+            .cluster
+            .status_roles
+            .get(&(&kind.group, &kind.plural))?;
+        if roles
+            .iter()
+            .any(|&role| catalog[role].app != catalog[roles[0]].app)
+        {
+            return None;
         }
-        // A whole cluster has many namesakes, so a loose fit is not enough there.
-        for named in self.cluster.within(None, name) {
-            let is_likely = !named.is_scope_guessed || hint.is_explicit();
-            if is_likely && hint.fit(&object.kind, named.kind) == Some(Fit::Exact) {
-                ranked.push((Reverse(Fit::Exact), named.provider));
-            }
-        }
-        if ranked.is_empty() {
-            return self.brought_class(hint, name);
-        }
-        best(ranked)
+        let because = "that role may update its status, so the app is taken for its controller";
+        self.outside(roles.clone(), &need.rule.name, because)
     }
 
-    /// A StorageClass that a custom resource names, and that only the table knows of.
-    fn brought_class(&self, hint: &KindHint, name: &str) -> Providers<'a> {
-        let class = Kind::guessed("storage.k8s.io", STORAGE_CLASS.kind());
-        if hint.fit(&class, &class) == Some(Fit::Exact) {
-            return self.cluster.brought(STORAGE_CLASS.kind(), name);
+    fn referents(&self, needer: ItemId, reference: &FieldReference) -> Vec<ItemId> {
+        let provider = &self.cluster.catalog[needer];
+        let mut reference = Box::new(reference.clone());
+        // The reference got the destination only because its app didn't know the scope of the kind.
+        if provider.namespace().is_none()
+            && provider
+                .object()
+                .is_some_and(|object| object.namespace == reference.namespace)
+        {
+            reference.namespace = None;
         }
-        Vec::new()
+        all(self.finder.find(needer, &Target::Reference(reference)))
     }
+}
+
+fn all(found: Found) -> Vec<ItemId> {
+    [found.objects, found.producers, found.packages].concat()
 }

@@ -71,7 +71,7 @@ impl Events {
         for &(on, app) in &declared.links {
             // The controller looks through a dependency to those behind it, held or not.
             events.add(events.settled(on), events.settled(app), Wait::Controller);
-            if declared.can_hold[app] {
+            if tree.apps[app].can_be_held() {
                 events.add(events.settled(on), events.start(app), Wait::Controller);
             }
         }

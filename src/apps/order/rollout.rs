@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::apps::tree::{AppId, Spec, Tree};
+use crate::apps::tree::{AppId, Spec, Tree, rolling_sync_steps};
 use crate::k8s::selector::Selector;
 use crate::yaml::Value;
 
@@ -10,13 +10,12 @@ use crate::yaml::Value;
 pub fn steps(tree: &Tree) -> Vec<Vec<Vec<AppId>>> {
     let mut sets: BTreeMap<(&str, &str, &str), BTreeMap<usize, Vec<AppId>>> = BTreeMap::new();
     for (id, app) in tree.apps.iter_enumerated() {
-        let (Some(spec), Some(set)) = (&app.spec, app.set_name()) else {
-            continue;
-        };
+        let Some(spec) = &app.spec else { continue };
+        let Some(set) = &spec.set else { continue };
         // An app that several steps select starts with the first.
-        let mut steps = spec.rollout_steps().into_iter();
+        let mut steps = rolling_sync_steps(set).into_iter();
         if let Some(step) = steps.position(|step| selects(step, spec)) {
-            let of_set = sets.entry((&spec.home, &spec.key.namespace, set));
+            let of_set = sets.entry((&spec.home, &spec.key().namespace, set.name_or_prefix()));
             of_set.or_default().entry(step).or_default().push(id);
         }
     }
@@ -30,6 +29,6 @@ fn selects(step: Value, app: &Spec) -> bool {
     for requirement in &mut selector.requirements {
         requirement.negated |= requirement.values.is_none();
     }
-    let labels = app.object.metadata().get("labels");
-    selector.matches(|key| labels?.get(key)?.text())
+    let labels = &app.application.metadata.labels;
+    selector.matches(|key| labels.get(key).map(String::as_str))
 }

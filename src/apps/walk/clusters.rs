@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::argocd::{IN_CLUSTER, OWN_SERVER};
+use crate::argocd::application::{Destination, OWN_SERVER};
 use crate::sets::Cluster;
 use crate::source::without_credentials;
-use crate::yaml::Value;
 
 /// By the cluster that holds their Secrets.
 #[derive(Default)]
@@ -41,25 +40,18 @@ impl Clusters {
     }
 
     /// One name for a cluster, whether an Application gives its name or its address.
-    pub fn destination(&self, home: &str, application: Value) -> String {
+    pub fn destination(&self, home: &str, destination: &Destination) -> String {
         let name_of = |server: &str| self.0.get(home)?.names_by_server.get(server);
-        let field = |path| application.text_at(path).unwrap_or_default();
-        let server = field("spec.destination.server").trim_end_matches('/');
-        let name = field("spec.destination.name");
-        if server == OWN_SERVER {
+        let cluster = destination.cluster();
+        let is_own_name = name_of(OWN_SERVER).is_some_and(|own| own == cluster);
+        if cluster.is_empty() || destination.is_in_cluster() || is_own_name {
             return home.to_owned();
         }
-        if !server.is_empty() {
-            return name_of(server)
+        match destination.server() {
+            Some(server) => name_of(server)
                 .cloned()
-                .unwrap_or_else(|| without_credentials(server));
+                .unwrap_or_else(|| without_credentials(server)),
+            None => cluster.to_owned(),
         }
-        if name.is_empty()
-            || name == IN_CLUSTER
-            || name_of(OWN_SERVER).is_some_and(|own| own == name)
-        {
-            return home.to_owned();
-        }
-        name.to_owned()
     }
 }

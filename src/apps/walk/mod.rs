@@ -10,6 +10,6 @@ mod roots;
 mod specs;
 mod walker;
 
-pub use request::{Observer, Request};
+pub use request::{Compared, Observer, Request};
 pub use roots::{read_clusters, root_repositories};
 pub use walker::walk;

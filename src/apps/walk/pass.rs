@@ -10,13 +10,11 @@ use super::roots::is_set;
 use super::specs::Written;
 use crate::apps::contents::ObjectId;
 use crate::apps::tree::{AppId, Render, RepoApp, Spec, Tree};
-use crate::argocd::IN_CLUSTER;
-use crate::argocd::application::Application;
+use crate::argocd::application::{AppKey, IN_CLUSTER};
 use crate::declare::dialect;
 use crate::finding::{Code, Finding};
 use crate::k8s::manifest::Object;
 use crate::limits;
-use crate::links::AppKey;
 use crate::source::Repositories;
 
 pub enum Roots {
@@ -80,7 +78,7 @@ impl<'a> Pass<'a> {
             }
             let rendered = renders.of(&jobs);
             for ((spec, parent), render) in found.into_iter().zip(rendered) {
-                self.add(&spec.key.name.clone(), Some(spec), parent, render);
+                self.add(&spec.key().name.clone(), Some(spec), parent, render);
             }
         }
         self.tree
@@ -101,7 +99,9 @@ impl<'a> Pass<'a> {
 
     fn add(&mut self, name: &str, spec: Option<Spec>, parent: Parent, render: Arc<Render>) {
         let cluster = match &spec {
-            Some(spec) => self.clusters.destination(&spec.home, spec.object.root()),
+            Some(spec) => self
+                .clusters
+                .destination(&spec.home, &spec.application.spec.destination),
             None => IN_CLUSTER.to_owned(),
         };
         self.tree.has_all_apps &= !render.may_hide_apps();
@@ -154,7 +154,10 @@ impl<'a> Pass<'a> {
             return;
         }
         let set = spec.set.as_ref().map(|set| set.name_or_prefix().to_owned());
-        match self.seen_apps.entry((spec.home.clone(), spec.key.clone())) {
+        match self
+            .seen_apps
+            .entry((spec.home.clone(), spec.key().clone()))
+        {
             Entry::Vacant(entry) => {
                 entry.insert(set);
             }
@@ -172,7 +175,7 @@ impl<'a> Pass<'a> {
             let limit = limits::NESTED_ALIKE;
             let message = format!(
                 "{} is nested in more than the limit of {limit} apps with the same source",
-                spec.key.name
+                spec.key().name
             );
             let finding = Finding::error(Code::Limit, message).at(spec.written().span());
             return self.report(
@@ -229,11 +232,10 @@ impl<'a> Pass<'a> {
 }
 
 fn sources(spec: &Spec) -> Vec<[Option<&str>; 3]> {
-    let application = Application::read(spec.object.root());
-    let sources = application
-        .iter()
-        .flat_map(|application| &application.sources);
-    sources.map(|it| [it.repo_url, it.path, it.chart]).collect()
+    let sources = spec.application.spec.rendered_sources().iter();
+    sources
+        .map(|it| [it.repo_url(), it.path(), it.chart()])
+        .collect()
 }
 
 fn generated_twice(
@@ -250,7 +252,7 @@ fn generated_twice(
     let (first, second) = (owner(first_set), owner(second_set));
     let message = format!(
         "{first} and {second} both make Application/{}",
-        spec.key.name
+        spec.key().name
     );
     let finding = Finding::warning(Code::SharedObject, message).at(spec.written().span());
     Some(finding.help("give each its own name, or exclude it from a generator"))

@@ -1,8 +1,9 @@
 //! Orders the sources of one app, and keeps what the other stages need.
 
-use super::request::Request;
+use super::request::{Compared, Request};
+use crate::app::revision::Revision;
 use crate::app::{self, Outcome};
-use crate::apps::contents::{self, Contents, ReadOptions};
+use crate::apps::contents::{self, Contents};
 use crate::apps::tree::{Render, RenderId};
 use crate::argocd::kinds::APPLICATION;
 use crate::declare::dialect;
@@ -63,10 +64,12 @@ pub fn finish(
         relocate(&source_maps, &mut findings);
         let (errors, others) = findings.into_iter().partition(Finding::is_error);
         error = error.or(first_of(errors));
-        let options = ReadOptions {
-            with_digests: request.with_digests,
-        };
-        contents::add_outcome(&mut contents, outcome, others, options);
+        contents::add_outcome(&mut contents, outcome, others);
+        if request.compared != Compared::Nothing {
+            contents
+                .revision
+                .add_digests(revision(outcome, request.compared));
+        }
     }
     request.observer.rendered(id, &outcomes, &source_maps);
 
@@ -90,6 +93,18 @@ pub fn finish(
         directory,
         source_maps,
     }
+}
+
+/// An app that fails has no output, so what it is meant to hold is known only from its input.
+fn revision(outcome: &Outcome, compared: Compared) -> Revision {
+    let has_output = !outcome.app.settings.order.is_native && !outcome.failed();
+    if compared == Compared::Output
+        && has_output
+        && let Ok(output) = Revision::of_output(outcome)
+    {
+        return output;
+    }
+    Revision::of_input(&outcome.app)
 }
 
 /// The manifests that are ordered together.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::render::{Given, finish};
 use super::request::Request;
 use crate::apps::tree::{Render, RenderId, Spec};
-use crate::argocd::application::Application;
+use crate::argocd::application::ApplicationManifest;
 use crate::finding::{Code, Finding};
 use crate::source::{self, Overrides, RenderedApplication};
 
@@ -99,9 +99,9 @@ impl<'a> Renders<'a> {
     }
 
     fn key(&self, job: &Job) -> String {
-        let key = match Application::read(job.spec.object.root()) {
+        let key = match ApplicationManifest::read(job.spec.object.root()) {
             Ok(application) => source::render_key(&application, self.request.repositories),
-            Err(_) => job.spec.key.to_string(),
+            Err(_) => job.spec.key().to_string(),
         };
         format!("{} {key}", job.is_root)
     }
@@ -114,7 +114,7 @@ impl<'a> Renders<'a> {
         } else {
             &no_overrides
         };
-        let rendered = match Application::read(job.spec.object.root()) {
+        let rendered = match ApplicationManifest::read(job.spec.object.root()) {
             Ok(application) => source::render_application(
                 &application,
                 request.repositories,

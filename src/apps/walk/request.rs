@@ -16,9 +16,19 @@ pub struct Request<'a> {
     pub operator: &'a OperatorSettings,
     pub repositories: &'a Repositories,
     pub clusters: &'a [Cluster],
-    /// Whether the objects are to be compared with those of another revision.
-    pub with_digests: bool,
+    pub compared: Compared,
     pub observer: &'a dyn Observer,
+}
+
+/// What is kept of each app, for a comparison with another revision.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Compared {
+    #[default]
+    Nothing,
+    /// The manifests as they are written.
+    Input,
+    /// The manifests that Argo CD gets, which for an app of the plugin have its waves and names.
+    Output,
 }
 
 /// Follows a walk, from any of its threads.

@@ -36,7 +36,7 @@ pub fn read_roots(path: &Path, checkout: &Checkout) -> Fallible<Vec<Object>> {
         let help = "give the manifest of the root app, or its directory as PATH";
         return Err(Finding::error(Code::BadSetting, message).help(help).into());
     }
-    Ok(objects)
+    Ok(Object::whole(&objects))
 }
 
 pub fn read_clusters(path: &Path, checkout: &Checkout) -> Fallible<Vec<Cluster>> {

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::apps::tree::Spec;
+use crate::apps::tree::{Spec, rolling_sync_steps};
 use crate::argocd::USUAL_NAMESPACE;
+use crate::argocd::application::{AppKey, Application};
 use crate::declare::declarations::Declarations;
 use crate::declare::dialect;
 use crate::finding::{Code, Finding, Text};
 use crate::k8s::json;
 use crate::k8s::manifest::{Input, InputKind, Manifests, Object};
-use crate::links::AppKey;
 use crate::sets::{self, Cluster};
 use crate::source::Repositories;
 
@@ -42,7 +42,7 @@ impl Written<'_> {
 
     pub fn application(&self) -> Spec {
         Spec {
-            key: self.key(),
+            application: read_application(self.object, self.key()),
             home: self.home.to_owned(),
             object: self.object.clone(),
             set: None,
@@ -70,12 +70,18 @@ impl Written<'_> {
             kind: InputKind::Stream,
         };
         let mut specs = Vec::new();
-        for object in Manifests::default().read(vec![input], &mut findings) {
+        let has_rolling_sync = !rolling_sync_steps(self.object).is_empty();
+        for object in Object::whole(&Manifests::default().read(vec![input], &mut findings)) {
+            let mut application = read_application(
+                &object,
+                AppKey::new(&key.namespace, object.name_or_prefix()),
+            );
+            application.set_generator(&key.name, has_rolling_sync);
             // The controller's reading of them has the findings.
             let mut declared = dialect::read(&object, "", &[], &mut Vec::new());
             declared.allow.extend(&self.declared.allow);
             specs.push(Spec {
-                key: AppKey::new(&key.namespace, object.name_or_prefix()),
+                application,
                 home: self.home.to_owned(),
                 object,
                 set: Some(self.object.clone()),
@@ -99,4 +105,12 @@ impl Written<'_> {
             touched: expansion.touched,
         }
     }
+}
+
+fn read_application(object: &Object, key: AppKey) -> Application {
+    let mut application = Application::read(object.root());
+    application.metadata.key = key;
+    // A manifest that was saved from a cluster may name a set that is not in the repository.
+    application.metadata.owner_references.clear();
+    application
 }

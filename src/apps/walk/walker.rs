@@ -12,7 +12,7 @@ use super::request::Request;
 use super::roots::{is_set, read_roots};
 use crate::app::allowed_codes;
 use crate::apps::tree::{RepoApp, Tree};
-use crate::argocd::IN_CLUSTER;
+use crate::argocd::application::IN_CLUSTER;
 use crate::declare::key::Key;
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::Object;
@@ -21,7 +21,8 @@ use crate::source;
 
 /// A cluster's Secret may bring apps that hold more such Secrets.
 const MOST_PASSES: usize = 8;
-/// That of a main thread, since each renders as a command on one app does.
+/// Stack size for render threads. It matches the main thread's, because they run the same recursive
+/// code.
 const STACK_BYTES: usize = 8 << 20;
 
 #[tracing::instrument(name = "walk", skip_all)]

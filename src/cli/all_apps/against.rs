@@ -1,14 +1,11 @@
 //! The old side of `plan --all-apps --against`: the same roots at a git revision.
 
 use std::ffi::OsStr;
-use std::path::Path;
 
 use super::run::{Run, WalkOptions};
-use crate::apps::changes::{AppChange, NewSide};
-use crate::apps::{self, AllApps, Tree};
+use crate::apps::{self, AllApps, Compared, Tree};
+use crate::diff::{AppChange, NewSide, OldSide, RevisionError};
 use crate::finding::{Code, Fallible, Finding};
-use crate::source::{Checkout, Definition};
-use crate::system::git::{GitError, Repository};
 
 pub struct Comparison {
     pub new: AllApps,
@@ -18,10 +15,6 @@ pub struct Comparison {
 }
 
 pub fn compare(run: &Run, revision: &OsStr) -> Fallible<Comparison> {
-    if run.request.source.reads_stdin() {
-        let finding = Finding::error(Code::Unreadable, "standard input has no history");
-        return Err(finding.help("give the root as a path").into());
-    }
     compare_with_commit(run, revision).map_err(|error| {
         let message = format!(
             "`{}` can't be read as a git revision: {error}",
@@ -32,20 +25,18 @@ pub fn compare(run: &Run, revision: &OsStr) -> Fallible<Comparison> {
     })
 }
 
-fn compare_with_commit(run: &Run, revision: &OsStr) -> Result<Comparison, GitError> {
-    let repository = find_repository(run)?;
-    let commit = repository.resolve_commit(revision)?;
-    let changed_files = repository.changed_since(&commit)?;
+fn compare_with_commit(run: &Run, revision: &OsStr) -> Result<Comparison, RevisionError> {
+    let side = OldSide::export(revision, &run.request)?;
+    let changed_files = side.changed_files()?;
     let new = apps::load(run.walk(WalkOptions {
-        with_digests: true,
+        compared: Compared::Output,
         ..WalkOptions::default()
     }));
 
-    let export = repository.export(&commit, &run.request.operator.temp_dir)?;
     let new_side = NewSide::new(&new.tree, &changed_files);
-    let old_tree = match old_run(run, &repository.root, &export.root) {
+    let old_tree = match old_run(run, &side)? {
         Some(old) => old.walk(WalkOptions {
-            with_digests: true,
+            compared: Compared::Output,
             new_side: Some(&new_side),
             inspect: None,
         }),
@@ -61,59 +52,18 @@ fn compare_with_commit(run: &Run, revision: &OsStr) -> Result<Comparison, GitErr
     })
 }
 
-/// That of the root's path or of the working directory, or else that of the root's file.
-fn find_repository(run: &Run) -> Result<Repository, GitError> {
-    let (checkout, source) = (&run.request.checkout, &run.request.source);
-    let first = source.paths.first().map_or(Path::new("."), |path| path);
-    let found = Repository::containing(&checkout.real(first));
-    match (&found, &source.definition) {
-        (Err(_), Definition::ApplicationFile { path, .. }) => {
-            Repository::containing(&checkout.real(path))
-        }
-        _ => found,
-    }
-}
-
-/// The same run on the exported files. `None` if the revision lacks the root.
-fn old_run(new: &Run, new_top: &Path, old_top: &Path) -> Option<Run> {
-    // What lies outside the repository serves both sides.
-    let old_path = |path: &Path| {
-        let real = new.request.checkout.real(path);
-        match real.strip_prefix(new_top) {
-            Ok(relative) => old_top.join(relative),
-            Err(_) => real,
-        }
+/// The same run on the revision's files. `None` if the revision lacks the root.
+fn old_run(new: &Run, side: &OldSide) -> Result<Option<Run>, RevisionError> {
+    let Some(request) = side.request()? else {
+        return Ok(None);
     };
-    // So does a file for a flag that the revision doesn't have.
-    let old_or_new = |path: &Path| {
-        let old = old_path(path);
-        if old.exists() {
-            old
-        } else {
-            new.request.checkout.real(path)
-        }
-    };
-
     let mut old = new.clone();
-    old.request.checkout = Checkout::local(old_top);
-    let source = &mut old.request.source;
-    if !source.paths.is_empty() {
-        source.paths = source.paths.iter().map(|path| old_path(path)).collect();
-        source.paths.retain(|path| path.exists());
-        if source.paths.is_empty() {
-            return None;
-        }
+    old.request = request;
+    for file in &mut old.cluster_files {
+        *file = side.old_or_current(file);
     }
-    if let Definition::ApplicationFile { path, .. } = &mut source.definition {
-        *path = old_or_new(path);
+    for (_, directory) in &mut old.checkouts {
+        *directory = side.old_directory(directory);
     }
-    let flag_files = source.overrides.flag_files.iter_mut().map(|(_, path)| path);
-    let files = flag_files.chain(&mut source.overrides.settings_file);
-    for path in files.chain(&mut old.cluster_files) {
-        *path = old_or_new(path);
-    }
-    for (_, path) in &mut old.checkouts {
-        *path = old_path(path);
-    }
-    Some(old)
+    Ok(Some(old))
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::run::{Run, WalkOptions};
-use crate::apps;
-use crate::apps::changes::NewSide;
+use crate::apps::{self, Compared};
+use crate::diff::NewSide;
 use crate::finding::Finding;
 use crate::migrate::apps::{Job, Migration};
 use crate::migrate::{self, EditedCopy};
@@ -12,7 +12,7 @@ use crate::migrate::{self, EditedCopy};
 pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
     let load = |run: &Run, new_side: Option<&NewSide>| {
         apps::load(run.walk(WalkOptions {
-            with_digests: true,
+            compared: Compared::Input,
             new_side,
             ..WalkOptions::default()
         }))

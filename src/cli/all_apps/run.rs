@@ -8,18 +8,17 @@ use clap::ArgMatches;
 
 use super::progress::Progress;
 use crate::app::Outcome;
-use crate::apps::changes::NewSide;
-use crate::apps::{self, AllApps, Observer, Render, RenderId, Spec, Tree};
-use crate::cli::load::Request;
+use crate::apps::{self, AllApps, Compared, Observer, Render, RenderId, Spec, Tree};
 use crate::cli::{arguments, signals};
+use crate::diff::NewSide;
 use crate::finding::Finding;
-use crate::source::{Repositories, RepositoryOptions, SourceMap};
+use crate::source::{RenderRequest, Repositories, RepositoryOptions, SourceMap};
 use crate::system::git;
 
 #[derive(Clone)]
 pub struct Run {
     /// That of the root.
-    pub request: Request,
+    pub request: RenderRequest,
     /// The URL of each repository that is here, and its real path. Earlier entries win.
     pub checkouts: Vec<(String, PathBuf)>,
     pub cluster_files: Vec<PathBuf>,
@@ -33,7 +32,7 @@ pub type Inspector<'a> = dyn Fn(RenderId, &[Outcome], &[SourceMap]) + Sync + 'a;
 /// What a command wants of a walk, besides the tree.
 #[derive(Default)]
 pub struct WalkOptions<'a> {
-    pub with_digests: bool,
+    pub compared: Compared,
     /// For a walk of an older revision.
     pub new_side: Option<&'a NewSide<'a>>,
     pub inspect: Option<&'a Inspector<'a>>,
@@ -65,7 +64,7 @@ impl Run {
 
     pub fn walk(&self, options: WalkOptions) -> Tree {
         signals::clean_up_on_termination();
-        let Request {
+        let RenderRequest {
             checkout,
             source,
             operator,
@@ -89,7 +88,7 @@ impl Run {
             operator,
             repositories: &repositories,
             clusters: &clusters,
-            with_digests: options.with_digests,
+            compared: options.compared,
             observer: &Follower {
                 progress: Progress::new(),
                 options,
@@ -137,7 +136,7 @@ impl Observer for Follower<'_> {
 
 /// The work trees that hold the root and the working directory, by their remotes, and then the
 /// repositories that the root's Applications name.
-fn own_checkouts(request: &Request) -> Vec<(String, PathBuf)> {
+fn own_checkouts(request: &RenderRequest) -> Vec<(String, PathBuf)> {
     let checkout = &request.checkout;
     let root_file = request.source.application_file();
     let paths = request.source.paths.iter().map(PathBuf::as_path);

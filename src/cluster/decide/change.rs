@@ -1,6 +1,7 @@
 //! One write to one app.
 
-use crate::cluster::application::{Application, Notices};
+use crate::cluster::conditions::Notices;
+use crate::cluster::live_app::LiveApp;
 
 /// It names no app. Which refreshes are due depends on when a controller started, and two that
 /// disagreed on a message would overwrite each other's without end.
@@ -20,7 +21,7 @@ pub enum Step {
 
 #[derive(Debug)]
 pub struct Change<'a> {
-    pub app: &'a Application,
+    pub app: &'a LiveApp,
     pub step: Option<Step>,
     /// All that the app is to show.
     pub notices: Notices,

@@ -3,30 +3,35 @@
 use std::collections::HashSet;
 
 use super::change::{AWAITS_REFRESH, Change, Step};
-use super::parents::Parents;
+use super::dependencies;
 use super::view::View;
-use super::{deletion, dependencies};
-use crate::cluster::application::{Notice, Notices};
+use crate::app_deps::Member;
+use crate::argocd::application::{AppKey, Parents};
+use crate::cluster::conditions::{Notice, Notices};
 use crate::cluster::links::Links;
+use crate::cluster::operation;
 use crate::cluster::store::{Record, Store};
-use crate::graph::ItemId;
-use crate::links::{AppKey, Member};
+use crate::finding::{Severity, has_errors};
 
 /// At most one change an app, the most urgent first. At rest there is none.
 pub fn decide<'a>(store: &'a Store, links: &'a Links) -> Vec<Change<'a>> {
     let mut decider = Decider {
-        parents: Parents::new(store),
+        store,
+        parents: Parents::new(store.records().map(|record| &record.app.application)),
         stale: HashSet::new(),
     };
     let mut changes = Vec::new();
-    for scope in links.scopes() {
-        let view = View::new(scope, store);
-        for (id, member) in scope.members.iter_enumerated() {
-            let (Some(member), Some(record)) = (member, view.records[id]) else {
+    for graph in links.graphs() {
+        let view = View::new(graph, store);
+        for member in graph.members() {
+            let Some(record) = view.record(member) else {
                 continue;
             };
-            let Next { step, wait } = decider.next(&view, id, member, record);
-            let (error, warning) = (member.error.clone(), member.warning.clone());
+            let Next { step, wait } = decider.next(&view, member, record);
+            let (error, warning) = (
+                member.summary(Severity::Error),
+                member.summary(Severity::Warning),
+            );
             changes.push(Change {
                 app: &record.app,
                 step,
@@ -40,7 +45,7 @@ pub fn decide<'a>(store: &'a Store, links: &'a Links) -> Vec<Change<'a>> {
     }
     for change in &mut changes {
         // A refresh that is under way may be too old, but a second can't be told from it.
-        if decider.stale.contains(&change.app.key) && !change.app.is_refreshing {
+        if decider.stale.contains(change.app.key()) && !change.app.is_refreshing() {
             change.step.get_or_insert(Step::Refresh);
         }
     }
@@ -82,32 +87,33 @@ impl Next {
 }
 
 struct Decider<'a> {
+    store: &'a Store,
     parents: Parents<'a>,
     /// The apps that some dependent needs refreshed. One refresh serves them all.
     stale: HashSet<&'a AppKey>,
 }
 
 impl<'a> Decider<'a> {
-    fn next(&mut self, view: &View<'a>, id: ItemId, member: &Member, record: &Record) -> Next {
+    fn next(&mut self, view: &View<'a>, member: &Member, record: &Record) -> Next {
         let app = &record.app;
-        if let Some(deletion) = &app.deletion {
-            if !member.deletes_in_order || deletion.is_approved {
+        if app.is_being_deleted() {
+            if !member.deletes_in_order || app.is_deletion_approved() {
                 return Next::default();
             }
-            let Some(dependent) = deletion::remaining_dependent(view, id) else {
+            let Some(dependent) = view.remaining_dependent(member) else {
                 return Next::step(Step::ApproveDeletion);
             };
-            let name = dependent.app.key.seen_from(&app.key);
+            let name = dependent.app.key().seen_from(app.key());
             return Next::wait(format!(
                 "Waits for {name}, which depends on it, to be deleted"
             ));
         }
-        if app.is_superseded {
+        if operation::is_superseded(app) {
             return Next::step(Step::Terminate);
         }
         if !app.wants_sync() {
             // A recheck has taken the refusal away, and it may be about to come back.
-            let is_undecided = app.is_refreshing && !app.has_operation;
+            let is_undecided = app.is_refreshing() && app.operation.is_none();
             let shown = app.notice(Notice::Wait).filter(|_| is_undecided);
             return Next {
                 step: None,
@@ -116,13 +122,13 @@ impl<'a> Decider<'a> {
         }
 
         let mut ready_since = 0;
-        if !member.never_held {
-            if member.error.is_some() {
+        if app.can_be_held() {
+            if has_errors(&member.findings) {
                 return Next::wait("Waits until what `DependencyError` reports is mended");
             }
-            let verdict = dependencies::judge(view, &self.parents, id, record);
+            let verdict = dependencies::judge(view, self.store, &self.parents, member, record);
             self.stale
-                .extend(verdict.stale.iter().map(|record| &record.app.key));
+                .extend(verdict.stale.iter().map(|record| record.app.key()));
             if let Some(obstacle) = verdict.obstacle {
                 return Next::wait(obstacle);
             }
@@ -131,7 +137,7 @@ impl<'a> Decider<'a> {
             }
             ready_since = verdict.ready_since;
         }
-        if app.is_refreshing {
+        if app.is_refreshing() {
             return Next::wait(AWAITS_REFRESH);
         }
         // While it waited, its commit may have been reverted, or a deny window may have opened.

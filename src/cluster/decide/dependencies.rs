@@ -1,9 +1,9 @@
 //! Whether the dependencies of an app let it sync.
 
-use super::parents::{Parent, Parents};
 use super::view::View;
-use crate::cluster::store::{Record, Tick};
-use crate::graph::ItemId;
+use crate::app_deps::Member;
+use crate::argocd::application::{Parent, Parents};
+use crate::cluster::store::{Record, Store, Tick};
 
 #[derive(Default)]
 pub struct Verdict<'a> {
@@ -17,31 +17,36 @@ pub struct Verdict<'a> {
 
 pub fn judge<'a>(
     view: &View<'a>,
+    store: &'a Store,
     parents: &Parents<'a>,
-    id: ItemId,
+    member: &Member,
     dependent: &Record,
 ) -> Verdict<'a> {
-    let name = |other: &Record| other.app.key.seen_from(&dependent.app.key);
+    let name = |other: &Record| other.app.key().seen_from(dependent.app.key());
     let mut verdict = Verdict::default();
-    for dependency in view.dependencies(id) {
+    for dependency in view.dependencies(member) {
         verdict.ready_since = verdict.ready_since.max(dependency.ready_since);
         // One that is not ready is refreshed too: the new commit may be what mends it.
         if !is_fresh(dependency, dependent) {
             verdict.stale.push(dependency);
         }
         if verdict.obstacle.is_none()
-            && let Some(reason) = dependency.app.unready()
+            && let Some(reason) = dependency.app.why_not_ready()
         {
             verdict.obstacle = Some(format!("Waits for {}, which {reason}", name(dependency)));
         }
 
         let mut child = dependency;
         for Parent {
-            record: parent,
-            has_applied,
-        } in parents.ancestors(&dependency.app)
+            app, has_applied, ..
+        } in parents.ancestors(dependency.app.key())
         {
-            if !has_applied && verdict.obstacle.is_none() && is_stuck_on(view, parents, id, parent)
+            let Some(parent) = store.get(app.key()) else {
+                break;
+            };
+            if !has_applied
+                && verdict.obstacle.is_none()
+                && is_stuck_on(view, parents, member, parent)
             {
                 break;
             }
@@ -49,7 +54,7 @@ pub fn judge<'a>(
                 verdict.stale.push(parent);
             }
             if verdict.obstacle.is_none() {
-                let reason = match parent.app.unreliable() {
+                let reason = match parent.app.why_status_is_stale() {
                     Some(reason) => Some(reason.to_string()),
                     None if has_applied => None,
                     None => Some(format!("has yet to apply the spec of {}", name(child))),
@@ -63,12 +68,8 @@ pub fn judge<'a>(
 
     // It may turn out to bring what this app needs.
     if verdict.obstacle.is_none()
-        && view.scope.members[id]
-            .as_ref()
-            .is_some_and(|member| member.infers)
-        && let Some(newcomer) = view
-            .newcomers
-            .get(dependent.app.profile.destination.as_str())
+        && member.infers
+        && let Some(newcomer) = view.newcomers.get(dependent.app.spec.destination.cluster())
     {
         let name = name(newcomer);
         verdict.obstacle = Some(format!("Waits for Argo CD to list the resources of {name}"));
@@ -78,29 +79,29 @@ pub fn judge<'a>(
 
 /// Whether a parent can apply nothing more until the dependent has synced, so that to wait for it
 /// would hang both. It may be held itself, or be in a sync that a newer commit can't replace.
-fn is_stuck_on(view: &View, parents: &Parents, dependent: ItemId, parent: &Record) -> bool {
-    let parent = &parent.app;
-    if !parent.wants_sync() && parent.awaited_children.is_empty() {
+fn is_stuck_on(view: &View, parents: &Parents, dependent: &Member, parent: &Record) -> bool {
+    let (parent, awaited) = (&parent.app, parent.app.awaited_children());
+    if !parent.wants_sync() && awaited.is_empty() {
         return false;
     }
-    let is_awaited = |record: &Record| parent.awaited_children.contains(&record.app.key);
-    view.with_dependents(dependent).into_iter().any(|waiter| {
-        (parent.wants_sync() && waiter.app.key == parent.key)
-            || is_awaited(waiter)
+    view.with_dependents(dependent).any(|waiter| {
+        let key = waiter.app.key();
+        (parent.wants_sync() && key == parent.key())
+            || awaited.contains(key)
             || parents
-                .ancestors(&waiter.app)
+                .ancestors(key)
                 .iter()
-                .any(|above| is_awaited(above.record))
+                .any(|above| awaited.contains(above.app.key()))
     })
 }
 
 /// Whether an app's status takes in every commit up to the dependent's.
 fn is_fresh(other: &Record, dependent: &Record) -> bool {
-    let known = &dependent.app.sources;
+    let known = &dependent.app.revisions;
     other.refreshed > dependent.target_since
         || other
             .app
-            .sources
+            .revisions
             .iter()
             .all(|it| !it.revision.is_empty() && known.contains(it))
 }

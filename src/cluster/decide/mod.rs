@@ -2,9 +2,7 @@
 
 mod change;
 mod changes;
-mod deletion;
 mod dependencies;
-mod parents;
 mod view;
 
 pub use change::{AWAITS_REFRESH, Change, Step};

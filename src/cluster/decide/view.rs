@@ -1,70 +1,76 @@
-//! The graph of a scope, with the present state of each app in it.
+//! The graph of a group of apps, with the present state of each app in it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
+use crate::app_deps::{AppGraph, Member, Visit};
 use crate::cluster::store::{Record, Store};
-use crate::graph::{ByItem, ItemId};
-use crate::links::Scope;
+use crate::graph::ByItem;
 
 pub struct View<'a> {
-    pub scope: &'a Scope,
-    pub records: ByItem<Option<&'a Record>>,
-    /// For each destination, an app whose resources Argo CD has not listed yet.
+    graph: &'a AppGraph,
+    records: ByItem<Option<&'a Record>>,
+    /// For each destination cluster, an app whose resources Argo CD has not listed yet.
     pub newcomers: HashMap<&'a str, &'a Record>,
 }
 
 impl<'a> View<'a> {
-    pub fn new(scope: &'a Scope, store: &'a Store) -> Self {
-        let members = scope.members.iter();
-        let records: ByItem<_> = members
-            .map(|member| store.get(&member.as_ref()?.key))
+    pub fn new(graph: &'a AppGraph, store: &'a Store) -> Self {
+        let records: ByItem<_> = graph
+            .members()
+            .map(|member| store.get(&member.key))
             .collect();
         let mut newcomers = HashMap::new();
         for &record in records.iter().flatten() {
             let app = &record.app;
-            if app.sync.is_empty() && !app.skips_reconcile && app.deletion.is_none() {
+            if app.status.sync.status.is_empty()
+                && !app.skips_reconcile()
+                && !app.is_being_deleted()
+            {
                 newcomers
-                    .entry(app.profile.destination.as_str())
+                    .entry(app.spec.destination.cluster())
                     .or_insert(record);
             }
         }
         Self {
-            scope,
+            graph,
             records,
             newcomers,
         }
     }
 
+    pub fn record(&self, member: &Member) -> Option<&'a Record> {
+        self.records[member.id]
+    }
+
     /// What an app depends on, nearest first. It leaves out what lies behind an app that is held,
     /// since that one is in the way and looks after the rest itself.
-    pub fn dependencies(&self, id: ItemId) -> Vec<&'a Record> {
-        let graph = &self.scope.graph;
-        let mut seen = graph.by_node(false);
-        seen[id.node()] = true;
-        let mut queue = VecDeque::from([id.node()]);
+    pub fn dependencies(&self, app: &Member) -> Vec<&'a Record> {
         let mut dependencies = Vec::new();
-        while let Some(node) = queue.pop_front() {
-            for link in graph.before(node) {
-                if std::mem::replace(&mut seen[link.earlier], true) {
-                    continue;
-                }
-                let record = graph.item(link.earlier).and_then(|item| self.records[item]);
-                dependencies.extend(record);
-                if record.is_none_or(|record| !record.app.wants_sync()) {
-                    queue.push_back(link.earlier);
-                }
+        self.graph.walk_dependencies(app, |member| {
+            let record = self.record(member);
+            dependencies.extend(record);
+            if record.is_some_and(|record| record.app.wants_sync()) {
+                Visit::NoFurther
+            } else {
+                Visit::Through
             }
-        }
+        });
         dependencies
     }
 
     /// An app, and all that depend on it at any distance.
-    pub fn with_dependents(&self, id: ItemId) -> Vec<&'a Record> {
-        let later = self.scope.graph.descendants([id.node()], |_| true);
-        let records = self
-            .records
-            .iter_enumerated()
-            .filter(|(item, _)| later[item.node()]);
-        records.filter_map(|(_, &record)| record).collect()
+    pub fn with_dependents(&self, app: &Member) -> impl Iterator<Item = &'a Record> {
+        let members = self.graph.with_dependents(app);
+        members.filter_map(|member| self.record(member))
+    }
+
+    /// An app that still needs one which is being deleted. The apps of a cycle can only go together.
+    pub fn remaining_dependent(&self, app: &Member) -> Option<&'a Record> {
+        let remains = |other: &Member| {
+            self.record(other).is_some_and(|record| {
+                !self.graph.share_cycle(app, other) || !record.app.is_being_deleted()
+            })
+        };
+        self.record(self.graph.find_dependent(app, remains)?)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::snapshot::{
-    APPLICATIONS, App, Collection, Coverage, LOCAL, Object, ObjectId, Snapshot, Wanted,
-};
+use super::snapshot::{APPLICATIONS, Collection, Coverage, Object, Snapshot, Wanted};
+use crate::argocd::application::{AppKey, IN_CLUSTER};
 use crate::argocd::health;
-use crate::links::AppKey;
+use crate::cluster::live_app::LiveApp;
+use crate::finding::ObjectKey;
 
 /// Something that could not be looked at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,18 +82,18 @@ impl<'a> Lookup<'a> {
     }
 
     /// Whether Argo CD has a health check of its own for the kind.
-    pub fn is_checked(&mut self, id: &'a ObjectId) -> bool {
+    pub fn is_checked(&mut self, id: &'a ObjectKey) -> bool {
         let entry = self.is_checked.entry((&id.group, &id.kind));
         *entry.or_insert_with(|| health::is_checked(&id.group, &id.kind, &[]))
     }
 
     /// Whether an app deploys to the cluster that the Applications are in.
-    pub fn is_local(&self, app: &App) -> bool {
-        let destination = &app.core.profile.destination;
-        destination == LOCAL || Some(destination) == self.snapshot.server.as_ref()
+    pub fn is_local(&self, app: &LiveApp) -> bool {
+        let destination = app.spec.destination.cluster();
+        destination == IN_CLUSTER || Some(destination) == self.snapshot.server.as_deref()
     }
 
-    pub fn app(&mut self, key: &AppKey) -> Found<&'a App> {
+    pub fn app(&mut self, key: &AppKey) -> Found<&'a LiveApp> {
         let is_complete = self.ask(&Collection::new(APPLICATIONS, &key.namespace), || {
             self.snapshot.apps.contains_key(key)
         });
@@ -106,10 +106,10 @@ impl<'a> Lookup<'a> {
 
     /// An object in an app's destination. A Secret is never asked for, not even its metadata, where
     /// `kubectl apply` leaves a copy of its values.
-    pub fn object(&mut self, app: &App, id: &ObjectId) -> Found<&'a Object> {
+    pub fn object(&mut self, app: &LiveApp, id: &ObjectKey) -> Found<&'a Object> {
         let address = Collection::of(id);
         // One list serves all the objects of a namespace, but all the CRDs would be megabytes.
-        let collection = match id.namespace.as_str() {
+        let collection = match id.scope() {
             "" => address.clone(),
             namespace => Collection::new(&address.resource, namespace),
         };
@@ -129,20 +129,20 @@ impl<'a> Lookup<'a> {
     /// `uid` may be empty. Otherwise it tells the object from an earlier one of its name.
     pub fn owned(
         &mut self,
-        app: &App,
+        app: &LiveApp,
         resource: &str,
-        owner: &ObjectId,
+        owner: &ObjectKey,
         uid: &str,
     ) -> Vec<&'a Object> {
-        let collection = Collection::new(resource, &owner.namespace);
-        if owner.namespace.is_empty() || !self.can_reach(app, &collection) {
+        let collection = Collection::new(resource, owner.scope());
+        if owner.namespace.is_none() || !self.can_reach(app, &collection) {
             return Vec::new();
         }
         let snapshot = self.snapshot;
         self.ask(&collection, || {
             snapshot.within(&collection).next().is_some()
         });
-        let key = [resource, &owner.namespace, &owner.kind, &owner.name];
+        let key = [resource, owner.scope(), &owner.kind, &owner.name];
         let mut objects = self.owned.get(&key).cloned().unwrap_or_default();
         objects.retain(|object| {
             let theirs = object.owner.as_ref().map_or("", |owner| &owner.uid);
@@ -152,11 +152,11 @@ impl<'a> Lookup<'a> {
         objects
     }
 
-    fn can_reach(&mut self, app: &App, collection: &Collection) -> bool {
-        let destination = &app.core.profile.destination;
-        let is_here = destination == self.home || (self.home == LOCAL && self.is_local(app));
+    fn can_reach(&mut self, app: &LiveApp, collection: &Collection) -> bool {
+        let destination = app.spec.destination.cluster();
+        let is_here = destination == self.home || (self.home == IN_CLUSTER && self.is_local(app));
         if !is_here {
-            self.add_gap(collection, Obstacle::OtherCluster(destination.clone()));
+            self.add_gap(collection, Obstacle::OtherCluster(destination.to_owned()));
         }
         is_here
     }

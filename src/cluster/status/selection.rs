@@ -1,8 +1,9 @@
 //! Which Applications the user asked about.
 
-use super::snapshot::{App, LOCAL, Snapshot};
+use super::snapshot::Snapshot;
+use crate::argocd::application::{AppKey, IN_CLUSTER};
+use crate::cluster::live_app::LiveApp;
 use crate::finding::words;
-use crate::links::AppKey;
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -44,7 +45,7 @@ impl Selection {
     }
 
     /// The apps, sorted. To find none is an error, or a pipeline would take it for success.
-    pub fn resolve<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a App>, SelectionError> {
+    pub fn resolve<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a LiveApp>, SelectionError> {
         for name in &self.names {
             let found = snapshot.apps.keys().filter(|key| self.matches(name, key));
             let found: Vec<String> = found.map(AppKey::to_string).collect();
@@ -59,7 +60,7 @@ impl Selection {
                 }
             }
         }
-        let is_chosen = |app: &&App| match self.names.is_empty() {
+        let is_chosen = |app: &&LiveApp| match self.names.is_empty() {
             true => self.is_in_namespace(app.key()),
             false => self.names(app.key()),
         };
@@ -109,10 +110,10 @@ fn help(snapshot: &Snapshot) -> &'static str {
 
 /// The destination that the snapshot's objects are in. Saved ones may be from any cluster, and are
 /// taken to be from that of the chosen apps if they all have the same.
-pub fn objects_home<'a>(snapshot: &Snapshot, chosen: &[&'a App]) -> &'a str {
-    let mut destinations = chosen.iter().map(|it| it.core.profile.destination.as_str());
+pub fn objects_home<'a>(snapshot: &Snapshot, chosen: &[&'a LiveApp]) -> &'a str {
+    let mut destinations = chosen.iter().map(|it| it.spec.destination.cluster());
     match destinations.next() {
         Some(first) if snapshot.server.is_none() && destinations.all(|it| it == first) => first,
-        _ => LOCAL,
+        _ => IN_CLUSTER,
     }
 }

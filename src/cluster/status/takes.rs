@@ -5,8 +5,10 @@ use std::time::{Duration, SystemTime};
 
 use super::lookup::{Found, Lookup, Obstacle};
 use super::selection::{Selection, SelectionError, objects_home};
-use super::snapshot::{App, Health, Object, ObjectId, PODS, Snapshot, Wanted};
-use crate::links::AppKey;
+use super::snapshot::{Health, Object, PODS, Snapshot, Wanted, is_gate};
+use crate::argocd::application::AppKey;
+use crate::cluster::live_app::LiveApp;
+use crate::finding::ObjectKey;
 
 /// A later time of turning healthy is more likely the end of an outage than of the sync. It is a
 /// Deployment's default progress deadline.
@@ -76,20 +78,17 @@ type Results = Vec<(String, Result<Measured, Unmeasured>)>;
 
 /// An entry that names no object of an app fails that app's render. So unless one file can have
 /// all the apps, those that it may lack are optional.
-fn of_apps(snapshot: &Snapshot, chosen: &[&App]) -> Results {
-    let mut parents: HashMap<&AppKey, &AppKey> = HashMap::new();
-    for app in snapshot.apps.values() {
-        parents.extend(app.core.profile.children.iter().map(|it| (it, app.key())));
-    }
+fn of_apps(snapshot: &Snapshot, chosen: &[&LiveApp]) -> Results {
+    let parents = snapshot.parents();
     let distinct: BTreeSet<_> = chosen
         .iter()
-        .filter_map(|it| parents.get(it.key()))
+        .filter_map(|it| parents.direct(it.key()))
         .collect();
-    let ids: Vec<_> = chosen.iter().map(|it| ObjectId::of_app(it.key())).collect();
+    let ids: Vec<_> = chosen.iter().map(|it| it.key().to_object_key()).collect();
     let mut results = Vec::new();
     for (app, mut reference) in chosen.iter().zip(references(&ids)) {
         let result = of_app(app);
-        let is_sure = distinct.len() == usize::from(parents.contains_key(app.key()));
+        let is_sure = distinct.len() == usize::from(parents.direct(app.key()).is_some());
         if result.is_ok() && !is_sure {
             reference.push('?');
         }
@@ -99,17 +98,29 @@ fn of_apps(snapshot: &Snapshot, chosen: &[&App]) -> Results {
 }
 
 /// The end of the operation leaves out the last wave, and the health leaves out PostSync hooks.
-fn of_app(app: &App) -> Result<Measured, Unmeasured> {
+fn of_app(app: &LiveApp) -> Result<Measured, Unmeasured> {
     if !app.is_settled() {
         return Err(Unmeasured::Unsettled);
     }
-    let operation = app.operation.as_ref().filter(|it| {
-        it.phase == "Succeeded" && it.retries == 0 && it.only.is_empty() && !it.is_dry_run
+    let operation = app.status.operation().filter(|it| {
+        let request = &it.operation.sync;
+        it.phase == "Succeeded"
+            && it.retry_count == 0
+            && request.resources.is_empty()
+            && !request.dry_run
     });
     let operation = operation.ok_or(Unmeasured::NoCleanSync)?;
-    let period = operation.started.zip(operation.finished);
+    let period = operation
+        .started_at
+        .time()
+        .zip(operation.finished_at.time());
     let (started, finished) = period.ok_or(Unmeasured::NoCleanSync)?;
-    let healthy = app.health_since.ok_or(Unmeasured::NoEnd)?;
+    let healthy = app
+        .status
+        .health
+        .last_transition_time
+        .time()
+        .ok_or(Unmeasured::NoEnd)?;
     if healthy < started {
         return Err(Unmeasured::NoRollout);
     }
@@ -117,16 +128,21 @@ fn of_app(app: &App) -> Result<Measured, Unmeasured> {
         return Err(Unmeasured::Disturbed);
     }
     Ok(Measured {
-        includes_gate: operation.tasks.iter().any(|task| task.is_gate),
+        includes_gate: operation
+            .tasks()
+            .iter()
+            .any(|task| is_gate(task, operation)),
         ..between(started, healthy.max(finished))?
     })
 }
 
-fn of_objects<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Results {
-    let resources = app.resources.iter();
-    let wanted = resources.filter(|it| !it.is_hook && !it.needs_pruning);
-    let tasks = app.operation.iter().flat_map(|operation| &operation.tasks);
-    let hooks = tasks.filter(|task| task.is_hook && !task.is_gate);
+fn of_objects<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Results {
+    let resources = app.status.resources.iter();
+    let wanted = resources.filter(|it| !it.is_hook && !it.requires_pruning);
+    let hooks = app.status.operation().into_iter().flat_map(|operation| {
+        let tasks = operation.tasks().iter();
+        tasks.filter(move |task| task.is_hook() && !is_gate(task, operation))
+    });
     let all: BTreeSet<_> = wanted
         .map(|it| &it.id)
         .chain(hooks.map(|it| &it.id))
@@ -135,23 +151,27 @@ fn of_objects<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Results {
     let (mut ids, mut results) = (Vec::new(), Vec::new());
     for id in all {
         // A Service is healthy at once or has no time, and so is not worth a word.
-        if id.as_app().is_none() && (!lookup.is_checked(id) || id.resource() == "services") {
+        if AppKey::of_application(id).is_none()
+            && (!lookup.is_checked(id) || id.resource() == "services")
+        {
             continue;
         }
         let mut written = id.clone();
-        results.push(match id.as_app().filter(|_| lookup.is_local(app)) {
-            Some(key) => {
-                let found = lookup.app(&key);
-                seen(lookup, found).and_then(of_app)
-            }
-            None => {
-                let found = lookup.object(app, id);
-                seen(lookup, found).and_then(|object| {
-                    written.name = object.stem.clone().unwrap_or_else(|| id.name.clone());
-                    of_object(lookup, app, object)
-                })
-            }
-        });
+        results.push(
+            match AppKey::of_application(id).filter(|_| lookup.is_local(app)) {
+                Some(key) => {
+                    let found = lookup.app(&key);
+                    seen(lookup, found).and_then(of_app)
+                }
+                None => {
+                    let found = lookup.object(app, id);
+                    seen(lookup, found).and_then(|object| {
+                        written.name = object.stem.clone().unwrap_or_else(|| id.name.clone());
+                        of_object(lookup, app, object)
+                    })
+                }
+            },
+        );
         lookup.requests.gaps.clear();
         ids.push(written);
     }
@@ -179,7 +199,7 @@ fn obstacle(lookup: &mut Lookup) -> Option<Unmeasured> {
     })
 }
 
-fn of_object(lookup: &mut Lookup, app: &App, object: &Object) -> Result<Measured, Unmeasured> {
+fn of_object(lookup: &mut Lookup, app: &LiveApp, object: &Object) -> Result<Measured, Unmeasured> {
     if let Health::Unhealthy(_) = object.health {
         return Err(Unmeasured::Unhealthy);
     }
@@ -206,13 +226,19 @@ fn of_object(lookup: &mut Lookup, app: &App, object: &Object) -> Result<Measured
 }
 
 /// When an object must have been healthy, if that came of the sync that applied it.
-fn deadline(app: &App, id: &ObjectId, applied: SystemTime) -> SystemTime {
-    let mut syncs = app.history.iter();
-    let Some(&(_, end)) = syncs.find(|(start, end)| (start..=end).contains(&&applied)) else {
+fn deadline(app: &LiveApp, id: &ObjectKey, applied: SystemTime) -> SystemTime {
+    let history = app.status.history.iter();
+    let mut syncs =
+        history.filter_map(|sync| sync.deploy_started_at.time().zip(sync.deployed_at.time()));
+    let Some((_, end)) = syncs.find(|(start, end)| (start..=end).contains(&&applied)) else {
         return applied + LONGEST_TAIL;
     };
-    let wave = app.resource(id).map_or(0, |resource| resource.wave);
-    let was_awaited = app.resources.iter().any(|it| it.wave > wave && !it.is_hook);
+    let wave = app.status.resource(id).map_or(0, |resource| resource.wave);
+    let was_awaited = app
+        .status
+        .resources
+        .iter()
+        .any(|it| it.wave > wave && !it.is_hook);
     if was_awaited { end } else { end + LONGEST_TAIL }
 }
 
@@ -225,15 +251,15 @@ fn between(start: SystemTime, end: SystemTime) -> Result<Measured, Unmeasured> {
 }
 
 /// `Kind/name`, or in full where that would mean several.
-fn references(ids: &[ObjectId]) -> Vec<String> {
+fn references(ids: &[ObjectKey]) -> Vec<String> {
     let mut alike: HashMap<_, BTreeSet<_>> = HashMap::new();
     for id in ids {
         alike.entry((&id.kind, &id.name)).or_default().insert(id);
     }
-    let reference = |id: &ObjectId| match alike[&(&id.kind, &id.name)].len() {
+    let reference = |id: &ObjectKey| match alike[&(&id.kind, &id.name)].len() {
         1 => id.to_string(),
-        _ if id.namespace.is_empty() => format!("{}/{id}", id.group),
-        _ => format!("{}/{}/{}/{}", id.group, id.kind, id.namespace, id.name),
+        _ if id.namespace.is_none() => format!("{}/{id}", id.group),
+        _ => format!("{}/{}/{}/{}", id.group, id.kind, id.scope(), id.name),
     };
     ids.iter().map(reference).collect()
 }

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::objects::{Controller, merge, ready, refusal};
-use crate::cluster::application::{Application, REFRESH};
+use crate::argocd::application::REFRESH;
 use crate::cluster::decide::Step;
+use crate::cluster::live_app::LiveApp;
 
 fn with(mut app: Value, patch: Value) -> Value {
     merge(&mut app, &patch);
@@ -116,7 +117,7 @@ fn what_go_leaves_out_of_the_status_is_no_difference() {
             ready("db"),
             json!({"spec": {"source": spec}, "status": status}),
         );
-        Application::read(&app).is_compared
+        LiveApp::read(&app).is_compared()
     };
     assert!(is_compared(
         json!({"directory": {"recurse": false}, "chart": ""}),

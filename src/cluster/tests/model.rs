@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::objects::{merge, ready, refusal};
-use crate::cluster::application::REFRESH;
+use crate::argocd::application::REFRESH;
 use crate::cluster::write::Write;
 
 const PARENT: usize = 0;

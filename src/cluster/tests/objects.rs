@@ -4,9 +4,9 @@ use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 
-use crate::cluster::application::Application;
 use crate::cluster::decide::decide;
 use crate::cluster::links::Links;
+use crate::cluster::live_app::LiveApp;
 use crate::cluster::store::Store;
 use crate::cluster::write::Write;
 
@@ -68,7 +68,9 @@ impl Controller {
     }
 
     pub fn sees(&mut self, app: &Value) {
-        self.store.apply(Application::read(app));
+        let mut app = LiveApp::read(app);
+        app.application.shrink();
+        self.store.apply(app);
     }
 
     pub fn writes(&mut self) -> Vec<Write> {

@@ -1,21 +1,12 @@
 //! `argocd-dependency-cmp/depends-on`: `Kind:name` or `apiVersion:Kind:name`, also between spaces.
 
-use super::annotation;
 use crate::declare::declarations::{Declarations, Mention};
 use crate::declare::reference::{self, Reference, ReferenceError};
+use crate::declare::written::RawValue;
 use crate::finding::Finding;
 use crate::k8s::kind::is_version;
-use crate::yaml::Entry;
 
-pub fn read(
-    entry: Entry,
-    owner: &str,
-    declarations: &mut Declarations,
-    findings: &mut Vec<Finding>,
-) {
-    let Some(raw) = annotation::value(entry, owner, findings) else {
-        return;
-    };
+pub fn read(raw: &RawValue, declarations: &mut Declarations, findings: &mut Vec<Finding>) {
     if let Some(finding) = raw.oversize() {
         findings.push(finding);
         return;
@@ -23,7 +14,7 @@ pub fn read(
     let items = reference::items(raw.text).flat_map(str::split_whitespace);
     declarations
         .depends_on
-        .extend(Mention::list(&raw, items, parse));
+        .extend(Mention::list(raw, items, parse));
 }
 
 fn parse(text: &str) -> Result<Reference, ReferenceError> {

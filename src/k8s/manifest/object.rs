@@ -109,6 +109,16 @@ impl Object {
         }
     }
 
+    /// The same objects with nothing skimmed, for a reader that may look anywhere in them. They are
+    /// for reading only: `Manifests::edit` doesn't know them.
+    pub fn whole<'a>(objects: impl IntoIterator<Item = &'a Self>) -> Vec<Self> {
+        let mut reader = WholeReader::default();
+        objects
+            .into_iter()
+            .map(|object| reader.read(object))
+            .collect()
+    }
+
     /// All of each object, with the parts that were skimmed, for a generated name to be made from.
     ///
     /// A document is read again once for each run of its objects, so keep a List's items together.
@@ -118,25 +128,25 @@ impl Object {
         let mut reader = WholeReader::default();
         objects
             .into_iter()
-            .map(move |object| reader.read(object).to_hash_input())
+            .map(move |object| reader.read(object).root().to_hash_input())
     }
 }
 
-/// Gives objects with the parts that were skimmed. It remembers the last document that it read.
+/// Reads skimmed documents again. It remembers the last one, which may be a long List.
 #[derive(Default)]
 struct WholeReader<'a> {
     skimmed: Option<&'a Arc<Document>>,
-    whole: Option<Document>,
+    whole: Option<Arc<Document>>,
     /// The items of `whole`, if it is a List.
     items: Vec<NodeId>,
 }
 
 impl<'a> WholeReader<'a> {
-    fn read(&mut self, object: &'a Object) -> Value<'_> {
+    fn read(&mut self, object: &'a Object) -> Object {
         let document = &object.document;
         if !self.skimmed.is_some_and(|last| Arc::ptr_eq(last, document)) {
             self.skimmed = Some(document);
-            self.whole = yaml::reread_whole(document);
+            self.whole = yaml::reread_whole(document).map(Arc::new);
             let list = self
                 .whole
                 .as_ref()
@@ -147,10 +157,14 @@ impl<'a> WholeReader<'a> {
                 .map(Value::id)
                 .collect();
         }
-        match (&self.whole, object.item) {
-            (Some(whole), Some(position)) => whole.value(self.items[position]),
-            (Some(whole), None) => whole.root(),
-            (None, _) => object.root(),
-        }
+        let Some(whole) = &self.whole else {
+            return object.clone();
+        };
+        let root = match object.item {
+            Some(position) => whole.value(self.items[position]),
+            None => whole.root(),
+        };
+        let metadata = root.get("metadata").unwrap_or(root);
+        Object::new(whole, object.item, root, metadata)
     }
 }

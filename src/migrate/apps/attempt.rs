@@ -2,21 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
 use super::edits::{self, Job, Places};
 use super::proposal::{self, Dependency};
 use super::summary::{ByHand, Summary};
 use super::units::Units;
 use super::verify;
 use crate::apps::AllApps;
-use crate::apps::changes::NewSide;
+use crate::diff::NewSide;
 use crate::finding::{Code, Finding};
+use crate::limits;
 use crate::migrate::edit::{EditedCopy, FileChange};
 use crate::migrate::refusal::Refusal;
 use crate::source::Extent;
 use crate::system::paths;
-use crate::{limits, links};
 
 pub struct Migration {
     pub before: AllApps,
@@ -66,6 +64,13 @@ fn run(
     let units = Units::new(&all.tree);
     let candidates = proposal::candidates(all, &units, summary)?;
     let mut places = edits::find_places(job, all, &units);
+    // `check` would warn of a dependency that the controller can't enforce, so those are only listed.
+    places.editable.retain(|&unit, _| {
+        units.all[unit]
+            .members
+            .iter()
+            .all(|&app| all.tree.apps[app].can_be_held())
+    });
     // Each round that doesn't end it finds more units that can't be edited.
     loop {
         let (editable, others) = candidates
@@ -133,8 +138,7 @@ fn summarize(
     let pairs: BTreeSet<_> = dependencies.flat_map(|it| &it.pairs).collect();
     let dependents: BTreeSet<_> = pairs.iter().map(|&&(_, app)| app).collect();
     for app in dependents.into_iter().map(|id| &all.tree.apps[id]) {
-        let manifest = app.spec.as_ref().map_or(json!({}), |spec| spec.to_json());
-        if !links::is_automated(&manifest["spec"]) {
+        if !app.can_be_held() {
             summary.manual.push(app.name.clone());
         }
     }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use super::proposal::Dependency;
 use super::summary::Summary;
 use super::units::Units;
-use crate::apps::changes::NewSide;
 use crate::apps::{AllApps, AppId, RepoApp};
-use crate::argocd::application::{Application, Source};
+use crate::argocd::application::Source;
 use crate::declare::key::Key;
+use crate::diff::NewSide;
 use crate::migrate::declaration::Declaration;
 use crate::migrate::edit::{
     self, Addition, Annotations, Choice, Draft, EditedCopy, FileChange, Finder, Place,
@@ -169,6 +169,11 @@ pub fn allow_strangers(
 }
 
 fn uses_plugin(app: &RepoApp) -> Option<bool> {
-    let application = Application::read(app.spec.as_ref()?.object.root()).ok()?;
-    Some(application.sources.iter().any(Source::uses_plugin))
+    Some(
+        app.application()?
+            .spec
+            .rendered_sources()
+            .iter()
+            .any(Source::uses_plugin),
+    )
 }

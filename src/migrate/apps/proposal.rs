@@ -6,6 +6,7 @@ use super::summary::{Obstacle, Summary};
 use super::units::{Unit, Units};
 use super::waits::{self, Loops, item};
 use crate::apps::{AllApps, AppId, AppNeed};
+use crate::argocd::application::NotHeld;
 use crate::migrate::declaration::{Basis, Item};
 use crate::migrate::order::Relation;
 use crate::migrate::refusal::Refusal;
@@ -83,10 +84,15 @@ fn obstacle(all: &AllApps, loops: &Loops, need: &AppNeed) -> Option<Obstacle> {
     else {
         return Some(Obstacle::Unseen);
     };
-    if app.home != on.home || app.key.namespace != on.key.namespace {
+    if app.home != on.home || app.key().namespace != on.key().namespace {
         return Some(Obstacle::Unseen);
     }
-    app.declared.never_held.then_some(Obstacle::OptedOut)
+    match app.application.why_not_held()? {
+        NotHeld::OptedOut => Some(Obstacle::OptedOut),
+        NotHeld::RollingSync => Some(Obstacle::RollingSync),
+        // The dependency is listed, for when the app gets an automated sync.
+        NotHeld::Manual => None,
+    }
 }
 
 fn report_unmet(all: &AllApps, unmet: &[(&Unit, &AppNeed)], summary: &mut Summary) {
@@ -129,7 +135,7 @@ impl Chooser<'_> {
             let is_true = |&(on, app): &(AppId, AppId)| self.needed.has(item(on), item(app));
             (pairs.contains(&(need.on, need.app)) && pairs.iter().all(is_true)).then_some(pairs)
         };
-        let name = &self.all.tree.apps[need.on].spec.as_ref()?.key.name;
+        let name = &self.all.tree.apps[need.on].spec.as_ref()?.key().name;
         let by_name = pairs_of(&|_| vec![need.on]);
         let by_set = (provider.is_set() && provider.is_whole)
             .then(|| pairs_of(&|member| self.units.meant_by(provider, member)))

@@ -11,7 +11,7 @@ pub struct Summary {
     pub by_hand: Vec<ByHand>,
     /// By the app or set that needs, the apps that it needs.
     pub left_out: BTreeMap<Obstacle, BTreeMap<String, BTreeSet<String>>>,
-    /// The apps with a new dependency that don't sync by themselves.
+    /// The apps whose dependencies are only listed, since they have no automated sync to hold.
     pub manual: Vec<String>,
     /// Whether some Application names one that its parent doesn't hold, and the parent may or may
     /// not go through the plugin.
@@ -42,6 +42,8 @@ pub enum Obstacle {
     Unseen,
     /// `hold: "false"`
     OptedOut,
+    /// Its set starts its syncs, so the controller can't hold them.
+    RollingSync,
 }
 
 impl Summary {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use crate::apps::{AppId, Spec, Tree};
 use crate::finding::{Code, Finding};
-use crate::links::Profile;
 
 pub struct Unit<'a> {
     /// That of its first app.
@@ -31,7 +30,7 @@ impl<'a> Units<'a> {
         for (id, app) in tree.apps.iter_enumerated() {
             let Some(spec) = &app.spec else { continue };
             let name = spec.written().name_or_prefix();
-            let key = (&spec.home, &spec.key.namespace, spec.set.is_some(), name);
+            let key = (&spec.home, &spec.key().namespace, spec.set.is_some(), name);
             let position = *positions.entry(key).or_insert(units.all.len());
             if position == units.all.len() {
                 let mut findings = tree.findings.iter();
@@ -42,7 +41,7 @@ impl<'a> Units<'a> {
                 });
             }
             units.all[position].members.push(id);
-            let destination = Profile::read(&spec.to_json()).destination;
+            let destination = spec.application.spec.destination.cluster().to_owned();
             units.of_apps.insert(id, (position, destination));
         }
         units

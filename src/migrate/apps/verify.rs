@@ -6,8 +6,8 @@ use serde_json::Value as Json;
 
 use super::proposal::{Dependency, closure};
 use super::waits::{self, item};
-use crate::apps::{AllApps, Held, ObjectSummary, RepoApp};
-use crate::finding::Finding;
+use crate::apps::{AllApps, Held, RepoApp};
+use crate::finding::{Finding, ObjectKey};
 use crate::migrate::edit::FileChange;
 use crate::migrate::refusal::Refusal;
 use crate::migrate::verify::without_order;
@@ -63,22 +63,21 @@ fn manifest(app: &RepoApp) -> Option<Json> {
 }
 
 /// Applications and sets as values without their order, and all else by its digest.
-fn objects(app: &RepoApp) -> BTreeMap<(String, Option<&str>), Json> {
+fn objects(app: &RepoApp) -> BTreeMap<ObjectKey, Json> {
     let contents = app.contents();
-    let key = |id| {
-        let object: &ObjectSummary = &contents.objects[id];
-        (object.title(), object.namespace.as_deref())
-    };
     let mut objects = BTreeMap::new();
-    for (id, object) in contents.objects.iter_enumerated() {
-        objects.insert(key(id), object.digest.into());
+    for object in &contents.revision.objects {
+        objects.insert(
+            object.key.clone(),
+            serde_json::json!([object.digest(), object.wave]),
+        );
     }
     for child in &contents.children {
         let mut content = without_order(child.object.root().to_json());
         if let Some(template) = content.pointer_mut("/spec/template") {
             *template = without_order(template.take());
         }
-        objects.insert(key(child.id), content);
+        objects.insert(contents.objects[child.id].key(), content);
     }
     objects
 }

@@ -1,7 +1,6 @@
 //! What the controller makes apps wait for already, and which further waits would hang.
 
 use petgraph::algo::kosaraju_scc;
-use petgraph::visit::EdgeRef;
 
 use crate::apps::{AllApps, AppId, AppNeed, Wait};
 use crate::graph::ItemId;
@@ -14,13 +13,9 @@ pub fn item(app: AppId) -> ItemId {
 
 /// What the controller's annotations say.
 pub fn links(all: &AllApps) -> Relation {
-    let graph = &all.schedule.events().graph;
     let mut links = Relation::new(all.tree.apps.len());
-    for edge in graph.edge_references() {
-        let (on, app) = (graph[edge.source()], graph[edge.target()]);
-        if *edge.weight() == Wait::Controller && on != app {
-            links.add(item(on), item(app));
-        }
+    for &(on, app) in all.controller_edges.iter().filter(|(on, app)| on != app) {
+        links.add(item(on), item(app));
     }
     links
 }

@@ -10,7 +10,7 @@ use serde_json::{Map, Value as Json, json};
 use super::draft::Draft;
 use super::settings_file::scalar;
 use super::sources::Place;
-use crate::argocd::application::Application;
+use crate::argocd::application::ApplicationManifest;
 use crate::migrate::refusal::Refusal;
 use crate::settings::Setting;
 use crate::settings::shape::{EntryKeys, Shape};
@@ -35,7 +35,9 @@ enum Parameter {
 impl Switch {
     /// `None` if the Application at this place already uses a plugin.
     pub fn of(manifest: &Place, position: Option<NonZeroUsize>) -> Result<Option<Self>, Refusal> {
-        let application = manifest.value().and_then(|it| Application::read(it).ok());
+        let application = manifest
+            .value()
+            .and_then(|it| ApplicationManifest::read(it).ok());
         let source = application
             .as_ref()
             .and_then(|it| it.choose_source(position));

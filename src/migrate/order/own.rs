@@ -15,9 +15,12 @@ pub fn own_applications(app: &App, roots: &[PathBuf]) -> Vec<ItemId> {
         return app.own_application().into_iter().collect();
     }
     let is_own = |&id: &ItemId| {
-        let sources = Application::read(app[id].object.root()).map(|it| it.sources);
-        let sources = sources.unwrap_or_default();
-        let mut paths = sources.iter().filter_map(|source| source.path);
+        let application = Application::read(app[id].object.root());
+        let mut paths = application
+            .spec
+            .rendered_sources()
+            .iter()
+            .filter_map(|source| source.path());
         paths.any(|path| roots.iter().any(|root| leads_to(path, root)))
     };
     app.catalog.of_kind(&APPLICATION).filter(is_own).collect()

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::plan::{figure, folded};
 use super::words::held;
-use crate::apps::changes::{Action, AppChange};
 use crate::apps::{AllApps, AppId, Held};
+use crate::diff::{AppAction, AppChange};
 use crate::finding::words;
 use crate::report::plan::PlanReport;
 use crate::report::plan::figures::{Figure, format_seconds};
@@ -79,15 +79,18 @@ fn row(all: &AllApps, change: &AppChange) -> Row {
         ("creates", &change.created),
         ("updates", &change.updated),
         ("prunes", &change.pruned),
+        ("no longer manages", &change.kept),
     ];
     for (verb, titles) in lists {
         match change.action {
             _ if titles.is_empty() => {}
-            Action::Update => parts.push(format!(
+            AppAction::Update => parts.push(format!(
                 "{verb} {}",
                 words::some_of(titles.iter(), MAX_NAMED)
             )),
-            Action::Create | Action::Delete => parts.push(words::count(titles.len(), "object")),
+            AppAction::Create | AppAction::Delete => {
+                parts.push(words::count(titles.len(), "object"))
+            }
         }
     }
     if change.may_differ_unseen {
@@ -95,9 +98,9 @@ fn row(all: &AllApps, change: &AppChange) -> Row {
     }
     Row {
         kind: match change.action {
-            Action::Create => RowKind::Created,
-            Action::Update => RowKind::Updated,
-            Action::Delete => RowKind::Pruned,
+            AppAction::Create => RowKind::Created,
+            AppAction::Update => RowKind::Updated,
+            AppAction::Delete => RowKind::Pruned,
         },
         title: change.name.clone(),
         tag: change.action.name().to_owned(),
@@ -110,7 +113,7 @@ fn races(all: &AllApps, changes: &[AppChange]) -> Option<Note> {
     let touched: BTreeSet<AppId> = changes.iter().filter_map(|change| change.app).collect();
     let created = changes
         .iter()
-        .filter(|change| change.action == Action::Create);
+        .filter(|change| change.action == AppAction::Create);
     let created: BTreeSet<AppId> = created.filter_map(|change| change.app).collect();
     let mut items = Vec::new();
     for need in all

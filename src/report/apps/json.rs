@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::words::extent;
-use crate::apps::changes::AppChange;
 use crate::apps::{self, AllApps, AppId, AppNeed, ObjectSummary};
-use crate::argocd::application::Application;
-use crate::k8s::labels;
+use crate::diff::AppChange;
 use crate::k8s::well_known::LAST_APPLIED;
 use crate::report::json::{JSON_VERSION, to_json};
 use crate::source::without_credentials;
@@ -96,6 +94,7 @@ struct Change<'a> {
     created: &'a [String],
     updated: &'a [String],
     pruned: &'a [String],
+    kept: &'a [String],
 }
 
 pub fn write(all: &AllApps, changes: Option<&[AppChange]>) -> String {
@@ -111,22 +110,18 @@ pub fn write(all: &AllApps, changes: Option<&[AppChange]>) -> String {
 
 fn app(all: &AllApps, id: AppId) -> App<'_> {
     let app = &all.tree.apps[id];
-    let manifest = app.spec.as_ref().map(|spec| spec.object.root());
-    let map = |path| BTreeMap::from_iter(labels::pairs(manifest.and_then(|root| root.at(path))));
-    let mut annotations = map("metadata.annotations");
+    let application = app.application();
+    let metadata = application.map(|application| &application.metadata);
+    let mut annotations = pairs(metadata.map(|metadata| &metadata.annotations));
     annotations.remove(LAST_APPLIED);
 
-    let application = manifest.and_then(|root| Application::read(root).ok());
     let mut sources = Vec::new();
-    for source in application
-        .iter()
-        .flat_map(|application| &application.sources)
-    {
+    for source in application.iter().flat_map(|it| it.spec.rendered_sources()) {
         sources.push(Source {
-            repo_url: source.repo_url.map(without_credentials),
-            path: source.path,
-            chart: source.chart,
-            target_revision: source.target_revision,
+            repo_url: source.repo_url().map(without_credentials),
+            path: source.path(),
+            chart: source.chart(),
+            target_revision: source.target_revision(),
         });
     }
     App {
@@ -134,9 +129,9 @@ fn app(all: &AllApps, id: AppId) -> App<'_> {
         parent: app.parent_id().map(|parent| all.name(parent)),
         set: app.set_name(),
         cluster: &app.cluster,
-        namespace: app.field("spec.destination.namespace"),
-        project: app.field("spec.project"),
-        labels: map("metadata.labels"),
+        namespace: app.destination_namespace(),
+        project: application.and_then(|it| it.spec.project()),
+        labels: pairs(metadata.map(|metadata| &metadata.labels)),
         annotations,
         sources,
         rendered: extent(app.render.extent),
@@ -155,6 +150,13 @@ fn app(all: &AllApps, id: AppId) -> App<'_> {
         seconds: all.schedule.seconds[id],
         objects: app.contents().objects.iter().map(object).collect(),
     }
+}
+
+fn pairs(map: Option<&BTreeMap<String, String>>) -> BTreeMap<&str, &str> {
+    let entries = map.into_iter().flatten();
+    entries
+        .map(|(key, value)| (key.as_str(), value.as_str()))
+        .collect()
 }
 
 fn object(object: &ObjectSummary) -> Object<'_> {
@@ -202,5 +204,6 @@ fn change(change: &AppChange) -> Change<'_> {
         created: &change.created,
         updated: &change.updated,
         pruned: &change.pruned,
+        kept: &change.kept,
     }
 }

@@ -9,7 +9,6 @@ use crate::apps::AllApps;
 use crate::finding::{self, ObjectKey};
 use crate::graph::ItemId;
 use crate::report::json::{JSON_VERSION, to_json};
-use crate::report::names::title;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -66,7 +65,7 @@ pub fn json_of_apps(all: &AllApps) -> String {
 fn titles(app: &App, ids: &HashMap<ObjectKey, ItemId>, finding: &finding::Finding) -> Vec<String> {
     let mut objects = Vec::new();
     for affected in &finding.objects {
-        objects.push(title(&app[ids[&affected.key]]));
+        objects.push(app[ids[&affected.key]].title());
     }
     objects.dedup();
     objects

@@ -46,8 +46,8 @@ fn lists(summary: &Summary) -> Vec<Note> {
             items.push(format!("{}, in {}", one.title, one.file));
             items.push(format!("  argocd-dag/depends-on: {}", one.value));
         }
-        let sentence = "These can't be edited in place, and the controller reads no settings \
-                        file. Add the annotation by hand:";
+        let sentence = "These can't be edited in place or have no automated sync, and the \
+                        controller reads no settings file. Add the annotation by hand:";
         let sentence = sentence.to_owned();
         notes.push(Note { sentence, items });
     }
@@ -74,6 +74,7 @@ fn why(obstacle: Obstacle) -> &'static str {
         }
         Obstacle::UnknownMembers => "since the set has more apps than could be found",
         Obstacle::Unseen => "since the two are not Applications of one namespace of one Argo CD",
+        Obstacle::RollingSync => "since the controller doesn't hold the syncs of `RollingSync`",
         Obstacle::OptedOut => "because of `argocd-dag/hold: \"false\"`",
     }
 }

@@ -17,7 +17,6 @@ use crate::graph::components::Components;
 use crate::graph::cycle::Cycle;
 use crate::graph::{ByItem, Graph, ItemId, Link, NodeId, Order, Reason, Role};
 use crate::report::gates;
-use crate::report::names::title;
 use crate::report::reach::{Direction, is_dependency, reachable};
 use crate::report::view::View;
 
@@ -97,7 +96,7 @@ impl Draft<'_> {
     }
 
     fn resource_shape(&self, id: ItemId, column: ColumnId) -> Shape {
-        let title = title(&self.app[id]);
+        let title = self.app[id].title();
         let (mut kind, mut name) = title.split_once('/').unwrap_or(("", &title));
         let mut form = Form::Object;
         if let Some(gate) = self.app.gate(id) {

@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use super::figures::Figure;
 use super::report::PlanReport;
 use super::section::{Row, RowKind, Section};
-use crate::finding::words;
+use crate::diff::{Action, Change};
+use crate::finding::{ObjectKey, words};
 use crate::graph::ItemId;
-use crate::report::changes::change::{Action, Change};
-use crate::report::changes::key::{Key, ids_by_key};
-use crate::report::names::{title, wave_title};
+use crate::report::names::wave_title;
 use crate::report::reasons::why_in_wave;
 use crate::report::view::{Estimate, View};
 
@@ -23,7 +22,7 @@ pub fn report(
     old: Option<Estimate>,
 ) -> PlanReport {
     // The changes are about the output, read again, whose ids need not be those of the plan.
-    let ids = ids_by_key(view.app);
+    let ids = view.app.ids_by_live_key();
     let mut sections = Vec::new();
     for wave in changes.chunk_by(|a, b| a.phase == b.phase && a.wave == b.wave) {
         sections.push(Section {
@@ -44,11 +43,11 @@ pub fn report(
     report
 }
 
-fn row(view: &View, ids: &HashMap<Key, ItemId>, change: &Change) -> Row {
+fn row(view: &View, ids: &HashMap<ObjectKey, ItemId>, change: &Change) -> Row {
     let mut details = Vec::new();
     match change.action {
         Action::Keep => details.push("it leaves the app, but has `Prune=false`".to_owned()),
-        Action::Run if change.runs_gate => details.push("gate".to_owned()),
+        Action::Run if change.object.is_gate => details.push("gate".to_owned()),
         Action::Run => details.push("hook".to_owned()),
         _ => {}
     }
@@ -61,7 +60,7 @@ fn row(view: &View, ids: &HashMap<Key, ItemId>, change: &Change) -> Row {
     }
     let is_new_in_wave = change.action == Action::Create || change.old_wave.is_some();
     if is_new_in_wave
-        && let Some(&id) = ids.get(&Key::of(change.resource))
+        && let Some(&id) = ids.get(&change.object.key)
         && let Some(why) = why_in_wave(view, id)
     {
         details.push(why);
@@ -76,7 +75,7 @@ fn row(view: &View, ids: &HashMap<Key, ItemId>, change: &Change) -> Row {
     };
     Row {
         kind,
-        title: title(change.resource),
+        title: change.object.title.clone(),
         tag: change.action.name().to_owned(),
         detail: details.join("; "),
     }

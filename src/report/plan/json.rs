@@ -10,11 +10,10 @@ use crate::app::plan::steps::{self, Step, Task};
 use crate::app::plan::time;
 use crate::app::{App, Resource};
 use crate::argocd::kinds::apply_rank;
+use crate::diff;
 use crate::graph::ItemId;
-use crate::report::changes::change;
 use crate::report::gates;
 use crate::report::json::{JSON_VERSION, to_json};
-use crate::report::names::title;
 use crate::report::needless::needless_waits;
 use crate::report::reasons::why_in_step;
 use crate::report::view::View;
@@ -207,7 +206,7 @@ fn access_objects<'a>(app: &'a App, gate: &'a Gate) -> Vec<Object<'a>> {
             gate: true,
             written_wave: None,
             seconds: 0,
-            reason: format!("part of the gate {}", title(&gate.job)),
+            reason: format!("part of the gate {}", gate.job.title()),
             needless_wait: false,
         });
     }
@@ -226,16 +225,16 @@ fn allowed(app: &App) -> Vec<Allowed<'_>> {
     allowed
 }
 
-impl From<change::Change<'_>> for Change {
-    fn from(change: change::Change) -> Self {
-        let identity = identity(change.resource);
+impl From<diff::Change<'_>> for Change {
+    fn from(change: diff::Change) -> Self {
+        let key = change.object.key.clone();
         Self {
             action: change.action.name(),
-            reference: identity.reference,
-            group: identity.group.to_owned(),
-            kind: identity.kind.to_owned(),
-            namespace: identity.namespace.map(str::to_owned),
-            name: identity.name.to_owned(),
+            reference: change.object.title.clone(),
+            group: key.group,
+            kind: key.kind,
+            namespace: key.namespace,
+            name: key.name,
             phase: change.phase.name(),
             wave: change.wave,
             old_wave: change.old_wave,
@@ -246,7 +245,7 @@ impl From<change::Change<'_>> for Change {
 
 fn identity(resource: &Resource) -> Identity<'_> {
     Identity {
-        reference: title(resource),
+        reference: resource.title(),
         group: &resource.group,
         kind: &resource.kind,
         namespace: resource.namespace.as_deref(),

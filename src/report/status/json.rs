@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::phrases::{Wording, timestamp};
+use crate::argocd::application::AppKey;
 use crate::cluster::status::Obstacle;
 use crate::cluster::status::diagnose::{self, Position};
-use crate::cluster::status::snapshot::ObjectId;
-use crate::links::AppKey;
+use crate::finding::ObjectKey;
 use crate::report::json::{JSON_VERSION, to_json};
 
 #[derive(Serialize)]
@@ -171,11 +171,11 @@ fn unseen<'a>(wording: &Wording, unseen: &'a diagnose::Unseen) -> Unseen<'a> {
     }
 }
 
-fn object(id: &ObjectId) -> Object<'_> {
+fn object(id: &ObjectKey) -> Object<'_> {
     Object {
         group: &id.group,
         kind: &id.kind,
-        namespace: &id.namespace,
+        namespace: id.scope(),
         name: &id.name,
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::phrases::{Wording, shorten};
+use crate::argocd::application::AppKey;
 use crate::cluster::status::diagnose::{AppStatus, Arrow, Cause, State, Step, Tie};
-use crate::links::AppKey;
 use crate::report::picture::{
     AppEdge, AppGraph, AppNode, EdgeStyle, Highlight, Mark, PictureFormat, Tone, draw_apps,
 };

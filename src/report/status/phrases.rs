@@ -2,12 +2,12 @@
 
 use std::time::{Duration, SystemTime};
 
+use crate::argocd::application::AppKey;
 use crate::cluster::status::Obstacle;
 use crate::cluster::status::diagnose::{
     Advice, Blocker, Cause, Diagnosis, Position, State, Step, Unseen,
 };
 use crate::finding::words;
-use crate::links::AppKey;
 
 /// Names in one list.
 pub const MOST_NAMES: usize = 5;

@@ -5,7 +5,7 @@ use crate::k8s::kind_ref::KindRef;
 use crate::k8s::well_known::SUBSCRIPTION;
 use crate::rules::need::{IfBroken, Need, Target};
 use crate::rules::object::{ObjectFacts, Profile};
-use crate::rules::package::Package;
+use crate::rules::package::{Package, PackageKind};
 use crate::rules::provision::Provision;
 use crate::rules::rule::BuiltIn;
 
@@ -24,7 +24,7 @@ pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
         let name = root.text_at("spec.name").unwrap_or(own_name);
         profile
             .provides
-            .push(Provision::Package(Package::olm(name)));
+            .push(Provision::Package(Package::new(PackageKind::Olm, name)));
         // On a first install it is Progressing until someone approves its plan.
         if root.text_at("spec.installPlanApproval") == Some("Manual") {
             profile.awaits_approval = true;

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::parameters::with_values;
 use super::selector;
-use crate::argocd::{IN_CLUSTER, OWN_SERVER};
+use crate::argocd::application::{IN_CLUSTER, OWN_SERVER};
 use crate::sets::budget::ITEM_BYTES;
 use crate::sets::cluster::Cluster;
 use crate::sets::fault::Outcome;

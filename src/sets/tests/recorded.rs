@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value as Json, json};
 
 use crate::finding::has_errors;
-use crate::sets::{Cluster, expand, functions, read};
+use crate::k8s::json;
+use crate::sets::{Cluster, expand, functions};
 use crate::yaml::{Document, read_whole};
 
 fn own_suite() -> PathBuf {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::source::{Job, RenderedSource};
-use crate::argocd::application::Application;
+use crate::argocd::application::ApplicationManifest;
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Finding};
 use crate::settings::OperatorSettings;
@@ -75,13 +75,13 @@ impl RenderedApplication {
 
 /// Of the `environment`, what the cluster serves counts. The rest comes from the Application.
 pub fn render_application(
-    application: &Application,
+    application: &ApplicationManifest,
     repositories: &Repositories,
     operator: &OperatorSettings,
     environment: &BuildEnvironment,
     overrides: &Overrides,
 ) -> RenderedApplication {
-    let _span = tracing::info_span!("render", app = application.name).entered();
+    let _span = tracing::info_span!("render", app = application.key().name).entered();
     let mut whole = RenderedApplication {
         sources: Vec::new(),
         extent: Extent::Whole,

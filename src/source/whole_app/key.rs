@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 
 use super::locate;
-use crate::argocd::application::{Application, Source};
+use crate::argocd::application::{ApplicationManifest, WrittenSource};
 use crate::settings;
 use crate::source::application::Renderer;
 use crate::source::kind::SourceKind;
@@ -16,12 +16,12 @@ use crate::system::cache::digest;
 /// It is equal only for Applications whose renders are, but for the app's name in their settings.
 ///
 /// It looks into each source's directory, so it may fetch a repository. It never fetches a chart.
-pub fn render_key(application: &Application, repositories: &Repositories) -> String {
+pub fn render_key(application: &ApplicationManifest, repositories: &Repositories) -> String {
     let mut parts = vec![json!([
-        application.destination.namespace,
-        application.drops_default_blocks,
-        application.allows_references,
-        application.sync_options,
+        application.spec.destination.namespace(),
+        application.spec.drops_default_blocks(),
+        application.spec.has_source_list(),
+        application.spec.sync_policy.sync_options,
     ])];
     for source in &application.sources {
         parts.push(describe(application, source, repositories));
@@ -29,14 +29,18 @@ pub fn render_key(application: &Application, repositories: &Repositories) -> Str
     digest(&[Json::from(parts).to_string()])
 }
 
-fn describe(application: &Application, source: &Source, repositories: &Repositories) -> Json {
+fn describe(
+    application: &ApplicationManifest,
+    source: &WrittenSource,
+    repositories: &Repositories,
+) -> Json {
     let mut written = source.yaml.to_json();
     // All the text in which a variable is expanded.
     let mut text = written.to_string();
     let mut root = None;
     let mut uses_name = false;
     if source.is_downloaded() {
-        uses_name = source.yaml.text_at("helm.releaseName").is_none();
+        uses_name = source.release_name().is_none();
     } else if let Ok(found) = locate::root(application, source, repositories) {
         if !source.is_only_reference()
             && let Ok(directory) = locate::directory(source, &found)
@@ -63,16 +67,16 @@ fn describe(application: &Application, source: &Source, repositories: &Repositor
         written,
         root,
         source.commit(),
-        uses_name.then_some((application.name, application.namespace)),
-        uses_project.then_some(application.project),
+        uses_name.then_some(application.key().to_string()),
+        uses_project.then_some(application.spec.project()),
     ])
 }
 
 /// Adds the text of the override file for all apps.
 fn directory_uses_name(
     directory: &Path,
-    application: &Application,
-    source: &Source,
+    application: &ApplicationManifest,
+    source: &WrittenSource,
     text: &mut String,
 ) -> bool {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
@@ -83,7 +87,7 @@ fn directory_uses_name(
     let overrides = String::from_utf8_lossy(&overrides);
     text.push_str(&overrides);
 
-    let own_end = format!("{}.yaml", application.name);
+    let own_end = format!("{}.yaml", application.key().name);
     let is_own_override =
         |name: &String| name.starts_with(".argocd-source-") && name.ends_with(&own_end);
     if names.iter().any(is_own_override) {
@@ -96,8 +100,8 @@ fn directory_uses_name(
         return false;
     }
     // A chart's release is called after the app.
-    let has_release_name = source.yaml.text_at("helm.releaseName").is_some();
-    match Renderer::of(source, application.drops_default_blocks) {
+    let has_release_name = source.release_name().is_some();
+    match Renderer::of(source, application.spec.drops_default_blocks()) {
         _ if overrides.contains("helm") => true,
         Renderer::Native(Some(SourceKind::Kustomize | SourceKind::Directory)) => false,
         _ => !has_release_name,

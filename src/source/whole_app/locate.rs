@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::argocd::application::{Application, Source};
+use crate::argocd::application::{ApplicationManifest, Source, WrittenSource};
 use crate::finding::{Code, Fallible, Finding};
 use crate::source::gap::{Gap, GapKind};
 use crate::source::repositories::{Chart, Repositories, url};
@@ -10,38 +10,38 @@ use crate::system::paths;
 
 /// The real path of its repository, or of its chart.
 pub fn root(
-    application: &Application,
-    source: &Source,
+    application: &ApplicationManifest,
+    source: &WrittenSource,
     repositories: &Repositories,
 ) -> Result<PathBuf, Box<Gap>> {
-    let url = source.repo_url.unwrap_or_default();
-    let revision = source.target_revision.unwrap_or_default();
+    let url = source.repo_url().unwrap_or_default();
+    let revision = source.target_revision().unwrap_or_default();
     if let Some(chart) = chart(source) {
-        let release = source.yaml.text_at("helm.releaseName");
-        let namespace = source.yaml.text_at("helm.namespace");
+        let release = source.release_name();
+        let namespace = source.release_namespace();
         let kind = chart.gap_kind(
-            release.or(Some(application.name)),
-            namespace.or(application.destination.namespace),
+            release.or(Some(&application.key().name)),
+            namespace.or(application.spec.destination.namespace()),
         );
         let found = repositories.chart(chart);
         return found.map_err(|error| error.into_gap(kind).into());
     }
-    let found = repositories.checkout_tagged(url, revision, source.tag_prefix.unwrap_or_default());
+    let found = repositories.checkout_tagged(url, revision, &source.tag_prefix);
     let url = url::without_credentials(url);
     found.map_err(|error| error.into_gap(GapKind::Repository { url }).into())
 }
 
 /// An `oci://` URL names the artifact itself, which we can fetch only if it is a chart.
-fn chart<'a>(source: &Source<'a>) -> Option<Chart<'a>> {
-    let url = source.repo_url.unwrap_or_default().trim_end_matches('/');
+fn chart(source: &Source) -> Option<Chart<'_>> {
+    let url = source.repo_url().unwrap_or_default().trim_end_matches('/');
     let artifact = url.rsplit_once('/').filter(|_| url.starts_with("oci://"));
-    let (repository, name) = match (artifact, source.chart) {
+    let (repository, name) = match (artifact, source.chart()) {
         (Some((repository, name)), chart) if chart.is_none_or(|chart| chart == name) => {
             (repository, name)
         }
         (_, chart) => (url, chart?),
     };
-    let version = source.target_revision.filter(|&text| text != "HEAD");
+    let version = source.target_revision().filter(|&text| text != "HEAD");
     Some(Chart {
         repository,
         name,
@@ -50,11 +50,11 @@ fn chart<'a>(source: &Source<'a>) -> Option<Chart<'a>> {
 }
 
 /// The directory that the source's `path` names, which may not exist.
-pub fn directory(source: &Source, root: &Path) -> Fallible<PathBuf> {
+pub fn directory(source: &WrittenSource, root: &Path) -> Fallible<PathBuf> {
     if source.is_downloaded() {
         return Ok(root.to_owned());
     }
-    let path = source.path.unwrap_or(".");
+    let path = source.path().unwrap_or(".");
     let directory = paths::join(root, path);
     if path.starts_with('/') || !paths::real(&directory).starts_with(root) {
         let message = format!("the Application's path `{path}` lies outside its repository");
@@ -66,9 +66,9 @@ pub fn directory(source: &Source, root: &Path) -> Fallible<PathBuf> {
     Ok(directory)
 }
 
-pub fn missing_directory(source: &Source) -> Finding {
-    let path = source.path.unwrap_or(".");
-    let url = url::without_credentials(source.repo_url.unwrap_or_default());
+pub fn missing_directory(source: &WrittenSource) -> Finding {
+    let path = source.path().unwrap_or(".");
+    let url = url::without_credentials(source.repo_url().unwrap_or_default());
     Finding::error(Code::Unreadable, format!("{url} has no directory `{path}`"))
         .at(source.span())
         .help("correct the Application's `path`, which counts from the repository's root")

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::locate;
-use crate::argocd::application::{Application, Source};
+use crate::argocd::application::{ApplicationManifest, WrittenSource};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding};
 use crate::settings::{Setting, SourceSettings};
@@ -19,7 +19,7 @@ use crate::yaml::Value;
 pub fn resolve(
     settings: &mut SourceSettings,
     mut checkout: Checkout,
-    application: &Application,
+    application: &ApplicationManifest,
     repositories: &Repositories,
     gaps: &mut Vec<Gap>,
 ) -> Fallible<Checkout> {
@@ -31,7 +31,7 @@ pub fn resolve(
         let Some((name, rest)) = split(file) else {
             continue;
         };
-        if !application.allows_references {
+        if !application.spec.has_source_list() {
             // To Argo CD it is then a variable like any other.
             if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 *file = format!("${{{name}}}/{rest}");
@@ -62,8 +62,8 @@ pub fn resolve(
 
 /// The files that a source names in others, without rendering it. A glob gives its directory.
 pub fn files(
-    application: &Application,
-    source: &Source,
+    application: &ApplicationManifest,
+    source: &WrittenSource,
     environment: &BuildEnvironment,
     repositories: &Repositories,
 ) -> Vec<PathBuf> {
@@ -87,7 +87,7 @@ fn split(file: &str) -> Option<(&str, &str)> {
     file.strip_prefix('$')?.split_once('/')
 }
 
-fn find<'a>(application: &'a Application, name: &str) -> Option<&'a Source<'a>> {
+fn find<'a>(application: &'a ApplicationManifest, name: &str) -> Option<&'a WrittenSource<'a>> {
     let mut sources = application.sources.iter();
-    sources.find(|source| source.reference == Some(name) && source.chart.is_none())
+    sources.find(|source| source.reference == name && source.chart().is_none())
 }

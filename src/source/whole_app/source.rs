@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{locate, references};
-use crate::argocd::application::{Application, Source};
+use crate::argocd::application::{ApplicationManifest, WrittenSource};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, Severity};
 use crate::k8s::manifest::Input;
@@ -37,8 +37,8 @@ impl RenderedSource {
 }
 
 pub struct Job<'a> {
-    pub application: &'a Application<'a>,
-    pub source: &'a Source<'a>,
+    pub application: &'a ApplicationManifest<'a>,
+    pub source: &'a WrittenSource<'a>,
     pub repositories: &'a Repositories,
     pub operator: &'a OperatorSettings,
     pub cluster: &'a BuildEnvironment,
@@ -51,7 +51,7 @@ impl Job<'_> {
         gaps: &mut Vec<Gap>,
         touched: &mut BTreeSet<PathBuf>,
     ) -> Fallible<Option<RenderedSource>> {
-        if self.source.repo_url.is_none() {
+        if self.source.repo_url().is_none() {
             let finding = Finding::error(Code::BadSetting, "the source has no `repoURL`")
                 .at(self.source.span())
                 .help("give it the URL of its repository");

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::application::{RenderedApplication, render_application};
 use super::key::render_key;
-use crate::argocd::application::Application;
+use crate::argocd::application::ApplicationManifest;
 use crate::settings::OperatorSettings;
 use crate::source::gap::GapKind;
 use crate::source::repositories::{Repositories, RepositoryOptions};
@@ -22,7 +22,7 @@ fn with_application<T>(
     root: &Path,
     [name, namespace]: [&str; 2],
     sources: Json,
-    call: impl FnOnce(&Application, &Repositories) -> T,
+    call: impl FnOnce(&ApplicationManifest, &Repositories) -> T,
 ) -> T {
     let repositories = Repositories::new(RepositoryOptions {
         local: vec![(URL.to_owned(), root.to_owned())],
@@ -36,7 +36,7 @@ fn with_application<T>(
     });
     let documents = yaml::parse(String::new(), manifest.to_string().into()).unwrap();
     call(
-        &Application::read(documents[0].root()).unwrap(),
+        &ApplicationManifest::read(documents[0].root()).unwrap(),
         &repositories,
     )
 }

@@ -2,6 +2,4 @@
 
 pub mod grants;
 pub mod hosts;
-pub mod kind_sources;
 pub mod makers;
-pub mod references;

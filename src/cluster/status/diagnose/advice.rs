@@ -2,8 +2,10 @@
 
 use super::model::{Advice, Step};
 use super::problem::{Position, Problem, Reason, Wait};
-use crate::cluster::status::snapshot::{App, LOCAL, ObjectId, Snapshot};
-use crate::links::AppKey;
+use crate::argocd::application::{AppKey, IN_CLUSTER};
+use crate::cluster::live_app::LiveApp;
+use crate::cluster::status::snapshot::Snapshot;
+use crate::finding::ObjectKey;
 
 /// Of a commit, as git shows it.
 const SHORT_REVISION: usize = 7;
@@ -26,7 +28,9 @@ pub fn advise(
     let others = chain.iter().rev().filter(|step| step.app != *key);
     let follow_ups = others.filter_map(|step| {
         let app = &snapshot.apps[&step.app];
-        if matches!(step.wait.position, Position::Failed(_)) && app.running().is_none() {
+        if matches!(step.wait.position, Position::Failed(_))
+            && app.status.running_operation().is_none()
+        {
             let text = format!("Then sync {} again, which has given up", step.app.name);
             return Some(argocd(&text, "sync", app));
         }
@@ -36,7 +40,7 @@ pub fn advise(
     advice
 }
 
-fn remedy(app: &App, problem: &Problem, wait: &Wait) -> Advice {
+fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
     const CONTROLLER: &str = "If this lasts, see whether Argo CD's application controller runs";
     match &problem.reason {
         Reason::Reported(word) => for_object(app, problem, word),
@@ -68,7 +72,9 @@ fn remedy(app: &App, problem: &Problem, wait: &Wait) -> Advice {
                 .with(&["--all-containers", "--ignore-errors"]),
             None => say("Wait"),
         },
-        Reason::GateFailed if app.running().is_some() => say("Argo CD will try the gate again"),
+        Reason::GateFailed if app.status.running_operation().is_some() => {
+            say("Argo CD will try the gate again")
+        }
         Reason::GateFailed => argocd("Once it is ready, sync again", "sync", app),
         Reason::NotFound => say("Create it, or mend the name in `wait-for`"),
         Reason::Deadlock => say("Take away one of these waits"),
@@ -81,7 +87,7 @@ fn remedy(app: &App, problem: &Problem, wait: &Wait) -> Advice {
     }
 }
 
-fn for_object(app: &App, problem: &Problem, word: &str) -> Advice {
+fn for_object(app: &LiveApp, problem: &Problem, word: &str) -> Advice {
     let lacks =
         |what: &str| problem.message.contains(what) && problem.message.contains("not found");
     match word {
@@ -121,7 +127,7 @@ fn is_job(problem: &Problem) -> bool {
     object.is_some_and(|id| id.kind == "Job" || id.kind == "Pod")
 }
 
-fn logs(app: &App, problem: &Problem) -> Advice {
+fn logs(app: &LiveApp, problem: &Problem) -> Advice {
     let Some(pod) = problem.source.as_ref().or(problem.object.as_ref()) else {
         return say("Read its log");
     };
@@ -136,8 +142,10 @@ fn logs(app: &App, problem: &Problem) -> Advice {
 }
 
 /// A sync keeps the commit that it started with.
-fn end_superseded(app: &App) -> Option<Advice> {
-    app.running().filter(|it| it.phase == "Running")?;
+fn end_superseded(app: &LiveApp) -> Option<Advice> {
+    app.status
+        .running_operation()
+        .filter(|it| it.phase == "Running")?;
     let revision = app.newer_revision()?;
     let is_commit = revision.len() >= 40 && revision.chars().all(|c| c.is_ascii_hexdigit());
     let revision = if is_commit {
@@ -151,13 +159,16 @@ fn end_superseded(app: &App) -> Option<Advice> {
     Some(argocd(&text, "terminate-op", app))
 }
 
-fn after_the_fix(app: &App, problem: &Problem, wait: &Wait) -> Option<Advice> {
+fn after_the_fix(app: &LiveApp, problem: &Problem, wait: &Wait) -> Option<Advice> {
     let is_ended =
         matches!(wait.position, Position::Failed(_)) || problem.reason == Reason::SyncFailed;
-    if app.running().is_none() {
-        let resource = problem.object.as_ref().and_then(|id| app.resource(id));
+    if app.status.running_operation().is_none() {
+        let resource = problem
+            .object
+            .as_ref()
+            .and_then(|id| app.status.resource(id));
         let stays_failed = is_job(problem) && resource.is_some_and(|it| !it.is_hook);
-        let text = match app.is_automated {
+        let text = match app.spec.sync_policy.is_automated() {
             _ if stays_failed => "It won't run again as it is. Delete it, and then sync",
             true => "Argo CD won't try this revision again. Push a fix, or sync it",
             false => "Then sync it again",
@@ -177,17 +188,19 @@ fn say(text: &str) -> Advice {
     }
 }
 
-fn argocd(text: &str, verb: &str, app: &App) -> Advice {
-    let name = match app.is_beside_argo_cd {
+fn argocd(text: &str, verb: &str, app: &LiveApp) -> Advice {
+    let argocd_namespace = &app.status.controller_namespace;
+    // The `argocd` command takes a bare name only for an app in its own namespace.
+    let name = match argocd_namespace.is_empty() || *argocd_namespace == app.key().namespace {
         true => app.key().name.clone(),
         false => app.key().to_string(),
     };
     say(text).with(&["argocd", "app", verb, &name])
 }
 
-fn kubectl(text: &str, app: &App, verb: &str, id: &ObjectId) -> Advice {
-    let text = match app.core.profile.destination.as_str() {
-        LOCAL => text.to_owned(),
+fn kubectl(text: &str, app: &LiveApp, verb: &str, id: &ObjectKey) -> Advice {
+    let text = match app.spec.destination.cluster() {
+        IN_CLUSTER => text.to_owned(),
         destination => format!("{text}, in the cluster {destination}"),
     };
     let resource = match id.is_custom() {
@@ -195,8 +208,8 @@ fn kubectl(text: &str, app: &App, verb: &str, id: &ObjectId) -> Advice {
         false => id.kind.to_lowercase(),
     };
     let mut advice = say(&text).with(&["kubectl", verb, &format!("{resource}/{}", id.name)]);
-    advice.is_remote = app.core.profile.destination != LOCAL;
-    match id.namespace.as_str() {
+    advice.is_remote = !app.spec.destination.is_in_cluster();
+    match id.scope() {
         "" => advice,
         namespace => advice.with(&["-n", namespace]),
     }

@@ -1,12 +1,14 @@
 //! How the apps are tied to each other, whether or not they are waiting just now.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::dependencies::Dependencies;
 use super::model::Diagnosis;
 use super::problem::Position;
-use crate::cluster::status::snapshot::{App, LOCAL, Snapshot};
-use crate::links::AppKey;
+use crate::argocd::application::AppKey;
+use crate::cluster::live_app::LiveApp;
+use crate::cluster::operation::USERNAME;
+use crate::cluster::status::snapshot::{Awaited, Snapshot};
 
 /// Past this many a picture is of no use, and only waits are added.
 const MOST_ARROWS: usize = 50_000;
@@ -35,31 +37,33 @@ pub enum Tie {
 
 pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
     let mut ties: BTreeMap<(AppKey, AppKey), Tie> = BTreeMap::new();
-    let mut parents: HashMap<&AppKey, &AppKey> = HashMap::new();
-    let is_local = |app: &&App| app.core.profile.destination == LOCAL;
-    for app in snapshot.apps.values().filter(is_local) {
-        for child in &app.core.profile.children {
-            parents.insert(child, app.key());
-            ties.insert((app.key().clone(), child.clone()), Tie::Parent);
+    let parents = snapshot.parents();
+    for child in snapshot.apps.keys() {
+        if let Some(parent) = parents.direct(child) {
+            ties.insert((parent.clone(), child.clone()), Tie::Parent);
         }
     }
-    let has_controller = snapshot.apps.values().any(|app| app.has_met_controller);
+    let has_controller = snapshot.apps.values().any(has_met_controller);
     let mut dependencies = Dependencies::new(snapshot);
     for (key, app) in &snapshot.apps {
         if ties.len() > MOST_ARROWS {
             break;
         }
-        let tasks = app.operation.iter().flat_map(|operation| &operation.tasks);
-        let targets = tasks.filter_map(|task| task.named.as_ref()?.id.as_app());
-        for target in targets.filter(|_| is_local(&app)) {
+        let tasks = app
+            .status
+            .operation()
+            .into_iter()
+            .flat_map(|operation| operation.tasks());
+        let targets = tasks.filter_map(|task| AppKey::of_application(&Awaited::of_task(task)?.id));
+        for target in targets.filter(|_| app.spec.destination.is_in_cluster()) {
             let target = AppKey::new(&key.namespace, &target.name);
             ties.insert((target, key.clone()), Tie::Gate);
         }
         for other in dependencies.direct(app) {
-            let parent = parents.get(key);
-            let tie = if has_controller && app.is_automated && dependencies.may_hold(app) {
+            let parent = parents.direct(key);
+            let tie = if has_controller && app.can_be_held() {
                 Tie::Controller
-            } else if parent.is_some() && parent == parents.get(other.key()) {
+            } else if parent.is_some() && parent == parents.direct(other.key()) {
                 Tie::Waves
             } else {
                 Tie::Loose
@@ -95,4 +99,10 @@ pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
         }
     }
     arrows
+}
+
+/// Whether the controller holds the app, or started its last sync.
+fn has_met_controller(app: &LiveApp) -> bool {
+    let last = app.status.operation_state.as_ref();
+    app.is_refused() || last.is_some_and(|last| last.operation.initiated_by.username == USERNAME)
 }

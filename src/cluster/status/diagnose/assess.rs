@@ -7,9 +7,11 @@ use super::inspect::inspect;
 use super::model::{Queued, State};
 use super::problem::{Blocker, Position, Problem, Reason, Wait, Wave};
 use super::{held, sync, unhealthy};
+use crate::argocd::application::{AppKey, OperationState};
+use crate::cluster::conditions::is_refusal;
+use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::{Lookup, Obstacle, Requests};
-use crate::cluster::status::snapshot::{App, ObjectId, Operation};
-use crate::finding::words;
+use crate::finding::{ObjectKey, words};
 
 /// With one of these conditions Argo CD can't tell what to apply.
 const BLINDING: [&str; 3] = ["InvalidSpecError", "ComparisonError", "UnknownError"];
@@ -25,21 +27,20 @@ pub struct Assessment {
 pub fn assess<'a>(
     lookup: &mut Lookup<'a>,
     dependencies: &mut Dependencies<'a>,
-    app: &'a App,
+    app: &'a LiveApp,
 ) -> Assessment {
-    let core = &app.core;
-    let failed = app.operation.as_ref().filter(|_| core.has_failed);
-    let blinding = BLINDING.iter().find_map(|kind| app.condition(kind));
+    let failed = app.status.operation().filter(|_| app.has_failed());
+    let blinding = BLINDING.iter().find_map(|kind| app.status.condition(kind));
     let (mut queued, mut has_failed) = (Vec::new(), false);
-    let waits = if core.skips_reconcile {
+    let waits = if app.skips_reconcile() {
         let message = "it has the annotation `argocd.argoproj.io/skip-reconcile`";
         whole(Problem::fault(Reason::ReconcileSkipped, message))
-    } else if let Some(operation) = app.running() {
+    } else if let Some(operation) = app.status.running_operation() {
         queued = sync::queued(app, operation);
         running(lookup, app, operation)
-    } else if core.deletion.is_some() {
+    } else if app.is_being_deleted() {
         deleting(lookup, app)
-    } else if core.has_operation {
+    } else if app.operation.is_some() {
         let message = "a sync was asked for, and Argo CD has not started it";
         whole(Problem::delay(Reason::SyncNotStarted, message))
     } else if let Some(condition) = blinding {
@@ -110,7 +111,11 @@ fn essential(waits: Vec<Wait>) -> Vec<Wait> {
     kept
 }
 
-fn running<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation) -> Vec<Wait> {
+fn running<'a>(
+    lookup: &mut Lookup<'a>,
+    app: &'a LiveApp,
+    operation: &'a OperationState,
+) -> Vec<Wait> {
     let Some(id) = sync::awaited_deletion(app, operation) else {
         return sync::waits(lookup, app, operation);
     };
@@ -120,7 +125,7 @@ fn running<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation) 
         problem.about(id).into()
     });
     if let Blocker::Problem(problem) = &mut blocker {
-        problem.since = operation.started;
+        problem.since = operation.started_at.time();
     }
     let wave = Wave {
         phase: "Sync".to_owned(),
@@ -130,10 +135,10 @@ fn running<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation) 
 }
 
 /// The object, if it is seen to be in the middle of its deletion.
-fn remaining(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Option<Blocker> {
-    if let Some(key) = id.as_app().filter(|_| lookup.is_local(app)) {
+fn remaining(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Option<Blocker> {
+    if let Some(key) = AppKey::of_application(id).filter(|_| lookup.is_local(app)) {
         let child = lookup.app(&key).present()?;
-        return (child.core.deletion.is_some() && key != *app.key()).then_some(Blocker::App(key));
+        return (child.is_being_deleted() && key != *app.key()).then_some(Blocker::App(key));
     }
     if !lookup.object(app, id).present()?.is_deleting {
         return None;
@@ -141,22 +146,20 @@ fn remaining(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Option<Blocker> {
     Some(inspect(lookup, app, id).problem()?.into())
 }
 
-fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
-    let deletion = app.core.deletion.as_ref();
-    let since = deletion.and_then(|it| humantime::parse_rfc3339(&it.timestamp).ok());
-    let needs_approval =
-        app.core.profile.confirms_deletion && deletion.is_some_and(|it| !it.is_approved);
+fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
+    let since = app.metadata.deletion_timestamp.time();
+    let needs_approval = app.spec.sync_policy.confirms_deletion() && !app.is_deletion_approved();
     let mut blockers = Vec::new();
-    if let Some(error) = app.condition("DeletionError") {
+    if let Some(error) = app.status.condition("DeletionError") {
         blockers.push(held::problem_of(error).into());
     } else if let Some(dependent) = held::named_in_notice(lookup, app) {
         blockers.push(Blocker::App(dependent.key().clone()));
     } else if needs_approval {
-        let message = app.condition("DependencyWait");
+        let message = app.status.condition("DependencyWait");
         let message = message.map_or("it has `Delete=confirm`", |it| &it.message);
         blockers.push(Problem::fault(Reason::DeletionNotConfirmed, message).into());
     } else {
-        for id in app.resources.iter().map(|resource| &resource.id) {
+        for id in app.status.resources.iter().map(|resource| &resource.id) {
             if id.is_custom() || id.kind == "Namespace" || lookup.is_checked(id) {
                 blockers.extend(remaining(lookup, app, id));
             }
@@ -176,20 +179,23 @@ fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
 }
 
 /// No sync is under way or held, and the last did not fail.
-fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
-    let core = &app.core;
-    if core.unreliable().is_some() || core.unready().is_none() {
-        let (message, since) = match core.sync.as_str() {
-            "" => ("Argo CD has not looked at it yet", app.created),
+fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
+    if app.why_status_is_stale().is_some() || app.is_ready() {
+        let (message, since) = match app.status.sync.status.as_str() {
+            "" => (
+                "Argo CD has not looked at it yet",
+                app.metadata.creation_timestamp.time(),
+            ),
             "Unknown" => ("its sync status is Unknown, with no reason", None),
-            _ if core.is_compared => ("Argo CD is refreshing it", None),
+            _ if app.is_compared() => ("Argo CD is refreshing it", None),
             _ => ("Argo CD has not compared it with its new spec yet", None),
         };
         return whole(Problem::delay(Reason::NotCompared, message).since(since));
     }
     let mut waits = Vec::new();
-    let is_synced = core.sync == "Synced";
-    if core.health != "Healthy" && (is_synced || core.health != "Missing") {
+    let is_synced = app.status.sync.status == "Synced";
+    if app.status.health.status != "Healthy" && (is_synced || app.status.health.status != "Missing")
+    {
         waits = unhealthy::waits(lookup, app);
     }
     if !is_synced {
@@ -198,30 +204,34 @@ fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
     waits
 }
 
-fn out_of_sync(app: &App) -> Problem {
-    if let Some(error) = app.condition("SyncError").filter(|it| !it.is_refusal()) {
+fn out_of_sync(app: &LiveApp) -> Problem {
+    if let Some(error) = app
+        .status
+        .condition("SyncError")
+        .filter(|it| !is_refusal(it))
+    {
         return held::problem_of(error);
     }
-    if !app.is_automated {
+    if !app.spec.sync_policy.is_automated() {
         return Problem::fault(
             Reason::AutoSyncOff,
             "it is OutOfSync until someone syncs it",
         );
     }
-    let differing = || app.resources.iter().filter(|it| it.is_out_of_sync);
+    let differing = || app.status.resources.iter().filter(|it| it.is_out_of_sync());
     let names: Vec<String> = differing().map(|it| it.id.to_string()).collect();
     let names = words::some_of(names.iter(), 4);
     if names.is_empty() {
         return Problem::delay(Reason::OutOfSync, "auto-sync has not started");
     }
-    if !app.prunes && differing().all(|resource| resource.needs_pruning) {
+    if !app.spec.sync_policy.prunes() && differing().all(|resource| resource.requires_pruning) {
         let message = format!("auto-sync may not prune, and these are left: {names}");
         return Problem::fault(Reason::NotPruned, message);
     }
-    match &app.operation {
+    match app.status.operation() {
         Some(last) if app.newer_revision().is_none() => {
             let message = format!("this revision was synced, and these differ from it: {names}");
-            Problem::fault(Reason::OutOfSync, message).since(last.finished)
+            Problem::fault(Reason::OutOfSync, message).since(last.finished_at.time())
         }
         _ => Problem::delay(Reason::OutOfSync, "auto-sync has not started"),
     }

@@ -10,9 +10,9 @@ use super::advice::advise;
 use super::assess::Assessment;
 use super::model::{Cause, Step};
 use super::problem::{Problem, Reason, Wait};
-use crate::cluster::status::snapshot::{ObjectId, Snapshot};
-use crate::finding::words;
-use crate::links::AppKey;
+use crate::argocd::application::AppKey;
+use crate::cluster::status::snapshot::Snapshot;
+use crate::finding::{ObjectKey, words};
 
 /// With one message, these have one remedy whichever objects show them.
 const SHARED: [&str; 2] = ["ImagePullBackOff", "Unschedulable"];
@@ -24,7 +24,7 @@ type Link<'a> = (&'a AppKey, &'a Wait);
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     /// In a destination.
-    Object(&'a str, &'a ObjectId),
+    Object(&'a str, &'a ObjectKey),
     Message(&'a Reason, &'a str),
     App(&'a AppKey, &'a Reason),
 }
@@ -106,7 +106,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn identity(&self, key: &'a AppKey, problem: &'a Problem) -> Identity<'a> {
-        let destination = &self.snapshot.apps[key].core.profile.destination;
+        let destination = self.snapshot.apps[key].spec.destination.cluster();
         match (&problem.reason, &problem.object) {
             (Reason::Reported(word), _) if SHARED.contains(&word.as_str()) => {
                 Identity::Message(&problem.reason, &problem.message)
@@ -144,7 +144,9 @@ impl<'a> Tracer<'a> {
                 _ => format!("{names} wait for each other"),
             };
             let apps = sites.iter().map(|(key, _)| &self.snapshot.apps[*key]);
-            let since = apps.filter_map(|app| app.running()?.started).max();
+            let since = apps
+                .filter_map(|app| app.status.running_operation()?.started_at.time())
+                .max();
             deadlocks.push((
                 Problem::fault(Reason::Deadlock, message).since(since),
                 sites,

@@ -2,23 +2,23 @@
 
 use super::dependencies::Dependencies;
 use super::problem::{Blocker, Position, Problem, Reason, Wait};
-use crate::cluster::application::{Condition, Notice};
+use crate::argocd::application::{AppKey, Condition};
+use crate::cluster::conditions::{Notice, is_refusal};
+use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::Lookup;
-use crate::cluster::status::snapshot::App;
-use crate::links::AppKey;
 
 /// While the controller asks Argo CD once more, the refusal is gone and only its notice is left.
-pub fn is_held(app: &App) -> bool {
-    app.core.wants_sync() || (app.core.is_refreshing && app.core.notice(Notice::Wait).is_some())
+pub fn is_held(app: &LiveApp) -> bool {
+    app.wants_sync() || (app.is_refreshing() && app.notice(Notice::Wait).is_some())
 }
 
 /// It is never empty.
 pub fn waits<'a>(
     lookup: &mut Lookup<'a>,
     dependencies: &mut Dependencies<'a>,
-    app: &'a App,
+    app: &'a LiveApp,
 ) -> Vec<Wait> {
-    if let Some(error) = app.core.notice(Notice::Error) {
+    if let Some(error) = app.notice(Notice::Error) {
         return vec![problem_of(error).at(Position::Held)];
     }
     let mut others = dependencies.unsettled(app);
@@ -29,23 +29,23 @@ pub fn waits<'a>(
         others.push(named);
     }
     if others.is_empty() {
-        let refusal = app.core.conditions.iter().find(|it| it.is_refusal());
-        let notice = app.core.notice(Notice::Wait);
+        let refusal = app.status.conditions.iter().find(|it| is_refusal(it));
+        let notice = app.notice(Notice::Wait);
         let message = notice.map_or(
             "its sync is held, and the controller gives no reason",
             |it| &it.message,
         );
-        let since = notice.or(refusal).and_then(Condition::time);
+        let since = notice.or(refusal).and_then(|it| it.since.time());
         let problem = Problem::delay(Reason::Held, message).since(since);
         return vec![problem.at(Position::Held)];
     }
-    let wait = |other: &App| Blocker::App(other.key().clone()).at(Position::Held);
+    let wait = |other: &LiveApp| Blocker::App(other.key().clone()).at(Position::Held);
     others.into_iter().map(wait).collect()
 }
 
 /// The app in `Waits for db, which …`, if it is unsettled.
-pub fn named_in_notice<'a>(lookup: &mut Lookup<'a>, app: &App) -> Option<&'a App> {
-    let message = &app.core.notice(Notice::Wait)?.message;
+pub fn named_in_notice<'a>(lookup: &mut Lookup<'a>, app: &LiveApp) -> Option<&'a LiveApp> {
+    let message = &app.notice(Notice::Wait)?.message;
     let (name, _) = message.strip_prefix("Waits for ")?.split_once(", which ")?;
     let (namespace, name) = name.split_once('/').unwrap_or((&app.key().namespace, name));
     let other = lookup.app(&AppKey::new(namespace, name)).present()?;
@@ -54,5 +54,5 @@ pub fn named_in_notice<'a>(lookup: &mut Lookup<'a>, app: &App) -> Option<&'a App
 
 pub fn problem_of(condition: &Condition) -> Problem {
     let reason = Reason::Condition(condition.kind.clone());
-    Problem::fault(reason, &condition.message).since(condition.time())
+    Problem::fault(reason, &condition.message).since(condition.since.time())
 }

@@ -1,10 +1,10 @@
 //! Follows an object down to the pod or the Event that says what is wrong with it.
 
 use super::problem::{Problem, Reason};
+use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::{Found, Lookup};
-use crate::cluster::status::snapshot::{
-    App, EVENTS, Health, Object, ObjectId, PODS, Stage, Symptom,
-};
+use crate::cluster::status::snapshot::{EVENTS, Health, Object, PODS, Stage, Symptom};
+use crate::finding::ObjectKey;
 
 /// The built-in kinds that own pods.
 const WORKLOADS: [&str; 5] = [
@@ -37,7 +37,7 @@ impl Verdict {
 }
 
 /// The problem is about `id`, whatever below it has the reason.
-pub fn inspect(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Verdict {
+pub fn inspect(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Verdict {
     let object = match lookup.object(app, id) {
         Found::Absent => return Verdict::Absent,
         found => found.present(),
@@ -59,8 +59,8 @@ pub fn inspect(lookup: &mut Lookup, app: &App, id: &ObjectId) -> Verdict {
 
 fn explain(
     lookup: &mut Lookup,
-    app: &App,
-    id: &ObjectId,
+    app: &LiveApp,
+    id: &ObjectKey,
     object: Option<&Object>,
 ) -> Option<Problem> {
     let own = object.and_then(|object| Some((object, object.symptom()?)));
@@ -87,7 +87,7 @@ fn explain(
 }
 
 /// The worst problem of what the object owns.
-fn below(lookup: &mut Lookup, app: &App, id: &ObjectId, uid: &str) -> Option<Problem> {
+fn below(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey, uid: &str) -> Option<Problem> {
     let mut suspects = Vec::new();
     if id.is_custom() || WORKLOADS.contains(&id.kind.as_str()) {
         suspects = current_pods(lookup.owned(app, PODS, id, uid), id);
@@ -116,7 +116,7 @@ fn below(lookup: &mut Lookup, app: &App, id: &ObjectId, uid: &str) -> Option<Pro
 }
 
 /// Leaves out the pods of an earlier template, and those that failed and were replaced.
-fn current_pods<'a>(mut pods: Vec<&'a Object>, owner: &ObjectId) -> Vec<&'a Object> {
+fn current_pods<'a>(mut pods: Vec<&'a Object>, owner: &ObjectKey) -> Vec<&'a Object> {
     let Some(&newest) = pods.first() else {
         return pods;
     };
@@ -130,7 +130,7 @@ fn current_pods<'a>(mut pods: Vec<&'a Object>, owner: &ObjectId) -> Vec<&'a Obje
 }
 
 /// Only an Event tells of a volume that can't be mounted, or of a pod that can't be made.
-fn with_events(lookup: &mut Lookup, app: &App, object: &Object, symptom: &Symptom) -> Problem {
+fn with_events(lookup: &mut Lookup, app: &LiveApp, object: &Object, symptom: &Symptom) -> Problem {
     let mut problem = reported(symptom);
     let is_unready = symptom.reason == "NotReady";
     if symptom.stage == Stage::Pending || is_unready {

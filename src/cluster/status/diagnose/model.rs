@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::problem::{Problem, Wait};
+use crate::argocd::application::AppKey;
 use crate::cluster::status::lookup::Obstacle;
-use crate::cluster::status::snapshot::ObjectId;
-use crate::links::AppKey;
+use crate::finding::ObjectKey;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Diagnosis {
@@ -42,7 +42,7 @@ pub enum State {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Queued {
-    pub id: ObjectId,
+    pub id: ObjectKey,
     pub wave: i64,
     pub is_prune: bool,
 }

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::time::SystemTime;
 
-use crate::cluster::status::snapshot::ObjectId;
-use crate::links::AppKey;
+use crate::argocd::application::AppKey;
+use crate::finding::ObjectKey;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wait {
     pub position: Position,
     /// The Job that does the waiting, if a gate does.
-    pub gate: Option<ObjectId>,
+    pub gate: Option<ObjectKey>,
     pub on: Blocker,
 }
 
@@ -50,12 +50,12 @@ pub struct Problem {
     pub message: String,
     /// Waiting is unlikely to help.
     pub is_fault: bool,
-    pub object: Option<ObjectId>,
+    pub object: Option<ObjectKey>,
     /// The pod, or other object below that one, whose reason it is.
-    pub source: Option<ObjectId>,
+    pub source: Option<ObjectKey>,
     pub container: Option<String>,
     /// More objects of the app that the same is true of.
-    pub others: Vec<ObjectId>,
+    pub others: Vec<ObjectKey>,
     pub since: Option<SystemTime>,
 }
 
@@ -112,7 +112,7 @@ impl Problem {
         }
     }
 
-    pub fn about(mut self, object: &ObjectId) -> Self {
+    pub fn about(mut self, object: &ObjectKey) -> Self {
         self.object = Some(object.clone());
         self
     }

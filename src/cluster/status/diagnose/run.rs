@@ -6,10 +6,10 @@ use super::assess::{Assessment, assess};
 use super::causes::Tracer;
 use super::dependencies::Dependencies;
 use super::model::{AppStatus, Diagnosis, State, Unseen};
+use crate::argocd::application::AppKey;
 use crate::cluster::status::lookup::{Gap, Lookup, Obstacle};
 use crate::cluster::status::selection::{Selection, SelectionError, objects_home};
 use crate::cluster::status::snapshot::{APPLICATIONS, Snapshot, Wanted};
-use crate::links::AppKey;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -49,12 +49,12 @@ pub fn diagnose(
         .copied()
         .collect::<BTreeSet<_>>()
     {
-        let core = &snapshot.apps[key].core;
+        let app = &snapshot.apps[key];
         let mut status = AppStatus {
             is_chosen: chosen.contains(key),
             state: State::Settled,
-            sync: core.sync.clone(),
-            health: core.health.clone(),
+            sync: app.status.sync.status.clone(),
+            health: app.status.health.status.clone(),
             waits: Vec::new(),
             queued: Vec::new(),
         };

@@ -6,30 +6,36 @@ use super::gate;
 use super::inspect::{Verdict, inspect};
 use super::model::Queued;
 use super::problem::{Blocker, Position, Problem, Reason, Wait, Wave};
+use crate::argocd::application::{AppKey, OperationState, ResourceResult};
+use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::Lookup;
-use crate::cluster::status::snapshot::{App, ObjectId, Operation, Task};
+use crate::finding::ObjectKey;
 
 /// It is never empty.
-pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation) -> Vec<Wait> {
+pub fn waits<'a>(
+    lookup: &mut Lookup<'a>,
+    app: &'a LiveApp,
+    operation: &'a OperationState,
+) -> Vec<Wait> {
     if let Some(problem) = stoppage(app, operation) {
         return vec![problem.at(Position::Whole)];
     }
     let is_active = operation.is_running() && !operation.awaits_retry();
-    let failed = operation.tasks.iter().filter(|task| task.has_failed);
-    let mut tasks: Vec<&Task> = failed.collect();
+    let failed = operation.tasks().iter().filter(|task| task.has_failed());
+    let mut tasks: Vec<&ResourceResult> = failed.collect();
     if is_active {
-        for task in operation.tasks.iter().filter(|task| task.is_running) {
+        for task in operation.tasks().iter().filter(|task| task.is_running()) {
             // What has no health check shows as running for a moment after it is applied.
-            if task.is_hook || task.id.is_custom() || lookup.is_checked(&task.id) {
+            if task.is_hook() || task.id.is_custom() || lookup.is_checked(&task.id) {
                 tasks.push(task);
             }
         }
     }
     let mut waits = Vec::new();
     for &task in &tasks {
-        let at_gate = match task.was_refused {
+        let at_gate = match task.was_refused() {
             true => None,
-            false => gate::follow(lookup, app, task),
+            false => gate::follow(lookup, app, operation, task),
         };
         let gate = at_gate.is_some().then(|| task.id.clone());
         let Some(mut on) = at_gate.or_else(|| blocker(lookup, app, task)) else {
@@ -37,10 +43,13 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation
         };
         if let Blocker::Problem(problem) = &mut on {
             problem.since = match is_active {
-                true => problem.since.max(operation.started),
-                false => operation.finished.filter(|_| !operation.is_running()),
+                true => problem.since.max(operation.started_at.time()),
+                false => operation
+                    .finished_at
+                    .time()
+                    .filter(|_| !operation.is_running()),
             };
-            problem.since = problem.since.or(operation.started);
+            problem.since = problem.since.or(operation.started_at.time());
         }
         waits.push(Wait {
             position: position(app, operation, task),
@@ -52,25 +61,27 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App, operation: &'a Operation
         let message = "it looks done, but the sync still waits for it";
         let problem = Problem::delay(Reason::Overlooked, message).about(&task.id);
         let position = position(app, operation, task);
-        waits.push(problem.since(operation.started).at(position));
+        waits.push(problem.since(operation.started_at.time()).at(position));
     } else if waits.is_empty() {
         let problem = match is_active {
             true => Problem::delay(Reason::Syncing, &operation.message),
             false => Problem::fault(Reason::SyncFailed, &operation.message),
         };
-        let since = operation.finished.or(operation.started);
+        let since = operation.finished_at.time().or(operation.started_at.time());
         waits.push(problem.since(since).at(Position::Whole));
     }
     waits
 }
 
 /// What stops the sync whatever its tasks say.
-fn stoppage(app: &App, operation: &Operation) -> Option<Problem> {
+fn stoppage(app: &LiveApp, operation: &OperationState) -> Option<Problem> {
     let message = operation.message.as_str();
     let problem = if operation.phase == "Terminating" {
         Problem::delay(Reason::Syncing, "the sync is being ended")
     } else if message.starts_with("Operation terminated") {
-        return Some(Problem::fault(Reason::SyncTerminated, message).since(operation.finished));
+        return Some(
+            Problem::fault(Reason::SyncTerminated, message).since(operation.finished_at.time()),
+        );
     } else if !operation.is_running() {
         return None;
     } else if message.contains("blocked by sync window") {
@@ -82,30 +93,30 @@ fn stoppage(app: &App, operation: &Operation) -> Option<Problem> {
         )?;
         Problem::fault(Reason::PruneNotConfirmed, "it has `Prune=confirm`").about(id)
     };
-    Some(problem.since(operation.started))
+    Some(problem.since(operation.started_at.time()))
 }
 
 /// The pruned object that the sync waits to be gone. Its task already counts as done.
-pub fn awaited_deletion<'a>(app: &'a App, operation: &Operation) -> Option<&'a ObjectId> {
+pub fn awaited_deletion<'a>(app: &'a LiveApp, operation: &OperationState) -> Option<&'a ObjectKey> {
     let rest = operation.message.strip_prefix("waiting for deletion of ")?;
     named_in(app, rest.strip_prefix("hook ").unwrap_or(rest))
 }
 
 /// From `group/Kind/name and 2 more resources`.
-fn named_in<'a>(app: &'a App, text: &str) -> Option<&'a ObjectId> {
+fn named_in<'a>(app: &'a LiveApp, text: &str) -> Option<&'a ObjectKey> {
     let parts: Vec<&str> = text.split(' ').next()?.splitn(3, '/').collect();
-    let mut ids = app.resources.iter().map(|resource| &resource.id);
+    let mut ids = app.status.resources.iter().map(|resource| &resource.id);
     ids.find(|id| parts == [&id.group, &id.kind, &id.name])
 }
 
-fn position(app: &App, operation: &Operation, task: &Task) -> Position {
+fn position(app: &LiveApp, operation: &OperationState, task: &ResourceResult) -> Position {
     let wave = Wave {
-        phase: task.phase.clone(),
-        number: app.resource(&task.id).map(|resource| resource.wave),
+        phase: task.sync_phase.clone(),
+        number: app.status.resource(&task.id).map(|resource| resource.wave),
     };
     if operation.awaits_retry() {
         Position::Retrying(wave)
-    } else if task.has_failed {
+    } else if task.has_failed() {
         Position::Failed(wave)
     } else {
         Position::Syncing(wave)
@@ -113,8 +124,8 @@ fn position(app: &App, operation: &Operation, task: &Task) -> Position {
 }
 
 /// `None` for a task that is done, although Argo CD has yet to see it.
-fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
-    if task.was_refused {
+fn blocker(lookup: &mut Lookup, app: &LiveApp, task: &ResourceResult) -> Option<Blocker> {
+    if task.was_refused() {
         let message = match task.id.is_secret() {
             true => "the message may quote its values, so it is left to `argocd app get`",
             false => &task.message,
@@ -122,7 +133,7 @@ fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
         let problem = Problem::fault(Reason::ApplyFailed, message);
         return Some(problem.about(&task.id).into());
     }
-    let verdict = match task.id.as_app().filter(|_| lookup.is_local(app)) {
+    let verdict = match AppKey::of_application(&task.id).filter(|_| lookup.is_local(app)) {
         Some(key) => match lookup.app(&key).present() {
             Some(child) if child.is_settled() => Verdict::Healthy,
             Some(_) => return Some(Blocker::App(key)),
@@ -131,14 +142,14 @@ fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
         None => inspect(lookup, app, &task.id),
     };
     let problem = match verdict {
-        _ if task.has_failed => failure(task, verdict.problem()),
+        _ if task.has_failed() => failure(task, verdict.problem()),
         Verdict::Unhealthy(problem) => *problem,
         Verdict::Healthy => return None,
         Verdict::Absent => Problem::delay(Reason::Overlooked, "it is gone, but is still awaited"),
         Verdict::Unknown(gist) => {
-            let known = app.resource(&task.id).map(|it| it.health_message.as_str());
+            let known = app.status.resource(&task.id).map(|it| it.health_message());
             let message = match known.filter(|it| !it.is_empty()).or(gist.as_deref()) {
-                None if task.is_hook => "the hook has not finished",
+                None if task.is_hook() => "the hook has not finished",
                 None => "it is not healthy yet",
                 Some(message) => message,
             };
@@ -149,8 +160,8 @@ fn blocker(lookup: &mut Lookup, app: &App, task: &Task) -> Option<Blocker> {
 }
 
 /// A pod's reason is better than Argo CD's, but `Error` says less than that a hook failed.
-fn failure(task: &Task, found: Option<Problem>) -> Problem {
-    let reason = match task.is_hook {
+fn failure(task: &ResourceResult, found: Option<Problem>) -> Problem {
+    let reason = match task.is_hook() {
         true => Reason::HookFailed,
         false => Reason::SyncFailed,
     };
@@ -158,26 +169,27 @@ fn failure(task: &Task, found: Option<Problem>) -> Problem {
         Some(problem) if problem.reason == Reason::Reported("Error".to_owned()) => {
             Problem { reason, ..problem }
         }
-        Some(problem) if problem.source.is_some() || !task.is_hook => problem,
+        Some(problem) if problem.source.is_some() || !task.is_hook() => problem,
         _ => Problem::fault(reason, &task.message),
     }
 }
 
 /// What is out of sync and has not been applied. Argo CD doesn't list the hooks that are to come.
-pub fn queued(app: &App, operation: &Operation) -> Vec<Queued> {
-    let done: HashSet<_> = operation.tasks.iter().map(|task| &task.id).collect();
+pub fn queued(app: &LiveApp, operation: &OperationState) -> Vec<Queued> {
+    let done: HashSet<_> = operation.tasks().iter().map(|task| &task.id).collect();
     let mut queued = Vec::new();
-    for resource in &app.resources {
+    for resource in &app.status.resources {
         let id = &resource.id;
-        let is_selected = |(kind, name): &(String, String)| *kind == id.kind && *name == id.name;
-        let is_part = operation.only.is_empty() || operation.only.iter().any(is_selected);
-        let is_left = resource.needs_pruning && !operation.prunes;
-        let is_due = resource.is_out_of_sync && !resource.is_hook && !is_left;
+        let request = &operation.operation.sync;
+        let is_selected = |it: &ObjectKey| it.kind == id.kind && it.name == id.name;
+        let is_part = request.resources.is_empty() || request.resources.iter().any(is_selected);
+        let is_left = resource.requires_pruning && !request.prune;
+        let is_due = resource.is_out_of_sync() && !resource.is_hook && !is_left;
         if is_part && is_due && !done.contains(id) {
             queued.push(Queued {
                 id: id.clone(),
                 wave: resource.wave,
-                is_prune: resource.needs_pruning,
+                is_prune: resource.requires_pruning,
             });
         }
     }

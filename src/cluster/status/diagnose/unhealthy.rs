@@ -2,24 +2,35 @@
 
 use super::inspect::{Verdict, inspect};
 use super::problem::{Blocker, Position, Problem, Reason, Wait};
+use crate::argocd::application::{AppKey, ResourceStatus};
+use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::Lookup;
-use crate::cluster::status::snapshot::{App, ObjectId, Resource};
-use crate::finding::words;
+use crate::finding::{ObjectKey, words};
 
 /// It is never empty.
-pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
-    let health = match app.core.health.as_str() {
+pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
+    let health = match app.status.health.status.as_str() {
         "" => "Unknown",
         health => health,
     };
-    let is_inline = app.resources.iter().any(|it| !it.health.is_empty());
+    let is_inline = app
+        .status
+        .resources
+        .iter()
+        .any(|it| !it.health().is_empty());
     let (mut likely, mut unlikely) = (Vec::new(), Vec::new());
-    for resource in app.resources.iter().filter(|resource| !resource.is_hook) {
+    for resource in app
+        .status
+        .resources
+        .iter()
+        .filter(|resource| !resource.is_hook)
+    {
         if is_inline {
-            if !["", "Healthy", "Missing"].contains(&resource.health.as_str()) {
+            if !["", "Healthy", "Missing"].contains(&resource.health()) {
                 likely.push(resource);
             }
-        } else if resource.id.as_app().is_some() || lookup.is_checked(&resource.id) {
+        } else if AppKey::of_application(&resource.id).is_some() || lookup.is_checked(&resource.id)
+        {
             likely.push(resource);
         } else if resource.id.is_custom() {
             // The operator may have given Argo CD a check for it.
@@ -50,7 +61,12 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
     for mut blocker in blockers {
         if let Blocker::Problem(problem) = &mut blocker {
             problem.is_fault |= lacks_fault;
-            problem.since = app.health_since.or(problem.since);
+            problem.since = app
+                .status
+                .health
+                .last_transition_time
+                .time()
+                .or(problem.since);
         }
         waits.push(blocker.at(Position::Unhealthy(health.to_owned())));
     }
@@ -58,7 +74,7 @@ pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a App) -> Vec<Wait> {
 }
 
 /// `unknown` are the objects that were not seen to be healthy.
-fn by_elimination(health: &str, unknown: &[(&ObjectId, Option<String>)]) -> Problem {
+fn by_elimination(health: &str, unknown: &[(&ObjectKey, Option<String>)]) -> Problem {
     let reason = Reason::Reported(health.to_owned());
     if let [(only, Some(gist))] = unknown {
         return Problem::delay(reason, gist).about(only);
@@ -77,8 +93,8 @@ enum Judgement {
     Blocks(Blocker),
 }
 
-fn judge(lookup: &mut Lookup, app: &App, resource: &Resource) -> Judgement {
-    let verdict = match resource.id.as_app().filter(|_| lookup.is_local(app)) {
+fn judge(lookup: &mut Lookup, app: &LiveApp, resource: &ResourceStatus) -> Judgement {
+    let verdict = match AppKey::of_application(&resource.id).filter(|_| lookup.is_local(app)) {
         Some(key) => match lookup.app(&key).present() {
             // An app that manages itself is no part of its own health.
             Some(child) if child.is_settled() || key == *app.key() => Verdict::Healthy,
@@ -89,13 +105,13 @@ fn judge(lookup: &mut Lookup, app: &App, resource: &Resource) -> Judgement {
     };
     match verdict {
         Verdict::Unhealthy(mut problem) => {
-            problem.is_fault |= resource.health == "Degraded";
+            problem.is_fault |= resource.health() == "Degraded";
             Judgement::Blocks(Blocker::Problem(problem))
         }
-        _ if !resource.health.is_empty() => {
-            let reason = Reason::Reported(resource.health.clone());
-            let mut problem = Problem::delay(reason, &resource.health_message);
-            problem.is_fault = resource.health == "Degraded";
+        _ if !resource.health().is_empty() => {
+            let reason = Reason::Reported(resource.health().to_owned());
+            let mut problem = Problem::delay(reason, resource.health_message());
+            problem.is_fault = resource.health() == "Degraded";
             Judgement::Blocks(problem.about(&resource.id).into())
         }
         // Argo CD leaves a missing object out of the health.

@@ -9,7 +9,8 @@ use kube::discovery::{self, Scope};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::cluster::status::snapshot::{APPLICATIONS, Collection, ObjectId};
+use crate::cluster::status::snapshot::{APPLICATIONS, Collection};
+use crate::finding::ObjectKey;
 use crate::k8s::kind;
 
 pub struct Source {
@@ -24,7 +25,7 @@ impl Source {
         client: kube::Client,
         collection: &Collection,
     ) -> Result<Option<Self>, kube::Error> {
-        let id = ObjectId::in_resource(&collection.resource, "", "");
+        let id = ObjectKey::in_resource(&collection.resource, "", "");
         let plural = collection.resource.split('.').next().unwrap_or_default();
         let known = |version: &str| {
             let kind = kube::api::GroupVersionKind::gvk(&id.group, version, &id.kind);
@@ -34,7 +35,7 @@ impl Source {
             _ if collection.resource == APPLICATIONS => (known("v1alpha1"), false),
             // Its v1 has no conditions.
             "autoscaling" => (known("v2"), false),
-            _ if !id.is_custom() => (known("v1"), id.is_cluster_scoped()),
+            _ if !id.is_custom() => (known("v1"), id.has_cluster_scoped_kind()),
             group => {
                 let served = match discovery::group(&client, group).await {
                     Ok(group) => group.resources_by_stability(),

@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 use super::fields::{condition, number, time};
-use super::id::ObjectId;
 use super::pod;
 use super::symptom::{Health, Stage, Symptom};
+use crate::finding::ObjectKey;
 use crate::k8s::json::{items, text};
 
 /// Conditions that are bad when true, and those that are bad when false.
@@ -21,7 +21,7 @@ pub const GOALS: [&str; 7] = [
     "Programmed",
 ];
 
-pub fn judge(id: &ObjectId, object: &Value) -> Health {
+pub fn judge(id: &ObjectKey, object: &Value) -> Health {
     if object["metadata"]["deletionTimestamp"].is_string() {
         return Health::Unhealthy(deletion(object));
     }
@@ -64,7 +64,7 @@ fn address(object: &Value) -> Option<Symptom> {
         .then(|| Symptom::new(Stage::Pending, "NoAddress", message))
 }
 
-fn workload(id: &ObjectId, object: &Value) -> Option<Symptom> {
+fn workload(id: &ObjectKey, object: &Value) -> Option<Symptom> {
     let (spec, status) = (&object["spec"], &object["status"]);
     if spec["paused"] == true {
         return Some(Symptom::new(Stage::Running, "Suspended", "it is paused"));

@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::awaited::Awaited;
 use super::fields::{owned, time};
 use super::health;
-use super::id::ObjectId;
 use super::symptom::{Health, Stage, Symptom};
 use super::timing::Timing;
 use crate::declare::generated::GENERATED;
+use crate::finding::ObjectKey;
 use crate::k8s::json::{items, text};
 
 /// The labels in which a Deployment and a Rollout put the end of a ReplicaSet's name.
@@ -21,7 +21,7 @@ const TEMPLATE_HASHES: [(&str, &str); 2] = [
 
 #[derive(Clone, Debug)]
 pub struct Object {
-    pub id: ObjectId,
+    pub id: ObjectKey,
     pub uid: String,
     /// Of an Event, when it last happened.
     pub created: Option<SystemTime>,
@@ -51,12 +51,12 @@ impl Object {
     /// The items of a list have no type of their own, so the caller gives it.
     pub(super) fn read(group: &str, kind: &str, object: &Value) -> Self {
         let metadata = &object["metadata"];
-        let id = ObjectId {
-            group: group.to_owned(),
-            kind: kind.to_owned(),
-            namespace: owned(&metadata["namespace"]),
-            name: owned(&metadata["name"]),
-        };
+        let id = ObjectKey::new(
+            group,
+            kind,
+            text(&metadata["namespace"]),
+            text(&metadata["name"]),
+        );
         let mut read = Self {
             uid: owned(&metadata["uid"]),
             created: time(&metadata["creationTimestamp"]),

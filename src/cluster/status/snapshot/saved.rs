@@ -9,9 +9,9 @@ use serde_json::value::RawValue;
 
 use super::id::APPLICATIONS;
 use super::store::{Item, Snapshot};
+use crate::argocd::application::AppKey;
 use crate::argocd::kinds::APPLICATION;
 use crate::k8s::json::text;
-use crate::links::AppKey;
 use crate::yaml;
 
 #[derive(Debug, thiserror::Error)]

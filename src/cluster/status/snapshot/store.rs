@@ -4,25 +4,22 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::app::App;
 use super::id::{APPLICATIONS, Collection};
 use super::object::Object;
+use crate::argocd::application::{AppKey, Application, Parents};
 use crate::argocd::kinds::APPLICATION;
-use crate::links::AppKey;
-
-/// The destination of an app that deploys to the cluster that it is in.
-pub const LOCAL: &str = "in-cluster";
+use crate::cluster::live_app::LiveApp;
 
 #[derive(Clone, Debug)]
 pub enum Item {
-    App(Box<App>),
+    App(Box<LiveApp>),
     Object(Box<Object>),
 }
 
 impl Item {
     pub fn read(group: &str, kind: &str, object: &Value) -> Self {
         if APPLICATION.matches(group, kind) {
-            return Self::App(Box::new(App::read(object)));
+            return Self::App(Box::new(read_app(object)));
         }
         Self::Object(Box::new(Object::read(group, kind, object)))
     }
@@ -33,7 +30,7 @@ impl Item {
             && app.is_settled()
             && !is_named(app.key())
         {
-            app.forget_objects();
+            app.application.shrink();
         }
         self
     }
@@ -50,7 +47,7 @@ pub enum Coverage {
 
 #[derive(Default)]
 pub struct Snapshot {
-    pub apps: BTreeMap<AppKey, App>,
+    pub apps: BTreeMap<AppKey, LiveApp>,
     /// Each under the collection that holds it alone.
     pub objects: BTreeMap<Collection, Object>,
     pub coverage: BTreeMap<Collection, Coverage>,
@@ -59,6 +56,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn parents(&self) -> Parents<'_> {
+        Parents::new(self.apps.values().map(|app| &app.application))
+    }
+
     /// `resource` is as the object was asked for, which its kind may not give.
     pub fn insert(&mut self, resource: &str, item: Item) {
         match item {
@@ -103,9 +104,21 @@ impl Snapshot {
     }
 }
 
+fn read_app(object: &Value) -> LiveApp {
+    let mut app = LiveApp::read(object);
+    let Application { spec, status, .. } = &mut app.application;
+    // A status that was cut down before it was saved is taken at its word.
+    status
+        .sync
+        .compared_to
+        .get_or_insert_with(|| spec.to_compared());
+    status.clear_false_namespaces();
+    app
+}
+
 fn address(resource: &str, object: &Object) -> Collection {
     Collection {
         name: object.id.name.clone(),
-        ..Collection::new(resource, &object.id.namespace)
+        ..Collection::new(resource, object.id.scope())
     }
 }

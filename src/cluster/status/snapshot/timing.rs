@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::fields::{condition, time};
 use super::health::GOALS;
-use super::id::ObjectId;
+use crate::finding::ObjectKey;
 use crate::k8s::json::{items, text};
 
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub(super) fn read(id: &ObjectId, object: &Value) -> Self {
+    pub(super) fn read(id: &ObjectKey, object: &Value) -> Self {
         let (metadata, status) = (&object["metadata"], &object["status"]);
         let created = time(&metadata["creationTimestamp"]);
         let kind = (id.group.as_str(), id.kind.as_str());

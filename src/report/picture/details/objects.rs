@@ -11,7 +11,7 @@ use crate::graph::{ItemId, Origin};
 use crate::report::escape::printable;
 use crate::report::explain::place;
 use crate::report::gates;
-use crate::report::names::{title, wave_title};
+use crate::report::names::wave_title;
 use crate::report::picture::draft::arrow_kind;
 use crate::report::picture::highlights::Highlights;
 use crate::report::picture::model::Picture;
@@ -75,7 +75,7 @@ fn nodes(outcome: &Outcome, view: Option<&View>, highlights: &Highlights) -> Vec
 fn object(app: &App, view: Option<&View>, id: ItemId) -> Node {
     let resource = &app[id];
     let mut node = Node {
-        name: printable(&title(resource)),
+        name: printable(&resource.title()),
         ..Node::default()
     };
     if let Some(gate) = app.gate(id) {

@@ -1,0 +1,299 @@
+//! What Argo CD reports on an Application: its `status`, and the sync that is under way.
+
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::spec::{ComparedTo, Spec};
+use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::finding::ObjectKey;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    pub sync: SyncStatus,
+    pub health: Health,
+    pub conditions: Vec<Condition>,
+    pub resources: Vec<ResourceStatus>,
+    /// The present sync, or else the last.
+    pub operation_state: Option<Box<OperationState>>,
+    pub history: Vec<PastSync>,
+    /// The namespace of the Argo CD that runs the app.
+    pub controller_namespace: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SyncStatus {
+    /// `Synced`, `OutOfSync` or `Unknown`. Empty until Argo CD first looks at the app.
+    pub status: String,
+    pub compared_to: Option<ComparedTo>,
+    #[serde(rename = "$self")]
+    pub revisions: Revisions,
+}
+
+/// An app with a list of sources has `revisions`, and any other has `revision`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Revisions {
+    revision: String,
+    revisions: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Health {
+    pub status: String,
+    pub message: String,
+    pub last_transition_time: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Condition {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub message: String,
+    #[serde(
+        rename = "lastTransitionTime",
+        skip_serializing_if = "Timestamp::is_absent"
+    )]
+    pub since: Timestamp,
+}
+
+/// An object of the app, as the last comparison found it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceStatus {
+    #[serde(rename = "$self")]
+    pub id: ObjectKey,
+    /// Empty for a hook.
+    pub status: String,
+    #[serde(rename = "syncWave")]
+    pub wave: i64,
+    #[serde(rename = "hook")]
+    pub is_hook: bool,
+    pub requires_pruning: bool,
+    /// Argo CD 3 keeps this in Redis, unless it is told otherwise.
+    pub health: Option<Box<Health>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PastSync {
+    pub deploy_started_at: Timestamp,
+    pub deployed_at: Timestamp,
+}
+
+/// A request for a sync.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Operation {
+    pub sync: SyncOperation,
+    pub initiated_by: Initiator,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Initiator {
+    pub username: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SyncOperation {
+    /// These may name branches, where the result has the commits.
+    #[serde(rename = "$self")]
+    pub revisions: Revisions,
+    /// The objects of a selective sync. Empty for a full one.
+    pub resources: Vec<ObjectKey>,
+    pub dry_run: bool,
+    pub prune: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OperationState {
+    pub operation: Operation,
+    pub phase: String,
+    pub message: String,
+    pub started_at: Timestamp,
+    /// A sync that is still running has this while it waits to retry.
+    pub finished_at: Timestamp,
+    pub retry_count: i64,
+    pub sync_result: Option<SyncResult>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct SyncResult {
+    #[serde(rename = "$self")]
+    pub revisions: Revisions,
+    resources: Vec<ResourceResult>,
+}
+
+/// What a sync did with one object.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceResult {
+    #[serde(rename = "$self")]
+    pub id: ObjectKey,
+    /// `PreSync`, `Sync` and so on.
+    pub sync_phase: String,
+    pub message: String,
+    pub images: Vec<String>,
+    status: String,
+    hook_type: String,
+    hook_phase: String,
+}
+
+/// A time in RFC 3339, or nothing.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(transparent)]
+pub struct Timestamp(pub String);
+
+impl Status {
+    pub fn condition(&self, kind: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|it| it.kind == kind)
+    }
+
+    pub fn resource(&self, id: &ObjectKey) -> Option<&ResourceStatus> {
+        self.resources.iter().find(|resource| resource.id == *id)
+    }
+
+    /// The resources that are in the app's manifests, unlike those that are left to prune.
+    pub fn wanted_resources(&self) -> impl Iterator<Item = &ResourceStatus> {
+        self.resources.iter().filter(|it| !it.requires_pruning)
+    }
+
+    pub fn operation(&self) -> Option<&OperationState> {
+        self.operation_state
+            .as_deref()
+            .filter(|it| !it.phase.is_empty())
+    }
+
+    pub fn running_operation(&self) -> Option<&OperationState> {
+        self.operation().filter(|it| it.is_running())
+    }
+
+    /// A sync's result gives the destination's namespace even to a cluster-scoped object. This
+    /// takes it away, so that the result names each object as `resources` does.
+    pub fn clear_false_namespaces(&mut self) {
+        let ids = self.resources.iter().map(|resource| &resource.id);
+        let cluster_scoped: HashSet<_> = ids
+            .filter(|id| id.namespace.is_none())
+            .map(|id| (id.group.as_str(), id.kind.as_str()))
+            .collect();
+        let state = self.operation_state.as_mut();
+        let result = state.and_then(|state| state.sync_result.as_mut());
+        for task in result.into_iter().flat_map(|result| &mut result.resources) {
+            if cluster_scoped.contains(&(task.id.group.as_str(), task.id.kind.as_str())) {
+                task.id.namespace = None;
+            }
+        }
+    }
+
+    /// Keeps only the entries that bear on other apps: children, failed hooks and gates.
+    pub(super) fn shrink(&mut self) {
+        self.history = Vec::new();
+        self.resources
+            .retain(|it| it.id.is(&APPLICATION) || it.id.is(&APPLICATION_SET));
+        self.resources.shrink_to_fit();
+        let state = self.operation_state.as_mut();
+        if let Some(result) = state.and_then(|state| state.sync_result.as_mut()) {
+            result.resources.retain(|task| {
+                let may_be_gate = task.id.name.starts_with("wait-");
+                task.id.kind == APPLICATION.kind()
+                    || may_be_gate
+                    || (task.is_hook() && task.has_failed())
+            });
+            result.resources.shrink_to_fit();
+        }
+    }
+}
+
+impl Revisions {
+    /// One for each source of the spec.
+    pub fn of(&self, spec: &Spec) -> &[String] {
+        if spec.has_source_list() {
+            &self.revisions
+        } else {
+            std::slice::from_ref(&self.revision)
+        }
+    }
+}
+
+impl ResourceStatus {
+    pub fn is_out_of_sync(&self) -> bool {
+        self.status == "OutOfSync"
+    }
+
+    /// Empty unless Argo CD keeps the health of each object in the Application.
+    pub fn health(&self) -> &str {
+        self.health.as_ref().map_or("", |health| &health.status)
+    }
+
+    pub fn health_message(&self) -> &str {
+        self.health.as_ref().map_or("", |health| &health.message)
+    }
+}
+
+impl OperationState {
+    pub fn is_running(&self) -> bool {
+        self.phase == "Running" || self.phase == "Terminating"
+    }
+
+    pub fn has_failed(&self) -> bool {
+        is_failure(&self.phase)
+    }
+
+    pub fn awaits_retry(&self) -> bool {
+        self.phase == "Running" && self.finished_at.is_set()
+    }
+
+    /// The objects that the sync has come to so far.
+    pub fn tasks(&self) -> &[ResourceResult] {
+        self.sync_result
+            .as_ref()
+            .map_or(&[], |result| &result.resources)
+    }
+}
+
+impl ResourceResult {
+    pub fn is_hook(&self) -> bool {
+        !self.hook_type.is_empty()
+    }
+
+    /// In the last wave, a task stays so after the sync has ended.
+    pub fn is_running(&self) -> bool {
+        self.hook_phase == "Running" && !self.was_refused()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.was_refused() || is_failure(&self.hook_phase)
+    }
+
+    /// Whether the API server did not take the object.
+    pub fn was_refused(&self) -> bool {
+        self.status == "SyncFailed"
+    }
+}
+
+fn is_failure(phase: &str) -> bool {
+    phase == "Failed" || phase == "Error"
+}
+
+impl Timestamp {
+    pub fn is_set(&self) -> bool {
+        !self.is_absent()
+    }
+
+    fn is_absent(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn time(&self) -> Option<SystemTime> {
+        humantime::parse_rfc3339(&self.0).ok()
+    }
+}
