@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 use serde_json::Value as Json;
 
 use super::process::{self, Process};
@@ -15,38 +15,118 @@ use crate::settings::shape::Shape;
 use crate::settings::table::{ROWS, Row};
 use crate::source::{AppSource, Checkout, Definition, Overrides, RenderRequest, STDIN};
 
-pub fn shared() -> Vec<Arg> {
-    let paths = Arg::new("paths")
-        .value_name("PATH")
-        .num_args(0..)
-        .value_parser(value_parser!(PathBuf))
-        .value_hint(ValueHint::AnyPath)
-        .help(
-            "Files, directories (plain, Helm or Kustomize) or `-`. \
-             Without any: stdin if it is a pipe or a file, else `.`",
-        );
-    let config = file_flag("config")
-        .help("The settings file, instead of .argocd-dag.yaml in the app's directory");
-    let application = file_flag("application")
-        .help("Take the path, namespace and parameters from this Application manifest");
-    let source_position = Arg::new("source-position")
-        .long("source-position")
-        .value_name("N")
-        .requires("application")
-        .value_parser(value_parser!(NonZeroUsize))
-        .help("Which of that Application's sources, counted from 1")
-        .help_heading("Settings");
-    let mut arguments = vec![paths, config, application, source_position];
-    arguments.extend(ROWS.iter().map(setting_flag));
-    arguments
+#[derive(Args)]
+pub struct AppArgs {
+    /// Files, directories (plain, Helm or Kustomize) or `-`. Without any: stdin if it is a pipe or
+    /// a file, else `.`
+    #[arg(value_name = "PATH", num_args = 0.., value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    /// The settings file, instead of .argocd-dag.yaml in the app's directory
+    #[arg(long, value_name = "FILE", help_heading = "Settings")]
+    config: Option<PathBuf>,
+
+    /// Take the path, namespace and parameters from this Application manifest
+    #[arg(long, value_name = "FILE", help_heading = "Settings")]
+    application: Option<PathBuf>,
+
+    /// Which of that Application's sources, counted from 1
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "application",
+        help_heading = "Settings"
+    )]
+    source_position: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    pub settings: SettingFlags,
 }
 
-fn file_flag(name: &'static str) -> Arg {
-    Arg::new(name)
-        .long(name)
-        .value_name("FILE")
-        .value_parser(value_parser!(PathBuf))
-        .help_heading("Settings")
+impl AppArgs {
+    pub fn request(&self) -> RenderRequest {
+        let process = Process::read();
+        let definition = match &self.application {
+            Some(path) => Definition::ApplicationFile {
+                path: path.clone(),
+                source_position: self.source_position,
+            },
+            None => Definition::PathsOnly,
+        };
+        RenderRequest {
+            checkout: Checkout::local(&process.directory),
+            source: AppSource {
+                definition,
+                paths: self.paths_or_default(),
+                environment: BuildEnvironment::from_variables(&process.variables),
+                overrides: Overrides {
+                    settings_file: self.config.clone(),
+                    ..self.settings.overrides.clone()
+                },
+                open_stdin: Some(process::open_stdin),
+            },
+            operator: process.operator,
+        }
+    }
+
+    fn paths_or_default(&self) -> Vec<PathBuf> {
+        if !self.paths.is_empty() || self.application.is_some() {
+            return self.paths.clone();
+        }
+        if process::stdin_has_input() {
+            return vec![PathBuf::from(STDIN)];
+        }
+        vec![PathBuf::from(".")]
+    }
+}
+
+/// One flag for each row of the table of settings. They can't be derived, since the table is data.
+#[derive(Default)]
+pub struct SettingFlags {
+    overrides: Overrides,
+    /// The rows whose flags are on the command line.
+    pub given: Vec<&'static Row>,
+}
+
+impl Args for SettingFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(ROWS.iter().map(setting_flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for SettingFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut flags = Self::default();
+        flags.update_from_arg_matches(matches)?;
+        Ok(flags)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for row in ROWS.iter().filter(|row| matches.contains_id(row.name)) {
+            self.given.push(row);
+            if let Shape::Document = row.shape {
+                let path = matches.get_one::<PathBuf>(row.name);
+                let file = path.map(|path| (row.setting, path.clone()));
+                self.overrides.flag_files.extend(file);
+                continue;
+            }
+            let mut values = matches.get_many::<String>(row.name).unwrap_or_default();
+            let value = if is_repeatable(row.shape) {
+                values.cloned().collect()
+            } else {
+                Json::from(values.next_back().cloned())
+            };
+            if let Err(error) = self.overrides.flags.set(row.setting, value, None) {
+                let message = format!("--{}: {error}\n", row.flag);
+                return Err(clap::Error::raw(ErrorKind::InvalidValue, message));
+            }
+        }
+        Ok(())
+    }
 }
 
 fn setting_flag(row: &Row) -> Arg {
@@ -96,68 +176,4 @@ fn is_repeatable(shape: Shape) -> bool {
             | Shape::MarkedPairs(_)
             | Shape::Mappings
     )
-}
-
-/// Ends the process with exit 2 if a flag's value is wrong.
-pub fn request(matches: &ArgMatches) -> RenderRequest {
-    let process = Process::read();
-    let definition = match matches.get_one::<PathBuf>("application") {
-        Some(path) => Definition::ApplicationFile {
-            path: path.clone(),
-            source_position: matches.get_one("source-position").copied(),
-        },
-        None => Definition::PathsOnly,
-    };
-    RenderRequest {
-        checkout: Checkout::local(&process.directory),
-        source: AppSource {
-            definition,
-            paths: paths(matches),
-            environment: BuildEnvironment::from_variables(&process.variables),
-            overrides: overrides(matches),
-            open_stdin: Some(process::open_stdin),
-        },
-        operator: process.operator,
-    }
-}
-
-fn paths(matches: &ArgMatches) -> Vec<PathBuf> {
-    if let Some(paths) = matches.get_many::<PathBuf>("paths") {
-        return paths.cloned().collect();
-    }
-    if matches.contains_id("application") {
-        return Vec::new();
-    }
-    if process::stdin_has_input() {
-        return vec![PathBuf::from(STDIN)];
-    }
-    vec![PathBuf::from(".")]
-}
-
-fn overrides(matches: &ArgMatches) -> Overrides {
-    let mut overrides = Overrides {
-        settings_file: matches.get_one("config").cloned(),
-        ..Overrides::default()
-    };
-    for row in ROWS {
-        if let Shape::Document = row.shape {
-            if let Some(path) = matches.get_one::<PathBuf>(row.name) {
-                overrides.flag_files.push((row.setting, path.clone()));
-            }
-            continue;
-        }
-        let Some(mut values) = matches.get_many::<String>(row.name) else {
-            continue;
-        };
-        let value = if is_repeatable(row.shape) {
-            values.cloned().collect()
-        } else {
-            Json::from(values.next_back().cloned())
-        };
-        if let Err(error) = overrides.flags.set(row.setting, value, None) {
-            let message = format!("--{}: {error}\n", row.flag);
-            clap::Error::raw(ErrorKind::InvalidValue, message).exit();
-        }
-    }
-    overrides
 }

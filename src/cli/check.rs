@@ -1,67 +1,71 @@
 //! `check`: the findings alone.
 
+use crate::cli::all_apps::AllAppsArgs;
+use crate::cli::arguments::AppArgs;
+use clap::Args;
+use clap::ValueEnum;
 use std::io;
 use std::path::Path;
 
-use clap::{ArgMatches, Command};
-
-use super::format::Format;
+use super::all_apps;
 use super::help::examples;
 use super::load::load;
 use super::output::{Output, Status};
-use super::{all_apps, arguments};
 use crate::finding::{Finding, has_errors, words};
 use crate::report::findings;
 
-pub const NAME: &str = "check";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum CheckFormat {
     Text,
     Json,
     Github,
 }
 
-impl Format for CheckFormat {
-    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Github];
+/// Print only the errors, warnings and notes
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct CheckArgs {
+    /// What to print
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "text",
+        overrides_with = "output"
+    )]
+    output: CheckFormat,
 
-    fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Json => "json",
-            Self::Github => "github",
-        }
-    }
+    #[command(flatten)]
+    all_apps: AllAppsArgs,
+
+    #[command(flatten)]
+    app: AppArgs,
 }
 
-pub fn command() -> Command {
-    Command::new(NAME)
-        .about("Print only the errors, warnings and notes")
-        .arg(CheckFormat::argument())
-        .args(all_apps::arguments())
-        .args(arguments::shared())
-        .after_help(examples(&[
-            (
-                "check apps/shop",
-                "Also finds hazards in hand-written waves",
-            ),
-            (
-                "check apps/shop --strict -o github",
-                "Annotate a pull request, and fail on a warning",
-            ),
-            (
-                "check --all-apps --application root.yaml",
-                "Every app of a repository, and the order between them",
-            ),
-        ]))
+fn usage_examples() -> String {
+    examples(&[
+        (
+            "check apps/shop",
+            "Also finds hazards in hand-written waves",
+        ),
+        (
+            "check apps/shop --strict -o github",
+            "Annotate a pull request, and fail on a warning",
+        ),
+        (
+            "check --all-apps --application root.yaml",
+            "Every app of a repository, and the order between them",
+        ),
+    ])
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    if all_apps::is_asked(matches) {
-        return check_all_apps(matches);
+pub fn run(args: &CheckArgs) -> io::Result<Status> {
+    let request = args.app.request();
+    if args.all_apps.is_on {
+        return check_all_apps(&args.all_apps.run(request), args.output);
     }
-    let outcome = load(&arguments::request(matches)).outcome;
-    let stdout = match CheckFormat::chosen(matches) {
+    let outcome = load(&request).outcome;
+    let stdout = match args.output {
         CheckFormat::Text if outcome.findings.is_empty() => {
             let objects = words::count(outcome.app.item_count(), "object");
             format!("No findings in {objects}.\n")
@@ -80,10 +84,10 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     output.print()
 }
 
-fn check_all_apps(matches: &ArgMatches) -> io::Result<Status> {
-    let all = all_apps::Run::of(matches).load();
+fn check_all_apps(run: &all_apps::Run, format: CheckFormat) -> io::Result<Status> {
+    let all = run.load();
     let found: Vec<Finding> = all.findings.iter().map(|it| it.finding.clone()).collect();
-    let stdout = match CheckFormat::chosen(matches) {
+    let stdout = match format {
         CheckFormat::Text if found.is_empty() => {
             let apps = words::count(all.tree.apps.len(), "app");
             let needs = words::count(all.needs.len(), "need");

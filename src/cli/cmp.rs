@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::{ArgMatches, Command};
+use clap::Subcommand;
 
 use super::load::load;
 use super::output::{Status, open_stdout, print_manifests};
@@ -12,29 +12,24 @@ use crate::argocd::environment::{self, BuildEnvironment};
 use crate::settings::parameters;
 use crate::source::{AppSource, Checkout, Definition, RenderRequest};
 
-pub const NAME: &str = "cmp";
-
-pub fn command() -> Command {
-    Command::new(NAME)
-        .about("Run as Argo CD's config management plugin")
-        .subcommand_required(true)
-        .subcommand(
-            Command::new("generate")
-                .about("Render the current directory, with the Application's parameters"),
-        )
-        .subcommand(
-            Command::new("parameters")
-                .about("Print the parameters that an Application can set, for the UI"),
-        )
+/// Run as Argo CD's config management plugin
+#[derive(Clone, Copy, Subcommand)]
+pub enum CmpCommand {
+    /// Render the current directory, with the Application's parameters
+    Generate,
+    /// Print the parameters that an Application can set, for the UI
+    Parameters,
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    if matches.subcommand_name() == Some("parameters") {
-        let json = format!("{:#}\n", parameters::announcement());
-        open_stdout()?.write_all(json.as_bytes())?;
-        return Ok(Status::Done);
+pub fn run(command: CmpCommand) -> io::Result<Status> {
+    match command {
+        CmpCommand::Generate => print_manifests(load(&sidecar_request()).outcome),
+        CmpCommand::Parameters => {
+            let json = format!("{:#}\n", parameters::announcement());
+            open_stdout()?.write_all(json.as_bytes())?;
+            Ok(Status::Done)
+        }
     }
-    print_manifests(load(&sidecar_request()).outcome)
 }
 
 fn sidecar_request() -> RenderRequest {

@@ -1,9 +1,10 @@
 //! `controller`: makes the Applications of a cluster wait for each other.
 
+use clap::Args;
+use clap::ValueEnum;
 use std::io;
 use std::net::SocketAddr;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -15,49 +16,42 @@ use super::help::examples;
 use super::output::Status;
 use crate::cluster::{self, Client, Namespaces, Options};
 
-pub const NAME: &str = "controller";
+/// Make Applications wait for the ones that they depend on
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct ControllerArgs {
+    /// Where the Applications are [default: that of the kubeconfig or the pod]
+    #[arg(short, long, value_parser = namespace)]
+    namespace: Option<String>,
 
-pub fn command() -> Command {
-    let flag = |name: &'static str| Arg::new(name).long(name);
-    Command::new(NAME)
-        .about("Make Applications wait for the ones that they depend on")
-        .arg(
-            flag("namespace")
-                .short('n')
-                .value_name("NAMESPACE")
-                .value_parser(namespace)
-                .help("Where the Applications are [default: that of the kubeconfig or the pod]"),
-        )
-        .arg(
-            flag("all-namespaces")
-                .action(ArgAction::SetTrue)
-                .conflicts_with("namespace")
-                .help("Watch the Applications of every namespace"),
-        )
-        .arg(
-            flag("cross-namespace")
-                .action(ArgAction::SetTrue)
-                .requires("all-namespaces")
-                .conflicts_with("namespace")
-                .help("Let an Application depend on those of other namespaces"),
-        )
-        .arg(
-            flag("listen")
-                .value_name("IP:PORT")
-                .value_parser(value_parser!(SocketAddr))
-                .help("Serve /metrics, /healthz and /readyz there"),
-        )
-        .arg(
-            flag("log-format")
-                .value_name("FORMAT")
-                .value_parser(["text", "json"])
-                .default_value("text")
-                .help("How to write the log"),
-        )
-        .after_help(examples(&[(
-            "controller --namespace argocd",
-            "Run it from your kubeconfig",
-        )]))
+    /// Watch the Applications of every namespace
+    #[arg(long, conflicts_with = "namespace")]
+    all_namespaces: bool,
+
+    /// Let an Application depend on those of other namespaces
+    #[arg(long, requires = "all_namespaces", conflicts_with = "namespace")]
+    cross_namespace: bool,
+
+    /// Serve /metrics, /healthz and /readyz there
+    #[arg(long, value_name = "IP:PORT")]
+    listen: Option<SocketAddr>,
+
+    /// How to write the log
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+fn usage_examples() -> String {
+    examples(&[(
+        "controller --namespace argocd",
+        "Run it from your kubeconfig",
+    )])
 }
 
 pub fn namespace(name: &str) -> Result<String, &'static str> {
@@ -68,40 +62,36 @@ pub fn namespace(name: &str) -> Result<String, &'static str> {
     Ok(name.to_owned())
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    start_logging(matches);
+pub fn run(args: &ControllerArgs, verbosity: u8) -> io::Result<Status> {
+    start_logging(args.log_format, verbosity);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    runtime.block_on(control(matches))?;
+    runtime.block_on(control(args))?;
     Ok(Status::Done)
 }
 
-async fn control(matches: &ArgMatches) -> io::Result<()> {
+async fn control(args: &ControllerArgs) -> io::Result<()> {
     let config = kube::Config::infer().await.map_err(|error| {
         io::Error::other(format!(
             "found no cluster; set KUBECONFIG, or run in a pod: {}",
             first_line(&error)
         ))
     })?;
-    let namespaces = if matches.get_flag("all-namespaces") {
+    let namespaces = if args.all_namespaces {
         Namespaces::All
     } else {
-        Namespaces::One(
-            matches
-                .get_one("namespace")
-                .unwrap_or(&config.default_namespace)
-                .clone(),
-        )
+        let namespace = args.namespace.as_ref();
+        Namespaces::One(namespace.unwrap_or(&config.default_namespace).clone())
     };
     let mut listener = None;
-    if let Some(address) = matches.get_one::<SocketAddr>("listen") {
+    if let Some(address) = args.listen {
         let failed = |error| io::Error::other(format!("can't listen on {address}: {error}"));
         listener = Some(TcpListener::bind(address).await.map_err(failed)?);
     }
     let client = Client::new(config)
         .map_err(|error| io::Error::other(format!("can't use the kubeconfig: {error}")))?;
-    let cross_namespace = matches.get_flag("cross-namespace");
+    let cross_namespace = args.cross_namespace;
     tokio::select! {
         () = cluster::run(client, Options { namespaces, cross_namespace, listener }) => Ok(()),
         result = termination() => result,
@@ -131,15 +121,15 @@ async fn termination() -> io::Result<()> {
 }
 
 /// Only the controller's own lines: it reports the errors of its libraries itself.
-fn start_logging(matches: &ArgMatches) {
-    let level = match matches.get_count("verbose") {
+fn start_logging(format: LogFormat, verbosity: u8) {
+    let level = match verbosity {
         0 => LevelFilter::INFO,
         _ => LevelFilter::DEBUG,
     };
     let layer = fmt::layer().with_writer(io::stderr).with_target(false);
-    let layer = match matches.get_one::<String>("log-format").map(String::as_str) {
-        Some("json") => layer.json().flatten_event(true).boxed(),
-        _ => layer.boxed(),
+    let layer = match format {
+        LogFormat::Json => layer.json().flatten_event(true).boxed(),
+        LogFormat::Text => layer.boxed(),
     };
     let own = Targets::new().with_target("argocd_dag::cluster", level);
     tracing_subscriber::registry()

@@ -1,14 +1,12 @@
 //! `docs`: the manual, for those who have only the program.
 
+use clap::Args;
 use std::io::{self, Write};
 
 use clap::builder::PossibleValue;
-use clap::{Arg, ArgMatches, Command};
 
 use super::help::{PROGRAM, examples};
 use super::output::{Status, open_stdout};
-
-pub const NAME: &str = "docs";
 
 struct Page {
     name: &'static str,
@@ -18,25 +16,30 @@ struct Page {
 /// `build.rs` writes the list.
 const PAGES: &[Page] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
-pub fn command() -> Command {
-    // Pages link to each other by the names of their files.
-    let names = PAGES
-        .iter()
-        .map(|page| PossibleValue::new(page.name).alias(format!("{}.md", page.name)));
-    let page = Arg::new("page")
-        .value_name("PAGE")
-        .value_parser(names.collect::<Vec<_>>());
-    Command::new(NAME)
-        .about("Print a page of the manual, or list them")
-        .arg(page.help("The page, which is Markdown"))
-        .after_help(examples(&[
-            ("docs settings", ""),
-            ("docs diagnostics", "What each error means"),
-        ]))
+/// Print a page of the manual, or list them
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct DocsArgs {
+    /// The page, which is Markdown
+    #[arg(value_parser = page_names())]
+    page: Option<String>,
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let wanted = matches.get_one::<String>("page");
+fn usage_examples() -> String {
+    examples(&[
+        ("docs settings", ""),
+        ("docs diagnostics", "What each error means"),
+    ])
+}
+
+/// Pages link to each other by the names of their files, so those are accepted too.
+fn page_names() -> Vec<PossibleValue> {
+    let name = |page: &Page| PossibleValue::new(page.name).alias(format!("{}.md", page.name));
+    PAGES.iter().map(name).collect()
+}
+
+pub fn run(args: &DocsArgs) -> io::Result<Status> {
+    let wanted = args.page.as_deref();
     let wanted = wanted.map(|name| name.trim_end_matches(".md"));
     let text = match PAGES.iter().find(|page| Some(page.name) == wanted) {
         Some(page) => page.text.to_owned(),
@@ -48,7 +51,7 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
 
 fn contents() -> String {
     let width = PAGES.iter().map(|page| page.name.len()).max().unwrap_or(0);
-    let mut out = format!("`{PROGRAM} {NAME} PAGE` prints one of these:\n\n");
+    let mut out = format!("`{PROGRAM} docs PAGE` prints one of these:\n\n");
     for Page { name, text } in PAGES {
         let heading = text.lines().next().unwrap_or_default();
         out += &format!("  {name:width$}  {}\n", heading.trim_start_matches("# "));

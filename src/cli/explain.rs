@@ -1,48 +1,55 @@
 //! `explain`: one object's place in the order.
 
+use crate::cli::all_apps::AllAppsArgs;
+use crate::cli::arguments::AppArgs;
+use clap::Args;
 use std::io;
-
-use clap::{Arg, ArgMatches, Command};
 
 use super::help::examples;
 use super::load::load;
 use super::output::{Output, Status};
-use super::{all_apps, arguments, reference};
+use super::{all_apps, reference};
 use crate::app::Loaded;
 use crate::finding::Severity;
 use crate::report::{View, explain};
 
-pub const NAME: &str = "explain";
+/// Say why an object is in its wave, what it waits for, and what waits for it
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct ExplainArgs {
+    /// The object, written as in depends-on; with --all-apps, an app
+    #[arg(value_name = "REF")]
+    reference: String,
 
-pub fn command() -> Command {
-    let reference = Arg::new("reference").value_name("REF").required(true);
-    Command::new(NAME)
-        .about("Say why an object is in its wave, what it waits for, and what waits for it")
-        .arg(reference.help("The object, written as in depends-on; with --all-apps, an app"))
-        .args(all_apps::arguments())
-        .args(arguments::shared())
-        .after_help(examples(&[
-            ("explain Deployment/api apps/shop", ""),
-            ("explain grafana platform.yaml --existing-waves replace", ""),
-            (
-                "explain cert-manager --all-apps --application root.yaml",
-                "",
-            ),
-        ]))
+    #[command(flatten)]
+    all_apps: AllAppsArgs,
+
+    #[command(flatten)]
+    app: AppArgs,
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let text = matches
-        .get_one::<String>("reference")
-        .expect("it is required");
-    if all_apps::is_asked(matches) {
-        return all_apps::explain(&all_apps::Run::of(matches), text).print();
+fn usage_examples() -> String {
+    examples(&[
+        ("explain Deployment/api apps/shop", ""),
+        ("explain grafana platform.yaml --existing-waves replace", ""),
+        (
+            "explain cert-manager --all-apps --application root.yaml",
+            "",
+        ),
+    ])
+}
+
+pub fn run(args: &ExplainArgs) -> io::Result<Status> {
+    let text = &args.reference;
+    let request = args.app.request();
+    if args.all_apps.is_on {
+        return all_apps::explain(&args.all_apps.run(request), text).print();
     }
     let Loaded {
         outcome,
         source_map,
         ..
-    } = load(&arguments::request(matches));
+    } = load(&request);
     let mut output = Output::of(&outcome, Severity::Warning);
     let Some(view) = View::of(&outcome) else {
         return output.print();

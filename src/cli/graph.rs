@@ -1,70 +1,75 @@
 //! `graph`: the picture.
 
+use crate::cli::watch::WatchArgs;
 use std::io;
 
-use clap::{Arg, ArgMatches, Command};
+use clap::Args;
 
-use super::format::Format;
+use super::all_apps::{self, AllAppsArgs};
+use super::arguments::AppArgs;
 use super::help::examples;
 use super::load::load;
 use super::output::{Output, Status};
-use super::watch::{self, Frame};
-use super::{all_apps, arguments, reference};
+use super::reference;
+use super::watch::Frame;
 use crate::app::Loaded;
 use crate::finding::Severity;
 use crate::report::picture::{PictureFormat, draw_failure, draw_objects};
 
-pub const NAME: &str = "graph";
+/// Draw the dependencies, with a column for each wave; a cycle is drawn in red
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct GraphArgs {
+    /// What to print
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "dot",
+        overrides_with = "output"
+    )]
+    output: PictureFormat,
 
-impl Format for PictureFormat {
-    const ALL: &'static [Self] = &[Self::Dot, Self::Mermaid, Self::Svg, Self::Html];
+    /// Draw only this object or app, what it waits for, and what waits for it
+    #[arg(long, value_name = "REF", overrides_with = "focus")]
+    focus: Option<String>,
 
-    fn name(self) -> &'static str {
-        match self {
-            Self::Dot => "dot",
-            Self::Mermaid => "mermaid",
-            Self::Svg => "svg",
-            Self::Html => "html",
-        }
-    }
+    #[command(flatten)]
+    watch: WatchArgs,
+
+    #[command(flatten)]
+    all_apps: AllAppsArgs,
+
+    #[command(flatten)]
+    app: AppArgs,
 }
 
-pub fn command() -> Command {
-    let focus = Arg::new("focus")
-        .long("focus")
-        .value_name("REF")
-        .overrides_with("focus");
-    Command::new(NAME)
-        .about("Draw the dependencies, with a column for each wave; a cycle is drawn in red")
-        .arg(PictureFormat::argument())
-        .arg(focus.help("Draw only this object or app, what it waits for, and what waits for it"))
-        .arg(watch::argument())
-        .args(all_apps::arguments())
-        .args(arguments::shared())
-        .after_help(examples(&[
-            ("graph apps/shop -o svg > shop.svg", "Needs no Graphviz"),
-            (
-                "graph apps/shop -o html --watch > shop.html",
-                "A page to search and click in",
-            ),
-            (
-                "graph apps/shop -o mermaid --focus deploy/api",
-                "For a Markdown file",
-            ),
-        ]))
+fn usage_examples() -> String {
+    examples(&[
+        ("graph apps/shop -o svg > shop.svg", "Needs no Graphviz"),
+        (
+            "graph apps/shop -o html --watch > shop.html",
+            "A page to search and click in",
+        ),
+        (
+            "graph apps/shop -o mermaid --focus deploy/api",
+            "For a Markdown file",
+        ),
+    ])
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let format = PictureFormat::chosen(matches);
-    let focus = matches.get_one::<String>("focus").map(String::as_str);
-    if all_apps::is_asked(matches) {
-        let run = all_apps::Run::of(matches);
-        return watch::show(matches, &run.request, || {
-            Ok(all_apps::graph(&run, focus, format))
-        });
+pub fn run(args: &GraphArgs) -> io::Result<Status> {
+    let format = args.output;
+    let focus = args.focus.as_deref();
+    let request = args.app.request();
+    if args.all_apps.is_on {
+        let run = args.all_apps.run(request);
+        return args
+            .watch
+            .show(&run.request, || Ok(all_apps::graph(&run, focus, format)));
     }
-    let request = arguments::request(matches);
-    watch::show(matches, &request, || {
+
+    args.watch.show(&request, || {
         let loaded = load(&request);
         Ok(Frame {
             output: draw(&loaded, format, focus),

@@ -10,7 +10,7 @@ mod completions;
 mod controller;
 mod docs;
 mod explain;
-mod format;
+
 mod graph;
 mod help;
 mod load;
@@ -31,7 +31,7 @@ mod watcher;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::layer::SubscriberExt;
@@ -40,16 +40,40 @@ use tracing_subscriber::util::SubscriberInitExt;
 use self::help::{PROGRAM, examples};
 use self::output::Status;
 
+#[derive(Parser)]
+#[command(name = PROGRAM, version, about, after_help = usage_examples())]
+struct Cli {
+    /// Log what is being done to stderr; twice for more
+    #[arg(short, long, action = ArgAction::Count, global = true)]
+    verbose: u8,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Render(render::RenderArgs),
+    Plan(plan::PlanArgs),
+    Graph(graph::GraphArgs),
+    Explain(explain::ExplainArgs),
+    Check(check::CheckArgs),
+    Migrate(migrate::MigrateArgs),
+    #[cfg(feature = "cluster")]
+    Status(status::StatusArgs),
+    #[cfg(feature = "cluster")]
+    Controller(controller::ControllerArgs),
+    #[command(subcommand, arg_required_else_help = false)]
+    Cmp(cmp::CmpCommand),
+    Docs(docs::DocsArgs),
+    Completions(completions::CompletionsArgs),
+}
+
 pub fn run() -> ExitCode {
-    let result = match command().try_get_matches() {
-        Ok(matches) => {
-            // The controller has a log of its own.
-            if matches.subcommand_name() != Some("controller") {
-                start_logging(matches.get_count("verbose"));
-            }
-            start_threads();
-            run_subcommand(&matches)
-        }
+    // `Cli::try_parse` would put the program's whole usage after the error about one setting.
+    let matches = Cli::command().try_get_matches();
+    let result = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => run_command(&cli),
         Err(error) => output::print_usage(&error),
     };
     match result {
@@ -64,61 +88,40 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn command() -> Command {
-    let verbose = Arg::new("verbose")
-        .short('v')
-        .long("verbose")
-        .action(ArgAction::Count)
-        .global(true)
-        .help("Log what is being done to stderr; twice for more");
-    Command::new(PROGRAM)
-        .version(env!("CARGO_PKG_VERSION"))
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .subcommand_required(true)
-        .arg_required_else_help(true)
-        .arg(verbose)
-        .subcommand(render::command())
-        .subcommand(plan::command())
-        .subcommand(graph::command())
-        .subcommand(explain::command())
-        .subcommand(check::command())
-        .subcommand(migrate::command())
-        .subcommands([
-            #[cfg(feature = "cluster")]
-            status::command(),
-            #[cfg(feature = "cluster")]
-            controller::command(),
-            cmp::command(),
-        ])
-        .subcommand(docs::command())
-        .subcommand(completions::command())
-        .after_help(examples(&[
-            ("plan apps/shop", "See the sync before it runs"),
-            ("graph apps/shop -o html > shop.html", "Draw it"),
-            (
-                "explain Deployment/api apps/shop",
-                "Why is it in that wave?",
-            ),
-            ("render apps/shop", "What Argo CD gets"),
-        ]))
+fn usage_examples() -> String {
+    examples(&[
+        ("plan apps/shop", "See the sync before it runs"),
+        ("graph apps/shop -o html > shop.html", "Draw it"),
+        (
+            "explain Deployment/api apps/shop",
+            "Why is it in that wave?",
+        ),
+        ("render apps/shop", "What Argo CD gets"),
+    ])
 }
 
-fn run_subcommand(matches: &ArgMatches) -> io::Result<Status> {
-    match matches.subcommand() {
-        Some((render::NAME, matches)) => render::run(matches),
-        Some((plan::NAME, matches)) => plan::run(matches),
-        Some((graph::NAME, matches)) => graph::run(matches),
-        Some((explain::NAME, matches)) => explain::run(matches),
-        Some((check::NAME, matches)) => check::run(matches),
-        Some((migrate::NAME, matches)) => migrate::run(matches),
+fn run_command(cli: &Cli) -> io::Result<Status> {
+    match cli.command {
+        // The controller has a log of its own.
         #[cfg(feature = "cluster")]
-        Some((controller::NAME, matches)) => controller::run(matches),
+        Command::Controller(_) => {}
+        _ => start_logging(cli.verbose),
+    }
+    start_threads();
+    match &cli.command {
+        Command::Render(args) => render::run(args),
+        Command::Plan(args) => plan::run(args),
+        Command::Graph(args) => graph::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Migrate(args) => migrate::run(args),
         #[cfg(feature = "cluster")]
-        Some((status::NAME, matches)) => status::run(matches),
-        Some((cmp::NAME, matches)) => cmp::run(matches),
-        Some((docs::NAME, matches)) => docs::run(matches),
-        Some((completions::NAME, matches)) => completions::run(matches, command()),
-        _ => unreachable!("clap requires one of the subcommands"),
+        Command::Status(args) => status::run(args),
+        #[cfg(feature = "cluster")]
+        Command::Controller(args) => controller::run(args, cli.verbose),
+        Command::Cmp(command) => cmp::run(*command),
+        Command::Docs(args) => docs::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }
 

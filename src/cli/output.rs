@@ -1,5 +1,6 @@
 //! What a command has to print, and the printing of it.
 
+use clap::ValueEnum;
 use std::io::{self, BufWriter, Write};
 
 use crate::app::Outcome;
@@ -138,4 +139,12 @@ pub fn print_manifests(outcome: Outcome) -> io::Result<Status> {
     // The process ends here, which frees it all far faster.
     std::mem::forget(outcome);
     Ok(status)
+}
+
+/// The formats of `plan`, for one app or for all.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum PlanFormat {
+    Text,
+    Json,
+    Markdown,
 }

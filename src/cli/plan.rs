@@ -1,17 +1,19 @@
 //! `plan`: the sync in the order in which Argo CD will run it.
 
+use crate::cli::watch::WatchArgs;
 use std::ffi::{OsStr, OsString};
 use std::io;
 
-use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
+use clap::{Args, ValueHint};
 
-use super::format::{Format, PlanFormat};
+use super::all_apps::{self, AllAppsArgs};
+use super::arguments::AppArgs;
 use super::help::examples;
 use super::load::load;
 use super::old::load_old;
+use super::output::PlanFormat;
 use super::output::{Output, Status};
-use super::watch::{self, Frame};
-use super::{all_apps, arguments};
+use super::watch::Frame;
 use crate::app::revision::Revision;
 use crate::app::{Loaded, Outcome};
 use crate::diff;
@@ -20,57 +22,67 @@ use crate::report::View;
 use crate::report::plan::{PlanReport, against, json, markdown, text};
 use crate::source::{RenderRequest, SourceMap};
 
-pub const NAME: &str = "plan";
+/// Show the sync in the order in which Argo CD will run it, with reasons and an estimate
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct PlanArgs {
+    /// What to print
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "text",
+        overrides_with = "output"
+    )]
+    output: PlanFormat,
 
-pub fn command() -> Command {
-    let against = Arg::new("against")
-        .long("against")
-        .value_name("OLD")
-        .value_parser(value_parser!(OsString))
-        .value_hint(ValueHint::AnyPath)
-        .overrides_with("against");
-    Command::new(NAME)
-        .about(
-            "Show the sync in the order in which Argo CD will run it, with reasons and an estimate",
-        )
-        .arg(PlanFormat::argument())
-        .arg(against.help(
-            "Show what is created, updated, moved and pruned since OLD: a path or a git revision",
-        ))
-        .arg(watch::argument())
-        .args(all_apps::arguments())
-        .args(arguments::shared())
-        .after_help(examples(&[
-            (
-                "plan apps/shop --watch",
-                "Keep the plan up to date as you edit",
-            ),
-            (
-                "plan apps/shop --existing-waves replace",
-                "What the dependencies alone would give",
-            ),
-            (
-                "plan apps/shop --against main -o markdown",
-                "A comment for a pull request",
-            ),
-            (
-                "plan --all-apps --application root.yaml --against main",
-                "The apps that a change touches, in order",
-            ),
-        ]))
+    /// Show what is created, updated, moved and pruned since OLD: a path or a git revision
+    #[arg(long, value_name = "OLD", value_hint = ValueHint::AnyPath, overrides_with = "against")]
+    against: Option<OsString>,
+
+    #[command(flatten)]
+    watch: WatchArgs,
+
+    #[command(flatten)]
+    all_apps: AllAppsArgs,
+
+    #[command(flatten)]
+    app: AppArgs,
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let format = PlanFormat::chosen(matches);
-    let against = matches.get_one::<OsString>("against");
-    if all_apps::is_asked(matches) {
-        let run = all_apps::Run::of(matches);
-        return watch::show(matches, &run.request, || {
-            Ok(all_apps::plan(&run, against, format))
-        });
+fn usage_examples() -> String {
+    examples(&[
+        (
+            "plan apps/shop --watch",
+            "Keep the plan up to date as you edit",
+        ),
+        (
+            "plan apps/shop --existing-waves replace",
+            "What the dependencies alone would give",
+        ),
+        (
+            "plan apps/shop --against main -o markdown",
+            "A comment for a pull request",
+        ),
+        (
+            "plan --all-apps --application root.yaml --against main",
+            "The apps that a change touches, in order",
+        ),
+    ])
+}
+
+pub fn run(args: &PlanArgs) -> io::Result<Status> {
+    let format = args.output;
+    let against = args.against.as_ref();
+    let request = args.app.request();
+    if args.all_apps.is_on {
+        let run = args.all_apps.run(request);
+        return args
+            .watch
+            .show(&run.request, || Ok(all_apps::plan(&run, against, format)));
     }
-    let request = arguments::request(matches);
-    watch::show(matches, &request, || match against {
+
+    args.watch.show(&request, || match against {
         Some(old) => compare(&request, old, format),
         None => Ok(whole_plan(&request, format)),
     })

@@ -1,29 +1,31 @@
 //! `render`: the manifests with their waves.
 
+use crate::cli::arguments::AppArgs;
+use clap::Args;
 use std::io;
 
-use clap::{ArgMatches, Command};
-
-use super::arguments;
 use super::help::examples;
 use super::load::load;
 use super::output::{Status, print_manifests};
 
-pub const NAME: &str = "render";
-
-pub fn command() -> Command {
-    Command::new(NAME)
-        .about("Print the manifests with their computed waves")
-        .args(arguments::shared())
-        .after_help(examples(&[
-            ("render apps/shop", "A plain, Helm or Kustomize directory"),
-            (
-                "render - -n shop < shop.yaml",
-                "A stream, and the namespace that it is meant for",
-            ),
-        ]))
+/// Print the manifests with their computed waves
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct RenderArgs {
+    #[command(flatten)]
+    app: AppArgs,
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    print_manifests(load(&arguments::request(matches)).outcome)
+fn usage_examples() -> String {
+    examples(&[
+        ("render apps/shop", "A plain, Helm or Kustomize directory"),
+        (
+            "render - -n shop < shop.yaml",
+            "A stream, and the namespace that it is meant for",
+        ),
+    ])
+}
+
+pub fn run(args: &RenderArgs) -> io::Result<Status> {
+    print_manifests(load(&args.app.request()).outcome)
 }

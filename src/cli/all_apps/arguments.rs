@@ -2,44 +2,44 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
+use clap::{Args, ValueHint};
 
-const ALL_APPS: &str = "all-apps";
+use super::run::Run;
+use crate::source::RenderRequest;
 
-pub fn arguments() -> Vec<Arg> {
-    let flag = |name| Arg::new(name).long(name).help_heading("All apps");
-    vec![
-        flag(ALL_APPS)
-            .action(ArgAction::SetTrue)
-            .overrides_with(ALL_APPS)
-            .conflicts_with("source-position")
-            .help("Follow every Application and ApplicationSet, and show the order between them"),
-        flag("repo")
-            .value_name("URL=PATH")
-            .action(ArgAction::Append)
-            .value_parser(parse_repo)
-            .requires(ALL_APPS)
-            .help(
-                "A checkout that stands for a repository. The current one stands for its git \
-                 remotes, and for the root Application's",
-            ),
-        flag("clusters")
-            .value_name("FILE")
-            .action(ArgAction::Append)
-            .value_parser(value_parser!(PathBuf))
-            .value_hint(ValueHint::FilePath)
-            .requires(ALL_APPS)
-            .help("Argo CD's cluster Secrets, for the clusters generator"),
-        flag("offline")
-            .action(ArgAction::SetTrue)
-            .overrides_with("offline")
-            .requires(ALL_APPS)
-            .help("Fetch no chart and no repository; use what is local or cached"),
-    ]
+#[derive(Args)]
+pub struct AllAppsArgs {
+    /// Follow every Application and ApplicationSet, and show the order between them
+    #[arg(long = "all-apps", help_heading = "All apps")]
+    #[arg(overrides_with = "is_on", conflicts_with = "source_position")]
+    pub is_on: bool,
+
+    /// A checkout that stands for a repository. The current one stands for its git remotes, and for
+    /// the root Application's
+    #[arg(long = "repo", value_name = "URL=PATH", value_parser = parse_repo)]
+    #[arg(requires = "is_on", help_heading = "All apps")]
+    repos: Vec<(String, PathBuf)>,
+
+    /// Argo CD's cluster Secrets, for the clusters generator
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(requires = "is_on", help_heading = "All apps")]
+    clusters: Vec<PathBuf>,
+
+    /// Fetch no chart and no repository; use what is local or cached
+    #[arg(
+        long,
+        overrides_with = "offline",
+        requires = "is_on",
+        help_heading = "All apps"
+    )]
+    offline: bool,
 }
 
-pub fn is_asked(matches: &ArgMatches) -> bool {
-    matches.get_flag(ALL_APPS)
+impl AllAppsArgs {
+    /// `request` is that of the root.
+    pub fn run(&self, request: RenderRequest) -> Run {
+        Run::new(request, &self.repos, self.clusters.clone(), self.offline)
+    }
 }
 
 fn parse_repo(text: &str) -> Result<(String, PathBuf), String> {

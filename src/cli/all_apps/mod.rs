@@ -7,7 +7,7 @@ mod progress;
 mod run;
 mod views;
 
-pub use arguments::{arguments, is_asked};
+pub use arguments::AllAppsArgs;
 pub use migrate::migrate;
 pub use run::Run;
 pub use views::{explain, graph, plan};

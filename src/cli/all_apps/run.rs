@@ -4,12 +4,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::ArgMatches;
-
 use super::progress::Progress;
 use crate::app::Outcome;
 use crate::apps::{self, AllApps, Compared, Observer, Render, RenderId, Spec, Tree};
-use crate::cli::{arguments, signals};
+use crate::cli::signals;
 use crate::diff::NewSide;
 use crate::finding::Finding;
 use crate::source::{RenderRequest, Repositories, RepositoryOptions, SourceMap};
@@ -39,22 +37,24 @@ pub struct WalkOptions<'a> {
 }
 
 impl Run {
-    /// Ends the process with exit 2 if a flag's value is wrong.
-    pub fn of(matches: &ArgMatches) -> Self {
-        let request = arguments::request(matches);
-        let given = matches.get_many::<(String, PathBuf)>("repo");
+    pub fn new(
+        request: RenderRequest,
+        repos: &[(String, PathBuf)],
+        cluster_files: Vec<PathBuf>,
+        offline: bool,
+    ) -> Self {
         let mut checkouts = Vec::new();
-        for (url, path) in given.into_iter().flatten() {
+        for (url, path) in repos {
             checkouts.push((url.clone(), request.checkout.real(path)));
         }
         checkouts.extend(own_checkouts(&request));
-        let cluster_files = matches.get_many::<PathBuf>("clusters");
+
         Self {
             cache: cache_directory().map(|path| request.checkout.absolute(&path)),
             request,
             checkouts,
-            cluster_files: cluster_files.into_iter().flatten().cloned().collect(),
-            offline: matches.get_flag("offline"),
+            cluster_files,
+            offline,
         }
     }
 

@@ -3,17 +3,16 @@
 mod follow;
 mod printer;
 
+use clap::Args;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use kube::config::KubeConfigOptions;
 use tokio::time::Instant;
 
 use self::printer::{Printer, StatusFormat};
 use super::controller::{first_line, namespace};
-use super::format::Format;
 use super::help::examples;
 use super::output::{Output, Status};
 use super::process::open_stdin;
@@ -24,60 +23,68 @@ use crate::cluster::status::takes::{Takes, measure};
 use crate::report::status as view;
 use crate::settings;
 
-pub const NAME: &str = "status";
+/// Say why Applications have not settled, or how long they took
+#[derive(Args)]
+#[command(after_help = usage_examples())]
+pub struct StatusArgs {
+    /// Applications, as NAME or NAMESPACE/NAME [default: all]
+    #[arg(value_name = "APP", value_parser = app)]
+    apps: Vec<String>,
 
-pub fn command() -> Command {
-    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
-    let switch = |name, help| flag(name, help).action(ArgAction::SetTrue);
-    let apps = Arg::new("app")
-        .value_name("APP")
-        .action(ArgAction::Append)
-        .value_parser(app)
-        .help("Applications, as NAME or NAMESPACE/NAME [default: all]");
-    let place = "Where the Applications are [default: the context's namespace, or else argocd]";
-    Command::new(NAME)
-        .about("Say why Applications have not settled, or how long they took")
-        .args([
-            apps,
-            flag("namespace", place)
-                .short('n')
-                .value_name("NAMESPACE")
-                .value_parser(namespace),
-            switch("all-namespaces", "Read the Applications of every namespace")
-                .short('A')
-                .conflicts_with("namespace"),
-            flag("context", "The kubeconfig's context to use").value_name("CONTEXT"),
-            flag("from", "Read saved objects, not a cluster; `-` is stdin")
-                .value_name("FILE")
-                .action(ArgAction::Append)
-                .value_parser(value_parser!(PathBuf))
-                .conflicts_with_all(["context", "watch"]),
-            StatusFormat::argument(),
-            switch("watch", "Print again whenever it changes").conflicts_with("wait"),
-            switch(
-                "wait",
-                "Exit 0 once the apps have settled, or 1 with the cause",
-            ),
-            flag("timeout", "How long to wait")
-                .value_name("DURATION")
-                .value_parser(duration)
-                .default_value("10m")
-                .requires("wait"),
-            switch(
-                "takes",
-                "Print how long the apps took, or one app's objects",
-            )
-            .conflicts_with_all(["output", "watch", "wait"]),
-        ])
-        .after_help(examples(&[
-            ("status", "What is stuck, and why?"),
-            ("status shop --wait --timeout 15m", "In a pipeline"),
-            ("status shop --takes", "Durations for .argocd-dag.yaml"),
-            (
-                "status --from apps.json --from pods.json",
-                "With no cluster",
-            ),
-        ]))
+    /// Where the Applications are [default: the context's namespace, or else argocd]
+    #[arg(short, long, value_parser = namespace)]
+    namespace: Option<String>,
+
+    /// Read the Applications of every namespace
+    #[arg(short = 'A', long, conflicts_with = "namespace")]
+    all_namespaces: bool,
+
+    /// The kubeconfig's context to use
+    #[arg(long)]
+    context: Option<String>,
+
+    /// Read saved objects, not a cluster; `-` is stdin
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["context", "watch"])]
+    from: Vec<PathBuf>,
+
+    /// What to print
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "text",
+        overrides_with = "output"
+    )]
+    output: StatusFormat,
+
+    /// Print again whenever it changes
+    #[arg(long, conflicts_with = "wait")]
+    watch: bool,
+
+    /// Exit 0 once the apps have settled, or 1 with the cause
+    #[arg(long)]
+    wait: bool,
+
+    /// How long to wait
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    #[arg(default_value = "10m", requires = "wait")]
+    timeout: Duration,
+
+    /// Print how long the apps took, or one app's objects
+    #[arg(long, conflicts_with_all = ["output", "watch", "wait"])]
+    takes: bool,
+}
+
+fn usage_examples() -> String {
+    examples(&[
+        ("status", "What is stuck, and why?"),
+        ("status shop --wait --timeout 15m", "In a pipeline"),
+        ("status shop --takes", "Durations for .argocd-dag.yaml"),
+        (
+            "status --from apps.json --from pods.json",
+            "With no cluster",
+        ),
+    ])
 }
 
 fn app(text: &str) -> Result<String, &'static str> {
@@ -96,24 +103,23 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     Ok(Duration::from_secs(seconds))
 }
 
-pub fn run(matches: &ArgMatches) -> io::Result<Status> {
-    let names = matches.get_many::<String>("app").unwrap_or_default();
+pub fn run(args: &StatusArgs) -> io::Result<Status> {
     let selection = Selection {
-        names: names.cloned().collect(),
-        namespace: matches.get_one("namespace").cloned(),
+        names: args.apps.clone(),
+        namespace: args.namespace.clone(),
     };
     let printer = Printer {
-        format: StatusFormat::chosen(matches),
-        context: matches.get_one("context").cloned(),
-        must_settle: matches.get_flag("wait"),
+        format: args.output,
+        context: args.context.clone(),
+        must_settle: args.wait,
     };
-    let Some(files) = matches.get_many::<PathBuf>("from") else {
+    if args.from.is_empty() {
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.enable_all().build()?;
-        return runtime.block_on(run_on_cluster(matches, selection, &printer));
-    };
-    let snapshot = read_files(files, &selection)?;
-    let output = if matches.get_flag("takes") {
+        return runtime.block_on(run_on_cluster(args, selection, &printer));
+    }
+    let snapshot = read_files(&args.from, &selection)?;
+    let output = if args.takes {
         measure(&snapshot, &selection).map(|(takes, _)| takes_output(&takes))
     } else {
         let judged = printer.judge(&snapshot, &selection);
@@ -122,10 +128,7 @@ pub fn run(matches: &ArgMatches) -> io::Result<Status> {
     output.map_err(io::Error::other)?.print()
 }
 
-fn read_files<'a>(
-    files: impl Iterator<Item = &'a PathBuf>,
-    selection: &Selection,
-) -> io::Result<Snapshot> {
+fn read_files(files: &[PathBuf], selection: &Selection) -> io::Result<Snapshot> {
     let mut snapshot = Snapshot::default();
     for file in files {
         let (name, bytes) = if file.as_os_str() == "-" {
@@ -144,26 +147,25 @@ fn read_files<'a>(
 }
 
 async fn run_on_cluster(
-    matches: &ArgMatches,
+    args: &StatusArgs,
     mut selection: Selection,
     printer: &Printer,
 ) -> io::Result<Status> {
-    let limit: &Duration = matches.get_one("timeout").expect("it has a default");
-    let deadline = Instant::now() + *limit;
+    let deadline = Instant::now() + args.timeout;
     let config = kubeconfig(printer.context.clone()).await?;
-    let is_guess = selection.namespace.is_none() && !matches.get_flag("all-namespaces");
+    let is_guess = selection.namespace.is_none() && !args.all_namespaces;
     if is_guess {
         selection.namespace = Some(config.default_namespace.clone());
     }
-    let follows = matches.get_flag("watch") || matches.get_flag("wait");
+    let follows = args.watch || args.wait;
     let mut reader = Reader::open(config, selection, is_guess, follows).await?;
-    if matches.get_flag("takes") {
+    if args.takes {
         return takes_output(&reader.judge(measure).await?).print();
     }
     let report = printer.judge_live(&mut reader).await?;
-    if matches.get_flag("watch") {
+    if args.watch {
         follow::watch(reader, printer, report).await
-    } else if matches.get_flag("wait") {
+    } else if args.wait {
         follow::wait(reader, printer, report, deadline).await
     } else {
         printer.output(&report).print()

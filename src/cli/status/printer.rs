@@ -1,8 +1,8 @@
 //! The diagnosis in the format that was asked for.
 
+use clap::ValueEnum;
 use std::time::SystemTime;
 
-use crate::cli::format::Format;
 use crate::cli::output::{Output, Status};
 use crate::cluster::status::diagnose::{Arrow, Diagnosis, Extent, arrows, diagnose};
 use crate::cluster::status::live::{self, Reader};
@@ -10,23 +10,11 @@ use crate::cluster::status::snapshot::{Snapshot, Wanted};
 use crate::cluster::status::{Selection, SelectionError};
 use crate::report::status::{self as view, Wording};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum StatusFormat {
     Text,
     Json,
     Html,
-}
-
-impl Format for StatusFormat {
-    const ALL: &'static [Self] = &[Self::Text, Self::Json, Self::Html];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Json => "json",
-            Self::Html => "html",
-        }
-    }
 }
 
 #[derive(PartialEq, Eq)]

@@ -11,7 +11,7 @@ use crate::source::SourceMap;
 
 const OBJECTS_TITLE: &str = "Sync graph";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum PictureFormat {
     Dot,
     Mermaid,
