@@ -114,13 +114,9 @@ impl Repository {
             "--",
         ];
         let untracked = ["ls-files", "--others", "--exclude-standard", "-z"];
-        let mut paths = Vec::new();
-        for arguments in [tracked.as_slice(), &untracked] {
-            let listed = program::run(git(&self.root).args(arguments), Limits::LOCAL)?.text();
-            let names = listed.split('\0').filter(|name| !name.is_empty());
-            paths.extend(names.map(|name| self.root.join(name)));
-        }
-        Ok(paths)
+        let mut names = list_paths(&self.root, &tracked)?;
+        names.extend(list_paths(&self.root, &untracked)?);
+        Ok(names.iter().map(|name| self.root.join(name)).collect())
     }
 
     /// Writes all files of a commit, since a base or a subchart may be anywhere.
@@ -160,6 +156,31 @@ impl Repository {
 pub fn work_tree(path: &Path) -> Option<&Path> {
     path.ancestors()
         .find(|ancestor| ancestor.join(".git").exists())
+}
+
+/// The files that are tracked, or that `git add` would track, relative to the top of a work tree.
+/// `None` if the directory is no such top.
+pub fn known_files(top: &Path) -> Option<Vec<String>> {
+    if !top.join(".git").exists() {
+        return None;
+    }
+    list_paths(
+        top,
+        &[
+            "ls-files",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            "-z",
+        ],
+    )
+    .ok()
+}
+
+/// Runs a git command that prints paths with `-z`.
+fn list_paths(directory: &Path, arguments: &[&str]) -> Result<Vec<String>, ProgramError> {
+    let listing = program::run(git(directory).args(arguments), Limits::LOCAL)?.text();
+    Ok(listing.split_terminator('\0').map(str::to_owned).collect())
 }
 
 /// The URLs of the remotes of the work tree that holds a directory.

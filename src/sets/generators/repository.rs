@@ -5,7 +5,6 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value as Json;
@@ -14,6 +13,7 @@ use walkdir::WalkDir;
 use crate::k8s::json;
 use crate::sets::budget::{self, VALUE_BYTES};
 use crate::sets::fault::{Fault, Outcome};
+use crate::system::git;
 
 /// From a URL and a revision to a directory, or in words why it can't be had.
 pub type FindCheckout<'a> = dyn Fn(&str, &str) -> Result<PathBuf, String> + Sync + 'a;
@@ -70,7 +70,7 @@ impl Repository {
                 }
             }
         };
-        for path in known_to_git(&root).unwrap_or_else(|| walk(&root, &root)) {
+        for path in git::known_files(&root).unwrap_or_else(|| walk(&root, &root)) {
             // The index may hold a file that has been deleted since.
             let Ok(metadata) = root.join(&path).symlink_metadata() else {
                 continue;
@@ -139,27 +139,6 @@ impl Repository {
         budget::check_size(bytes.len()).map_err(|fault| fault.within(file))?;
         Ok(bytes)
     }
-}
-
-/// What is tracked or would be by `git add`. `None` if the directory is no work tree.
-fn known_to_git(root: &Path) -> Option<Vec<String>> {
-    if !root.join(".git").exists() {
-        return None;
-    }
-    let output = Command::new("git")
-        .current_dir(root)
-        // A git hook sets these for its own repository.
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE")
-        .args(["-c", "core.fsmonitor=false", "ls-files", "-z"])
-        .args(["--cached", "--others", "--exclude-standard"])
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
-    let listing = String::from_utf8_lossy(&output.stdout);
-    let paths = listing.split_terminator('\0').map(str::to_owned);
-    output.status.success().then(|| paths.collect())
 }
 
 /// All below `top` but directories, relative to `root`.
