@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::pipeline::{Outcome, order};
-use crate::settings::OperatorSettings;
-use crate::source::{self, AppSource, Checkout, SourceMap};
+use crate::source::{self, RenderRequest, SourceMap};
 
 pub struct Loaded {
     /// Its findings point into the files to edit, as far as those are known.
@@ -18,8 +17,8 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn new(checkout: &Checkout, source: &AppSource, operator: &OperatorSettings) -> Self {
-        let rendered = source::render(checkout, source, operator);
+    pub fn new(request: &RenderRequest) -> Self {
+        let rendered = source::render(&request.checkout, &request.source, &request.operator);
         let mut outcome = order(
             rendered.inputs,
             rendered.renames,

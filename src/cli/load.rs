@@ -7,5 +7,5 @@ pub use crate::app::Loaded;
 
 pub fn load(request: &RenderRequest) -> Loaded {
     signals::clean_up_on_termination();
-    Loaded::new(&request.checkout, &request.source, &request.operator)
+    Loaded::new(request)
 }

@@ -1,6 +1,5 @@
 //! `migrate`: turns hand-written waves into dependencies.
 
-use crate::settings::table::Row;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,9 +11,10 @@ use super::help::examples;
 use super::output::{self, Output, Status};
 use super::signals;
 use crate::finding::{Code, Finding, Severity};
-use crate::migrate::{self, FileChange, Job, Options};
+use crate::migrate::{self, FileChange, Options};
 use crate::report::migrate::{self as report, diff, summary};
 use crate::settings::Setting;
+use crate::settings::table::Row;
 use crate::source::Checkout;
 use crate::system::git;
 
@@ -81,13 +81,9 @@ pub fn run(args: &MigrateArgs) -> io::Result<Status> {
         return migrate_all_apps(&args.all_apps.run(request), writes);
     }
     signals::clean_up_on_termination();
-    let job = Job {
-        checkout: &request.checkout,
-        source: &request.source,
-        operator: &request.operator,
-    };
+
     let only_evidence = args.only_evidence;
-    let migration = match migrate::migrate(job, Options { only_evidence }) {
+    let migration = match migrate::migrate(&request, Options { only_evidence }) {
         Ok(migration) => migration,
         Err(findings) => return refuse(&findings),
     };

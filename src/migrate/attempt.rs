@@ -10,12 +10,12 @@ use super::editor::{Editor, Placement};
 use super::order::{self, Foreign, Grain, Input, Proposal};
 use super::refusal::Refusal;
 use super::removal::Removal;
-use super::render::Job;
+use super::render::render_changed;
 use super::summary::{Note, Plugin, Summary};
 use super::switches::Switches;
 use super::verify::{self, Promise, Syncs};
 use crate::app::plan::Plan;
-use crate::app::{App, Outcome};
+use crate::app::{App, Loaded, Outcome};
 use crate::argocd::kinds::APPLICATION;
 use crate::declare::generated::DEPENDS_ON;
 use crate::declare::key::Key;
@@ -23,6 +23,7 @@ use crate::finding::{Code, Finding};
 use crate::graph::ItemId;
 use crate::limits;
 use crate::settings::{ExistingWaves, Schedule};
+use crate::source::RenderRequest;
 
 /// These compare an object with a number that is left in a file, and no longer means anything.
 const STALE_WARNINGS: [Code; 3] = [Code::WaveDropped, Code::WaveMoved, Code::OrderReversed];
@@ -41,8 +42,8 @@ pub struct Migration {
 }
 
 /// It writes nothing. The error is a list of findings.
-pub fn migrate(job: Job, options: Options) -> Result<Migration, Vec<Finding>> {
-    let render = job.render();
+pub fn migrate(request: &RenderRequest, options: Options) -> Result<Migration, Vec<Finding>> {
+    let render = Loaded::new(request);
     let before = &render.outcome;
     let Some(plan) = before.plan.as_ref().filter(|_| !before.failed()) else {
         return Err(render.outcome.findings);
@@ -55,14 +56,14 @@ pub fn migrate(job: Job, options: Options) -> Result<Migration, Vec<Finding>> {
     check_size(app).map_err(relocated)?;
     let mut homes = Homes::find(
         app,
-        job.checkout,
+        &request.checkout,
         &render.source_map,
         &render.paths,
         &render.touched,
     );
-    let settings_file = job.source.overrides.settings_file.as_deref();
+    let settings_file = request.source.overrides.settings_file.as_deref();
     let mut migrator = Migrator {
-        job,
+        request,
         options,
         before,
         plan,
@@ -71,8 +72,8 @@ pub fn migrate(job: Job, options: Options) -> Result<Migration, Vec<Finding>> {
         own_applications: order::own_applications(app, &homes.finder.roots),
         editor: Editor {
             app,
-            switches: Switches::find(job, app, &mut homes).map_err(relocated)?,
-            settings_file: SettingsFile::of(job.checkout, settings_file, &render.paths),
+            switches: Switches::find(request, app, &mut homes).map_err(relocated)?,
+            settings_file: SettingsFile::of(&request.checkout, settings_file, &render.paths),
             homes,
         },
         again: OnceCell::new(),
@@ -102,7 +103,7 @@ fn check_size(app: &App) -> Result<(), Refusal> {
 }
 
 struct Migrator<'a> {
-    job: Job<'a>,
+    request: &'a RenderRequest,
     options: Options,
     before: &'a Outcome,
     plan: &'a Plan,
@@ -158,9 +159,7 @@ impl Migrator<'_> {
             for cuts in Cuts::choices(app, &mut self.editor.homes.finder) {
                 let mut draft = Draft::default();
                 cuts.apply(&mut draft);
-                let left = self
-                    .job
-                    .render_changed(self.touched, &draft.into_changes())?;
+                let left = render_changed(self.request, self.touched, &draft.into_changes())?;
                 if self.same_objects(&left.app, None).is_ok() {
                     return Ok(Removal::new(cuts, app, &left.app));
                 }
@@ -190,10 +189,10 @@ impl Migrator<'_> {
         let mut changes = self.editor.edit(removal, &proposal, placement)?;
         let mut after = None;
         if !changes.is_empty() {
-            let mut outcome = self.job.render_changed(self.touched, &changes)?;
+            let mut outcome = render_changed(self.request, self.touched, &changes)?;
             if allow_stale_warnings(self.before, &outcome, &mut proposal) {
                 changes = self.editor.edit(removal, &proposal, placement)?;
-                outcome = self.job.render_changed(self.touched, &changes)?;
+                outcome = render_changed(self.request, self.touched, &changes)?;
             }
             self.verify(&outcome, &proposal)?;
             after = Some(outcome);
@@ -209,7 +208,7 @@ impl Migrator<'_> {
     fn same_objects(&self, after: &App, switched: Option<ItemId>) -> Result<(), Refusal> {
         let before = &self.before.app;
         verify::same_objects(before, before, after, switched).or_else(|_| {
-            let again = self.again.get_or_init(|| self.job.render().outcome);
+            let again = self.again.get_or_init(|| Loaded::new(self.request).outcome);
             verify::same_objects(before, &again.app, after, switched)
         })
     }

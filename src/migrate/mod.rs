@@ -19,5 +19,5 @@ mod verify;
 
 pub use attempt::{Migration, Options, migrate};
 pub use edit::{EditedCopy, FileChange, write_files};
-pub use render::{Job, mirrored};
+pub use render::in_copy;
 pub use summary::{GivenUp, Note, Plugin, Summary};

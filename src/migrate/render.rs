@@ -6,52 +6,40 @@ use std::path::PathBuf;
 use super::edit::{EditedCopy, FileChange};
 use super::refusal::Refusal;
 use crate::app::{Loaded, Outcome};
-use crate::settings::OperatorSettings;
-use crate::source::{AppSource, Checkout, Definition};
+use crate::source::{Definition, RenderRequest};
 
-/// All that a render depends on.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub checkout: &'a Checkout,
-    pub source: &'a AppSource,
-    pub operator: &'a OperatorSettings,
+/// Renders a copy of the app with the changes applied. `touched` lists the files that the unchanged
+/// app was rendered from.
+pub(super) fn render_changed(
+    request: &RenderRequest,
+    touched: &BTreeSet<PathBuf>,
+    changes: &[FileChange],
+) -> Result<Outcome, Refusal> {
+    let copy = EditedCopy::new(
+        &request.checkout,
+        touched,
+        changes,
+        &request.operator.temp_dir,
+    )?;
+    let render = Loaded::new(&in_copy(request, &copy));
+    if !render.outcome.failed() {
+        copy.check_read(&render.touched, changes)?;
+    }
+    Ok(render.outcome)
 }
 
-impl Job<'_> {
-    pub(super) fn render(self) -> Loaded {
-        Loaded::new(self.checkout, self.source, self.operator)
-    }
-
-    /// `touched` is what the app as it is was rendered from.
-    pub(super) fn render_changed(
-        self,
-        touched: &BTreeSet<PathBuf>,
-        changes: &[FileChange],
-    ) -> Result<Outcome, Refusal> {
-        let mirror = EditedCopy::new(self.checkout, touched, changes, &self.operator.temp_dir)?;
-        let job = Job {
-            checkout: &mirror.checkout(),
-            source: &mirrored(self.source, &mirror),
-            operator: self.operator,
-        };
-        let render = job.render();
-        if !render.outcome.failed() {
-            mirror.check_read(&render.touched, changes)?;
-        }
-        Ok(render.outcome)
-    }
-}
-
-/// The same source, with its paths leading into the copy.
-pub fn mirrored(source: &AppSource, mirror: &EditedCopy) -> AppSource {
-    let mut source = source.clone();
+/// The same request, with its paths leading into the copy.
+pub fn in_copy(request: &RenderRequest, copy: &EditedCopy) -> RenderRequest {
+    let mut request = request.clone();
+    request.checkout = copy.checkout();
+    let source = &mut request.source;
     let mut paths: Vec<&mut PathBuf> = source.paths.iter_mut().collect();
     paths.extend(&mut source.overrides.settings_file);
     if let Definition::ApplicationFile { path, .. } = &mut source.definition {
         paths.push(path);
     }
     for path in paths {
-        *path = mirror.relative(path);
+        *path = copy.relative(path);
     }
-    source
+    request
 }

@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use super::edit::{Draft, Homes, Place, Switch};
 use super::refusal::Refusal;
-use super::render::Job;
 use super::summary::Plugin;
 use crate::app::App;
 use crate::argocd::application::ApplicationManifest;
 use crate::graph::ItemId;
-use crate::source::Definition;
+use crate::source::{Definition, RenderRequest};
 
 #[derive(Default)]
 pub struct Switches {
@@ -22,11 +21,11 @@ pub struct Switches {
 }
 
 impl Switches {
-    pub fn find(job: Job, app: &App, homes: &mut Homes) -> Result<Self, Refusal> {
+    pub fn find(request: &RenderRequest, app: &App, homes: &mut Homes) -> Result<Self, Refusal> {
         let Definition::ApplicationFile {
             path,
             source_position,
-        } = &job.source.definition
+        } = &request.source.definition
         else {
             return Ok(Self::default());
         };
@@ -38,7 +37,7 @@ impl Switches {
         let manifest = homes
             .finder
             .sources
-            .read(&job.checkout.real(path))
+            .read(&request.checkout.real(path))
             .and_then(|file| {
                 let mut roots = file.documents.iter().map(|document| document.root());
                 let document = roots.position(|it| it.text_at("kind") == Some("Application"))?;

@@ -20,11 +20,7 @@ pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
     let request = &run.request;
     let checkouts: Vec<PathBuf> = run.checkouts.iter().map(|(_, top)| top.clone()).collect();
     let job = Job {
-        root: migrate::Job {
-            checkout: &request.checkout,
-            source: &request.source,
-            operator: &request.operator,
-        },
+        root: request,
         checkouts: &checkouts,
         load_copy: &|mirror, known| load(&in_mirror(run, mirror), Some(known)),
     };
@@ -33,8 +29,7 @@ pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
 
 fn in_mirror(run: &Run, mirror: &EditedCopy) -> Run {
     let mut copy = run.clone();
-    copy.request.checkout = mirror.checkout();
-    copy.request.source = migrate::mirrored(&run.request.source, mirror);
+    copy.request = migrate::in_copy(&run.request, mirror);
     for file in &mut copy.cluster_files {
         *file = run.request.checkout.real(file);
     }

@@ -108,7 +108,7 @@ fn load_changed(job: Job, all: &AllApps, changes: &[FileChange]) -> Result<AllAp
     let mut touched = all.tree.all_touched();
     touched.retain(|path| local.iter().any(|top| paths::real(path).starts_with(top)));
     let root = job.root;
-    let mirror = EditedCopy::new(root.checkout, &touched, changes, &root.operator.temp_dir)?;
+    let mirror = EditedCopy::new(&root.checkout, &touched, changes, &root.operator.temp_dir)?;
     let files: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
     let after = (job.load_copy)(&mirror, &NewSide::new(&all.tree, &files));
     verify::same_apps(all, &after, changes)?;

@@ -16,8 +16,7 @@ use crate::migrate::edit::{
     SettingsFile, Sources, sharing,
 };
 use crate::migrate::refusal::Refusal;
-use crate::migrate::render;
-use crate::source::Definition;
+use crate::source::{Definition, RenderRequest};
 
 const WARN: Choice = Choice {
     key: "missing-refs",
@@ -27,7 +26,7 @@ const WARN: Choice = Choice {
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    pub root: render::Job<'a>,
+    pub root: &'a RenderRequest,
     /// The real paths of the repositories that are on this machine.
     pub checkouts: &'a [PathBuf],
     /// Walks all the apps again, in a copy. Those that read no edited file keep their renders.
@@ -37,7 +36,7 @@ pub struct Job<'a> {
 impl Job<'_> {
     /// The real paths that are the user's, unlike what was fetched.
     pub(super) fn local_paths(self) -> Vec<PathBuf> {
-        let source = self.root.source;
+        let source = &self.root.source;
         let mut given: Vec<&PathBuf> = source.paths.iter().collect();
         if let Definition::ApplicationFile { path, .. } = &source.definition {
             given.push(path);
@@ -80,7 +79,7 @@ fn holder(all: &AllApps, app: AppId) -> Option<AppId> {
 
 /// A base that another cluster's overlay uses too may lack, there, the apps that it would name.
 fn finder_in<'a>(job: Job<'a>, holder: Option<&'a RepoApp>) -> Finder<'a> {
-    let checkout = job.root.checkout;
+    let checkout = &job.root.checkout;
     let render = holder.map(|app| &*app.render);
     let shared = render.and_then(|render| {
         let directory = checkout.real(render.directory.as_ref()?);
@@ -152,7 +151,7 @@ pub fn allow_strangers(
         let chosen = job.root.source.overrides.settings_file.as_deref();
         let chosen = chosen.filter(|_| parent.parent.is_none());
         let paths = Vec::from_iter(parent.render.directory.clone());
-        let file = SettingsFile::of(job.root.checkout, chosen, &paths);
+        let file = SettingsFile::of(&job.root.checkout, chosen, &paths);
         // Of a root that is given as a path, only a settings file shows that.
         if !uses_plugin(parent).unwrap_or(file.exists()) {
             summary.may_need_warn |= parent.spec.is_none();
