@@ -1,5 +1,6 @@
 //! The objects of one render as Argo CD will see them: the user's, and then the gates.
 
+use crate::k8s::manifest::Object;
 use std::collections::HashMap;
 
 use super::catalog::Catalog;
@@ -52,6 +53,17 @@ impl App {
     /// The gate that an item is, if it is one.
     pub fn gate(&self, id: ItemId) -> Option<&Gate> {
         self.gates.get(id.index().checked_sub(self.catalog.len())?)
+    }
+
+    /// The namespace of an object that is no item, such as a gate's account. It is `None` for a
+    /// cluster-scoped object, and empty for a destination that is not known.
+    pub fn namespace_of<'a>(&'a self, object: &'a Object) -> Option<&'a str> {
+        let kinds = &self.catalog.kinds;
+        if kinds[kinds.of(object)].cluster {
+            return None;
+        }
+        let written = object.metadata().text_at("namespace");
+        Some(written.unwrap_or(&self.catalog.destination))
     }
 
     /// For the objects that findings name.

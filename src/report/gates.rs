@@ -1,18 +1,6 @@
 //! What the views say of gates: the hook Jobs that this tool adds to wait for something.
 
-use crate::app::App;
 use crate::app::gates::Gate;
-use crate::k8s::manifest::Object;
-
-/// The namespace of one of a gate's objects, in the manner of [`crate::app::Resource::namespace`].
-pub fn namespace<'a>(app: &'a App, object: &'a Object) -> Option<&'a str> {
-    let kinds = &app.catalog.kinds;
-    if kinds[kinds.of(object)].cluster {
-        return None;
-    }
-    let written = object.metadata().text_at("namespace");
-    Some(written.unwrap_or(&app.catalog.destination))
-}
 
 /// What a gate waits for, as an object's annotation has it. A gate for the whole app has no such
 /// object.

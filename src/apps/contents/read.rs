@@ -95,6 +95,23 @@ impl<'a> Reader<'a> {
             labels: Box::default(),
         };
         self.ids[id] = Some(self.contents.objects.push(summary));
+
+        // A gate is one item, but its account and roles are applied too.
+        let app = self.app;
+        for object in app.gate(id).into_iter().flat_map(|gate| &gate.access) {
+            let summary = ObjectSummary {
+                kind: self.kind(app.catalog.kinds.of(object)),
+                namespace: app.namespace_of(object).map(str::to_owned),
+                names_namespace: object.metadata().text_at("namespace").is_some(),
+                name: object.name_or_prefix().to_owned(),
+                wave,
+                is_hook: true,
+                provides: Box::default(),
+                installed_crds: Box::default(),
+                labels: Box::default(),
+            };
+            self.contents.objects.push(summary);
+        }
     }
 
     fn read_offers(&mut self) {

@@ -12,7 +12,6 @@ use crate::app::{App, Resource};
 use crate::argocd::kinds::apply_rank;
 use crate::diff;
 use crate::graph::ItemId;
-use crate::report::gates;
 use crate::report::json::{JSON_VERSION, to_json};
 use crate::report::needless::needless_waits;
 use crate::report::reasons::why_in_step;
@@ -199,7 +198,7 @@ fn access_objects<'a>(app: &'a App, gate: &'a Gate) -> Vec<Object<'a>> {
                 reference: format!("{kind}/{name}"),
                 group: object.group(),
                 kind,
-                namespace: gates::namespace(app, object),
+                namespace: app.namespace_of(object),
                 name,
             },
             hook: true,

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use crate::app::App;
 use crate::app::gates::Gate;
-use crate::report::gates;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Allowance<'a> {
@@ -27,7 +26,7 @@ pub fn allowances(app: &App) -> Vec<Allowance<'_>> {
     let mut allowances = BTreeSet::new();
     for object in app.gates.iter().flat_map(Gate::objects) {
         allowances.insert(Allowance {
-            namespace: gates::namespace(app, object),
+            namespace: app.namespace_of(object),
             group: object.group(),
             kind: object.kind(),
         });
