@@ -4,7 +4,7 @@
 #[path = "../common/measure.rs"]
 mod measure;
 #[allow(dead_code)]
-#[path = "../../tests/support/objects.rs"]
+#[path = "../../tests/harness/support/objects.rs"]
 mod objects;
 mod streams;
 

@@ -1,4 +1,4 @@
-//! Each row of the rule table has an example in `tests/rules`, and each rule a case that uses it.
+//! Each row of the rule table has an example in `tests/data/rules`, and each rule a case that uses it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -40,7 +40,7 @@ fn files_in(folder: &str) -> Vec<PathBuf> {
 
 fn examples() -> Vec<Example> {
     let mut examples = Vec::new();
-    for path in files_in("tests/rules") {
+    for path in files_in("tests/data/rules") {
         let text = std::fs::read_to_string(&path).unwrap();
         let some: Vec<Example> =
             serde_yaml::from_str(&text).unwrap_or_else(|error| panic!("{path:?}: {error}"));
@@ -169,12 +169,15 @@ fn each_row_has_an_example() {
     }
     let rules = RuleSet::standard();
     let idle = rules.idle_rows(&objects);
-    assert!(idle.is_empty(), "tests/rules has no example of {idle:#?}");
+    assert!(
+        idle.is_empty(),
+        "tests/data/rules has no example of {idle:#?}"
+    );
 }
 
 #[test]
 fn each_rule_gives_an_edge_in_some_case_or_example() {
-    let cases = files_in("tests/cases")
+    let cases = files_in("tests/data/cases")
         .into_iter()
         .map(|path| ordered(std::fs::read(path).unwrap()));
     let examples = examples();

@@ -145,3 +145,20 @@ fn an_unknown_revision_is_an_error_that_a_comment_shows() {
     let comment = repo.run(&["plan", "--against", "nope", "-o", "markdown"]);
     assert!(comment.code == Some(1) && comment.stdout.contains("git revision"));
 }
+
+#[test]
+fn neither_a_hook_nor_an_object_with_prune_false_is_pruned() {
+    let kept = config_map("kept").annotated("argocd.argoproj.io/sync-options", "Prune=false");
+    let objects = vec![
+        config_map("stays"),
+        config_map("gone"),
+        kept,
+        config_map("hook").hook("PreSync"),
+    ];
+    let repo = Repo::new(&[("root", vec![app("web")]), ("web", objects)]);
+    commit(&repo);
+    repo.write("web", &[config_map("stays")]);
+    let plan = json_of(&repo.run(&["plan", "--against", "HEAD", "-o", "json"]).ok());
+    assert_eq!(plan["changes"][0]["pruned"], json!(["ConfigMap/gone"]));
+    assert_eq!(plan["changes"][0]["kept"], json!(["ConfigMap/kept"]));
+}

@@ -246,3 +246,41 @@ fn the_hazards_within_each_app_are_reported_under_its_name() {
         "{found:?}"
     );
 }
+
+#[test]
+fn an_unread_chart_does_not_excuse_a_missing_dependency() {
+    let repo = Repo::new(&[
+        (
+            "root",
+            vec![app("web").needs("typo"), chart_app("chart", "app-template")],
+        ),
+        ("web", vec![config_map("web")]),
+    ]);
+    let findings = repo.findings(&[]);
+    assert!(
+        findings[0].starts_with("error missing-reference"),
+        "{findings:?}"
+    );
+}
+
+#[test]
+fn a_reference_to_another_namespace_is_followed_only_with_the_setting() {
+    let web = app("web").with("metadata.namespace", "team").needs("db");
+    let repo = Repo::new(&[
+        ("root", vec![app("db"), web]),
+        ("db", vec![config_map("db")]),
+        ("web", vec![config_map("web")]),
+    ]);
+    let check = repo.run(&["check"]).ok();
+    assert!(
+        check.stdout.contains("warning[bad-reference]"),
+        "{}",
+        check.stdout
+    );
+    assert!(check.stdout.contains("cross-namespace"), "{}", check.stdout);
+    assert_eq!(repo.needs(), NOTHING);
+
+    assert_eq!(repo.findings(&["--cross-namespace"]), NOTHING);
+    let plan = json_of(&repo.run(&["plan", "-o", "json", "--cross-namespace"]).ok());
+    assert_eq!(needs_of(&plan), ["web > db: always"]);
+}

@@ -1,9 +1,10 @@
 //! Tests of `--all-apps`. Those of fetching are in `sources`, and those of sets in `src/sets`.
 
-#[path = "../support/mod.rs"]
+#[path = "../harness/support/mod.rs"]
 mod support;
 
 mod against;
+mod charts;
 mod common;
 mod example;
 mod findings;

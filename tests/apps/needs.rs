@@ -338,3 +338,16 @@ fn of_several_providers_the_one_that_is_waited_for_counts() {
     ]);
     assert_eq!(repo.needs(), ["user > timely: first-sync"]);
 }
+
+#[test]
+fn a_host_name_in_a_config_map_is_followed_to_the_app_of_its_service() {
+    let settings = config_map("settings").with("data.url", "http://store.data.svc:9000");
+    let store =
+        ["Service/data/store", "Deployment/data/store"].map(crate::support::objects::object);
+    let repo = Repo::new(&[
+        ("root", vec![app("agent"), app("store")]),
+        ("agent", vec![settings, user_of("agent", "settings")]),
+        ("store", store.to_vec()),
+    ]);
+    assert_eq!(repo.needs(), ["agent > store: no"]);
+}

@@ -1,12 +1,13 @@
 //! Scenarios on a real Argo CD. docs/testing.md says how to run them.
 
-#[path = "../cluster/mod.rs"]
+#[path = "../harness/cluster/mod.rs"]
 mod cluster;
-#[path = "../controller/install.rs"]
+#[path = "../harness/controller.rs"]
 mod install;
-#[path = "../support/mod.rs"]
+#[path = "../harness/support/mod.rs"]
 mod support;
 
+#[path = "../harness/argocd/mod.rs"]
 mod harness;
 
 mod app_of_apps;

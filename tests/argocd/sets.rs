@@ -1,4 +1,4 @@
-//! What Argo CD's ApplicationSet controller makes of the sets in `tests/sets`, whose README has
+//! What Argo CD's ApplicationSet controller makes of the sets in `tests/data/sets`, whose README has
 //! the layout. `plan` is held to the same records here.
 
 use std::collections::BTreeMap;
@@ -218,7 +218,7 @@ impl Suite {
 fn suites() -> Vec<PathBuf> {
     match std::env::var_os("SET_SUITES") {
         Some(directory) => entries(Path::new(&directory)),
-        None => vec![project("tests/sets")],
+        None => vec![project("tests/data/sets")],
     }
 }
 

@@ -1,4 +1,4 @@
-//! References, selectors and the other annotations, beyond what `tests/cases` shows.
+//! References, selectors and the other annotations, beyond what `tests/data/cases` shows.
 
 use serde_json::{Value, json};
 

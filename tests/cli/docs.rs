@@ -71,7 +71,11 @@ fn each_page_that_a_message_names_is_there() {
     for (path, text) in program_texts() {
         for rest in text.split("argocd-dag docs ").skip(1) {
             let name = rest.split(['`', ' ', '"']).next().unwrap();
-            assert!(names.iter().any(|one| one == name), "{path}: {name}");
+            let is_placeholder = name == "PAGE";
+            assert!(
+                is_placeholder || names.iter().any(|one| one == name),
+                "{path}: {name}"
+            );
             checked += 1;
         }
     }

@@ -247,7 +247,7 @@ fn names_never_change() {
 
 #[test]
 fn a_stream_of_the_first_release_renders_unchanged() {
-    let input = include_str!("../gates/rendered-by-0.1.yaml");
+    let input = include_str!("../data/rendered-by-0.1.yaml");
     assert_eq!(render(input, &["-n", "shop"]).quiet().stdout, input);
 }
 

@@ -1,4 +1,4 @@
-//! What `check` says of an order, and what it keeps quiet about. `tests/cases/hazards` has more.
+//! What `check` says of an order, and what it keeps quiet about. `tests/data/cases/hazards` has more.
 
 use serde_json::{Value, json};
 

@@ -1,11 +1,11 @@
 //! Tests of the real binary. `scripts/test` installs the programs that they compare it with.
 
-#[path = "../support/mod.rs"]
+#[path = "../harness/support/mod.rs"]
 mod support;
 
 mod architecture;
 mod bad_input;
-mod cases;
+
 mod declarations;
 mod directory;
 mod docs;

@@ -1,4 +1,4 @@
-//! The inferred rules one by one, beyond what `tests/cases/safety` shows.
+//! The inferred rules one by one, beyond what `tests/data/cases/safety` shows.
 
 use serde_json::{Value, json};
 

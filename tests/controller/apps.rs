@@ -9,8 +9,16 @@ use crate::cluster::workspace::Workspace;
 use crate::install::{self, REFRESH};
 use crate::support::objects::{Build, object};
 
-pub fn start_cluster(name: &str) -> Cluster {
-    let cluster = Cluster::start(Workspace::new(name));
+/// It has the policy and the account of `deploy/controller`.
+pub fn start_cluster() -> Cluster {
+    let cluster = start_bare_cluster();
+    install::apply(&cluster);
+    cluster
+}
+
+/// It has only the CRD of Applications, and Argo CD's namespace.
+pub fn start_bare_cluster() -> Cluster {
+    let cluster = Cluster::start(Workspace::of_this_test());
     cluster
         .api
         .install(&crd("Application", "argoproj.io", "v1alpha1"));
@@ -18,7 +26,6 @@ pub fn start_cluster(name: &str) -> Cluster {
     cluster
         .api
         .create(&object("Namespace/argocd").with("metadata.labels", level));
-    install::apply(&cluster);
     cluster
 }
 

@@ -167,7 +167,7 @@ fn scale() {
         few.is_multiple_of(CHAIN) && few >= 2 * SAMPLES * CHAIN,
         "ask for 1000, 1100, …"
     );
-    let cluster = start_cluster("controller-scale");
+    let cluster = start_cluster();
     let small = measure(&cluster, &binary, 0..few);
     let large = measure(&cluster, &binary, few..many);
     println!("{:<34}{few:>8}{many:>8}   ratio", "Applications");

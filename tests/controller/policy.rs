@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::apps::{application, label};
+use crate::apps::{application, label, start_cluster};
 use crate::cluster::Cluster;
 use crate::cluster::api::Error;
 use crate::install::{self, NAME, USER, automated_sync};
@@ -21,7 +21,9 @@ fn is_refused(cluster: &Cluster, app: &Value, patch: &Value) -> bool {
     }
 }
 
-pub fn refuses_only_the_automated_sync_of_an_app_that_declares(cluster: &Cluster) {
+#[test]
+fn refuses_only_the_automated_sync_of_an_app_that_declares() {
+    let cluster = &start_cluster();
     let (plain, sync) = (application("case"), automated_sync());
     for key in [
         "argocd-dag/depends-on",
@@ -73,7 +75,9 @@ pub fn refuses_only_the_automated_sync_of_an_app_that_declares(cluster: &Cluster
     }
 }
 
-pub fn the_pod_is_restricted_and_has_few_rights(cluster: &Cluster) {
+#[test]
+fn the_pod_is_restricted_and_has_few_rights() {
+    let cluster = &start_cluster();
     // The namespace enforces the level, so there is a pod only if it passes.
     let deployment = format!("Deployment/argocd/{NAME}");
     cluster.api.until(&deployment, |deployment| {
@@ -94,7 +98,9 @@ pub fn the_pod_is_restricted_and_has_few_rights(cluster: &Cluster) {
     assert!(!may("list", "", "secrets", "argocd"));
 }
 
-pub fn frees_every_app_when_it_is_removed(cluster: &Cluster) {
+#[test]
+fn frees_every_app_when_it_is_removed() {
+    let cluster = &start_cluster();
     cluster.api.create(&application("stuck").needs("absent"));
     let sync = || install::try_patch(&cluster.api, &label("stuck"), &automated_sync());
     assert!(sync().is_err());

@@ -4,15 +4,16 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::apps::{application, is_refreshing, label, try_to_sync};
-use crate::cluster::Cluster;
+use crate::apps::{application, is_refreshing, label, start_bare_cluster, try_to_sync};
+
 use crate::cluster::process::{self, Process};
 use crate::install::{until_in_force, until_shown};
 use crate::support::objects::Build;
 use crate::support::{project, run};
 
-/// It starts with no policy and no controller.
-pub fn the_quick_start_orders_two_apps(cluster: &Cluster) {
+#[test]
+fn the_quick_start_orders_two_apps() {
+    let cluster = &start_bare_cluster();
     let readme = std::fs::read_to_string(project("README.md")).unwrap();
     let (_, section) = readme.split_once("\n## Order apps\n").unwrap();
     let block = |language: &str| {
@@ -33,8 +34,7 @@ pub fn the_quick_start_orders_two_apps(cluster: &Cluster) {
     let [mut apply, mut controller, mut status] = commands.try_into().unwrap();
 
     let api = &cluster.api;
-    api.delete(&label("api"));
-    api.delete(&label("db"));
+
     run(&mut apply, None).ok();
     until_in_force(api, true);
     let _controller = Process::start(&mut controller, cluster.workspace.log("readme"));

@@ -3,7 +3,7 @@
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::apps::{application, is_refreshing, label, try_to_sync};
+use crate::apps::{application, is_refreshing, label, start_cluster, try_to_sync};
 use crate::cluster::Cluster;
 use crate::cluster::api::named;
 use crate::cluster::wait::eventually;
@@ -26,7 +26,10 @@ fn log(cluster: &Cluster) -> String {
     std::fs::read_to_string(cluster.workspace.log(NAME)).unwrap()
 }
 
-pub fn starts_the_sync_once_the_dependency_is_ready(cluster: &Cluster, controller: &Controller) {
+#[test]
+fn starts_the_sync_once_the_dependency_is_ready() {
+    let cluster = &start_cluster();
+    let controller = &Controller::start(cluster);
     let api = &cluster.api;
     // An app of no known shape must not stop the watch.
     api.create(
@@ -101,7 +104,10 @@ pub fn starts_the_sync_once_the_dependency_is_ready(cluster: &Cluster, controlle
     until_metric(controller, "argocd_dag_held_applications 0");
 }
 
-pub fn shows_a_cycle_until_it_is_mended(cluster: &Cluster, controller: &Controller) {
+#[test]
+fn shows_a_cycle_until_it_is_mended() {
+    let cluster = &start_cluster();
+    let controller = &Controller::start(cluster);
     let api = &cluster.api;
     let writes_to_db = || {
         let is_it = |user: &str, name: &str| user == USER && name == "db";
@@ -110,7 +116,7 @@ pub fn shows_a_cycle_until_it_is_mended(cluster: &Cluster, controller: &Controll
             .matching(|it| it.is_write() && is_it(&it.user, &it.name))
             .len()
     };
-    let before = writes_to_db();
+    api.create(&application("db"));
     api.create(&application("hen").needs("egg"));
     api.create(&application("egg").needs("hen"));
     until_shown(api, &label("hen"), "DependencyError", "dependency cycle: ");
@@ -125,12 +131,21 @@ pub fn shows_a_cycle_until_it_is_mended(cluster: &Cluster, controller: &Controll
     until_metric(controller, "argocd_dag_cycles 0");
     assert_eq!(
         writes_to_db(),
-        before,
+        0,
         "an app that nothing waits for is left alone"
     );
 }
 
-pub fn logs_json_and_ends_on_a_signal(cluster: &Cluster, mut controller: Controller) {
+#[test]
+fn logs_json_and_ends_on_a_signal() {
+    let cluster = &start_cluster();
+    let mut controller = Controller::start_with(cluster, "argocd-dag", &["--log-format=json"]);
+    let api = &cluster.api;
+    api.create(&application("db").with("status.health.status", "Progressing"));
+    api.create(&application("api").needs("db"));
+    try_to_sync(api, "api");
+    until_recorded(api, "api", "Waits for db, which is Progressing");
+
     let pid = Pid::from_raw(controller.process.id().try_into().unwrap()).unwrap();
     kill_process(pid, Signal::TERM).unwrap();
     assert!(eventually(|| controller.process.exited().ok_or("it still runs")).success());
@@ -146,7 +161,9 @@ pub fn logs_json_and_ends_on_a_signal(cluster: &Cluster, mut controller: Control
     );
 }
 
-pub fn says_which_right_it_lacks_and_tries_again(cluster: &Cluster) {
+#[test]
+fn says_which_right_it_lacks_and_tries_again() {
+    let cluster = &start_cluster();
     let (api, role) = (&cluster.api, format!("Role/argocd/{NAME}"));
     let rules = api.get(&role)["rules"].take();
     let mut fewer = rules.clone();

@@ -1,9 +1,9 @@
 //! Gates on a real API server. Their Jobs' commands run for real, with the tokens of their own
 //! ServiceAccounts.
 
-#[path = "../cluster/mod.rs"]
+#[path = "../harness/cluster/mod.rs"]
 mod cluster;
-#[path = "../support/mod.rs"]
+#[path = "../harness/support/mod.rs"]
 mod support;
 
 mod aggregated;
@@ -15,7 +15,10 @@ mod user;
 mod waiting;
 mod workloads;
 
-use std::thread;
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+
+use libtest_mimic::{Arguments, Trial};
 
 use cluster::Cluster;
 use cluster::objects::crd;
@@ -25,13 +28,16 @@ macro_rules! named {
     ($($check:path),+ $(,)?) => { [$((stringify!($check), $check as fn(&Cluster))),+] };
 }
 
-/// One test owns the control plane, so that it is started once and stopped however the checks end.
-#[test]
-fn gates_work_on_a_real_api_server() {
-    let cluster = &Cluster::start(Workspace::new("gates"));
+fn start_cluster() -> Cluster {
+    let cluster = Cluster::start(Workspace::new("gates"));
     cluster
         .api
         .install(&crd("Application", "argoproj.io", "v1alpha1"));
+    cluster
+}
+
+/// The checks share one control plane, which the first of them starts and `main` stops.
+fn main() -> ExitCode {
     let checks = named![
         waiting::for_a_crd,
         waiting::for_a_condition_of_a_type_that_comes_late,
@@ -50,22 +56,16 @@ fn gates_work_on_a_real_api_server() {
         rights::in_its_own_namespace,
         rights::in_another_namespace,
     ];
-    let failed: Vec<&str> = thread::scope(|scope| {
-        let start = |name: &str, check: fn(&Cluster)| {
-            thread::Builder::new()
-                .name(name.to_owned())
-                .spawn_scoped(scope, move || check(cluster))
-                .unwrap()
-        };
-        let running = checks.map(|(name, check)| (name, start(name, check)));
-        running
-            .into_iter()
-            .filter_map(|(name, thread)| thread.join().is_err().then_some(name))
-            .collect()
+    let cluster = Arc::new(OnceLock::new());
+    let tests = checks.map(|(name, check)| {
+        let cluster = Arc::clone(&cluster);
+        Trial::test(name, move || {
+            check(cluster.get_or_init(start_cluster));
+            Ok(())
+        })
     });
-    assert!(
-        failed.is_empty(),
-        "{failed:?} failed; the logs are in {}",
-        cluster.workspace.directory("logs").display()
-    );
+    let mut arguments = Arguments::from_args();
+    // They spend their time waiting, so all run at once.
+    arguments.test_threads.get_or_insert(tests.len());
+    libtest_mimic::run(&arguments, tests.into()).exit_code()
 }

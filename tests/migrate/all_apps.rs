@@ -216,3 +216,23 @@ fn a_declared_cycle_or_a_missing_root_is_refused() {
     refused(&tree, &ARGS, &["dependency cycle"]);
     refused(&tree, &["--all-apps", "nowhere"], &["nowhere"]);
 }
+
+#[test]
+fn nothing_is_written_that_the_controller_would_not_enforce() {
+    let steps =
+        json!([{"matchExpressions": [{"key": "env", "operator": "NotIn", "values": ["a"]}]}]);
+    let strategy = json!({"type": "RollingSync", "rollingSync": {"steps": steps}});
+    let rolling = set("team", &["u"]).with("spec.strategy", strategy);
+    let manual = application("b").with("spec.syncPolicy", json!({}));
+    let tree = repository(
+        &[application("a"), manual, rolling],
+        &[("a", &[]), ("b", &["a"]), ("u", &["a"])],
+    );
+    let old = files(&tree);
+    let run = command(&tree, "migrate", &[&ARGS[..], &["--write"]].concat()).ok();
+    has(
+        &run.stdout,
+        &["RollingSync", "`spec.syncPolicy.automated` for b"],
+    );
+    assert_eq!(files(&tree), old);
+}

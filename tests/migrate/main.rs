@@ -1,6 +1,6 @@
 //! Tests of `migrate`. They need git, helm and kustomize.
 
-#[path = "../support/mod.rs"]
+#[path = "../harness/support/mod.rs"]
 mod support;
 
 mod all_apps;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::common::read;
 use crate::support::objects::*;
 
-const OLD_CHECK: &str = include_str!("../argocd/harness/health-0.1.lua");
+const OLD_CHECK: &str = include_str!("../data/health-0.1.lua");
 
 fn health(application: &Value) -> String {
     assess(application).0

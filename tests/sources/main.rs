@@ -1,7 +1,7 @@
 //! Helm, Kustomize and Jsonnet sources, and the install. `scripts/test` installs the real helm and
 //! kustomize.
 
-#[path = "../support/mod.rs"]
+#[path = "../harness/support/mod.rs"]
 mod support;
 
 mod application;

@@ -84,10 +84,13 @@ fn a_range_is_looked_up_in_each_run_and_the_last_answer_is_kept() {
 fn a_lock_file_pins_a_dependency() {
     let site = Site::new();
     site.publish_chart("1.0.0");
-    site.publish_chart("1.1.0");
     three_apps(&site, &site.url, "^1.0.0");
-    let lock = "dependencies: [{name: db, version: 1.0.0}]";
-    site.checkout.write("wrapper/Chart.lock", lock);
+    tool(
+        &site.checkout.path(""),
+        "helm dependency update wrapper --repository-config none.yaml --repository-cache cache",
+    );
+    std::fs::remove_dir_all(site.checkout.path("wrapper/charts")).unwrap();
+    site.publish_chart("1.1.0");
     site.plan(&[own("wrapper")], &[])
         .has(&["whole app0-db-1.0.0-big local"]);
 }

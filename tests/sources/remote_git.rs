@@ -36,6 +36,8 @@ fn each_kind_of_revision_gives_its_own_files() {
             &first[..8],
             "gone",
             "1.x",
+            ">=1.0.0, !=2.0.0",
+            "~>1.0",
         ]
         .map(|revision| at(&url, revision));
         apps[8]["tagPrefix"] = "shop/".into();
@@ -48,6 +50,8 @@ fn each_kind_of_revision_gives_its_own_files() {
             "whole first",
             "whole first",
             "no",
+            "whole first",
+            "whole second",
             "whole first",
         ];
         site.plan(&apps, &[])

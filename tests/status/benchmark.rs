@@ -53,8 +53,8 @@ fn time(command: &mut Command, words: &str) -> [f64; 2] {
 #[ignore = "a benchmark"]
 fn benchmark() {
     let binary = env::var("STATUS_BIN").unwrap_or(BINARY.to_owned());
-    let server = Server::start("status-benchmark");
-    server.install_applications();
+    let server = Server::start();
+
     let account = server.admin("benchmark");
     let mut created = 0;
     for count in [500, 5000] {

@@ -45,7 +45,9 @@ fn settle(server: &Server, name: &str) {
     (server.cluster.api).patch(&format!("Application/argocd/{name}"), &patch);
 }
 
-pub fn watches_and_does_not_poll(server: &Server) {
+#[test]
+fn watches_and_does_not_poll() {
+    let server = &Server::start();
     server.create_stuck("watched");
     let account = server.admin("watch");
     let watch = Running::start(server, &account, &["--watch", "-n", "argocd", "watched"]);
@@ -69,7 +71,10 @@ pub fn watches_and_does_not_poll(server: &Server) {
     assert!(account.requests("get").is_empty());
 }
 
-pub fn waits_until_the_app_settles_or_the_time_is_up(server: &Server) {
+#[test]
+fn waits_until_the_app_settles_or_the_time_is_up() {
+    let server = &Server::start();
+    server.cluster.api.create(&app("docs"));
     server.create_stuck("awaited");
     let account = server.admin("wait");
     account
@@ -89,7 +94,10 @@ pub fn waits_until_the_app_settles_or_the_time_is_up(server: &Server) {
     assert_eq!(exit.code(), Some(0));
 }
 
-pub fn watches_the_whole_cluster_for_many_namespaces(server: &Server) {
+#[test]
+fn watches_the_whole_cluster_for_many_namespaces() {
+    let server = &Server::start();
+    server.create_stuck("shop");
     server.cluster.api.create(&object("Namespace/wide"));
     for name in (0..40)
         .map(|number| format!("wide-{number}"))
@@ -105,11 +113,14 @@ pub fn watches_the_whole_cluster_for_many_namespaces(server: &Server) {
     assert_eq!(account.requests("list").len(), 3);
 }
 
-pub fn goes_on_after_the_server_restarts(server: &Server) {
+#[test]
+fn goes_on_after_the_server_restarts() {
+    let server = &Server::start();
+    server.create_stuck("shop");
     let account = server.admin("restart");
-    let watch = Running::start(server, &account, &["--watch", "unrelated"]);
-    watch.until_it_shows("unrelated is stuck");
+    let watch = Running::start(server, &account, &["--watch", "shop"]);
+    watch.until_it_shows("shop is stuck");
     server.cluster.restart_api_server();
-    settle(server, "unrelated");
-    watch.until_it_shows("unrelated is Synced and Healthy.\nWatching");
+    settle(server, "shop");
+    watch.until_it_shows("shop is Synced and Healthy.\nWatching");
 }

@@ -5,18 +5,22 @@ use serde_json::{Value, json};
 use crate::cluster::objects::crd;
 use crate::cluster::wait::eventually;
 use crate::fixtures::*;
-use crate::server::{ACCOUNTS, Server};
+use crate::server::Server;
 use crate::support::name;
 use crate::support::objects::{Build, object};
 
-pub fn says_that_there_is_no_argo_cd(server: &Server) {
+#[test]
+fn says_that_there_is_no_argo_cd() {
+    let server = &Server::without_applications();
     let account = server.admin("no-argo-cd");
     for args in [&[][..], &["--watch"], &["--wait", "shop"]] {
         account.status(args).fails(&["has no Argo CD", "--context"]);
     }
 }
 
-pub fn says_that_there_is_no_app(server: &Server) {
+#[test]
+fn says_that_there_is_no_app() {
+    let server = &Server::start();
     let account = server.admin("no-app");
     account
         .status(&["--wait"])
@@ -33,7 +37,9 @@ pub fn says_that_there_is_no_app(server: &Server) {
         .prints(&["docs is Synced and Healthy"]);
 }
 
-pub fn finds_the_pods_own_reason(server: &Server) {
+#[test]
+fn finds_the_pods_own_reason() {
+    let server = &Server::start();
     server.create_stuck("shop");
     server.create_stuck("unrelated");
     let account = server.admin("reason");
@@ -52,7 +58,9 @@ pub fn finds_the_pods_own_reason(server: &Server) {
     assert!(account.requests("watch").is_empty());
 }
 
-pub fn finds_the_event_of_a_job_with_no_account(server: &Server) {
+#[test]
+fn finds_the_event_of_a_job_with_no_account() {
+    let server = &Server::start();
     let api = &server.cluster.api;
     api.create(&object("Namespace/jobs"));
     api.create(&object("Job/jobs/seed").with("spec.template.spec.serviceAccountName", "absent"));
@@ -65,7 +73,10 @@ pub fn finds_the_event_of_a_job_with_no_account(server: &Server) {
     ]);
 }
 
-pub fn follows_gates_and_never_asks_for_a_secret(server: &Server) {
+#[test]
+fn follows_gates_and_never_asks_for_a_secret() {
+    let server = &Server::start();
+    server.create_stuck("shop");
     let api = &server.cluster.api;
     api.create(&object("Namespace/gates"));
     let mut mice = crd("Mouse", "example.test", "v2");
@@ -104,7 +115,10 @@ pub fn follows_gates_and_never_asks_for_a_secret(server: &Server) {
     }
 }
 
-pub fn says_what_it_may_not_read_and_shows_the_rest(server: &Server) {
+#[test]
+fn says_what_it_may_not_read_and_shows_the_rest() {
+    let server = &Server::start();
+    server.create_stuck("shop");
     let reader = server.account("apps-only", &["applications"], &["list"]);
     reader.status(&["shop"]).quiet().prints(&[
         "shop waits in wave 0 for Deployment/db",
@@ -139,7 +153,13 @@ pub fn says_what_it_may_not_read_and_shows_the_rest(server: &Server) {
     );
 }
 
-pub fn takes_the_context_and_the_namespace(server: &Server) {
+#[test]
+fn takes_the_context_and_the_namespace() {
+    let server = &Server::start();
+    server.create_stuck("shop");
+    let api = &server.cluster.api;
+    api.create(&object("Namespace/gates"));
+    api.create(&app("abroad").held().with("metadata.namespace", "gates"));
     let account = server.admin("contexts");
     let text = std::fs::read_to_string(&account.kubeconfig).unwrap();
     let config: Value = serde_json::from_str(&text).unwrap();
@@ -172,12 +192,17 @@ pub fn takes_the_context_and_the_namespace(server: &Server) {
     account
         .status(&["-A", "abroad", "shop"])
         .prints(&["gates/abroad", "argocd/shop"]);
+    let job = gate("gates", "Secret/licence").with("spec.suspend", true);
+    api.create(&job);
+    api.create(&app("gated").at_hook(&format!("Job/gates/{}", name(&job)), "Running"));
     account
-        .status(&["--context", "team", "argocd/gated-0"])
+        .status(&["--context", "team", "argocd/gated"])
         .prints(&["--context team\n"]);
 }
 
-pub fn reads_long_lists_in_pages(server: &Server) {
+#[test]
+fn reads_long_lists_in_pages() {
+    let server = &Server::start();
     server.cluster.api.create(&object("Namespace/many"));
     for number in 0..510 {
         let app = app(&format!("app-{number}")).with("metadata.namespace", "many");
@@ -186,15 +211,4 @@ pub fn reads_long_lists_in_pages(server: &Server) {
     let account = server.admin("pages");
     account.status(&["-n", "many"]).prints(&["All 510 apps"]);
     account.until_it_has(2, "list", "applications");
-}
-
-/// Of all the checks before it.
-pub fn has_written_nothing(server: &Server) {
-    let records = &server.cluster.records;
-    let requests = records.matching(|record| record.user.starts_with(ACCOUNTS));
-    assert!(requests.len() > 50);
-    for request in requests {
-        let is_read = ["get", "list", "watch"].contains(&request.verb.as_str());
-        assert!(is_read && request.resource != "secrets", "{request:?}");
-    }
 }

@@ -18,7 +18,7 @@ use crate::fixtures::{stuck, waiting};
 use crate::support::objects::{Build, object};
 use crate::support::{Run, run};
 
-pub const ACCOUNTS: &str = "system:serviceaccount:default:";
+const ACCOUNTS: &str = "system:serviceaccount:default:";
 
 pub struct Server {
     pub cluster: Cluster,
@@ -31,15 +31,18 @@ pub struct Account<'a> {
 }
 
 impl Server {
-    pub fn start(name: &str) -> Self {
-        let cluster = Cluster::start(Workspace::new(name));
-        cluster.api.create(&object("Namespace/argocd"));
-        Self { cluster }
+    /// It has the CRD of Applications.
+    pub fn start() -> Self {
+        let server = Self::without_applications();
+        let crd = crd("Application", "argoproj.io", "v1alpha1");
+        server.cluster.api.install(&crd);
+        server
     }
 
-    pub fn install_applications(&self) {
-        let crd = crd("Application", "argoproj.io", "v1alpha1");
-        self.cluster.api.install(&crd);
+    pub fn without_applications() -> Self {
+        let cluster = Cluster::start(Workspace::of_this_test());
+        cluster.api.create(&object("Namespace/argocd"));
+        Self { cluster }
     }
 
     /// It has every right, so that nothing but `status` itself keeps it from writing.
@@ -96,6 +99,22 @@ impl Server {
         let patch = json!({"status": status});
         api.request("PATCH", &format!("{}/status", path(&pod)), Some(&patch))
             .unwrap();
+    }
+}
+
+/// Whatever a test is about, `status` must have written nothing and read no Secret.
+impl Drop for Server {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return;
+        }
+        let records = &self.cluster.records;
+        let requests = records.matching(|record| record.user.starts_with(ACCOUNTS));
+        assert!(!requests.is_empty());
+        for request in requests {
+            let is_read = ["get", "list", "watch"].contains(&request.verb.as_str());
+            assert!(is_read && request.resource != "secrets", "{request:?}");
+        }
     }
 }
 

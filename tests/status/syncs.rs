@@ -205,3 +205,19 @@ fn wait_judges_saved_objects_once() {
     let done = status(&objects, &["--wait"]).prints(&["ImagePullBackOff"]);
     assert_eq!(done.code, Some(1));
 }
+
+#[test]
+fn a_failed_post_sync_hook_outlasts_a_commit_that_changes_nothing() {
+    let hook = json!({"hookType": "PostSync", "syncPhase": "PostSync", "hookPhase": "Failed", "status": "Synced"});
+    let shop = app("shop")
+        .operation(
+            "Failed",
+            "one or more synchronization tasks completed unsuccessfully",
+        )
+        .task("Job/smoke", hook)
+        .with("status.operationState.syncResult.revision", "1")
+        .with("status.sync.status", "Synced")
+        .with("status.sync.revision", "2");
+    let run = status(&[shop], &["--wait"]).prints(&["Job/smoke"]);
+    assert_eq!(run.code, Some(1));
+}

@@ -1,7 +1,7 @@
 //! Tests of the commands that show a plan. Snapshots are in `snapshots/`; `INSTA_UPDATE=always`
 //! rewrites them.
 
-#[path = "../support/mod.rs"]
+#[path = "../harness/support/mod.rs"]
 mod support;
 
 mod against;

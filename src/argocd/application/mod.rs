@@ -1,5 +1,7 @@
 //! An Argo CD Application. Every command reads one through this type, from a file or a cluster.
 
+#[cfg(test)]
+mod health_check_tests;
 mod manifest;
 mod model;
 mod parents;

@@ -1,8 +1,8 @@
 //! Which Application in a cluster applies which.
 
+use crate::argocd::application::model::AppKey;
 use std::collections::HashMap;
 
-use super::AppKey;
 use super::model::Application;
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 
@@ -87,5 +87,46 @@ impl Parent<'_> {
                 *namespace == child.key().namespace && self.app.spec.destination.is_in_cluster()
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+
+    /// Whether `root`, which deploys to a cluster and lists `web`, is the parent of this `web`.
+    fn is_parent(cluster: &str, mut child_metadata: Json) -> bool {
+        let listed = json!({"group": "argoproj.io", "kind": "Application", "namespace": "argocd", "name": "web"});
+        let root = json!({
+            "metadata": {"namespace": "argocd", "name": "root"},
+            "spec": {"destination": {"name": cluster}},
+            "status": {"resources": [listed]},
+        });
+        child_metadata["namespace"] = "argocd".into();
+        child_metadata["name"] = "web".into();
+        let apps = [&root, &json!({"metadata": child_metadata})].map(Application::read);
+        Parents::new(apps.iter()).direct(apps[1].key()) == Some(apps[0].key())
+    }
+
+    #[test]
+    fn each_way_of_tracking_names_the_parent() {
+        for (owner, expected) in [("root", true), ("argocd_root", true), ("other", false)] {
+            let id = format!("{owner}:argoproj.io/Application:argocd/web");
+            for metadata in [
+                json!({"annotations": {"argocd.argoproj.io/tracking-id": id}}),
+                json!({"labels": {"argocd.argoproj.io/instance": owner}}),
+                json!({"labels": {"app.kubernetes.io/instance": owner}}),
+            ] {
+                assert_eq!(is_parent("main", metadata.clone()), expected, "{metadata}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_untracked_app_has_a_parent_only_in_argo_cds_own_cluster() {
+        assert!(is_parent("in-cluster", json!({})));
+        assert!(!is_parent("edge", json!({})));
     }
 }

@@ -1,7 +1,7 @@
 //! Whether an Application is ready. The controller and `status` both go by this.
 //!
 //! The health check in `deploy/` answers the same question for a parent's waves, in Lua.
-//! `tests/status/health_check.rs` holds the two against each other.
+//! `health_check_tests` holds the two against each other.
 
 use super::model::{Application, SKIP_RECONCILE};
 

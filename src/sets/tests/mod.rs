@@ -6,12 +6,16 @@ mod limits;
 mod recorded;
 
 #[test]
-#[ignore = "needs SET_SUITES, which tests/sets describes"]
+#[ignore = "needs SET_SUITES, which tests/data/sets describes"]
 fn other_sets_give_the_controllers_apps() {
     let suites =
         std::fs::read_dir(std::env::var_os("SET_SUITES").expect("set SET_SUITES")).unwrap();
-    let counts: Vec<usize> = suites
-        .map(|suite| recorded::differences(&suite.unwrap().path()))
-        .collect();
+    let mut counts = Vec::new();
+    for suite in suites {
+        let suite = suite.unwrap().path();
+        for file in recorded::files(&suite) {
+            counts.push(recorded::differences(&suite, &file));
+        }
+    }
     assert_eq!(counts.into_iter().max(), Some(0));
 }

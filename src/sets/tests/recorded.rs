@@ -1,4 +1,4 @@
-//! Holds `expand` to what Argo CD's controller made of the sets in `tests/sets`.
+//! Holds `expand` to what Argo CD's controller made of the sets in `tests/data/sets`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,13 +11,26 @@ use crate::sets::{Cluster, expand, functions};
 use crate::yaml::{Document, read_whole};
 
 fn own_suite() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sets")
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/sets")
 }
 
-#[test]
-fn own_sets_give_the_controllers_apps() {
-    assert_eq!(differences(&own_suite()), 0);
+macro_rules! recorded {
+    ($($name:ident),+) => {
+        $(
+            #[test]
+            fn $name() {
+                assert_eq!(differences(&own_suite(), stringify!($name)), 0);
+            }
+        )+
+
+        #[test]
+        fn each_file_has_a_test() {
+            assert_eq!(files(&own_suite()), [$(stringify!($name)),+]);
+        }
+    };
 }
+
+recorded!(clusters, functions, git, list, matrix, merge, template);
 
 #[test]
 fn each_function_is_recorded_and_in_the_manual() {
@@ -26,7 +39,7 @@ fn each_function_is_recorded_and_in_the_manual() {
             .any(|it| it == word)
     };
     let sets = fs::read_to_string(own_suite().join("functions.sets.yaml")).unwrap();
-    let manual = fs::read_to_string(own_suite().join("../../docs/applicationsets.md")).unwrap();
+    let manual = fs::read_to_string(own_suite().join("../../../docs/applicationsets.md")).unwrap();
     for name in functions::names() {
         assert!(has_word(&sets, name), "no set calls `{name}`");
         let is_gos_own = "html index js len print printf println urlquery";
@@ -41,8 +54,20 @@ fn documents(file: &Path) -> Vec<Document> {
     read_whole(file.display().to_string(), fs::read(file).unwrap()).unwrap()
 }
 
-/// Prints them, and how much was compared.
-pub fn differences(suite: &Path) -> usize {
+/// The names of the files of sets in a directory, without their ending, and sorted.
+pub fn files(suite: &Path) -> Vec<String> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(suite).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        names.extend(name.strip_suffix(".sets.yaml").map(str::to_owned));
+    }
+    names.sort();
+    names
+}
+
+/// Counts the sets of one file whose apps differ from the record. It prints each difference, and
+/// how much was compared.
+pub fn differences(suite: &Path, stem: &str) -> usize {
     let secrets = documents(&suite.join("clusters.yaml"));
     let secrets = secrets.iter().map(Document::root);
     let clusters: Vec<Cluster> = secrets.filter_map(Cluster::from_secret).collect();
@@ -52,40 +77,35 @@ pub fn differences(suite: &Path) -> usize {
     };
 
     let (mut sets, mut refused, mut apps, mut different) = (0, 0, 0, 0);
-    for entry in fs::read_dir(suite).unwrap() {
-        let file = entry.unwrap().path();
-        let Some(stem) = file.to_str().unwrap().strip_suffix(".sets.yaml") else {
+    let file = suite.join(format!("{stem}.sets.yaml"));
+    let record = fs::read(suite.join(format!("{stem}.apps.yaml"))).unwrap();
+    let record: Json = serde_yaml::from_slice(&record).unwrap();
+    for entry in documents(&file)[0].root().entries() {
+        let name = entry.name();
+        if name.starts_with('.') {
             continue;
-        };
-        let record = fs::read(format!("{stem}.apps.yaml")).unwrap();
-        let record: Json = serde_yaml::from_slice(&record).unwrap();
-        for entry in documents(&file)[0].root().entries() {
-            let name = entry.name();
-            if name.starts_with('.') {
-                continue;
-            }
-            let metadata = json!({"name": name, "namespace": "home"});
-            let set = json!({"metadata": metadata, "spec": entry.value.to_json()});
-            let set = read_whole(String::new(), set.to_string().into()).unwrap();
-            let expansion = expand(set[0].root(), &clusters, &checkout);
+        }
+        let metadata = json!({"name": name, "namespace": "home"});
+        let set = json!({"metadata": metadata, "spec": entry.value.to_json()});
+        let set = read_whole(String::new(), set.to_string().into()).unwrap();
+        let expansion = expand(set[0].root(), &clusters, &checkout);
 
-            let found: Vec<Json> = expansion.applications.iter().map(essence).collect();
-            let found = json!({"apps": found, "error": has_errors(&expansion.findings)});
-            let wanted = &record[&*name];
-            sets += 1;
-            refused += usize::from(wanted["error"] == true);
-            apps += json::items(&wanted["apps"]).len();
-            if found != *wanted {
-                different += 1;
-                print_difference(&format!("{stem}: {name}"), wanted, &found);
-                for finding in &expansion.findings {
-                    println!("  {}", finding.message);
-                }
+        let found: Vec<Json> = expansion.applications.iter().map(essence).collect();
+        let found = json!({"apps": found, "error": has_errors(&expansion.findings)});
+        let wanted = &record[&*name];
+        sets += 1;
+        refused += usize::from(wanted["error"] == true);
+        apps += json::items(&wanted["apps"]).len();
+        if found != *wanted {
+            different += 1;
+            print_difference(&format!("{stem}: {name}"), wanted, &found);
+            for finding in &expansion.findings {
+                println!("  {}", finding.message);
             }
         }
     }
-    let suite = suite.display();
-    println!("{suite}: {sets} sets, {refused} with errors, {apps} apps; {different} sets differ");
+    let file = file.display();
+    println!("{file}: {sets} sets, {refused} with errors, {apps} apps; {different} sets differ");
     assert!(sets > 0);
     different
 }

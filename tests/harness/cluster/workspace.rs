@@ -19,6 +19,12 @@ impl Workspace {
         Self { root, _lock: lock }
     }
 
+    /// One that is named after the suite and the running test.
+    pub fn of_this_test() -> Self {
+        let test = std::thread::current().name().unwrap().replace("::", "-");
+        Self::new(&format!("{}/{test}", env!("CARGO_CRATE_NAME")))
+    }
+
     /// A directory that exists.
     pub fn directory(&self, path: &str) -> PathBuf {
         std::fs::create_dir_all(self.root.join(path)).unwrap();

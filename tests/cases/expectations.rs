@@ -1,4 +1,4 @@
-//! Runs the files of `tests/cases` against their own headers.
+//! Holds the render of a case against the expectations in its header.
 
 use std::collections::BTreeSet;
 
@@ -70,15 +70,17 @@ fn holds(words: &[&str], objects: &[Value]) -> bool {
     }
 }
 
-fn check(text: &str) {
-    let header = |key: &str| -> Vec<Vec<String>> {
-        let lines = text.lines().filter_map(|line| line.strip_prefix(key));
-        lines.map(|line| shlex::split(line).unwrap()).collect()
-    };
+/// The words of each line of the header that starts with a key.
+pub fn header(text: &str, key: &str) -> Vec<Vec<String>> {
+    let lines = text.lines().filter_map(|line| line.strip_prefix(key));
+    lines.map(|line| shlex::split(line).unwrap()).collect()
+}
+
+pub fn check(text: &str) {
     fn words(line: &[String]) -> Vec<&str> {
         line.iter().map(String::as_str).collect()
     }
-    let (run_line, expect_lines) = (header("# run: ").concat(), header("# expect: "));
+    let (run_line, expect_lines) = (header(text, "# run: ").concat(), header(text, "# expect: "));
     let args = words(&run_line);
     let expectations: Vec<Vec<&str>> = expect_lines.iter().map(|line| words(line)).collect();
     assert!(!expectations.is_empty(), "the case expects nothing");
@@ -130,46 +132,4 @@ fn check(text: &str) {
         done.stdout,
         "a second render changes it"
     );
-}
-
-fn check_folder(folder: &str) {
-    let files: Vec<_> = std::fs::read_dir(project("tests/cases").join(folder))
-        .unwrap()
-        .map(Result::unwrap)
-        .collect();
-    assert!(!files.is_empty());
-    for file in files {
-        println!("{}", file.path().display());
-        check(&std::fs::read_to_string(file.path()).unwrap());
-    }
-}
-
-#[test]
-fn declared() {
-    check_folder("declared");
-}
-
-#[test]
-fn yaml() {
-    check_folder("yaml");
-}
-
-#[test]
-fn safety() {
-    check_folder("safety");
-}
-
-#[test]
-fn gates() {
-    check_folder("gates");
-}
-
-#[test]
-fn references() {
-    check_folder("references");
-}
-
-#[test]
-fn hazards() {
-    check_folder("hazards");
 }

@@ -12,7 +12,7 @@ use crate::support::{Tree, run};
 
 const SETTINGS: &str = "ConfigMap/argocd/argocd-cm";
 const KEY: &str = "resource.customizations.health.argoproj.io_Application";
-const OLD_CHECK: &str = include_str!("health-0.1.lua");
+const OLD_CHECK: &str = include_str!("../../data/health-0.1.lua");
 
 /// Has Argo CD judge this one app by the check of release 0.1.
 pub fn with_old_check(app: App) -> App {
