@@ -40,7 +40,8 @@ fn renders_again(bytes: &[u8]) {
     }
 }
 
-/// The reader, the skimmer and the splicer, and for what may be an object the whole pipeline.
+/// Checks the reader, the skimmer and the splicer. Input that may be an object also goes through
+/// the whole pipeline.
 pub fn manifests(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     crate::k8s::manifest::cross_check(&text);

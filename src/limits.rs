@@ -5,8 +5,8 @@
 pub const INPUT_BYTES: usize = 100 << 20;
 /// Objects in one run.
 pub const OBJECTS: usize = 200_000;
-/// Keys, values and collections that are kept, over the whole run. Schemas and ConfigMap data are
-/// not.
+/// Keys, values and collections held in memory, over the whole run. Schemas and ConfigMap data are
+/// skimmed, and don't count.
 pub const VALUES: usize = 15_000_000;
 /// Gates in one app.
 pub const GATES: usize = 2_000;
@@ -27,7 +27,8 @@ pub const DECLARED_ITEMS: usize = 1_000_000;
 pub const COMPARISONS: usize = 10_000_000;
 /// Kinds that the rows of one `rules` name, under `of`, `needs` and `provides`.
 pub const ROW_ENTRIES: usize = 5_000;
-/// Times that an item of `needs` or `provides` is held against an object, over the whole run.
+/// Times that an item of a row's `needs` or `provides` is tested against an object, over the whole
+/// run.
 pub const ROW_LOOKUPS: usize = 10_000_000;
 /// Items of lists that rows go through, and names that they find, over the whole run.
 pub const ROW_VALUES: usize = 2_000_000;
@@ -37,7 +38,8 @@ pub const EDGES: usize = 5_000_000;
 pub const MIGRATED_OBJECTS: usize = 10_000;
 /// Apps that `--all-apps` follows.
 pub const APPS: usize = 50_000;
-/// Apps with one source in a line of parents and children. A chart may make an app of itself.
+/// How often one source may appear in a chain of parents and children. A chart may generate an
+/// Application for itself.
 pub const NESTED_ALIKE: usize = 8;
 /// Pairs of apps that declarations may stand for.
 pub const APP_NEEDS: usize = 500_000;

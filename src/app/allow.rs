@@ -7,7 +7,7 @@ use crate::finding::{Code, Finding, ObjectKey};
 use crate::settings::OrderSettings;
 
 pub struct Allowed<'a> {
-    /// For the whole app.
+    /// The codes that are allowed for the whole app.
     everywhere: Vec<Code>,
     by_object: HashMap<ObjectKey, &'a [Code]>,
 }
@@ -27,7 +27,7 @@ impl<'a> Allowed<'a> {
         }
     }
 
-    /// A finding about several objects stays until each of them allows it.
+    /// Drops the allowed findings. One about several objects stays until each of them allows it.
     pub fn filter(&self, findings: Vec<Finding>) -> Vec<Finding> {
         let mut kept = Vec::new();
         for mut finding in findings {
@@ -53,7 +53,7 @@ impl<'a> Allowed<'a> {
     }
 }
 
-/// Those of the setting. An unknown one is reported.
+/// The codes of the `allow` setting. An unknown code is reported.
 pub fn allowed_codes(settings: &OrderSettings, findings: &mut Vec<Finding>) -> Vec<Code> {
     let mut codes = Vec::new();
     for name in &settings.allow {

@@ -10,7 +10,7 @@ use crate::k8s::well_known::{CLAIM, STORAGE_CLASS};
 use crate::rules::Provision;
 
 pub struct Claims {
-    /// By the object whose pods mount them.
+    /// For each workload, the claims that its pods mount.
     mounted: HashMap<ItemId, Vec<ItemId>>,
     /// Each claim that a sync applies.
     pub applied: BTreeMap<ItemId, Claim>,
@@ -21,9 +21,10 @@ pub struct Claims {
 
 #[derive(Default)]
 pub struct Claim {
-    /// Workloads that start a pod with it as soon as they are applied, in one of its phases.
+    /// Workloads that start a pod with the claim as soon as they are applied, in one of its phases.
     pub consumers: Vec<ItemId>,
-    /// CronJobs and the like, and hooks of other phases.
+    /// Workloads that mount the claim but don't bind it in time: CronJobs and the like, and hooks
+    /// of other phases.
     pub idle_consumers: Vec<ItemId>,
     /// Whether it is known to bind without a pod.
     pub binds_alone: bool,

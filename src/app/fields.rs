@@ -77,7 +77,8 @@ fn compare(path: &str, old: Option<Value>, new: Option<Value>, fields: &mut Vec<
     }
 }
 
-/// A hash that is equal for two versions if `changed_fields` finds none. It lasts for one run.
+/// A hash that is equal for two versions if `changed_fields` finds no difference. It is stable only
+/// within one run.
 pub fn digest(object: Value) -> u64 {
     let mut content = object.to_json();
     remove_nulls(&mut content);

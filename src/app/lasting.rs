@@ -30,7 +30,7 @@ pub struct Lasting {
 impl Lasting {
     pub(super) fn new(catalog: &Catalog) -> Self {
         let mut lasting = Self::default();
-        // Only a message about a hook asks.
+        // Only messages about hooks use this, so an app without hooks is spared the work.
         if !catalog.iter().any(|(_, resource)| resource.is_hook) {
             return lasting;
         }

@@ -7,10 +7,10 @@ use super::pipeline::{Outcome, order};
 use crate::source::{self, RenderRequest, SourceMap};
 
 pub struct Loaded {
-    /// Its findings point into the files to edit, as far as those are known.
+    /// The ordered app. Its findings point into the files to edit, as far as those are known.
     pub outcome: Outcome,
     pub source_map: SourceMap,
-    /// What was rendered. There is nothing if an Application's path is not found.
+    /// The paths that were rendered. Empty if an Application's path is not found.
     pub paths: Vec<PathBuf>,
     /// Every file and directory that fed the render. A directory stands for its own entries.
     pub touched: BTreeSet<PathBuf>,

@@ -16,7 +16,7 @@ use crate::settings::{AppSettings, ExistingWaves, Infer, Schedule};
 
 pub struct App {
     pub catalog: Catalog,
-    /// In the order of their ids, which follow those of the catalog.
+    /// The gates in the order of their ids, which follow the ids of the catalog.
     pub gates: Vec<Gate>,
     pub claims: Claims,
     pub lasting: Lasting,
@@ -66,7 +66,7 @@ impl App {
         Some(written.unwrap_or(&self.catalog.destination))
     }
 
-    /// For the objects that findings name.
+    /// The id of each object by its key, which is how findings name objects.
     pub fn ids_by_key(&self) -> HashMap<ObjectKey, ItemId> {
         self.items()
             .map(|(id, resource)| (resource.key(), id))
@@ -94,7 +94,7 @@ impl App {
         applications.find(|&id| self.is_own_name(self[id].scope(), &self[id].name))
     }
 
-    /// Whether an object has an option, or the Application is known to.
+    /// Whether a sync option is set on an object, or is known to be set on its Application.
     pub fn has_sync_option(&self, resource: &Resource, option: SyncOption) -> bool {
         argocd::has_sync_option(&resource.object, option)
             || self

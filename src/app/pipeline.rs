@@ -24,7 +24,7 @@ use crate::source::Renames;
 pub struct Outcome {
     /// Empty where the settings or a source are at fault.
     pub app: App,
-    /// It is there even when a cycle prevents a plan.
+    /// The graph is there even when a cycle prevents a plan.
     pub graph: Graph,
     pub cycles: Vec<Cycle>,
     /// The needs that nothing in this app meets. The cluster or another app may.
@@ -57,7 +57,7 @@ impl Outcome {
         finish(kept, self.app.settings.order.strict)
     }
 
-    /// The needs that nothing in this app meets, also where its own order didn't look for them.
+    /// The needs that nothing in this app meets, including those that matter only between apps.
     pub fn open_needs(&self) -> Vec<OpenNeed> {
         let app = &self.app;
         let rules = RuleSet::new(&app.settings.order.rules, &mut Vec::new());
@@ -189,7 +189,7 @@ fn no_manifests(has_inputs: bool) -> Finding {
     )
 }
 
-/// Applies what depends on all the findings or on `strict`, and sorts them.
+/// Applies `strict` and whatever depends on the findings as a whole, and sorts them.
 fn finish(mut findings: Vec<Finding>, strict: bool) -> Vec<Finding> {
     let lost_a_document = findings
         .iter()

@@ -33,7 +33,7 @@ pub struct Resource {
     pub name: String,
     /// The name or `generateName` that the user wrote.
     pub written_name: String,
-    /// Its place among the objects with the same written name.
+    /// Its position among the objects with the same written name.
     pub occurrence: usize,
     /// How messages name it: the shortest reference that fits it alone.
     pub label: String,
@@ -41,7 +41,7 @@ pub struct Resource {
     pub phases: Phases,
     /// The wave that Argo CD would read in the input.
     pub wave: i64,
-    /// The wave that it starts from.
+    /// The hand-written wave that ordering starts from.
     pub tier: i64,
     pub has_health_check: bool,
     pub pod: Option<PodSpec>,
@@ -54,9 +54,10 @@ pub struct Resource {
 /// What the tool takes an object to ask for, although nobody wrote it there.
 #[derive(Default)]
 pub struct Implied {
-    /// It has no name and `Replace=true`, and so goes last. The span is its `generateName`.
+    /// Set if the object has no name and `Replace=true`, and so goes last. The span is its
+    /// `generateName`.
     pub last: Option<Span>,
-    /// It depends on these, and waits for its CRD.
+    /// The object depends on these installers, and waits for its CRD.
     pub installers: Vec<Installer>,
 }
 
@@ -67,7 +68,7 @@ pub struct Installer {
 }
 
 impl Resource {
-    /// Reads its identity and its place in the input's order. `load` reads the rest.
+    /// Reads an object's identity, phases and wave. `load` reads the rest.
     pub(super) fn new(object: Object, kinds: &Kinds, settings: &AppSettings) -> Self {
         let kind_id = kinds.of(&object);
         let kind = &kinds[kind_id];
@@ -207,7 +208,7 @@ impl Resource {
         self.pod.as_ref().is_some_and(|pod| pod.starts)
     }
 
-    /// The namespace, or nothing.
+    /// The namespace, or an empty string for a cluster-scoped object.
     pub fn scope(&self) -> &str {
         self.namespace.as_deref().unwrap_or_default()
     }
@@ -220,7 +221,7 @@ impl Resource {
         }
     }
 
-    /// What puts it in the last wave of its phase, if anything does.
+    /// The place of the annotation or field that puts it in the last wave of its phase, if any.
     pub fn last(&self) -> Option<&Span> {
         self.declared.last.as_ref().or(self.implied.last.as_ref())
     }

@@ -70,8 +70,8 @@ impl Revision {
     pub fn of_output(outcome: &Outcome) -> io::Result<Self> {
         let mut findings = Vec::new();
         let objects = outcome.output_objects(&mut findings);
-        // The render has reported all else. But with its additions it may pass a limit, and must
-        // not then seem empty.
+        // The render has already reported every other error. But the output is larger than the
+        // input and may pass a limit, and then it must not seem empty.
         if let Some(error) = findings.into_iter().find(Finding::is_error) {
             let message = format!("can't compare the render: {}", error.message);
             return Err(io::Error::other(message));

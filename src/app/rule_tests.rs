@@ -112,7 +112,7 @@ fn each_example_follows_what_it_names_and_nothing_else() {
         let (outcome, id) = run(&example);
         let (app, graph) = (&outcome.app, &outcome.graph);
         let mut followed = BTreeSet::new();
-        // A barrier only puts it last.
+        // An edge from a hub only puts the object last, so it is left out.
         for link in graph.before(id.node()) {
             if let Some(other) = graph.item(link.earlier).map(|other| &app[other]) {
                 let namespace = other.object.metadata().text_at("namespace");

@@ -23,7 +23,8 @@ const FINDING_LENGTH: usize = 600;
 
 /// Apps that may refer to each other, with the edges between them. Its only cycles are declared ones.
 pub struct AppGraph {
-    /// In the order of their keys. The ids after the last belong to sets, which have no edges.
+    /// The apps in the order of their keys. The ids after the last app belong to sets, which have
+    /// no edges.
     members: ByItem<Member>,
     graph: Graph,
     components: Components,
@@ -56,13 +57,13 @@ pub struct Edge<'a> {
 pub enum Visit {
     /// On to what that app depends on.
     Through,
-    /// Past nothing that lies behind that app.
+    /// Not on to what that app depends on, but the walk goes on elsewhere.
     NoFurther,
     /// Nowhere: the walk ends.
     Stop,
 }
 
-/// Apps are in one graph if this is the same for them. Each namespace has its own graph, unless
+/// The name of the graph that an app belongs to. Each namespace has its own graph, unless
 /// references may cross namespaces.
 pub fn graph_name(namespace: &str, cross_namespace: bool) -> &str {
     if cross_namespace { "" } else { namespace }

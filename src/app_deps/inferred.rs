@@ -28,10 +28,10 @@ enum Prerequisite<'a> {
 /// The apps that provide each prerequisite, by destination cluster.
 type Providers<'a> = HashMap<(&'a str, Prerequisite<'a>), Vec<ItemId>>;
 
-/// Adds the edges of `users`, and returns those that it dropped.
+/// Adds the inferred edges of `users`, and returns those that it dropped.
 ///
-/// Every inferred edge of a loop goes, not just one. Apps that each bring what the other needs get
-/// there by retrying side by side, and would hang if either went first.
+/// Every inferred edge of a loop is dropped, not just one. Apps that each bring what the other
+/// needs converge by retrying side by side, and would hang if either had to go first.
 pub fn add(
     graph: &mut Graph,
     apps: &Catalog<Target>,

@@ -9,7 +9,8 @@ use crate::finding::ObjectKey;
 use crate::k8s::kind;
 use crate::k8s::well_known::{CRD, NAMESPACE};
 
-/// It changes far less often than its Application, and the graph is made again only when it has.
+/// The parts of an Application that decide its edges. They seldom change, and the graph is rebuilt
+/// only when they do.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AppNode {
     pub key: AppKey,
@@ -22,7 +23,7 @@ pub struct AppNode {
     pub(super) cluster: String,
     pub(super) confirms_deletion: bool,
     pub provides: Prerequisites,
-    /// Empty without `infer-apps`.
+    /// The CRDs and Namespaces that its objects use. Empty without `infer-apps`.
     pub(super) uses: Prerequisites,
     /// The Applications among its objects.
     pub(super) children: Vec<AppKey>,
@@ -31,7 +32,7 @@ pub struct AppNode {
 /// The CRDs and Namespaces without which other objects can't be applied.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prerequisites {
-    /// As `plural.group`. For a kind that is only used, the plural is a guess.
+    /// The CRDs, as `plural.group`. For a kind that is only used, the plural is a guess.
     pub crds: BTreeSet<String>,
     pub namespaces: BTreeSet<String>,
 }

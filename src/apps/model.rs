@@ -4,21 +4,21 @@ use super::contents::Wave;
 use super::tree::AppId;
 use crate::finding::Span;
 
-/// The rule of evidence that is an annotation or a setting.
+/// The name of the rule, in evidence that comes from an annotation or a setting.
 pub const DECLARED: &str = "declared";
-/// The rule of evidence that is a gate.
+/// The name of the rule, in evidence that comes from a gate.
 pub const GATE: &str = "gate";
 
 pub struct AppNeed {
     pub app: AppId,
     pub on: AppId,
-    /// That of its least held evidence.
+    /// How well the need is enforced, which is as well as its weakest evidence.
     pub held: Held,
-    /// The least held first.
+    /// The reasons for the need, the least enforced first.
     pub evidence: Vec<Evidence>,
 }
 
-/// What makes an app wait for one that it needs. The best sorts first.
+/// What makes an app wait for one that it needs. The strongest sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Held {
     Always,
@@ -48,11 +48,11 @@ pub struct Evidence {
     pub provider: String,
     /// Ends the sentence "OBJECT needs PROVIDER, because …".
     pub because: String,
-    /// A declaration's place.
+    /// Where the need is declared, if it is.
     pub span: Option<Span>,
-    /// `None` stands for the app's start.
+    /// The wave of the object that has the need. `None` stands for the app's start.
     pub(super) object_wave: Option<Wave>,
-    /// `None` stands for the whole app.
+    /// The wave of the provider. `None` stands for the whole app.
     pub(super) provider_wave: Option<Wave>,
 }
 
@@ -73,7 +73,7 @@ impl AppNeed {
     }
 }
 
-/// One thing that an app needs, with the apps that have it. Any of them will do.
+/// One thing that an app needs, with the apps that provide it. Any one of them is enough.
 pub struct Demand {
     pub app: AppId,
     pub choices: Vec<(AppId, Evidence)>,

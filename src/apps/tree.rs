@@ -19,12 +19,12 @@ use crate::source::{Extent, Gap, GapKind, SourceMap};
 use crate::yaml::{Entry, Value};
 
 index_vec::define_index_type! {
-    /// A parent has a lower id than its children.
+    /// An app of the repository. A parent has a lower id than its children.
     pub struct AppId = u32;
 }
 
 index_vec::define_index_type! {
-    /// Apps that render alike share one.
+    /// A render. Apps with the same sources and settings share one.
     pub struct RenderId = u32;
 }
 
@@ -33,13 +33,13 @@ pub type ByApp<T> = IndexVec<AppId, T>;
 #[derive(Default)]
 pub struct Tree {
     pub apps: ByApp<RepoApp>,
-    /// Those of the root, some of which hold for the whole run.
+    /// The settings of the root app, some of which hold for the whole run.
     pub settings: OrderSettings,
-    /// About the roots and the sets, each with the app that holds what it is about.
+    /// The findings about the roots and the sets, each with the app whose manifests hold the cause.
     pub findings: Vec<(Option<AppId>, Finding)>,
     /// Whether no app can be missing: each set was expanded, and each parent read.
     pub has_all_apps: bool,
-    /// The files that fed it, besides those of the renders.
+    /// The files that were read for the tree, besides those that the renders read.
     pub touched: BTreeSet<PathBuf>,
 }
 
@@ -53,7 +53,7 @@ pub struct RepoApp {
     pub parent: Option<(AppId, ObjectId)>,
     /// The name of its destination cluster, or else the address.
     pub cluster: String,
-    /// In seconds, if the user says.
+    /// How many seconds the app takes to sync, if the user says.
     pub takes: Option<u64>,
     pub render: Arc<Render>,
 }
@@ -61,7 +61,7 @@ pub struct RepoApp {
 /// An Application as the repository defines it: in a manifest, or through a set.
 #[derive(Clone)]
 pub struct Spec {
-    /// Its namespace is filled in, if the manifest leaves that to its parent.
+    /// The Application. Its namespace is filled in if the manifest leaves that to its parent.
     pub application: Application,
     /// The cluster whose Argo CD runs it.
     pub home: String,
@@ -77,10 +77,10 @@ pub struct Render {
     pub contents: Contents,
     pub extent: Extent,
     pub gaps: Vec<Gap>,
-    /// Why Argo CD couldn't render it either.
+    /// The error that would keep Argo CD from rendering the app too.
     pub error: Option<Finding>,
     pub touched: BTreeSet<PathBuf>,
-    /// That of its first source.
+    /// The directory of its first source.
     pub directory: Option<PathBuf>,
     /// Kept only for an app with children, whose findings point into its output.
     pub source_maps: Vec<SourceMap>,
@@ -101,7 +101,7 @@ impl Tree {
         self.ancestors(app).any(|other| other == ancestor)
     }
 
-    /// The parent first.
+    /// An app's parent, that one's parent, and so on.
     pub fn ancestors(&self, app: AppId) -> impl Iterator<Item = AppId> {
         let parent = |id: &AppId| self.apps[*id].parent_id();
         std::iter::successors(parent(&app), parent)

@@ -7,7 +7,8 @@ use super::application::{Application, Parameters, Plugin, Source, parse_paramete
 /// Argo CD puts this before the name of each entry in `plugin.env`.
 const PLUGIN_ENV_PREFIX: &str = "ARGOCD_ENV_";
 
-/// It comes from the variables that Argo CD gives the sidecar, or from an Application.
+/// What a renderer is told about an app. It comes from the variables that Argo CD gives the
+/// sidecar, or from an Application.
 #[derive(Clone, Debug, Default)]
 pub struct BuildEnvironment {
     pub app_name: Option<String>,
@@ -23,7 +24,8 @@ pub struct BuildEnvironment {
     pub kube_version: Option<String>,
     /// What the destination cluster serves, as `group/version` and `group/version/Kind`.
     pub api_versions: Option<Vec<String>>,
-    /// Known only from an Application, since no variable holds them.
+    /// The app's sync options. They are known only from an Application, since no variable holds
+    /// them.
     pub sync_options: Vec<String>,
     /// The entries of `plugin.env`, by the names that the Application gives them.
     pub plugin_env: BTreeMap<String, String>,

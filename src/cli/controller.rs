@@ -98,7 +98,8 @@ async fn control(args: &ControllerArgs) -> io::Result<()> {
     }
 }
 
-/// The rest of an error about a kubeconfig quotes it, with any token that is near.
+/// The first line of an error. The rest of one about a kubeconfig quotes that file, with any token
+/// that is near.
 pub fn first_line(error: &dyn std::error::Error) -> String {
     let text = error.to_string();
     text.lines().next().unwrap_or_default().to_owned()
@@ -120,7 +121,7 @@ async fn termination() -> io::Result<()> {
     tokio::signal::ctrl_c().await
 }
 
-/// Only the controller's own lines: it reports the errors of its libraries itself.
+/// Logs only the controller's own lines, since it reports the errors of its libraries itself.
 fn start_logging(format: LogFormat, verbosity: u8) {
     let level = match verbosity {
         0 => LevelFilter::INFO,

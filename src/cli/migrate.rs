@@ -118,7 +118,8 @@ fn migrate_all_apps(run: &all_apps::Run, writes: bool) -> io::Result<Status> {
     finish(&run.request.checkout, &migration.changes, writes, &output)
 }
 
-/// The files are written first, so that a reader who leaves early doesn't stop that.
+/// Writes the files and then prints the diff, so that a reader who leaves early doesn't stop the
+/// writing.
 fn finish(
     checkout: &Checkout,
     changes: &[FileChange],

@@ -19,7 +19,7 @@ pub fn load_old(old: &OsStr, new: &RenderRequest, has_revision: bool) -> Fallibl
     if Path::new(old).exists() {
         let mut request = new.clone();
         request.source.paths = vec![old.into()];
-        // Its warnings are history.
+        // Warnings about the old side must not fail the comparison.
         let flags = &mut request.source.overrides.flags;
         flags.insert(Setting::Strict, SettingValue::Switch(false), None);
         return Ok(Some(load(&request)));
@@ -56,7 +56,7 @@ fn load_revision(
     if lacks_files(&loaded) && (loaded.paths.is_empty() || old.lacks_application()) {
         return Ok(None);
     }
-    // A revision's files don't change, and are about to go.
+    // There is nothing to watch: a revision's files don't change, and are about to be deleted.
     loaded.touched.clear();
     Ok(Some(loaded))
 }

@@ -9,7 +9,7 @@ use crate::settings::OperatorSettings;
 
 pub struct Process {
     pub directory: PathBuf,
-    /// Only those of Argo CD and of the operator.
+    /// The environment variables of Argo CD and of the operator, and no others.
     pub variables: BTreeMap<String, String>,
     pub operator: OperatorSettings,
 }

@@ -25,7 +25,7 @@ pub fn ambiguous(app: &App, text: &str, ids: &[ItemId]) -> Finding {
     )
 }
 
-/// At least one object, or else an error, whatever `missing-refs` says.
+/// The objects that a reference means. To find none is an error, whatever `missing-refs` says.
 pub fn find(app: &App, text: &str) -> Result<Vec<ItemId>, Vec<Finding>> {
     // Whatever `plan` prints can be pasted, even a gate's name, which no annotation may refer to.
     let mut titled = Vec::new();

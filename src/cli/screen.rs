@@ -17,7 +17,7 @@ pub struct Screen {
 
 struct OutputFile {
     file: File,
-    /// The length that it had at the start. What `>>` found there stays.
+    /// The file's length at the start. What `>>` found there stays.
     start: u64,
 }
 

@@ -33,7 +33,8 @@ impl From<WatchError> for io::Error {
 pub struct FileWatcher {
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
-    /// All that ever fed the view, since a render that fails stops before it has read everything.
+    /// Every path that has ever fed the view, since a render that fails stops before it has read
+    /// everything.
     paths: BTreeSet<PathBuf>,
 }
 

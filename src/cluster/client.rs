@@ -53,7 +53,7 @@ impl From<kube::Error> for Error {
     }
 }
 
-/// Such as "connection refused", which the outer errors leave out.
+/// An error with its causes, such as "connection refused", which the outer errors leave out.
 pub fn with_causes(error: &dyn std::error::Error) -> String {
     let mut text = error.to_string();
     let mut next = error.source();
@@ -69,7 +69,7 @@ pub fn with_causes(error: &dyn std::error::Error) -> String {
 pub enum WatchEvent {
     /// The watch has lost its place. What came before is void, and a list of all the apps follows.
     Restarted,
-    /// That list is complete.
+    /// The list that followed `Restarted` is complete.
     Listed,
     Applied(Box<LiveApp>),
     Deleted(Box<LiveApp>),
@@ -83,7 +83,8 @@ impl Client {
         Ok(Self(config.try_into()?))
     }
 
-    /// It is one watch, so its events are in the order of the changes. After an error it goes on.
+    /// Watches the Applications. It is a single watch, so its events are in the order of the
+    /// changes. It goes on after an error.
     pub fn watch(
         &self,
         namespaces: &Namespaces,

@@ -10,7 +10,8 @@ pub fn is_refusal(condition: &Condition) -> bool {
     condition.kind == "SyncError" && condition.message.contains(REFUSAL)
 }
 
-/// A type of condition that the controller owns. Argo CD's UI goes by the last word.
+/// A type of condition that the controller owns. Argo CD's UI takes the severity from the last word
+/// of the name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notice {
     Wait,

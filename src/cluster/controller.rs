@@ -61,8 +61,8 @@ pub async fn run(client: Client, options: Options) {
     }
 }
 
-/// A decision looks at every app, so the more there are, the more events each takes in at once.
-/// Even a slow one leaves half the time to the watch.
+/// How long to collect events before the next decision. A decision looks at every app, so with more
+/// apps the pause is longer. Even a slow decision leaves half the time to the watch.
 fn pause_after(decision: Duration) -> Duration {
     (decision * 20).min(USUAL_PAUSE_LIMIT).max(decision)
 }

@@ -16,7 +16,7 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// `None` until all the apps are known.
 pub type Published = watch::Receiver<Option<Metrics>>;
 
-/// It shares the loop's thread, so a loop that hangs fails `/healthz`.
+/// Serves requests. It shares the loop's thread, so a loop that hangs fails `/healthz`.
 pub async fn serve(listener: TcpListener, metrics: Published) {
     loop {
         match listener.accept().await {

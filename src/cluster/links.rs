@@ -7,7 +7,7 @@ use crate::app_deps::{AppGraph, AppNode, graph_name};
 
 pub struct Links {
     cross_namespace: bool,
-    /// By their `graph_name`.
+    /// Each graph by its `graph_name`.
     graphs: BTreeMap<String, AppGraph>,
 }
 

@@ -12,7 +12,8 @@ use crate::argocd::kinds::APPLICATION;
 #[derive(Clone, Debug)]
 pub struct LiveApp {
     pub application: Application,
-    /// It is worked out before `Application::shrink` drops the list of objects.
+    /// Its node in the graph, which is worked out before `Application::shrink` drops the list of
+    /// objects.
     pub node: AppNode,
     pub revisions: Vec<SourceRevision>,
 }
@@ -51,7 +52,7 @@ impl LiveApp {
             && self.is_compared()
     }
 
-    /// It is ready, and no refresh is under way that may change that.
+    /// Whether the app is ready, with no refresh under way that may change that.
     pub fn is_settled(&self) -> bool {
         self.is_ready() && !self.is_refreshing()
     }

@@ -15,7 +15,7 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    /// The times are those of the conditions, so they outlast a restart.
+    /// Collects the metrics. The times are those of the conditions, so they outlast a restart.
     pub fn new(store: &Store, links: &Links) -> Self {
         let mut held = Vec::new();
         for record in store.records() {

@@ -41,8 +41,9 @@ pub fn automated(app: &Application) -> Value {
     json!({"sync": sync, "retry": retry, "initiatedBy": {"automated": true, "username": USERNAME}})
 }
 
-/// Whether such a sync is about to retry an old revision, although `retry.refresh` asks for the
-/// newest. It is then ended, and the new revision waits its turn like any other.
+/// Whether a sync that the controller started is about to retry an old revision, although
+/// `retry.refresh` asks for the newest. It is then ended, and the new revision waits its turn like
+/// any other.
 pub fn is_superseded(app: &Application) -> bool {
     let (Some(operation), Some(state)) = (&app.operation, app.status.operation()) else {
         return false;

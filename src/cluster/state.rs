@@ -14,7 +14,8 @@ use super::write::Write;
 use crate::argocd::application::AppKey;
 
 const CONCURRENT_WRITES: usize = 16;
-/// Of those, how many may be of conditions alone, which must not keep a sync waiting.
+/// How many of the concurrent writes may change only conditions, so that they never keep a sync
+/// waiting.
 const CONCURRENT_NOTICES: usize = 8;
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
@@ -35,10 +36,10 @@ enum Attempt {
 /// that came just after. It then misses our request until the app changes again. So an app that
 /// nobody has written to since our request is written to once more.
 struct Reminder {
-    /// What our write made of the app.
+    /// The version of the app that our write produced.
     resource_version: String,
     due: Instant,
-    /// How many came before it.
+    /// How many reminders came before this one.
     count: usize,
 }
 
@@ -46,7 +47,8 @@ pub struct State {
     cross_namespace: bool,
     store: Store,
     links: Links,
-    /// With only some of the apps known, a dependency could be overlooked.
+    /// Whether the first list is complete. With only some of the apps known, a dependency could be
+    /// overlooked.
     pub is_listed: bool,
     attempts: HashMap<AppKey, Attempt>,
     /// The last delay of each app whose writes fail.

@@ -21,8 +21,8 @@ pub struct Record {
     pub ready_since: Tick,
     /// When the last refresh that has ended was asked for.
     pub refreshed: Tick,
-    /// The same for a refresh that began with the refusal taken away. If the refusal is back, Argo
-    /// CD has been through all its guards since.
+    /// When the last ended refresh was asked for that began with the refusal taken away. If the
+    /// refusal is back, Argo CD has been through all its guards since.
     pub rechecked: Tick,
     request: Option<Request>,
 }
@@ -113,7 +113,8 @@ impl Store {
         self.changed.insert(key.namespace.clone());
     }
 
-    /// After a sync could not be started, what made it safe may be long out of date.
+    /// Discards an app's recheck after its sync could not be started, since that recheck may be
+    /// long out of date by the next try.
     pub fn forget_recheck(&mut self, key: &AppKey) {
         if let Some(record) = self.records.get_mut(key) {
             record.rechecked = 0;

@@ -13,12 +13,12 @@ use crate::argocd::application::{AppKey, Condition, DELETION_APPROVED, REFRESH, 
 pub struct Write {
     pub key: AppKey,
     pub uid: String,
-    /// That of the app as it was judged. The patch fails on any other.
+    /// The version of the app that the decision was based on. The patch fails on any other.
     pub resource_version: String,
     pub step: Option<Step>,
     /// A JSON merge patch.
     pub patch: Value,
-    /// To be recorded once the patch has succeeded.
+    /// The Events to record once the patch has succeeded.
     pub events: Vec<Event>,
     pub timestamp: String,
     /// Which reminder of a request it is, or 0.
@@ -43,7 +43,8 @@ impl Write {
         match change.step {
             Some(Step::Sync) => {
                 patch["operation"] = operation::automated(app);
-                // Or the list of resources of an earlier selective sync would apply to this one.
+                // Otherwise the list of resources of an earlier selective sync would apply to this
+                // one.
                 patch["status"]["operationState"] = Value::Null;
             }
             Some(Step::Recheck | Step::Refresh) => {
@@ -71,7 +72,8 @@ impl Write {
         }
     }
 
-    /// It only gives Argo CD a new version of the app, by a field that Argo CD no longer uses.
+    /// A write that only gives Argo CD a new version of the app, through a field that Argo CD no
+    /// longer uses.
     pub fn reminder(app: &LiveApp, reminders: usize, now: SystemTime) -> Self {
         let timestamp = humantime::format_rfc3339_seconds(now).to_string();
         Self {

@@ -62,7 +62,7 @@ pub struct Declarations {
     pub last: Option<Span>,
     pub phase: Option<Written<Phase>>,
     pub ids: Vec<String>,
-    /// No inferred rule moves the object.
+    /// The value of `takes`, in seconds.
     pub opts_out: bool,
     pub wait_for: Vec<Written<Wait>>,
     pub installs_crds: Vec<Written<CrdName>>,

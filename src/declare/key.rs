@@ -29,7 +29,7 @@ pub enum Key {
 impl Key {
     pub const ALL: &[Self] = Self::VARIANTS;
 
-    /// Without the prefix.
+    /// The key without its prefix.
     pub fn name(self) -> &'static str {
         self.into()
     }

@@ -7,7 +7,7 @@ pub struct Reference {
     pub kind: Option<KindName>,
     pub namespace: Option<String>,
     pub name: String,
-    /// It is fine if nothing matches.
+    /// Whether it is fine if nothing matches.
     pub optional: bool,
 }
 

@@ -5,11 +5,11 @@ use crate::limits;
 
 /// The value of one key, in an annotation or in the settings file.
 pub struct RawValue<'a> {
-    /// How messages name the object, or the objects, that it is for.
+    /// How messages name the object, or the objects, that the value is for.
     pub owner: &'a str,
     pub text: &'a str,
     pub span: Span,
-    /// It is for all that a glob in the settings file matches.
+    /// Whether the value is for all the objects that a glob in the settings file matches.
     pub under_glob: bool,
 }
 

@@ -57,7 +57,7 @@ impl<'a> OldSide<'a> {
         // An Application's path counts from the checkout, and messages name files from there too.
         old.checkout = Checkout::local(&self.export.root);
         let source = &mut old.source;
-        // The warnings of the old side are history.
+        // Warnings about the old side must not fail the comparison.
         source
             .overrides
             .flags

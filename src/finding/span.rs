@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-/// The bytes of a block. A line number takes counting line breaks in one block only.
+/// The size of a block, in bytes. To find a line number takes counting the line breaks in one block
+/// only.
 const BLOCK: usize = 1024;
 
 /// The content of a file or stream, and the name that messages give it.
@@ -11,7 +12,7 @@ const BLOCK: usize = 1024;
 pub struct Text {
     pub name: String,
     pub body: String,
-    /// The file whose output this is, if that is a template. Its own lines are others.
+    /// The template that this text was rendered from, if any. Line numbers don't carry over to it.
     template: Option<String>,
     /// The line in which each block of the body starts. Counted when a message first needs it.
     block_lines: OnceLock<Vec<usize>>,
@@ -54,7 +55,7 @@ impl Text {
     }
 }
 
-/// It has one element more than there are blocks, for an offset at the very end.
+/// The line in which each block starts. There is one more for an offset at the very end.
 fn first_line_of_each_block(bytes: &[u8]) -> Vec<usize> {
     let mut line = 1;
     let mut lines = vec![line];
@@ -80,7 +81,7 @@ pub struct Span {
 }
 
 impl Span {
-    /// Any range will do: it is moved to lie within the text, and between characters.
+    /// Any range is accepted. It is clamped to the text, and to the boundaries of characters.
     pub fn new(text: &Arc<Text>, range: Range<usize>) -> Self {
         let start = text.body.floor_char_boundary(range.start);
         let end = text.body.floor_char_boundary(range.end.max(range.start));

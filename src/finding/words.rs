@@ -25,7 +25,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     Some(nearest)
 }
 
-/// `a, b, c and 4 more`
+/// Lists a few items: `a, b, c and 4 more`.
 pub fn some_of<T: AsRef<str>>(items: impl ExactSizeIterator<Item = T>, most: usize) -> String {
     let hidden = items.len().saturating_sub(most);
     let mut shown: Vec<String> = items
@@ -42,7 +42,7 @@ pub fn some_of<T: AsRef<str>>(items: impl ExactSizeIterator<Item = T>, most: usi
     }
 }
 
-/// `1 wave`, `2 waves`
+/// A number with its noun: `1 wave`, `2 waves`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{ending}")

@@ -9,8 +9,8 @@ use super::ids::{ByNode, ItemId, NodeId};
 use super::store::Graph;
 use crate::rules::Rule;
 
-/// Edges that may be followed to tell which candidates can hold. Past this, one that is in doubt is
-/// dropped.
+/// How many edges may be followed to tell which candidates can hold. Past this, one that is in
+/// doubt is dropped.
 const EFFORT: usize = 30_000_000;
 
 /// An edge that a rule asks for.
@@ -30,7 +30,8 @@ pub enum Refusal {
     Dropped,
 }
 
-/// Takes the candidates by rule and then by item. The graph must have no cycle, and gets none.
+/// Adds the candidates in order of rule and then of item, and returns those that it refused. The
+/// graph must have no cycle, and gets none.
 pub fn admit(graph: &mut Graph, mut candidates: Vec<Candidate>) -> Vec<(Candidate, Refusal)> {
     if candidates.is_empty() {
         return Vec::new();

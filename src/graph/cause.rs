@@ -14,7 +14,7 @@ pub enum Cause {
     Start,
     /// This edge forces it, from this item. Following these never loops.
     Edge { edge: EdgeId, other: ItemId },
-    /// The hand-written wave before its own grew into its number.
+    /// The hand-written wave before its own needed more waves, and pushed it later.
     Pushed,
     /// It could be earlier, but is a gate just ahead of its first waiter, or shares a wave with
     /// other slow items.

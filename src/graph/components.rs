@@ -41,7 +41,7 @@ impl Components {
         }
     }
 
-    /// Earliest first.
+    /// The components, earliest first.
     pub fn ids(&self) -> impl Iterator<Item = ComponentId> + use<> {
         self.nodes.indices()
     }
@@ -63,7 +63,7 @@ impl Components {
             .collect()
     }
 
-    /// None for a hub.
+    /// The items of a component. A hub has none.
     pub fn items(&self, graph: &Graph, component: ComponentId) -> impl Iterator<Item = ItemId> {
         self.nodes[component]
             .iter()

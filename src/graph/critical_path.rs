@@ -8,7 +8,8 @@ use crate::argocd::phase::Phase;
 #[derive(Default)]
 pub struct CriticalPath {
     pub seconds: u64,
-    /// First to last. Each starts once the one before is healthy, or one it may not precede is.
+    /// The items on the path, first to last. Each starts once the one before is healthy, or once
+    /// one that it may not precede is.
     pub ids: Vec<ItemId>,
 }
 
@@ -19,8 +20,8 @@ struct Moment {
     item: Option<ItemId>,
 }
 
-/// Hand-written waves play no part, but each phase waits for the one before. The graph must have no
-/// cycle.
+/// The slowest chain. Hand-written waves play no part, but each phase waits for the one before. The
+/// graph must have no cycle.
 pub fn critical_path(graph: &Graph, durations: &ByItem<u64>) -> CriticalPath {
     let components = Components::new(graph);
     let mut path = CriticalPath::default();

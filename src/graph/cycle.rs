@@ -8,13 +8,14 @@ use super::edge::Link;
 use super::ids::{EdgeId, NodeId};
 use super::store::{Graph, Role};
 
-/// Edges that may be followed in search of a shorter cycle than the first found in each component.
+/// How many edges may be followed in search of a shorter cycle than the first found in each
+/// component.
 const EFFORT: usize = 5_000_000;
 
 /// The edges of a cycle, from each node to the one that it needs.
 pub type Cycle = Vec<EdgeId>;
 
-/// The graph has an order if there is none.
+/// The shortest cycle of each component that has one. If there is none, the graph has an order.
 pub fn find(graph: &Graph) -> Vec<Cycle> {
     let components = Components::new(graph);
     let mut contradictions: BTreeMap<ComponentId, Vec<Link>> = BTreeMap::new();
@@ -42,7 +43,7 @@ pub fn find(graph: &Graph) -> Vec<Cycle> {
     cycles
 }
 
-/// Hubs add nothing to it.
+/// The number of items in a cycle. Hubs don't count.
 fn length(graph: &Graph, cycle: &Cycle) -> usize {
     cycle
         .iter()

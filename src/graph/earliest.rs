@@ -25,7 +25,7 @@ impl Layout {
     }
 }
 
-/// The graph must have no cycle.
+/// Puts each node in its earliest wave. The graph must have no cycle.
 pub fn earliest(graph: &Graph) -> Layout {
     lay_out(graph, &Components::new(graph), |_| Vec::new())
 }
@@ -79,7 +79,7 @@ pub(super) fn phases(graph: &Graph, components: &Components, component: Componen
         .collect()
 }
 
-/// An item joins the latest tier of those that it needs.
+/// The tier of each component. An item joins the latest tier of those that it needs.
 fn tiers(graph: &Graph, components: &Components) -> ByComponent<i64> {
     let mut tiers = components.table(i64::MIN);
     for component in components.ids() {

@@ -9,7 +9,8 @@ use super::search::{self, Budget, Unit};
 use super::store::Graph;
 use crate::argocd::phase::{Phase, Phases};
 
-/// `durations` are in seconds. The graph must have no cycle.
+/// Chooses the waves with the least estimated time. `durations` are in seconds. The graph must have
+/// no cycle.
 pub fn fastest(graph: &Graph, durations: &ByItem<u64>) -> Layout {
     let components = Components::new(graph);
     let mut planner = Planner {

@@ -11,7 +11,8 @@ use super::ids::{ItemId, NodeId};
 use super::store::{Graph, Role};
 use crate::argocd::phase::Phases;
 
-/// So few get an edge each, which reads better in a picture and can be dropped one by one.
+/// Up to this many members get an edge each and no hub. That reads better in a picture, and they
+/// can be dropped one by one.
 pub const FEW: usize = 8;
 
 pub struct Group {

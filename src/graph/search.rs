@@ -12,7 +12,8 @@ use fixedbitset::FixedBitSet;
 
 use crate::argocd::WAVE_PAUSE;
 
-/// Steps, each one look at a unit or an edge, that a run may spend on each of the two methods.
+/// How many steps a run may spend on each of the two methods. A step is one look at a unit or an
+/// edge.
 const EFFORT: usize = 20_000_000;
 /// The heuristic tries no more lengths than this for a wave.
 const LENGTHS_TRIED: usize = 12;
@@ -65,7 +66,7 @@ pub fn schedule(units: &[Unit], budget: &mut Budget) -> Vec<i64> {
 
 struct Tier<'a> {
     units: &'a [Unit],
-    /// The steps of one pass.
+    /// The number of steps that one pass takes.
     size: usize,
 }
 

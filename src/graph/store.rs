@@ -181,7 +181,7 @@ impl Graph {
         self.reachable(starts, Direction::Outgoing, passes)
     }
 
-    /// The same the other way.
+    /// These nodes and all that is not after them, by the edges that order waves and pass a test.
     pub fn ancestors(
         &self,
         starts: impl IntoIterator<Item = NodeId>,

@@ -2,7 +2,7 @@
 
 use crate::yaml::Value;
 
-/// Its CRD allows no more in either list.
+/// The CRD of ReferenceGrant allows no more entries in either list.
 const MOST_ENTRIES: usize = 16;
 
 #[derive(Clone, Debug)]

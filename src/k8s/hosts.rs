@@ -22,13 +22,13 @@ fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
 }
 
-/// A word counts only where it stands as a host does, since `postgres` is also a user and a
-/// program.
+/// The hosts in a text. A word counts only where it stands as a host does, since `postgres` is also
+/// a user and a program.
 pub fn find(text: &str) -> Vec<Host<'_>> {
     find_under_key("", text)
 }
 
-/// The same in the value of a key.
+/// The hosts in the value of a key, whose name may show that the value is one.
 pub fn find_under_key<'a>(key: &str, text: &'a str) -> Vec<Host<'a>> {
     let bytes = text.as_bytes();
     let mut hosts = Vec::new();

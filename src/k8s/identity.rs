@@ -31,7 +31,7 @@ impl ObjectKey {
         self.group.is_empty() && self.resource() == "secrets"
     }
 
-    /// `plural.group`. For a custom kind, the plural may be a guess.
+    /// Its resource type, as `plural.group`. For a custom kind, the plural may be a guess.
     pub fn resource(&self) -> String {
         if let Some(kind) = self.known_kind() {
             return kind.resource();

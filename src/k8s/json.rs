@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-/// Empty for anything but a string.
+/// The text of a string. Empty for any other value.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// Empty for anything but a list.
+/// The items of a list. Empty for any other value.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

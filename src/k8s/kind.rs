@@ -75,7 +75,7 @@ pub fn plural(kind: &str) -> String {
     format!("{word}s")
 }
 
-/// `v1`, `v2beta1`
+/// Whether a word is an API version, such as `v1` or `v2beta1`.
 pub fn is_version(word: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     let Some(rest) = word.strip_prefix('v') else {

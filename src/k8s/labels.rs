@@ -21,7 +21,7 @@ pub struct LabelIndex<'a, Id> {
 }
 
 pub struct Selection<Id> {
-    /// In the order in which they were added.
+    /// The objects that match, in the order in which they were added.
     pub ids: Vec<Id>,
     /// How many objects were looked at.
     pub comparisons: usize,
@@ -65,7 +65,7 @@ impl<'a, Id: Copy> LabelIndex<'a, Id> {
         }
     }
 
-    /// The objects that meet the requirement which fewest do. A negated one narrows nothing down.
+    /// The objects that meet the most selective requirement. A negated one narrows nothing down.
     fn candidates(&self, selector: &Selector) -> Vec<usize> {
         let positive = selector
             .requirements

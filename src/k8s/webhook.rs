@@ -19,7 +19,7 @@ pub struct Webhook {
     /// Whether a request fails while the backend doesn't answer.
     pub fails_closed: bool,
     pub service: Option<ServiceName>,
-    /// Only those that match an apply.
+    /// Only the rules that match a create or an update.
     pub rules: Vec<PolicyRule>,
     pub object_selector: Selector,
     pub namespace_selector: Selector,

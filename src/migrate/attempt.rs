@@ -25,7 +25,8 @@ use crate::limits;
 use crate::settings::{ExistingWaves, Schedule};
 use crate::source::RenderRequest;
 
-/// These compare an object with a number that is left in a file, and no longer means anything.
+/// These warnings compare an object with a number that is left in a file, and no longer means
+/// anything.
 const STALE_WARNINGS: [Code; 3] = [Code::WaveDropped, Code::WaveMoved, Code::OrderReversed];
 
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ pub struct Migration {
     pub summary: Summary,
 }
 
-/// It writes nothing. The error is a list of findings.
+/// Works out the migration of one app. It writes nothing.
 pub fn migrate(request: &RenderRequest, options: Options) -> Result<Migration, Vec<Finding>> {
     let render = Loaded::new(request);
     let before = &render.outcome;
@@ -267,7 +268,7 @@ impl Migrator<'_> {
     }
 }
 
-/// Returns whether there were any.
+/// Adds the stale warnings of the migrated app to its `allow`, and returns whether there were any.
 fn allow_stale_warnings(before: &Outcome, after: &Outcome, proposal: &mut Proposal) -> bool {
     let stale = |outcome: &Outcome| -> Vec<_> {
         let ids = before.app.ids_by_key();

@@ -7,7 +7,8 @@ use crate::declare::key::Key;
 pub enum Basis {
     /// A rule, a reference or another tool's rule, in words.
     Evidence(String),
-    /// Only the old numbers. The words, if any, tell what part of it is more than that.
+    /// Only the old numbers back the item. The text, if any, says which part of it has evidence
+    /// too.
     Assumed(Option<String>),
     /// It needs no comment.
     Plain,

@@ -24,7 +24,8 @@ const REPLACE: Choice = Choice {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Placement {
     OnObjects,
-    /// For when a patch or the like overwrites an object's annotations.
+    /// All go into the settings file, because a patch or the like overwrites an object's
+    /// annotations.
     InSettings,
 }
 
@@ -43,7 +44,7 @@ impl Editor<'_> {
         }
         let home = self.homes.of(id)?;
         let written = home.join(edit::OBJECT);
-        // What a patch gives an annotation would hide what is added to the object's own.
+        // An annotation that a patch sets would hide what is added to the object's own.
         for entry in self.app[id].object.annotations() {
             let name = entry.name();
             if name.starts_with(PREFIX) && written.value()?.get(&name)?.text() != entry.value.text()
@@ -125,7 +126,7 @@ impl Editor<'_> {
         others
     }
 
-    /// What to know of new entries under `objects`.
+    /// The notes that the user should read about new entries under `objects`.
     pub fn notes_on_settings(&self) -> Vec<Note> {
         let finder = &self.homes.finder;
         let mut notes = Vec::new();

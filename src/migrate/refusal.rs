@@ -10,7 +10,7 @@ impl Refusal {
         Finding::error(Code::NotMigrated, message).help(help).into()
     }
 
-    /// With the errors among these findings as its cause.
+    /// Adds the errors among these findings as the cause.
     pub fn because_of(mut self, findings: &[Finding]) -> Self {
         let errors = findings.iter().filter(|finding| finding.is_error());
         self.0.extend(errors.cloned());

@@ -24,7 +24,8 @@ impl Removal {
         let old_tiers: HashSet<i64> = in_sync.map(|(old, _)| old.tier).collect();
         let some_go = pairs().any(|(old, new)| is_ordinary(old) && old.tier != new.tier);
         let some_stay = pairs().any(|(_, new)| is_ordinary(new) && new.tier != 0);
-        // A number that a patch hid. With `replace`, a second run leaves it alone.
+        // Removing a patch's number may uncover the object's own. With `replace`, a second run
+        // leaves that alone.
         let some_appear = pairs().any(|(old, new)| new.tier != old.tier && new.tier != 0);
         let replaces_waves = some_stay && (some_go || old_tiers.len() > 1) || some_appear;
         let new_tier = |(_, new): (_, &Resource)| {

@@ -13,17 +13,17 @@ pub struct Summary {
     pub numbers_overridden: usize,
     /// Hooks whose number stays, and still counts.
     pub numbers_kept: usize,
-    /// Items of `depends-on`.
+    /// How many items of `depends-on` have evidence.
     pub backed: usize,
     pub assumed: usize,
-    /// Items of all other keys.
+    /// How many items all other keys have.
     pub other_declarations: usize,
     pub given_up: Vec<GivenUp>,
     pub notes: Vec<Note>,
     pub plugin: Plugin,
 }
 
-/// Each of the later objects used to wait for each of the earlier.
+/// An order that is lost: each of the later objects used to wait for each of the earlier.
 pub struct GivenUp {
     pub later: Vec<String>,
     pub earlier: Vec<String>,
@@ -41,7 +41,7 @@ pub enum Plugin {
     Switched,
 }
 
-/// Objects go by their labels.
+/// Something that the user should know about the result. Objects are named by their labels.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Note {
     /// `existing-waves: replace` was set before.

@@ -14,7 +14,8 @@ use crate::source::{Definition, RenderRequest};
 pub struct Switches {
     has_application: bool,
     switches: Vec<Switch>,
-    /// The copy that the app holds of it, which would undo a switch that it lacks.
+    /// The copy of the Application among the app's own objects. If it isn't switched too, it undoes
+    /// the switch.
     pub own_application: Option<ItemId>,
     /// Why that copy can't be switched. It matters only if the app needs the plugin.
     obstacle: Option<String>,

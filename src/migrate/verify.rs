@@ -16,7 +16,8 @@ use crate::k8s::well_known::NAMESPACE;
 
 const BY_HAND: &str = "move one of the two to another wave, or migrate this app by hand";
 
-/// If this passes, an object has the same id in both apps.
+/// Checks that the migrated app has the same objects. If it does, an object has the same id in both
+/// apps.
 ///
 /// `again` is another render of `before`. What differs between those two, such as a chart's random
 /// password, is no change. `switched` is the app's own Application, if it is to change its source.
@@ -91,11 +92,12 @@ pub fn without_order(mut content: Json) -> Json {
 /// How much of the old sync must be found in the new.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Promise {
-    /// Each wait, and no new one: an object that comes to wait may be what the other needs.
+    /// Every old wait, and no new one, since an object that comes to wait may be what the other
+    /// needs.
     SameWaves,
     /// Each wait that a number stands for.
     SameTiers,
-    /// Only those that were chosen.
+    /// Only the waits that were chosen to be kept.
     Chosen,
 }
 
@@ -114,7 +116,7 @@ impl Syncs<'_> {
         own_applications: &[ItemId],
     ) -> Result<(), Refusal> {
         let app = self.app;
-        // Argo CD creates it before all else, whatever its wave.
+        // Argo CD creates the destination namespace before all else, whatever its wave.
         let destination = app.catalog.find(&NAMESPACE, "", &app.catalog.destination);
         let grain = match promise {
             Promise::SameWaves => Grain::Waves,

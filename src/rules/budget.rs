@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::finding::{Code, Finding};
 use crate::limits;
 
-/// Shared by the threads that read one app. Which of them runs out plays no part, since the render
-/// then fails.
+/// The work that rows may still do. The threads that read one app share it. Which of them runs out
+/// plays no part, since the render then fails.
 #[derive(Default)]
 pub struct RowBudget {
     lookups: AtomicUsize,

@@ -17,7 +17,7 @@ pub struct Need {
     pub target: Target,
     pub if_broken: IfBroken,
     pub if_unmet: IfUnmet,
-    /// The provider needs it too, so the two share a wave.
+    /// Whether the provider needs the object too, so that the two share a wave.
     pub is_mutual: bool,
 }
 
@@ -114,7 +114,7 @@ impl Scope {
 pub enum IfBroken {
     /// The sync hangs or fails.
     Warn,
-    /// It may.
+    /// The sync may hang or fail.
     Note,
     Harmless,
 }
@@ -145,7 +145,7 @@ impl IfBroken {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum IfUnmet {
-    /// It is taken to be in the cluster.
+    /// The needed object is taken to be in the cluster already.
     #[default]
     Ignore,
     /// A custom resource of the app may supply it.

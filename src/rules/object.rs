@@ -34,7 +34,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Those of a Job. They are sorted.
+    /// The words on a Job's command line, sorted.
     pub fn command_words(&self) -> &[String] {
         for provision in &self.provides {
             if let Provision::CommandWords(words) = provision {

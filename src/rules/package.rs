@@ -44,7 +44,7 @@ pub enum PackageKind {
 /// One item of what the table says that a package brings.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Brought<'a> {
-    /// It may start with `*.`.
+    /// An API group, which may start with `*.`.
     Group(&'a str),
     /// A cluster-scoped object, such as a class.
     Object { kind: &'a str, name: &'a str },

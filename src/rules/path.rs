@@ -5,7 +5,7 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path(Vec<String>);
 
-/// Each says what to write.
+/// What is wrong with a path. Each message says what to write.
 #[derive(Debug, thiserror::Error)]
 pub enum PathError {
     #[error("write keys between dots, as in `{{spec.target.name}}`")]
@@ -19,7 +19,7 @@ pub enum PathError {
 }
 
 impl Path {
-    /// It also takes JSONPath's leading dot and `[*]`, and jq's `[]`.
+    /// Parses a path. It also takes JSONPath's leading dot and `[*]`, and jq's `[]`.
     pub fn parse(text: &str) -> Result<Self, PathError> {
         let text = text.trim();
         let mut rest = text.strip_prefix('.').unwrap_or(text);

@@ -48,7 +48,7 @@ pub enum Provision {
     Unknown,
 }
 
-/// It holds for each of the resources in each of the API groups.
+/// The right to update the status of each of these resources, in each of these API groups.
 #[derive(Clone, Debug)]
 pub struct StatusRights {
     pub groups: BTreeSet<String>,

@@ -125,7 +125,7 @@ impl Stem {
         &self.joined[self.joined.len() - self.last_word_length..]
     }
 
-    /// `tlsSecret` and `secretKey` spell out Secret.
+    /// Whether the words name a kind in full, as `tlsSecret` and `secretKey` do Secret.
     fn spells(&self, kind: &Kind) -> bool {
         let name = kind.kind.to_lowercase();
         let ends_with_kind = |text: &str| text.ends_with(&name) || text.ends_with(&kind.plural);
@@ -134,7 +134,7 @@ impl Stem {
             || (kind.kind == "PersistentVolumeClaim" && matches!(self.last_word(), "claim" | "pvc"))
     }
 
-    /// `template` shortens AnalysisTemplate.
+    /// Whether the words are short for a kind, as `template` is for AnalysisTemplate.
     fn shortens(&self, kind: &Kind) -> bool {
         let word = self.last_word();
         words(&kind.kind)
@@ -204,7 +204,8 @@ impl KindHint {
     }
 }
 
-/// `upbound.io` for `storage.gcp.upbound.io`. Unrelated projects share `k8s.io` and its like.
+/// The domain of an API group: `upbound.io` for `storage.gcp.upbound.io`. Unrelated projects share
+/// `k8s.io` and its like.
 fn api_domain(group: &str) -> &str {
     let shared = ["k8s.io", "coreos.com", "openshift.io"];
     let length = if shared.iter().any(|domain| group.ends_with(domain)) {

@@ -58,14 +58,15 @@ pub struct Condition {
 #[derive(Clone, Debug)]
 pub struct NeedTerms {
     pub rule: Arc<Rule>,
-    /// For an object that has nothing to wait for once it exists.
+    /// The rule to use if the needed object has nothing to wait for once it exists.
     pub plain_rule: Arc<Rule>,
     /// Ends a reason with the place of a user's row.
     pub origin: String,
     /// Where the order does no harm, it gives way to a declaration without a warning.
     pub gives_way: bool,
     pub behind: Option<IfBroken>,
-    /// By default it depends on whether the object has a health check.
+    /// How grave a broken order is. By default that depends on whether the object has a health
+    /// check.
     pub if_broken: Option<IfBroken>,
     pub if_unmet: IfUnmet,
     pub is_mutual: bool,

@@ -15,7 +15,8 @@ use crate::k8s::kind_ref::KindRef;
 use crate::limits;
 use crate::yaml::Value;
 
-/// A mapping of the format. What users may write is a promise, so they get fewer keys.
+/// The keys that one mapping of the format may have. What users may write is a promise, so they get
+/// fewer.
 struct Shape {
     what: &'static str,
     keys: &'static [&'static str],

@@ -36,7 +36,7 @@ struct Entry {
     guess: bool,
 }
 
-/// It is parsed once, since `--all-apps` makes a set of rules for every app.
+/// The table is parsed once, since `--all-apps` makes a set of rules for every app.
 static TABLE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     serde_yaml::from_str(include_str!("rules.yaml")).expect("rules.yaml is part of the program")
 });

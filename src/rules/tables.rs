@@ -14,7 +14,7 @@ macro_rules! tables {
     };
 }
 
-/// Names and texts. The first is for any app.
+/// The name and text of each table. The first applies to any app.
 const FILES: [(&str, &str); 13] = tables![
     "kubernetes.yaml",
     "argo.yaml",
@@ -35,7 +35,7 @@ const FILES: [(&str, &str); 13] = tables![
 pub struct Tables([OnceLock<Vec<Row>>; FILES.len()]);
 
 impl Tables {
-    /// At least the rows that are for this kind.
+    /// The rows of the tables that may be about this kind, which include all that are.
     pub fn near(&self, kind: &Kind, rules: &[Arc<Rule>]) -> Vec<&Row> {
         let mut rows = Vec::from_iter(self.rows(0, rules));
         if !kind.is_custom() {

@@ -5,9 +5,9 @@
 use super::path::{Path, PathError};
 use super::selection::Selection;
 
-/// Neither a template nor a name is longer. Most kinds allow a name 253 bytes.
+/// The longest template, and the longest name that one may give. Most kinds allow a name 253 bytes.
 const MAX_BYTES: usize = 512;
-/// Fields in one template.
+/// How many fields one template may have.
 const MAX_FIELDS: usize = 8;
 
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ enum Part {
     Field(Vec<Path>),
 }
 
-/// Each says what to write.
+/// What is wrong with a template. Each message says what to write.
 #[derive(Debug, thiserror::Error)]
 pub enum TemplateError {
     #[error("close each `{{` with a `}}`")]

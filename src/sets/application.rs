@@ -68,8 +68,8 @@ pub fn generate(
     Ok(manifest)
 }
 
-/// It matters, since even an empty `helm` would say what sort of source it is. Argo CD leaves
-/// `sources` as they are.
+/// Removes empty `helm`, `kustomize` and `directory` blocks, since even an empty one would say what
+/// sort of source it is. Argo CD leaves `sources` as they are.
 fn drop_empty_blocks(spec: &mut Json) {
     let has_sources = spec.get("sources").is_some();
     remove_if_only(spec, "syncPolicy", &[]);

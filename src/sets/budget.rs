@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::fault::{Cause, Fault, Outcome};
 
-/// Applications of one set.
+/// How many Applications one set may generate.
 pub const APPS: usize = 10_000;
 /// Sets of parameters of a generator whose result is yet to be selected from or merged.
 pub const CANDIDATES: usize = 100_000;

@@ -10,7 +10,7 @@ use crate::k8s::well_known::LAST_APPLIED;
 use crate::yaml::Value;
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
-/// These hold a copy of the whole Secret.
+/// These annotations hold a copy of the whole Secret.
 const COPIES: [&str; 2] = [LAST_APPLIED, "kapp.k14s.io/original"];
 
 #[derive(Clone, Debug)]

@@ -61,7 +61,7 @@ pub fn expand(set: Value, clusters: &[Cluster], checkout: &FindCheckout) -> Expa
 struct Expander<'a> {
     set: Value<'a>,
     generators: Generators<'a>,
-    /// The position of the one that is being evaluated.
+    /// The position of the generator that is being evaluated.
     generator: Option<usize>,
     unevaluated: HashSet<Fault>,
     findings: Vec<Finding>,

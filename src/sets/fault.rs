@@ -4,7 +4,7 @@
 pub enum Cause {
     /// Argo CD would fail too.
     Refused,
-    /// Refused for want of a parameter, which a later stage may yet have.
+    /// Argo CD would fail for want of a parameter, which a later stage may yet supply.
     MissingKey,
     /// Argo CD can evaluate it, but we can't.
     Unevaluated,

@@ -12,7 +12,7 @@ static SHAPES: LazyLock<Json> = LazyLock::new(|| {
     read::first_document(include_str!("shape.yaml")).expect("the built-in shapes are valid")
 });
 
-/// As the API server stores it and the controller reads it.
+/// A set as the API server stores it and the controller reads it.
 pub fn set(value: Json) -> Outcome<Json> {
     Reader::new(true).read(value, &SHAPES["set"])
 }
@@ -23,7 +23,8 @@ pub fn application(value: Json) -> Outcome<Json> {
 }
 
 struct Reader {
-    /// It insists on required fields. Go alone doesn't, and takes a key in any case of its letters.
+    /// Whether to read as the API server does, which insists on required fields. Go alone doesn't,
+    /// and takes a key in any case of its letters.
     is_api_server: bool,
     path: Vec<String>,
 }

@@ -19,6 +19,6 @@ pub struct AppContext {
     pub revision: Option<String>,
     /// What the destination cluster serves, as `group/version` and `group/version/Kind`.
     pub api_versions: Option<Vec<String>>,
-    /// Those of the Application. Argo CD doesn't tell a plugin of them.
+    /// The sync options of the Application. Argo CD doesn't tell a plugin of them.
     pub sync_options: Vec<String>,
 }

@@ -10,7 +10,7 @@ pub struct GateSettings {
     /// Where the settings file gave `wait-for`, if that is the value in force.
     pub wait_for_span: Option<Span>,
     pub image: Option<String>,
-    /// In seconds.
+    /// The timeout of a gate, in seconds.
     pub timeout: Option<u64>,
     pub service_account: Option<String>,
     pub service_account_span: Option<Span>,

@@ -10,7 +10,8 @@ pub struct ObjectRule {
     pub annotations: Vec<Annotation>,
 }
 
-/// A key without its prefix. The items of a YAML list are lines of the text.
+/// One annotation under `objects`, with its key unprefixed. The items of a YAML list become lines
+/// of the text.
 #[derive(Clone, Debug)]
 pub struct Annotation {
     pub key: String,

@@ -18,20 +18,20 @@ pub struct OrderSettings {
     pub bystanders: Bystanders,
     pub order_apps: OrderApps,
     pub strict: bool,
-    /// Codes of findings.
+    /// The codes of the findings to pass over.
     pub allow: Vec<String>,
     pub allow_span: Option<Span>,
     pub annotate_reasons: bool,
     pub ignore_keys: Vec<ForeignKey>,
     pub health_checked: Vec<String>,
     pub objects: Vec<ObjectRule>,
-    /// The operator's, and then the app's.
+    /// The operator's rows, and then the app's.
     pub rules: Vec<RuleList>,
     /// Charts and OLM packages by name, each with what it brings.
     pub brings: Vec<(String, String)>,
     /// Whether the controller follows references to Applications of other namespaces.
     pub cross_namespace: bool,
-    /// Argo CD renders the app itself, so no declaration orders anything.
+    /// Whether Argo CD renders the app without the plugin, so that no declaration orders anything.
     pub is_native: bool,
 }
 
@@ -63,7 +63,8 @@ impl OrderSettings {
         }
     }
 
-    /// The same without the plugin: what is known of the objects stays, and what moves them goes.
+    /// These settings for an app without the plugin. What describes the objects stays, and what
+    /// moves them goes.
     pub fn native(self) -> Self {
         Self {
             infer: Infer::Preserve,

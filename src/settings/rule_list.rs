@@ -7,7 +7,8 @@ use crate::yaml::{self, Document, Value};
 
 pub const KEY: &str = "rules";
 
-/// It keeps its document, so that a fault in a row can name its line.
+/// A list of rows, not yet parsed. It keeps its document, so that a fault in a row can name its
+/// line.
 #[derive(Clone, Debug)]
 pub struct RuleList(Arc<Document>);
 

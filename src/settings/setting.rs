@@ -1,6 +1,6 @@
 //! The settings by name. The table says how each is written and what it takes.
 
-/// In the order of the table's rows.
+/// Every setting, in the order of the table's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setting {
     Namespace,

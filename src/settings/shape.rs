@@ -13,7 +13,7 @@ pub enum Shape {
     Text,
     Duration,
     Switch,
-    /// The first is the default.
+    /// One of these words. The first is the default.
     Choice(&'static [&'static str]),
     /// Items in a list, or in one string with this between them. Line breaks always separate.
     List(char),
@@ -26,7 +26,7 @@ pub enum Shape {
     Document,
     /// A mapping, or YAML text that holds one.
     Mapping,
-    /// A list of those.
+    /// A list of mappings, or YAML text that holds one.
     Mappings,
 }
 

@@ -15,7 +15,7 @@ pub struct SourceSettings {
     pub directory: Directory,
     pub helm: Helm,
     pub kustomize: Kustomize,
-    /// With the name, namespace and revision that are in force.
+    /// The build environment, with the name, namespace and revision that are in force.
     pub environment: BuildEnvironment,
     spans: BTreeMap<Setting, Span>,
 }
@@ -91,7 +91,7 @@ pub struct Helm {
     pub skip_tests: bool,
     pub skip_schema_validation: bool,
     pub pass_credentials: bool,
-    /// It only marks the source as a chart.
+    /// The Helm version. Its only effect is to mark the source as a chart.
     version: Option<String>,
 }
 

@@ -10,7 +10,7 @@ const FOREIGN_KEYS: [&str; ForeignKey::ALL.len()] = ForeignKey::names();
 #[derive(Debug)]
 pub struct Row {
     pub setting: Setting,
-    /// As a plugin parameter. In the file, a dot opens a block.
+    /// Its name as a plugin parameter. In the settings file, a dot opens a block.
     pub name: &'static str,
     pub flag: &'static str,
     pub shape: Shape,
@@ -54,7 +54,7 @@ const VARIABLES: Shape = Shape::Pairs(EntryKeys {
 const BUILD_OPTIONS: Shape =
     Shape::Choices(&["--enable-helm", "--load-restrictor=LoadRestrictionsNone"]);
 
-/// In the order of `--help`, and of the variants of [`Setting`].
+/// The settings in the order of `--help`, which is also that of the variants of [`Setting`].
 pub const ROWS: &[Row] = &[
     Row {
         setting: Setting::Namespace,

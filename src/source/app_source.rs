@@ -20,7 +20,7 @@ pub struct RenderRequest {
     pub operator: OperatorSettings,
 }
 
-/// Each relative path in it counts from the checkout's directory.
+/// What to render. Each relative path in it counts from the checkout's directory.
 #[derive(Clone, Default)]
 pub struct AppSource {
     pub definition: Definition,
@@ -53,7 +53,7 @@ pub enum Definition {
 pub struct Overrides {
     /// The settings file, where it is not the app directory's own.
     pub settings_file: Option<PathBuf>,
-    /// These beat all other settings.
+    /// The settings given as flags, which beat all others.
     pub flags: Layer,
     /// Flags that name the file which holds their value.
     pub flag_files: Vec<(Setting, PathBuf)>,

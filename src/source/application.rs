@@ -24,14 +24,14 @@ pub struct AppSpec {
     pub environment: BuildEnvironment,
     /// The app's name, if a flag gives it.
     pub given_name: Option<String>,
-    /// From the source's own `helm`, `kustomize` and `directory`.
+    /// The settings from the source's own `helm`, `kustomize` and `directory`.
     pub native_settings: Layer,
     pub parameters: Parameters,
 }
 
 /// Who renders a source, once its override files are merged.
 pub enum Renderer {
-    /// With the kind that a block of the source asks for, even an empty one.
+    /// Argo CD itself, with the kind that a block of the source asks for, even an empty one.
     Native(Option<SourceKind>),
     ThisPlugin,
     OtherPlugin {
@@ -41,7 +41,8 @@ pub enum Renderer {
 }
 
 impl Renderer {
-    /// This plugin has no rule of discovery, so Argo CD gives it only the sources that name it.
+    /// Decides who renders a source. This plugin has no rule of discovery, so Argo CD gives it only
+    /// the sources that name it.
     pub fn of(source: &WrittenSource, drops_default_blocks: bool) -> Self {
         if source
             .plugin_name()
@@ -106,7 +107,8 @@ impl AppSpec {
         let dropped = dropped_blocks(application, source);
         let merged = merge_overrides(source, &dropped, manifest_name, &override_files, files)?;
         let (source, dropped) = match &merged {
-            // What an override file brings in, Argo CD doesn't drop.
+            // Argo CD doesn't drop a block that an override file brings in, even one that holds
+            // only defaults.
             Some(document) => (&WrittenSource::read(document.root()), Vec::new()),
             None => (source, dropped),
         };
@@ -319,7 +321,7 @@ fn read_native_settings(
         };
         let prefix = format!("{key}.");
         if dropped.contains(&key) {
-            // A slip in it is still reported.
+            // The block is read all the same, so that a typo in it is reported.
             settings::file::read_block(&mut Layer::default(), &prefix, block, findings);
             continue;
         }

@@ -23,7 +23,7 @@ pub struct Checkout {
 }
 
 impl Checkout {
-    /// An absolute path on the user's own machine, where a render may read any file.
+    /// A checkout at an absolute path on the user's own machine, where a render may read any file.
     pub fn local(directory: &Path) -> Self {
         Self {
             directory: paths::real(directory),
@@ -63,7 +63,8 @@ impl Checkout {
             path.parent()
                 .is_some_and(|parent| parent.ends_with("_cmp_server"))
         };
-        // The outermost, since a repository may have a directory of that name too.
+        // Take the outermost `_cmp_server`, since a repository may have a directory of that name
+        // too.
         let upload = directory.ancestors().filter(is_upload).last();
         let upload_prefix =
             upload.and_then(|top| find_upload_prefix(top, &directory, source_path?));
@@ -82,7 +83,8 @@ impl Checkout {
         &self.directory
     }
 
-    /// Argo CD runs us, so the app's settings are not to be trusted with this machine.
+    /// Whether paths must stay within the boundary. In the sidecar, an app's settings are not
+    /// trusted with the rest of the machine.
     pub fn is_confined(&self) -> bool {
         self.boundary.is_some()
     }
@@ -109,7 +111,7 @@ impl Checkout {
         paths::real(&self.absolute(path))
     }
 
-    /// For a message: the way from our directory, unless that leads through the root.
+    /// A path for a message: relative to our directory, unless that way leads through the root.
     pub fn short_name(&self, path: &Path) -> String {
         let is_near = paths::common_ancestor(&self.directory, path)
             .parent()

@@ -3,8 +3,8 @@
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding};
 
-/// Helm's flags for it, with `prefix` before each name. The source's own versions replace the
-/// cluster's.
+/// Helm's flags for the cluster, with `prefix` before each name. The source's own versions replace
+/// the cluster's.
 pub fn flags(
     prefix: &str,
     kube_version: Option<&str>,

@@ -135,10 +135,11 @@ impl Filter {
     }
 }
 
-/// Argo CD's globs know no separator: `*` crosses `/`, and `**` is no more than `*`.
+/// Compiles an `include` or `exclude`. Argo CD's globs know no separator: `*` crosses `/`, and `**`
+/// is no more than `*`.
 ///
-/// There an invalid pattern matches nothing. Here it is an error, since an `include` that matches
-/// nothing prunes all.
+/// In Argo CD an invalid pattern matches nothing. Here it is an error, since an `include` that
+/// matches nothing prunes everything.
 fn compile(setting: Setting, pattern: Option<&str>) -> Fallible<Option<GlobMatcher>> {
     let Some(pattern) = pattern else {
         return Ok(None);

@@ -42,7 +42,8 @@ impl<'a> Files<'a> {
         self.touched
     }
 
-    /// Notes that a path feeds the render, if it may. It need not exist.
+    /// Records that a path feeds the render, and fails if it lies outside the boundary. It need not
+    /// exist.
     pub fn touch(&mut self, path: &Path) -> Fallible<()> {
         if !self.checkout.may_read(path) {
             return Err(outside_repository(&self.checkout.short_name(path)));
@@ -51,7 +52,8 @@ impl<'a> Files<'a> {
         Ok(())
     }
 
-    /// For a directory whose files are checked as they are read, or a file that is only sought.
+    /// Records a path without checking the boundary: a directory whose files are checked as they
+    /// are read, or a file that is only looked for.
     pub fn touch_unchecked(&mut self, path: &Path) {
         self.touched.insert(self.checkout.absolute(path));
     }

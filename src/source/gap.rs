@@ -9,7 +9,7 @@ pub struct Gap {
     pub kind: GapKind,
 }
 
-/// No URL in it has credentials.
+/// What was left out. No URL in it has credentials.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum GapKind {
     /// A source's `chart`, a chart's dependency, or one of Kustomize's `helmCharts`.

@@ -14,7 +14,8 @@ pub fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
-/// With Go's syntax: a backslash escapes, and an alternative in braces may be empty.
+/// Compiles a glob with Go's syntax: a backslash escapes, and an alternative in braces may be
+/// empty.
 pub fn compile(pattern: &str) -> Result<GlobMatcher, globset::Error> {
     let glob = GlobBuilder::new(pattern)
         .backslash_escape(true)
@@ -62,7 +63,7 @@ fn matching_entries(directory: &Path, segment: &str, files: &mut Files) -> Falli
     Ok(names.iter().map(|name| directory.join(name)).collect())
 }
 
-/// With `top` itself.
+/// The directories below `top`, including `top` itself.
 fn directories_below(top: &Path, files: &mut Files) -> Fallible<Vec<PathBuf>> {
     let entries = WalkDir::new(top)
         .follow_links(true)

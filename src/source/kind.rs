@@ -59,7 +59,8 @@ impl SourceKind {
         Ok(kinds.pop())
     }
 
-    /// As in Argo CD, a block that holds only defaults says nothing.
+    /// Whether the settings ask for this renderer. As in Argo CD, a block that holds only defaults
+    /// doesn't.
     fn is_configured(self, settings: &SourceSettings) -> bool {
         match self {
             Self::Helm => settings.helm != Helm::default(),

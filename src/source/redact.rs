@@ -7,7 +7,7 @@ use std::path::Path;
 
 const GONE: &str = "…";
 
-/// What follows these is a value, without quotes.
+/// In a message, what follows these words is a value, without quotes.
 const BEFORE_VALUES: [&str; 5] = [
     "invalid literal source",
     "can't iterate over",
@@ -64,7 +64,7 @@ fn without_configuration(stderr: &str) -> String {
     stderr.to_owned()
 }
 
-/// With whether the line ends outside a value.
+/// The line with its values removed, and whether it ends outside a value.
 fn line_without_values(line: &str) -> (String, bool) {
     let mut kept = String::new();
     let mut rest = line;

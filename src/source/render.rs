@@ -21,7 +21,7 @@ use crate::settings::{AppSettings, OperatorSettings};
 use crate::system::paths;
 
 pub struct Rendered {
-    /// Those of the source, or the one that its Application names.
+    /// The paths that were rendered: those of the request, or the one that its Application names.
     pub paths: Vec<PathBuf>,
     pub inputs: Vec<Input>,
     pub renames: Renames,

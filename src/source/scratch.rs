@@ -12,7 +12,7 @@ use crate::system::mirror::{Mirror, failed};
 
 pub struct Scratch {
     directory: TempDir,
-    /// Tells other renders that the directory is in use.
+    /// A lock that tells other renders that the directory is in use.
     _lock: Option<File>,
 }
 

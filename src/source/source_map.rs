@@ -10,8 +10,8 @@ use super::helm::{Template, template_file};
 use super::kustomize::{Locator, Root};
 use crate::finding::{Finding, Span, Text, sort_findings};
 
-/// It reads files only when it is asked, so a render without findings pays nothing for it. Ask
-/// while the checkout is still there.
+/// Maps rendered output back to the user's files. It reads files only when it is asked, so a render
+/// without findings pays nothing for it. Ask while the checkout is still there.
 pub struct SourceMap {
     checkout: Checkout,
     /// By the name of the input.
@@ -79,7 +79,7 @@ impl SourceMap {
             .unwrap_or_else(|| span.clone())
     }
 
-    /// The same for many spans, which is much cheaper than one at a time.
+    /// Like `locate` for many spans, which is much cheaper than one at a time.
     pub fn relocate_spans(&self, spans: Vec<&mut Span>) {
         let mut copies = Copies::new();
         // The old spans are kept until the end, so that no address is used twice.

@@ -13,7 +13,7 @@ const LOCK_FILE: &str = "in-use";
 
 /// Marks a directory as in use, for as long as the file is open.
 pub fn lock(directory: &Path) -> io::Result<File> {
-    // It gets its name only once it is locked, or another render could find it free.
+    // The lock file gets its name only once it is locked, or another render could find it free.
     let unnamed = directory.join("locking");
     let file = File::create(&unnamed)?;
     file.lock()?;

@@ -25,7 +25,7 @@ pub struct Cache {
 
 struct Writable {
     directory: PathBuf,
-    /// On the same file system, so that what is made in it can be renamed.
+    /// A temporary directory on the same file system, so that what is made in it can be renamed.
     work: TempDir,
 }
 
@@ -126,7 +126,8 @@ impl Cache {
     }
 }
 
-/// It may come to hold private repositories.
+/// Creates a directory that only this user can enter, since it may come to hold private
+/// repositories.
 fn create_private(directory: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]

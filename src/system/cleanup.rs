@@ -102,7 +102,8 @@ impl RunningProgram {
         Ok((Self { id }, stdout, stderr))
     }
 
-    /// Call it once the output has ended. It polls, since a blocking wait would hold the registry.
+    /// Waits for the program, once its output has ended. It polls, since a blocking wait would hold
+    /// the registry.
     pub fn wait(self) -> io::Result<ExitStatus> {
         let mut pause = Duration::from_micros(100);
         loop {

@@ -127,7 +127,7 @@ impl Repository {
         let root = real_directory
             .join("files")
             .join(self.root.file_name().unwrap_or_default());
-        // By this the sources find the root, from which a path such as `/values.yaml` counts.
+        // An empty `.git` marks the root, from which a path such as `/values.yaml` counts.
         fs::create_dir_all(root.join(".git")).map_err(GitError::TempDir)?;
 
         let index = real_directory.join("index");

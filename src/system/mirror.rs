@@ -185,7 +185,7 @@ impl Mirror {
         match link.canonicalize() {
             Ok(real) if self.holds(&real) => Ok(self.copy_of(&real)),
             Ok(real) => Ok(real),
-            // It leads nowhere, and so does its copy.
+            // A dangling link is copied as it is.
             Err(_) => fs::read_link(link),
         }
     }

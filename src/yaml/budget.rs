@@ -10,7 +10,7 @@ use super::tree::Detail;
 use crate::finding::Text;
 use crate::limits;
 
-/// What has been used so far. The counters are atomic because documents are read side by side.
+/// What a run has used so far. The counters are atomic because documents are read side by side.
 #[derive(Default)]
 pub struct Budget {
     alias_bytes: AtomicUsize,

@@ -58,7 +58,7 @@ fn strip_byte_order_marks(body: &mut String) {
     if marks.is_empty() {
         return;
     }
-    // In place, since the body may be most of the memory in use.
+    // Remove them in place, since the body may be most of the memory in use.
     let mut marks = marks.into_iter().peekable();
     let mut offset = 0;
     body.retain(|c| {

@@ -99,7 +99,8 @@ pub fn trailing_text(document: &Document, offset: usize) -> Finding {
         .help("put `---` before it, or mend its indentation")
 }
 
-/// Also for a stream with far too many documents, which is refused before any is parsed.
+/// The error for too many objects. It also serves for a stream with far too many documents, which
+/// is refused before any is parsed.
 pub fn too_many_objects() -> Finding {
     let limit = limits::OBJECTS;
     let message = format!("the input holds more than the limit of {limit} objects");

@@ -9,7 +9,8 @@ use serde::de::IgnoredAny;
 use super::line::is_break;
 use crate::limits;
 
-/// More than there may be objects, since some documents are empty, or hold only a comment.
+/// The most documents in a stream. It is more than the limit of objects, since some documents are
+/// empty or hold only a comment.
 const MAX_DOCUMENTS: usize = 2 * limits::OBJECTS;
 const SEPARATOR: &str = "---";
 

@@ -181,7 +181,7 @@ impl<'a> Value<'a> {
         &self.document.nodes.raw[self.id.index()..self.document.after(self.id).index()]
     }
 
-    /// As it is written.
+    /// Its text as it is written.
     pub(super) fn source(self) -> &'a str {
         &self.document.text.body[self.node().range()]
     }

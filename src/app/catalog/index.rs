@@ -35,7 +35,7 @@ pub trait Indexed {
     fn kind_id(&self) -> KindId;
     /// `None` for a cluster-scoped object.
     fn namespace(&self) -> Option<&str>;
-    /// Each name that it answers to.
+    /// Each name by which the object can be found.
     fn names(&self) -> Vec<(&str, Naming)>;
     fn labels(&self) -> Vec<(&str, &str)>;
 
@@ -80,7 +80,7 @@ impl Index {
         }
     }
 
-    /// The entries from the name `first` on, in order.
+    /// The entries whose names sort at or after `first`, in all namespaces.
     pub fn anywhere(&self, first: &str) -> impl Iterator<Item = &Entry> + use<'_> {
         let start = self
             .entries
@@ -88,7 +88,8 @@ impl Index {
         self.entries[start..].iter()
     }
 
-    /// The same within a namespace, or among cluster-scoped objects.
+    /// The entries whose names sort at or after `first`, within one namespace or among
+    /// cluster-scoped objects.
     pub fn within<'a>(
         &'a self,
         namespace: Option<&'a str>,
@@ -105,7 +106,7 @@ impl Index {
             .take_while(move |entry| sort_key(entry.namespace.as_deref()) == namespace)
     }
 
-    /// Sorted by namespace, and then by id.
+    /// The objects of a kind, sorted by namespace and then by id.
     pub fn of_kind(&self, kind: KindId) -> &[ItemId] {
         self.by_kind.get(&kind).map_or(&[], Vec::as_slice)
     }

@@ -13,13 +13,13 @@ use crate::rules::Provision;
 use crate::source::Renames;
 
 pub struct Catalog<R = Resource> {
-    /// In a fixed order, so that nothing depends on the order of documents. Within an app that is by
-    /// kind, namespace and name.
+    /// The objects in a fixed order, so that nothing depends on the order of documents. Within an
+    /// app that is by kind, namespace and name.
     resources: ByItem<R>,
     pub kinds: Kinds,
     pub index: Index,
     pub renames: Renames,
-    /// The app's destination namespace, or nothing where it is not known.
+    /// The app's destination namespace. Empty if it is not known.
     pub destination: String,
 }
 
@@ -97,8 +97,8 @@ impl<R: Indexed> Catalog<R> {
         })
     }
 
-    /// Where an object that is looked for in a namespace may be, the likeliest place first: there,
-    /// among the cluster-scoped objects, or in a destination that is not known.
+    /// The namespaces in which to look for an object, the likeliest first: the given one, the
+    /// cluster scope, and a destination that is not known.
     pub fn namespaces_to_search<'a>(&'a self, namespace: &'a str) -> [Option<&'a str>; 3] {
         let namespace = if namespace.is_empty() {
             &self.destination
@@ -108,7 +108,7 @@ impl<R: Indexed> Catalog<R> {
         [Some(namespace), None, Some("")]
     }
 
-    /// Those of the entries, from the name on, that have the name in that way and are of the kind.
+    /// The leading entries that have this name, come by it in this way, and are of this kind.
     pub fn fitting<'a>(
         &'a self,
         entries: impl Iterator<Item = &'a Entry>,

@@ -76,7 +76,7 @@ struct Builder<'a> {
     app: &'a App,
     graph: Graph,
     resolver: Resolver<'a>,
-    /// The large lists of matches so far, so that their hubs are shared.
+    /// The long lists of matches seen so far, so that equal references share their hubs.
     shared: HashMap<FoundKey, Targets>,
     dependencies: Vec<Dependency>,
     findings: &'a mut Vec<Finding>,
@@ -84,10 +84,10 @@ struct Builder<'a> {
 
 /// What is known of the matches of one reference.
 struct Targets {
-    /// It also keeps the key of the list valid.
+    /// The matches. Holding them keeps their `FoundKey` valid.
     found: Found,
     group: Group,
-    /// The first few that are marked `last`.
+    /// The first few matches that are marked `last`.
     lasts: Vec<ItemId>,
     /// Whether `same-wave-as` has already put them all in one wave.
     share_a_wave: bool,
@@ -296,7 +296,7 @@ fn add_gates(graph: &mut Graph, app: &App) {
         .iter()
         .filter_map(|gate| Some((gate, gate.demand.as_ref()?)))
         .collect();
-    // Their ids depend on which of them an earlier render made. This order doesn't.
+    // The ids of gates depend on which of them an earlier render made, so sort by target instead.
     demanded.sort_by_key(|(_, demand)| (&demand.target, demand.phase));
     for (gate, demand) in demanded {
         for waiter in &demand.waiters {

@@ -15,10 +15,11 @@ use crate::declare::reference::Reference;
 use crate::finding::{Code, Finding};
 use crate::graph::{EdgeId, Graph, Order, Origin};
 
-/// Turns their edges into "not before", and returns the dependencies that remain with the waves.
+/// Turns the edges between Applications into "not before", and returns the dependencies that waves
+/// still enforce.
 ///
-/// The edges can't just go. A held app in an earlier wave than its dependency would never turn
-/// healthy, and so the dependency would never be applied.
+/// The edges can't just be dropped. A held app in an earlier wave than its dependency would never
+/// turn healthy, and so the dependency would never be applied.
 pub fn hand_over(
     graph: &mut Graph,
     app: &App,
@@ -58,7 +59,8 @@ pub fn hand_over(
     remaining
 }
 
-/// What the settings file declares for an object is not written into it.
+/// The controller can't see a dependency from the settings file, since that is not written into the
+/// object.
 fn is_seen_by_controller(app: &App, dependency: &Dependency) -> bool {
     let dependent = &app[dependency.dependent];
     dependent.is(&APPLICATION)

@@ -25,7 +25,7 @@ pub fn with_phases(resource: &Resource) -> String {
 
 /// How to get an object and what it needs into one phase.
 pub fn phase_fixes(app: &App, needer: ItemId, needed: ItemId) -> String {
-    // To move a hook is the smaller change, so that comes first.
+    // Moving a hook is the smaller change, so that advice comes first.
     let (first, second) = if app[needer].is_hook {
         (needer, needed)
     } else {

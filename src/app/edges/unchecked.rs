@@ -16,7 +16,7 @@ use crate::k8s::well_known::SUBSCRIPTION;
 /// A dependency, and one of its matches that no wave waits for.
 type Pair<'a> = (&'a Dependency, &'a Resource);
 
-/// One finding for each kind.
+/// Reports the dependencies that no wave waits for, with one finding for each kind.
 pub fn report(app: &App, dependencies: &[Dependency], findings: &mut Vec<Finding>) {
     let gated = gated_pairs(app);
     let mut unchecked_in: HashMap<FoundKey, Vec<ItemId>> = HashMap::new();

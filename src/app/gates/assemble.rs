@@ -21,12 +21,12 @@ const FIRST_WAVE: i64 = -1000;
 /// The gates of an app, before the manifests of the new ones are read.
 pub struct Planned {
     existing: Vec<Gate>,
-    /// By the name of the gate.
+    /// What asks for each gate, by the gate's name.
     demands: HashMap<String, Demand>,
     new_yaml: String,
 }
 
-/// `objects` are those of the gates that an earlier render made.
+/// Works out the app's gates. `objects` are those of the gates that an earlier render made.
 #[tracing::instrument(name = "gates", skip_all)]
 pub fn plan(
     catalog: &Catalog,
@@ -145,7 +145,8 @@ fn group(
     gates
 }
 
-/// The namespace that a gate runs in: the destination, or else that of a waiter, or else nothing.
+/// The namespace that a gate runs in: the app's destination, or else that of a waiter. Empty if
+/// neither is known.
 fn home<'a>(catalog: &'a Catalog, demand: &Demand) -> &'a str {
     if !catalog.destination.is_empty() {
         return &catalog.destination;

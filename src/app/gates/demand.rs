@@ -17,7 +17,8 @@ use crate::settings::AppSettings;
 /// Where Argo CD's Applications usually are.
 const ARGOCD_NAMESPACES: [&str; 2] = ["argocd", "openshift-gitops"];
 
-/// One for each distinct target and phase, in their order. It stops just past the limit of gates.
+/// One demand for each distinct target and phase, sorted by those. Collecting stops just past the
+/// limit of gates.
 pub fn collect(
     catalog: &Catalog,
     settings: &AppSettings,

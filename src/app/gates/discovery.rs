@@ -35,7 +35,7 @@ const AGGREGATED: [&str; 14] = [
 /// The CRD or the APIService that brings a type.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TypeSource {
-    /// `plural.group`
+    /// The resource type, as `plural.group`.
     pub resource: &'static str,
     pub name: String,
     /// The value of `kubectl wait --for` that shows it to serve.

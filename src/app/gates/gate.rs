@@ -9,7 +9,8 @@ use crate::finding::Span;
 use crate::graph::{ItemId, Origin};
 use crate::k8s::manifest::Object;
 
-/// It is one item of the order: its account and rights go in the wave of its Job.
+/// A hook Job that waits for something. Its account and rights go in the same wave, so the whole
+/// gate is one item of the order.
 pub struct Gate {
     pub id: ItemId,
     pub job: Resource,
@@ -30,13 +31,14 @@ impl Gate {
         self.demand.as_ref().map_or(&[], |demand| &demand.waiters)
     }
 
-    /// The item of the `wait-for` setting that asked for it. It is then ahead of everything.
+    /// The item of the `wait-for` setting that asked for this gate, if one did. Such a gate comes
+    /// before everything.
     pub fn whole_app(&self) -> Option<&str> {
         self.demand.as_ref()?.whole_app.as_deref()
     }
 }
 
-/// All that asks for one gate.
+/// What one gate waits for, and which objects wait for it.
 pub struct Demand {
     pub target: Target,
     pub phase: Phase,
@@ -44,9 +46,9 @@ pub struct Demand {
     pub awaits_rollout: bool,
     pub waiters: Vec<Waiter>,
     pub whole_app: Option<String>,
-    /// The objects of this app without which it can't pass.
+    /// The objects of this app without which the gate can't pass.
     pub prerequisites: Vec<ItemId>,
-    /// The first item that asked for it, and where.
+    /// The text of the first `wait-for` item that asked for the gate.
     pub text: String,
     pub span: Option<Span>,
 }

@@ -4,12 +4,13 @@ use super::target::Target;
 use crate::declare::wait::ROLLOUT;
 
 pub struct Step {
-    /// Of its container, which is what Argo CD's UI shows.
+    /// The name of the container, which Argo CD's UI shows.
     pub name: String,
     pub args: Vec<String>,
 }
 
-/// `awaits_rollout` adds that step to those of the target's own conditions.
+/// The kubectl commands that wait for a target. `awaits_rollout` adds `rollout status` after those
+/// for its conditions.
 pub fn steps(target: &Target, awaits_rollout: bool) -> Vec<Step> {
     let mut steps = Vec::new();
     if let Some(source) = &target.type_source

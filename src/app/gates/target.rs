@@ -18,12 +18,14 @@ const WORKLOADS: [&str; 3] = [DEPLOYMENTS, "statefulsets.apps", "daemonsets.apps
 /// One thing to wait for. Items that are spelt differently but mean the same have equal targets.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
-    /// `plural.group`
+    /// The resource type, as `plural.group`.
     pub resource: String,
-    /// `None` for a cluster-scoped object. Empty for the gate's own, where that is not known.
+    /// `None` for a cluster-scoped object. Empty for the gate's own namespace, if that is not
+    /// known.
     pub namespace: Option<String>,
     pub name: String,
-    /// In order. The gate's name holds their hash, so those of an item must never change.
+    /// The conditions in the order in which they are awaited. The gate's name holds their hash, so
+    /// those of an item must never change.
     pub conditions: Vec<String>,
     /// `None` where the type is sure to be there when the gate runs.
     pub type_source: Option<TypeSource>,
@@ -97,7 +99,7 @@ impl GateError {
 
 pub struct TargetResolver<'a> {
     catalog: &'a Catalog,
-    /// All that `installs-crds` lists.
+    /// Every CRD that an `installs-crds` annotation lists.
     installed: Vec<&'a CrdName>,
     discovery: Discovery,
     /// Whether the destination cluster is known to have no Argo CD.
@@ -120,7 +122,7 @@ impl<'a> TargetResolver<'a> {
         }
     }
 
-    /// `home` is the namespace of an item that names none.
+    /// Resolves one `wait-for` item. `default_namespace` is used if the item names none.
     pub fn resolve(&self, wait: &Wait, home: &str) -> Result<Resolved, GateError> {
         let catalog = self.catalog;
         let kind = self.kind(&wait.kind)?;
@@ -151,7 +153,7 @@ impl<'a> TargetResolver<'a> {
         let target = Target {
             resource,
             namespace: namespace.map(str::to_owned),
-            // It may have a generated name by now.
+            // An object of this app may have been given a generated name.
             name: own.map_or(&wait.name, |id| &catalog[id].name).clone(),
             conditions: conditions.into_iter().map(str::to_owned).collect(),
             type_source,

@@ -15,7 +15,7 @@ use crate::settings::{AppContext, AppSettings, GateSettings};
 use crate::yaml::quoted;
 
 const IMAGE: &str = "registry.k8s.io/kubectl:v1.34.3";
-/// In seconds.
+/// The default timeout of a gate, in seconds.
 const TIMEOUT: u64 = 600;
 /// The image names no user, and so would run as root.
 const USER: u32 = 65532;
@@ -29,17 +29,18 @@ const UNCONSTRAINED: [&str; 6] = [
     "openshift-node",
 ];
 const HASH_LENGTH: usize = 8;
-/// With a dash and the hash, a name then has the 63 characters that a Job's may.
+/// The longest stem of a name. With a dash and the hash it makes the 63 characters that a Job's
+/// name may have.
 const LONGEST_STEM: usize = 54;
 
 pub struct Template<'a> {
-    /// Of each of its objects.
+    /// The name of each of the gate's objects.
     pub name: String,
     settings: &'a GateSettings,
     demand: &'a Demand,
     /// Empty where it is not known.
     namespace: &'a str,
-    /// `None` where the cluster chooses it.
+    /// The user id of the pod. `None` where the cluster chooses it.
     user: Option<u32>,
 }
 
@@ -70,8 +71,8 @@ impl<'a> Template<'a> {
         }
     }
 
-    /// `None` where a ClusterRoleBinding would have to name the account's namespace, and that is
-    /// not known.
+    /// The gate's manifests. `None` if a ClusterRoleBinding would have to name the account's
+    /// namespace, and that is not known.
     pub fn yaml(&self) -> Option<String> {
         let mut objects = match self.settings.service_account {
             Some(_) => Vec::new(),
@@ -97,8 +98,8 @@ impl<'a> Template<'a> {
             // Another namespace may not exist yet, so no Role can be put there.
             _ => cluster_rules.push(read_rule(&target.resource, &target.name)),
         }
-        // The right stays even if the type is served. It may come to be in the middle of a sync,
-        // and Argo CD would not delete a hook that the next render lacks.
+        // The right is granted even if the type is served already. The type may appear in the
+        // middle of a sync, and Argo CD would not delete a hook that the next render lacks.
         if let Some(source) = &target.type_source {
             cluster_rules.push(read_rule(source.resource, &source.name));
         }
@@ -223,8 +224,9 @@ impl<'a> Template<'a> {
     }
 }
 
-/// No one pod suits every cluster. OpenShift's `restricted-v2` refuses a user outside the range of
-/// the namespace, and gives one to a pod that names none. Elsewhere that pod would not start.
+/// The user id for the pod. OpenShift's `restricted-v2` refuses a user outside the range of the
+/// namespace, and gives one to a pod that names none. On other clusters a pod with no user would
+/// not start.
 fn user(context: &AppContext, namespace: &str) -> Option<u32> {
     let mut apis = context.api_versions.iter().flatten();
     let is_openshift = apis.any(|api| api.starts_with("security.openshift.io/"));
@@ -234,7 +236,7 @@ fn user(context: &AppContext, namespace: &str) -> Option<u32> {
     Some(USER)
 }
 
-/// `wait-deployments-proxy`
+/// The start of a gate's name, such as `wait-deployments-proxy`.
 fn name_stem(target: &Target) -> String {
     let plural = target.resource.split('.').next().unwrap_or_default();
     let what = if target.resource == CRDS {

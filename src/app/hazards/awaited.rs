@@ -100,7 +100,8 @@ fn ignores_health_in_vain(graph: &Graph, id: ItemId, resource: &Resource) -> boo
             .any(|link| link.order == Order::After)
 }
 
-/// A gate that waits until its own app is Synced and Healthy, which takes the gate to pass.
+/// Reports each gate that waits for its own app to be Synced and Healthy, which can't happen until
+/// the gate has passed.
 pub fn report_own_gates(app: &App, findings: &mut Vec<Finding>) {
     for demand in app.gates.iter().filter_map(|gate| gate.demand.as_ref()) {
         let target = &demand.target;

@@ -12,7 +12,7 @@ use crate::app::plan::Plan;
 use crate::argocd::phase::Phases;
 use crate::graph::{Graph, ItemId, NodeId, Role};
 
-/// Edges that may be followed to tell which guesses are backwards.
+/// How many edges may be followed in order to tell which guesses are backwards.
 const EFFORT: usize = 2_000_000;
 
 /// `known` are the conflicts that inference has already found.
@@ -76,12 +76,12 @@ pub fn find(
     conflicts
 }
 
-/// Once the effort is spent, everything is taken to follow.
+/// Whether one node is after another. Once the effort is spent, the answer is always yes.
 fn follows(graph: &Graph, later: NodeId, earlier: NodeId, effort: &mut usize) -> bool {
     let mut seen = HashSet::from([later]);
     let mut stack = vec![later];
     while let Some(node) = stack.pop() {
-        // To be last is not to follow each object in particular.
+        // An object that merely goes last doesn't follow any object in particular.
         for link in graph
             .before(node)
             .filter(|link| graph.role(link.earlier) != Role::Barrier)

@@ -71,7 +71,7 @@ fn severity(app: &App, resource: &Resource, claim: &Claim) -> Severity {
     let is_mounted_here = !claim.consumers.is_empty() || !claim.idle_consumers.is_empty();
     let waits_for_a_pod = match class {
         _ if app.claims.storage_class(&app.catalog, class).is_some() => true,
-        // On every large cloud, and on most small clusters, the default class does.
+        // The default class waits for a pod on every large cloud, and on most small clusters.
         ClassName::Default => true,
         ClassName::Named(name) => WAITING_CLASSES.iter().any(|part| name.contains(part)),
     };

@@ -10,7 +10,7 @@ use crate::app::resource::Resource;
 use crate::finding::{Code, Finding, Severity, words};
 use crate::graph::{ByNode, Graph, ItemId, NodeId};
 
-/// Objects named in a note.
+/// How many objects a note names.
 const NAMED: usize = 5;
 
 pub fn report<'a>(
@@ -120,7 +120,7 @@ fn describe(app: &App, waves: &ByNode<i64>, conflict: &Conflict, provider_id: It
     }
 }
 
-/// The message names the first of each list. This adds the others.
+/// Adds notes that list the other objects, since the message names only the first of each list.
 fn with_the_rest(
     mut finding: Finding,
     app: &App,

@@ -8,12 +8,12 @@ use crate::argocd::SyncOption;
 use crate::finding::{Code, Finding, words};
 use crate::graph::ItemId;
 
-/// Objects named in a note.
+/// How many objects a note names.
 const NAMED: usize = 5;
 
 /// One finding for each object that brings kinds.
 pub fn report(app: &App, matches: &Matches, findings: &mut Vec<Finding>) {
-    // An app that is ordered gets the option written.
+    // An app that is ordered gets `SkipDryRunOnMissingResource` written, and needs no warning.
     if app.is_ordered() {
         return;
     }

@@ -9,7 +9,7 @@ use crate::argocd::{HELM_HOOK, HOOK};
 use crate::finding::{Code, Finding, Span, words};
 use crate::graph::ItemId;
 
-/// Objects named in a note.
+/// How many objects a note names.
 const NAMED: usize = 5;
 
 pub fn report(app: &App, findings: &mut Vec<Finding>) {
@@ -35,10 +35,10 @@ pub fn report(app: &App, findings: &mut Vec<Finding>) {
     }
 }
 
-/// What goes with an object that is lasting by its kind.
+/// What is lost when a hook of a long-lived kind is deleted.
 fn loss(app: &App, id: ItemId, deletion: Deletion) -> Option<&'static str> {
     let hook = &app[id];
-    // One that goes when the sync is done is meant to be a helper of other hooks.
+    // A hook that is deleted after the sync is meant as a helper for other hooks.
     if deletion == Deletion::AfterSuccess && app.lasting.user(id).is_none() {
         return None;
     }

@@ -103,7 +103,7 @@ fn followed_in_vain<'a>(
     (!followed.is_empty()).then_some((followed, &app[last]))
 }
 
-/// Such a wave may be one that an earlier render wrote.
+/// Whether an edge explains an object's wave. An earlier render may then have written that wave.
 fn is_placed_by_an_edge(graph: &Graph, plan: &Plan, id: ItemId) -> bool {
     graph.before(id.node()).any(|link| {
         let earlier = plan.layout.waves[link.earlier];

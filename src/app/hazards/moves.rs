@@ -40,7 +40,7 @@ fn overflow(app: &App, plan: &Plan) -> Option<Finding> {
     let outside = app
         .items()
         .filter(|&(id, resource)| resource.is_applied() && i32::try_from(plan.waves[id]).is_err());
-    // One that didn't move is the one whose number is at fault.
+    // Blame an object that didn't move, since its hand-written number is at fault.
     let (id, resource) = outside.min_by_key(|&(id, _)| plan.moves(app, id))?;
     let (label, wave) = (&resource.label, plan.waves[id]);
     let message = format!("{label} would be in wave {wave}, outside the limit of 32 bits");

@@ -10,7 +10,7 @@ use crate::finding::{Code, Finding, words};
 use crate::graph::{Graph, ItemId};
 use crate::settings::ExistingWaves;
 
-/// Objects named in a note.
+/// How many objects a note names.
 const NAMED: usize = 5;
 
 pub fn report(app: &App, graph: &Graph, plan: &Plan, findings: &mut Vec<Finding>) {
@@ -124,8 +124,8 @@ fn nameless_objects(app: &App, plan: &Plan, findings: &mut Vec<Finding>) {
     }
 }
 
-/// A PreSync hook ran before every workload, and a PostSync hook after. In the Sync phase only a
-/// wave keeps that.
+/// Reports hooks that `phase` has moved past workloads. A PreSync hook ran before every workload,
+/// and a PostSync hook after. In the Sync phase only a wave keeps that order.
 fn moved_hooks(app: &App, graph: &Graph, plan: &Plan, findings: &mut Vec<Finding>) {
     let moved: Vec<ItemId> = in_sync_phase(app)
         .filter(|(_, hook)| hook.is_hook && !Timing::of(&hook.object).phases.contains(Phase::Sync))

@@ -31,12 +31,13 @@ pub fn unbound(app: &App) -> Vec<ItemId> {
     unbound
 }
 
-/// `waves` tell which of several consumers comes first.
+/// Puts each claim in the wave of its first consumer. `waves` tell which of several consumers that
+/// is.
 pub fn tie_to_consumers(inference: &mut Inference, waves: Option<&ByNode<i64>>) {
     let app = inference.app;
     let mut untied: BTreeMap<ItemId, Vec<ItemId>> = BTreeMap::new();
     for (&id, claim) in &app.claims.applied {
-        // One that hand-written waves put ahead of all its consumers stays there.
+        // A claim that hand-written waves put ahead of all its consumers stays there.
         let is_ahead = claim
             .consumers
             .iter()

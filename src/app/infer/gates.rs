@@ -15,7 +15,7 @@ const GUESSED_MAKERS: [BuiltIn; 4] = [
 ];
 
 pub fn add(inference: &mut Inference, matches: &Matches) {
-    // A gate that an earlier render placed has been through this.
+    // A gate from an earlier render has been placed already.
     let new_gates: Vec<&Gate> = inference
         .app
         .gates

@@ -19,7 +19,7 @@ pub struct Inference<'a> {
     pub rules: &'a RuleSet,
     pub graph: Graph,
     pub conflicts: Vec<Conflict>,
-    /// Proposed, and not yet admitted.
+    /// The edges that have been proposed, and not yet admitted.
     candidates: Vec<Candidate>,
 }
 
@@ -56,7 +56,8 @@ impl<'a> Inference<'a> {
         }
     }
 
-    /// These are as good as declared, so hand-written waves play no part.
+    /// Proposes edges to the workloads behind the Services that an object depends on. They are as
+    /// good as declared, so hand-written waves play no part.
     pub fn propose_workloads_behind_services(&mut self, matches: &Matches) {
         let rule = &self.rules[BuiltIn::ServicePods];
         let mut groups = Groups::new(matches);
@@ -188,7 +189,8 @@ impl<'a> Inference<'a> {
         dropped
     }
 
-    /// Where the proposed edges contradict each other, those that move nothing hold.
+    /// Like `admit`, but where the proposed edges contradict each other, those that move nothing
+    /// win.
     pub fn admit_moves_last(&mut self) {
         if self.candidates.is_empty() {
             return;

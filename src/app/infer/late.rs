@@ -35,7 +35,8 @@ pub fn add(inference: &mut Inference, never_healthy: &[ItemId]) {
     }
 }
 
-/// It goes past the hand-written waves too, so an app that declares nothing only gets a warning.
+/// Puts the app's own Application last. That overrides hand-written waves, so an app that declares
+/// nothing only gets a warning.
 fn add_own_application(inference: &mut Inference) {
     let app = inference.app;
     let Some(id) = app.own_application() else {

@@ -11,7 +11,7 @@ use crate::app::matching::{Match, Matches, Providers};
 use crate::graph::ItemId;
 use crate::rules::{BuiltIn, IfBroken};
 
-/// Edges that may be followed, and pairs that may be made.
+/// How many edges may be followed, and how many pairs made.
 const EFFORT: usize = 200_000;
 
 pub fn is_cautious(found: &Match) -> bool {

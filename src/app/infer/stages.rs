@@ -14,7 +14,7 @@ pub struct Inferred {
     pub conflicts: Vec<Conflict>,
 }
 
-/// The graph must have no cycle, and gets none.
+/// Adds the inferred edges. The graph must have no cycle, and gets none.
 #[tracing::instrument(name = "infer", skip_all)]
 pub fn run(graph: Graph, app: &App, rules: &RuleSet, matches: &Matches) -> Inferred {
     let mut inference = Inference::new(graph, app, rules);
@@ -28,8 +28,8 @@ pub fn run(graph: Graph, app: &App, rules: &RuleSet, matches: &Matches) -> Infer
 
     let mut late = matches.late.clone();
     late.extend(claims::unbound(app));
-    // Which consumer of a claim comes first shows only once the guesses are in, yet the claim's tie
-    // to it must beat them. So they are made twice.
+    // A claim's edge to its first consumer must win over the guessed edges, but which consumer is
+    // first shows only once those are in. So the guesses are made twice.
     let mut trial_waves = None;
     if claims::has_choice(app) {
         let checkpoint = inference.graph.checkpoint();

@@ -10,7 +10,7 @@ use crate::graph::group::Group;
 use crate::graph::{ByNode, Graph, ItemId, Link, Role};
 use crate::rules::{BuiltIn, IfBroken};
 
-/// Nodes that may be visited, and pairs that may be made, for the rest.
+/// How many nodes may be visited, and pairs made, where no hub can be shared.
 const EFFORT: usize = 2_000_000;
 const PAIRS: usize = 20_000;
 
@@ -68,7 +68,7 @@ pub fn add(inference: &mut Inference, unsupplied: &[ItemId]) {
     inference.admit();
 }
 
-/// To be last is not to wait for each object in particular.
+/// An object that merely goes last doesn't wait for any object in particular.
 fn is_wait(graph: &Graph, link: &Link) -> bool {
     graph.role(link.later) != Role::Barrier
 }

@@ -68,7 +68,7 @@ pub fn objects(
     }
 }
 
-/// Only what each object is, and its phases and wave. That takes a third less memory.
+/// Reads only the identity, phases and wave of each object, which takes a third less memory.
 pub fn identities(objects: Vec<Object>, settings: &AppSettings) -> Loaded {
     let kinds = Kinds::new(&objects);
     let (gate_objects, resources) = distinct_resources(objects, &kinds, settings);
@@ -120,7 +120,8 @@ fn read_profiles(
     findings.extend(budget.finding());
 }
 
-/// Returns how many items are declared. Past the limit, nothing more is read.
+/// Reads the declarations of each object, and returns how many items they have. Past the limit,
+/// nothing more is read.
 fn read_declarations(
     resources: &mut ByItem<Resource>,
     settings: &OrderSettings,

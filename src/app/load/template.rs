@@ -6,7 +6,8 @@ use crate::declare::dialect;
 use crate::finding::{Code, Finding, Severity};
 use crate::settings::{OrderApps, OrderSettings};
 
-/// Reports what is malformed. What a reference means is known only in the cluster.
+/// Reports the malformed declarations in a set's template. What a reference means is known only in
+/// the cluster.
 pub fn check(resource: &Resource, settings: &OrderSettings, findings: &mut Vec<Finding>) {
     if !resource.is(&APPLICATION_SET) {
         return;
@@ -19,7 +20,7 @@ pub fn check(resource: &Resource, settings: &OrderSettings, findings: &mut Vec<F
         return;
     };
     let mut entries = annotations.entries();
-    // The set fills these in.
+    // Skip the keys with placeholders, which the set fills in.
     entries.retain(|entry| !entry.name().contains("{{"));
     entries.retain(|entry| entry.value.text().is_none_or(|text| !text.contains("{{")));
 

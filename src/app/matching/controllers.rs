@@ -21,8 +21,8 @@ enum Right<'a> {
     CreateVolumes,
 }
 
-/// Only the rights that some object asks about are worked out, since one rule of a role may stand
-/// for thousands.
+/// Finds the workloads that RBAC shows to be controllers. Only the rights that some object asks
+/// about are worked out, since one rule of a role may stand for thousands.
 pub struct Controllers<'a> {
     catalog: &'a Catalog,
     workloads: HashMap<AccountKey<'a>, Vec<ItemId>>,

@@ -23,7 +23,7 @@ const MOST_NAMESAKES: usize = 64;
 /// Where the search between apps differs from that within one.
 ///
 /// The objects of one app were written to go together, so a likely match there is a true one. A
-/// cluster holds many strangers with the same names, so more proof is needed.
+/// cluster holds many unrelated objects with the same names, so more proof is needed.
 #[derive(Clone, Copy)]
 pub struct Policy {
     /// How many providers of one named object are returned.
@@ -85,7 +85,7 @@ impl Candidate for Resource {
     }
 }
 
-/// What meets a need. Any one of each list will do.
+/// The objects that meet a need. Any one member of a list is enough.
 #[derive(Default)]
 pub struct Found {
     pub objects: Vec<ItemId>,
@@ -102,7 +102,8 @@ pub struct Referent<'a> {
     pub kind: &'a str,
 }
 
-/// Why an object is taken to bring a kind for which there is no CRD. The surest comes first.
+/// Why an object is taken to bring a kind for which there is no CRD. The strongest evidence sorts
+/// first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum KindEvidence {
     /// It makes that very CRD.

@@ -10,18 +10,18 @@ use crate::graph::ItemId;
 use crate::k8s::kind;
 use crate::rules::BuiltIn;
 
-/// Needs that may be followed, over all gates.
+/// How many needs may be followed, over all gates.
 const EFFORT: usize = 200_000;
 
-/// Hand-written waves may put an object ahead of its controller with no harm, as long as no wave
-/// waits for it. A gate does.
+/// Finds the prerequisites of each gate. Hand-written waves may put an object ahead of its
+/// controller with no harm while no wave waits for it, but a gate does wait.
 pub fn add<'a>(app: &'a App, controllers: &mut Controllers<'a>, matches: &mut Matches) {
     if app.gates.is_empty() {
         return;
     }
     let mut providers_of: HashMap<ItemId, Vec<Providers>> = HashMap::new();
     for found in &matches.met {
-        // These two run against the true need, to keep a pair in one wave.
+        // These two rules point against the true need, only to keep a pair in one wave.
         if !found.rule.is(BuiltIn::WebhookPatch) && !found.rule.is(BuiltIn::LateCa) {
             providers_of
                 .entry(found.needer)
@@ -58,7 +58,7 @@ pub fn add<'a>(app: &'a App, controllers: &mut Controllers<'a>, matches: &mut Ma
     }
 }
 
-/// The controller of a custom resource that is not in the app may be.
+/// The controllers of a gate's target. They may be in the app even though the target is not.
 fn controllers_of_target<'a>(
     gate: &'a Gate,
     controllers: &mut Controllers<'a>,

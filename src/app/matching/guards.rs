@@ -10,10 +10,10 @@ use crate::k8s::selector::Selector;
 use crate::k8s::webhook::Webhook;
 use crate::k8s::well_known::NAMESPACE;
 
-/// Objects that selectors may be compared with, over the whole app.
+/// How many objects selectors may be compared with, over the whole app.
 pub const EFFORT: usize = 500_000;
 
-/// In the order in which they were found.
+/// The webhooks for one sort of object, in the order in which they were found.
 #[derive(Default)]
 pub struct Guards<'a> {
     list: Vec<(&'a Webhook, Guard)>,
@@ -50,7 +50,8 @@ impl<'a> Guards<'a> {
         guard.backends.extend(backends);
     }
 
-    /// Once the effort is spent, the remaining guards are taken as one.
+    /// The objects that each guard selects. Once the effort is spent, the remaining guards are
+    /// merged into one.
     pub fn select(
         self,
         catalog: &Catalog,

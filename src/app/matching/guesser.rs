@@ -31,7 +31,7 @@ pub struct Guesses<'m, 'a> {
     pub needer: ItemId,
     pub matches: &'m mut Matches,
     pub backends: &'m mut Backends<'a>,
-    /// What it already follows. A second reason would only repeat the first.
+    /// The providers that the object already follows. A second reason would only repeat the first.
     pub followed: HashSet<ItemId>,
 }
 

@@ -78,7 +78,8 @@ struct Matcher<'a> {
     guesser: Guesser<'a>,
     finder: &'a Finder<'a, Resource>,
     pairs: Vec<Pair<'a>>,
-    /// By kind and namespace, so that edges grow with objects and not with pairs.
+    /// The sets of all objects of a kind in a namespace. They are shared so that edges grow with
+    /// objects and not with pairs.
     sets_of_every: HashMap<(&'a KindRef, &'a str), Option<SetId>>,
 }
 

@@ -10,7 +10,7 @@ use crate::graph::ItemId;
 use crate::k8s::kinds::KindId;
 use crate::rules::{IfBroken, Need, Rule};
 
-/// The rest are left out, so that no guess takes an app past the limit of edges.
+/// How many guesses are kept, so that guesses can't take an app past the limit of edges.
 const MOST_GUESSES: usize = 200_000;
 
 index_vec::define_index_type! {
@@ -21,12 +21,12 @@ index_vec::define_index_type! {
 #[derive(Default)]
 pub struct Matches {
     pub met: Vec<Match>,
-    /// Those of the rules that are guesses.
+    /// The matches of the rules that are guesses.
     pub guessed: Vec<Match>,
     pub behind_services: Vec<ServiceMatch>,
     /// By gate: the objects that bring about what it waits for.
     pub for_gates: HashMap<ItemId, Vec<ItemId>>,
-    /// Each is sorted.
+    /// The sets of providers. Each is sorted.
     pub sets: IndexVec<SetId, Vec<ItemId>>,
     unions: HashMap<Vec<SetId>, Option<SetId>>,
     /// The object that brings each kind for which the app has no CRD.
@@ -55,14 +55,14 @@ pub enum Providers {
 pub struct ServiceMatch {
     pub dependent: ItemId,
     pub workloads: SetId,
-    /// Those that it can't mean.
+    /// The workloads that the dependency can't mean.
     pub except: Option<SetId>,
 }
 
 /// A need that nothing in the app meets.
 pub struct Unmet {
     pub needer: ItemId,
-    /// Among that object's needs.
+    /// The position among that object's needs.
     pub(super) position: usize,
 }
 
@@ -84,7 +84,7 @@ impl Matches {
         }
     }
 
-    /// `None` if it would be empty.
+    /// Adds a set of providers. `None` if it would be empty.
     pub(super) fn add_set(&mut self, mut members: Vec<ItemId>) -> Option<SetId> {
         if members.is_empty() {
             return None;

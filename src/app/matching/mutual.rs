@@ -19,7 +19,8 @@ pub struct Pair<'a> {
     pub need: &'a Need,
 }
 
-/// Adds the way back for each pair. Not every setup needs it, so a declaration may overrule it.
+/// Adds the reverse match for each pair. Not every setup needs it, so a declaration may overrule
+/// it.
 pub fn add(catalog: &Catalog, rules: &RuleSet, pairs: &[Pair], matches: &mut Matches) {
     let mut tied = HashSet::new();
     for &Pair {
@@ -48,7 +49,8 @@ pub fn add(catalog: &Catalog, rules: &RuleSet, pairs: &[Pair], matches: &mut Mat
     }
 }
 
-/// Any Certificate may, unless its issuer is in the app and has no such solver.
+/// Whether a provider may need a route in order to be issued. Any Certificate may, unless its
+/// issuer is in the app and has no HTTP-01 solver.
 fn may_use_http01(catalog: &Catalog, provider: &Resource) -> bool {
     if !CERTIFICATE.matches(&provider.group, &provider.kind) {
         return false;

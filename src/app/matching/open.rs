@@ -21,7 +21,7 @@ pub struct OpenNeed<Id = ItemId> {
     pub config_map: Option<String>,
 }
 
-/// `unmet` is what the matcher left.
+/// The needs that another app may meet. `unmet` is what the matcher found no provider for.
 pub fn open_needs(app: &App, rules: &RuleSet, unmet: &[Unmet]) -> Vec<OpenNeed> {
     let mut needs = Vec::new();
     let mut add = |needer, need| {
@@ -43,7 +43,8 @@ pub fn open_needs(app: &App, rules: &RuleSet, unmet: &[Unmet]) -> Vec<OpenNeed> 
     needs
 }
 
-/// Of the pods that share a ConfigMap, the earliest stands for all.
+/// The needs for the hosts that ConfigMaps name. Of the pods that share a ConfigMap, the earliest
+/// stands for all.
 fn hosts_in_config_maps(app: &App, rules: &RuleSet) -> Vec<OpenNeed> {
     let catalog = &app.catalog;
     let finder = Finder::new(catalog, &[], Policy::WITHIN_APP);
@@ -106,7 +107,8 @@ fn claims_from_outside(app: &App, resource: &Resource) -> Vec<Need> {
     needs
 }
 
-/// The other targets are about the neighbours of an object in its own app.
+/// Whether another app may meet a need. The other targets are about an object's neighbours in its
+/// own app.
 fn may_be_met_outside(need: &Need) -> bool {
     !matches!(
         need.target,

@@ -12,9 +12,9 @@ const MOST_PACKAGES: usize = 64;
 
 #[derive(Default)]
 pub struct PackageIndex<'a> {
-    /// From the table, by a group or a pattern such as `*.example.com`.
+    /// The packages that the table lists for a group, or for a pattern such as `*.example.com`.
     by_group: HashMap<&'a str, Vec<ItemId>>,
-    /// From the table, by the kind and name of a cluster-scoped object.
+    /// The packages that the table lists for a cluster-scoped object, by its kind and name.
     by_object: HashMap<(&'a str, &'a str), Vec<ItemId>>,
     by_word: HashMap<&'a str, Vec<(ItemId, &'a Package)>>,
 }
@@ -53,8 +53,8 @@ impl<'a> PackageIndex<'a> {
         index
     }
 
-    /// Those that the table lists for a group. Of `a.b.io`, `*.b.io` and `*.io`, the first to have
-    /// any counts.
+    /// The packages that the table lists for a group. Of `a.b.io`, `*.b.io` and `*.io`, the first
+    /// to have any counts.
     pub fn listed_for_group(&self, group: &str) -> &[ItemId] {
         let wildcards = group
             .match_indices('.')
@@ -68,7 +68,7 @@ impl<'a> PackageIndex<'a> {
         !self.by_object.is_empty()
     }
 
-    /// Those that the table lists for a cluster-scoped object.
+    /// The packages that the table lists for a cluster-scoped object.
     pub fn listed_for_object(&self, kind: &str, name: &str) -> Vec<ItemId> {
         self.by_object
             .get(&(kind, name))
@@ -76,7 +76,8 @@ impl<'a> PackageIndex<'a> {
             .unwrap_or_default()
     }
 
-    /// Those whose name shares the most words with the group, and has the fewest others.
+    /// The packages whose names share the most words with the group, and have the fewest other
+    /// words.
     pub fn named_like(&self, group: &str) -> Vec<ItemId> {
         // This spares an app without packages the parsing of the table.
         if self.by_word.is_empty() {

@@ -13,7 +13,7 @@ use crate::k8s::well_known::SERVICE;
 /// The workloads behind the Services that one reference matches.
 struct Behind {
     workloads: Option<SetId>,
-    /// Those behind each of the Services.
+    /// One set of workloads for each of the Services.
     sets: Vec<SetId>,
     /// For each workload, the sets that it is in. Made when a dependent is one of them.
     sets_of: Option<HashMap<ItemId, Vec<SetId>>>,

@@ -49,7 +49,7 @@ struct Webhooks<'a> {
     catalog: &'a Catalog,
     rules: &'a RuleSet,
     matches: &'a mut Matches,
-    /// By API group, and all under `*`.
+    /// The kinds that a webhook may guard, by API group. `*` has them all.
     guardable: HashMap<&'a str, Vec<KindId>>,
     guards: BTreeMap<KindId, Guards<'a>>,
     pod_guards: Guards<'a>,

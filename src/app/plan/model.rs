@@ -12,7 +12,7 @@ pub struct Plan {
     pub causes: ByItem<Cause>,
     /// The sync as Argo CD will run it.
     pub steps: Vec<Step>,
-    /// The tiers and waves of hubs too.
+    /// The tier and wave of every node, including hubs.
     pub layout: Layout,
 }
 

@@ -26,7 +26,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug)]
 pub struct Task {
     pub id: ItemId,
-    /// For a Namespace or CRD that Argo CD applies sooner than its wave and kind say: its first
+    /// For a Namespace or CRD that Argo CD applies early, the object that causes that: its first
     /// user.
     pub pulled_by: Option<ItemId>,
 }
@@ -113,7 +113,7 @@ fn pull_forward<'a, Key: Eq + Hash>(
     uses: impl Fn(&'a Resource) -> Key,
 ) -> Vec<Placed> {
     let mut first_users: HashMap<Key, usize> = HashMap::new();
-    // Each with the position that it goes to, and whether it was there before.
+    // Each moved task, with its new position and whether it was there already.
     let mut moved: Vec<(usize, bool, Placed)> = Vec::with_capacity(placed.len());
     for (position, &own) in placed.iter().enumerate() {
         let resource = &app[own.task.id];

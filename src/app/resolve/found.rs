@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use crate::graph::ItemId;
 
-/// Sorted by id. Equal references share one list, so that work on it is done once.
+/// The objects that a reference matches, sorted by id. Equal references share one list, so that
+/// work on it is done once.
 #[derive(Clone, Default)]
 pub struct Found(Arc<[ItemId]>);
 
-/// The same for all that share a list. It means nothing once they are all gone.
+/// The address of a shared list of matches. It is valid only while that list is alive.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FoundKey(usize);
 

@@ -47,7 +47,8 @@ impl<'a, R: Referable> Lookup<'a, R> {
         let catalog = self.catalog;
         let mut itself = None;
         for query in query::queries(catalog, reference, asker.map(|id| &catalog[id])) {
-            // An object's own name may also be another kind's, but not another namespace's.
+            // An object that finds itself may mean a namesake of another kind, but not one in
+            // another namespace.
             let keeps_looking = query.scope != Scope::Anywhere
                 && (query.kinds.is_none() || query.naming == Naming::Product);
             if itself.is_some() && !keeps_looking {

@@ -7,7 +7,7 @@ use crate::finding::{Code, Finding, Severity, Span, words};
 use crate::graph::ItemId;
 use crate::k8s::kind::KindName;
 
-/// Objects named in the message about an ambiguous reference.
+/// How many objects the message about an ambiguous reference names.
 const CANDIDATES_SHOWN: usize = 8;
 const SUGGESTIONS_SHOWN: usize = 3;
 
@@ -167,7 +167,7 @@ fn wrong_part(
     Some(format!("did you mean `{}`?", other.label()))
 }
 
-/// The better sorts first.
+/// A name that resembles the one that was asked for. The better match sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct NearName {
     is_other_kind: bool,

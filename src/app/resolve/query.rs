@@ -10,7 +10,7 @@ use crate::k8s::well_known::NAMESPACE;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Query {
     pub scope: Scope,
-    /// `None` stands for any.
+    /// The kinds to look among. `None` stands for any kind.
     pub kinds: Option<Vec<KindId>>,
     pub name: String,
     pub naming: Naming,
@@ -27,7 +27,7 @@ pub enum Scope {
     Anywhere,
 }
 
-/// A name that what a reference means may have in the output.
+/// A name that the referenced object may have in the rendered output.
 struct Name {
     text: String,
     is_kustomize_namespace: bool,

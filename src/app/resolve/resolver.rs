@@ -13,7 +13,7 @@ use crate::settings::MissingRefs;
 
 pub struct Resolver<'a, R = Resource> {
     lookup: Lookup<'a, R>,
-    /// Of a finding about something that matches nothing.
+    /// The severity of a finding about a reference that matches nothing.
     pub missing_severity: Severity,
     /// The catalog is of the Applications of a cluster, and not of one app's objects.
     pub is_cluster: bool,

@@ -17,7 +17,8 @@ use crate::graph::{ByItem, Graph, ItemId, Role};
 use crate::k8s::manifest::{Change, Object};
 use crate::settings::ExistingWaves;
 
-/// Annotations share 256 KiB, and nobody reads a long one.
+/// How many warnings are written onto one object. Annotations share 256 KiB, and nobody reads a
+/// long one.
 const WARNINGS_WRITTEN: usize = 5;
 
 #[tracing::instrument(name = "rewrite", skip_all)]

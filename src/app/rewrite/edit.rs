@@ -11,7 +11,7 @@ pub struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
-    /// Starts with the wave. Without one, the object keeps its own.
+    /// Starts an edit that sets the wave. With `None`, the object keeps its own.
     pub fn new(object: &'a Object, wave: Option<i64>) -> Self {
         let written = argocd::written_wave(object).map_or(0, |(wave, _)| wave);
         let new_wave = wave.filter(|&wave| wave != written);

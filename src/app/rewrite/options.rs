@@ -57,7 +57,7 @@ fn used_by_old_pods(app: &App) -> Vec<ItemId> {
     used
 }
 
-/// The object's options with one more, unless it already says something of that option.
+/// The object's sync options with one added. `None` if it already sets that option, to any value.
 pub fn merged(object: &Object, option: SyncOption) -> Option<String> {
     fn name(option: &str) -> &str {
         option.split_once('=').map_or(option, |(name, _)| name)

@@ -22,18 +22,18 @@ index_vec::define_index_type! {
     pub struct ObjectId = u32;
 }
 
-/// It sorts as Argo CD runs it.
+/// A phase and a wave within it. Waves sort in the order in which Argo CD runs them.
 pub type Wave = (Phase, i64);
 
 #[derive(Default)]
 pub struct Contents {
-    /// Those that a successful sync applies.
+    /// The objects that a successful sync applies.
     pub objects: IndexVec<ObjectId, ObjectSummary>,
     /// The kinds that its CRDs define.
     pub defined_kinds: Vec<Kind>,
-    /// Those that nothing in their own source meets.
+    /// The needs that nothing in the same source meets.
     pub needs: Vec<OpenNeed<ObjectId>>,
-    /// How many seconds each takes, but for the apps in it.
+    /// How many seconds each wave takes, not counting the Applications in it.
     pub waves: BTreeMap<Wave, u64>,
     pub gates: Vec<GateWait>,
     pub children: Vec<Child>,
@@ -41,7 +41,7 @@ pub struct Contents {
     pub declared: Vec<(ObjectId, ObjectId, Arc<Origin>)>,
     pub clusters: Vec<Cluster>,
     pub findings: Vec<OwnFinding>,
-    /// Empty unless revisions are compared.
+    /// The versions of its objects. Empty unless revisions are compared.
     pub revision: Revision,
 }
 
@@ -52,7 +52,7 @@ pub struct ObjectSummary {
     /// Whether the object names its namespace, and doesn't just get the destination.
     pub names_namespace: bool,
     pub name: String,
-    /// The first that it is applied in.
+    /// The first wave in which it is applied.
     pub wave: Wave,
     pub is_hook: bool,
     /// What it provides that an object of another app may need.
@@ -78,7 +78,7 @@ impl ObjectSummary {
 /// A gate that waits for something outside its app.
 pub struct GateWait {
     pub wave: Wave,
-    /// `plural.group`
+    /// The resource type, as `plural.group`.
     pub resource: String,
     /// `None` for a cluster-scoped object.
     pub namespace: Option<String>,
@@ -93,9 +93,10 @@ pub struct GateWait {
 pub struct Child {
     pub id: ObjectId,
     pub object: Object,
-    /// With what the settings file adds.
+    /// Its declarations, including those that the settings file adds.
     pub declared: Declarations,
-    /// The plugin moves `spec.dependsOn` to where the controller sees it.
+    /// Whether its parent is rendered by the plugin, which moves `spec.dependsOn` to where the
+    /// controller sees it.
     pub through_plugin: bool,
 }
 

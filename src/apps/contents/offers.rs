@@ -17,7 +17,8 @@ pub fn provisions(resource: &Resource, app_runs_workloads: bool) -> Box<[Provisi
             Provision::StatusRights(_) if app_runs_workloads && resource.is(&CLUSTER_ROLE) => {
                 kept.push(provision.clone())
             }
-            // Within an app this would be no news: an operator's chart holds the CRDs that it uses.
+            // A workload from a chart marks the app as holding that package. Within an app this
+            // adds nothing, since an operator's chart holds the CRDs that it uses.
             Provision::Pods { .. } => {
                 let chart = chart_name(resource)
                     .map(|name| Package::new(PackageKind::RenderedChart, &name));
@@ -46,7 +47,7 @@ pub fn operator_labels(resource: &Resource) -> Box<[(String, String)]> {
         .collect()
 }
 
-/// `cilium` of the label `helm.sh/chart: cilium-1.16.0-rc.1`.
+/// The chart's name from its label: `cilium` for `helm.sh/chart: cilium-1.16.0-rc.1`.
 fn chart_name(resource: &Resource) -> Option<String> {
     let labels = resource.object.metadata().get("labels")?;
     let chart = labels.get("helm.sh/chart")?.text()?;

@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// What an Application names is for its own app to need.
+    /// Collects the open needs. Those of a child Application are left to that child's own app.
     fn read_needs(&mut self, outcome: &Outcome) {
         for OpenNeed {
             needer,

@@ -47,7 +47,8 @@ pub fn find(
     all
 }
 
-/// By the root's setting, or by an annotation on each of its Applications or their sets.
+/// Whether a finding is allowed: by the root's setting, or by an annotation on each of its
+/// Applications or their sets.
 fn is_allowed(tree: &Tree, found: &AppFinding) -> bool {
     let code = found.finding.code;
     let allows = |&app: &AppId| {
@@ -60,7 +61,8 @@ fn is_allowed(tree: &Tree, found: &AppFinding) -> bool {
     !found.finding.is_error() && (everywhere || is_settled || by_each)
 }
 
-/// Labels point into the output of a parent, which may be Helm's or Kustomize's.
+/// Points labels at the files to edit. They start out in a parent's output, which may be Helm's or
+/// Kustomize's.
 fn relocate(tree: &Tree, findings: &mut [AppFinding]) {
     let mut holders: BTreeMap<*const _, AppId> = BTreeMap::new();
     for (id, app) in tree.apps.iter_enumerated() {

@@ -3,7 +3,7 @@
 use crate::apps::tree::{AppId, Tree};
 use crate::finding::{Finding, words};
 
-/// Apps or objects that one sentence names.
+/// How many apps or objects one sentence names.
 pub const NAMES_SHOWN: usize = 4;
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ impl AppFinding {
     }
 }
 
-/// `a, b, c, d and 4 more`
+/// The names of apps for a sentence, such as `a, b, c, d and 4 more`.
 pub fn names(tree: &Tree, apps: &[AppId]) -> String {
     words::some_of(apps.iter().map(|&id| &tree.apps[id].name), NAMES_SHOWN)
 }

@@ -10,7 +10,8 @@ use crate::apps::model::{AppNeed, Held};
 use crate::apps::tree::{AppId, Tree};
 use crate::finding::{Code, Finding, Severity, words};
 
-/// One for each app that needs. What is part of a declared cycle has that error.
+/// One finding for each app that runs before what it needs. A need that is part of a declared cycle
+/// is reported as that cycle.
 pub fn reversed(tree: &Tree, needs: &[AppNeed], cycles: &[Vec<AppId>]) -> Vec<AppFinding> {
     let in_cycles: HashSet<AppId> = cycles.iter().flatten().copied().collect();
     let is_new = |need: &&AppNeed| !(in_cycles.contains(&need.app) && in_cycles.contains(&need.on));
@@ -48,7 +49,8 @@ pub fn reversed(tree: &Tree, needs: &[AppNeed], cycles: &[Vec<AppId>]) -> Vec<Ap
     findings
 }
 
-/// One for each provider, the most needed first. Retries often get there, so it is only a note.
+/// One finding for each provider that nothing makes its users wait for, the most needed first.
+/// Retries often succeed, so it is only a note.
 pub fn unheld(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
     let mut by_provider: BTreeMap<AppId, Vec<&AppNeed>> = BTreeMap::new();
     for need in needs {
@@ -83,12 +85,14 @@ pub fn unheld(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
     findings
 }
 
-/// Real platforms have these, and get through them by retrying.
+/// Reports apps that need each other. Real platforms have such loops, and get through them by
+/// retrying.
 pub fn loops(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
     let mut graph: DiGraphMap<AppId, &AppNeed> = DiGraphMap::new();
     for need in needs {
         let is_inferred = need.evidence.iter().any(|it| !it.is_declared());
-        // A parent's own waves can order what it gives and takes.
+        // Needs between a parent and its child are no loop, since the parent's own waves can order
+        // them.
         let is_family = tree.is_ancestor(need.on, need.app) || tree.is_ancestor(need.app, need.on);
         if is_inferred && !is_family {
             graph.add_edge(need.app, need.on, need);

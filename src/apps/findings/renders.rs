@@ -34,7 +34,7 @@ pub fn broken(tree: &Tree) -> Vec<AppFinding> {
             finding = finding.at(first.span());
         }
         finding.message = format!("{}: {}", names(tree, &apps), finding.message);
-        // Without its only root there is no rest to show.
+        // If the only root is broken there is nothing else to show, so every command fails.
         let reach = if tree.apps.len() == 1 && first.set_name().is_none() {
             Reach::Everywhere
         } else {

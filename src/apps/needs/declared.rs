@@ -18,9 +18,10 @@ use crate::yaml::Entry;
 
 #[derive(Default)]
 pub struct Declared {
-    /// Each has one choice.
+    /// The declared dependencies. Each has exactly one provider.
     pub demands: Vec<Demand>,
-    /// What the controller sees, with those of `infer-apps`: a dependency, and its dependent.
+    /// The edges that the controller sees, including those of `infer-apps`: a dependency, and its
+    /// dependent.
     pub links: Vec<(AppId, AppId)>,
 
     /// The faults of each app's annotations, but for cycles.
@@ -181,7 +182,8 @@ impl Declared {
         );
     }
 
-    /// What the plugin made waves of. That includes its settings file, and its own objects.
+    /// Reads the declarations that the plugin turned into a parent's waves, including those of its
+    /// settings file and of its own objects.
     fn read_parents(&mut self, tree: &Tree) {
         let mut children: HashMap<(AppId, ObjectId), Vec<AppId>> = HashMap::new();
         for (id, app) in tree.apps.iter_enumerated() {
@@ -196,8 +198,8 @@ impl Declared {
                     .map_or(&[][..], Vec::as_slice)
             };
             for (later, earlier, origin) in &app.contents().declared {
-                // What the controller sees is read already. It takes a set to mean fewer apps: those for the
-                // dependent's own destination.
+                // Skip the edges that the controller's graph has given already. There a set means
+                // fewer apps: those for the dependent's own destination.
                 let is_linked = |dependent: AppId, on: AppId| {
                     let [Some(spec), Some(other)] =
                         [dependent, on].map(|id| tree.apps[id].spec.as_ref())

@@ -10,7 +10,8 @@ use crate::apps::contents::GateWait;
 use crate::apps::model::{Demand, Evidence, GATE};
 use crate::apps::tree::{AppId, Tree};
 
-/// Each has one choice, and its object's wave is that of the gate.
+/// What each gate needs of another app. Each demand has one provider, and its wave is that of the
+/// gate.
 pub fn demands(tree: &Tree, finders: &Finders) -> Vec<Demand> {
     let mut applications: HashMap<(&str, &str), Vec<(&str, AppId)>> = HashMap::new();
     for (id, app) in tree.apps.iter_enumerated() {

@@ -19,7 +19,7 @@ pub struct Provider<'a> {
     pub app: AppId,
     pub source: Source<'a>,
     kind_id: KindId,
-    /// Where it is, now that the CRDs of all the apps are known.
+    /// Its namespace, corrected now that the CRDs of all the apps show the scope of its kind.
     namespace: Option<&'a str>,
     may_be_cluster_scoped: bool,
 }
@@ -33,7 +33,7 @@ pub enum Source<'a> {
 }
 
 pub struct ClusterIndex<'a> {
-    /// In the order of the apps.
+    /// The providers of the cluster, in the order of their apps.
     pub catalog: Catalog<Provider<'a>>,
     /// The ClusterRoles that may update a status, by API group and plural.
     pub status_roles: HashMap<(&'a str, &'a str), Vec<ItemId>>,
@@ -263,7 +263,8 @@ impl Candidate for Provider<'_> {
     }
 }
 
-/// `cert-manager` of `https://github.com/cert-manager/cert-manager/releases/…`.
+/// The project in a URL: `cert-manager` for
+/// `https://github.com/cert-manager/cert-manager/releases/…`.
 fn project_name(url: &str) -> &str {
     let path = url.split_once("://").map_or(url, |(_, rest)| rest);
     // After `git@host:` the owner is still in the first part.

@@ -28,7 +28,8 @@ pub fn demands(tree: &Tree, index: &Index, finders: &Finders) -> Vec<Demand> {
     demands
 }
 
-/// Of the objects that need the same thing by the same rule, the first to be applied counts.
+/// What an app's objects need of other apps. Of those that need the same thing by the same rule,
+/// the first to be applied counts.
 fn of_objects(tree: &Tree, index: &Index, lookup: &Lookup) -> Vec<Demand> {
     let contents = lookup.app.contents();
     let mut first: BTreeMap<(Vec<ItemId>, &str), (&ObjectSummary, Match)> = BTreeMap::new();

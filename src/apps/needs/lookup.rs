@@ -43,7 +43,7 @@ pub struct Lookup<'a> {
 
 /// The other apps that meet a need.
 pub struct Match<'a> {
-    /// One for each app, and at least one.
+    /// At least one provider, and at most one from each app.
     pub providers: Vec<ItemId>,
     pub rule: &'a str,
     pub because: String,
@@ -60,7 +60,7 @@ impl<'a> Lookup<'a> {
                 self.cluster.catalog[needer].namespace()?;
                 self.namespace(&name.name, rule, &need.rule.because)
             }
-            // Kubernetes makes this one.
+            // Kubernetes makes the `default` ServiceAccount itself.
             Target::Object(name) if name.kind == SERVICE_ACCOUNT && name.name == "default" => None,
             Target::ObjectOrProducer(_, by_producer) => {
                 let found = find();

@@ -24,7 +24,8 @@ pub fn declared_cycles(events: &Events) -> Vec<Vec<AppId>> {
     cycles
 }
 
-/// Without the waits of parents, which hold only if Argo CD has a health check for Applications.
+/// Whether a wait is declared. The waits of parents are not, and hold only if Argo CD has a health
+/// check for Applications.
 fn is_declared(wait: Wait) -> bool {
     matches!(
         wait,
@@ -32,7 +33,7 @@ fn is_declared(wait: Wait) -> bool {
     )
 }
 
-/// The apps on the shortest way between two moments of one loop, from the later end.
+/// The apps on the shortest path between two milestones of one loop, starting from the later one.
 fn way_back(events: &Events, ranks: &Ranks, from: Moment, to: Moment) -> Vec<AppId> {
     let graph = &events.graph;
     let mut came_from: HashMap<Moment, Moment> = HashMap::from([(from, from)]);

@@ -14,12 +14,13 @@ use crate::argocd::WAVE_PAUSE;
 use crate::argocd::phase::Phase;
 use crate::source::Extent;
 
-/// For an app that was not read in full. It is also what one app's plan gives an Application.
+/// The assumed duration of an app that was not read in full. One app's plan gives an Application
+/// the same.
 const UNREAD_SECONDS: u64 = 60;
 
 pub type Moment = NodeIndex;
 
-/// Why one moment is not before another.
+/// Why one milestone can't come before another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wait {
     /// A wave of the app itself, with its seconds.
@@ -32,9 +33,9 @@ pub enum Wait {
     /// A step of a set's `RollingSync` waits for the one before.
     Rollout,
     Gate,
-    /// Whether or not anything enforces it.
+    /// A declared dependency, whether or not anything enforces it.
     Declaration,
-    /// Nothing makes it wait, but it can't be ready any sooner.
+    /// An inferred need. Nothing makes the app wait, but it can't be ready any sooner.
     Need {
         is_held: bool,
     },
@@ -42,16 +43,17 @@ pub enum Wait {
 
 #[derive(Clone)]
 pub struct Events {
-    /// Each moment belongs to an app.
+    /// The milestones, each with the app that it belongs to.
     pub graph: DiGraph<AppId, Wait>,
     spans: ByApp<Moments>,
 }
 
 #[derive(Clone)]
 struct Moments {
-    /// The others follow it: the end of each wave, and then [`Events::settled`].
+    /// The index of the app's first milestone. The others follow it: the end of each wave, and then
+    /// [`Timeline::settled`].
     start: usize,
-    /// There is at least one.
+    /// The app's waves. There is at least one.
     waves: Vec<Wave>,
 }
 
@@ -104,7 +106,8 @@ impl Events {
         Moment::new(span.start + span.waves.len())
     }
 
-    /// The app is ready, and so is all that the controller knows it to depend on.
+    /// The milestone at which an app is ready, and so is all that the controller knows it to depend
+    /// on.
     pub fn settled(&self, app: AppId) -> Moment {
         Moment::new(self.ready(app).index() + 1)
     }
@@ -140,7 +143,8 @@ impl Events {
         self.add(previous, settled, Wait::Controller);
     }
 
-    /// Two steps meet in a moment of their own, so that edges grow with apps and not with pairs.
+    /// Chains the steps of a rollout. Two steps meet in a milestone of their own, so that edges
+    /// grow with apps and not with pairs.
     fn add_rollout(&mut self, steps: &[Vec<AppId>]) {
         for pair in steps.windows(2) {
             let between = self.graph.add_node(pair[1][0]);

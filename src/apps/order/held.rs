@@ -7,7 +7,7 @@ use super::reach::Ranks;
 use crate::apps::model::{AppNeed, Demand, Evidence, GATE, Held};
 use crate::apps::tree::{AppId, Tree};
 
-/// A need with more keeps the least held.
+/// How many pieces of evidence a need keeps. The least enforced stay.
 const MOST_EVIDENCE: usize = 20;
 
 /// One need for each pair of apps, sorted by them.
@@ -45,7 +45,7 @@ pub fn needs(tree: &Tree, events: &Events, demands: Vec<Demand>) -> Vec<AppNeed>
     needs
 }
 
-/// For each choice of each demand.
+/// How well each provider of each demand is enforced.
 fn judge(tree: &Tree, events: &Events, demands: &[Demand]) -> Vec<Held> {
     let mut always = Vec::new();
     let mut in_order = Vec::new();
@@ -103,7 +103,8 @@ fn provided_and_needed(
     (provided, needed)
 }
 
-/// The end of what needs, and the moment that would have to come before it.
+/// Two milestones: the end of the wave that has the need, and the one that would have to come
+/// before it.
 fn done_and_provided(
     events: &Events,
     app: AppId,

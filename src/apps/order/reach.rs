@@ -6,12 +6,13 @@ use petgraph::visit::{EdgeFiltered, EdgeRef};
 
 use super::events::{Events, Moment, Wait};
 
-/// The moments in order. Those of a loop share a rank.
+/// A topological order of the milestones. Those of a loop share a rank.
 pub struct Ranks {
-    /// By moment.
+    /// The rank of each milestone.
     ranks: Vec<usize>,
     count: usize,
-    /// Those that leave a rank, by the rank that they leave: from, to, and the edge.
+    /// The edges between different ranks, as source rank, target rank and edge. They are sorted by
+    /// their source.
     pub edges: Vec<(usize, usize, EdgeIndex)>,
 }
 
@@ -50,9 +51,9 @@ impl Ranks {
         self.count
     }
 
-    /// For each pair, whether its second moment is not before its first.
+    /// For each pair of milestones, whether a path leads from the first to the second.
     ///
-    /// One pass over the edges answers for 128 first moments, which each have a bit.
+    /// One pass over the edges answers for 128 first milestones, which each have a bit.
     pub fn lead_to(&self, pairs: &[(Moment, Moment)]) -> Vec<bool> {
         let mut open: Vec<(usize, usize, usize)> = Vec::new();
         for (position, &(from, to)) in pairs.iter().enumerate() {

@@ -13,21 +13,24 @@ use crate::apps::tree::{AppId, ByApp, Tree};
 use crate::argocd::WAVE_PAUSE;
 
 pub struct Schedule {
-    /// Counted from 1. An app of a later step is made to wait for some app of the one before.
+    /// The step of each app, counted from 1. An app of a later step is made to wait for some app of
+    /// the step before.
     pub steps: ByApp<usize>,
-    /// The same with the needs that nothing holds: the order in which the apps can get ready.
+    /// The step of each app if unenforced needs count too. This is the order in which the apps can
+    /// get ready.
     pub true_steps: ByApp<usize>,
     /// What each app takes by itself.
     pub seconds: ByApp<u64>,
     pub as_it_is: Estimate,
-    /// If no parent's wave or rollout waited for an app, and each app waited for just what it needs.
+    /// The estimate if no parent's wave or rollout waited for an app, and each app waited for just
+    /// what it needs.
     pub with_true_needs: Estimate,
     events: Events,
 }
 
 pub struct Estimate {
     pub seconds: u64,
-    /// The apps that it is spent on, in order.
+    /// The apps on the slowest chain, in order.
     pub critical_path: Vec<AppId>,
 }
 
@@ -108,7 +111,8 @@ fn duration(wait: Wait) -> u64 {
     }
 }
 
-/// Apps that need each other get there side by side, so the needs of a loop are left out.
+/// Ranks the milestones. Apps that need each other converge side by side, so the needs of a loop
+/// are left out.
 fn without_loops(events: &Events, follows: impl Fn(Wait) -> bool) -> Ranks {
     let with_loops = Ranks::new(events, |_, wait| follows(wait));
     let is_in_loop = |edge: EdgeIndex| {
@@ -120,7 +124,7 @@ fn without_loops(events: &Events, follows: impl Fn(Wait) -> bool) -> Ranks {
     })
 }
 
-/// By rank: the length of the longest way to it, and the last edge of that way.
+/// For each rank, the length of the longest path to it, and the last edge of that path.
 fn longest_ways(ranks: &Ranks, length: impl Fn(EdgeIndex) -> u64) -> Vec<(u64, Option<EdgeIndex>)> {
     let mut ways = vec![(0, None); ranks.len()];
     for &(from, to, edge) in &ranks.edges {

@@ -6,7 +6,7 @@ use crate::argocd::application::{Destination, OWN_SERVER};
 use crate::sets::Cluster;
 use crate::source::without_credentials;
 
-/// By the cluster that holds their Secrets.
+/// The clusters that each Argo CD knows, by the cluster that it runs in.
 #[derive(Default)]
 pub struct Clusters(HashMap<String, Known>);
 
@@ -18,7 +18,8 @@ struct Known {
 }
 
 impl Clusters {
-    /// Whether it is new. Of two Secrets for one cluster, the first counts.
+    /// Registers a cluster, and returns whether it is new. Of two Secrets for one cluster, the
+    /// first counts.
     pub fn add(&mut self, home: &str, cluster: &Cluster) -> bool {
         let known = self.0.entry(home.to_owned()).or_default();
         let server = cluster.server.trim_end_matches('/').to_owned();

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crate::apps::tree::{ByApp, RepoApp};
 
-/// Each starts with its own name, and gets a longer one while another app has the same.
+/// Gives each app a unique name. Each starts with its own, and gets a longer one while another app
+/// has the same.
 pub fn make_unique(apps: &mut ByApp<RepoApp>) {
     let longer: [fn(&RepoApp) -> Option<String>; 3] = [
         |app| app.spec.is_none().then(|| format!("{} (root)", app.name)),

@@ -34,10 +34,11 @@ pub struct Pass<'a> {
     clusters: &'a Clusters,
     repositories: &'a Repositories,
     tree: Tree,
-    /// By home and key, with the set that generates each. A root may contain itself.
+    /// The apps found so far, by the cluster of their Argo CD and their key, with the set that
+    /// generates each. A root may contain itself.
     seen_apps: HashMap<(String, AppKey), Option<String>>,
     seen_sets: HashSet<(String, AppKey)>,
-    /// The next generation.
+    /// The apps of the next generation, which are yet to be rendered.
     found: Vec<(Spec, Parent)>,
 }
 
@@ -186,7 +187,7 @@ impl<'a> Pass<'a> {
         self.found.push((spec, parent));
     }
 
-    /// Reports it the first time.
+    /// Whether the limit of apps is reached. That is reported the first time.
     fn is_full(&mut self, parent: Parent) -> bool {
         if self.seen_apps.len() < limits::APPS {
             return false;

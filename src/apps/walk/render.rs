@@ -16,7 +16,7 @@ use crate::source::{Extent, GapKind, Renames, Rendered, RenderedApplication, Sou
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Given {
     AsApplication,
-    /// Nothing says whether Argo CD runs the plugin for it.
+    /// The user gave paths, so nothing says whether Argo CD runs the plugin for the app.
     AsPaths,
 }
 
@@ -142,10 +142,10 @@ impl Sources {
         self.order()
     }
 
-    /// Through the plugin, as by the other commands. If only the references of its Applications
-    /// fail that, they are taken to be for the controller, which sees all apps.
+    /// Orders the app as the plugin would. If only references between its Applications fail, they
+    /// are taken to be meant for the controller, which sees all apps.
     fn order_either_way(mut self) -> Outcome {
-        // It is applied to the findings of all apps at the end.
+        // `strict` is applied later, to the findings of all apps at once.
         self.settings.order.strict = false;
         let outcome = self.clone().order();
         let mut errors = outcome.findings.iter().filter(|it| it.is_error());
@@ -163,7 +163,8 @@ fn is_between_applications(error: &Finding) -> bool {
         && keys.all(|key| APPLICATION.matches(&key.group, &key.kind))
 }
 
-/// With a part of the app unread, whatever seems to be missing or at fault may be in that part.
+/// Whether a finding is certain. With a part of the app unread, whatever seems to be missing or at
+/// fault may be in that part.
 fn is_sure(finding: &Finding, outcome: &Outcome, is_whole: bool) -> bool {
     if outcome.app.settings.order.is_native && finding.code == Code::MissingReference {
         return false;
@@ -188,7 +189,7 @@ fn relocate(source_maps: &[SourceMap], findings: &mut [Finding]) {
     }
 }
 
-/// A broken app is one finding.
+/// The first error, which stands for all those of a broken app.
 fn first_of(errors: Vec<Finding>) -> Option<Finding> {
     let others = errors.len().saturating_sub(1);
     let first = errors.into_iter().next()?;
@@ -199,7 +200,8 @@ fn first_of(errors: Vec<Finding>) -> Option<Finding> {
     Some(first.note(format!("`check` on this app alone shows {others}")))
 }
 
-/// Those of Applications are the controller's.
+/// The warning for declarations that do nothing without the plugin. Those on Applications don't
+/// count, since the controller reads them.
 fn idle_declarations(outcome: &Outcome) -> Option<Finding> {
     let mut declaring = Vec::new();
     let mut first_span = None;

@@ -17,7 +17,7 @@ use crate::source::{self, Overrides, RenderedApplication};
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub spec: &'a Spec,
-    /// The user's flags are for the roots.
+    /// Whether the app is a root. The user's flags apply only to roots.
     pub is_root: bool,
 }
 
@@ -36,7 +36,7 @@ impl<'a> Renders<'a> {
         }
     }
 
-    /// The root, where the user gave paths.
+    /// Renders the root, if the user gave it as paths.
     pub fn of_paths(&self, given: Given) -> Arc<Render> {
         let request = &self.request;
         request.observer.queued(1);
@@ -49,13 +49,13 @@ impl<'a> Renders<'a> {
         Arc::new(finish(self.next_ids(1), rendered, given, request))
     }
 
-    /// One for each job.
+    /// Renders apps side by side, and returns one render for each job.
     pub fn of(&mut self, jobs: &[Job]) -> Vec<Arc<Render>> {
         let known: Vec<_> = jobs
             .iter()
             .map(|job| self.request.observer.known_render(job.spec))
             .collect();
-        // A key may take a fetch, so these go side by side too.
+        // Working out a key may take a fetch, so the keys are made side by side too.
         let keys: Vec<String> = (jobs, &known)
             .into_par_iter()
             .map(|(job, known)| {

@@ -38,10 +38,10 @@ pub trait Observer: Sync {
         None
     }
 
-    /// So many more renders are about to start.
+    /// Called when this many more renders are about to start.
     fn queued(&self, _count: usize) {}
 
-    /// The last chance to see the manifests. There is an outcome for all that Argo CD renders
-    /// itself, and one for each source of the plugin.
+    /// Called after each render, before its manifests are dropped. There is one outcome for all the
+    /// sources that Argo CD renders itself, and one for each source of the plugin.
     fn rendered(&self, _id: RenderId, _outcomes: &[Outcome], _source_maps: &[SourceMap]) {}
 }

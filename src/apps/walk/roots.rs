@@ -51,9 +51,11 @@ pub fn read_clusters(path: &Path, checkout: &Checkout) -> Fallible<Vec<Cluster>>
     Ok(clusters)
 }
 
-/// The URLs in a file of roots that the user's checkout stands for, each with its top.
+/// The repository URLs in a file of roots that the user's checkout stands for, each with the
+/// checkout's top directory.
 ///
-/// Roots may come from several repositories. Of those, ours have a path that is here, or no path.
+/// Roots may come from several repositories. A URL counts if its source's path exists here, or if
+/// it has no path.
 pub fn root_repositories(file: &Path, checkout: &Checkout) -> Vec<(String, PathBuf)> {
     // The walk reports a file that can't be read.
     let roots = read_roots(file, checkout).unwrap_or_default();
@@ -91,7 +93,7 @@ fn collect_sources<'a>(value: Value<'a>, paths: &mut BTreeMap<&'a str, Vec<&'a s
     }
 }
 
-/// `apps` for a git generator's `apps/*/overlays`.
+/// The fixed start of each path of a git generator: `apps` for `apps/*/overlays`.
 fn generator_directories(generator: Value<'_>) -> Vec<&str> {
     let mut directories = Vec::new();
     for pattern in [

@@ -77,7 +77,7 @@ impl Written<'_> {
                 AppKey::new(&key.namespace, object.name_or_prefix()),
             );
             application.set_generator(&key.name, has_rolling_sync);
-            // The controller's reading of them has the findings.
+            // Faults are dropped here, since the graph of apps reports them.
             let mut declared = dialect::read(&object, "", &[], &mut Vec::new());
             declared.allow.extend(&self.declared.allow);
             specs.push(Spec {

@@ -19,7 +19,8 @@ use crate::k8s::manifest::Object;
 use crate::settings::{self, OrderSettings, Setting};
 use crate::source;
 
-/// A cluster's Secret may bring apps that hold more such Secrets.
+/// How many passes a walk makes at most. A cluster's Secret may bring apps that hold more such
+/// Secrets.
 const MOST_PASSES: usize = 8;
 /// Stack size for render threads. It matches the main thread's, because they run the same recursive
 /// code.
@@ -149,7 +150,8 @@ fn own_application(tree: &Tree) -> Option<&Object> {
     Some(&own?.spec.as_ref()?.object)
 }
 
-/// Those of the first root hold for the run: its flags, and the settings file in its directory.
+/// Reads the settings for the whole run, which are those of the first root: its flags, and the
+/// settings file in its directory.
 fn read_settings(tree: &mut Tree, request: &Request) {
     let directory = tree.apps.first().filter(|root| root.set_name().is_none());
     let directory = directory.and_then(|root| root.render.directory.clone());

@@ -26,7 +26,7 @@ pub struct ApplicationManifest<'a> {
 
 pub struct WrittenSource<'a> {
     source: Source,
-    /// `settings` reads its `helm`, `kustomize` and `directory` from here.
+    /// The source's YAML, from which `settings` reads its `helm`, `kustomize` and `directory`.
     pub yaml: Value<'a>,
 }
 
@@ -37,7 +37,7 @@ pub struct MissingName {
 }
 
 impl<'a> ApplicationManifest<'a> {
-    /// No part of the manifest may be skimmed: see `Object::whole`.
+    /// Reads an Application. No part of the manifest may be skimmed: see `Object::whole`.
     pub fn read(manifest: Value<'a>) -> Result<Self, MissingName> {
         let span = manifest.span().start();
         let application = Application::read(manifest);

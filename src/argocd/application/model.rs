@@ -19,7 +19,8 @@ const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
 /// The labels that Argo CD tracks objects by: the default of its Helm chart, and its own default.
 const TRACKING_LABELS: [&str; 2] = ["argocd.argoproj.io/instance", "app.kubernetes.io/instance"];
 
-/// A field that is absent or has another type reads as empty, and an empty status is never ready.
+/// An Argo CD Application. A field that is absent or has another type reads as empty, and an empty
+/// status is never ready.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Application {

@@ -77,8 +77,9 @@ impl<'a> Parents<'a> {
 }
 
 impl Parent<'_> {
-    /// What an app lists may be a namesake in another cluster, or belong to another tenant. The
-    /// child's tracking mark settles that. Sets are not read, so they have none to go by.
+    /// Whether this app really is the child's parent. What it lists may be a namesake in another
+    /// cluster, or belong to another tenant, and the child's tracking mark settles that. Sets are
+    /// not read, so they have no mark to go by.
     fn is_confirmed_for(&self, child: &Application) -> bool {
         let AppKey { namespace, name } = self.app.key();
         match child.tracked_by().filter(|_| !self.is_through_set) {

@@ -43,7 +43,7 @@ pub struct SyncPolicy {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 struct Automated {
-    /// Only `false` turns it off.
+    /// Only `false` turns automated sync off.
     enabled: Json,
     prune: bool,
 }
@@ -73,7 +73,8 @@ struct SyncSource {
     target_branch: String,
 }
 
-/// `settings` reads the rest of its `helm`, `kustomize` and `directory`, with their line numbers.
+/// One source of an app. `settings` reads the rest of its `helm`, `kustomize` and `directory`, with
+/// their line numbers.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Source {
@@ -82,7 +83,7 @@ pub struct Source {
     path: String,
     chart: String,
     target_revision: String,
-    /// What the tags start with that a version or a range is about.
+    /// The prefix of the git tags that a version or a range is matched against.
     pub tag_prefix: String,
     /// The name by which other sources use its files, as in `$values/a.yaml`.
     #[serde(rename = "ref")]
@@ -336,7 +337,8 @@ impl Source {
         non_empty(&self.plugin.as_ref()?.name)
     }
 
-    /// They are read as the JSON that the sidecar gets, so that a preview finds the same faults.
+    /// The plugin's parameters. They are read as the JSON that the sidecar gets, so that a preview
+    /// finds the same faults.
     pub fn plugin_parameters(&self) -> Parameters {
         match &self.plugin {
             Some(plugin) => parse_parameters(&plugin.parameters.to_string()),
@@ -382,8 +384,8 @@ impl From<Json> for Fingerprint {
     }
 }
 
-/// `None` for an empty value, which Go leaves out when it copies the spec. Among a chart's own
-/// values, `false` and `""` stay.
+/// A hash of a value. `None` for an empty one, which Go leaves out when it copies the spec. Among a
+/// chart's own values, `false` and `""` stay.
 fn digest(value: &Json, in_values: bool) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     match value {

@@ -68,14 +68,14 @@ pub struct Condition {
 pub struct ResourceStatus {
     #[serde(rename = "$self")]
     pub id: ObjectKey,
-    /// Empty for a hook.
+    /// Its sync status. Empty for a hook.
     pub status: String,
     #[serde(rename = "syncWave")]
     pub wave: i64,
     #[serde(rename = "hook")]
     pub is_hook: bool,
     pub requires_pruning: bool,
-    /// Argo CD 3 keeps this in Redis, unless it is told otherwise.
+    /// Its health. Argo CD 3 keeps this in Redis instead, unless it is told otherwise.
     pub health: Option<Box<Health>>,
 }
 
@@ -103,7 +103,7 @@ pub struct Initiator {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SyncOperation {
-    /// These may name branches, where the result has the commits.
+    /// The requested revisions. They may name branches, whereas the result has the commits.
     #[serde(rename = "$self")]
     pub revisions: Revisions,
     /// The objects of a selective sync. Empty for a full one.
@@ -119,7 +119,7 @@ pub struct OperationState {
     pub phase: String,
     pub message: String,
     pub started_at: Timestamp,
-    /// A sync that is still running has this while it waits to retry.
+    /// When the sync ended. One that is still running also has this while it waits to retry.
     pub finished_at: Timestamp,
     pub retry_count: i64,
     pub sync_result: Option<SyncResult>,
@@ -214,7 +214,7 @@ impl Status {
 }
 
 impl Revisions {
-    /// One for each source of the spec.
+    /// The revision of each source of the spec.
     pub fn of(&self, spec: &Spec) -> &[String] {
         if spec.has_source_list() {
             &self.revisions
@@ -265,7 +265,8 @@ impl ResourceResult {
         !self.hook_type.is_empty()
     }
 
-    /// In the last wave, a task stays so after the sync has ended.
+    /// Whether the task is marked as running. In the last wave it stays so after the sync has
+    /// ended.
     pub fn is_running(&self) -> bool {
         self.hook_phase == "Running" && !self.was_refused()
     }

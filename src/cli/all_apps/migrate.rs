@@ -34,7 +34,7 @@ fn in_mirror(run: &Run, mirror: &EditedCopy) -> Run {
         *file = run.request.checkout.real(file);
     }
     for (_, top) in &mut copy.checkouts {
-        // One that no app reads has no copy.
+        // A checkout that no app reads has no copy.
         if mirror.copy_of(top).exists() {
             *top = mirror.copy_of(top);
         }

@@ -15,7 +15,7 @@ use crate::system::git;
 
 #[derive(Clone)]
 pub struct Run {
-    /// That of the root.
+    /// The request that renders the root app.
     pub request: RenderRequest,
     /// The URL of each repository that is here, and its real path. Earlier entries win.
     pub checkouts: Vec<(String, PathBuf)>,

@@ -28,7 +28,7 @@ pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame 
         Some(Err(error)) => return failed(*error, format),
     };
     let changes = compared.as_ref().map(|(changes, _)| changes.as_slice());
-    // A comment on a change is not the place for all that was amiss before it.
+    // With `--against`, warnings are shown only for the apps that the change touches.
     let touched: Option<BTreeSet<AppId>> =
         changes.map(|all| all.iter().filter_map(|it| it.app).collect());
     let findings = shown(&all, |found| match &touched {
@@ -123,7 +123,7 @@ pub fn explain(run: &Run, name: &str) -> Output {
     output
 }
 
-/// By the name that the views show, with or without `Application/`.
+/// Finds an app by the name that the views show, with or without `Application/`.
 pub fn find_app(all: &AllApps, text: &str) -> Fallible<AppId> {
     let name = text.strip_prefix("Application/").unwrap_or(text);
     let apps = &all.tree.apps;
@@ -146,7 +146,7 @@ pub fn find_app(all: &AllApps, text: &str) -> Fallible<AppId> {
     Err(finding.into())
 }
 
-/// The root could not be read.
+/// Whether there are no apps to show, because the root could not be read.
 pub fn has_nothing(all: &AllApps) -> bool {
     match all.tree.apps.as_raw_slice() {
         [] => all.findings.iter().any(|found| found.finding.is_error()),
@@ -157,7 +157,8 @@ pub fn has_nothing(all: &AllApps) -> bool {
     }
 }
 
-/// A broken app fails only `check`, unless `strict` is set: the rest is still worth seeing.
+/// The findings to print. A broken app is only a warning here unless `strict` is set, since the
+/// rest is still worth seeing.
 pub fn shown(all: &AllApps, is_shown: impl Fn(&AppFinding) -> bool) -> Vec<Finding> {
     let mut findings = Vec::new();
     for found in all.findings.iter().filter(|found| is_shown(found)) {

@@ -20,7 +20,7 @@ pub enum StatusFormat {
 #[derive(PartialEq, Eq)]
 pub struct Report {
     pub diagnosis: Diagnosis,
-    /// Empty but for the page.
+    /// The arrows between apps. Empty unless the format is HTML.
     arrows: Vec<Arrow>,
 }
 

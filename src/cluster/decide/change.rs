@@ -3,11 +3,11 @@
 use crate::cluster::conditions::Notices;
 use crate::cluster::live_app::LiveApp;
 
-/// It names no app. Which refreshes are due depends on when a controller started, and two that
-/// disagreed on a message would overwrite each other's without end.
+/// This message names no app. Which refreshes are due depends on when a controller started, and two
+/// that disagreed on a message would overwrite each other's without end.
 pub const AWAITS_REFRESH: &str = "Waits for Argo CD to refresh it and its dependencies";
 
-/// The more urgent sorts first.
+/// What the controller does to an app. The more urgent sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
     Sync,
@@ -23,6 +23,6 @@ pub enum Step {
 pub struct Change<'a> {
     pub app: &'a LiveApp,
     pub step: Option<Step>,
-    /// All that the app is to show.
+    /// All the conditions of the controller that the app is to have.
     pub notices: Notices,
 }

@@ -13,7 +13,7 @@ use crate::cluster::operation;
 use crate::cluster::store::{Record, Store};
 use crate::finding::{Severity, has_errors};
 
-/// At most one change an app, the most urgent first. At rest there is none.
+/// The changes to make: at most one for each app, the most urgent first. At rest there are none.
 pub fn decide<'a>(store: &'a Store, links: &'a Links) -> Vec<Change<'a>> {
     let mut decider = Decider {
         store,

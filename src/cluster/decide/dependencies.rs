@@ -26,7 +26,8 @@ pub fn judge<'a>(
     let mut verdict = Verdict::default();
     for dependency in view.dependencies(member) {
         verdict.ready_since = verdict.ready_since.max(dependency.ready_since);
-        // One that is not ready is refreshed too: the new commit may be what mends it.
+        // A dependency that is not ready is refreshed too, since the new commit may be what mends
+        // it.
         if !is_fresh(dependency, dependent) {
             verdict.stale.push(dependency);
         }
@@ -66,7 +67,7 @@ pub fn judge<'a>(
         }
     }
 
-    // It may turn out to bring what this app needs.
+    // An app whose resources are not listed yet may turn out to bring what this app needs.
     if verdict.obstacle.is_none()
         && member.infers
         && let Some(newcomer) = view.newcomers.get(dependent.app.spec.destination.cluster())

@@ -12,14 +12,14 @@ use crate::finding::ObjectKey;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Gap {
     pub obstacle: Obstacle,
-    /// `plural.group`
+    /// The resource type, as `plural.group`.
     pub resource: String,
     pub namespace: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Obstacle {
-    /// It is in this destination.
+    /// The object is in this other cluster.
     OtherCluster(String),
     Forbidden,
     Failed(String),
@@ -161,7 +161,8 @@ impl<'a> Lookup<'a> {
         is_here
     }
 
-    /// Returns whether all of the collection is known, which of files it never is.
+    /// Notes that a collection is wanted. Returns whether all of it is known, which is never so for
+    /// saved files.
     fn ask(&mut self, collection: &Collection, is_saved: impl Fn() -> bool) -> bool {
         if self.snapshot.server.is_none() {
             if !is_saved() {

@@ -7,9 +7,9 @@ use crate::finding::words;
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// Each is `NAME` or `NAMESPACE/NAME`. None means all.
+    /// Each is `NAME` or `NAMESPACE/NAME`. An empty list means all apps.
     pub names: Vec<String>,
-    /// `None` for any.
+    /// `None` stands for any namespace.
     pub namespace: Option<String>,
 }
 

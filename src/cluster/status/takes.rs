@@ -10,13 +10,13 @@ use crate::argocd::application::AppKey;
 use crate::cluster::live_app::LiveApp;
 use crate::finding::ObjectKey;
 
-/// A later time of turning healthy is more likely the end of an outage than of the sync. It is a
-/// Deployment's default progress deadline.
+/// How long after a sync an object may turn healthy and still count. Any later is more likely the
+/// end of an outage. This is a Deployment's default progress deadline.
 const LONGEST_TAIL: Duration = Duration::from_secs(600);
 
 #[derive(Default)]
 pub struct Takes {
-    /// By reference.
+    /// The durations, by the reference that names each object or app.
     pub measured: BTreeMap<String, Measured>,
     pub left_out: BTreeMap<Unmeasured, Vec<String>>,
 }
@@ -53,7 +53,7 @@ pub enum Unmeasured {
     Unreadable(String),
 }
 
-/// Of one named app, its objects. Otherwise the apps.
+/// Measures the objects of an app if exactly one is named, and otherwise the apps.
 pub fn measure(
     snapshot: &Snapshot,
     selection: &Selection,
@@ -97,7 +97,8 @@ fn of_apps(snapshot: &Snapshot, chosen: &[&LiveApp]) -> Results {
     results
 }
 
-/// The end of the operation leaves out the last wave, and the health leaves out PostSync hooks.
+/// How long an app took. It takes both times: the end of the operation leaves out the last wave,
+/// and the health leaves out PostSync hooks.
 fn of_app(app: &LiveApp) -> Result<Measured, Unmeasured> {
     if !app.is_settled() {
         return Err(Unmeasured::Unsettled);
@@ -204,7 +205,7 @@ fn of_object(lookup: &mut Lookup, app: &LiveApp, object: &Object) -> Result<Meas
         return Err(Unmeasured::Unhealthy);
     }
     let mut timing = object.timing;
-    // These have no condition, so their pods must tell.
+    // These kinds have no condition, so the time comes from their pods.
     if object.id.group == "apps" && ["StatefulSet", "DaemonSet"].contains(&object.id.kind.as_str())
     {
         let pods = lookup.owned(app, PODS, &object.id, &object.uid);

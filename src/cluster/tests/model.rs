@@ -36,7 +36,7 @@ struct Commit {
 struct App {
     object: Value,
     repository: usize,
-    /// With the indirect ones.
+    /// Its dependencies, including the indirect ones.
     dependencies: Vec<usize>,
     live: Version,
     /// Each version that turned healthy, with the newest commit at that time.

@@ -98,7 +98,7 @@ pub fn is_declaration(key: &str) -> bool {
 /// How the value of an annotation is read.
 #[derive(Clone, Copy)]
 enum Dialect {
-    /// As the value of one of our keys.
+    /// Like the value of one of our own keys.
     Own(Key),
     Colons,
     /// The key starts like ours, but is none of them.

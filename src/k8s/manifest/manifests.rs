@@ -126,7 +126,7 @@ impl Manifests {
 
 /// The changes to all the objects of one document.
 struct DocumentEdit<'a> {
-    /// The one that a message names.
+    /// The object that an error message names.
     first_object: &'a Object,
     edit: Edit,
 }

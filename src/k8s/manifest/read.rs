@@ -28,8 +28,7 @@ pub fn read_input(input: Input, budget: &Budget) -> ReadInput {
         InputKind::Stream | InputKind::JsonFile => Verdict::Read,
     };
     if verdict == Verdict::PassOver {
-        // With no parent, the line reads the same on a thread that is inside a span as on any
-        // other.
+        // Without a parent span, the line reads the same on every thread.
         tracing::info!(parent: None, "passing over {}: it is not a manifest", text.name);
         return ReadInput {
             file: None,

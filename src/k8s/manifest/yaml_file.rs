@@ -15,11 +15,12 @@ const KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 pub enum Verdict {
     Read,
     PassOver,
-    /// We can't read it, and it would be an object if Go could.
+    /// We can't read the file, and it would be an object if Go could.
     Doubtful,
 }
 
-/// This parses outside the run's budget, which a file that is passed over must not use up.
+/// Decides whether Argo CD reads a file. It parses outside the run's budget, which a file that is
+/// passed over must not use up.
 pub fn judge(stream: &Stream, detail: Detail) -> Verdict {
     let text = stream.text();
     // Argo CD's own test.

@@ -24,7 +24,7 @@ pub struct Migration {
     pub summary: Summary,
 }
 
-/// It writes nothing. The error is a list of findings.
+/// Works out the migration of all apps. It writes nothing.
 pub fn migrate(job: Job, before: AllApps) -> Result<Migration, Vec<Finding>> {
     check_input(&before)?;
     let mut summary = Summary::default();
@@ -71,7 +71,7 @@ fn run(
             .iter()
             .all(|&app| all.tree.apps[app].can_be_held())
     });
-    // Each round that doesn't end it finds more units that can't be edited.
+    // Each further round has found more units that can't be edited, so the loop ends.
     loop {
         let (editable, others) = candidates
             .iter()

@@ -46,9 +46,9 @@ impl Job<'_> {
     }
 }
 
-/// By the position of each unit.
+/// Where each unit is written, by the unit's position.
 pub struct Places {
-    /// Of those that can be edited.
+    /// The places of the units that can be edited.
     pub editable: BTreeMap<usize, Place>,
     /// What messages call the file of each.
     pub files: Vec<String>,
@@ -77,7 +77,8 @@ fn holder(all: &AllApps, app: AppId) -> Option<AppId> {
     all.tree.apps[app].parent_id()
 }
 
-/// A base that another cluster's overlay uses too may lack, there, the apps that it would name.
+/// Finds the editable files of a parent app. A base that another cluster's overlay shares is left
+/// alone, since that cluster may lack the apps that it would name.
 fn finder_in<'a>(job: Job<'a>, holder: Option<&'a RepoApp>) -> Finder<'a> {
     let checkout = &job.root.checkout;
     let render = holder.map(|app| &*app.render);
@@ -101,7 +102,8 @@ pub fn declaration<'a>(dependencies: impl Iterator<Item = &'a Dependency>) -> De
     }
 }
 
-/// The error is the unit whose manifest takes no such edit.
+/// Writes the dependencies into the units' manifests. The error is the unit whose manifest takes no
+/// such edit.
 pub fn annotate(
     units: &Units,
     places: &Places,
@@ -126,7 +128,8 @@ pub fn annotate(
     Ok(draft.into_changes())
 }
 
-/// The plugin reads an Application's dependencies too, and fails on one that the parent lacks.
+/// Sets `missing-refs: warn` for each parent whose children now depend on apps outside it. The
+/// plugin reads those dependencies too, and would fail on them.
 pub fn allow_strangers(
     job: Job,
     all: &AllApps,

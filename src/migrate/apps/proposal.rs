@@ -17,11 +17,12 @@ pub struct Dependency {
     /// The position of the unit that declares it.
     pub unit: usize,
     pub item: Item,
-    /// Each app that it makes one of the unit's wait for, with that one.
+    /// The waits that it brings about: each pairs an app that is depended on with one of the unit's
+    /// apps.
     pub pairs: Vec<(AppId, AppId)>,
 }
 
-/// Those that are true and safe, with none left out yet for being implied.
+/// The dependencies that are true and safe, including those that others imply.
 pub fn candidates(
     all: &AllApps,
     units: &Units,
@@ -160,7 +161,8 @@ impl Chooser<'_> {
     }
 }
 
-/// Without those that the others imply, with what is declared already and with `given`.
+/// Drops the dependencies that follow from the others, from those that are declared already, or
+/// from `given`.
 pub fn fewest(
     all: &AllApps,
     given: &[Dependency],

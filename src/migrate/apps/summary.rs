@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub struct Summary {
-    /// Items of `depends-on`.
+    /// How many items of `depends-on` were written.
     pub written: usize,
     /// The Applications and sets that got them.
     pub edited: usize,
@@ -19,7 +19,7 @@ pub struct Summary {
     /// Apps that were not read in full, and may need more.
     pub unread: usize,
     pub may_lack_apps: bool,
-    /// Those that the apps had before.
+    /// How many errors the apps had before the migration.
     pub errors: usize,
 }
 
@@ -38,9 +38,9 @@ pub enum Obstacle {
     SomeMembers,
     /// The set has apps that couldn't be found.
     UnknownMembers,
-    /// It is of another namespace or another Argo CD, or has no Application here.
+    /// The needed app is in another namespace or another Argo CD, or has no Application here.
     Unseen,
-    /// `hold: "false"`
+    /// The app has `argocd-dag/hold: "false"`.
     OptedOut,
     /// Its set starts its syncs, so the controller can't hold them.
     RollingSync,

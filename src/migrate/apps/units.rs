@@ -7,7 +7,7 @@ use crate::apps::{AppId, Spec, Tree};
 use crate::finding::{Code, Finding};
 
 pub struct Unit<'a> {
-    /// That of its first app.
+    /// The definition of its first app.
     pub spec: &'a Spec,
     pub members: Vec<AppId>,
     /// Whether no app of it can be missing.
@@ -68,7 +68,7 @@ impl Unit<'_> {
         self.spec.set.is_some()
     }
 
-    /// It is also a reference to it.
+    /// Its kind and name, which is also a reference to it.
     pub fn title(&self) -> String {
         let written = self.spec.written();
         format!("{}/{}", written.kind(), written.name_or_prefix())

@@ -15,7 +15,8 @@ use crate::system::paths;
 
 const HELP: &str = "declare its dependencies by hand, and run this again";
 
-/// If this passes, an app has the same id in both.
+/// Checks that the edits changed nothing but the order. If so, an app has the same id in both
+/// walks.
 pub fn same_apps(before: &AllApps, after: &AllApps, changes: &[FileChange]) -> Result<(), Refusal> {
     let errors = |all: &AllApps| -> Vec<Finding> {
         let findings = all.findings.iter().map(|it| &it.finding);
@@ -36,7 +37,8 @@ pub fn same_apps(before: &AllApps, after: &AllApps, changes: &[FileChange]) -> R
     for (old, new) in old.iter().zip(new) {
         let touched = old.render.touched.iter().map(|it| paths::real(it));
         let touched: BTreeSet<_> = touched.collect();
-        // The others may differ only by chance, as with a chart's random password.
+        // An app that reads no edited file can differ only by chance, as with a chart's random
+        // password.
         let is_edited = changes.iter().any(|change| touched.contains(&change.path));
         if manifest(old) != manifest(new) || is_edited && objects(old) != objects(new) {
             let message = format!("{} would change in more than its order", old.name);

@@ -11,7 +11,7 @@ pub fn item(app: AppId) -> ItemId {
     ItemId::new(app.index())
 }
 
-/// What the controller's annotations say.
+/// The waits that the controller enforces already.
 pub fn links(all: &AllApps) -> Relation {
     let mut links = Relation::new(all.tree.apps.len());
     for &(on, app) in all.controller_edges.iter().filter(|(on, app)| on != app) {
@@ -20,8 +20,8 @@ pub fn links(all: &AllApps) -> Relation {
     links
 }
 
-/// A parent has applied what its children need of it by the time that it makes them, or its own
-/// waves are at fault. To wait for it would be to wait for themselves.
+/// Whether a child needs its own parent. The parent has applied that by the time that it creates
+/// the child, or else its waves are at fault. Waiting for the parent would hang the child.
 pub fn is_for_parent(all: &AllApps, need: &AppNeed) -> bool {
     all.tree.is_ancestor(need.on, need.app)
 }
@@ -32,7 +32,7 @@ pub fn is_for_parent(all: &AllApps, need: &AppNeed) -> bool {
 /// side, and if either is held until the other is ready, neither ever is.
 pub struct Loops<'a> {
     all: &'a AllApps,
-    /// For each moment of the sync.
+    /// The strongly connected component of each milestone of the sync.
     components: Vec<usize>,
 }
 

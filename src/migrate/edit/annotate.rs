@@ -7,13 +7,13 @@ use crate::yaml::splice::{self, Remark, Step};
 use crate::yaml::{self, Edit, EditError, KeyChange, KeyPath};
 
 pub const OBJECT: KeyPath = &["metadata", "annotations"];
-/// Of an ApplicationSet.
+/// The path to the annotations of an ApplicationSet's template.
 pub const TEMPLATE: KeyPath = &["spec", "template", "metadata", "annotations"];
 
 pub struct Annotations<'a> {
     /// The path of the object: none, or that of an item of a List.
     pub object: &'a [Step],
-    /// From there to the annotations.
+    /// The path from the object to its annotations.
     pub map: KeyPath,
     pub declarations: &'a [Declaration],
 }

@@ -21,7 +21,7 @@ use crate::yaml::{EditError, Value};
 const PLUGIN: &str = "argocd-dag";
 const BLOCKS: [&str; 3] = ["helm", "kustomize", "directory"];
 
-/// A source that Argo CD renders itself.
+/// The edit that moves a natively rendered source to the plugin.
 pub struct Switch {
     source: Place,
 }

@@ -32,13 +32,14 @@ impl Finder<'_> {
         (is_object && is_in_metadata && !name.up(1).is_near_secret()).then_some(place)
     }
 
-    /// As far as the renderers tell. It may be in a template's output.
+    /// Where a part of the render is written, as far as the renderers tell. That may still be in a
+    /// template's output.
     pub fn written(&self, rendered: &Span) -> Span {
         let source_maps = self.source_maps.iter();
         source_maps.fold(rendered.clone(), |span, map| map.locate(&span))
     }
 
-    /// With its offset in the file.
+    /// The editable place of a part of the render, with its offset in the file.
     pub(super) fn locate(&mut self, rendered: &Span) -> Option<(Place, usize)> {
         let span = self.written(rendered);
         // The name of a renderer's output is that of no file.

@@ -54,7 +54,8 @@ impl EditedCopy {
         }
     }
 
-    /// A render that a link led back to the user's own files would prove nothing.
+    /// Fails if a link led the render back to the user's own files, since it would then prove
+    /// nothing.
     pub fn check_read(
         &self,
         touched: &BTreeSet<PathBuf>,
@@ -85,7 +86,7 @@ impl EditedCopy {
         for path in read.iter().chain([&self.directory]) {
             top = paths::common_ancestor(top, git::work_tree(path).unwrap_or(path));
         }
-        // Those on the way to a link count too, as it is written.
+        // The directories on the way to a link are copied too, as the link spells them.
         let mut directories = BTreeSet::new();
         let paths = read.iter().chain(touched).chain([&self.directory]);
         let ancestors: BTreeSet<&Path> = paths.flat_map(|path| path.ancestors()).collect();

@@ -15,7 +15,7 @@ use crate::yaml::{EditError, KeyChange, Value};
 
 pub const WAVE_KEYS: [&str; 2] = [SYNC_WAVE, HELM_WEIGHT];
 
-/// What a number is written in. The later, the more it may do besides giving one object a wave.
+/// What a wave number is written in. The later variants may affect more than one object's wave.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     Definition,
@@ -59,7 +59,8 @@ impl Cuts {
         choices
     }
 
-    /// A document in which that fails keeps its numbers, which the render of the draft shows.
+    /// Removes the numbers from the draft. A document in which that fails keeps them, which the
+    /// render of the draft shows.
     pub fn apply(&self, draft: &mut Draft) {
         let mut by_document: BTreeMap<_, Vec<&Cut>> = BTreeMap::new();
         for cut in &self.0 {
@@ -108,7 +109,8 @@ fn cuts_of(object: &Object, finder: &mut Finder) -> Option<Vec<Cut>> {
         };
         let definition = finder.definition(object);
         let own = definition.map(|place| place.join(OBJECT).join(&[key]));
-        // A patch may hide this one, which would come to light.
+        // A patch may hide the object's own number, which would come to light once the patch is
+        // cut.
         let own = own.filter(|place| place.value().is_some());
         let own_text = own.as_ref().and_then(|place| place.value()?.text());
         let located = finder.locate(&entry.span());

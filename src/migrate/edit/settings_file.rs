@@ -42,7 +42,7 @@ impl Addition<'_> {
 }
 
 impl SettingsFile {
-    /// The one that a render of these paths reads, or would.
+    /// The settings file that a render of these paths reads, or would read if it were there.
     pub fn of(checkout: &Checkout, chosen: Option<&Path>, paths: &[PathBuf]) -> Self {
         let beside = |path: &PathBuf| {
             if checkout.absolute(path).is_dir() {
@@ -131,7 +131,8 @@ fn add_to(text: &str, addition: &Addition) -> Result<String, EditError> {
         text = splice::add_entries(&text, &[Step::key(OBJECTS)], &object_entries(objects))?;
         objects = &[];
     } else if old_objects.is_some() {
-        // An empty one makes way for a block. If it is all that the file has, so does the file.
+        // An empty `objects` is removed to make way for a block. If the file has nothing else, it
+        // is replaced.
         text = match splice::cut(&text, &[vec![Step::key(OBJECTS)]], Comments::Keep) {
             Err(EditError::NothingLeft) => {
                 let lines = top_entries(addition.choice, objects).block;

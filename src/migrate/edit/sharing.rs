@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use crate::source::{Checkout, kustomization};
 use crate::system::{git, paths};
 
-/// Both are real paths.
+/// A part of an app's build that another app's kustomization uses too. Both paths are real.
 pub struct Shared {
     /// A file or a directory.
     pub path: PathBuf,
@@ -44,7 +44,8 @@ pub fn find(checkout: &Checkout, app: &Path, touched: &BTreeSet<PathBuf>) -> Vec
     shared
 }
 
-/// Outside Git it is the working directory if that holds the app, or else the app's parent.
+/// The directory in which to look for other apps: the git work tree, or else the working directory
+/// if that holds the app, or else the app's parent.
 fn repository<'a>(checkout: &'a Checkout, app: &'a Path) -> &'a Path {
     let directory = checkout.directory();
     match git::work_tree(app) {

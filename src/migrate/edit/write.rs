@@ -35,7 +35,7 @@ fn check_unchanged(change: &FileChange) -> io::Result<()> {
     if now != change.old {
         return Err(io::Error::other("it has changed since it was read"));
     }
-    // A rename would get past that.
+    // A rename would replace a read-only file, so that is checked here.
     if now.is_some() && fs::metadata(&change.path)?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }

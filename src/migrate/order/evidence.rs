@@ -8,7 +8,7 @@ use crate::declare::key::Key;
 use crate::graph::{Graph, ItemId, Order, Role};
 use crate::rules::BuiltIn;
 
-/// These move an object as a precaution, and don't say that it needs the other.
+/// These rules move an object as a precaution, and don't say that it needs the other.
 const PRECAUTIONS: [BuiltIn; 6] = [
     BuiltIn::ClaimConsumer,
     BuiltIn::Supplier,

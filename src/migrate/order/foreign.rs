@@ -14,7 +14,7 @@ use crate::migrate::summary::Note;
 use crate::yaml::Entry;
 
 pub struct Foreign {
-    /// Like waves, these are only numbers.
+    /// The order of werf's weights. Like waves, those are only numbers.
     pub weights: Relation,
     pub rules: Relation,
     /// The words of the rule for each of its pairs.

@@ -7,7 +7,7 @@ use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 use crate::argocd::phase::Phase;
 use crate::graph::ItemId;
 
-/// More references than people care to read in one line.
+/// A list of more references than this is too long to read in one line.
 const LONG_LIST: usize = 8;
 
 /// What one item of a list stands for.
@@ -111,7 +111,7 @@ impl<'a> Ids<'a> {
         Some(id)
     }
 
-    /// After the old wave, so that people know it again.
+    /// A new id, named after the old wave so that people recognise it.
     fn new_name(&mut self, member: ItemId, scope: Option<&str>) -> String {
         let resource = &self.app[member];
         let phase = match resource.phases.first() {

@@ -21,12 +21,12 @@ impl<'a> Names<'a> {
         Self { app, resolver }
     }
 
-    /// As another object is to write it.
+    /// The reference by which another object is to name the target.
     pub fn reference(&mut self, target: ItemId, asker: ItemId) -> Result<String, Refusal> {
         self.find(target, Some(asker), |_| true)
     }
 
-    /// As a new key of `objects` in the settings file.
+    /// The reference by which a new key of `objects` in the settings file is to name the target.
     pub fn key(&mut self, target: ItemId) -> Result<String, Refusal> {
         let taken = &self.app.settings.order.objects;
         self.find(target, None, |text| {

@@ -8,8 +8,8 @@ use crate::argocd::kinds::APPLICATION;
 use crate::graph::ItemId;
 use crate::system::git;
 
-/// It is known by the app's name. Without one, any Application whose path leads to one of the app's
-/// real paths may be it.
+/// The Applications that may be the app's own. One is known by the app's name. Without a name, any
+/// whose path leads to one of the app's real paths may be it.
 pub fn own_applications(app: &App, roots: &[PathBuf]) -> Vec<ItemId> {
     if app.settings.context.name.is_some() {
         return app.own_application().into_iter().collect();

@@ -20,7 +20,7 @@ use crate::migrate::refusal::Refusal;
 use crate::migrate::summary::{GivenUp, Note};
 
 const OWN_APPLICATION: &str = "this is the app's own Application, which must not pass the others";
-/// Members of a group whose evidence a comment gives.
+/// For how many members of a group a comment gives the evidence.
 const EXPLAINED: usize = 2;
 
 #[derive(Clone, Copy)]
@@ -112,7 +112,8 @@ fn numbers(input: Input, phases: &[Phase]) -> Relation {
     for &phase in phases {
         let tiers = tiers(app, input.plan, phase, input.grain);
         numbers.add_tiers(tiers.values());
-        // Argo CD creates it before all else, and in a wave of its own it has nothing to follow.
+        // Argo CD creates the destination namespace before all else, so in a wave of its own it has
+        // nothing to follow.
         if let Some(id) = destination.filter(|&id| tiers.values().any(|tier| *tier == [id])) {
             numbers.clear(id);
         }

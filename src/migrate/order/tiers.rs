@@ -7,7 +7,8 @@ use crate::app::plan::Plan;
 use crate::argocd::phase::Phase;
 use crate::graph::ItemId;
 
-/// The two differ only where the app already declares something, and that splits a tier.
+/// Which order of an app is meant. The two differ only where the app already declares something,
+/// and that splits a tier.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grain {
     /// What the hand-written numbers say.
@@ -16,7 +17,8 @@ pub enum Grain {
     Waves,
 }
 
-/// By their numbers. A Namespace or CRD counts where Argo CD pulls it to. Gates are left out.
+/// The objects of a phase, by their numbers. A Namespace or CRD counts where Argo CD pulls it to.
+/// Gates are left out.
 pub fn tiers(app: &App, plan: &Plan, phase: Phase, grain: Grain) -> BTreeMap<i64, Vec<ItemId>> {
     let mut tiers: BTreeMap<i64, Vec<ItemId>> = BTreeMap::new();
     for step in plan.steps.iter().filter(|step| step.phase == phase) {

@@ -136,7 +136,7 @@ impl<'a> Ties<'a> {
         tied.dedup();
     }
 
-    /// The others that waited for just what this one did.
+    /// The other objects that waited for exactly what this one did.
     fn mates(&self, id: ItemId) -> impl Iterator<Item = ItemId> {
         let app = self.app;
         self.whole.ids().filter(move |&other| {

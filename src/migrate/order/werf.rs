@@ -57,7 +57,7 @@ impl<'a> Selector<'a> {
                     selector.is_present_enough = value == "present";
                     continue;
                 }
-                // Whether the object is in the release shows by itself.
+                // Whether the object is in the release is plain from the app itself.
                 ("external", _) => continue,
                 ("name", _) => &mut selector.name,
                 ("namespace", _) => &mut selector.namespace,

@@ -12,7 +12,7 @@ use crate::report::plan::figures::{Figure, format_seconds};
 use crate::report::plan::report::Note;
 use crate::report::plan::section::{Row, RowKind, Section};
 
-/// Objects named in one part of a row.
+/// How many objects one part of a row names.
 const MAX_NAMED: usize = 3;
 const MAX_RACES_LISTED: usize = 20;
 

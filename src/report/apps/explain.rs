@@ -9,9 +9,9 @@ use crate::report::escape::printable;
 use crate::report::names::wave_title;
 use crate::report::terminal::{Cell, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, align, paint};
 
-/// Rows of one list, and names in one sentence.
+/// How many rows one list shows, and how many names one sentence has.
 const MAX_SHOWN: usize = 40;
-/// Reasons for one of the app's own needs.
+/// How many reasons are shown for one of the app's own needs.
 const MAX_REASONS: usize = 3;
 
 pub fn write(all: &AllApps, app: AppId) -> String {

@@ -8,10 +8,10 @@ use crate::finding::{Finding, words};
 use crate::report::picture::{AppEdge, AppGraph, AppNode, EdgeStyle, Highlight, Mark, Tone, Waves};
 use crate::report::plan::figures::format_seconds;
 
-/// Reasons that the page gives for one arrow.
+/// How many reasons the page gives for one arrow.
 const MAX_REASONS: usize = 10;
 
-/// Its nodes are in the order of the apps' ids.
+/// The diagram of all the apps. Its nodes are in the order of the apps' ids.
 pub fn graph(all: &AllApps, waves: &HashMap<RenderId, Waves>, findings: Vec<Finding>) -> AppGraph {
     let apps = &all.tree.apps;
     let has_several_clusters = apps.iter().any(|app| app.cluster != apps[0].cluster);
@@ -116,7 +116,7 @@ fn edge(need: &AppNeed, highlight: Highlight) -> AppEdge {
     }
 }
 
-/// By the app that is needed, and the one that needs it.
+/// The arrows that stand out, by the app that is needed and the one that needs it.
 fn highlights(all: &AllApps) -> HashMap<(AppId, AppId), Highlight> {
     let mut highlights = HashMap::new();
     for pair in all.schedule.with_true_needs.critical_path.windows(2) {

@@ -11,7 +11,7 @@ use crate::report::plan::section::{Row, RowKind, Section};
 
 /// The apps of one step beyond which the rest are folded.
 const MAX_ROWS: usize = 100;
-/// Apps named in one part of a row.
+/// How many apps one part of a row names.
 const MAX_NAMED: usize = 3;
 
 pub fn report(all: &AllApps) -> PlanReport {

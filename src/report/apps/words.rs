@@ -23,7 +23,7 @@ pub fn extent(extent: Extent) -> &'static str {
     }
 }
 
-/// Nothing for an app that was read in full.
+/// What went wrong with an app's render. `None` if it was read in full.
 pub fn fault(app: &RepoApp) -> Option<&'static str> {
     match app.render.extent {
         _ if app.render.error.is_some() => Some("broken"),

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Element, Origin, Snippet};
 use crate::finding::Label;
 use crate::report::escape::printable;
 
-/// Characters of a line beyond which it is not quoted.
+/// A line of more characters than this is not quoted.
 pub const MAX_LINE_LENGTH: usize = 400;
 
 /// The one line of a label's span that holds its focus, at its own column.

@@ -12,7 +12,8 @@ use crate::report::terminal::{CYAN, GREEN, NORMAL, RED, STRONG, paint};
 /// The lines of context to try. `git apply` needs one.
 const CONTEXTS: [usize; 3] = [3, 2, 1];
 
-/// Files are named from `base`. The text has the files' own bytes, and no styles.
+/// The diff of all the changes, with files named from `base`. It has the files' own bytes, and no
+/// styles.
 pub fn write(changes: &[FileChange], base: &Path) -> String {
     let mut out = String::new();
     for change in changes {
@@ -34,7 +35,7 @@ pub fn write(changes: &[FileChange], base: &Path) -> String {
     out
 }
 
-/// For a terminal, where control characters must be spelt out.
+/// The diff in colour for a terminal, where control characters must be spelt out.
 pub fn styled(diff: &str) -> String {
     let mut out = String::new();
     for line in diff.lines() {
@@ -112,7 +113,8 @@ fn hunk_range(lines: Range<usize>) -> String {
     format!("{first},{}", lines.len())
 }
 
-/// In quotes, with octal escapes, if it has a byte that Git would misread.
+/// A path for a diff's header. It is in quotes, with octal escapes, if it has a byte that Git would
+/// misread.
 fn quoted_path(side: &str, path: &Path) -> String {
     let mut bytes = side.as_bytes().to_vec();
     for name in path.iter().filter(|name| *name != "/") {

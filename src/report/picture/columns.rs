@@ -25,7 +25,7 @@ impl ColumnContents {
     }
 }
 
-/// From left to right. Some may be empty.
+/// The columns from left to right. Some may be empty.
 pub fn columns(app: &App, view: Option<&View>, focus: &[ItemId]) -> Vec<ColumnContents> {
     let mut columns = match view {
         Some(view) => waves(view),

@@ -35,7 +35,7 @@ pub fn write(picture: &Picture) -> String {
         }
         out += "  }\n";
     }
-    // These keep the columns in order where no arrow does.
+    // Invisible edges keep the columns in order where no arrow does.
     for lane in 1..lanes.len() {
         out += &format!("  lane{} -> lane{lane} [style=invis]\n", lane - 1);
     }

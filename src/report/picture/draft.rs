@@ -102,7 +102,7 @@ impl Draft<'_> {
         if let Some(gate) = self.app.gate(id) {
             form = Form::Gate;
             kind = "gate";
-            // That says more than the name of its Job.
+            // What a gate waits for says more than the name of its Job.
             name = gates::awaited_item(gate)
                 .or(gate.whole_app())
                 .unwrap_or(name);

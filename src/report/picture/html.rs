@@ -7,7 +7,7 @@ use super::waves::Waves;
 
 const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
-/// Each imports only from those before it.
+/// The page's scripts. Each imports only from those before it.
 const SCRIPTS: [&str; 4] = [
     include_str!("page/graph.js"),
     include_str!("page/canvas.js"),
@@ -23,7 +23,7 @@ pub fn write(title: &str, picture: &Picture, details: &Details, waves: &[&Waves]
         data += &data_block(&format!("waves-{index}"), waves.json());
     }
 
-    // In one pass, so that no name is taken for a place to fill.
+    // Fill the template in one pass, so that no name of the user's is taken for a placeholder.
     let mut out = String::new();
     for (index, part) in TEMPLATE.split('%').enumerate() {
         match (index % 2, part) {

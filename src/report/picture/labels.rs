@@ -13,7 +13,7 @@ use crate::report::escape::printable;
 const MAX_NAME_LENGTH: usize = 40;
 /// What is kept of each end of a long name whose middle tells it from another.
 const END_LENGTH: usize = 10;
-/// Apps that a pile lists by name.
+/// How many apps a pile lists by name.
 const MAX_ROWS: usize = 24;
 
 /// A line of a shape below its title and subtitle.

@@ -7,7 +7,8 @@ use index_vec::{IndexVec, index_vec};
 
 use super::model::{ColumnId, Picture, Shape, ShapeId};
 
-/// Shapes in a lane before those without arrows start another. A very full column allows more.
+/// How many shapes a lane holds before those without arrows start another. A very full column
+/// allows more.
 const LANE_CAPACITY: usize = 14;
 
 type Shapes = IndexVec<ShapeId, Shape>;

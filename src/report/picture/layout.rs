@@ -14,13 +14,13 @@ use super::ordering::minimise_crossings;
 use super::placement::place;
 use super::vertex::{Vertex, VertexId, Vertices, connect};
 
-/// Of a shape with a title and a subtitle, and of each further line.
+/// The height of a shape with a title and a subtitle, and that of each further line.
 pub const SHAPE_HEIGHT: f64 = 44.0;
 pub const LINE_HEIGHT: f64 = 20.0;
 const SHAPE_GAP: f64 = 14.0;
 /// The room that a passing arrow takes in a lane.
 const ARROW_ROOM: f64 = 9.0;
-/// Lanes that arrows may cross in room of their own. Past that they run straight, behind the
+/// How many lane crossings get room of their own. Past that, arrows run straight, behind the
 /// shapes.
 const MAX_LANES_CROSSED: usize = 100_000;
 const MAX_SWEEPS: usize = 24;

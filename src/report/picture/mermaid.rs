@@ -28,7 +28,7 @@ pub fn write(picture: &Picture) -> String {
     for arrow in &picture.arrows {
         out += &link(arrow);
     }
-    // These keep the columns in order where no arrow does.
+    // Invisible edges keep the columns in order where no arrow does.
     for pair in shapes_by_column.windows(2) {
         if let (Some(from), Some(to)) = (pair[0].last(), pair[1].first()) {
             out += &format!("  n{from} ~~~ n{to}\n");

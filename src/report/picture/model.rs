@@ -25,7 +25,7 @@ pub struct Picture {
     /// The figures of the plan, or why there is none.
     pub(super) caption: String,
     pub(super) columns: IndexVec<ColumnId, Column>,
-    /// In an order in which arrows run forward, unless they close a loop.
+    /// The shapes, in an order in which arrows run forward unless they close a loop.
     pub(super) shapes: IndexVec<ShapeId, Shape>,
     pub(super) arrows: Vec<Arrow>,
 }
@@ -55,11 +55,11 @@ pub struct Shape {
     /// The Kubernetes kind, `gate`, or an app's subtitle.
     pub kind: String,
     pub mark: Option<Mark>,
-    /// What it stands for. Only a pile has several.
+    /// The nodes that it stands for. Only a pile has several.
     pub members: Vec<Member>,
     /// The names of the first members, where a pile lists them.
     pub rows: Vec<String>,
-    /// Arrows from it that would cross all the others.
+    /// How many of its arrows are not drawn, because they would cross all the others.
     pub arrows_left_out: usize,
     pub highlight: Highlight,
     pub is_focus: bool,
@@ -133,7 +133,8 @@ pub enum ArrowKind {
     App(EdgeStyle),
 }
 
-/// What keeps the order of two apps. But for the first, which is a fault, the strongest are first.
+/// What keeps the order of two apps. The first variant is a fault, and the rest go from strongest
+/// to weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EdgeStyle {
     /// The app that is needed is made to wait for the one that needs it.
@@ -215,7 +216,7 @@ impl Highlight {
 }
 
 impl ArrowKind {
-    /// As a legend has it.
+    /// The name of the style in a legend.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Declared => "declared",
@@ -253,7 +254,7 @@ impl LineStyle {
 }
 
 impl Shape {
-    /// With no words on it yet.
+    /// A shape with no labels yet.
     pub fn new(form: Form, column: ColumnId, member: Member) -> Self {
         Self {
             form,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 const MAX_KEPT: usize = 3;
 
-/// The first few in alphabetical order, so that the order of merging plays no part.
+/// The first few reasons in alphabetical order, so that the order of merging plays no part.
 #[derive(Clone, Default)]
 pub struct Reasons {
     kept: BTreeSet<String>,

@@ -9,7 +9,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::model::{Arrow, ArrowKind, ColumnId, Form, Highlight, Mark, Picture, ShapeId, Subject};
 
-/// A picture of so many shapes has no piles.
+/// A picture with no more shapes than this has no piles.
 const MAX_SHAPES_UNPILED: usize = 40;
 /// Implied arrows are looked for among no more shapes than this, since that takes a bit for each
 /// pair.
@@ -27,7 +27,7 @@ pub fn run(picture: &mut Picture) {
             pile_up(picture);
         }
         bypass_hubs(picture);
-        // Such as from a role to a pod that has its binding.
+        // An example is the arrow from a role to a pod that also follows its binding.
         drop_implied(picture, |_| true, Arrow::is_minor);
     }
     merge_mutual(&mut picture.arrows);
@@ -82,8 +82,7 @@ fn remove_shapes(picture: &mut Picture, removed: &HashSet<ShapeId>) {
     merge_parallel(&mut picture.arrows);
 }
 
-/// That nothing precedes its Namespace goes without saying, and those arrows would cross all the
-/// others.
+/// Drops the arrows from Namespaces. They state the obvious, and would cross all the others.
 fn detach_namespaces(picture: &mut Picture) {
     for arrow in mem::take(&mut picture.arrows) {
         let from = &mut picture.shapes[arrow.from];

@@ -10,7 +10,8 @@ use super::svg;
 use crate::app::Outcome;
 use crate::source::SourceMap;
 
-/// It keeps nothing of the outcome, and is cheap to clone. A page holds equal ones once.
+/// One app's picture. It keeps nothing of the outcome, and is cheap to clone. A page holds equal
+/// ones once.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Waves {
     json: Arc<str>,

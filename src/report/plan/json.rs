@@ -81,7 +81,7 @@ struct Allowed<'a> {
     namespace: Option<&'a str>,
 }
 
-/// It borrows nothing, so that the two renders can be dropped before the text is made.
+/// One change. It borrows nothing, so that the two renders can be dropped before the text is made.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {

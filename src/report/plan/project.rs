@@ -21,7 +21,7 @@ impl Allowance<'_> {
     }
 }
 
-/// Each once, sorted by namespace.
+/// What the AppProject must allow, each thing once, sorted by namespace.
 pub fn allowances(app: &App) -> Vec<Allowance<'_>> {
     let mut allowances = BTreeSet::new();
     for object in app.gates.iter().flat_map(Gate::objects) {

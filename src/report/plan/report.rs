@@ -6,7 +6,7 @@ use super::{project, waves};
 use crate::finding::words;
 use crate::report::view::View;
 
-/// Objects named in one sentence.
+/// How many objects one sentence names.
 const MAX_OBJECTS_NAMED: usize = 4;
 
 pub struct PlanReport {

@@ -12,13 +12,13 @@ use crate::k8s::kind;
 use crate::report::reasons::why_in_step;
 use crate::report::view::View;
 
-/// A plan of so many objects is shown whole.
+/// A plan with no more objects than this is shown whole.
 const MAX_OBJECTS_UNFOLDED: usize = 40;
 /// The least number of rows that fold into one, for objects that didn't move.
 const MIN_UNMOVED_TO_FOLD: usize = 3;
-/// The same for objects that moved for one reason.
+/// The least number of rows that fold into one, for objects that moved for one reason.
 const MIN_MOVED_TO_FOLD: usize = 9;
-/// Kinds named in a folded row.
+/// How many kinds a folded row names.
 const MAX_KINDS_NAMED: usize = 4;
 /// Bytes of a reason past which it is not repeated in the next row.
 const MAX_REPEATED_DETAIL: usize = 60;

@@ -9,7 +9,7 @@ use crate::report::picture::{
     AppEdge, AppGraph, AppNode, EdgeStyle, Highlight, Mark, PictureFormat, Tone, draw_apps,
 };
 
-/// Causes in the panel of one app.
+/// How many causes the panel of one app shows.
 const MOST_CAUSES: usize = 5;
 
 pub fn write(wording: &Wording, arrows: &[Arrow]) -> String {

@@ -9,7 +9,7 @@ use crate::cluster::status::diagnose::{
 };
 use crate::finding::words;
 
-/// Names in one list.
+/// How many names one list shows.
 pub const MOST_NAMES: usize = 5;
 /// Characters of a long message that are shown, from its start and from its end. Errors that wrap
 /// each other have the cause last.
@@ -21,7 +21,7 @@ pub struct Wording<'a> {
     pub(super) now: SystemTime,
     /// The kubeconfig's context, if the user named one.
     context: Option<&'a str>,
-    /// Apps in it go by their name alone.
+    /// The namespace whose apps are shown by their name alone.
     namespace: Option<&'a str>,
 }
 
@@ -130,7 +130,7 @@ impl<'a> Wording<'a> {
         })
     }
 
-    /// For a POSIX shell.
+    /// The command of a piece of advice, quoted for a POSIX shell.
     pub(super) fn command(&self, advice: &Advice) -> Option<String> {
         let mut words: Vec<&str> = advice.command.iter().map(String::as_str).collect();
         if *words.first()? == "kubectl"
@@ -175,11 +175,11 @@ impl<'a> Wording<'a> {
     }
 
     pub(super) fn elapsed(&self, since: SystemTime) -> Duration {
-        // Clocks differ.
+        // The cluster's clock may be ahead of ours.
         self.now.duration_since(since).unwrap_or_default()
     }
 
-    /// In its two largest units.
+    /// The time since a moment, in its two largest units.
     pub(super) fn age(&self, since: SystemTime) -> String {
         let seconds = self.elapsed(since).as_secs();
         let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86400);

@@ -5,12 +5,12 @@ use crate::cluster::status::diagnose::{Cause, Position};
 use crate::finding::words;
 use crate::report::terminal::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, paint};
 
-/// Causes that are told in full, and those after them that get a line each.
+/// How many causes are told in full, and how many more get a line each.
 const MOST_TOLD: usize = 6;
 const MOST_LISTED: usize = 20;
 /// Steps of a chain beyond which its middle is left out.
 const MOST_STEPS: usize = 8;
-/// Apps whose queued objects are named.
+/// For how many apps the queued objects are named.
 const MOST_QUEUES: usize = 3;
 const MOST_UNSEEN: usize = 5;
 const LABEL_WIDTH: usize = 8;

@@ -12,7 +12,7 @@ use crate::rules::provision::Provision;
 use crate::rules::rule::BuiltIn;
 use crate::yaml::Value;
 
-/// A pod that names more lists them, and the rest are not read.
+/// How many hosts of one pod are read. One that names more is listing them.
 const MOST_HOSTS: usize = 100;
 
 const CERTIFICATE_MARKS: [&str; 6] = [
@@ -27,7 +27,7 @@ const CERTIFICATE_MARKS: [&str; 6] = [
 /// The text of one container.
 struct Container {
     is_init: bool,
-    /// It names hosts to put them in a certificate, and calls none.
+    /// Whether the container names hosts only to put them in a certificate, and calls none.
     makes_certificate: bool,
     command_line: String,
     /// As `NAME=value` lines.

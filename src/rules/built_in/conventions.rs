@@ -14,9 +14,9 @@ use crate::rules::reference::{FieldReference, KindHint, Stem, is_in_domain, word
 use crate::rules::rule::{BuiltIn, Rule};
 use crate::yaml::Value;
 
-/// An object with more is a table of something, and the rest are not read.
+/// How many references of one object are read. An object with more is a table of something.
 const MOST_REFERENCES: usize = 500;
-/// Keys of a field that a message shows.
+/// How many keys of a field's path a message shows.
 const KEYS_SHOWN: usize = 8;
 /// No key that points to a kind is longer, nor any name.
 const LONGEST_KEY: usize = 63;
@@ -290,7 +290,8 @@ fn hint_of_mapping(key: &str, mapping: Value) -> Option<KindHint> {
     })
 }
 
-/// Selectors, labels, and where an object writes to.
+/// Whether a key holds selectors, labels or the place that an object writes to, none of which is a
+/// need.
 fn holds_no_need(key: &str) -> bool {
     const ENDINGS: [&str; 8] = [
         "selector",
@@ -310,7 +311,8 @@ fn holds_no_need(key: &str) -> bool {
         || (!is_ref && starts_with_any(&["output", "export", "generated", "exclude"]))
 }
 
-/// Keys under the others are on most objects, and name none.
+/// Whether a domain is an operator's. Keys under other domains are on most objects, and name
+/// nothing.
 fn is_operator_domain(domain: &str) -> bool {
     let others = ["kubernetes.io", "helm.sh", "argocd.argoproj.io"];
     domain.contains('.') && !others.iter().any(|other| domain.ends_with(other))

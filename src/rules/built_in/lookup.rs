@@ -6,7 +6,7 @@ use strum::EnumCount;
 
 use crate::rules::rule::{BuiltIn, Rule};
 
-/// In the order of [`BuiltIn`].
+/// The rules that the code refers to, in the order of [`BuiltIn`].
 #[derive(Clone)]
 pub struct BuiltInRules(Vec<Arc<Rule>>);
 

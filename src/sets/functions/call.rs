@@ -14,7 +14,8 @@ pub struct Function {
     pub name: &'static str,
     least: usize,
     most: usize,
-    /// It only picks a part of its argument, so its cost is not that argument's size.
+    /// Whether the function only picks a part of its argument, so that its cost is not that
+    /// argument's size.
     is_lookup: bool,
     body: Body,
 }
@@ -85,7 +86,7 @@ impl Function {
 }
 
 pub struct Call<'a> {
-    /// What is piped in comes last.
+    /// The arguments. A value that is piped in comes last.
     pub values: &'a [Value],
     pub changes: &'a mut Changes,
     pub budget: &'a mut Budget,
@@ -150,7 +151,7 @@ pub fn list_of<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
     Value::List(items.into_iter().map(Into::into).collect())
 }
 
-/// One that is written in the code.
+/// Compiles a regular expression that is written in this code, and so is valid.
 pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a built-in pattern is valid")
 }

@@ -97,7 +97,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
 ];
 
-/// Sprig's hides Go's own, so it takes no string.
+/// Sprig's `slice` hides Go's own, so it takes no string.
 fn slice(call: &mut Call) -> Outcome<Value> {
     let list = call.list(0)?;
     if list.is_empty() {

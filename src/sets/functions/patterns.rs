@@ -103,8 +103,8 @@ fn compile(call: &mut Call) -> Outcome<Regex> {
     Ok(regex)
 }
 
-/// From Go's syntax, whose classes are ASCII, and in which a stray brace or a `[` in a class is
-/// itself.
+/// Translates a regular expression from Go's syntax. There classes are ASCII, and a stray brace or
+/// a `[` in a class stands for itself.
 fn translate(source: &str) -> Outcome<String> {
     static COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\{\d+(,\d*)?\}"));
     let mut out = String::new();

@@ -69,7 +69,7 @@ pub fn find(name: &str) -> Outcome<Function> {
     Err(Fault::refused(message))
 }
 
-/// Of the functions that are evaluated, without aliases.
+/// The names of the functions that are evaluated, without aliases.
 pub fn names() -> impl Iterator<Item = &'static str> {
     TABLES.into_iter().flatten().map(|function| function.name)
 }

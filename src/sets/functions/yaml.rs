@@ -139,7 +139,7 @@ fn fits_block(text: &str) -> bool {
         && !text.ends_with(' ')
 }
 
-/// On one line.
+/// A string as a YAML scalar on one line.
 fn scalar(text: &str) -> String {
     static TIME: LazyLock<Regex> = LazyLock::new(|| {
         let date = r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ][0-9]+:[0-9]+:[0-9.]+(Z|[-+][0-9:]+)?)?";

@@ -22,7 +22,7 @@ pub fn generate(
     renderer: &mut Renderer,
 ) -> Outcome<Vec<Dict>> {
     let mut generated = Vec::new();
-    // With both, only the directories count.
+    // If a generator has both directories and files, only the directories count.
     if let Some(patterns) = generator.get("directories") {
         for directory in chosen(patterns, |pattern| Ok(repository.directories(pattern)))? {
             let mut own = Entries::new();

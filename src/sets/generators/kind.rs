@@ -23,7 +23,7 @@ impl Kind {
     }
 }
 
-/// Those that an item of `generators` holds. At the top there may be several, or none.
+/// The generators that an item of `generators` holds. At the top there may be several, or none.
 pub fn kinds(generator: &Json) -> Vec<Kind> {
     Kind::iter()
         .filter(|kind| generator.get(kind.key()).is_some())

@@ -49,9 +49,9 @@ impl<'a> Repositories<'a> {
 pub struct Repository {
     root: PathBuf,
     real_root: PathBuf,
-    /// With symbolic links, even those to directories.
+    /// The files, including symbolic links, even those to directories.
     files: BTreeSet<String>,
-    /// Without the hidden ones and all in them.
+    /// The directories, without hidden ones and what lies in them.
     directories: BTreeSet<String>,
 }
 
@@ -94,9 +94,10 @@ impl Repository {
         })
     }
 
-    /// By Go's `path.Match`, in which no wildcard crosses a `/`.
+    /// The directories that match a pattern by Go's `path.Match`, in which no wildcard crosses a
+    /// `/`.
     pub fn directories(&self, pattern: &str) -> Vec<&str> {
-        // There `[!a]` is no negation. A malformed pattern matches nothing.
+        // In `path.Match`, `[!a]` is no negation. A malformed pattern matches nothing.
         match compile(&pattern.replace("[!", "[/!"), true) {
             Some(glob) => starting_like(pattern, &self.directories)
                 .filter(|path| glob.is_match(path))
@@ -105,7 +106,8 @@ impl Repository {
         }
     }
 
-    /// As `git ls-files` does: a wildcard crosses `/`, and a directory stands for all in it.
+    /// The files that match a pattern as in `git ls-files`: a wildcard crosses `/`, and a directory
+    /// stands for all in it.
     pub fn files(&self, pattern: &str) -> Outcome<Vec<&str>> {
         let pattern = clean(pattern)?;
         let has_wildcard = pattern.contains(WILDCARDS);

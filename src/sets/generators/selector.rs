@@ -52,7 +52,7 @@ fn find(value: &Value, path: &str, renderer: &Renderer) -> Option<String> {
     }
 }
 
-/// Values may be any text, such as a cluster's URL.
+/// Reads a selector for parameters, whose values may be any text, such as a cluster's URL.
 fn read(written: &Json) -> Outcome<Selector> {
     let written: LabelSelector = read_leniently(written);
     if let Some(invalid) = written.match_expressions.iter().find(|it| !it.is_valid()) {
@@ -70,7 +70,7 @@ fn read(written: &Json) -> Outcome<Selector> {
     Ok(selector)
 }
 
-/// For real labels, whose values are checked too.
+/// Reads a selector for real labels, whose values are checked too.
 pub fn read_strictly(written: &Json) -> Outcome<Selector> {
     let selector = read(written)?;
     for requirement in &selector.requirements {

@@ -11,7 +11,7 @@ use crate::sets::budget;
 use crate::sets::fault::{Fault, Outcome};
 use crate::sets::values::Dict;
 
-/// No `define` can have this name.
+/// The name of the main template, which no `define` can have.
 const MAIN: &str = "\0";
 const MOST_ELSES: usize = 500;
 

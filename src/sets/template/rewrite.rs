@@ -16,7 +16,8 @@ pub struct Rewriter {
     /// A variable that is read outside its scope, which Go refuses even where it never runs.
     pub undefined: Option<SmolStr>,
     scopes: Vec<BTreeSet<SmolStr>>,
-    /// Expressions since the last added call, which pays for them.
+    /// How many expressions there have been since the last added call, which charges them to the
+    /// budget.
     unpaid: i64,
 }
 

@@ -14,7 +14,7 @@ use crate::sets::values::{self, Changes, Entries};
 pub const BUILT_IN: [&str; 10] = [
     "and", "or", "not", "eq", "ne", "lt", "le", "gt", "ge", "call",
 ];
-// No template can spell these.
+// The names of the calls that `rewrite` adds. No template can spell them.
 pub const FIELD: &str = "<field>";
 pub const PASS: &str = "<pass>";
 pub const PRINT: &str = "<print>";

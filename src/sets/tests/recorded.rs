@@ -110,7 +110,7 @@ pub fn differences(suite: &Path, stem: &str) -> usize {
     different
 }
 
-/// Without what is the same in all.
+/// An app without the fields that are the same in all.
 fn essence(app: &Json) -> Json {
     let mut app = app.as_object().unwrap().clone();
     assert_eq!(app.remove("apiVersion").unwrap(), "argoproj.io/v1alpha1");

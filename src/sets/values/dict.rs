@@ -9,7 +9,7 @@ use std::sync::Arc;
 use gotmpl::Value;
 
 pub type Entries = BTreeMap<Arc<str>, Value>;
-/// Also the parameters of one app.
+/// A map. It is also what holds the parameters of one app.
 pub type Dict = Arc<Entries>;
 
 /// Marks a map of strings. Its value is a function, which no input or template can make.

@@ -10,7 +10,7 @@ use crate::sets::fault::{Fault, Outcome};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Winner {
-    /// Unless its value is empty.
+    /// The target wins, unless its value is empty.
     Target,
     Source,
 }

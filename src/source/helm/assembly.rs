@@ -20,13 +20,14 @@ use crate::system::mirror::Mirror;
 
 const IGNORE_FILE: &str = ".helmignore";
 
-/// Each path in it is the real path of an original.
+/// A chart with its dependencies, put together from links. Each path in it is the real path of an
+/// original.
 pub struct Assembly<'a> {
     chart: &'a Path,
     mirror: Mirror,
     /// The directory of each dependency that was added, and its place from the chart.
     added: Vec<(PathBuf, String)>,
-    /// Rules for Helm, beyond the chart's own.
+    /// Rules for `.helmignore`, beyond the chart's own.
     ignored: Vec<String>,
     pub stand_ins: Vec<StandIn>,
 }
@@ -119,7 +120,7 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    /// Returns its version.
+    /// Adds an empty chart in place of a dependency, and returns its version.
     fn add_stand_in(
         &mut self,
         position: usize,

@@ -40,7 +40,8 @@ struct Lock {
     dependencies: Vec<Dependency>,
 }
 
-/// It serialises as Helm's own type does, since the digest in a lock file is taken of that.
+/// One entry of `dependencies`. It serialises as Helm's own type does, since the digest in a lock
+/// file is taken of that.
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Dependency {
@@ -68,7 +69,8 @@ pub struct Missing {
     pub has_unknown_archives: bool,
 }
 
-/// Like Argo CD, we fetch only once Helm says that it must, so vendored charts need no network.
+/// Whether Helm failed for lack of dependencies. Like Argo CD, we fetch only once Helm says so, and
+/// vendored charts need no network.
 pub fn are_missing(failure: &Finding) -> bool {
     failure
         .notes
@@ -159,7 +161,7 @@ impl Dependencies {
             .collect()
     }
 
-    /// URLs without a final `/`, and aliases.
+    /// The remote repositories: aliases, and URLs without a final `/`.
     pub fn remote_repositories(&self) -> BTreeSet<&str> {
         let remote = self
             .repositories
@@ -198,7 +200,7 @@ impl Dependencies {
             }
         }
         for (position, listed) in self.listed.iter().enumerate() {
-            // One without a repository is for Helm to report.
+            // A dependency without a repository is for Helm to report.
             if vendored.contains(&listed.name) || listed.repository.is_empty() {
                 continue;
             }

@@ -31,7 +31,7 @@ pub fn failed_template(error: &Finding) -> Option<PathBuf> {
     Some(template.into())
 }
 
-/// With `fail`, a chart may put any of its values into a message of its own.
+/// Removes the chart's values from Helm's message. With `fail`, a chart may put any of them there.
 pub fn hide_values(note: &mut String, chart: &Path, settings: &Helm, flags: &[String]) {
     let start = note.find("execution error at (");
     let Some(end) = start.and_then(|start| Some(start + note[start..].find("): ")?)) else {
@@ -39,7 +39,7 @@ pub fn hide_values(note: &mut String, chart: &Path, settings: &Helm, flags: &[St
     };
     let mut message = note.split_off(end);
     let mut values = given_values(chart, settings, flags);
-    // Shorter ones would match within the message's own words.
+    // Shorter values would match within the message's own words.
     values.retain(|value| value.len() >= 4);
     values.sort_by_key(|value| Reverse(value.len()));
     for value in values {

@@ -32,7 +32,7 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
     files.touch_tree(&chart)?;
     let dependencies = Dependencies::read(&chart, files)?;
     for directory in dependencies.local_directories() {
-        // One that is out of reach matters only if it is not vendored.
+        // A local dependency that is out of reach matters only if it is not vendored.
         files.touch_tree(&directory).ok();
     }
     let mut flags = release::flags(context.settings)?;

@@ -15,7 +15,7 @@ use crate::source::gap::{Gap, GapKind};
 use crate::source::repositories::{Repositories, url};
 use crate::source::scratch::Scratch;
 
-/// Each template that is left out costs another run of Helm.
+/// How many failing templates may be left out. Each costs another run of Helm.
 const MOST_LEFT_OUT: usize = 20;
 
 /// `gaps` starts with the values that the source is known to lack.

@@ -4,7 +4,8 @@ use crate::finding::Fallible;
 use crate::settings::SourceSettings;
 use crate::source::cluster;
 
-/// Each value is joined to its flag, so that none can pass for a flag itself.
+/// The flags of the release. Each value is joined to its flag, so that none can pass for a flag
+/// itself.
 pub fn flags(settings: &SourceSettings) -> Fallible<Vec<String>> {
     let helm = &settings.helm;
     let environment = &settings.environment;
@@ -13,7 +14,7 @@ pub fn flags(settings: &SourceSettings) -> Fallible<Vec<String>> {
     if let Some(name) = release_name(settings) {
         flags.push(format!("--name-template={name}"));
     }
-    // Without one, Helm would take the namespace of the user's kubeconfig.
+    // Without a namespace, Helm would take that of the user's kubeconfig.
     let namespace = helm
         .namespace
         .as_deref()

@@ -12,7 +12,8 @@ use crate::limits;
 
 pub const FILE: &str = "values.schema.json";
 
-/// Of the chart or a subchart. An archive can't be looked into, and so may.
+/// Whether a schema of the chart or a subchart may refer to a URL. An archive can't be looked into,
+/// and so may.
 pub fn may_download(chart: &Path) -> bool {
     let mut charts = vec![chart.to_owned()];
     // Links may form a loop.

@@ -54,8 +54,8 @@ pub fn flags(
     Ok(flags)
 }
 
-/// Helm reads these on standard input. They may hold passwords, which a file would keep if the
-/// render is killed.
+/// The inline values, which Helm reads on standard input. They may hold passwords, which a file
+/// would keep if the render is killed.
 pub fn inline(helm: &Helm) -> Option<String> {
     match &helm.values_object {
         Some(object) => Some(yaml::write(object)),
@@ -125,8 +125,8 @@ impl Finder<'_> {
         Ok(format!("--set-file={name}={escaped}"))
     }
 
-    /// Without that source, refuses `$values/…`, which would lose its first part like any unknown
-    /// variable, and name another file.
+    /// Expands the variables in a path. It refuses `$values/…` if there is no such source, since
+    /// that would lose its first part like any unknown variable, and name another file.
     fn substitute(&self, written: &str) -> Fallible<String> {
         if let Some((_, rest)) = self.context.checkout.split_reference(written) {
             let reference = &written[..written.len() - rest.len()];

@@ -63,7 +63,8 @@ pub struct Rewritten {
     pub insertions: Insertions,
 }
 
-/// What was put in, and before which offset of the file. They are in order.
+/// The texts that were inserted, each with the offset in the file that it stands before. They are
+/// in order.
 #[derive(Default)]
 pub struct Insertions(Vec<(usize, &'static str)>);
 

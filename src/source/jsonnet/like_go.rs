@@ -17,7 +17,7 @@ pub const PRELUDE: &str = "local __like_go = std + import '<like go>'; local std
 pub const NAME: &str = "<like go>";
 pub const OVERRIDES: &str = include_str!("like_go.libsonnet");
 
-/// With their parameters.
+/// The functions that are written in Rust, with their parameters.
 const NATIVE_FUNCTIONS: [(&str, &[&str]); 4] = [
     ("floatPrecisions", &["str"]),
     ("manifestYaml", &["value", "indent_array_in_object"]),

@@ -24,8 +24,8 @@ use crate::limits::JSONNET_DEPTH;
 use crate::settings::shape::Pair;
 use crate::system::paths;
 
-/// The library's parser recurses. This holds [`JSONNET_DEPTH`] levels of it, and only the part in
-/// use takes memory.
+/// Stack size for the Jsonnet thread. The library's parser recurses, and this holds
+/// [`JSONNET_DEPTH`] levels of it. Only the part in use takes memory.
 const STACK_BYTES: usize = 64 << 20;
 
 /// An external variable or a top-level argument.

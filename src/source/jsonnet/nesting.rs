@@ -25,7 +25,7 @@ struct Level {
     open_statements: usize,
 }
 
-/// Never less than the levels that the parser would recurse.
+/// How deep the source nests. It is never less than the levels that the parser would recurse.
 pub fn depth(source: &[u8]) -> usize {
     let arena = Arena::new();
     let interner = StrInterner::new();

@@ -14,7 +14,7 @@ pub fn kustomize(directory: &Path, checkout: &Checkout) -> Command {
     let mut kustomize = system::program::command("kustomize");
     kustomize.current_dir(directory);
     if checkout.is_confined() {
-        // Not `file`, by which a remote base could clone another app's upload.
+        // `file` is not allowed, since with it a remote base could clone another app's upload.
         kustomize.env("GIT_ALLOW_PROTOCOL", NETWORK_PROTOCOLS);
     }
     kustomize

@@ -19,7 +19,7 @@ use crate::system::paths;
 
 pub struct Edits<'a> {
     pub settings: &'a Kustomize,
-    /// Those to add, with globs expanded.
+    /// The components to add, with globs expanded.
     pub components: Vec<String>,
     commands: Vec<EditCommand>,
 }
@@ -27,7 +27,7 @@ pub struct Edits<'a> {
 struct EditCommand {
     /// Our own words, such as `add label --force`, which a message may show.
     subcommand: String,
-    /// The user's.
+    /// The user's values, which no message may show.
     values: Vec<String>,
 }
 
@@ -41,7 +41,7 @@ impl EditCommand {
 }
 
 impl<'a> Edits<'a> {
-    /// Those for the app at a real path.
+    /// The edits for the app at a real path.
     pub fn new(app: &Path, context: Context<'a>, files: &mut Files) -> Fallible<Self> {
         let settings = &context.settings.kustomize;
         let components = expand_components(app, settings, files)?;
@@ -67,7 +67,7 @@ impl<'a> Edits<'a> {
         })
     }
 
-    /// For a base, which the app's settings don't touch.
+    /// No edits, as for a base, which the app's settings don't touch.
     pub fn none(settings: &'a Kustomize) -> Self {
         Self {
             settings,
@@ -108,7 +108,8 @@ impl<'a> Edits<'a> {
         Ok(())
     }
 
-    /// By hand, since `kustomize edit add patch` has no flag for a patch's options.
+    /// Adds the patches by writing the file, since `kustomize edit add patch` has no flag for a
+    /// patch's options.
     fn add_patches(&self, original: &Path, scratch: &Scratch, checkout: &Checkout) -> Fallible<()> {
         let copy = scratch.copy_of(original);
         // The copy lies outside the repository, and is not among the files that feed the render.

@@ -23,7 +23,7 @@ const FLAGS_WITH_VALUES: [&str; 11] = [
     "-o",
 ];
 
-/// The operator's, and then the app's.
+/// The operator's options, and then the app's.
 ///
 /// In the sidecar an app gets no more than the operator allows: even `--enable-helm` lets it run
 /// Helm plugins.

@@ -86,7 +86,7 @@ impl Charts {
         let mut reference = format!("{ALIAS}/{}", chart.name);
         if let Some(registry) = chart.registry() {
             reference = format!("oci://{registry}/{}", chart.name);
-            // As container tools do.
+            // Like container tools, use plain HTTP for a registry on this machine.
             if let Some("localhost" | "127.0.0.1") = registry.split([':', '/']).next() {
                 pull.arg("--plain-http");
             }

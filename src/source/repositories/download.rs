@@ -23,11 +23,11 @@ pub fn fetch(url: &str, cache: &Cache) -> Result<PathBuf, Cause> {
     build
         .current_dir(work.path())
         .args(["build", "."])
-        // Where it finds no file, it would try to clone the URL.
+        // If Kustomize finds no file at the URL, it would try to clone it.
         .env("GIT_ALLOW_PROTOCOL", "none");
     let output = program::run(&mut build, Limits::DOWNLOAD).map_err(|error| {
         let cause = Cause::from(error);
-        // Its message may quote the file.
+        // Kustomize's message may quote the file.
         if cause.to_string().contains("accumulating resources") {
             return Cause::Failed("Kustomize finds no manifests there".to_owned());
         }

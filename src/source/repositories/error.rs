@@ -7,7 +7,7 @@ use super::url;
 use crate::source::gap::{Gap, GapKind};
 use crate::system::program::ProgramError;
 
-/// No URL in its message has credentials.
+/// Why a fetch failed. No URL in its message has credentials.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{subject} {cause}")]
 pub struct FetchError {

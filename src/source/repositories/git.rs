@@ -56,7 +56,7 @@ impl Git {
             if !git::check_out(url, name, commit, &tree)? {
                 return Err(Cause::Failed("it has no such commit".to_owned()));
             }
-            // It has the URL with its credentials, and no render reads it.
+            // `.git` holds the URL with its credentials, and no render reads it.
             fs::remove_dir_all(tree.join(".git"))?;
             Ok(cache.keep(&id, &tree)?)
         })

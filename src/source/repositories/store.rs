@@ -22,9 +22,10 @@ pub struct RepositoryOptions {
     pub working_directory: PathBuf,
 }
 
-/// Threads share one. What was fetched without a cache is removed when it is dropped.
+/// The source of all remote files in a run, shared by its threads. What was fetched without a cache
+/// is removed when this is dropped.
 pub struct Repositories {
-    /// By the identity of the URL. The paths are real.
+    /// The local checkouts, by the identity of their URLs. The paths are real.
     local: Vec<(String, PathBuf)>,
     offline: bool,
     working_directory: PathBuf,
@@ -40,7 +41,7 @@ struct Wanted {
     subject: String,
     /// What the cache calls it.
     name: String,
-    /// It can't change, so a server is asked for it only once.
+    /// Whether it can't change, so that a server is asked for it only once.
     is_pinned: bool,
 }
 
@@ -67,7 +68,7 @@ impl Repositories {
         self.checkout_tagged(url, revision, "")
     }
 
-    /// For a source with a `tagPrefix`.
+    /// Like `checkout`, for a source with a `tagPrefix`.
     pub fn checkout_tagged(
         &self,
         url: &str,

@@ -23,7 +23,7 @@ pub enum Extent {
 }
 
 pub struct RenderedApplication {
-    /// Those that gave manifests.
+    /// The sources that gave manifests.
     pub sources: Vec<RenderedSource>,
     pub extent: Extent,
     pub gaps: Vec<Gap>,
@@ -44,7 +44,7 @@ impl RenderedApplication {
         }
     }
 
-    /// Of a render that is taken to be this plugin's.
+    /// The result for a single render that is taken to be this plugin's.
     pub fn of_one(mut rendered: Rendered, gaps: Vec<Gap>) -> Self {
         let touched = std::mem::take(&mut rendered.touched);
         if rendered.inputs.is_empty()

@@ -13,7 +13,8 @@ use crate::source::kind::SourceKind;
 use crate::source::repositories::Repositories;
 use crate::system::cache::digest;
 
-/// It is equal only for Applications whose renders are, but for the app's name in their settings.
+/// A key that is equal only for Applications that render alike, but for the app's name in their
+/// settings.
 ///
 /// It looks into each source's directory, so it may fetch a repository. It never fetches a chart.
 pub fn render_key(application: &ApplicationManifest, repositories: &Repositories) -> String {

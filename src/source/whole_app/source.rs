@@ -25,7 +25,7 @@ use crate::yaml::Document;
 
 pub struct RenderedSource {
     pub rendered: Rendered,
-    /// By this plugin, so that declarations count.
+    /// Whether this plugin renders it, so that its declarations count.
     pub uses_plugin: bool,
 }
 
@@ -136,7 +136,7 @@ impl Job<'_> {
 
         if let Renderer::OtherPlugin { name, .. } = &renderer {
             gaps.insert(0, other_plugin(name.clone()));
-            // That plugin may well be able to render it.
+            // The other plugin may well be able to render it.
             if result.is_err() {
                 return Ok(None);
             }

@@ -32,7 +32,8 @@ pub fn value<'a>(
     parent: Parent,
 ) -> Result<(), ParseError> {
     let mut end = cursor.offset;
-    // Those in lines of their own. The ones in the line of a key belong to that key.
+    // These are the properties in lines of their own. Those in the line of a key belong to that
+    // key.
     let mut outer = Properties::default();
     loop {
         cursor.skip_in_block()?;

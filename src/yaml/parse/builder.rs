@@ -268,7 +268,8 @@ impl<'a> Builder<'a> {
         let kind = if shape == Shape::List {
             NodeKind::Seq { next }
         } else if role == Role::Skimmed && open.anchor.is_none() {
-            // Its text stands for its value, so that takes in the indentation of its first line.
+            // The text of an opaque mapping stands for its value, so it includes the indentation of
+            // its first line.
             if let Shape::BlockMap { column } = shape {
                 start = start.min(content - column);
             }
@@ -336,7 +337,7 @@ impl<'a> Builder<'a> {
         }))
     }
 
-    /// This also bounds the recursion of the parser.
+    /// Records a depth, and fails past the limit. This also bounds the recursion of the parser.
     fn reach(&mut self, depth: usize, offset: usize) -> Result<(), ParseError> {
         if depth > limits::DEPTH {
             let kind = ParseErrorKind::TooDeep;

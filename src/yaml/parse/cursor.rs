@@ -47,7 +47,7 @@ impl<'a> Cursor<'a> {
         self.byte_at(self.offset)
     }
 
-    /// In bytes, which are characters wherever a column counts.
+    /// The column in bytes, which equals that in characters wherever a column matters.
     pub fn column(&self) -> usize {
         self.offset - self.line_start
     }

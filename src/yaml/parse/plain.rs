@@ -31,7 +31,8 @@ pub fn starts_plain(cursor: &Cursor, in_flow: bool) -> bool {
     }
 }
 
-/// Reads the scalar and the white space after it. Only one of several lines goes into `decoded`.
+/// Reads a plain scalar and the white space after it. Only a scalar of several lines goes into
+/// `decoded`.
 #[inline]
 pub fn plain<'a>(
     cursor: &mut Cursor<'a>,

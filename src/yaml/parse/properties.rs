@@ -36,7 +36,7 @@ impl<'a> Properties<'a> {
         if self.is_empty() { content } else { self.start }
     }
 
-    /// These, and later ones of the same value.
+    /// Joins these properties with later ones of the same value.
     #[inline]
     pub fn join(self, later: Self) -> Result<Self, ParseError> {
         if self.is_empty() {
@@ -57,7 +57,7 @@ impl<'a> Properties<'a> {
         })
     }
 
-    /// Reads those that are next. `skip` moves over what follows each.
+    /// Reads the properties that are next. `skip` moves over what follows each.
     #[inline]
     pub fn read(cursor: &mut Cursor<'a>, skip: fn(&mut Cursor<'a>)) -> Result<Self, ParseError> {
         let mut all = Self::default();
@@ -151,7 +151,7 @@ fn tag(cursor: &mut Cursor) -> Option<Tag> {
     })
 }
 
-/// With its `%` escapes decoded.
+/// Reads the URI of a tag, with its `%` escapes decoded.
 fn uri(cursor: &mut Cursor) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     loop {

@@ -5,7 +5,7 @@ use super::cursor::{Cursor, END};
 use super::plain::{fold, push_breaks};
 use crate::yaml::error::ParseError;
 
-/// Only one with an escape or a line break goes into `decoded`.
+/// Reads a quoted scalar. Only one with an escape or a line break goes into `decoded`.
 pub fn quoted<'a>(cursor: &mut Cursor<'a>, decoded: &mut String) -> Result<Leaf<'a>, ParseError> {
     let start = cursor.offset;
     let quote = cursor.peek();

@@ -11,9 +11,9 @@ use crate::yaml::tree::Value;
 /// The same entries in both styles, since the mapping that takes them may have either.
 #[derive(Default)]
 pub struct NewEntries {
-    /// Not indented.
+    /// The lines in block style, not indented.
     pub block: Vec<String>,
-    /// Each is `"key": value`.
+    /// The entries in flow style. Each is `"key": value`.
     pub flow: Vec<String>,
 }
 

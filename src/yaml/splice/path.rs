@@ -6,7 +6,7 @@ use crate::yaml::error::EditError;
 use crate::yaml::parse::parse_all;
 use crate::yaml::tree::{Detail, Document, Entry, Value};
 
-/// From a collection to one of its values.
+/// One segment of a path: from a collection to one of its values.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
     Key(String),

@@ -14,7 +14,7 @@ use crate::yaml::tree::Value;
 /// An entry that a mapping lacks.
 struct NewEntry {
     key: &'static str,
-    /// As YAML. A block mapping starts with a line break.
+    /// The value as YAML. A block mapping starts with a line break.
     value: String,
 }
 

@@ -17,7 +17,7 @@ struct Permission<'a> {
     to_name: Option<&'a str>,
 }
 
-/// Any one grant is enough, so the earliest is kept for each permission.
+/// The ReferenceGrant that gives each permission. Any one grant is enough, so the earliest is kept.
 pub struct Grants<'a>(HashMap<Permission<'a>, ItemId>);
 
 impl<'a> Grants<'a> {

@@ -8,7 +8,7 @@ use crate::app::resource::Resource;
 use crate::graph::ItemId;
 use crate::k8s::well_known::{JOB, SECRET};
 
-/// Jobs that are looked at for one word, and custom resources for one name.
+/// How many Jobs are looked at for one word, and how many custom resources for one name.
 const MOST_CANDIDATES: usize = 16;
 
 /// The Jobs that have each word on their command lines, the earliest first.

@@ -7,9 +7,9 @@ use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::snapshot::Snapshot;
 use crate::finding::ObjectKey;
 
-/// Of a commit, as git shows it.
+/// How many characters of a commit id are shown.
 const SHORT_REVISION: usize = 7;
-/// Apps behind the cause that get advice of their own.
+/// How many of the apps behind a cause get advice of their own.
 const MOST_FOLLOW_UPS: usize = 3;
 
 pub fn advise(
@@ -141,7 +141,8 @@ fn logs(app: &LiveApp, problem: &Problem) -> Advice {
     advice
 }
 
-/// A sync keeps the commit that it started with.
+/// The advice to end a sync that a newer commit has superseded. A sync keeps the commit that it
+/// started with.
 fn end_superseded(app: &LiveApp) -> Option<Advice> {
     app.status
         .running_operation()

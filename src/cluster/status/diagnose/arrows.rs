@@ -10,7 +10,7 @@ use crate::cluster::live_app::LiveApp;
 use crate::cluster::operation::USERNAME;
 use crate::cluster::status::snapshot::{Awaited, Snapshot};
 
-/// Past this many a picture is of no use, and only waits are added.
+/// Past this many arrows a picture is of no use, and only those of present waits are added.
 const MOST_ARROWS: usize = 50_000;
 
 #[derive(Debug, PartialEq, Eq)]

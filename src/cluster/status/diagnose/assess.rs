@@ -18,7 +18,7 @@ const BLINDING: [&str; 3] = ["InvalidSpecError", "ComparisonError", "UnknownErro
 
 pub struct Assessment {
     pub state: State,
-    /// It is never empty.
+    /// What the app waits for. It is never empty.
     pub waits: Vec<Wait>,
     pub queued: Vec<Queued>,
     pub requests: Requests,
@@ -93,7 +93,8 @@ fn whole(problem: Problem) -> Vec<Wait> {
     vec![problem.at(Position::Whole)]
 }
 
-/// Objects that are merely slow are one problem together, and none beside a fault.
+/// Reduces the waits to those worth showing. Objects that are merely slow count as one problem, and
+/// are left out beside a fault.
 fn essential(waits: Vec<Wait>) -> Vec<Wait> {
     let has_fault = waits.iter().filter_map(Wait::problem).any(|it| it.is_fault);
     let is_slow =
@@ -178,7 +179,7 @@ fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     blockers.into_iter().map(wait).collect()
 }
 
-/// No sync is under way or held, and the last did not fail.
+/// The waits of an app with no sync under way or held, and whose last sync did not fail.
 fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     if app.why_status_is_stale().is_some() || app.is_ready() {
         let (message, since) = match app.status.sync.status.as_str() {

@@ -14,7 +14,8 @@ use crate::argocd::application::AppKey;
 use crate::cluster::status::snapshot::Snapshot;
 use crate::finding::{ObjectKey, words};
 
-/// With one message, these have one remedy whichever objects show them.
+/// Problems with one of these reasons and the same message have one remedy, whichever objects show
+/// them.
 const SHARED: [&str; 2] = ["ImagePullBackOff", "Unschedulable"];
 
 /// An app, with one of its waits.
@@ -23,7 +24,7 @@ type Link<'a> = (&'a AppKey, &'a Wait);
 /// What makes two problems one.
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    /// In a destination.
+    /// An object, with the cluster that it is in.
     Object(&'a str, &'a ObjectKey),
     Message(&'a Reason, &'a str),
     App(&'a AppKey, &'a Reason),
@@ -97,7 +98,7 @@ impl<'a> Tracer<'a> {
         let mut causes: Vec<_> = causes.map(|(it, sites)| self.trace(it, &sites)).collect();
         causes.sort_by_key(|cause| {
             let problem = &cause.problem;
-            // Often meant to be so, and then of many apps.
+            // Manual sync is often intended, and then for many apps at once.
             let is_routine = problem.reason == Reason::AutoSyncOff && cause.behind.is_empty();
             let size = cause.apps.len() + cause.behind.len();
             (!problem.is_fault, is_routine, Reverse(size), problem.since)
@@ -174,7 +175,7 @@ impl<'a> Tracer<'a> {
         let farthest = candidates.copied().find(|key| self.chosen.contains(key));
         let mut at = farthest.or(Some(sites[0].0));
         let mut chain = Vec::new();
-        // To take each wait out ends the walk round a deadlock.
+        // Each wait is removed as it is followed, so that the walk round a deadlock ends.
         while let Some((app, wait)) = at.and_then(|key| next.remove_entry(key)) {
             at = wait.app();
             chain.push(Step {

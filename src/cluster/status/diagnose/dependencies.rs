@@ -6,7 +6,7 @@ use crate::app_deps::{AppGraph, Visit};
 use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::snapshot::Snapshot;
 
-/// A selector can name thousands of apps for each of thousands. The nearest say enough.
+/// How many dependencies of one app are followed, the nearest first. A selector can name thousands.
 const MOST_FOLLOWED: usize = 20;
 
 /// The graph of a namespace is built when it is first asked about.

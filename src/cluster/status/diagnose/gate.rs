@@ -11,7 +11,8 @@ use crate::finding::ObjectKey;
 /// From this length on, a gate's name may hold only the start of its target's.
 const FULL_NAME: usize = 62;
 
-/// `None` if the task is no gate. Its name is all that is left of one that has failed.
+/// Follows a gate to its target. `None` if the task is no gate. Of a gate that has failed, only the
+/// name is left to go by.
 pub fn follow(
     lookup: &mut Lookup,
     app: &LiveApp,

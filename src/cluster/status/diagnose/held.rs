@@ -7,12 +7,13 @@ use crate::cluster::conditions::{Notice, is_refusal};
 use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::Lookup;
 
-/// While the controller asks Argo CD once more, the refusal is gone and only its notice is left.
+/// Whether the controller holds an app. While it asks Argo CD once more, the refusal is gone and
+/// only its own condition is left.
 pub fn is_held(app: &LiveApp) -> bool {
     app.wants_sync() || (app.is_refreshing() && app.notice(Notice::Wait).is_some())
 }
 
-/// It is never empty.
+/// What a held app waits for. It is never empty.
 pub fn waits<'a>(
     lookup: &mut Lookup<'a>,
     dependencies: &mut Dependencies<'a>,
@@ -22,7 +23,7 @@ pub fn waits<'a>(
         return vec![problem_of(error).at(Position::Held)];
     }
     let mut others = dependencies.unsettled(app);
-    // Its message may name a parent, or an app of another namespace.
+    // The controller's message may name a parent, or an app of another namespace.
     if let Some(named) = named_in_notice(lookup, app)
         && !others.iter().any(|other| other.key() == named.key())
     {

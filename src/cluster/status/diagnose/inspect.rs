@@ -22,7 +22,7 @@ const PROBE: &str = "Unhealthy";
 pub enum Verdict {
     Healthy,
     Absent,
-    /// It could not be seen or understood. This is what its status says, if anything.
+    /// The object could not be seen or understood. The text is what its status says, if anything.
     Unknown(Option<String>),
     Unhealthy(Box<Problem>),
 }
@@ -36,7 +36,8 @@ impl Verdict {
     }
 }
 
-/// The problem is about `id`, whatever below it has the reason.
+/// Judges an object's health. A problem is reported for `id`, even if the reason comes from a pod
+/// below it.
 pub fn inspect(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Verdict {
     let object = match lookup.object(app, id) {
         Found::Absent => return Verdict::Absent,

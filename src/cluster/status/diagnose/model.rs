@@ -9,7 +9,7 @@ use crate::finding::ObjectKey;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Diagnosis {
-    /// Those that were asked about, and those that they wait for.
+    /// The apps that were asked about, and those that they wait for.
     pub apps: BTreeMap<AppKey, AppStatus>,
     /// Faults first, and then those that hold up more apps.
     pub causes: Vec<Cause>,
@@ -31,9 +31,9 @@ pub struct AppStatus {
 #[strum(serialize_all = "lowercase")]
 pub enum State {
     Settled,
-    /// It may settle by itself.
+    /// The app may settle by itself.
     Progressing,
-    /// For other apps, or at a gate.
+    /// The app waits for other apps, or at a gate.
     Waiting,
     Stuck,
     /// Its sync has ended badly.
@@ -49,13 +49,13 @@ pub struct Queued {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Cause {
-    /// As the first of `apps` has it, but since the earliest time of any.
+    /// The problem as the first of `apps` has it, but with the earliest start time of any of them.
     pub problem: Problem,
     /// The apps that have the problem.
     pub apps: Vec<AppKey>,
     /// The apps that wait for those, at any distance, the nearest first.
     pub behind: Vec<AppKey>,
-    /// From the farthest app that was asked about to the problem.
+    /// The waits that lead from the farthest app that was asked about to the problem.
     pub chain: Vec<Step>,
     pub advice: Vec<Advice>,
 }

@@ -33,7 +33,7 @@ pub enum Position {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wave {
     pub phase: String,
-    /// Argo CD forgets that of a hook that it has deleted.
+    /// The wave's number. Argo CD forgets that of a hook that it has deleted.
     pub number: Option<i64>,
 }
 
@@ -51,7 +51,7 @@ pub struct Problem {
     /// Waiting is unlikely to help.
     pub is_fault: bool,
     pub object: Option<ObjectKey>,
-    /// The pod, or other object below that one, whose reason it is.
+    /// The pod, or other object below that one, that gave the reason.
     pub source: Option<ObjectKey>,
     pub container: Option<String>,
     /// More objects of the app that the same is true of.
@@ -61,7 +61,7 @@ pub struct Problem {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, strum::Display)]
 pub enum Reason {
-    /// The word of a pod, a condition or an Event.
+    /// The reason that a pod, a condition or an Event gives.
     #[strum(to_string = "{0}")]
     Reported(String),
     /// The type of one of the Application's conditions.
@@ -104,7 +104,7 @@ impl Problem {
         }
     }
 
-    /// One that may pass by itself.
+    /// A problem that may pass by itself.
     pub fn delay(reason: Reason, message: impl Into<String>) -> Self {
         Self {
             is_fault: false,

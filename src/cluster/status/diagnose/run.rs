@@ -27,7 +27,8 @@ pub fn diagnose(
     let chosen = selection.resolve(snapshot)?;
     let mut lookup = Lookup::new(snapshot, objects_home(snapshot, &chosen));
     let mut dependencies = Dependencies::new(snapshot);
-    // The others too, since they may be queued behind a chosen one. Nothing is read for them.
+    // The other apps are assessed too, since they may be queued behind a chosen one. Nothing is
+    // read for them.
     let mut assessments = BTreeMap::new();
     for app in snapshot.apps.values().filter(|app| !app.is_settled()) {
         assessments.insert(app.key(), assess(&mut lookup, &mut dependencies, app));
@@ -97,7 +98,7 @@ fn unseen(gaps: Vec<(&AppKey, Gap)>) -> Vec<Unseen> {
     type Hidden<'a> = (BTreeSet<String>, BTreeSet<String>, BTreeSet<&'a AppKey>);
     let mut by_obstacle: BTreeMap<(Obstacle, bool), Hidden> = BTreeMap::new();
     for (app, gap) in gaps {
-        // Applications are not where their objects are.
+        // Applications may be in another cluster than their objects, so they are listed apart.
         let key = (gap.obstacle, gap.resource != APPLICATIONS);
         let (resources, namespaces, apps) = by_obstacle.entry(key).or_default();
         resources.insert(gap.resource);

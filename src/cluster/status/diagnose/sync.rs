@@ -11,7 +11,7 @@ use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::Lookup;
 use crate::finding::ObjectKey;
 
-/// It is never empty.
+/// What an app's running or failed sync waits for. It is never empty.
 pub fn waits<'a>(
     lookup: &mut Lookup<'a>,
     app: &'a LiveApp,
@@ -102,7 +102,7 @@ pub fn awaited_deletion<'a>(app: &'a LiveApp, operation: &OperationState) -> Opt
     named_in(app, rest.strip_prefix("hook ").unwrap_or(rest))
 }
 
-/// From `group/Kind/name and 2 more resources`.
+/// The object that a message such as `group/Kind/name and 2 more resources` names.
 fn named_in<'a>(app: &'a LiveApp, text: &str) -> Option<&'a ObjectKey> {
     let parts: Vec<&str> = text.split(' ').next()?.splitn(3, '/').collect();
     let mut ids = app.status.resources.iter().map(|resource| &resource.id);
@@ -123,7 +123,8 @@ fn position(app: &LiveApp, operation: &OperationState, task: &ResourceResult) ->
     }
 }
 
-/// `None` for a task that is done, although Argo CD has yet to see it.
+/// What keeps a task from finishing. `None` for one that is done, although Argo CD has yet to see
+/// it.
 fn blocker(lookup: &mut Lookup, app: &LiveApp, task: &ResourceResult) -> Option<Blocker> {
     if task.was_refused() {
         let message = match task.id.is_secret() {

@@ -7,7 +7,7 @@ use crate::cluster::live_app::LiveApp;
 use crate::cluster::status::lookup::Lookup;
 use crate::finding::{ObjectKey, words};
 
-/// It is never empty.
+/// What keeps an app unhealthy while no sync is under way. It is never empty.
 pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     let health = match app.status.health.status.as_str() {
         "" => "Unknown",

@@ -15,15 +15,15 @@ use crate::cluster::client::with_causes;
 use crate::cluster::status::selection::Selection;
 use crate::cluster::status::snapshot::{Collection, EVENTS, Item};
 
-/// As kubectl has it. Each page is a round trip, and somebody is waiting.
+/// The same page size as kubectl's. Each page is a round trip, and somebody is waiting.
 const PAGE_SIZE: u32 = 500;
-/// For each page.
+/// How long to wait for each page.
 const PATIENCE: Duration = Duration::from_secs(30);
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
 
 pub enum Change {
-    /// All that there is now.
+    /// A complete list, which replaces all earlier items.
     Listed(Vec<Item>),
     Applied(Item),
     Deleted(Item),
@@ -36,7 +36,7 @@ pub enum Failure {
     NoType,
     #[error("{0}")]
     Forbidden(String),
-    /// It may be listed.
+    /// The collection may be listed, but not watched.
     #[error("no right to watch")]
     NoWatch,
     #[error("the cluster doesn't accept the kubeconfig's credentials; log in again")]
@@ -63,7 +63,7 @@ impl From<kube::Error> for Failure {
 
 /// How a feed has fared so far.
 struct History {
-    /// Before the next attempt.
+    /// The pause before the next attempt.
     delay: Duration,
     /// When its first list was complete.
     start: Option<Instant>,
@@ -89,7 +89,8 @@ pub struct Feeder {
 }
 
 impl Feeder {
-    /// After a broken watch it lists again, so that the reader learns when all is well.
+    /// Feeds one collection. After a broken watch it lists again, so that the reader learns when
+    /// all is well.
     pub async fn run(self, collection: Collection) {
         let mut history = History {
             delay: FIRST_RETRY,

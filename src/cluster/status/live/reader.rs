@@ -143,7 +143,7 @@ impl Reader {
         let mut round = 0;
         loop {
             self.settle().await;
-            // These don't pass by themselves.
+            // These errors don't pass by themselves.
             if let Some(error @ (Error::NoWatch | Error::Forbidden(_))) = self.outage() {
                 return Err(error);
             }
@@ -233,7 +233,8 @@ impl Reader {
         self.snapshot.coverage.remove(collection);
         if self.snapshot.coverage_of(collection).is_none() {
             self.snapshot.clear(collection);
-            // What was read on its own has gone with it, and is read again when it is asked for.
+            // Narrower feeds are dropped with the wide one, and start again when they are asked
+            // for.
             let inside = self.feeds.keys().filter(|it| collection.contains(it));
             for inner in inside.cloned().collect::<Vec<_>>() {
                 self.stop(&inner);

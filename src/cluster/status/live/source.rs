@@ -33,7 +33,7 @@ impl Source {
         };
         let (resource, is_global) = match id.group.as_str() {
             _ if collection.resource == APPLICATIONS => (known("v1alpha1"), false),
-            // Its v1 has no conditions.
+            // `autoscaling/v1` has no conditions.
             "autoscaling" => (known("v2"), false),
             _ if !id.is_custom() => (known("v1"), id.has_cluster_scoped_kind()),
             group => {

@@ -18,7 +18,8 @@ pub struct Awaited {
 }
 
 impl Awaited {
-    /// From the arguments of the last step, which is the pod's one container.
+    /// Reads the target from the arguments of the gate's last command, which is the pod's one
+    /// container.
     pub(super) fn read(pod_spec: &Value) -> Option<Self> {
         let container = &pod_spec["containers"][0];
         if container["command"][0] != "kubectl" {
@@ -46,8 +47,8 @@ impl Awaited {
         Self::named_by(&task.id.name)
     }
 
-    /// From `wait-PLURAL-NAME-HASH`, which has no namespace, and may have changed the name: each
-    /// dot is a dash, and a long one is cut short.
+    /// Reads the target from a gate's name, `wait-PLURAL-NAME-HASH`. That has no namespace, and may
+    /// have changed the name: each dot is a dash, and a long one is cut short.
     fn named_by(gate: &str) -> Option<Self> {
         let (stem, hash) = gate.strip_prefix("wait-")?.rsplit_once('-')?;
         if hash.len() != HASH_LENGTH || !hash.chars().all(|c| c.is_ascii_hexdigit()) {

@@ -14,7 +14,7 @@ pub type Wanted = BTreeSet<Collection>;
 /// What one list or watch gives.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Collection {
-    /// `plural.group`
+    /// The resource type, as `plural.group`.
     pub resource: String,
     /// Empty for the whole cluster.
     pub namespace: String,
@@ -31,7 +31,7 @@ impl Collection {
         }
     }
 
-    /// The one with only that object in it.
+    /// The collection with only that object in it.
     pub fn of(id: &ObjectKey) -> Self {
         Self {
             resource: id.resource(),
@@ -40,7 +40,7 @@ impl Collection {
         }
     }
 
-    /// Itself and those that contain it, the widest first.
+    /// This collection and those that contain it, the widest first.
     pub fn with_wider(&self) -> [Self; 3] {
         [
             Self::new(&self.resource, ""),

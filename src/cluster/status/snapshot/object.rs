@@ -23,9 +23,9 @@ const TEMPLATE_HASHES: [(&str, &str); 2] = [
 pub struct Object {
     pub id: ObjectKey,
     pub uid: String,
-    /// Of an Event, when it last happened.
+    /// When it was created. For an Event, when it last happened.
     pub created: Option<SystemTime>,
-    /// Of an Event, what it is about.
+    /// Its controlling owner. For an Event, the object that it is about.
     pub owner: Option<Owner>,
     pub health: Health,
     pub is_deleting: bool,

@@ -6,9 +6,10 @@ use super::fields::{condition, number, owned};
 use super::symptom::{Stage, Symptom};
 use crate::k8s::json::{items, text};
 
-/// A container waits for these on every start.
+/// The reasons for which a container waits on every normal start.
 const USUAL_WAITS: [&str; 3] = ["", "ContainerCreating", "PodInitializing"];
-/// With these the runtime wrote the message. Any other may be the end of the container's log.
+/// With these reasons the runtime wrote the message. Any other message may be the end of the
+/// container's log.
 const START_ERRORS: [&str; 2] = ["StartError", "ContainerCannotRun"];
 
 pub fn symptom(pod: &Value) -> Option<Symptom> {

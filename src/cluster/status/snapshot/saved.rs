@@ -126,7 +126,7 @@ impl Reader<'_> {
         list_version: &str,
         list_kind: &str,
     ) -> Result<Option<Item>, SavedError> {
-        // Go writes an empty list so.
+        // Go writes an empty list as `null`.
         if object.get("items") == Some(&Value::Null) {
             return Ok(None);
         }

@@ -48,7 +48,7 @@ pub enum Coverage {
 #[derive(Default)]
 pub struct Snapshot {
     pub apps: BTreeMap<AppKey, LiveApp>,
-    /// Each under the collection that holds it alone.
+    /// Each object, under the collection that holds it alone.
     pub objects: BTreeMap<Collection, Object>,
     pub coverage: BTreeMap<Collection, Coverage>,
     /// The address of the cluster that was read. `None` for files.
@@ -107,7 +107,7 @@ impl Snapshot {
 fn read_app(object: &Value) -> LiveApp {
     let mut app = LiveApp::read(object);
     let Application { spec, status, .. } = &mut app.application;
-    // A status that was cut down before it was saved is taken at its word.
+    // A saved status that was cut down has no `comparedTo`, and is taken to be up to date.
     status
         .sync
         .compared_to

@@ -8,7 +8,8 @@ use crate::k8s::json::text;
 #[derive(Clone, Debug)]
 pub enum Health {
     Healthy,
-    /// Its status has nothing that is understood here. This is the gist of it, or empty.
+    /// Its status has nothing that is understood here. The text is the gist of that status, or
+    /// empty.
     Unknown(String),
     Unhealthy(Symptom),
 }

@@ -10,7 +10,7 @@ use index_vec::{IndexVec, index_vec};
 use crate::report::picture::model::{Arrow, ArrowKind, EdgeStyle, Highlight, Picture, ShapeId};
 use crate::report::picture::simplify::{drop_implied, merge_parallel, pile_up};
 
-/// A picture of so many apps and arrows is drawn as it is.
+/// A picture with no more apps and arrows than this is drawn as it is.
 const MAX_SHAPES_PLAIN: usize = 30;
 const MAX_ARROWS: usize = 60;
 /// A provider with fewer arrows keeps them.
@@ -49,7 +49,7 @@ fn reduced(mut picture: Picture) -> Picture {
 
 fn holds_like(arrow: &Arrow, style: EdgeStyle) -> bool {
     match arrow.kind {
-        // It is no need, so any path will do.
+        // An arrow from a parent to its child is no need, so any path can stand for it.
         ArrowKind::App(EdgeStyle::Creates) => style == EdgeStyle::NotHeld,
         kind => kind == ArrowKind::App(style),
     }

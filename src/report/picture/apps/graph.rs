@@ -7,21 +7,22 @@ use crate::report::picture::waves::Waves;
 
 #[derive(Default)]
 pub struct AppGraph {
-    /// Of the page.
+    /// The title of the page.
     pub title: String,
     /// One line of figures above the picture.
     pub caption: String,
     pub nodes: Vec<AppNode>,
-    /// They may form loops, and several may join the same two nodes.
+    /// The edges may form loops, and several may join the same two nodes.
     pub edges: Vec<AppEdge>,
-    /// Only the page shows them.
+    /// The findings, which only the HTML page shows.
     pub findings: Vec<Finding>,
 }
 
 #[derive(Default)]
 pub struct AppNode {
     pub name: String,
-    /// Such as its set or cluster. Only apps with the same one, and the same mark, share a pile.
+    /// A second line, such as its set or cluster. Only apps with the same subtitle and mark share a
+    /// pile.
     pub subtitle: String,
     pub seconds: Option<u64>,
     pub mark: Option<Mark>,

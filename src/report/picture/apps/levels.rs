@@ -14,7 +14,7 @@ use crate::report::picture::model::EdgeStyle;
 /// An edge's weight is how much it matters that it runs forward.
 type Weighted = DiGraph<(), u64>;
 
-/// From 0, by the index of the app.
+/// The column of each app, counted from 0.
 pub fn levels(apps: &AppGraph) -> Vec<usize> {
     let graph = weighted(apps);
     let mut levels: Vec<Option<usize>> = vec![None; apps.nodes.len()];

@@ -84,7 +84,7 @@ impl Reason {
 }
 
 impl Details {
-    /// With no nodes or edges yet.
+    /// Details with no nodes or edges yet.
     pub fn new(picture: &Picture, findings: &[Finding]) -> Self {
         let mut shapes = Vec::new();
         for shape in &picture.shapes {

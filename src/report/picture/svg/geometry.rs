@@ -8,16 +8,16 @@ use crate::report::picture::layout::Layout;
 use crate::report::picture::model::{Picture, Shape};
 
 pub const MARGIN: f64 = 16.0;
-/// Above the columns, for the caption and the legend.
+/// The height above the columns, for the caption and the legend.
 pub const CAPTION_HEIGHT: f64 = 68.0;
 pub const LEGEND_MIDDLE: f64 = 49.0;
-/// In a column, above its shapes.
+/// The height of a column's heading.
 pub const HEADING_HEIGHT: f64 = 34.0;
-/// Between a lane and its column's side.
+/// The space between a lane and its column's side.
 pub const PADDING: f64 = 16.0;
-/// Between a shape's text and its side.
+/// The space between a shape's text and its side.
 pub const TEXT_PADDING: f64 = 11.0;
-/// Between the lanes of a column.
+/// The space between the lanes of a column.
 const LANE_GAP: f64 = 56.0;
 const COLUMN_GAP: f64 = 28.0;
 

@@ -31,7 +31,7 @@ pub fn render_available(
 ) -> Fallible<(Input, Root)> {
     let _span = tracing::info_span!("kustomize", path = %path.display()).entered();
     let app = context.checkout.real(path);
-    // `kustomize edit` would clone these.
+    // `kustomize edit` would clone remote components, so they are handled here.
     let mut settings = context.settings.clone();
     let components = &mut settings.kustomize.components;
     let mut remote_components: Vec<String> = components
@@ -90,7 +90,7 @@ fn is_failed_download(message: &str) -> bool {
 
 struct Build<'a> {
     app: &'a Path,
-    /// It holds all local kustomizations.
+    /// A directory that holds all the local kustomizations.
     top: &'a Path,
     context: Context<'a>,
     repositories: &'a Repositories,

@@ -16,9 +16,9 @@ pub struct Inflation<'a> {
     pub repositories: &'a Repositories,
     /// The build has `--enable-helm`.
     pub is_enabled: bool,
-    /// The kustomization's.
+    /// The kustomization's directory.
     pub directory: &'a Path,
-    /// For a chart that names none.
+    /// The namespace for a chart that names none.
     pub namespace: Option<&'a str>,
     pub home: Option<&'a str>,
 }

@@ -19,7 +19,7 @@ pub fn text<'a>(root: &'a Json, path: &str) -> Option<&'a str> {
     texts(root, path).pop().filter(|text| !text.is_empty())
 }
 
-/// The items of a list. Anything else is for Kustomize to report.
+/// The items of a list. Any other value is left for Kustomize to report.
 pub fn list(root: &Json, key: &str) -> Vec<Json> {
     let mut items = Vec::new();
     for (name, value) in root.as_object().into_iter().flatten() {

@@ -8,7 +8,7 @@ use crate::source::files::Files;
 use crate::source::yaml;
 use crate::yaml::find_ignoring_case;
 
-/// A patch fails without its object, unless it has a `target`. So each gets one.
+/// Gives each patch a `target`. Without one, a patch fails if its object was left out.
 pub fn target_patches(plan: &mut Plan, files: &mut Files) {
     for one in affected(plan) {
         let mut patches = Vec::new();
@@ -97,7 +97,8 @@ fn affected(plan: &mut Plan) -> impl Iterator<Item = &mut Kustomization> {
     })
 }
 
-/// The object is known to exist, if not all of its keys.
+/// Turns a generator that failed to merge into one that creates. Its object is known to exist, even
+/// if not all of its keys are.
 fn create_instead_of_merging(one: &mut Kustomization, message: &str) {
     for field in ["configMapGenerator", "secretGenerator"] {
         let mut generators = fields::list(&one.content, field);
@@ -111,7 +112,7 @@ fn create_instead_of_merging(one: &mut Kustomization, message: &str) {
     }
 }
 
-/// Those whose source the message names, or else those that may have it in a file.
+/// Drops the replacements whose source the message names, or else those that may have it in a file.
 fn drop_replacements(one: &mut Kustomization, message: &str) {
     let is_named = |entry: &Json| {
         let name = fields::text(entry, "source.name").unwrap_or("[noName]");

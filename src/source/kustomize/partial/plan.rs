@@ -17,14 +17,14 @@ use crate::system::mirror::Mirror;
 use crate::system::paths;
 use crate::yaml::find_ignoring_case;
 
-/// Each path in it is real.
+/// What the mirror of a build is to show. Each path in it is real.
 #[derive(Default)]
 pub struct Plan {
     /// By directory.
     pub kustomizations: BTreeMap<PathBuf, Kustomization>,
     /// The roots of the repositories of remote bases.
     pub trees: BTreeSet<PathBuf>,
-    /// By the place at which a kustomization names them.
+    /// The inflated charts, by the place at which a kustomization names them.
     pub charts: BTreeMap<PathBuf, InflatedChart>,
     /// Cached files, by the place at which a kustomization names them.
     pub downloads: BTreeMap<PathBuf, PathBuf>,
@@ -39,7 +39,7 @@ pub struct Kustomization {
     pub file: PathBuf,
     pub content: Json,
     pub is_changed: bool,
-    /// Objects that it works on may have been left out.
+    /// Whether objects that it works on may have been left out.
     pub is_partial: bool,
 }
 
@@ -63,7 +63,7 @@ impl Kustomization {
         }
     }
 
-    /// Those in its directory that Kustomize may load.
+    /// The files in its directory that Kustomize may load.
     fn files(&self) -> Vec<PathBuf> {
         let directory = self.directory();
         let has_plugins = PLUGIN_FIELDS

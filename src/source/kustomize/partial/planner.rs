@@ -23,10 +23,11 @@ use crate::source::repositories::{Repositories, url};
 use crate::source::yaml;
 use crate::system::paths;
 
-/// It reads only what [`walk`] has allowed, so its own `files` are not confined.
+/// Makes the plan of a build. It reads only what [`walk`] has allowed, so its own `files` are not
+/// confined.
 pub struct Planner<'a> {
     pub repositories: &'a Repositories,
-    /// Those of `kustomize build`.
+    /// The options of `kustomize build`.
     pub options: &'a [String],
     pub files: Files<'a>,
     pub plan: Plan,

@@ -6,7 +6,7 @@ use super::fields;
 use super::urls::url_of_file;
 use crate::source::gap::{Gap, GapKind};
 
-/// The fields of the built-in ones that name a file.
+/// The fields of Kustomize's built-in plugins that name a file.
 const FILE_FIELDS: [&str; 9] = [
     "additionalValuesFiles",
     "env",

@@ -4,7 +4,7 @@ use crate::source::repositories::url;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct RemoteBase<'a> {
-    /// As git takes it.
+    /// The repository's URL as git takes it.
     pub repository: String,
     pub revision: String,
     pub path: &'a str,
@@ -32,7 +32,8 @@ impl<'a> RemoteBase<'a> {
     }
 }
 
-/// Kustomize tries each such URL as a file first. The name spares most of those tries.
+/// Whether a URL's name suggests a file. Kustomize tries each URL as a file first, and this spares
+/// most of those tries.
 pub fn looks_like_file(entry: &str) -> bool {
     let address = entry.split('?').next().unwrap_or_default();
     url::is_http(entry)

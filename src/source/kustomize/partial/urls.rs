@@ -47,7 +47,7 @@ pub fn allows(plan: &mut Plan, url: Option<&str>) -> bool {
     plan.allows_urls
 }
 
-/// Of an entry that names a file, as `path` or `key=path`.
+/// The URL in an entry that names a file, as `path` or `key=path`.
 pub fn url_of_file(entry: &str) -> Option<&str> {
     kustomization::possible_paths(entry).find(|path| url::is_http(path))
 }

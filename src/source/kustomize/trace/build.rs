@@ -10,7 +10,7 @@ use super::write::Write;
 #[derive(Default)]
 pub struct Build {
     pub origins: Vec<Origin>,
-    /// In the order in which Kustomize takes them.
+    /// The transformations, in the order in which Kustomize applies them.
     pub steps: Vec<Step>,
 }
 
@@ -35,7 +35,8 @@ pub struct Step {
 pub enum Action {
     Rename(Rename),
     Patch(Patch),
-    /// It is not followed, and may set any field that this text mentions. Without a text, any.
+    /// A transformer that is not traced. It may set any field that this text mentions, or without a
+    /// text any field at all.
     Other(Option<String>),
 }
 

@@ -26,7 +26,8 @@ impl Identity {
         }
     }
 
-    /// That of an entry of `configMapGenerator` or `secretGenerator`, before it gets its hash.
+    /// The identity of an entry of `configMapGenerator` or `secretGenerator`, before it gets its
+    /// hash.
     pub fn of_generator(kind: &str, entry: Value) -> Self {
         Self {
             group: String::new(),

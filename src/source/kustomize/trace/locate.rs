@@ -51,7 +51,8 @@ impl Locator {
         }
     }
 
-    /// `None` unless one place is sure to have given the output's.
+    /// Where a span of the output was written. `None` unless exactly one place is sure to have
+    /// given it.
     pub fn locate(&self, span: &Span) -> Option<Span> {
         let after = self
             .output

@@ -30,11 +30,12 @@ pub struct Root {
     /// A real path.
     pub directory: PathBuf,
     pub settings: Kustomize,
-    /// Those of the settings, with globs expanded.
+    /// The components of the app's settings, with globs expanded.
     pub components: Vec<String>,
 }
 
-/// It reports nothing: Kustomize has built these files, so what can't be read is merely not known.
+/// Reads a build. It reports nothing: Kustomize has built these files, so what can't be read is
+/// merely not known.
 pub fn read(root: &Root, checkout: &Checkout) -> Build {
     let mut reader = Reader {
         files: Files::new(checkout, None),
@@ -169,7 +170,7 @@ impl Reader<'_> {
         }
     }
 
-    /// In Kustomize's order, which is not that of the file.
+    /// Adds the transformers in Kustomize's order, which is not that of the file.
     fn add_transformers(&mut self, visit: Visit, settings: Option<&Kustomize>) {
         let edits = settings.and_then(as_kustomization);
         let mut parts = vec![visit];

@@ -3,7 +3,7 @@
 use super::identity::Identity;
 use crate::yaml::Value;
 
-/// From the least sure to the most.
+/// Whether a patch applies to an object, from the least sure to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Applies {
     No,
@@ -14,7 +14,7 @@ pub enum Applies {
 #[derive(Clone)]
 pub enum Target {
     All,
-    /// The one that a patch names in its own `metadata`.
+    /// The object that a patch names in its own `metadata`.
     Object(Identity),
     /// A patch's `target`. Each field is a regular expression, or empty for any.
     Selector {

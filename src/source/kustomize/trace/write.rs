@@ -17,7 +17,7 @@ pub struct Node {
 /// Where a document stands in the user's files.
 #[derive(Clone)]
 pub enum Place {
-    /// Where its own spans say.
+    /// Its spans point into the user's file already.
     Exact,
     /// All of it is in a string on this line.
     Line(Span),
