@@ -18,5 +18,5 @@ pub use findings::{AppFinding, Reach};
 pub use model::{AppNeed, Held};
 pub use order::{Estimate, Wait};
 pub use pipeline::{AllApps, load};
-pub use tree::{AppId, Render, RenderId, RepoApp, Spec, Tree};
+pub use tree::{AppDefinition, AppId, Render, RenderId, RepoApp, Tree};
 pub use walk::{Compared, Observer, Request, read_clusters, root_repositories, walk};

@@ -3,7 +3,7 @@
 use super::findings::{self, AppFinding};
 use super::model::AppNeed;
 use super::needs::{self, Index};
-use super::order::{self, Events, Schedule};
+use super::order::{self, Schedule, Timeline};
 use super::tree::{AppId, Tree};
 
 pub struct AllApps {
@@ -37,16 +37,16 @@ pub fn load(tree: Tree) -> AllApps {
     let finders = index.finders();
     let mut declared = needs::declared(&tree);
     let gates = needs::of_gates(&tree, &finders);
-    let events = Events::new(&tree, &declared, &gates);
+    let timeline = Timeline::new(&tree, &declared, &gates);
 
     let mut demands = needs::inferred(&tree, &index, &finders);
     demands.extend(gates);
     demands.append(&mut declared.demands);
-    let needs = order::needs(&tree, &events, demands);
-    let cycles = order::declared_cycles(&events);
-    let controller_edges = declared.links.clone();
+    let needs = order::needs(&tree, &timeline, demands);
+    let cycles = order::declared_cycles(&timeline);
+    let controller_edges = declared.controller_edges.clone();
     let findings = findings::find(&tree, &index, declared, &needs, &cycles);
-    let schedule = order::schedule(&tree, events, &needs);
+    let schedule = order::schedule(&tree, timeline, &needs);
     AllApps {
         tree,
         needs,

@@ -48,7 +48,7 @@ pub struct RepoApp {
     /// with the cluster.
     pub name: String,
     /// `None` for a root that was given as paths.
-    pub spec: Option<Spec>,
+    pub spec: Option<AppDefinition>,
     /// The app that holds its Application or its set, and that object there.
     pub parent: Option<(AppId, ObjectId)>,
     /// The name of its destination cluster, or else the address.
@@ -60,11 +60,11 @@ pub struct RepoApp {
 
 /// An Application as the repository defines it: in a manifest, or through a set.
 #[derive(Clone)]
-pub struct Spec {
+pub struct AppDefinition {
     /// The Application. Its namespace is filled in if the manifest leaves that to its parent.
     pub application: Application,
     /// The cluster whose Argo CD runs it.
-    pub home: String,
+    pub argocd_cluster: String,
     pub object: Object,
     /// The ApplicationSet that generates it.
     pub set: Option<Object>,
@@ -157,7 +157,7 @@ impl RepoApp {
     }
 }
 
-impl Spec {
+impl AppDefinition {
     /// What the user edits: the set of a generated app.
     pub fn written(&self) -> &Object {
         self.set.as_ref().unwrap_or(&self.object)

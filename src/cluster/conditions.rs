@@ -13,13 +13,13 @@ pub fn is_refusal(condition: &Condition) -> bool {
 /// A type of condition that the controller owns. Argo CD's UI takes the severity from the last word
 /// of the name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Notice {
+pub enum ConditionType {
     Wait,
     Error,
     Warning,
 }
 
-impl Notice {
+impl ConditionType {
     pub const ALL: [Self; 3] = [Self::Wait, Self::Error, Self::Warning];
 
     pub fn name(self) -> &'static str {
@@ -33,18 +33,18 @@ impl Notice {
 
 /// The message of each of the controller's conditions on one app.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Notices {
+pub struct OwnConditions {
     pub wait: Option<String>,
     pub error: Option<String>,
     pub warning: Option<String>,
 }
 
-impl Notices {
-    pub fn get(&self, notice: Notice) -> Option<&str> {
-        match notice {
-            Notice::Wait => self.wait.as_deref(),
-            Notice::Error => self.error.as_deref(),
-            Notice::Warning => self.warning.as_deref(),
+impl OwnConditions {
+    pub fn get(&self, condition_type: ConditionType) -> Option<&str> {
+        match condition_type {
+            ConditionType::Wait => self.wait.as_deref(),
+            ConditionType::Error => self.error.as_deref(),
+            ConditionType::Warning => self.warning.as_deref(),
         }
     }
 }

@@ -71,7 +71,7 @@ async fn send(client: &Client, write: Write) -> (Write, Result<String, Error>) {
     let result = client.write(&write).await;
     if result.is_ok() {
         let app = write.key.to_string();
-        tracing::debug!(app, step = ?write.step, "patched");
+        tracing::debug!(app, action = ?write.action, "patched");
         for event in &write.events {
             if event.is_warning {
                 tracing::warn!(app, "{}", event.message);

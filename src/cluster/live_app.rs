@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde_json::Value;
 
-use super::conditions::{Notice, is_refusal};
+use super::conditions::{ConditionType, is_refusal};
 use crate::app_deps::AppNode;
 use crate::argocd::application::{AppKey, Application, Condition};
 use crate::argocd::kinds::APPLICATION;
@@ -57,8 +57,8 @@ impl LiveApp {
         self.is_ready() && !self.is_refreshing()
     }
 
-    pub fn notice(&self, notice: Notice) -> Option<&Condition> {
-        self.status.condition(notice.name())
+    pub fn condition_type(&self, condition_type: ConditionType) -> Option<&Condition> {
+        self.status.condition(condition_type.name())
     }
 
     /// The child apps that its sync is waiting for.

@@ -2,8 +2,8 @@
 
 use std::time::SystemTime;
 
-use super::conditions::Notice;
-use super::links::Links;
+use super::conditions::ConditionType;
+use super::graphs::Graphs;
 use super::store::Store;
 use crate::argocd::application::AppKey;
 
@@ -16,10 +16,10 @@ pub struct Metrics {
 
 impl Metrics {
     /// Collects the metrics. The times are those of the conditions, so they outlast a restart.
-    pub fn new(store: &Store, links: &Links) -> Self {
+    pub fn new(store: &Store, graphs: &Graphs) -> Self {
         let mut held = Vec::new();
         for record in store.records() {
-            if let Some(condition) = record.app.notice(Notice::Wait)
+            if let Some(condition) = record.app.condition_type(ConditionType::Wait)
                 && let Some(since) = condition.since.time()
             {
                 held.push((record.app.key().clone(), since));
@@ -27,7 +27,7 @@ impl Metrics {
         }
         Self {
             held,
-            cycles: links.graphs().map(|graph| graph.cycle_count).sum(),
+            cycles: graphs.graphs().map(|graph| graph.cycle_count).sum(),
         }
     }
 

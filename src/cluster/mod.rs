@@ -1,6 +1,6 @@
 //! Applications in a cluster, and the controller that makes them wait for each other.
 //!
-//! Watch events go into a `Store`. `links` resolves what the apps declare, `decide` says what to
+//! Watch events go into a `Store`. `graphs` resolves what the apps declare, `decide` says what to
 //! write, and `controller` writes it. Only `client`, `controller` and `http` do any I/O.
 //! `status` reads the same Applications for a person, and writes nothing.
 
@@ -8,8 +8,8 @@ mod client;
 mod conditions;
 mod controller;
 mod decide;
+mod graphs;
 mod http;
-mod links;
 mod live_app;
 mod metrics;
 mod operation;

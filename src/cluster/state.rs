@@ -1,4 +1,4 @@
-//! What the loop keeps: the apps, their links, and what has become of its writes.
+//! What the loop keeps: the apps, their graphs, and what has become of its writes.
 
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 use tokio::time::Instant;
 
 use super::client::{Error, WatchEvent};
-use super::decide::{Step, decide};
-use super::links::Links;
+use super::decide::{Action, decide};
+use super::graphs::Graphs;
 use super::metrics::Metrics;
 use super::store::Store;
 use super::write::Write;
@@ -16,7 +16,7 @@ use crate::argocd::application::AppKey;
 const CONCURRENT_WRITES: usize = 16;
 /// How many of the concurrent writes may change only conditions, so that they never keep a sync
 /// waiting.
-const CONCURRENT_NOTICES: usize = 8;
+const CONCURRENT_CONDITION_WRITES: usize = 8;
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
 /// The pauses before each reminder. After the last, Argo CD's own polling takes over.
@@ -46,7 +46,7 @@ struct Reminder {
 pub struct State {
     cross_namespace: bool,
     store: Store,
-    links: Links,
+    graphs: Graphs,
     /// Whether the first list is complete. With only some of the apps known, a dependency could be
     /// overlooked.
     pub is_listed: bool,
@@ -61,7 +61,7 @@ impl State {
         Self {
             cross_namespace,
             store: Store::default(),
-            links: Links::new(cross_namespace),
+            graphs: Graphs::new(cross_namespace),
             is_listed: false,
             attempts: HashMap::new(),
             delays: HashMap::new(),
@@ -85,7 +85,7 @@ impl State {
     }
 
     pub fn next_writes(&mut self, under_way: usize) -> Vec<Write> {
-        self.links.update(&mut self.store);
+        self.graphs.update(&mut self.store);
         let now = Instant::now();
         self.attempts.retain(|key, attempt| match attempt {
             Attempt::Sent => true,
@@ -96,11 +96,11 @@ impl State {
             Attempt::Failed { retry_at } => *retry_at > now,
         });
         let mut writes = Vec::new();
-        for change in decide(&self.store, &self.links) {
-            let limit = if change.step.is_some() {
+        for change in decide(&self.store, &self.graphs) {
+            let limit = if change.action.is_some() {
                 CONCURRENT_WRITES
             } else {
-                CONCURRENT_NOTICES
+                CONCURRENT_CONDITION_WRITES
             };
             if under_way + writes.len() >= limit {
                 break;
@@ -134,7 +134,7 @@ impl State {
         let attempt = match result {
             Ok(_) | Err(Error::Outdated) => {
                 // A recheck comes before each new try of a sync, so its success proves nothing.
-                if write.step != Some(Step::Recheck) {
+                if write.action != Some(Action::Recheck) {
                     self.delays.remove(&write.key);
                 }
                 Attempt::Outdates(write.resource_version.clone())
@@ -154,7 +154,7 @@ impl State {
     }
 
     fn plan_reminder(&mut self, write: &Write, version: &str) {
-        if write.step.is_none() && write.reminders == 0 {
+        if write.action.is_none() && write.reminders == 0 {
             // Conditions that directly follow a request can be lost along with it.
             if let Some(reminder) = self.reminders.get_mut(&write.key)
                 && reminder.resource_version == write.resource_version
@@ -185,6 +185,6 @@ impl State {
     }
 
     pub fn metrics(&self) -> Metrics {
-        Metrics::new(&self.store, &self.links)
+        Metrics::new(&self.store, &self.graphs)
     }
 }

@@ -4,8 +4,8 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::conditions::{Notice, is_refusal};
-use super::decide::{AWAITS_REFRESH, Change, Step};
+use super::conditions::{ConditionType, is_refusal};
+use super::decide::{AWAITS_REFRESH, Action, Change};
 use super::live_app::LiveApp;
 use super::operation;
 use crate::argocd::application::{AppKey, Condition, DELETION_APPROVED, REFRESH, Timestamp};
@@ -15,7 +15,7 @@ pub struct Write {
     pub uid: String,
     /// The version of the app that the decision was based on. The patch fails on any other.
     pub resource_version: String,
-    pub step: Option<Step>,
+    pub action: Option<Action>,
     /// A JSON merge patch.
     pub patch: Value,
     /// The Events to record once the patch has succeeded.
@@ -40,20 +40,20 @@ impl Write {
             "metadata": {"resourceVersion": app.metadata.resource_version},
             "status": {"conditions": (!conditions.is_empty()).then_some(conditions)},
         });
-        match change.step {
-            Some(Step::Sync) => {
+        match change.action {
+            Some(Action::Sync) => {
                 patch["operation"] = operation::automated(app);
                 // Otherwise the list of resources of an earlier selective sync would apply to this
                 // one.
                 patch["status"]["operationState"] = Value::Null;
             }
-            Some(Step::Recheck | Step::Refresh) => {
+            Some(Action::Recheck | Action::Refresh) => {
                 patch["metadata"]["annotations"] = json!({REFRESH: "normal"});
             }
-            Some(Step::Terminate) => {
+            Some(Action::Terminate) => {
                 patch["status"]["operationState"] = json!({"phase": "Terminating"});
             }
-            Some(Step::ApproveDeletion) => {
+            Some(Action::ApproveDeletion) => {
                 // Argo CD takes no earlier time, and the controller's clock may be behind.
                 let since = &app.metadata.deletion_timestamp;
                 patch["metadata"]["annotations"] = json!({DELETION_APPROVED: since});
@@ -64,7 +64,7 @@ impl Write {
             key: app.key().clone(),
             uid: app.metadata.uid.clone(),
             resource_version: app.metadata.resource_version.clone(),
-            step: change.step,
+            action: change.action,
             patch,
             events: events(change),
             timestamp,
@@ -80,7 +80,7 @@ impl Write {
             key: app.key().clone(),
             uid: app.metadata.uid.clone(),
             resource_version: app.metadata.resource_version.clone(),
-            step: None,
+            action: None,
             patch: json!({
                 "metadata": {"resourceVersion": app.metadata.resource_version},
                 "status": {"observedAt": timestamp},
@@ -94,28 +94,28 @@ impl Write {
 
 /// A merge patch replaces the whole list, so Argo CD's own conditions are repeated.
 fn conditions(change: &Change, now: &str) -> Vec<Condition> {
-    let lifts_refusal = matches!(change.step, Some(Step::Recheck | Step::Sync));
+    let lifts_refusal = matches!(change.action, Some(Action::Recheck | Action::Sync));
     let mut conditions = Vec::new();
     for condition in &change.app.status.conditions {
-        let is_ours = Notice::ALL
+        let is_ours = ConditionType::ALL
             .iter()
-            .any(|notice| notice.name() == condition.kind);
+            .any(|condition_type| condition_type.name() == condition.kind);
         let is_lifted = lifts_refusal && is_refusal(condition);
         if !is_ours && !is_lifted {
             conditions.push(condition.clone());
         }
     }
-    for notice in Notice::ALL {
-        let Some(message) = change.notices.get(notice) else {
+    for condition_type in ConditionType::ALL {
+        let Some(message) = change.own_conditions.get(condition_type) else {
             continue;
         };
         // The time outlasts a change of message, so that it says how long the app has been held.
         let since = change
             .app
-            .notice(notice)
+            .condition_type(condition_type)
             .map_or(now, |shown| &shown.since.0);
         conditions.push(Condition {
-            kind: notice.name().to_owned(),
+            kind: condition_type.name().to_owned(),
             message: message.to_owned(),
             since: Timestamp(since.to_owned()),
         });
@@ -128,36 +128,36 @@ fn conditions(change: &Change, now: &str) -> Vec<Condition> {
 
 fn events(change: &Change) -> Vec<Event> {
     let mut events = Vec::new();
-    for notice in Notice::ALL {
+    for condition_type in ConditionType::ALL {
         let shown = change
             .app
-            .notice(notice)
+            .condition_type(condition_type)
             .map(|condition| condition.message.as_str());
-        if let Some(message) = change.notices.get(notice)
+        if let Some(message) = change.own_conditions.get(condition_type)
             && Some(message) != shown
             && message != AWAITS_REFRESH
         {
-            let is_warning = notice != Notice::Wait;
+            let is_warning = condition_type != ConditionType::Wait;
             events.push(Event {
                 is_warning,
-                reason: notice.name(),
+                reason: condition_type.name(),
                 message: message.to_owned(),
             });
         }
     }
-    let (reason, message) = match change.step {
-        Some(Step::Sync) => (
+    let (reason, message) = match change.action {
+        Some(Action::Sync) => (
             "DependenciesReady",
             "Started the sync: its dependencies are ready",
         ),
-        Some(Step::Terminate) => (
+        Some(Action::Terminate) => (
             "SyncSuperseded",
             "Ended the retries: there is a newer revision",
         ),
-        Some(Step::ApproveDeletion) => {
+        Some(Action::ApproveDeletion) => {
             ("DependentsGone", "Approved the deletion: nothing needs it")
         }
-        Some(Step::Recheck | Step::Refresh) | None => return events,
+        Some(Action::Recheck | Action::Refresh) | None => return events,
     };
     events.push(Event {
         is_warning: false,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::objects::{self, Action};
 use crate::app::revision::Revision;
-use crate::apps::{AllApps, AppId, Render, RepoApp, Spec, Tree};
+use crate::apps::{AllApps, AppDefinition, AppId, Render, RepoApp, Tree};
 use crate::argocd::application::AppKey;
 use crate::source::Extent;
 
@@ -48,8 +48,8 @@ impl AppAction {
 /// root that was given as paths.
 type Identity<'a> = Option<(&'a str, &'a AppKey)>;
 
-fn identity(spec: Option<&Spec>) -> Identity<'_> {
-    spec.map(|spec| (spec.home.as_str(), spec.key()))
+fn identity(spec: Option<&AppDefinition>) -> Identity<'_> {
+    spec.map(|spec| (spec.argocd_cluster.as_str(), spec.key()))
 }
 
 /// The apps of the new revision, and which of them read a file that differs in the old.
@@ -83,7 +83,7 @@ impl<'a> NewSide<'a> {
     }
 
     /// The new render of an app, if the old one can't differ from it.
-    pub fn same_render(&self, old: &Spec) -> Option<Arc<Render>> {
+    pub fn same_render(&self, old: &AppDefinition) -> Option<Arc<Render>> {
         let new = self.by_identity.get(&identity(Some(old)))?;
         let is_same = !self.reads_a_change(&new.render) && !has_new_source(old, new.spec.as_ref()?);
         is_same.then(|| Arc::clone(&new.render))
@@ -126,13 +126,13 @@ impl AppChange {
     }
 }
 
-fn has_new_source(old: &Spec, new: &Spec) -> bool {
-    let spec = |app: &Spec| app.object.root().get("spec").map(|spec| spec.to_json());
+fn has_new_source(old: &AppDefinition, new: &AppDefinition) -> bool {
+    let spec = |app: &AppDefinition| app.object.root().get("spec").map(|spec| spec.to_json());
     spec(old) != spec(new)
 }
 
 fn compare(old: Option<&RepoApp>, new: Option<&RepoApp>) -> AppChange {
-    let manifest = |app: &RepoApp| app.spec.as_ref().map(Spec::to_json);
+    let manifest = |app: &RepoApp| app.spec.as_ref().map(AppDefinition::to_json);
     let (action, has_new_spec) = match (old, new) {
         (Some(old), Some(new)) => (AppAction::Update, manifest(old) != manifest(new)),
         (None, _) => (AppAction::Create, false),

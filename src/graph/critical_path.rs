@@ -15,7 +15,7 @@ pub struct CriticalPath {
 
 /// A time, and the item that turns healthy then.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Moment {
+struct Finish {
     seconds: u64,
     item: Option<ItemId>,
 }
@@ -40,10 +40,10 @@ fn within_phase(
     phase: Phase,
 ) -> CriticalPath {
     // When each component can start, and when it is healthy.
-    let mut starts = components.table(Moment::default());
-    let mut ends = components.table(Moment::default());
+    let mut starts = components.table(Finish::default());
+    let mut ends = components.table(Finish::default());
     for component in components.ids() {
-        let mut start = Moment::default();
+        let mut start = Finish::default();
         let mut predecessors_end = None;
         for earlier in components.predecessors(graph, component) {
             let moments = if earlier.gap > 0 { &ends } else { &starts };
@@ -56,7 +56,7 @@ fn within_phase(
         for item in components.items(graph, component) {
             if graph.items()[item].phases.contains(phase) {
                 let seconds = start.seconds + durations[item];
-                end = end.max(Some(Moment {
+                end = end.max(Some(Finish {
                     seconds,
                     item: Some(item),
                 }));

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::declaration::{Basis, Declaration};
-use super::edit::{Cuts, Draft, FileChange, Homes, SettingsFile};
+use super::edit::{Cuts, Definitions, Draft, FileChange, SettingsFile};
 use super::editor::{Editor, Placement};
-use super::order::{self, Foreign, Grain, Input, Proposal};
+use super::order::{self, Foreign, Granularity, Input, Proposal};
 use super::refusal::Refusal;
 use super::removal::Removal;
 use super::render::render_changed;
@@ -55,7 +55,7 @@ pub fn migrate(request: &RenderRequest, options: Options) -> Result<Migration, V
         findings
     };
     check_size(app).map_err(relocated)?;
-    let mut homes = Homes::find(
+    let mut definitions = Definitions::find(
         app,
         &request.checkout,
         &render.source_map,
@@ -70,12 +70,12 @@ pub fn migrate(request: &RenderRequest, options: Options) -> Result<Migration, V
         plan,
         touched: &render.touched,
         foreign: Foreign::read(app).map_err(relocated)?,
-        own_applications: order::own_applications(app, &homes.finder.roots),
+        own_applications: order::own_applications(app, &definitions.finder.roots),
         editor: Editor {
             app,
-            switches: Switches::find(request, app, &mut homes).map_err(relocated)?,
+            switches: Switches::find(request, app, &mut definitions).map_err(relocated)?,
             settings_file: SettingsFile::of(&request.checkout, settings_file, &render.paths),
-            homes,
+            definitions,
         },
         again: OnceCell::new(),
     };
@@ -126,11 +126,11 @@ impl Migrator<'_> {
     fn run(&mut self) -> Result<Trial, Refusal> {
         let removal = self.remove_numbers()?;
         let mut first_refusal = None;
-        let grains = [Grain::Tiers, Grain::Waves];
+        let grains = [Granularity::Tiers, Granularity::Waves];
         let has_finer_grain = self.before.app.is_ordered() && self.promise() == Promise::SameWaves;
         for placement in [Placement::OnObjects, Placement::InSettings] {
-            for &grain in &grains[..1 + usize::from(has_finer_grain)] {
-                match self.try_with(&removal, grain, placement) {
+            for &granularity in &grains[..1 + usize::from(has_finer_grain)] {
+                match self.try_with(&removal, granularity, placement) {
                     Ok(trial) => return Ok(trial),
                     Err(refusal) => {
                         tracing::info!("an attempt failed: {}", refusal.0[0].message);
@@ -157,7 +157,7 @@ impl Migrator<'_> {
     fn remove_numbers(&mut self) -> Result<Removal, Refusal> {
         let app = &self.before.app;
         if app.settings.order.existing_waves == ExistingWaves::Keep {
-            for cuts in Cuts::choices(app, &mut self.editor.homes.finder) {
+            for cuts in Cuts::choices(app, &mut self.editor.definitions.finder) {
                 let mut draft = Draft::default();
                 cuts.apply(&mut draft);
                 let left = render_changed(self.request, self.touched, &draft.into_changes())?;
@@ -172,7 +172,7 @@ impl Migrator<'_> {
     fn try_with(
         &mut self,
         removal: &Removal,
-        grain: Grain,
+        granularity: Granularity,
         placement: Placement,
     ) -> Result<Trial, Refusal> {
         let app = &self.before.app;
@@ -183,8 +183,8 @@ impl Migrator<'_> {
             foreign: &self.foreign,
             own_applications: &self.own_applications,
             new_tiers: &removal.new_tiers,
-            is_editable: &|id| self.editor.home(id, placement).is_some(),
-            grain,
+            is_editable: &|id| self.editor.definition(id, placement).is_some(),
+            granularity,
             only_evidence: self.options.only_evidence,
         })?;
         let mut changes = self.editor.edit(removal, &proposal, placement)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::edit::{
-    self, Addition, Annotations, Choice, Draft, FileChange, Homes, Place, SettingsFile,
+    self, Addition, Annotations, Choice, Definitions, Draft, FileChange, Place, SettingsFile,
 };
 use super::order::{Names, Proposal};
 use super::refusal::Refusal;
@@ -31,19 +31,19 @@ pub enum Placement {
 
 pub struct Editor<'a> {
     pub app: &'a App,
-    pub homes: Homes<'a>,
+    pub definitions: Definitions<'a>,
     pub switches: Switches,
     pub settings_file: SettingsFile,
 }
 
 impl Editor<'_> {
     /// Where an object's declarations go, unless that is the settings file.
-    pub fn home(&self, id: ItemId, placement: Placement) -> Option<&Place> {
+    pub fn definition(&self, id: ItemId, placement: Placement) -> Option<&Place> {
         if placement == Placement::InSettings {
             return None;
         }
-        let home = self.homes.of(id)?;
-        let written = home.join(edit::OBJECT);
+        let definition = self.definitions.of(id)?;
+        let written = definition.join(edit::OBJECT);
         // An annotation that a patch sets would hide what is added to the object's own.
         for entry in self.app[id].object.annotations() {
             let name = entry.name();
@@ -52,7 +52,7 @@ impl Editor<'_> {
                 return None;
             }
         }
-        Some(home)
+        Some(definition)
     }
 
     pub fn needs_plugin(&self, removal: &Removal, proposal: &Proposal) -> bool {
@@ -86,7 +86,7 @@ impl Editor<'_> {
             addition.objects.push((names.key(id)?, declarations));
         }
         if !addition.is_empty() {
-            let sources = &mut self.homes.finder.sources;
+            let sources = &mut self.definitions.finder.sources;
             changes.extend(self.settings_file.add(&addition, sources)?);
         }
         Ok(changes)
@@ -102,25 +102,25 @@ impl Editor<'_> {
         let mut by_document: BTreeMap<_, Vec<(ItemId, &Place)>> = BTreeMap::new();
         let mut others = Vec::new();
         for &id in proposal.declarations.keys() {
-            let Some(home) = self.home(id, placement) else {
+            let Some(definition) = self.definition(id, placement) else {
                 others.push(id);
                 continue;
             };
-            let homes = by_document.entry(home.document_key()).or_default();
-            homes.push((id, home));
+            let definitions = by_document.entry(definition.document_key()).or_default();
+            definitions.push((id, definition));
         }
-        for homes in by_document.into_values() {
+        for definitions in by_document.into_values() {
             let mut objects = Vec::new();
-            for (id, home) in &homes {
+            for (id, definition) in &definitions {
                 objects.push(Annotations {
-                    object: &home.path,
+                    object: &definition.path,
                     map: edit::OBJECT,
                     declarations: &proposal.declarations[id],
                 });
             }
-            let result = draft.edit(homes[0].1, |text| edit::annotate(text, &objects));
+            let result = draft.edit(definitions[0].1, |text| edit::annotate(text, &objects));
             if result.is_err() {
-                others.extend(homes.iter().map(|(id, _)| id));
+                others.extend(definitions.iter().map(|(id, _)| id));
             }
         }
         others
@@ -128,7 +128,7 @@ impl Editor<'_> {
 
     /// The notes that the user should read about new entries under `objects`.
     pub fn notes_on_settings(&self) -> Vec<Note> {
-        let finder = &self.homes.finder;
+        let finder = &self.definitions.finder;
         let mut notes = Vec::new();
         let mut charts = finder.roots.iter().map(|root| root.join("Chart.yaml"));
         if charts.any(|chart| chart.is_file()) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::edit::{Draft, Homes, Place, Switch};
+use super::edit::{Definitions, Draft, Place, Switch};
 use super::refusal::Refusal;
 use super::summary::Plugin;
 use crate::app::App;
@@ -22,7 +22,11 @@ pub struct Switches {
 }
 
 impl Switches {
-    pub fn find(request: &RenderRequest, app: &App, homes: &mut Homes) -> Result<Self, Refusal> {
+    pub fn find(
+        request: &RenderRequest,
+        app: &App,
+        definitions: &mut Definitions,
+    ) -> Result<Self, Refusal> {
         let Definition::ApplicationFile {
             path,
             source_position,
@@ -35,7 +39,7 @@ impl Switches {
             own_application: app.own_application(),
             ..Self::default()
         };
-        let manifest = homes
+        let manifest = definitions
             .finder
             .sources
             .read(&request.checkout.real(path))
@@ -60,9 +64,11 @@ impl Switches {
         let Some(id) = found.own_application else {
             return Ok(found);
         };
-        match homes.of(id) {
-            Some(home) if home.document_key() == manifest.document_key() => {}
-            Some(home) => found.switches.extend(Switch::of(home, *source_position)?),
+        match definitions.of(id) {
+            Some(definition) if definition.document_key() == manifest.document_key() => {}
+            Some(definition) => found
+                .switches
+                .extend(Switch::of(definition, *source_position)?),
             None => {
                 let copy = ApplicationManifest::read(app[id].object.root()).ok();
                 let source = copy

@@ -4,7 +4,7 @@
 use serde_json::Value as Json;
 
 use super::edit::{Switch, WAVE_KEYS};
-use super::order::{Grain, Relation, tiers};
+use super::order::{Granularity, Relation, tiers};
 use super::refusal::Refusal;
 use crate::app::App;
 use crate::app::plan::Plan;
@@ -118,13 +118,13 @@ impl Syncs<'_> {
         let app = self.app;
         // Argo CD creates the destination namespace before all else, whatever its wave.
         let destination = app.catalog.find(&NAMESPACE, "", &app.catalog.destination);
-        let grain = match promise {
-            Promise::SameWaves => Grain::Waves,
-            Promise::SameTiers | Promise::Chosen => Grain::Tiers,
+        let granularity = match promise {
+            Promise::SameWaves => Granularity::Waves,
+            Promise::SameTiers | Promise::Chosen => Granularity::Tiers,
         };
         for phase in Phase::ALL {
-            let old = numbers(app, self.before, phase, grain);
-            let new = numbers(self.new_app, self.after, phase, Grain::Waves);
+            let old = numbers(app, self.before, phase, granularity);
+            let new = numbers(self.new_app, self.after, phase, Granularity::Waves);
             let mut places = Vec::new();
             for (id, resource) in app.catalog.iter() {
                 match (old[id.index()], new[id.index()]) {
@@ -162,9 +162,9 @@ impl Syncs<'_> {
 }
 
 /// The place of each object in a phase, if it is there.
-fn numbers(app: &App, plan: &Plan, phase: Phase, grain: Grain) -> Vec<Option<i64>> {
+fn numbers(app: &App, plan: &Plan, phase: Phase, granularity: Granularity) -> Vec<Option<i64>> {
     let mut numbers = vec![None; app.catalog.len()];
-    for (number, tier) in tiers(app, plan, phase, grain) {
+    for (number, tier) in tiers(app, plan, phase, granularity) {
         for id in tier {
             numbers[id.index()] = Some(number);
         }

@@ -51,7 +51,7 @@ pub fn plan(
         return planned;
     }
     for demand in demands {
-        let template = Template::new(settings, &demand, home(catalog, &demand));
+        let template = Template::new(settings, &demand, gate_namespace(catalog, &demand));
         let is_new = planned
             .existing
             .binary_search_by_key(&&template.name, |gate| &gate.job.name)
@@ -147,7 +147,7 @@ fn group(
 
 /// The namespace that a gate runs in: the app's destination, or else that of a waiter. Empty if
 /// neither is known.
-fn home<'a>(catalog: &'a Catalog, demand: &Demand) -> &'a str {
+fn gate_namespace<'a>(catalog: &'a Catalog, demand: &Demand) -> &'a str {
     if !catalog.destination.is_empty() {
         return &catalog.destination;
     }

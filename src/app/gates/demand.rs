@@ -99,10 +99,10 @@ impl Collector<'_> {
         }
         let catalog = self.catalog;
         let waiter = request.waiter.map(|id| &catalog[id]);
-        let home = waiter
+        let default_namespace = waiter
             .and_then(|waiter| waiter.namespace.as_ref())
             .unwrap_or(&catalog.destination);
-        let resolved = match self.resolve(request, wait, home) {
+        let resolved = match self.resolve(request, wait, default_namespace) {
             Ok(resolved) => resolved,
             Err(error) => return self.refuse(request, &error),
         };
@@ -110,7 +110,7 @@ impl Collector<'_> {
             && resolved.prerequisites.is_empty()
             && wait.namespace.is_none()
             && waiter.is_none_or(|waiter| waiter.kind != "Application")
-            && !ARGOCD_NAMESPACES.contains(&home.as_str())
+            && !ARGOCD_NAMESPACES.contains(&default_namespace.as_str())
         {
             self.warn_of_namespace(request, &resolved.target);
         }
@@ -121,8 +121,13 @@ impl Collector<'_> {
     }
 
     /// Refuses a gate that could never pass, because this app applies its target only after it.
-    fn resolve(&self, request: &Request, wait: &Wait, home: &str) -> Result<Resolved, GateError> {
-        let resolved = self.resolver.resolve(wait, home)?;
+    fn resolve(
+        &self,
+        request: &Request,
+        wait: &Wait,
+        default_namespace: &str,
+    ) -> Result<Resolved, GateError> {
+        let resolved = self.resolver.resolve(wait, default_namespace)?;
         let waiter = request.waiter.map(|id| &self.catalog[id]);
         if waiter.is_some_and(|waiter| !waiter.is_applied()) {
             return Ok(resolved);

@@ -3,7 +3,7 @@
 use super::target::Target;
 use crate::declare::wait::ROLLOUT;
 
-pub struct Step {
+pub struct KubectlCommand {
     /// The name of the container, which Argo CD's UI shows.
     pub name: String,
     pub args: Vec<String>,
@@ -11,14 +11,14 @@ pub struct Step {
 
 /// The kubectl commands that wait for a target. `awaits_rollout` adds `rollout status` after those
 /// for its conditions.
-pub fn steps(target: &Target, awaits_rollout: bool) -> Vec<Step> {
+pub fn steps(target: &Target, awaits_rollout: bool) -> Vec<KubectlCommand> {
     let mut steps = Vec::new();
     if let Some(source) = &target.type_source
         && !source.is_served
     {
         let object = format!("{}/{}", source.resource, source.name);
         for condition in ["create", source.condition] {
-            steps.push(Step {
+            steps.push(KubectlCommand {
                 name: format!("type-{}", state(condition)),
                 args: arguments(&object, "", condition),
             });
@@ -32,7 +32,7 @@ pub fn steps(target: &Target, awaits_rollout: bool) -> Vec<Step> {
             "create" | "delete" => "object",
             _ => "until",
         };
-        steps.push(Step {
+        steps.push(KubectlCommand {
             name: format!("{subject}-{}", state(condition)),
             args: arguments(&object, namespace, condition),
         });

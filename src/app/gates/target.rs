@@ -123,7 +123,7 @@ impl<'a> TargetResolver<'a> {
     }
 
     /// Resolves one `wait-for` item. `default_namespace` is used if the item names none.
-    pub fn resolve(&self, wait: &Wait, home: &str) -> Result<Resolved, GateError> {
+    pub fn resolve(&self, wait: &Wait, default_namespace: &str) -> Result<Resolved, GateError> {
         let catalog = self.catalog;
         let kind = self.kind(&wait.kind)?;
         let resource = kind.resource();
@@ -131,7 +131,8 @@ impl<'a> TargetResolver<'a> {
             return Err(GateError::NoApplications);
         }
         let written = wait.namespace.as_deref();
-        let namespace = (!kind.is_cluster_scoped(written)).then(|| written.unwrap_or(home));
+        let namespace =
+            (!kind.is_cluster_scoped(written)).then(|| written.unwrap_or(default_namespace));
         let conditions = conditions(wait, &resource);
 
         let (kind_ref, scope) = (

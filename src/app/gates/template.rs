@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::discovery::CRDS;
 use super::gate::Demand;
-use super::steps::{Step, steps};
+use super::steps::{KubectlCommand, steps};
 use super::target::Target;
 use crate::app::hash::{canonical, short_hash};
 use crate::argocd::HOOK;
@@ -195,7 +195,7 @@ impl<'a> Template<'a> {
         })
     }
 
-    fn container(&self, step: Step) -> Json {
+    fn container(&self, step: KubectlCommand) -> Json {
         let mut args = step.args;
         args.push(format!("--timeout={}s", self.timeout()));
         // Without this kubectl logs nothing until it is done. With it the log shows each request,

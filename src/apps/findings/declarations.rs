@@ -49,7 +49,7 @@ pub fn cycles(tree: &Tree, needs: &[AppNeed], cycles: &[Vec<AppId>]) -> Vec<AppF
 /// The faults in each app's declarations. The apps of a set share its template, and so one finding.
 pub fn faults(tree: &Tree, declared: Declared) -> Vec<AppFinding> {
     let mut findings: Vec<AppFinding> = Vec::new();
-    if declared.links.len().max(declared.demands.len()) > limits::APP_NEEDS {
+    if declared.controller_edges.len().max(declared.demands.len()) > limits::APP_NEEDS {
         let limit = limits::APP_NEEDS;
         let message =
             format!("the declarations stand for more than the limit of {limit} pairs of apps");

@@ -6,7 +6,7 @@ use super::index::unread_packages;
 use crate::app_deps::{AppGraph, AppNode, Edge, graph_name};
 use crate::apps::contents::{ObjectId, ObjectSummary};
 use crate::apps::model::{DECLARED, Demand, Evidence};
-use crate::apps::tree::{AppId, Spec, Tree};
+use crate::apps::tree::{AppDefinition, AppId, Tree};
 use crate::argocd::application::AppKey;
 use crate::declare::dialect::{self, Annotation};
 use crate::declare::generated::DEPENDS_ON;
@@ -22,7 +22,7 @@ pub struct Declared {
     pub demands: Vec<Demand>,
     /// The edges that the controller sees, including those of `infer-apps`: a dependency, and its
     /// dependent.
-    pub links: Vec<(AppId, AppId)>,
+    pub controller_edges: Vec<(AppId, AppId)>,
 
     /// The faults of each app's annotations, but for cycles.
     pub findings: Vec<(AppId, Finding)>,
@@ -30,13 +30,16 @@ pub struct Declared {
 
 pub fn read(tree: &Tree) -> Declared {
     let mut declared = Declared::default();
-    let mut by_home: BTreeMap<&str, Vec<(AppId, &Spec)>> = BTreeMap::new();
+    let mut by_argocd: BTreeMap<&str, Vec<(AppId, &AppDefinition)>> = BTreeMap::new();
     for (id, app) in tree.apps.iter_enumerated() {
         if let Some(spec) = &app.spec {
-            by_home.entry(&spec.home).or_default().push((id, spec));
+            by_argocd
+                .entry(&spec.argocd_cluster)
+                .or_default()
+                .push((id, spec));
         }
     }
-    for apps in by_home.values() {
+    for apps in by_argocd.values() {
         if apps.iter().any(|(_, spec)| !annotations(spec).is_empty()) {
             declared.read_argocd(tree, apps);
         }
@@ -46,7 +49,7 @@ pub fn read(tree: &Tree) -> Declared {
 }
 
 /// The app as the controller will find it once Argo CD has compared it.
-fn node(tree: &Tree, id: AppId, spec: &Spec) -> AppNode {
+fn node(tree: &Tree, id: AppId, spec: &AppDefinition) -> AppNode {
     let app = &tree.apps[id];
     let objects = &app.contents().objects;
     let mut node = AppNode::new(&spec.application, objects.iter().map(ObjectSummary::key));
@@ -63,7 +66,7 @@ fn node(tree: &Tree, id: AppId, spec: &Spec) -> AppNode {
 }
 
 /// The declarations that reach the cluster, each with the line that the user edits.
-fn annotations(spec: &Spec) -> Vec<Annotation> {
+fn annotations(spec: &AppDefinition) -> Vec<Annotation> {
     let annotation = |key: &str, value: String, entry: Entry| Annotation {
         key: key.to_owned(),
         value,
@@ -104,7 +107,7 @@ fn in_other_namespace(edge: &Edge) -> Finding {
 
 impl Declared {
     /// Reads the apps of one Argo CD, in the same graphs as its controller would.
-    fn read_argocd(&mut self, tree: &Tree, apps: &[(AppId, &Spec)]) {
+    fn read_argocd(&mut self, tree: &Tree, apps: &[(AppId, &AppDefinition)]) {
         let cross_namespace = tree.settings.cross_namespace;
         let ids: HashMap<&AppKey, AppId> =
             apps.iter().map(|&(id, spec)| (spec.key(), id)).collect();
@@ -124,11 +127,11 @@ impl Declared {
         for group in groups.values() {
             let graph = AppGraph::new(group, cross_namespace);
             for edge in graph.edges() {
-                if self.links.len() > limits::APP_NEEDS {
+                if self.controller_edges.len() > limits::APP_NEEDS {
                     return;
                 }
                 let (on, app) = (ids[&edge.dependency.key], ids[&edge.dependent.key]);
-                self.links.push((on, app));
+                self.controller_edges.push((on, app));
                 if !edge.is_inferred {
                     self.add(tree, app, on, edge.origin);
                     resolved.insert((app, edge.origin.text.clone()));

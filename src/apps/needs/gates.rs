@@ -16,7 +16,7 @@ pub fn demands(tree: &Tree, finders: &Finders) -> Vec<Demand> {
     let mut applications: HashMap<(&str, &str), Vec<(&str, AppId)>> = HashMap::new();
     for (id, app) in tree.apps.iter_enumerated() {
         if let Some(spec) = &app.spec {
-            let namesakes = applications.entry((&spec.home, &spec.key().name));
+            let namesakes = applications.entry((&spec.argocd_cluster, &spec.key().name));
             namesakes.or_default().push((&spec.key().namespace, id));
         }
     }

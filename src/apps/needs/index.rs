@@ -55,7 +55,7 @@ impl<'a> Index<'a> {
             members.entry(&app.cluster).or_default().0.push(id);
             if let Some(spec) = &app.spec {
                 members
-                    .entry(&spec.home)
+                    .entry(&spec.argocd_cluster)
                     .or_default()
                     .1
                     .insert(&spec.key().namespace);

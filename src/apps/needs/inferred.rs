@@ -108,7 +108,7 @@ fn of_project(tree: &Tree, index: &Index, app: AppId) -> Option<Demand> {
         .spec
         .project()
         .filter(|&name| name != "default")?;
-    let catalog = &index.cluster(&spec.home).catalog;
+    let catalog = &index.cluster(&spec.argocd_cluster).catalog;
     let mut choices = Vec::new();
     for id in catalog.fitting(
         catalog.index.anywhere(project),

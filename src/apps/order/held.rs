@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::events::{Events, Moment, Wait};
 use super::reach::Ranks;
+use super::timeline::{Milestone, Timeline, Wait};
 use crate::apps::model::{AppNeed, Demand, Evidence, GATE, Held};
 use crate::apps::tree::{AppId, Tree};
 
@@ -11,8 +11,8 @@ use crate::apps::tree::{AppId, Tree};
 const MOST_EVIDENCE: usize = 20;
 
 /// One need for each pair of apps, sorted by them.
-pub fn needs(tree: &Tree, events: &Events, demands: Vec<Demand>) -> Vec<AppNeed> {
-    let mut judgements = judge(tree, events, &demands).into_iter();
+pub fn needs(tree: &Tree, timeline: &Timeline, demands: Vec<Demand>) -> Vec<AppNeed> {
+    let mut judgements = judge(tree, timeline, &demands).into_iter();
     let mut by_pair: BTreeMap<(AppId, AppId), Vec<(Held, Evidence)>> = BTreeMap::new();
     for demand in demands {
         let choices = demand.choices.into_iter().zip(judgements.by_ref());
@@ -46,21 +46,21 @@ pub fn needs(tree: &Tree, events: &Events, demands: Vec<Demand>) -> Vec<AppNeed>
 }
 
 /// How well each provider of each demand is enforced.
-fn judge(tree: &Tree, events: &Events, demands: &[Demand]) -> Vec<Held> {
+fn judge(tree: &Tree, timeline: &Timeline, demands: &[Demand]) -> Vec<Held> {
     let mut always = Vec::new();
     let mut in_order = Vec::new();
     let mut reversed = Vec::new();
     let mut are_declared = Vec::new();
     for Demand { app, choices } in demands {
         for (on, evidence) in choices {
-            always.push((events.settled(*on), events.start(*app)));
-            in_order.push(provided_and_needed(tree, events, *app, *on, evidence));
-            reversed.push(done_and_provided(events, *app, *on, evidence));
+            always.push((timeline.settled(*on), timeline.start(*app)));
+            in_order.push(provided_and_needed(tree, timeline, *app, *on, evidence));
+            reversed.push(done_and_provided(timeline, *app, *on, evidence));
             are_declared.push(evidence.is_declared());
         }
     }
-    let by_controller = Ranks::new(events, |_, wait| wait == Wait::Controller);
-    let by_anything = Ranks::new(events, |_, wait| wait != Wait::Declaration);
+    let by_controller = Ranks::new(timeline, |_, wait| wait == Wait::Controller);
+    let by_anything = Ranks::new(timeline, |_, wait| wait != Wait::Declaration);
     let always = by_controller.lead_to(&always);
     let in_order = by_anything.lead_to(&in_order);
     let reversed = by_anything.lead_to(&reversed);
@@ -84,21 +84,21 @@ fn judge(tree: &Tree, events: &Events, demands: &[Demand]) -> Vec<Held> {
 
 fn provided_and_needed(
     tree: &Tree,
-    events: &Events,
+    timeline: &Timeline,
     app: AppId,
     on: AppId,
     evidence: &Evidence,
-) -> (Moment, Moment) {
+) -> (Milestone, Milestone) {
     // A parent applies an Application after the other kinds of its wave.
     let provided = if evidence.provider_wave.is_some() && tree.is_ancestor(on, app) {
-        events.begin(on, evidence.provider_wave)
+        timeline.begin(on, evidence.provider_wave)
     } else {
-        events.end(on, evidence.provider_wave)
+        timeline.end(on, evidence.provider_wave)
     };
     let needed = if evidence.rule == GATE {
-        events.end(app, evidence.object_wave)
+        timeline.end(app, evidence.object_wave)
     } else {
-        events.begin(app, evidence.object_wave)
+        timeline.begin(app, evidence.object_wave)
     };
     (provided, needed)
 }
@@ -106,15 +106,15 @@ fn provided_and_needed(
 /// Two milestones: the end of the wave that has the need, and the one that would have to come
 /// before it.
 fn done_and_provided(
-    events: &Events,
+    timeline: &Timeline,
     app: AppId,
     on: AppId,
     evidence: &Evidence,
-) -> (Moment, Moment) {
-    let done = events.end(app, evidence.object_wave);
+) -> (Milestone, Milestone) {
+    let done = timeline.end(app, evidence.object_wave);
     // A declaration waits until its target is ready. An object only has to be applied.
     if evidence.is_declared() {
-        return (done, events.end(on, evidence.provider_wave));
+        return (done, timeline.end(on, evidence.provider_wave));
     }
-    (done, events.begin(on, evidence.provider_wave))
+    (done, timeline.begin(on, evidence.provider_wave))
 }

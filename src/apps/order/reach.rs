@@ -1,10 +1,10 @@
-//! Which moments follow which, by some sorts of wait.
+//! Which milestones follow which, by some sorts of wait.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::EdgeIndex;
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
-use super::events::{Events, Moment, Wait};
+use super::timeline::{Milestone, Timeline, Wait};
 
 /// A topological order of the milestones. Those of a loop share a rank.
 pub struct Ranks {
@@ -17,15 +17,15 @@ pub struct Ranks {
 }
 
 impl Ranks {
-    pub fn new(events: &Events, follows: impl Fn(EdgeIndex, Wait) -> bool) -> Self {
-        let graph = &events.graph;
+    pub fn new(timeline: &Timeline, follows: impl Fn(EdgeIndex, Wait) -> bool) -> Self {
+        let graph = &timeline.graph;
         let followed = EdgeFiltered::from_fn(graph, |edge| follows(edge.id(), *edge.weight()));
         // Kosaraju's algorithm as petgraph has it does not recurse, so any chain is safe.
         let components = kosaraju_scc(&followed);
         let mut ranks = vec![0; graph.node_count()];
-        for (rank, moments) in components.iter().rev().enumerate() {
-            for moment in moments {
-                ranks[moment.index()] = rank;
+        for (rank, milestones) in components.iter().rev().enumerate() {
+            for milestone in milestones {
+                ranks[milestone.index()] = rank;
             }
         }
         let mut edges = Vec::new();
@@ -43,8 +43,8 @@ impl Ranks {
         }
     }
 
-    pub fn of(&self, moment: Moment) -> usize {
-        self.ranks[moment.index()]
+    pub fn of(&self, milestone: Milestone) -> usize {
+        self.ranks[milestone.index()]
     }
 
     pub fn len(&self) -> usize {
@@ -54,7 +54,7 @@ impl Ranks {
     /// For each pair of milestones, whether a path leads from the first to the second.
     ///
     /// One pass over the edges answers for 128 first milestones, which each have a bit.
-    pub fn lead_to(&self, pairs: &[(Moment, Moment)]) -> Vec<bool> {
+    pub fn lead_to(&self, pairs: &[(Milestone, Milestone)]) -> Vec<bool> {
         let mut open: Vec<(usize, usize, usize)> = Vec::new();
         for (position, &(from, to)) in pairs.iter().enumerate() {
             if self.of(from) <= self.of(to) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::apps::tree::{AppId, Spec, Tree, rolling_sync_steps};
+use crate::apps::tree::{AppDefinition, AppId, Tree, rolling_sync_steps};
 use crate::k8s::selector::Selector;
 use crate::yaml::Value;
 
@@ -15,7 +15,11 @@ pub fn steps(tree: &Tree) -> Vec<Vec<Vec<AppId>>> {
         // An app that several steps select starts with the first.
         let mut steps = rolling_sync_steps(set).into_iter();
         if let Some(step) = steps.position(|step| selects(step, spec)) {
-            let of_set = sets.entry((&spec.home, &spec.key().namespace, set.name_or_prefix()));
+            let of_set = sets.entry((
+                &spec.argocd_cluster,
+                &spec.key().namespace,
+                set.name_or_prefix(),
+            ));
             of_set.or_default().entry(step).or_default().push(id);
         }
     }
@@ -23,7 +27,7 @@ pub fn steps(tree: &Tree) -> Vec<Vec<Vec<AppId>>> {
     sets.map(|steps| steps.into_values().collect()).collect()
 }
 
-fn selects(step: Value, app: &Spec) -> bool {
+fn selects(step: Value, app: &AppDefinition) -> bool {
     let mut selector = Selector::of_object(step);
     // A step knows only `In` and `NotIn`. Any other operator selects the apps without that label.
     for requirement in &mut selector.requirements {

@@ -6,8 +6,8 @@ use petgraph::Direction;
 use petgraph::graph::EdgeIndex;
 use petgraph::visit::EdgeRef;
 
-use super::events::{Events, Wait};
 use super::reach::Ranks;
+use super::timeline::{Timeline, Wait};
 use crate::apps::model::{AppNeed, Held};
 use crate::apps::tree::{AppId, ByApp, Tree};
 use crate::argocd::WAVE_PAUSE;
@@ -25,7 +25,7 @@ pub struct Schedule {
     /// The estimate if no parent's wave or rollout waited for an app, and each app waited for just
     /// what it needs.
     pub with_true_needs: Estimate,
-    events: Events,
+    timeline: Timeline,
 }
 
 pub struct Estimate {
@@ -34,40 +34,40 @@ pub struct Estimate {
     pub critical_path: Vec<AppId>,
 }
 
-pub fn schedule(tree: &Tree, mut events: Events, needs: &[AppNeed]) -> Schedule {
+pub fn schedule(tree: &Tree, mut timeline: Timeline, needs: &[AppNeed]) -> Schedule {
     for need in needs.iter().filter(|need| need.held != Held::Reversed) {
         // A parent is ready only once its children are, and it has made them by then.
         if !tree.is_ancestor(need.on, need.app) && !tree.is_ancestor(need.app, need.on) {
             let is_held = need.held != Held::No;
-            let (ready, start) = (events.ready(need.on), events.start(need.app));
-            events.add(ready, start, Wait::Need { is_held });
+            let (ready, start) = (timeline.ready(need.on), timeline.start(need.app));
+            timeline.add(ready, start, Wait::Need { is_held });
         }
     }
-    let enforced = Ranks::new(&events, |_, wait| is_enforced(wait));
-    let as_it_is = without_loops(&events, |wait| {
+    let enforced = Ranks::new(&timeline, |_, wait| is_enforced(wait));
+    let as_it_is = without_loops(&timeline, |wait| {
         is_enforced(wait) || wait == Wait::Need { is_held: false }
     });
-    let true_needs = without_loops(&events, |wait| {
+    let true_needs = without_loops(&timeline, |wait| {
         !matches!(wait, Wait::Health | Wait::Rollout)
     });
 
     let mut seconds = ByApp::from(vec![0; tree.apps.len()]);
-    for edge in events.graph.raw_edges() {
-        seconds[events.graph[edge.source()]] += duration(edge.weight);
+    for edge in timeline.graph.raw_edges() {
+        seconds[timeline.graph[edge.source()]] += duration(edge.weight);
     }
     Schedule {
-        steps: steps(tree, &events, &enforced),
-        true_steps: steps(tree, &events, &as_it_is),
+        steps: steps(tree, &timeline, &enforced),
+        true_steps: steps(tree, &timeline, &as_it_is),
         seconds,
-        as_it_is: estimate(&events, &as_it_is),
-        with_true_needs: estimate(&events, &true_needs),
-        events,
+        as_it_is: estimate(&timeline, &as_it_is),
+        with_true_needs: estimate(&timeline, &true_needs),
+        timeline,
     }
 }
 
 impl Schedule {
-    pub fn events(&self) -> &Events {
-        &self.events
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 
     /// The apps that a first sync doesn't finish while this one is broken.
@@ -81,11 +81,11 @@ impl Schedule {
     }
 
     fn ready_moments(&self, app: AppId, direction: Direction) -> BTreeSet<AppId> {
-        let graph = &self.events.graph;
+        let graph = &self.timeline.graph;
         let mut seen = BTreeSet::new();
-        let mut open = vec![self.events.ready(app)];
-        while let Some(moment) = open.pop() {
-            for edge in graph.edges_directed(moment, direction) {
+        let mut open = vec![self.timeline.ready(app)];
+        while let Some(milestone) = open.pop() {
+            for edge in graph.edges_directed(milestone, direction) {
                 let next = match direction {
                     Direction::Outgoing => edge.target(),
                     Direction::Incoming => edge.source(),
@@ -95,8 +95,10 @@ impl Schedule {
                 }
             }
         }
-        seen.retain(|&moment| graph[moment] != app && moment == self.events.ready(graph[moment]));
-        seen.into_iter().map(|moment| graph[moment]).collect()
+        seen.retain(|&milestone| {
+            graph[milestone] != app && milestone == self.timeline.ready(graph[milestone])
+        });
+        seen.into_iter().map(|milestone| graph[milestone]).collect()
     }
 }
 
@@ -113,13 +115,13 @@ fn duration(wait: Wait) -> u64 {
 
 /// Ranks the milestones. Apps that need each other converge side by side, so the needs of a loop
 /// are left out.
-fn without_loops(events: &Events, follows: impl Fn(Wait) -> bool) -> Ranks {
-    let with_loops = Ranks::new(events, |_, wait| follows(wait));
+fn without_loops(timeline: &Timeline, follows: impl Fn(Wait) -> bool) -> Ranks {
+    let with_loops = Ranks::new(timeline, |_, wait| follows(wait));
     let is_in_loop = |edge: EdgeIndex| {
-        let edge = &events.graph.raw_edges()[edge.index()];
+        let edge = &timeline.graph.raw_edges()[edge.index()];
         with_loops.of(edge.source()) == with_loops.of(edge.target())
     };
-    Ranks::new(events, |edge, wait| {
+    Ranks::new(timeline, |edge, wait| {
         follows(wait) && !(matches!(wait, Wait::Need { .. }) && is_in_loop(edge))
     })
 }
@@ -136,8 +138,8 @@ fn longest_ways(ranks: &Ranks, length: impl Fn(EdgeIndex) -> u64) -> Vec<(u64, O
     ways
 }
 
-fn estimate(events: &Events, ranks: &Ranks) -> Estimate {
-    let graph = &events.graph;
+fn estimate(timeline: &Timeline, ranks: &Ranks) -> Estimate {
+    let graph = &timeline.graph;
     let ways = longest_ways(ranks, |edge| duration(graph[edge]));
     let (seconds, mut last) = ways.iter().copied().max().unwrap_or_default();
     let mut critical_path = Vec::new();
@@ -156,21 +158,21 @@ fn estimate(events: &Events, ranks: &Ranks) -> Estimate {
     }
 }
 
-fn steps(tree: &Tree, events: &Events, ranks: &Ranks) -> ByApp<usize> {
+fn steps(tree: &Tree, timeline: &Timeline, ranks: &Ranks) -> ByApp<usize> {
     let ways = longest_ways(ranks, |edge| {
-        let edge = &events.graph.raw_edges()[edge.index()];
-        let is_between_apps = events.graph[edge.source()] != events.graph[edge.target()];
+        let edge = &timeline.graph.raw_edges()[edge.index()];
+        let is_between_apps = timeline.graph[edge.source()] != timeline.graph[edge.target()];
         u64::from(is_between_apps && !matches!(edge.weight, Wait::Wave(_)))
     });
     let mut depths = ByApp::new();
     for (id, app) in tree.apps.iter_enumerated() {
         // A gate holds an app that has started. A parent is ready last of all.
-        let moment = if app.contents().children.is_empty() {
-            events.ready(id)
+        let milestone = if app.contents().children.is_empty() {
+            timeline.ready(id)
         } else {
-            events.start(id)
+            timeline.start(id)
         };
-        depths.push(ways[ranks.of(moment)].0);
+        depths.push(ways[ranks.of(milestone)].0);
     }
     let distinct: Vec<u64> = BTreeSet::from_iter(depths.iter().copied())
         .into_iter()

@@ -20,8 +20,8 @@ struct Known {
 impl Clusters {
     /// Registers a cluster, and returns whether it is new. Of two Secrets for one cluster, the
     /// first counts.
-    pub fn add(&mut self, home: &str, cluster: &Cluster) -> bool {
-        let known = self.0.entry(home.to_owned()).or_default();
+    pub fn add(&mut self, argocd_cluster: &str, cluster: &Cluster) -> bool {
+        let known = self.0.entry(argocd_cluster.to_owned()).or_default();
         let server = cluster.server.trim_end_matches('/').to_owned();
         if !known.seen.insert((cluster.name.clone(), server.clone())) {
             return false;
@@ -36,17 +36,17 @@ impl Clusters {
         true
     }
 
-    pub fn of(&self, home: &str) -> &[Cluster] {
-        self.0.get(home).map_or(&[], |known| &known.all)
+    pub fn of(&self, argocd_cluster: &str) -> &[Cluster] {
+        self.0.get(argocd_cluster).map_or(&[], |known| &known.all)
     }
 
     /// One name for a cluster, whether an Application gives its name or its address.
-    pub fn destination(&self, home: &str, destination: &Destination) -> String {
-        let name_of = |server: &str| self.0.get(home)?.names_by_server.get(server);
+    pub fn destination(&self, argocd_cluster: &str, destination: &Destination) -> String {
+        let name_of = |server: &str| self.0.get(argocd_cluster)?.names_by_server.get(server);
         let cluster = destination.cluster();
         let is_own_name = name_of(OWN_SERVER).is_some_and(|own| own == cluster);
         if cluster.is_empty() || destination.is_in_cluster() || is_own_name {
-            return home.to_owned();
+            return argocd_cluster.to_owned();
         }
         match destination.server() {
             Some(server) => name_of(server)

@@ -10,7 +10,13 @@ pub fn make_unique(apps: &mut ByApp<RepoApp>) {
     let longer: [fn(&RepoApp) -> Option<String>; 3] = [
         |app| app.spec.is_none().then(|| format!("{} (root)", app.name)),
         |app| Some(app.spec.as_ref()?.key().to_string()),
-        |app| Some(format!("{}/{}", app.spec.as_ref()?.home, app.name)),
+        |app| {
+            Some(format!(
+                "{}/{}",
+                app.spec.as_ref()?.argocd_cluster,
+                app.name
+            ))
+        },
     ];
     for rename in longer {
         let mut counts: HashMap<String, usize> = HashMap::new();

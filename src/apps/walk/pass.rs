@@ -9,7 +9,7 @@ use super::renders::{Job, Renders};
 use super::roots::is_set;
 use super::specs::Written;
 use crate::apps::contents::ObjectId;
-use crate::apps::tree::{AppId, Render, RepoApp, Spec, Tree};
+use crate::apps::tree::{AppDefinition, AppId, Render, RepoApp, Tree};
 use crate::argocd::application::{AppKey, IN_CLUSTER};
 use crate::declare::dialect;
 use crate::finding::{Code, Finding};
@@ -39,7 +39,7 @@ pub struct Pass<'a> {
     seen_apps: HashMap<(String, AppKey), Option<String>>,
     seen_sets: HashSet<(String, AppKey)>,
     /// The apps of the next generation, which are yet to be rendered.
-    found: Vec<(Spec, Parent)>,
+    found: Vec<(AppDefinition, Parent)>,
 }
 
 impl<'a> Pass<'a> {
@@ -90,7 +90,7 @@ impl<'a> Pass<'a> {
             let written = Written {
                 object,
                 namespace: object.metadata().text_at("namespace").unwrap_or_default(),
-                home: IN_CLUSTER,
+                argocd_cluster: IN_CLUSTER,
                 declared: &dialect::read(object, "", &[], &mut Vec::new()),
                 through_plugin: false,
             };
@@ -98,11 +98,17 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn add(&mut self, name: &str, spec: Option<Spec>, parent: Parent, render: Arc<Render>) {
+    fn add(
+        &mut self,
+        name: &str,
+        spec: Option<AppDefinition>,
+        parent: Parent,
+        render: Arc<Render>,
+    ) {
         let cluster = match &spec {
             Some(spec) => self
                 .clusters
-                .destination(&spec.home, &spec.application.spec.destination),
+                .destination(&spec.argocd_cluster, &spec.application.spec.destination),
             None => IN_CLUSTER.to_owned(),
         };
         self.tree.has_all_apps &= !render.may_hide_apps();
@@ -120,7 +126,7 @@ impl<'a> Pass<'a> {
             let written = Written {
                 object: &child.object,
                 namespace: namespace.unwrap_or_default(),
-                home: &cluster,
+                argocd_cluster: &cluster,
                 declared: &child.declared,
                 through_plugin: child.through_plugin,
             };
@@ -135,11 +141,11 @@ impl<'a> Pass<'a> {
         if self.is_full(parent)
             || !self
                 .seen_sets
-                .insert((written.home.to_owned(), written.key()))
+                .insert((written.argocd_cluster.to_owned(), written.key()))
         {
             return;
         }
-        let generated = written.expand(self.clusters.of(written.home), self.repositories);
+        let generated = written.expand(self.clusters.of(written.argocd_cluster), self.repositories);
         self.tree.has_all_apps &= generated.is_whole;
         self.tree.touched.extend(generated.touched);
         for finding in generated.findings {
@@ -150,14 +156,14 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn queue(&mut self, spec: Spec, parent: Parent) {
+    fn queue(&mut self, spec: AppDefinition, parent: Parent) {
         if self.is_full(parent) {
             return;
         }
         let set = spec.set.as_ref().map(|set| set.name_or_prefix().to_owned());
         match self
             .seen_apps
-            .entry((spec.home.clone(), spec.key().clone()))
+            .entry((spec.argocd_cluster.clone(), spec.key().clone()))
         {
             Entry::Vacant(entry) => {
                 entry.insert(set);
@@ -208,7 +214,7 @@ impl<'a> Pass<'a> {
         true
     }
 
-    fn is_nested_too_deep(&self, spec: &Spec, parent: Parent) -> bool {
+    fn is_nested_too_deep(&self, spec: &AppDefinition, parent: Parent) -> bool {
         let Some((parent, _)) = parent else {
             return false;
         };
@@ -232,7 +238,7 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn sources(spec: &Spec) -> Vec<[Option<&str>; 3]> {
+fn sources(spec: &AppDefinition) -> Vec<[Option<&str>; 3]> {
     let sources = spec.application.spec.rendered_sources().iter();
     sources
         .map(|it| [it.repo_url(), it.path(), it.chart()])
@@ -240,7 +246,7 @@ fn sources(spec: &Spec) -> Vec<[Option<&str>; 3]> {
 }
 
 fn generated_twice(
-    spec: &Spec,
+    spec: &AppDefinition,
     first_set: Option<&str>,
     second_set: Option<&str>,
 ) -> Option<Finding> {

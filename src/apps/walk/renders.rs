@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::render::{Given, finish};
 use super::request::Request;
-use crate::apps::tree::{Render, RenderId, Spec};
+use crate::apps::tree::{AppDefinition, Render, RenderId};
 use crate::argocd::application::ApplicationManifest;
 use crate::finding::{Code, Finding};
 use crate::source::{self, Overrides, RenderedApplication};
@@ -16,7 +16,7 @@ use crate::source::{self, Overrides, RenderedApplication};
 /// What one render is for.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    pub spec: &'a Spec,
+    pub spec: &'a AppDefinition,
     /// Whether the app is a root. The user's flags apply only to roots.
     pub is_root: bool,
 }

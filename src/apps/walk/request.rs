@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::app::Outcome;
-use crate::apps::tree::{Render, RenderId, Spec};
+use crate::apps::tree::{AppDefinition, Render, RenderId};
 use crate::sets::Cluster;
 use crate::settings::OperatorSettings;
 use crate::source::{AppSource, Checkout, Repositories, SourceMap};
@@ -34,7 +34,7 @@ pub enum Compared {
 /// Follows a walk, from any of its threads.
 pub trait Observer: Sync {
     /// A render that is known to hold for an app, which then needs none.
-    fn known_render(&self, _spec: &Spec) -> Option<Arc<Render>> {
+    fn known_render(&self, _spec: &AppDefinition) -> Option<Arc<Render>> {
         None
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::apps::tree::{Spec, rolling_sync_steps};
+use crate::apps::tree::{AppDefinition, rolling_sync_steps};
 use crate::argocd::USUAL_NAMESPACE;
 use crate::argocd::application::{AppKey, Application};
 use crate::declare::declarations::Declarations;
@@ -19,13 +19,13 @@ pub struct Written<'a> {
     pub object: &'a Object,
     /// Empty if it is not known.
     pub namespace: &'a str,
-    pub home: &'a str,
+    pub argocd_cluster: &'a str,
     pub declared: &'a Declarations,
     pub through_plugin: bool,
 }
 
 pub struct Generated {
-    pub specs: Vec<Spec>,
+    pub specs: Vec<AppDefinition>,
     pub findings: Vec<Finding>,
     pub is_whole: bool,
     pub touched: BTreeSet<PathBuf>,
@@ -40,10 +40,10 @@ impl Written<'_> {
         AppKey::new(namespace, self.object.name_or_prefix())
     }
 
-    pub fn application(&self) -> Spec {
-        Spec {
+    pub fn application(&self) -> AppDefinition {
+        AppDefinition {
             application: read_application(self.object, self.key()),
-            home: self.home.to_owned(),
+            argocd_cluster: self.argocd_cluster.to_owned(),
             object: self.object.clone(),
             set: None,
             declared: self.declared.clone(),
@@ -80,9 +80,9 @@ impl Written<'_> {
             // Faults are dropped here, since the graph of apps reports them.
             let mut declared = dialect::read(&object, "", &[], &mut Vec::new());
             declared.allow.extend(&self.declared.allow);
-            specs.push(Spec {
+            specs.push(AppDefinition {
                 application,
-                home: self.home.to_owned(),
+                argocd_cluster: self.argocd_cluster.to_owned(),
                 object,
                 set: Some(self.object.clone()),
                 declared,

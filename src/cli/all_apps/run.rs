@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::progress::Progress;
 use crate::app::Outcome;
-use crate::apps::{self, AllApps, Compared, Observer, Render, RenderId, Spec, Tree};
+use crate::apps::{self, AllApps, AppDefinition, Compared, Observer, Render, RenderId, Tree};
 use crate::cli::signals;
 use crate::diff::NewSide;
 use crate::finding::Finding;
@@ -118,7 +118,7 @@ struct Follower<'a> {
 }
 
 impl Observer for Follower<'_> {
-    fn known_render(&self, spec: &Spec) -> Option<Arc<Render>> {
+    fn known_render(&self, spec: &AppDefinition) -> Option<Arc<Render>> {
         self.options.new_side?.same_render(spec)
     }
 

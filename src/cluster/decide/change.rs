@@ -1,6 +1,6 @@
 //! One write to one app.
 
-use crate::cluster::conditions::Notices;
+use crate::cluster::conditions::OwnConditions;
 use crate::cluster::live_app::LiveApp;
 
 /// This message names no app. Which refreshes are due depends on when a controller started, and two
@@ -9,7 +9,7 @@ pub const AWAITS_REFRESH: &str = "Waits for Argo CD to refresh it and its depend
 
 /// What the controller does to an app. The more urgent sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
+pub enum Action {
     Sync,
     /// Take the refusal away and refresh, to see whether Argo CD still wants the sync.
     Recheck,
@@ -22,7 +22,7 @@ pub enum Step {
 #[derive(Debug)]
 pub struct Change<'a> {
     pub app: &'a LiveApp,
-    pub step: Option<Step>,
+    pub action: Option<Action>,
     /// All the conditions of the controller that the app is to have.
-    pub notices: Notices,
+    pub own_conditions: OwnConditions,
 }

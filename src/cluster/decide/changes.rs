@@ -2,40 +2,40 @@
 
 use std::collections::HashSet;
 
-use super::change::{AWAITS_REFRESH, Change, Step};
+use super::change::{AWAITS_REFRESH, Action, Change};
 use super::dependencies;
 use super::view::View;
 use crate::app_deps::Member;
 use crate::argocd::application::{AppKey, Parents};
-use crate::cluster::conditions::{Notice, Notices};
-use crate::cluster::links::Links;
+use crate::cluster::conditions::{ConditionType, OwnConditions};
+use crate::cluster::graphs::Graphs;
 use crate::cluster::operation;
 use crate::cluster::store::{Record, Store};
 use crate::finding::{Severity, has_errors};
 
 /// The changes to make: at most one for each app, the most urgent first. At rest there are none.
-pub fn decide<'a>(store: &'a Store, links: &'a Links) -> Vec<Change<'a>> {
+pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs) -> Vec<Change<'a>> {
     let mut decider = Decider {
         store,
         parents: Parents::new(store.records().map(|record| &record.app.application)),
         stale: HashSet::new(),
     };
     let mut changes = Vec::new();
-    for graph in links.graphs() {
+    for graph in graphs.graphs() {
         let view = View::new(graph, store);
         for member in graph.members() {
             let Some(record) = view.record(member) else {
                 continue;
             };
-            let Next { step, wait } = decider.next(&view, member, record);
+            let Next { action, wait } = decider.next(&view, member, record);
             let (error, warning) = (
                 member.summary(Severity::Error),
                 member.summary(Severity::Warning),
             );
             changes.push(Change {
                 app: &record.app,
-                step,
-                notices: Notices {
+                action,
+                own_conditions: OwnConditions {
                     wait,
                     error,
                     warning,
@@ -46,41 +46,41 @@ pub fn decide<'a>(store: &'a Store, links: &'a Links) -> Vec<Change<'a>> {
     for change in &mut changes {
         // A refresh that is under way may be too old, but a second can't be told from it.
         if decider.stale.contains(change.app.key()) && !change.app.is_refreshing() {
-            change.step.get_or_insert(Step::Refresh);
+            change.action.get_or_insert(Action::Refresh);
         }
     }
-    changes.retain(|change| change.step.is_some() || !is_shown(change));
-    changes.sort_by_key(|change| (change.step.is_none(), change.step));
+    changes.retain(|change| change.action.is_some() || !is_shown(change));
+    changes.sort_by_key(|change| (change.action.is_none(), change.action));
     changes
 }
 
 fn is_shown(change: &Change) -> bool {
-    Notice::ALL.into_iter().all(|notice| {
+    ConditionType::ALL.into_iter().all(|condition_type| {
         let shown = change
             .app
-            .notice(notice)
+            .condition_type(condition_type)
             .map(|condition| condition.message.as_str());
-        shown == change.notices.get(notice)
+        shown == change.own_conditions.get(condition_type)
     })
 }
 
 #[derive(Default)]
 struct Next {
-    step: Option<Step>,
+    action: Option<Action>,
     wait: Option<String>,
 }
 
 impl Next {
-    fn step(step: Step) -> Self {
+    fn action(action: Action) -> Self {
         Self {
-            step: Some(step),
+            action: Some(action),
             wait: None,
         }
     }
 
     fn wait(message: impl Into<String>) -> Self {
         Self {
-            step: None,
+            action: None,
             wait: Some(message.into()),
         }
     }
@@ -101,7 +101,7 @@ impl<'a> Decider<'a> {
                 return Next::default();
             }
             let Some(dependent) = view.remaining_dependent(member) else {
-                return Next::step(Step::ApproveDeletion);
+                return Next::action(Action::ApproveDeletion);
             };
             let name = dependent.app.key().seen_from(app.key());
             return Next::wait(format!(
@@ -109,14 +109,16 @@ impl<'a> Decider<'a> {
             ));
         }
         if operation::is_superseded(app) {
-            return Next::step(Step::Terminate);
+            return Next::action(Action::Terminate);
         }
         if !app.wants_sync() {
             // A recheck has taken the refusal away, and it may be about to come back.
             let is_undecided = app.is_refreshing() && app.operation.is_none();
-            let shown = app.notice(Notice::Wait).filter(|_| is_undecided);
+            let shown = app
+                .condition_type(ConditionType::Wait)
+                .filter(|_| is_undecided);
             return Next {
-                step: None,
+                action: None,
                 wait: shown.map(|condition| condition.message.clone()),
             };
         }
@@ -142,10 +144,10 @@ impl<'a> Decider<'a> {
         }
         // While it waited, its commit may have been reverted, or a deny window may have opened.
         if record.rechecked > record.target_since.max(ready_since) {
-            return Next::step(Step::Sync);
+            return Next::action(Action::Sync);
         }
         Next {
-            step: Some(Step::Recheck),
+            action: Some(Action::Recheck),
             ..Next::wait(AWAITS_REFRESH)
         }
     }

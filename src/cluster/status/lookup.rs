@@ -51,14 +51,14 @@ impl<T> Found<T> {
 pub struct Lookup<'a> {
     pub snapshot: &'a Snapshot,
     pub requests: Requests,
-    home: &'a str,
+    objects_cluster: &'a str,
     /// By the resource of the owned objects, and the namespace, kind and name of their owner.
     owned: HashMap<[&'a str; 4], Vec<&'a Object>>,
     is_checked: HashMap<(&'a str, &'a str), bool>,
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(snapshot: &'a Snapshot, home: &'a str) -> Self {
+    pub fn new(snapshot: &'a Snapshot, objects_cluster: &'a str) -> Self {
         let mut owned: HashMap<_, Vec<_>> = HashMap::new();
         for (address, object) in &snapshot.objects {
             if let Some(owner) = &object.owner {
@@ -75,7 +75,7 @@ impl<'a> Lookup<'a> {
         Self {
             snapshot,
             requests: Requests::default(),
-            home,
+            objects_cluster,
             owned,
             is_checked: HashMap::new(),
         }
@@ -154,7 +154,8 @@ impl<'a> Lookup<'a> {
 
     fn can_reach(&mut self, app: &LiveApp, collection: &Collection) -> bool {
         let destination = app.spec.destination.cluster();
-        let is_here = destination == self.home || (self.home == IN_CLUSTER && self.is_local(app));
+        let is_here = destination == self.objects_cluster
+            || (self.objects_cluster == IN_CLUSTER && self.is_local(app));
         if !is_here {
             self.add_gap(collection, Obstacle::OtherCluster(destination.to_owned()));
         }

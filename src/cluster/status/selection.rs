@@ -110,7 +110,7 @@ fn help(snapshot: &Snapshot) -> &'static str {
 
 /// The destination that the snapshot's objects are in. Saved ones may be from any cluster, and are
 /// taken to be from that of the chosen apps if they all have the same.
-pub fn objects_home<'a>(snapshot: &Snapshot, chosen: &[&'a LiveApp]) -> &'a str {
+pub fn cluster_of_objects<'a>(snapshot: &Snapshot, chosen: &[&'a LiveApp]) -> &'a str {
     let mut destinations = chosen.iter().map(|it| it.spec.destination.cluster());
     match destinations.next() {
         Some(first) if snapshot.server.is_none() && destinations.all(|it| it == first) => first,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, SystemTime};
 
 use super::lookup::{Found, Lookup, Obstacle};
-use super::selection::{Selection, SelectionError, objects_home};
+use super::selection::{Selection, SelectionError, cluster_of_objects};
 use super::snapshot::{Health, Object, PODS, Snapshot, Wanted, is_gate};
 use crate::argocd::application::AppKey;
 use crate::cluster::live_app::LiveApp;
@@ -59,7 +59,7 @@ pub fn measure(
     selection: &Selection,
 ) -> Result<(Takes, Wanted), SelectionError> {
     let chosen = selection.resolve(snapshot)?;
-    let mut lookup = Lookup::new(snapshot, objects_home(snapshot, &chosen));
+    let mut lookup = Lookup::new(snapshot, cluster_of_objects(snapshot, &chosen));
     let mut takes = Takes::default();
     let results = match chosen[..] {
         [app] if !selection.names.is_empty() => of_objects(&mut lookup, app),

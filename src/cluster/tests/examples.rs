@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::objects::{Controller, merge, ready, refusal};
 use crate::argocd::application::REFRESH;
-use crate::cluster::decide::Step;
+use crate::cluster::decide::Action;
 use crate::cluster::live_app::LiveApp;
 
 fn with(mut app: Value, patch: Value) -> Value {
@@ -40,27 +40,30 @@ fn listing(app: Value, resources: &[[&str; 4]]) -> Value {
 }
 
 /// The step for one app, and the text of the conditions that it gets.
-fn outcome(apps: &[Value], name: &str, cross_namespace: bool) -> (Option<Step>, String) {
+fn outcome(apps: &[Value], name: &str, cross_namespace: bool) -> (Option<Action>, String) {
     let writes = Controller::new(apps, cross_namespace).writes();
     match writes.iter().find(|write| write.key.name == name) {
-        Some(write) => (write.step, write.patch["status"]["conditions"].to_string()),
+        Some(write) => (
+            write.action,
+            write.patch["status"]["conditions"].to_string(),
+        ),
         None => (None, String::new()),
     }
 }
 
 #[track_caller]
 fn shows(apps: &[Value], name: &str, words: &str) {
-    let (step, conditions) = outcome(apps, name, false);
+    let (action, conditions) = outcome(apps, name, false);
     assert!(
-        step.is_none() && conditions.contains(words),
-        "{step:?} {conditions}"
+        action.is_none() && conditions.contains(words),
+        "{action:?} {conditions}"
     );
 }
 
 #[track_caller]
 fn goes_on(apps: &[Value], name: &str) {
-    let (step, conditions) = outcome(apps, name, false);
-    assert_eq!(step, Some(Step::Recheck), "{conditions}");
+    let (action, conditions) = outcome(apps, name, false);
+    assert_eq!(action, Some(Action::Recheck), "{conditions}");
 }
 
 #[test]
@@ -240,13 +243,13 @@ fn dependents_share_one_refresh() {
     let mut controller = Controller::new(&apps, false);
     let mut steps = |app: &Value| {
         controller.sees(app);
-        Vec::from_iter(controller.writes().iter().filter_map(|write| write.step))
+        Vec::from_iter(controller.writes().iter().filter_map(|write| write.action))
     };
-    assert_eq!(steps(&db), [Step::Refresh]);
+    assert_eq!(steps(&db), [Action::Refresh]);
     db["metadata"]["annotations"][REFRESH] = "normal".into();
     assert_eq!(steps(&db), []);
     db["metadata"]["annotations"] = Value::Null;
-    assert_eq!(steps(&db), [Step::Recheck, Step::Recheck]);
+    assert_eq!(steps(&db), [Action::Recheck, Action::Recheck]);
 }
 
 #[test]
@@ -330,15 +333,15 @@ fn a_deletion_is_approved_only_where_asked_and_once_unneeded() {
         with(ready(name), json!({"metadata": metadata, "spec": spec}))
     };
     let in_order = |name| annotated(deleted(name), "delete-in-order", "true");
-    let step = |apps: &[Value]| outcome(apps, "db", false).0;
+    let action = |apps: &[Value]| outcome(apps, "db", false).0;
     let api = annotated(in_order("api"), "depends-on", "db");
-    assert_eq!(step(&[deleted("db")]), None);
-    assert_eq!(step(&[in_order("db")]), Some(Step::ApproveDeletion));
+    assert_eq!(action(&[deleted("db")]), None);
+    assert_eq!(action(&[in_order("db")]), Some(Action::ApproveDeletion));
     shows(
         &[in_order("db"), api.clone()],
         "db",
         "Waits for api, which depends on it",
     );
     let in_cycle = annotated(in_order("db"), "depends-on", "api");
-    assert_eq!(step(&[in_cycle, api]), Some(Step::ApproveDeletion));
+    assert_eq!(action(&[in_cycle, api]), Some(Action::ApproveDeletion));
 }

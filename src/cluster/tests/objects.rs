@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 use serde_json::{Value, json};
 
 use crate::cluster::decide::decide;
-use crate::cluster::links::Links;
+use crate::cluster::graphs::Graphs;
 use crate::cluster::live_app::LiveApp;
 use crate::cluster::store::Store;
 use crate::cluster::write::Write;
@@ -52,14 +52,14 @@ pub fn merge(target: &mut Value, patch: &Value) {
 
 pub struct Controller {
     store: Store,
-    links: Links,
+    graphs: Graphs,
 }
 
 impl Controller {
     pub fn new<'a>(apps: impl IntoIterator<Item = &'a Value>, cross_namespace: bool) -> Self {
         let mut controller = Self {
             store: Store::default(),
-            links: Links::new(cross_namespace),
+            graphs: Graphs::new(cross_namespace),
         };
         for app in apps {
             controller.sees(app);
@@ -74,8 +74,8 @@ impl Controller {
     }
 
     pub fn writes(&mut self) -> Vec<Write> {
-        self.links.update(&mut self.store);
-        let changes = decide(&self.store, &self.links);
+        self.graphs.update(&mut self.store);
+        let changes = decide(&self.store, &self.graphs);
         changes
             .iter()
             .map(|change| Write::new(change, UNIX_EPOCH))

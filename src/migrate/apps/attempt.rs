@@ -86,7 +86,9 @@ fn run(
                 continue;
             }
         };
-        changes.extend(edits::allow_strangers(job, all, &units, &written, summary)?);
+        changes.extend(edits::allow_outside_references(
+            job, all, &units, &written, summary,
+        )?);
         let mut after = None;
         if !changes.is_empty() {
             let loaded = load_changed(job, all, &changes)?;

@@ -130,7 +130,7 @@ pub fn annotate(
 
 /// Sets `missing-refs: warn` for each parent whose children now depend on apps outside it. The
 /// plugin reads those dependencies too, and would fail on them.
-pub fn allow_strangers(
+pub fn allow_outside_references(
     job: Job,
     all: &AllApps,
     units: &Units,

@@ -28,11 +28,11 @@ pub fn candidates(
     units: &Units,
     summary: &mut Summary,
 ) -> Result<Vec<Dependency>, Refusal> {
-    let links = waits::links(all);
-    let held = closure(&links)?;
+    let enforced = waits::enforced(all);
+    let held = closure(&enforced)?;
     let loops = Loops::new(all);
     let mut open: BTreeMap<AppId, Vec<&AppNeed>> = BTreeMap::new();
-    let mut needed = links;
+    let mut needed = enforced;
     for need in &all.needs {
         let is_inferred = need.evidence.iter().any(|it| !it.is_declared());
         if !is_inferred
@@ -71,7 +71,7 @@ pub fn candidates(
             }
         }
     }
-    let held = closure(&with(waits::links(all), &chosen))?;
+    let held = closure(&with(waits::enforced(all), &chosen))?;
     unmet.retain(|(_, need)| !held.has(item(need.on), item(need.app)));
     report_unmet(all, &unmet, summary);
     Ok(chosen)
@@ -85,7 +85,7 @@ fn obstacle(all: &AllApps, loops: &Loops, need: &AppNeed) -> Option<Obstacle> {
     else {
         return Some(Obstacle::Unseen);
     };
-    if app.home != on.home || app.key().namespace != on.key().namespace {
+    if app.argocd_cluster != on.argocd_cluster || app.key().namespace != on.key().namespace {
         return Some(Obstacle::Unseen);
     }
     match app.application.why_not_held()? {
@@ -168,7 +168,7 @@ pub fn fewest(
     given: &[Dependency],
     mut dependencies: Vec<Dependency>,
 ) -> Result<Vec<Dependency>, Refusal> {
-    let known = with(waits::links(all), given);
+    let known = with(waits::enforced(all), given);
     let implied = implied(&with(known.clone(), &dependencies))?.union(&known);
     dependencies.retain(|it| {
         !it.pairs

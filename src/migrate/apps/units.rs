@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::apps::{AppId, Spec, Tree};
+use crate::apps::{AppDefinition, AppId, Tree};
 use crate::finding::{Code, Finding};
 
 pub struct Unit<'a> {
     /// The definition of its first app.
-    pub spec: &'a Spec,
+    pub spec: &'a AppDefinition,
     pub members: Vec<AppId>,
     /// Whether no app of it can be missing.
     pub is_whole: bool,
@@ -30,7 +30,12 @@ impl<'a> Units<'a> {
         for (id, app) in tree.apps.iter_enumerated() {
             let Some(spec) = &app.spec else { continue };
             let name = spec.written().name_or_prefix();
-            let key = (&spec.home, &spec.key().namespace, spec.set.is_some(), name);
+            let key = (
+                &spec.argocd_cluster,
+                &spec.key().namespace,
+                spec.set.is_some(),
+                name,
+            );
             let position = *positions.entry(key).or_insert(units.all.len());
             if position == units.all.len() {
                 let mut findings = tree.findings.iter();
@@ -75,7 +80,7 @@ impl Unit<'_> {
     }
 }
 
-fn misses_apps_of(finding: &Finding, spec: &Spec) -> bool {
+fn misses_apps_of(finding: &Finding, spec: &AppDefinition) -> bool {
     let (Some(set), Some(label)) = (&spec.set, finding.labels.first()) else {
         return false;
     };

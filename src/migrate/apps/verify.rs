@@ -86,7 +86,7 @@ fn objects(app: &RepoApp) -> BTreeMap<ObjectKey, Json> {
 
 /// The units whose new dependencies the controller would not see, as under a patch.
 pub fn without_effect(after: &AllApps, written: &[Dependency]) -> Result<BTreeSet<usize>, Refusal> {
-    let held = closure(&waits::links(after))?;
+    let held = closure(&waits::enforced(after))?;
     let holds = |it: &&Dependency| {
         it.pairs
             .iter()

@@ -12,12 +12,12 @@ pub fn item(app: AppId) -> ItemId {
 }
 
 /// The waits that the controller enforces already.
-pub fn links(all: &AllApps) -> Relation {
-    let mut links = Relation::new(all.tree.apps.len());
+pub fn enforced(all: &AllApps) -> Relation {
+    let mut enforced = Relation::new(all.tree.apps.len());
     for &(on, app) in all.controller_edges.iter().filter(|(on, app)| on != app) {
-        links.add(item(on), item(app));
+        enforced.add(item(on), item(app));
     }
-    links
+    enforced
 }
 
 /// Whether a child needs its own parent. The parent has applied that by the time that it creates
@@ -38,9 +38,9 @@ pub struct Loops<'a> {
 
 impl<'a> Loops<'a> {
     pub fn new(all: &'a AllApps) -> Self {
-        let mut events = all.schedule.events().clone();
+        let mut timeline = all.schedule.timeline().clone();
         let is_wait = |wait: Wait| !matches!(wait, Wait::Need { .. });
-        events
+        timeline
             .graph
             .retain_edges(|graph, edge| is_wait(graph[edge]));
         for need in all.needs.iter().filter(|need| !is_for_parent(all, need)) {
@@ -48,23 +48,23 @@ impl<'a> Loops<'a> {
             // One that is never declared, or is declared in its own way, only keeps the app from
             // being ready.
             if all.tree.is_ancestor(app, on) || need.evidence.iter().all(|it| it.is_declared()) {
-                events.add(events.ready(on), events.ready(app), Wait::Controller);
+                timeline.add(timeline.ready(on), timeline.ready(app), Wait::Controller);
             } else {
-                events.add(events.settled(on), events.start(app), Wait::Controller);
+                timeline.add(timeline.settled(on), timeline.start(app), Wait::Controller);
             }
         }
-        let mut components = vec![0; events.graph.node_count()];
-        for (position, moments) in kosaraju_scc(&events.graph).into_iter().enumerate() {
-            for moment in moments {
-                components[moment.index()] = position;
+        let mut components = vec![0; timeline.graph.node_count()];
+        for (position, milestones) in kosaraju_scc(&timeline.graph).into_iter().enumerate() {
+            for milestone in milestones {
+                components[milestone.index()] = position;
             }
         }
         Self { all, components }
     }
 
     pub fn has(&self, need: &AppNeed) -> bool {
-        let events = self.all.schedule.events();
-        let (settled, start) = (events.settled(need.on), events.start(need.app));
+        let timeline = self.all.schedule.timeline();
+        let (settled, start) = (timeline.settled(need.on), timeline.start(need.app));
         self.all.tree.is_ancestor(need.app, need.on)
             || self.components[settled.index()] == self.components[start.index()]
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::migrate::declaration::{Declaration, Item};
-use crate::yaml::splice::{self, Remark, Step};
+use crate::yaml::splice::{self, Remark, Segment};
 use crate::yaml::{self, Edit, EditError, KeyChange, KeyPath};
 
 pub const OBJECT: KeyPath = &["metadata", "annotations"];
@@ -12,7 +12,7 @@ pub const TEMPLATE: KeyPath = &["spec", "template", "metadata", "annotations"];
 
 pub struct Annotations<'a> {
     /// The path of the object: none, or that of an item of a List.
-    pub object: &'a [Step],
+    pub object: &'a [Segment],
     /// The path from the object to its annotations.
     pub map: KeyPath,
     pub declarations: &'a [Declaration],
@@ -29,7 +29,13 @@ pub fn annotate(text: &str, objects: &[Annotations]) -> Result<String, EditError
         for declaration in annotations.declarations {
             let key = declaration.annotation();
             let mut path = annotations.object.to_vec();
-            path.extend(annotations.map.iter().chain([&key]).map(|it| Step::key(it)));
+            path.extend(
+                annotations
+                    .map
+                    .iter()
+                    .chain([&key])
+                    .map(|it| Segment::key(it)),
+            );
             let old = splice::value_at(document.root(), &path)
                 .filter(|old| declaration.is_list() && !old.is_null());
             let lines: Vec<String> = declaration.items.iter().map(Item::as_line).collect();
@@ -72,7 +78,7 @@ fn appended(old: &str, separator: &str, new: &str) -> String {
     format!("{old}{separator}{new}")
 }
 
-fn remark(path: Vec<Step>, declaration: &Declaration, old: &str) -> Remark {
+fn remark(path: Vec<Segment>, declaration: &Declaration, old: &str) -> Remark {
     let beside = match declaration.items.as_slice() {
         [only] if old.is_empty() => only.comment(),
         _ => None,
@@ -86,12 +92,12 @@ fn remark(path: Vec<Step>, declaration: &Declaration, old: &str) -> Remark {
 }
 
 /// Each change comes with the path of its object. Aliases are spelt out where they must be.
-pub fn change_keys(text: &str, changes: Vec<(&[Step], KeyChange)>) -> Result<String, EditError> {
+pub fn change_keys(text: &str, changes: Vec<(&[Segment], KeyChange)>) -> Result<String, EditError> {
     let mut of_root = Vec::new();
     let mut of_items: BTreeMap<usize, Vec<KeyChange>> = BTreeMap::new();
     for (object, change) in changes {
         match object.last() {
-            Some(Step::Item(position)) => of_items.entry(*position).or_default().push(change),
+            Some(Segment::Item(position)) => of_items.entry(*position).or_default().push(change),
             _ => of_root.push(change),
         }
     }

@@ -15,7 +15,7 @@ use crate::migrate::refusal::Refusal;
 use crate::settings::Setting;
 use crate::settings::shape::{EntryKeys, Shape};
 use crate::settings::table::ROWS;
-use crate::yaml::splice::{self, Comments, NewEntries, Step};
+use crate::yaml::splice::{self, Comments, NewEntries, Segment};
 use crate::yaml::{EditError, Value};
 
 const PLUGIN: &str = "argocd-dag";
@@ -94,7 +94,7 @@ fn cannot_switch(place: &Place) -> Refusal {
     )
 }
 
-fn switch(text: &str, path: &[Step]) -> Result<String, EditError> {
+fn switch(text: &str, path: &[Segment]) -> Result<String, EditError> {
     let document = splice::parse_text(text)?;
     let source = splice::value_at(document.root(), path).ok_or(EditError::NoMapping)?;
     let mut parameters = Vec::new();
@@ -110,7 +110,7 @@ fn switch(text: &str, path: &[Step]) -> Result<String, EditError> {
     let mut text = text.to_owned();
     for (keys, comments) in steps {
         let mut path = path.to_vec();
-        path.extend(keys.into_iter().map(Step::key));
+        path.extend(keys.into_iter().map(Segment::key));
         if splice::value_at(splice::parse_text(&text)?.root(), &path).is_some() {
             text = splice::cut(&text, &[path], comments)?;
         }

@@ -7,7 +7,7 @@ use super::sources::{Place, Sources};
 use crate::finding::Span;
 use crate::k8s::manifest::Object;
 use crate::source::{Checkout, SourceMap};
-use crate::yaml::splice::Step;
+use crate::yaml::splice::Segment;
 
 pub struct Finder<'a> {
     pub checkout: &'a Checkout,
@@ -25,7 +25,7 @@ impl Finder<'_> {
         let place = name.up(2);
         let is_object = match place.path.as_slice() {
             [] => true,
-            [list, Step::Item(_)] => list.is_key("items"),
+            [list, Segment::Item(_)] => list.is_key("items"),
             _ => false,
         };
         let is_in_metadata = name.path.get(place.path.len())?.is_key("metadata");

@@ -10,7 +10,7 @@ use crate::app::{App, Resource};
 use crate::argocd::phase::{Phase, Phases};
 use crate::argocd::{HELM_WEIGHT, SYNC_WAVE};
 use crate::k8s::manifest::Object;
-use crate::yaml::splice::{self, Comments, Step};
+use crate::yaml::splice::{self, Comments, Segment};
 use crate::yaml::{EditError, KeyChange, Value};
 
 pub const WAVE_KEYS: [&str; 2] = [SYNC_WAVE, HELM_WEIGHT];
@@ -31,7 +31,7 @@ struct Cut {
     /// The entry or the operation to remove, or the string that holds it.
     place: Place,
     /// The path within that string.
-    inline: Option<Vec<Step>>,
+    inline: Option<Vec<Segment>>,
 }
 
 /// A set of numbers to remove.
@@ -161,13 +161,13 @@ fn in_kustomize_file(key: &'static str, mut place: Place, offset: usize) -> Opti
 }
 
 /// What to remove for a number at this path: its entry, or its operation in a JSON patch.
-fn removable(key: &str, path: Vec<Step>) -> Option<Vec<Step>> {
+fn removable(key: &str, path: Vec<Segment>) -> Option<Vec<Segment>> {
     match path.as_slice() {
-        [operation @ Step::Item(_), value] if value.is_key("value") => {
+        [operation @ Segment::Item(_), value] if value.is_key("value") => {
             Some(vec![operation.clone()])
         }
         // An operation that sets all annotations also clears the others.
-        [Step::Item(_), ..] => None,
+        [Segment::Item(_), ..] => None,
         [.., last] if last.is_key(key) => Some(path),
         _ => None,
     }
@@ -176,7 +176,7 @@ fn removable(key: &str, path: Vec<Step>) -> Option<Vec<Step>> {
 fn cut_document(text: &str, cuts: &[&Cut]) -> Result<String, EditError> {
     let mut text = text.to_owned();
     let mut paths = Vec::new();
-    let mut by_string: BTreeMap<&[Step], Vec<Vec<Step>>> = BTreeMap::new();
+    let mut by_string: BTreeMap<&[Segment], Vec<Vec<Segment>>> = BTreeMap::new();
     for cut in cuts {
         match &cut.inline {
             Some(inner) => by_string
@@ -203,7 +203,7 @@ fn cut_document(text: &str, cuts: &[&Cut]) -> Result<String, EditError> {
 }
 
 /// `None` if the patch would do nothing any more.
-fn cut_patch(patch: &str, paths: &[Vec<Step>]) -> Result<Option<String>, EditError> {
+fn cut_patch(patch: &str, paths: &[Vec<Segment>]) -> Result<Option<String>, EditError> {
     let rest = match splice::cut(patch, paths, Comments::Keep) {
         Err(EditError::NothingLeft) => return Ok(None),
         result => result?,

@@ -7,7 +7,7 @@ use crate::finding::Span;
 use crate::k8s::well_known::LAST_APPLIED;
 use crate::yaml::{Document, Value};
 
-/// Counted from 0.
+/// The lines that hold the values of Secrets, counted from 0.
 pub fn secret_lines(documents: &[Document]) -> BTreeSet<usize> {
     let mut lines = BTreeSet::new();
     for root in documents.iter().map(Document::root) {
@@ -45,7 +45,7 @@ fn secret_values(object: Value<'_>) -> Vec<Value<'_>> {
     values
 }
 
-/// Counted from 0.
+/// The lines of a span, counted from 0.
 pub fn lines_of(span: &Span) -> RangeInclusive<usize> {
     let first = span.line() - 1;
     first..=first + span.quote().trim_end().matches('\n').count()

@@ -11,7 +11,7 @@ use crate::migrate::declaration::{Declaration, Item};
 use crate::migrate::refusal::Refusal;
 use crate::settings::file::NAME;
 use crate::source::Checkout;
-use crate::yaml::splice::{self, Comments, NewEntries, Step};
+use crate::yaml::splice::{self, Comments, NewEntries, Segment};
 use crate::yaml::{self, Edit, EditError, KeyChange};
 
 const OBJECTS: &str = "objects";
@@ -128,12 +128,12 @@ fn add_to(text: &str, addition: &Addition) -> Result<String, EditError> {
     let mut objects = addition.objects.as_slice();
     let old_objects = root.get(OBJECTS).filter(|_| !objects.is_empty());
     if old_objects.is_some_and(|old| !old.entries().is_empty()) {
-        text = splice::add_entries(&text, &[Step::key(OBJECTS)], &object_entries(objects))?;
+        text = splice::add_entries(&text, &[Segment::key(OBJECTS)], &object_entries(objects))?;
         objects = &[];
     } else if old_objects.is_some() {
         // An empty `objects` is removed to make way for a block. If the file has nothing else, it
         // is replaced.
-        text = match splice::cut(&text, &[vec![Step::key(OBJECTS)]], Comments::Keep) {
+        text = match splice::cut(&text, &[vec![Segment::key(OBJECTS)]], Comments::Keep) {
             Err(EditError::NothingLeft) => {
                 let lines = top_entries(addition.choice, objects).block;
                 text.replace_range(root.span().range(), &lines.join("\n"));

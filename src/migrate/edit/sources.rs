@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::secrets::{lines_of, secret_lines};
 use crate::finding::Span;
-use crate::yaml::splice::{Step, path_to, value_at};
+use crate::yaml::splice::{Segment, path_to, value_at};
 use crate::yaml::{self, Document, Value};
 
 const BOM: &str = "\u{feff}";
@@ -28,7 +28,7 @@ pub struct SourceFile {
 pub struct Place {
     pub file: Rc<SourceFile>,
     pub document: usize,
-    pub path: Vec<Step>,
+    pub path: Vec<Segment>,
 }
 
 #[derive(Default)]
@@ -98,7 +98,7 @@ impl Place {
 
     pub fn join(&self, keys: &[&str]) -> Self {
         let mut place = self.clone();
-        place.path.extend(keys.iter().map(|key| Step::key(key)));
+        place.path.extend(keys.iter().map(|key| Segment::key(key)));
         place
     }
 

@@ -17,4 +17,4 @@ pub use names::Names;
 pub use own::own_applications;
 pub use proposal::{Input, Proposal, propose};
 pub use relation::Relation;
-pub use tiers::{Grain, tiers};
+pub use tiers::{Granularity, tiers};

@@ -7,7 +7,7 @@ use super::foreign::Foreign;
 use super::ids::{Ids, Target};
 use super::names::Names;
 use super::relation::{Loop, Relation};
-use super::tiers::{Grain, tiers};
+use super::tiers::{Granularity, tiers};
 use super::ties::{self, Ties};
 use crate::app::App;
 use crate::app::plan::Plan;
@@ -33,7 +33,7 @@ pub struct Input<'a> {
     /// The wave that each object will start from, once the numbers that can go are gone.
     pub new_tiers: &'a ByItem<i64>,
     pub is_editable: &'a dyn Fn(ItemId) -> bool,
-    pub grain: Grain,
+    pub granularity: Granularity,
     pub only_evidence: bool,
 }
 
@@ -110,7 +110,7 @@ fn numbers(input: Input, phases: &[Phase]) -> Relation {
     let mut numbers = input.foreign.weights.clone();
     let destination = app.catalog.find(&NAMESPACE, "", &app.catalog.destination);
     for &phase in phases {
-        let tiers = tiers(app, input.plan, phase, input.grain);
+        let tiers = tiers(app, input.plan, phase, input.granularity);
         numbers.add_tiers(tiers.values());
         // Argo CD creates the destination namespace before all else, so in a wave of its own it has
         // nothing to follow.

@@ -10,7 +10,7 @@ use crate::graph::ItemId;
 /// Which order of an app is meant. The two differ only where the app already declares something,
 /// and that splits a tier.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grain {
+pub enum Granularity {
     /// What the hand-written numbers say.
     Tiers,
     /// The waves of the plan.
@@ -19,16 +19,21 @@ pub enum Grain {
 
 /// The objects of a phase, by their numbers. A Namespace or CRD counts where Argo CD pulls it to.
 /// Gates are left out.
-pub fn tiers(app: &App, plan: &Plan, phase: Phase, grain: Grain) -> BTreeMap<i64, Vec<ItemId>> {
+pub fn tiers(
+    app: &App,
+    plan: &Plan,
+    phase: Phase,
+    granularity: Granularity,
+) -> BTreeMap<i64, Vec<ItemId>> {
     let mut tiers: BTreeMap<i64, Vec<ItemId>> = BTreeMap::new();
     for step in plan.steps.iter().filter(|step| step.phase == phase) {
         for task in &step.tasks {
             if app.gate(task.id).is_some() || !app[task.id].phases.contains(phase) {
                 continue;
             }
-            let number = match grain {
-                Grain::Tiers => plan.layout.tiers[task.pulled_by.unwrap_or(task.id).node()],
-                Grain::Waves => step.wave,
+            let number = match granularity {
+                Granularity::Tiers => plan.layout.tiers[task.pulled_by.unwrap_or(task.id).node()],
+                Granularity::Waves => step.wave,
             };
             tiers.entry(number).or_default().push(task.id);
         }

@@ -5,27 +5,33 @@ use std::collections::HashMap;
 use super::words::{fault, totals};
 use crate::apps::{AllApps, AppId, AppNeed, Held, RenderId};
 use crate::finding::{Finding, words};
-use crate::report::picture::{AppEdge, AppGraph, AppNode, EdgeStyle, Highlight, Mark, Tone, Waves};
+use crate::report::picture::{
+    AppDiagram, DiagramEdge, DiagramNode, EdgeStyle, Highlight, Mark, Tone, Waves,
+};
 use crate::report::plan::figures::format_seconds;
 
 /// How many reasons the page gives for one arrow.
 const MAX_REASONS: usize = 10;
 
 /// The diagram of all the apps. Its nodes are in the order of the apps' ids.
-pub fn graph(all: &AllApps, waves: &HashMap<RenderId, Waves>, findings: Vec<Finding>) -> AppGraph {
+pub fn graph(
+    all: &AllApps,
+    waves: &HashMap<RenderId, Waves>,
+    findings: Vec<Finding>,
+) -> AppDiagram {
     let apps = &all.tree.apps;
     let has_several_clusters = apps.iter().any(|app| app.cluster != apps[0].cluster);
     let highlights = highlights(all);
-    let mut graph = AppGraph {
+    let mut graph = AppDiagram {
         title: title(all),
         caption: caption(all),
         findings,
-        ..AppGraph::default()
+        ..AppDiagram::default()
     };
     for (id, app) in apps.iter_enumerated() {
         let set = app.set_name().map(|set| format!("set {set}"));
         let cluster = has_several_clusters.then(|| app.cluster.clone());
-        graph.nodes.push(AppNode {
+        graph.nodes.push(DiagramNode {
             subtitle: set.or(cluster).unwrap_or_default(),
             waves: waves.get(&app.render.id).cloned(),
             ..node(all, id)
@@ -58,7 +64,7 @@ fn caption(all: &AllApps) -> String {
     )
 }
 
-fn node(all: &AllApps, id: AppId) -> AppNode {
+fn node(all: &AllApps, id: AppId) -> DiagramNode {
     let app = &all.tree.apps[id];
     let objects = words::count(app.contents().objects.len(), "object");
     let mut notes = vec![format!("{objects} for `{}`", app.cluster)];
@@ -68,7 +74,7 @@ fn node(all: &AllApps, id: AppId) -> AppNode {
         Some(_) => Tone::Bad,
         None => Tone::Unknown,
     };
-    AppNode {
+    DiagramNode {
         name: app.name.clone(),
         seconds: Some(all.schedule.seconds[id]),
         mark: fault(app).map(|text| Mark {
@@ -76,11 +82,11 @@ fn node(all: &AllApps, id: AppId) -> AppNode {
             tone,
         }),
         notes,
-        ..AppNode::default()
+        ..DiagramNode::default()
     }
 }
 
-fn creation(all: &AllApps, id: AppId) -> Option<AppEdge> {
+fn creation(all: &AllApps, id: AppId) -> Option<DiagramEdge> {
     let app = &all.tree.apps[id];
     let (parent, object) = app.parent?;
     let object = &all.tree.apps[parent].contents().objects[object];
@@ -91,7 +97,7 @@ fn creation(all: &AllApps, id: AppId) -> Option<AppEdge> {
         object.title(),
         phase.name()
     );
-    Some(AppEdge {
+    Some(DiagramEdge {
         from: parent.index(),
         to: id.index(),
         style: EdgeStyle::Creates,
@@ -100,9 +106,9 @@ fn creation(all: &AllApps, id: AppId) -> Option<AppEdge> {
     })
 }
 
-fn edge(need: &AppNeed, highlight: Highlight) -> AppEdge {
+fn edge(need: &AppNeed, highlight: Highlight) -> DiagramEdge {
     let evidence = need.evidence.iter().take(MAX_REASONS);
-    AppEdge {
+    DiagramEdge {
         from: need.on.index(),
         to: need.app.index(),
         style: match need.held {

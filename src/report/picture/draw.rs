@@ -1,6 +1,6 @@
 //! From a graph to the text of its picture.
 
-use super::apps::{self, AppGraph};
+use super::apps::{self, AppDiagram};
 use super::details::Details;
 use super::model::Picture;
 use super::{dot, html, mermaid, svg};
@@ -35,7 +35,7 @@ pub fn draw_objects(
 }
 
 /// Apps, in columns by the longest path to each. The focus holds indices of `graph.nodes`.
-pub fn draw_apps(graph: &AppGraph, focus: &[usize], format: PictureFormat) -> String {
+pub fn draw_apps(graph: &AppDiagram, focus: &[usize], format: PictureFormat) -> String {
     let picture = apps::picture(graph, focus);
     write(&picture, format, || {
         let (details, waves) = apps::details(graph, &picture);

@@ -25,7 +25,7 @@ mod svg;
 mod vertex;
 mod waves;
 
-pub use apps::{AppEdge, AppGraph, AppNode};
+pub use apps::{AppDiagram, DiagramEdge, DiagramNode};
 pub use draw::{PictureFormat, draw_apps, draw_failure, draw_objects};
 pub use model::{EdgeStyle, Highlight, Mark, Tone};
 pub use waves::Waves;

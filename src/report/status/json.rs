@@ -29,7 +29,7 @@ struct Cause<'a> {
     seconds: Option<u64>,
     apps: Vec<String>,
     behind: Vec<String>,
-    chain: Vec<Step<'a>>,
+    chain: Vec<ChainLink<'a>>,
     advice: Vec<Advice<'a>>,
 }
 
@@ -42,7 +42,7 @@ struct Object<'a> {
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
+struct ChainLink<'a> {
     app: String,
     position: &'static str,
     phase: Option<&'a str>,
@@ -120,7 +120,7 @@ fn cause<'a>(wording: &Wording, cause: &'a diagnose::Cause) -> Cause<'a> {
     }
 }
 
-fn step(step: &diagnose::Step) -> Step<'_> {
+fn step(step: &diagnose::ChainLink) -> ChainLink<'_> {
     let (position, wave) = match &step.wait.position {
         Position::Held => ("held", None),
         Position::Syncing(wave) => ("syncing", Some(wave)),
@@ -130,7 +130,7 @@ fn step(step: &diagnose::Step) -> Step<'_> {
         Position::Deleting => ("deleting", None),
         Position::Whole => ("whole", None),
     };
-    Step {
+    ChainLink {
         app: step.app.to_string(),
         position,
         phase: wave.map(|wave| wave.phase.as_str()),

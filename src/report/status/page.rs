@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::phrases::{Wording, shorten};
 use crate::argocd::application::AppKey;
-use crate::cluster::status::diagnose::{AppStatus, Arrow, Cause, State, Step, Tie};
+use crate::cluster::status::diagnose::{AppStatus, Arrow, Cause, ChainLink, Relationship, State};
 use crate::report::picture::{
-    AppEdge, AppGraph, AppNode, EdgeStyle, Highlight, Mark, PictureFormat, Tone, draw_apps,
+    AppDiagram, DiagramEdge, DiagramNode, EdgeStyle, Highlight, Mark, PictureFormat, Tone,
+    draw_apps,
 };
 
 /// How many causes the panel of one app shows.
@@ -37,20 +38,20 @@ pub fn write(wording: &Wording, arrows: &[Arrow]) -> String {
         }
     }
 
-    let edge = |arrow: &Arrow| AppEdge {
+    let edge = |arrow: &Arrow| DiagramEdge {
         from: positions[&arrow.earlier],
         to: positions[&arrow.later],
-        style: match arrow.tie {
-            Tie::Controller => EdgeStyle::Firm,
-            Tie::Gate | Tie::Waves => EdgeStyle::FirstSync,
-            Tie::Parent => EdgeStyle::Creates,
-            Tie::Loose => EdgeStyle::NotHeld,
+        style: match arrow.relationship {
+            Relationship::Controller => EdgeStyle::Firm,
+            Relationship::Gate | Relationship::Waves => EdgeStyle::FirstSync,
+            Relationship::Parent => EdgeStyle::Creates,
+            Relationship::NotHeld => EdgeStyle::NotHeld,
         },
         // Here "critical" would be read as a severity.
         highlight: Highlight::None,
-        reasons: vec![arrow.tie.to_string()],
+        reasons: vec![arrow.relationship.to_string()],
     };
-    let graph = AppGraph {
+    let graph = AppDiagram {
         title: "Status of the Applications".to_owned(),
         caption: wording.summary(),
         nodes,
@@ -64,19 +65,19 @@ pub fn write(wording: &Wording, arrows: &[Arrow]) -> String {
     draw_apps(&graph, &focus, PictureFormat::Html)
 }
 
-fn node(wording: &Wording, key: &AppKey, app: &AppStatus) -> AppNode {
+fn node(wording: &Wording, key: &AppKey, app: &AppStatus) -> DiagramNode {
     let known = [app.sync.as_str(), &app.health];
     let known: Vec<_> = known.into_iter().filter(|it| !it.is_empty()).collect();
     let mut notes = Vec::from_iter((!known.is_empty()).then(|| known.join(", ")));
     for wait in app.waits.iter().take(MOST_CAUSES) {
-        notes.extend(wording.step(&Step {
+        notes.extend(wording.step(&ChainLink {
             app: key.clone(),
             wait: wait.clone(),
         }));
     }
     notes.extend(wording.queue(key).map(|queue| format!("Queued: {queue}")));
     let problem = app.waits.iter().find_map(|wait| wait.problem());
-    AppNode {
+    DiagramNode {
         name: wording.app(key),
         subtitle: problem.map(|it| it.reason.to_string()).unwrap_or_default(),
         mark: Some(Mark {
@@ -88,12 +89,12 @@ fn node(wording: &Wording, key: &AppKey, app: &AppStatus) -> AppNode {
             },
         }),
         notes,
-        ..AppNode::default()
+        ..DiagramNode::default()
     }
 }
 
 /// The pod and the commands are those of the cause's first app.
-fn tell(wording: &Wording, cause: &Cause, is_first: bool, node: &mut AppNode) {
+fn tell(wording: &Wording, cause: &Cause, is_first: bool, node: &mut DiagramNode) {
     let problem = &cause.problem;
     let message = shorten(&problem.message);
     node.notes

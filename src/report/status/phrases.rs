@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use crate::argocd::application::AppKey;
 use crate::cluster::status::Obstacle;
 use crate::cluster::status::diagnose::{
-    Advice, Blocker, Cause, Diagnosis, Position, State, Step, Unseen,
+    Advice, Blocker, Cause, ChainLink, Diagnosis, Position, State, Unseen,
 };
 use crate::finding::words;
 
@@ -105,7 +105,7 @@ impl<'a> Wording<'a> {
     }
 
     /// `api waits in wave 1 for Job/migrate`. `None` where the headline says it all.
-    pub(super) fn step(&self, step: &Step) -> Option<String> {
+    pub(super) fn step(&self, step: &ChainLink) -> Option<String> {
         let wait = &step.wait;
         let object = wait.problem().and_then(|problem| problem.object.as_ref());
         let target = match &wait.on {

@@ -37,7 +37,7 @@ const BUILT_IN_KINDS: [&str; 8] = [
 pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     let root = facts.object.root();
     let mut reader = Reader {
-        namespace: home(facts),
+        namespace: default_namespace(facts),
         has_pod: facts.pod.is_some(),
         path: Vec::new(),
         found: Vec::new(),
@@ -80,7 +80,7 @@ pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
 }
 
 /// The namespace of a name that gives none. An Application's values are for its destination.
-fn home(facts: ObjectFacts<'_>) -> Option<&str> {
+fn default_namespace(facts: ObjectFacts<'_>) -> Option<&str> {
     if facts.is(&APPLICATION) {
         return facts.object.root().text_at("spec.destination.namespace");
     }

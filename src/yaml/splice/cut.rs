@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::Value as Json;
 
 use super::patch::{Patch, Source, written_range};
-use super::path::{Step, entry_at, parse_text, value_at};
+use super::path::{Segment, entry_at, parse_text, value_at};
 use super::remove::remove_entry;
 use crate::yaml::error::EditError;
 use crate::yaml::node::NodeKind;
@@ -21,7 +21,7 @@ pub enum Comments {
 
 /// A document without the values at these paths, and without each collection that this empties.
 /// The result is read again and compared.
-pub fn cut(text: &str, paths: &[Vec<Step>], comments: Comments) -> Result<String, EditError> {
+pub fn cut(text: &str, paths: &[Vec<Segment>], comments: Comments) -> Result<String, EditError> {
     let document = parse_text(text)?;
     let (root, source) = (document.root(), Source::new(&document));
     let paths = with_emptied_parents(root, paths)?;
@@ -41,11 +41,11 @@ pub fn cut(text: &str, paths: &[Vec<Step>], comments: Comments) -> Result<String
 
 fn with_emptied_parents(
     root: Value,
-    paths: &[Vec<Step>],
-) -> Result<BTreeSet<Vec<Step>>, EditError> {
-    let mut paths: BTreeSet<Vec<Step>> = paths.iter().cloned().collect();
+    paths: &[Vec<Segment>],
+) -> Result<BTreeSet<Vec<Segment>>, EditError> {
+    let mut paths: BTreeSet<Vec<Segment>> = paths.iter().cloned().collect();
     loop {
-        let mut counts: BTreeMap<Vec<Step>, usize> = BTreeMap::new();
+        let mut counts: BTreeMap<Vec<Segment>, usize> = BTreeMap::new();
         for path in &paths {
             let (_, parent) = path.split_last().ok_or(EditError::NothingLeft)?;
             *counts.entry(parent.to_vec()).or_default() += 1;
@@ -62,7 +62,7 @@ fn with_emptied_parents(
     }
 }
 
-fn removal(source: &Source, root: Value, path: &[Step], comments: Comments) -> Option<Patch> {
+fn removal(source: &Source, root: Value, path: &[Segment], comments: Comments) -> Option<Patch> {
     let value = value_at(root, path)?;
     let starts_line = |offset| {
         source.body[source.line_start(offset)..offset]
@@ -116,18 +116,18 @@ fn comments_in<'a>(source: &Source<'a>, lines: Range<usize>, value: Value) -> Ve
     comments
 }
 
-fn remove_json(value: &mut Json, path: &[Step]) {
+fn remove_json(value: &mut Json, path: &[Segment]) {
     match (path, value) {
-        ([Step::Key(key)], Json::Object(map)) => {
+        ([Segment::Key(key)], Json::Object(map)) => {
             map.remove(key);
         }
-        ([Step::Item(position)], Json::Array(items)) if *position < items.len() => {
+        ([Segment::Item(position)], Json::Array(items)) if *position < items.len() => {
             items.remove(*position);
         }
         ([step, rest @ ..], value) => {
             let inner = match step {
-                Step::Key(key) => value.get_mut(key),
-                Step::Item(position) => value.get_mut(position),
+                Segment::Key(key) => value.get_mut(key),
+                Segment::Item(position) => value.get_mut(position),
             };
             if let Some(inner) = inner {
                 remove_json(inner, rest);

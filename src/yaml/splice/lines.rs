@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::patch::{Patch, Source, written_range};
-use super::path::{Step, entry_at, parse_text, value_at};
+use super::path::{Segment, entry_at, parse_text, value_at};
 use super::set::{content_start, key_column};
 use crate::yaml::error::EditError;
 use crate::yaml::tree::Value;
@@ -17,7 +17,11 @@ pub struct NewEntries {
     pub flow: Vec<String>,
 }
 
-pub fn add_entries(text: &str, path: &[Step], entries: &NewEntries) -> Result<String, EditError> {
+pub fn add_entries(
+    text: &str,
+    path: &[Segment],
+    entries: &NewEntries,
+) -> Result<String, EditError> {
     let document = parse_text(text)?;
     let source = Source::new(&document);
     let map = value_at(document.root(), path).filter(|map| map.via.is_none());
@@ -42,7 +46,7 @@ pub fn literal_lines(value: Value) -> Option<Range<usize>> {
 }
 
 /// Adds lines to the end of such a value.
-pub fn extend_literal(text: &str, path: &[Step], lines: &[String]) -> Result<String, EditError> {
+pub fn extend_literal(text: &str, path: &[Segment], lines: &[String]) -> Result<String, EditError> {
     let document = parse_text(text)?;
     let source = Source::new(&document);
     let range = value_at(document.root(), path).and_then(literal_lines);
@@ -58,7 +62,7 @@ pub fn extend_literal(text: &str, path: &[Step], lines: &[String]) -> Result<Str
 
 /// The comments for one entry, without their `#`.
 pub struct Remark {
-    pub path: Vec<Step>,
+    pub path: Vec<Segment>,
     pub above: Vec<String>,
     /// What may stand after the entry instead, if nothing else does.
     pub beside: Option<String>,

@@ -16,5 +16,5 @@ mod unshare;
 
 pub use cut::{Comments, cut};
 pub use lines::{NewEntries, Remark, add_comments, add_entries, extend_literal, literal_lines};
-pub use path::{Step, parse_text, path_to, value_at};
+pub use path::{Segment, parse_text, path_to, value_at};
 pub use rounds::splice;

@@ -8,12 +8,12 @@ use crate::yaml::tree::{Detail, Document, Entry, Value};
 
 /// One segment of a path: from a collection to one of its values.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
+pub enum Segment {
     Key(String),
     Item(usize),
 }
 
-impl Step {
+impl Segment {
     pub fn key(name: &str) -> Self {
         Self::Key(name.to_owned())
     }
@@ -28,16 +28,16 @@ pub fn parse_text(text: &str) -> Result<Document, EditError> {
     Ok(parse_all(&Text::new("", text.to_owned()), Detail::Whole)?)
 }
 
-pub fn value_at<'a>(root: Value<'a>, path: &[Step]) -> Option<Value<'a>> {
+pub fn value_at<'a>(root: Value<'a>, path: &[Segment]) -> Option<Value<'a>> {
     path.iter().try_fold(root, |value, step| match step {
-        Step::Key(key) => value.get(key),
-        Step::Item(position) => value.items().nth(*position),
+        Segment::Key(key) => value.get(key),
+        Segment::Item(position) => value.items().nth(*position),
     })
 }
 
 /// The entry at a path, unless it is written elsewhere and only an alias leads to it.
-pub(super) fn entry_at<'a>(root: Value<'a>, path: &[Step]) -> Option<Entry<'a>> {
-    let (Step::Key(key), parent) = path.split_last()? else {
+pub(super) fn entry_at<'a>(root: Value<'a>, path: &[Segment]) -> Option<Entry<'a>> {
+    let (Segment::Key(key), parent) = path.split_last()? else {
         return None;
     };
     let entry = value_at(root, parent)?.entry(key)?;
@@ -45,7 +45,7 @@ pub(super) fn entry_at<'a>(root: Value<'a>, path: &[Step]) -> Option<Entry<'a>> 
 }
 
 /// The path of the innermost entry or item in whose text an offset lies.
-pub fn path_to(root: Value, offset: usize) -> Vec<Step> {
+pub fn path_to(root: Value, offset: usize) -> Vec<Segment> {
     let mut path = Vec::new();
     let mut value = root;
     while value.via.is_none() {
@@ -54,12 +54,12 @@ pub fn path_to(root: Value, offset: usize) -> Vec<Step> {
         };
         let mut items = value.items().enumerate();
         if let Some(entry) = value.written_entries().find(holds_offset) {
-            path.push(Step::key(&entry.name()));
+            path.push(Segment::key(&entry.name()));
             value = entry.value;
         } else if let Some((position, item)) =
             items.find(|(_, item)| written_range(*item).contains(&offset))
         {
-            path.push(Step::Item(position));
+            path.push(Segment::Item(position));
             value = item;
         } else {
             break;

@@ -1,6 +1,6 @@
 //! What to do about a cause.
 
-use super::model::{Advice, Step};
+use super::model::{Advice, ChainLink};
 use super::problem::{Position, Problem, Reason, Wait};
 use crate::argocd::application::{AppKey, IN_CLUSTER};
 use crate::cluster::live_app::LiveApp;
@@ -16,7 +16,7 @@ pub fn advise(
     snapshot: &Snapshot,
     problem: &Problem,
     (key, wait): (&AppKey, &Wait),
-    chain: &[Step],
+    chain: &[ChainLink],
 ) -> Vec<Advice> {
     let app = &snapshot.apps[key];
     let mut advice = vec![remedy(app, problem, wait)];

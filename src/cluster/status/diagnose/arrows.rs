@@ -18,11 +18,11 @@ pub struct Arrow {
     /// The dependency, or the parent.
     pub earlier: AppKey,
     pub later: AppKey,
-    pub tie: Tie,
+    pub relationship: Relationship,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Tie {
+pub enum Relationship {
     #[strum(to_string = "The controller holds it")]
     Controller,
     #[strum(to_string = "A gate waits for it")]
@@ -30,17 +30,17 @@ pub enum Tie {
     #[strum(to_string = "It is declared, and the parent's waves order them")]
     Waves,
     #[strum(to_string = "It is declared, and nothing is seen to hold it")]
-    Loose,
+    NotHeld,
     #[strum(to_string = "The parent applies the child")]
     Parent,
 }
 
 pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
-    let mut ties: BTreeMap<(AppKey, AppKey), Tie> = BTreeMap::new();
+    let mut ties: BTreeMap<(AppKey, AppKey), Relationship> = BTreeMap::new();
     let parents = snapshot.parents();
     for child in snapshot.apps.keys() {
         if let Some(parent) = parents.direct(child) {
-            ties.insert((parent.clone(), child.clone()), Tie::Parent);
+            ties.insert((parent.clone(), child.clone()), Relationship::Parent);
         }
     }
     let has_controller = snapshot.apps.values().any(has_met_controller);
@@ -57,19 +57,19 @@ pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
         let targets = tasks.filter_map(|task| AppKey::of_application(&Awaited::of_task(task)?.id));
         for target in targets.filter(|_| app.spec.destination.is_in_cluster()) {
             let target = AppKey::new(&key.namespace, &target.name);
-            ties.insert((target, key.clone()), Tie::Gate);
+            ties.insert((target, key.clone()), Relationship::Gate);
         }
         for other in dependencies.direct(app) {
             let parent = parents.direct(key);
-            let tie = if has_controller && app.can_be_held() {
-                Tie::Controller
+            let relationship = if has_controller && app.can_be_held() {
+                Relationship::Controller
             } else if parent.is_some() && parent == parents.direct(other.key()) {
-                Tie::Waves
+                Relationship::Waves
             } else {
-                Tie::Loose
+                Relationship::NotHeld
             };
             let pair = (other.key().clone(), key.clone());
-            ties.entry(pair).or_insert(tie);
+            ties.entry(pair).or_insert(relationship);
         }
     }
     for (key, status) in &diagnosis.apps {
@@ -82,19 +82,22 @@ pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
                 true => backward,
                 false => (other.clone(), key.clone()),
             };
-            let tie = wait.gate.as_ref().map_or(Tie::Controller, |_| Tie::Gate);
-            ties.entry(pair).or_insert(tie);
+            let relationship = wait
+                .gate
+                .as_ref()
+                .map_or(Relationship::Controller, |_| Relationship::Gate);
+            ties.entry(pair).or_insert(relationship);
         }
     }
 
     let mut arrows = Vec::new();
-    for ((earlier, later), tie) in ties {
+    for ((earlier, later), relationship) in ties {
         let exists = |key| diagnosis.apps.contains_key(key);
         if earlier != later && exists(&earlier) && exists(&later) {
             arrows.push(Arrow {
                 earlier,
                 later,
-                tie,
+                relationship,
             });
         }
     }

@@ -153,7 +153,7 @@ fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     let mut blockers = Vec::new();
     if let Some(error) = app.status.condition("DeletionError") {
         blockers.push(held::problem_of(error).into());
-    } else if let Some(dependent) = held::named_in_notice(lookup, app) {
+    } else if let Some(dependent) = held::named_in_condition(lookup, app) {
         blockers.push(Blocker::App(dependent.key().clone()));
     } else if needs_approval {
         let message = app.status.condition("DependencyWait");

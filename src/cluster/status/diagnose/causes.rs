@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::advice::advise;
 use super::assess::Assessment;
-use super::model::{Cause, Step};
+use super::model::{Cause, ChainLink};
 use super::problem::{Problem, Reason, Wait};
 use crate::argocd::application::AppKey;
 use crate::cluster::status::snapshot::Snapshot;
@@ -178,7 +178,7 @@ impl<'a> Tracer<'a> {
         // Each wait is removed as it is followed, so that the walk round a deadlock ends.
         while let Some((app, wait)) = at.and_then(|key| next.remove_entry(key)) {
             at = wait.app();
-            chain.push(Step {
+            chain.push(ChainLink {
                 app: app.clone(),
                 wait: wait.clone(),
             });

@@ -17,7 +17,7 @@ mod run;
 mod sync;
 mod unhealthy;
 
-pub use arrows::{Arrow, Tie, arrows};
-pub use model::{Advice, AppStatus, Cause, Diagnosis, State, Step, Unseen};
+pub use arrows::{Arrow, Relationship, arrows};
+pub use model::{Advice, AppStatus, Cause, ChainLink, Diagnosis, State, Unseen};
 pub use problem::{Blocker, Position, Wait};
 pub use run::{Extent, diagnose};

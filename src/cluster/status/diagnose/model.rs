@@ -56,12 +56,12 @@ pub struct Cause {
     /// The apps that wait for those, at any distance, the nearest first.
     pub behind: Vec<AppKey>,
     /// The waits that lead from the farthest app that was asked about to the problem.
-    pub chain: Vec<Step>,
+    pub chain: Vec<ChainLink>,
     pub advice: Vec<Advice>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Step {
+pub struct ChainLink {
     pub app: AppKey,
     pub wait: Wait,
 }

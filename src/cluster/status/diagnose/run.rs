@@ -8,7 +8,7 @@ use super::dependencies::Dependencies;
 use super::model::{AppStatus, Diagnosis, State, Unseen};
 use crate::argocd::application::AppKey;
 use crate::cluster::status::lookup::{Gap, Lookup, Obstacle};
-use crate::cluster::status::selection::{Selection, SelectionError, objects_home};
+use crate::cluster::status::selection::{Selection, SelectionError, cluster_of_objects};
 use crate::cluster::status::snapshot::{APPLICATIONS, Snapshot, Wanted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub fn diagnose(
     extent: Extent,
 ) -> Result<(Diagnosis, Wanted), SelectionError> {
     let chosen = selection.resolve(snapshot)?;
-    let mut lookup = Lookup::new(snapshot, objects_home(snapshot, &chosen));
+    let mut lookup = Lookup::new(snapshot, cluster_of_objects(snapshot, &chosen));
     let mut dependencies = Dependencies::new(snapshot);
     // The other apps are assessed too, since they may be queued behind a chosen one. Nothing is
     // read for them.

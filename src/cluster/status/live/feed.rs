@@ -79,7 +79,7 @@ impl History {
 
 /// What all feeds share.
 #[derive(Clone)]
-pub struct Feeder {
+pub struct FeedContext {
     pub client: kube::Client,
     pub follows: bool,
     pub selection: Arc<Selection>,
@@ -88,7 +88,7 @@ pub struct Feeder {
     pub sender: mpsc::Sender<(Collection, Change)>,
 }
 
-impl Feeder {
+impl FeedContext {
     /// Feeds one collection. After a broken watch it lists again, so that the reader learns when
     /// all is well.
     pub async fn run(self, collection: Collection) {

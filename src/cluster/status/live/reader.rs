@@ -8,7 +8,7 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::feed::{Change, Failure, Feeder};
+use super::feed::{Change, Failure, FeedContext};
 use crate::argocd::USUAL_NAMESPACE;
 use crate::cluster::client::with_causes;
 use crate::cluster::status::selection::{Selection, SelectionError};
@@ -44,7 +44,7 @@ pub enum Error {
 pub struct Reader {
     snapshot: Snapshot,
     selection: Selection,
-    feeder: Feeder,
+    context: FeedContext,
     changes: mpsc::Receiver<(Collection, Change)>,
     feeds: BTreeMap<Collection, JoinHandle<()>>,
     /// The feeds that have yet to answer.
@@ -71,7 +71,7 @@ impl Reader {
                 server: Some(server.trim_end_matches('/').to_owned()),
                 ..Snapshot::default()
             },
-            feeder: Feeder {
+            context: FeedContext {
                 client: client.map_err(|error| Error::Config(with_causes(&error)))?,
                 follows,
                 // A named app is kept whole in whichever namespace it turns up.
@@ -178,7 +178,7 @@ impl Reader {
 
     /// What to start reading. To make room, it ends the watches that are no longer needed.
     fn plan(&mut self, wanted: &Wanted) -> Vec<Collection> {
-        let follows = self.feeder.follows;
+        let follows = self.context.follows;
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for collection in wanted {
             *counts.entry(&collection.resource).or_default() += 1;
@@ -220,7 +220,7 @@ impl Reader {
     fn start(&mut self, collections: Vec<Collection>) {
         for collection in collections {
             tracing::info!("reading {collection:?}");
-            let task = tokio::spawn(self.feeder.clone().run(collection.clone()));
+            let task = tokio::spawn(self.context.clone().run(collection.clone()));
             self.pending.insert(collection.clone());
             self.feeds.insert(collection, task);
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::draft::level_title;
-use super::graph::{AppEdge, AppGraph};
+use super::graph::{AppDiagram, DiagramEdge};
 use super::levels::levels;
 use crate::report::escape::printable;
 use crate::report::picture::details::{Details, Node, Reason};
@@ -14,7 +14,7 @@ use crate::report::picture::prose::Prose;
 use crate::report::picture::waves::Waves;
 
 /// With the apps' own pictures, each once.
-pub fn details<'a>(graph: &'a AppGraph, picture: &Picture) -> (Details, Vec<&'a Waves>) {
+pub fn details<'a>(graph: &'a AppDiagram, picture: &Picture) -> (Details, Vec<&'a Waves>) {
     let mut details = Details::new(picture, &graph.findings);
     let mut distinct = Vec::new();
     let mut indices: HashMap<&Waves, usize> = HashMap::new();
@@ -37,7 +37,7 @@ pub fn details<'a>(graph: &'a AppGraph, picture: &Picture) -> (Details, Vec<&'a 
         });
     }
     // The panel's lists are in this order: what is least held comes first.
-    let mut edges: Vec<&AppEdge> = graph.edges.iter().collect();
+    let mut edges: Vec<&DiagramEdge> = graph.edges.iter().collect();
     edges.sort_by_key(|edge| {
         let names = [edge.from, edge.to].map(|node| &graph.nodes[node].name);
         (

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::crowd;
-use super::graph::{AppEdge, AppGraph};
+use super::graph::{AppDiagram, DiagramEdge};
 use super::levels::levels;
 use crate::report::picture::model::{
     Arrow, ArrowKind, Column, Form, Member, Picture, Shape, ShapeId, Subject,
 };
 
-pub fn picture(graph: &AppGraph, focus: &[usize]) -> Picture {
+pub fn picture(graph: &AppDiagram, focus: &[usize]) -> Picture {
     let levels = levels(graph);
     let mut shown = shown_nodes(graph, focus);
     shown.sort_by_key(|&node| (levels[node], &graph.nodes[node].name));
@@ -52,7 +52,7 @@ pub fn level_title(level: usize) -> String {
     format!("Level {}", level + 1)
 }
 
-fn add_arrow(picture: &mut Picture, from: ShapeId, to: ShapeId, edge: &AppEdge) {
+fn add_arrow(picture: &mut Picture, from: ShapeId, to: ShapeId, edge: &DiagramEdge) {
     for end in [from, to] {
         let shape = &mut picture.shapes[end];
         shape.highlight = shape.highlight.max(edge.highlight);
@@ -69,7 +69,7 @@ fn add_arrow(picture: &mut Picture, from: ShapeId, to: ShapeId, edge: &AppEdge) 
 }
 
 /// The focus, what it needs, and what needs it. Without a focus, all.
-fn shown_nodes(graph: &AppGraph, focus: &[usize]) -> Vec<usize> {
+fn shown_nodes(graph: &AppDiagram, focus: &[usize]) -> Vec<usize> {
     let count = graph.nodes.len();
     if focus.is_empty() {
         return (0..count).collect();

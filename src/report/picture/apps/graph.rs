@@ -6,20 +6,20 @@ use crate::report::picture::model::{EdgeStyle, Highlight, Mark};
 use crate::report::picture::waves::Waves;
 
 #[derive(Default)]
-pub struct AppGraph {
+pub struct AppDiagram {
     /// The title of the page.
     pub title: String,
     /// One line of figures above the picture.
     pub caption: String,
-    pub nodes: Vec<AppNode>,
+    pub nodes: Vec<DiagramNode>,
     /// The edges may form loops, and several may join the same two nodes.
-    pub edges: Vec<AppEdge>,
+    pub edges: Vec<DiagramEdge>,
     /// The findings, which only the HTML page shows.
     pub findings: Vec<Finding>,
 }
 
 #[derive(Default)]
-pub struct AppNode {
+pub struct DiagramNode {
     pub name: String,
     /// A second line, such as its set or cluster. Only apps with the same subtitle and mark share a
     /// pile.
@@ -32,7 +32,7 @@ pub struct AppNode {
     pub waves: Option<Waves>,
 }
 
-pub struct AppEdge {
+pub struct DiagramEdge {
     /// The index of the app that is needed.
     pub from: usize,
     /// The index of the app that needs it.

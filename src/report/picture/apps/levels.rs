@@ -8,14 +8,14 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::graph::AppGraph;
+use super::graph::AppDiagram;
 use crate::report::picture::model::EdgeStyle;
 
 /// An edge's weight is how much it matters that it runs forward.
 type Weighted = DiGraph<(), u64>;
 
 /// The column of each app, counted from 0.
-pub fn levels(apps: &AppGraph) -> Vec<usize> {
+pub fn levels(apps: &AppDiagram) -> Vec<usize> {
     let graph = weighted(apps);
     let mut levels: Vec<Option<usize>> = vec![None; apps.nodes.len()];
     for component in kosaraju_scc(&graph).into_iter().rev() {
@@ -28,7 +28,7 @@ pub fn levels(apps: &AppGraph) -> Vec<usize> {
     levels.into_iter().flatten().collect()
 }
 
-fn weighted(apps: &AppGraph) -> Weighted {
+fn weighted(apps: &AppDiagram) -> Weighted {
     let mut graph = Weighted::new();
     for _ in &apps.nodes {
         graph.add_node(());

@@ -8,4 +8,4 @@ mod levels;
 
 pub use details::details;
 pub use draft::picture;
-pub use graph::{AppEdge, AppGraph, AppNode};
+pub use graph::{AppDiagram, DiagramEdge, DiagramNode};

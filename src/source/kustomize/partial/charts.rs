@@ -20,7 +20,7 @@ pub struct Inflation<'a> {
     pub directory: &'a Path,
     /// The namespace for a chart that names none.
     pub namespace: Option<&'a str>,
-    pub home: Option<&'a str>,
+    pub chart_home: Option<&'a str>,
 }
 
 impl Inflation<'_> {
@@ -28,14 +28,14 @@ impl Inflation<'_> {
         const RETIRED: &str = "helmChartInflationGenerator";
         let mut entries = fields::list(&one.content, "helmCharts");
         entries.extend(fields::list(&one.content, RETIRED).iter().map(modernize));
-        if let Some(home) = fields::text(&one.content, &format!("{RETIRED}.chartHome")) {
-            let globals = json!({"chartHome": home});
+        if let Some(chart_home) = fields::text(&one.content, &format!("{RETIRED}.chartHome")) {
+            let globals = json!({"chartHome": chart_home});
             fields::set(&mut one.content, "helmGlobals", globals);
         }
         one.set_list(RETIRED, Vec::new());
 
         let inflation = Inflation {
-            home: fields::text(&one.content, "helmGlobals.chartHome"),
+            chart_home: fields::text(&one.content, "helmGlobals.chartHome"),
             ..self
         };
         let entries = entries
@@ -75,9 +75,9 @@ impl Inflation<'_> {
         if !chart.repository.is_empty() && !version.is_empty() {
             below_home = format!("{0}-{version}/{0}", chart.name);
         }
-        let home = fields::text(&entry, "chartHome").or(self.home);
-        let home = paths::join(self.directory, home.unwrap_or("charts"));
-        let place = paths::real(&paths::join(&home, &below_home));
+        let chart_home = fields::text(&entry, "chartHome").or(self.chart_home);
+        let chart_home = paths::join(self.directory, chart_home.unwrap_or("charts"));
+        let place = paths::real(&paths::join(&chart_home, &below_home));
         let mut directory = place.clone();
         if !place.is_dir() && !chart.repository.is_empty() {
             match self.repositories.chart(chart) {
@@ -99,7 +99,7 @@ impl Inflation<'_> {
             fields::remove(&mut entry, "version");
             let name = format!("argocd-dag-{}", plan.charts.len());
             plan.charts
-                .insert(paths::real(&home.join(&name)), inflated.clone());
+                .insert(paths::real(&chart_home.join(&name)), inflated.clone());
             fields::set(&mut entry, "name", name);
         }
         plan.charts.insert(place, inflated);

@@ -170,7 +170,7 @@ impl<'a> Planner<'a> {
             is_enabled: options::inflates_charts(self.options),
             directory,
             namespace,
-            home: None,
+            chart_home: None,
         }
     }
 

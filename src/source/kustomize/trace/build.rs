@@ -11,7 +11,7 @@ use super::write::Write;
 pub struct Build {
     pub origins: Vec<Origin>,
     /// The transformations, in the order in which Kustomize applies them.
-    pub steps: Vec<Step>,
+    pub transformations: Vec<Transformation>,
 }
 
 /// Where objects enter a build.
@@ -26,7 +26,7 @@ pub enum Origin {
     Foreign,
 }
 
-pub struct Step {
+pub struct Transformation {
     /// The positions of the origins whose objects it is given.
     pub origins: Range<usize>,
     pub action: Action,
@@ -100,9 +100,9 @@ impl Build {
     }
 
     fn actions(&self, origin: usize) -> impl DoubleEndedIterator<Item = &Action> {
-        self.steps
+        self.transformations
             .iter()
-            .filter(move |step| step.origins.contains(&origin))
-            .map(|step| &step.action)
+            .filter(move |transformation| transformation.origins.contains(&origin))
+            .map(|transformation| &transformation.action)
     }
 }

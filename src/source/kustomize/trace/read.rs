@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value as Json, json};
 
-use super::build::{Action, Build, Origin, Step};
+use super::build::{Action, Build, Origin, Transformation};
 use super::identity::{Identity, Rename};
 use super::patch::{Patch, inline_documents};
 use super::target::Target;
@@ -271,7 +271,9 @@ impl Reader<'_> {
 
     fn add_step(&mut self, first: usize, action: Action) {
         let origins = first..self.build.origins.len();
-        self.build.steps.push(Step { origins, action });
+        self.build
+            .transformations
+            .push(Transformation { origins, action });
     }
 }
 

@@ -10,12 +10,12 @@ use crate::app::App;
 use crate::graph::ItemId;
 use crate::source::{Checkout, SourceMap};
 
-pub struct Homes<'a> {
+pub struct Definitions<'a> {
     pub finder: Finder<'a>,
-    homes: BTreeMap<ItemId, Place>,
+    definitions: BTreeMap<ItemId, Place>,
 }
 
-impl<'a> Homes<'a> {
+impl<'a> Definitions<'a> {
     pub fn find(
         app: &App,
         checkout: &'a Checkout,
@@ -37,13 +37,16 @@ impl<'a> Homes<'a> {
         };
         let objects = app.catalog.iter();
         let places = objects.filter_map(|(id, it)| Some((id, finder.definition(&it.object)?)));
-        let homes = unshared(places);
-        Self { finder, homes }
+        let definitions = unshared(places);
+        Self {
+            finder,
+            definitions,
+        }
     }
 
     /// Where an object can take annotations.
     pub fn of(&self, id: ItemId) -> Option<&Place> {
-        self.homes.get(&id)
+        self.definitions.get(&id)
     }
 }
 

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::store::Store;
 use crate::app_deps::{AppGraph, AppNode, graph_name};
 
-pub struct Links {
+pub struct Graphs {
     cross_namespace: bool,
     /// Each graph by its `graph_name`.
     graphs: BTreeMap<String, AppGraph>,
 }
 
-impl Links {
+impl Graphs {
     pub fn new(cross_namespace: bool) -> Self {
         Self {
             cross_namespace,

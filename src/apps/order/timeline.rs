@@ -1,6 +1,6 @@
-//! A first sync of all the apps, as moments that follow one another.
+//! A first sync of all the apps, as milestones that follow one another.
 //!
-//! Each app has a moment at the start of each of its waves, and one at which it is ready. So a
+//! Each app has a milestone at the start of each of its waves, and one at which it is ready. So a
 //! need is held only if the provider's own wave is over before that of the object which needs it.
 
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -18,7 +18,7 @@ use crate::source::Extent;
 /// the same.
 const UNREAD_SECONDS: u64 = 60;
 
-pub type Moment = NodeIndex;
+pub type Milestone = NodeIndex;
 
 /// Why one milestone can't come before another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,14 +42,14 @@ pub enum Wait {
 }
 
 #[derive(Clone)]
-pub struct Events {
+pub struct Timeline {
     /// The milestones, each with the app that it belongs to.
     pub graph: DiGraph<AppId, Wait>,
-    spans: ByApp<Moments>,
+    spans: ByApp<AppMilestones>,
 }
 
 #[derive(Clone)]
-struct Moments {
+struct AppMilestones {
     /// The index of the app's first milestone. The others follow it: the end of each wave, and then
     /// [`Timeline::settled`].
     start: usize,
@@ -57,72 +57,76 @@ struct Moments {
     waves: Vec<Wave>,
 }
 
-impl Events {
+impl Timeline {
     pub fn new(tree: &Tree, declared: &Declared, gates: &[Demand]) -> Self {
-        let mut events = Self {
+        let mut timeline = Self {
             graph: DiGraph::new(),
             spans: ByApp::new(),
         };
         for (id, app) in tree.apps.iter_enumerated() {
-            events.add_app(id, app);
-            events.add_parent(tree, id);
+            timeline.add_app(id, app);
+            timeline.add_parent(tree, id);
         }
         for steps in rollout::steps(tree) {
-            events.add_rollout(&steps);
+            timeline.add_rollout(&steps);
         }
-        for &(on, app) in &declared.links {
+        for &(on, app) in &declared.controller_edges {
             // The controller looks through a dependency to those behind it, held or not.
-            events.add(events.settled(on), events.settled(app), Wait::Controller);
+            timeline.add(
+                timeline.settled(on),
+                timeline.settled(app),
+                Wait::Controller,
+            );
             if tree.apps[app].can_be_held() {
-                events.add(events.settled(on), events.start(app), Wait::Controller);
+                timeline.add(timeline.settled(on), timeline.start(app), Wait::Controller);
             }
         }
         for demand in declared.demands.iter().chain(gates) {
             for (on, evidence) in &demand.choices {
-                let earlier = events.end(*on, evidence.provider_wave);
+                let earlier = timeline.end(*on, evidence.provider_wave);
                 let wave = evidence.object_wave;
                 match evidence.rule.as_str() {
-                    GATE => events.add(earlier, events.end(demand.app, wave), Wait::Gate),
+                    GATE => timeline.add(earlier, timeline.end(demand.app, wave), Wait::Gate),
                     DECLARED => {
-                        events.add(earlier, events.begin(demand.app, wave), Wait::Declaration)
+                        timeline.add(earlier, timeline.begin(demand.app, wave), Wait::Declaration)
                     }
                     _ => {}
                 }
             }
         }
-        events
+        timeline
     }
 
-    pub fn add(&mut self, earlier: Moment, later: Moment, wait: Wait) {
+    pub fn add(&mut self, earlier: Milestone, later: Milestone, wait: Wait) {
         self.graph.add_edge(earlier, later, wait);
     }
 
-    pub fn start(&self, app: AppId) -> Moment {
-        Moment::new(self.spans[app].start)
+    pub fn start(&self, app: AppId) -> Milestone {
+        Milestone::new(self.spans[app].start)
     }
 
-    pub fn ready(&self, app: AppId) -> Moment {
+    pub fn ready(&self, app: AppId) -> Milestone {
         let span = &self.spans[app];
-        Moment::new(span.start + span.waves.len())
+        Milestone::new(span.start + span.waves.len())
     }
 
     /// The milestone at which an app is ready, and so is all that the controller knows it to depend
     /// on.
-    pub fn settled(&self, app: AppId) -> Moment {
-        Moment::new(self.ready(app).index() + 1)
+    pub fn settled(&self, app: AppId) -> Milestone {
+        Milestone::new(self.ready(app).index() + 1)
     }
 
-    /// Of a wave, or else of the app.
-    pub fn begin(&self, app: AppId, wave: Option<Wave>) -> Moment {
+    /// The start of a wave, or with `None` the start of the app.
+    pub fn begin(&self, app: AppId, wave: Option<Wave>) -> Milestone {
         let span = &self.spans[app];
         let position = wave.map_or(0, |wave| span.waves.partition_point(|&it| it < wave));
-        Moment::new(span.start + position)
+        Milestone::new(span.start + position)
     }
 
-    /// Of a wave, or else of the app.
-    pub fn end(&self, app: AppId, wave: Option<Wave>) -> Moment {
+    /// The end of a wave, or with `None` the end of the app.
+    pub fn end(&self, app: AppId, wave: Option<Wave>) -> Milestone {
         match wave {
-            Some(_) => Moment::new(self.begin(app, wave).index() + 1),
+            Some(_) => Milestone::new(self.begin(app, wave).index() + 1),
             None => self.ready(app),
         }
     }
@@ -130,7 +134,7 @@ impl Events {
     fn add_app(&mut self, id: AppId, app: &RepoApp) {
         let waves = wave_seconds(app);
         let mut previous = self.graph.add_node(id);
-        self.spans.push(Moments {
+        self.spans.push(AppMilestones {
             start: previous.index(),
             waves: waves.iter().map(|(wave, _)| *wave).collect(),
         });
