@@ -1,5 +1,6 @@
 //! Reads and writes Applications through the API server.
 
+use crate::argocd::application::AppKey;
 use std::borrow::Cow;
 use std::time::Duration;
 
@@ -14,12 +15,18 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::live_app::LiveApp;
-use super::write::{Event, Write};
 
 const NAME: &str = "argocd-dag";
 /// A page is in memory whole, and an app with its lists of resources can take a megabyte.
 const PAGE_SIZE: u32 = 100;
 const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// A Kubernetes Event about an Application.
+pub struct Event {
+    pub is_warning: bool,
+    pub reason: &'static str,
+    pub message: String,
+}
 
 pub enum Namespaces {
     One(String),
@@ -107,46 +114,57 @@ impl Client {
             })
     }
 
-    /// Returns the new resource version.
-    pub async fn write(&self, write: &Write) -> Result<String, Error> {
-        let api: Api<Watched> = Api::namespaced(self.0.clone(), &write.key.namespace);
+    /// Applies a JSON merge patch that was made for one resource version, and returns the new one.
+    pub async fn patch(
+        &self,
+        key: &AppKey,
+        resource_version: &str,
+        patch: &Value,
+    ) -> Result<String, Error> {
+        let api: Api<Watched> = Api::namespaced(self.0.clone(), &key.namespace);
         let params = PatchParams {
             field_manager: Some(NAME.to_owned()),
             ..PatchParams::default()
         };
-        let patch = Patch::Merge(&write.patch);
-        let request = api.patch_metadata(&write.key.name, &params, &patch);
+        let patch = Patch::Merge(patch);
+        let request = api.patch_metadata(&key.name, &params, &patch);
         let answer = timeout(WRITE_TIMEOUT, request)
             .await
             .map_err(|_| Error::Timeout)??;
         let version = answer.metadata.resource_version.unwrap_or_default();
-        if version == write.resource_version {
+        if version == resource_version {
             return Err(Error::Undone);
         }
         Ok(version)
     }
 
-    pub async fn record(&self, write: &Write, event: &Event) -> Result<(), Error> {
+    pub async fn record(
+        &self,
+        key: &AppKey,
+        uid: &str,
+        timestamp: &str,
+        event: &Event,
+    ) -> Result<(), Error> {
         let event = json!({
-            "metadata": {"generateName": format!("{}-", write.key.name)},
+            "metadata": {"generateName": format!("{}-", key.name)},
             "involvedObject": {
                 "apiVersion": Watched::api_version(&()),
                 "kind": Watched::kind(&()),
-                "namespace": write.key.namespace,
-                "name": write.key.name,
-                "uid": write.uid,
+                "namespace": key.namespace,
+                "name": key.name,
+                "uid": uid,
             },
             "type": if event.is_warning { "Warning" } else { "Normal" },
             "reason": event.reason,
             "message": event.message,
             "source": {"component": NAME},
-            "firstTimestamp": write.timestamp,
-            "lastTimestamp": write.timestamp,
+            "firstTimestamp": timestamp,
+            "lastTimestamp": timestamp,
             "count": 1,
         });
         let event: core::Event =
             serde_json::from_value(event).map_err(|error| Error::Other(error.to_string()))?;
-        let api = Api::namespaced(self.0.clone(), &write.key.namespace);
+        let api = Api::namespaced(self.0.clone(), &key.namespace);
         let params = PostParams::default();
         timeout(WRITE_TIMEOUT, api.create(&params, &event))
             .await

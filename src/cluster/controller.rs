@@ -68,7 +68,9 @@ fn pause_after(decision: Duration) -> Duration {
 }
 
 async fn send(client: &Client, write: Write) -> (Write, Result<String, Error>) {
-    let result = client.write(&write).await;
+    let result = client
+        .patch(&write.key, &write.resource_version, &write.patch)
+        .await;
     if result.is_ok() {
         let app = write.key.to_string();
         tracing::debug!(app, action = ?write.action, "patched");
@@ -78,7 +80,10 @@ async fn send(client: &Client, write: Write) -> (Write, Result<String, Error>) {
             } else {
                 tracing::info!(app, "{}", event.message);
             }
-            if let Err(error) = client.record(&write, event).await {
+            if let Err(error) = client
+                .record(&write.key, &write.uid, &write.timestamp, event)
+                .await
+            {
                 tracing::warn!(app, "can't record an Event: {error}");
             }
         }

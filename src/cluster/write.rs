@@ -1,5 +1,6 @@
 //! Turns a change into the requests that make it.
 
+use crate::cluster::client::Event;
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
@@ -23,12 +24,6 @@ pub struct Write {
     pub timestamp: String,
     /// Which reminder of a request it is, or 0.
     pub reminders: usize,
-}
-
-pub struct Event {
-    pub is_warning: bool,
-    pub reason: &'static str,
-    pub message: String,
 }
 
 impl Write {
