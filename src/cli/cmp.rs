@@ -21,7 +21,7 @@ pub enum CmpCommand {
     Parameters,
 }
 
-pub fn run(command: CmpCommand) -> io::Result<Status> {
+pub fn run_cmp(command: CmpCommand) -> io::Result<Status> {
     match command {
         CmpCommand::Generate => print_manifests(load(&sidecar_request()).outcome),
         CmpCommand::Parameters => {

@@ -11,13 +11,13 @@ use super::output::{Status, open_stdout};
 
 /// Print shell completions
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(after_help = completions_examples())]
 pub struct CompletionsArgs {
     /// The shell
     shell: Shell,
 }
 
-fn usage_examples() -> String {
+fn completions_examples() -> String {
     examples(&[
         (
             "completions bash > ~/.local/share/bash-completion/completions/argocd-dag",
@@ -30,7 +30,7 @@ fn usage_examples() -> String {
     ])
 }
 
-pub fn run(args: &CompletionsArgs, mut program: Command) -> io::Result<Status> {
+pub fn print_completions(args: &CompletionsArgs, mut program: Command) -> io::Result<Status> {
     // Into a buffer, since `generate` panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, PROGRAM, &mut script);

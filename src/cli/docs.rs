@@ -18,14 +18,14 @@ const PAGES: &[Page] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
 /// Print a page of the manual, or list them
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(after_help = docs_examples())]
 pub struct DocsArgs {
     /// The page, which is Markdown
     #[arg(value_parser = page_names())]
     page: Option<String>,
 }
 
-fn usage_examples() -> String {
+fn docs_examples() -> String {
     examples(&[
         ("docs settings", ""),
         ("docs diagnostics", "What each error means"),
@@ -38,7 +38,7 @@ fn page_names() -> Vec<PossibleValue> {
     PAGES.iter().map(name).collect()
 }
 
-pub fn run(args: &DocsArgs) -> io::Result<Status> {
+pub fn print_docs(args: &DocsArgs) -> io::Result<Status> {
     let wanted = args.page.as_deref();
     let wanted = wanted.map(|name| name.trim_end_matches(".md"));
     let text = match PAGES.iter().find(|page| Some(page.name) == wanted) {

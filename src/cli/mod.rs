@@ -119,9 +119,9 @@ fn run_command(cli: &Cli) -> io::Result<Status> {
         Command::Status(args) => status::run(args),
         #[cfg(feature = "cluster")]
         Command::Controller(args) => controller::run(args, cli.verbose),
-        Command::Cmp(command) => cmp::run(*command),
-        Command::Docs(args) => docs::run(args),
-        Command::Completions(args) => completions::run(args, Cli::command()),
+        Command::Cmp(command) => cmp::run_cmp(*command),
+        Command::Docs(args) => docs::print_docs(args),
+        Command::Completions(args) => completions::print_completions(args, Cli::command()),
     }
 }
 

@@ -195,7 +195,7 @@ fn write_changes(
     let Some(view) = View::of(new) else {
         return Ok((write_without_plan(&new.findings, format), findings));
     };
-    let report = |changes| against::report(&view, changes, old_name, old_estimate);
+    let report = |changes| against::changes_report(&view, changes, old_name, old_estimate);
     let text = match format {
         PlanFormat::Text => text::write(&report(&changes)),
         PlanFormat::Json => {

@@ -9,6 +9,7 @@ use super::view::View;
 use crate::argocd::phase::{self, Phase};
 use crate::graph::cause::Cause;
 use crate::graph::{ItemId, Link};
+use crate::report::reasons::place;
 use crate::source::SourceMap;
 
 /// An object's wave, its title, and a reason.
@@ -29,15 +30,6 @@ pub fn write(view: &View, sources: &SourceMap, id: ItemId) -> String {
     out += &section("It waits for", &dependencies(view, sources, id));
     out += &section("What waits for it", &dependents(view, sources, id));
     out
-}
-
-/// `Sync wave 2`, or for a hook of several phases `PreSync, PostSync wave 2`.
-pub(super) fn place(view: &View, id: ItemId) -> String {
-    let phases: Vec<&str> = view.app[id].phases.iter().map(Phase::name).collect();
-    if phases.is_empty() {
-        return "no wave".to_owned();
-    }
-    format!("{} wave {}", phases.join(", "), view.plan.waves[id])
 }
 
 /// A line for each step in which Argo CD applies the object sooner than its wave says.

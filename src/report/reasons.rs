@@ -3,6 +3,7 @@
 use super::gates;
 use super::view::View;
 use crate::app::plan::steps::Task;
+use crate::argocd::phase::Phase;
 use crate::declare::key::Key;
 use crate::graph::cause::Cause;
 use crate::graph::{ItemId, Link, Order, Reason, Role};
@@ -58,4 +59,13 @@ pub fn relation(view: &View, link: Link, earlier: ItemId) -> String {
         Reason::Declared(origin) if origin.key == Key::DependsOn => place,
         reason => format!("{place}, because {}", reason.because()),
     }
+}
+
+/// `Sync wave 2`, or for a hook of several phases `PreSync, PostSync wave 2`.
+pub(super) fn place(view: &View, id: ItemId) -> String {
+    let phases: Vec<&str> = view.app[id].phases.iter().map(Phase::name).collect();
+    if phases.is_empty() {
+        return "no wave".to_owned();
+    }
+    format!("{} wave {}", phases.join(", "), view.plan.waves[id])
 }

@@ -10,7 +10,7 @@ use crate::rules::Provision;
 
 const GO_LAST: &str = "let it go in the last wave: no hook, later wave or dependent may follow it";
 
-pub fn report(
+pub fn report_never_healthy(
     app: &App,
     graph: &Graph,
     plan: &Plan,

@@ -16,7 +16,7 @@ use crate::graph::{Graph, ItemId, NodeId, Role};
 const EFFORT: usize = 2_000_000;
 
 /// `known` are the conflicts that inference has already found.
-pub fn find(
+pub fn broken_needs(
     app: &App,
     graph: &Graph,
     plan: &Plan,

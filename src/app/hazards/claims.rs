@@ -14,7 +14,12 @@ const WAITING_CLASSES: [&str; 11] = [
     "thin-csi",
 ];
 
-pub fn report(app: &App, plan: &Plan, is_awaited: &ByItem<bool>, findings: &mut Vec<Finding>) {
+pub fn report_unbound_claims(
+    app: &App,
+    plan: &Plan,
+    is_awaited: &ByItem<bool>,
+    findings: &mut Vec<Finding>,
+) {
     for (&id, claim) in &app.claims.applied {
         if !app[id].declared.opts_out && !claim.binds_alone {
             findings.extend(unbound(app, plan, id, claim, is_awaited[id]));

@@ -13,7 +13,7 @@ use crate::graph::{ByNode, Graph, ItemId, NodeId};
 /// How many objects a note names.
 const NAMED: usize = 5;
 
-pub fn report<'a>(
+pub fn report_conflicts<'a>(
     graph: &Graph,
     app: &App,
     waves: &ByNode<i64>,

@@ -9,10 +9,10 @@ use crate::finding::{Code, Finding, words};
 use crate::graph::ItemId;
 
 /// How many objects a note names.
-const NAMED: usize = 5;
+pub(super) const NAMED: usize = 5;
 
 /// One finding for each object that brings kinds.
-pub fn report(app: &App, matches: &Matches, findings: &mut Vec<Finding>) {
+pub fn report_unknown_kinds(app: &App, matches: &Matches, findings: &mut Vec<Finding>) {
     // An app that is ordered gets `SkipDryRunOnMissingResource` written, and needs no warning.
     if app.is_ordered() {
         return;

@@ -1,5 +1,6 @@
 //! Objects that must last, but that are hooks, so that each sync deletes them.
 
+use crate::app::hazards::dry_run::NAMED;
 use std::collections::BTreeMap;
 
 use crate::app::model::App;
@@ -9,10 +10,7 @@ use crate::argocd::{HELM_HOOK, HOOK};
 use crate::finding::{Code, Finding, Span, words};
 use crate::graph::ItemId;
 
-/// How many objects a note names.
-const NAMED: usize = 5;
-
-pub fn report(app: &App, findings: &mut Vec<Finding>) {
+pub fn report_lasting_hooks(app: &App, findings: &mut Vec<Finding>) {
     let mut by_user: BTreeMap<ItemId, Vec<&Resource>> = BTreeMap::new();
     for (id, hook) in app.catalog.iter() {
         if !hook.is_hook || !hook.is_applied() || hook.declared.allow.contains(&Code::LastingHook) {

@@ -5,7 +5,7 @@ use crate::argocd::{SYNC_OPTIONS, SyncOption};
 use crate::finding::{Code, Finding};
 use crate::k8s::well_known::JOB;
 
-pub fn report(app: &App, findings: &mut Vec<Finding>) {
+pub fn report_immutable_jobs(app: &App, findings: &mut Vec<Finding>) {
     for job in app.catalog.of_kind(&JOB).map(|id| &app[id]) {
         // A hook is deleted first, and a nameless Job is created anew each time.
         let is_updated = !job.is_hook && job.is_applied() && job.object.name().is_some();

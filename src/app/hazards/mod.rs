@@ -34,20 +34,20 @@ pub fn find(
     let mut findings = Vec::new();
     let is_awaited = steps::awaited_items(app, &plan.steps);
     if app.settings.order.infer != Infer::None {
-        let broken = broken::find(app, graph, plan, matches, conflicts);
+        let broken = broken::broken_needs(app, graph, plan, matches, conflicts);
         let conflicts = conflicts.iter().chain(&broken);
-        conflicts::report(graph, app, &plan.layout.waves, conflicts, &mut findings);
-        claims::report(app, plan, &is_awaited, &mut findings);
-        awaited::report(app, graph, plan, &is_awaited, &mut findings);
-        dry_run::report(app, matches, &mut findings);
+        conflicts::report_conflicts(graph, app, &plan.layout.waves, conflicts, &mut findings);
+        claims::report_unbound_claims(app, plan, &is_awaited, &mut findings);
+        awaited::report_never_healthy(app, graph, plan, &is_awaited, &mut findings);
+        dry_run::report_unknown_kinds(app, matches, &mut findings);
     }
     awaited::report_own_gates(app, &mut findings);
-    hooks::report(app, &mut findings);
-    jobs::report(app, &mut findings);
+    hooks::report_lasting_hooks(app, &mut findings);
+    jobs::report_immutable_jobs(app, &mut findings);
     idle_waves::report(app, graph, plan, &mut findings);
     if app.is_ordered() {
-        moves::report(graph, app, plan, &mut findings);
-        reversals::report(app, graph, plan, &mut findings);
+        moves::report_moves(graph, app, plan, &mut findings);
+        reversals::report_reversals(app, graph, plan, &mut findings);
     }
     findings
 }

@@ -12,7 +12,7 @@ use crate::graph::{Graph, ItemId, Order, Role};
 use crate::k8s::well_known::NAMESPACE;
 use crate::settings::ExistingWaves;
 
-pub fn report(graph: &Graph, app: &App, plan: &Plan, findings: &mut Vec<Finding>) {
+pub fn report_moves(graph: &Graph, app: &App, plan: &Plan, findings: &mut Vec<Finding>) {
     findings.extend(overflow(app, plan));
     let ordinary = app
         .catalog

@@ -13,7 +13,7 @@ use crate::settings::ExistingWaves;
 /// How many objects a note names.
 const NAMED: usize = 5;
 
-pub fn report(app: &App, graph: &Graph, plan: &Plan, findings: &mut Vec<Finding>) {
+pub fn report_reversals(app: &App, graph: &Graph, plan: &Plan, findings: &mut Vec<Finding>) {
     if app.settings.order.existing_waves == ExistingWaves::Replace {
         replaced_waves(app, plan, findings);
     }

@@ -11,7 +11,7 @@ use crate::rules::BuiltIn;
 const TRIES: usize = 4;
 
 /// Whether any claim has several consumers.
-pub fn has_choice(app: &App) -> bool {
+pub fn has_shared_claim(app: &App) -> bool {
     app.claims
         .applied
         .values()
@@ -19,7 +19,7 @@ pub fn has_choice(app: &App) -> bool {
 }
 
 /// The claims that nothing would bind.
-pub fn unbound(app: &App) -> Vec<ItemId> {
+pub fn unbound_claims(app: &App) -> Vec<ItemId> {
     let mut unbound = Vec::new();
     for (&id, claim) in &app.claims.applied {
         let may_be_for_an_operator =

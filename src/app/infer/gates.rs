@@ -14,7 +14,7 @@ const GUESSED_MAKERS: [BuiltIn; 4] = [
     BuiltIn::KindSource,
 ];
 
-pub fn add(inference: &mut Inference, matches: &Matches) {
+pub fn add_gate_prerequisites(inference: &mut Inference, matches: &Matches) {
     // A gate from an earlier render has been placed already.
     let new_gates: Vec<&Gate> = inference
         .app

@@ -17,7 +17,7 @@ struct Tier {
     members: Vec<ItemId>,
 }
 
-pub fn add(inference: &mut Inference, never_healthy: &[ItemId]) {
+pub fn put_last(inference: &mut Inference, never_healthy: &[ItemId]) {
     add_own_application(inference);
     let app = inference.app;
     let mut late: BTreeMap<ItemId, BuiltIn> = BTreeMap::new();

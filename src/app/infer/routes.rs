@@ -12,16 +12,16 @@ use crate::graph::ItemId;
 use crate::rules::{BuiltIn, IfBroken};
 
 /// How many edges may be followed, and how many pairs made.
-const EFFORT: usize = 200_000;
+const ROUTE_EFFORT: usize = 200_000;
 
 pub fn is_cautious(found: &Match) -> bool {
     found.rule.is(BuiltIn::RouteBackend) && found.if_broken == IfBroken::Harmless
 }
 
-pub fn add(inference: &mut Inference, matches: &Matches, cautious: &[&Match]) {
+pub fn add_for_routes(inference: &mut Inference, matches: &Matches, cautious: &[&Match]) {
     let unsupplied: HashSet<ItemId> = matches.unsupplied.iter().copied().collect();
     let rule = &inference.rules[BuiltIn::Supplier];
-    let mut effort = EFFORT;
+    let mut effort = ROUTE_EFFORT;
     for found in cautious {
         let backends = matches.members(&found.providers);
         for supplier in suppliers_after(inference, found.needer, &mut effort) {

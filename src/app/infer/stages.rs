@@ -27,11 +27,11 @@ pub fn run(graph: Graph, app: &App, rules: &RuleSet, matches: &Matches) -> Infer
     inference.admit();
 
     let mut late = matches.late.clone();
-    late.extend(claims::unbound(app));
+    late.extend(claims::unbound_claims(app));
     // A claim's edge to its first consumer must win over the guessed edges, but which consumer is
     // first shows only once those are in. So the guesses are made twice.
     let mut trial_waves = None;
-    if claims::has_choice(app) {
+    if claims::has_shared_claim(app) {
         let checkpoint = inference.graph.checkpoint();
         let conflict_count = inference.conflicts.len();
         add_guesses(&mut inference, matches, &cautious, &late);
@@ -50,8 +50,8 @@ pub fn run(graph: Graph, app: &App, rules: &RuleSet, matches: &Matches) -> Infer
 fn add_guesses(inference: &mut Inference, matches: &Matches, cautious: &[&Match], late: &[ItemId]) {
     inference.propose_matches(matches, &matches.guessed);
     inference.admit_moves_last();
-    routes::add(inference, matches, cautious);
+    routes::add_for_routes(inference, matches, cautious);
     suppliers::add(inference, &matches.unsupplied);
-    gates::add(inference, matches);
-    late::add(inference, late);
+    gates::add_gate_prerequisites(inference, matches);
+    late::put_last(inference, late);
 }

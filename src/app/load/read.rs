@@ -149,7 +149,7 @@ fn read_declarations(
             resource.implied.last = Some(object.span());
         }
         lint::check(resource, findings);
-        template::check(resource, settings, findings);
+        template::check_set_template(resource, settings, findings);
     }
     item_count
 }

@@ -8,7 +8,11 @@ use crate::settings::{OrderApps, OrderSettings};
 
 /// Reports the malformed declarations in a set's template. What a reference means is known only in
 /// the cluster.
-pub fn check(resource: &Resource, settings: &OrderSettings, findings: &mut Vec<Finding>) {
+pub fn check_set_template(
+    resource: &Resource,
+    settings: &OrderSettings,
+    findings: &mut Vec<Finding>,
+) {
     if !resource.is(&APPLICATION_SET) {
         return;
     }

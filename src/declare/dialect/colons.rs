@@ -6,7 +6,7 @@ use crate::declare::written::RawValue;
 use crate::finding::Finding;
 use crate::k8s::kind::is_version;
 
-pub fn read(raw: &RawValue, declarations: &mut Declarations, findings: &mut Vec<Finding>) {
+pub fn read_colons(raw: &RawValue, declarations: &mut Declarations, findings: &mut Vec<Finding>) {
     if let Some(finding) = raw.oversize() {
         findings.push(finding);
         return;

@@ -22,7 +22,7 @@ pub fn read(
 ) -> Declarations {
     let mut declarations = read_annotations(object.annotations(), owner, ignored, findings);
     if !ignored.contains(&ForeignKey::SpecDependsOn) {
-        spec::read(object, owner, &mut declarations, findings);
+        spec::read_spec(object, owner, &mut declarations, findings);
     }
     declarations
 }
@@ -125,7 +125,7 @@ impl Dialect {
     fn add(self, raw: &RawValue, declarations: &mut Declarations, findings: &mut Vec<Finding>) {
         match self {
             Self::Own(key) => declarations.add(key, raw, findings),
-            Self::Colons => colons::read(raw, declarations, findings),
+            Self::Colons => colons::read_colons(raw, declarations, findings),
             Self::Unknown => {}
         }
     }

@@ -8,7 +8,7 @@ use crate::finding::{Code, Finding};
 use crate::k8s::manifest::Object;
 use crate::yaml::Value;
 
-pub fn read(
+pub fn read_spec(
     object: &Object,
     owner: &str,
     declarations: &mut Declarations,

@@ -1,5 +1,6 @@
 //! The apps that a change touches, in order.
 
+use crate::report::apps::plan::MAX_NAMED;
 use std::collections::BTreeSet;
 
 use super::plan::{figure, folded};
@@ -12,11 +13,9 @@ use crate::report::plan::figures::{Figure, format_seconds};
 use crate::report::plan::report::Note;
 use crate::report::plan::section::{Row, RowKind, Section};
 
-/// How many objects one part of a row names.
-const MAX_NAMED: usize = 3;
 const MAX_RACES_LISTED: usize = 20;
 
-pub fn report(
+pub fn changes_report(
     all: &AllApps,
     changes: &[AppChange],
     old_name: &str,
@@ -34,7 +33,7 @@ pub fn report(
                 None => "Deleted".to_owned(),
             },
             summary: words::count(of_step.len(), "app"),
-            rows: folded(of_step.iter().map(|change| row(all, change))),
+            rows: folded(of_step.iter().map(|change| change_row(all, change))),
             warning: None,
         });
     }
@@ -64,7 +63,7 @@ pub fn report(
     report
 }
 
-fn row(all: &AllApps, change: &AppChange) -> Row {
+fn change_row(all: &AllApps, change: &AppChange) -> Row {
     let mut parts = Vec::new();
     if change
         .app

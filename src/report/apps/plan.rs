@@ -11,10 +11,10 @@ use crate::report::plan::section::{Row, RowKind, Section};
 
 /// The apps of one step beyond which the rest are folded.
 const MAX_ROWS: usize = 100;
-/// How many apps one part of a row names.
-const MAX_NAMED: usize = 3;
+/// How many apps or objects one part of a row names.
+pub(super) const MAX_NAMED: usize = 3;
 
-pub fn report(all: &AllApps) -> PlanReport {
+pub fn plan_report(all: &AllApps) -> PlanReport {
     let mut steps: BTreeMap<usize, Vec<AppId>> = BTreeMap::new();
     for (app, &step) in all.schedule.steps.iter_enumerated() {
         steps.entry(step).or_default().push(app);

@@ -1,23 +1,24 @@
 //! `check -o json`. These types are a promise to scripts; `docs/commands.md` describes them.
 
+use crate::finding::Finding;
 use std::collections::HashMap;
 
 use serde::Serialize;
 
 use crate::app::App;
 use crate::apps::AllApps;
-use crate::finding::{self, ObjectKey};
+use crate::finding::ObjectKey;
 use crate::graph::ItemId;
 use crate::report::json::{JSON_VERSION, to_json};
 
 #[derive(Serialize)]
 struct Report<'a> {
     version: u32,
-    findings: Vec<Finding<'a>>,
+    findings: Vec<JsonFinding<'a>>,
 }
 
 #[derive(Serialize)]
-struct Finding<'a> {
+struct JsonFinding<'a> {
     severity: &'static str,
     code: &'static str,
     message: &'a str,
@@ -37,7 +38,7 @@ struct Place<'a> {
     template: Option<&'a str>,
 }
 
-pub fn json(app: &App, findings: &[finding::Finding]) -> String {
+pub fn json(app: &App, findings: &[Finding]) -> String {
     let ids = app.ids_by_key();
     let findings = findings
         .iter()
@@ -51,7 +52,7 @@ pub fn json(app: &App, findings: &[finding::Finding]) -> String {
 pub fn json_of_apps(all: &AllApps) -> String {
     let mut findings = Vec::new();
     for found in &all.findings {
-        findings.push(Finding {
+        findings.push(JsonFinding {
             apps: Some(found.apps.iter().map(|&app| all.name(app)).collect()),
             ..convert(&found.finding, found.objects.clone())
         });
@@ -62,7 +63,7 @@ pub fn json_of_apps(all: &AllApps) -> String {
     })
 }
 
-fn titles(app: &App, ids: &HashMap<ObjectKey, ItemId>, finding: &finding::Finding) -> Vec<String> {
+fn titles(app: &App, ids: &HashMap<ObjectKey, ItemId>, finding: &Finding) -> Vec<String> {
     let mut objects = Vec::new();
     for affected in &finding.objects {
         objects.push(app[ids[&affected.key]].title());
@@ -71,7 +72,7 @@ fn titles(app: &App, ids: &HashMap<ObjectKey, ItemId>, finding: &finding::Findin
     objects
 }
 
-fn convert(finding: &finding::Finding, objects: Vec<String>) -> Finding<'_> {
+fn convert(finding: &Finding, objects: Vec<String>) -> JsonFinding<'_> {
     let mut places = Vec::new();
     for label in &finding.labels {
         places.push(Place {
@@ -80,7 +81,7 @@ fn convert(finding: &finding::Finding, objects: Vec<String>) -> Finding<'_> {
             template: label.span.template(),
         });
     }
-    Finding {
+    JsonFinding {
         severity: finding.severity.name(),
         code: finding.code.name(),
         message: &finding.message,

@@ -15,7 +15,7 @@ use crate::report::view::{Estimate, View};
 const MAX_FIELDS_NAMED: usize = 3;
 
 /// `old_name` is what the user called the old side, and `old` its size if the app was there.
-pub fn report(
+pub fn changes_report(
     view: &View,
     changes: &[Change],
     old_name: &str,

@@ -8,7 +8,7 @@ use crate::rules::object::{ObjectFacts, Profile};
 use crate::rules::provision::Provision;
 use crate::rules::rule::BuiltIn;
 
-pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
+pub fn read_any_object(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     let mut need = |rule, target, if_broken| {
         profile
             .needs

@@ -15,12 +15,12 @@ pub use lookup::BuiltInRules;
 use super::object::{ObjectFacts, Profile};
 
 pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
-    basics::read(rules, facts, profile);
-    pods::read(rules, facts, profile);
-    storage::read(rules, facts, profile);
-    network::read(rules, facts, profile);
-    rbac::read(facts, profile);
-    packages::read(rules, facts, profile);
+    basics::read_any_object(rules, facts, profile);
+    pods::read_pods(rules, facts, profile);
+    storage::read_storage(rules, facts, profile);
+    network::read_network(rules, facts, profile);
+    rbac::read_rbac(facts, profile);
+    packages::read_packages(rules, facts, profile);
     // Guesses come last, so that each can give way to a rule that says the same.
     commands::read(rules, facts, profile);
     conventions::read(rules, facts, profile);

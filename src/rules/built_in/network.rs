@@ -18,7 +18,7 @@ const ADDRESS_POOLS: [KindRef; 3] = [
     KindRef::fixed("cilium.io", "CiliumLoadBalancerIPPool"),
 ];
 
-pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
+pub fn read_network(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     if facts.is(&SERVICE) {
         let selector = facts
             .object

@@ -11,7 +11,7 @@ use crate::rules::rule::BuiltIn;
 
 const PROVIDER: KindRef = KindRef::fixed("pkg.crossplane.io", "Provider");
 
-pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
+pub fn read_packages(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     let root = facts.object.root();
     let own_name = facts.object.name_or_prefix();
     if facts.is(&PROVIDER) {

@@ -16,7 +16,7 @@ use crate::yaml::Value;
 /// Kubernetes and OpenShift put these in every namespace.
 const ALWAYS_THERE: [&str; 2] = ["kube-root-ca.crt", "openshift-service-ca.crt"];
 
-pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
+pub fn read_pods(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     let Some(pod) = facts.pod else {
         return;
     };

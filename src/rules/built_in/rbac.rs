@@ -5,7 +5,7 @@ use crate::k8s::well_known::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BIND
 use crate::rules::object::{ObjectFacts, Profile};
 use crate::rules::provision::{Provision, StatusRights};
 
-pub fn read(facts: ObjectFacts, profile: &mut Profile) {
+pub fn read_rbac(facts: ObjectFacts, profile: &mut Profile) {
     let root = facts.object.root();
     if facts.is(&ROLE_BINDING) || facts.is(&CLUSTER_ROLE_BINDING) {
         profile

@@ -9,7 +9,7 @@ use crate::rules::rule::BuiltIn;
 
 const IS_DEFAULT: &str = "storageclass.kubernetes.io/is-default-class";
 
-pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
+pub fn read_storage(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
     for class in &facts.volumes.classes {
         let target = Target::StorageClass(class.clone());
         profile.needs.push(Need::new(

@@ -15,7 +15,7 @@ use crate::sets::names;
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict, Entries};
 
-pub fn generate(
+pub fn of_clusters(
     generator: &Json,
     known: &[Cluster],
     renderer: &mut Renderer,

@@ -66,14 +66,14 @@ impl<'a> Generators<'a> {
         renderer: &mut Renderer,
     ) -> Outcome<Vec<Dict>> {
         let generated = match kind {
-            Kind::List => list::generate(generator, renderer)?,
+            Kind::List => list::of_list(generator, renderer)?,
             Kind::Clusters => {
                 self.uses_clusters = true;
-                clusters::generate(generator, self.clusters, renderer)?
+                clusters::of_clusters(generator, self.clusters, renderer)?
             }
             Kind::Git => {
                 let repository = self.repositories.open(generator)?;
-                git::generate(generator, repository, &mut self.touched, renderer)?
+                git::of_git(generator, repository, &mut self.touched, renderer)?
             }
             Kind::Matrix => self.matrix(generator, most, renderer)?,
             Kind::Merge => self.merge(generator, renderer)?,

@@ -15,7 +15,7 @@ use crate::sets::names;
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict, Entries};
 
-pub fn generate(
+pub fn of_git(
     generator: &Json,
     repository: &Repository,
     touched: &mut BTreeSet<PathBuf>,

@@ -7,7 +7,7 @@ use crate::sets::fault::{Fault, Outcome};
 use crate::sets::template::Renderer;
 use crate::sets::values::{self, Dict, Entries};
 
-pub fn generate(list: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
+pub fn of_list(list: &Json, renderer: &mut Renderer) -> Outcome<Vec<Dict>> {
     let mut elements =
         values::list_of_dicts(&list["elements"]).map_err(|fault| fault.within("`elements`"))?;
     if !renderer.is_go {

@@ -9,7 +9,6 @@ use crate::app::{App, Outcome};
 use crate::argocd::phase::{self, Phase};
 use crate::graph::{ItemId, Origin};
 use crate::report::escape::printable;
-use crate::report::explain::place;
 use crate::report::gates;
 use crate::report::names::wave_title;
 use crate::report::picture::draft::arrow_kind;
@@ -17,7 +16,7 @@ use crate::report::picture::highlights::Highlights;
 use crate::report::picture::model::Picture;
 use crate::report::picture::prose::Prose;
 use crate::report::reach::is_dependency;
-use crate::report::reasons::{why_in_wave, why_pulled_forward};
+use crate::report::reasons::{place, why_in_wave, why_pulled_forward};
 use crate::report::view::View;
 use crate::source::SourceMap;
 

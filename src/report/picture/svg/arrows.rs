@@ -16,7 +16,7 @@ const BACK_ARROW_OFFSET: f64 = 10.0;
 const FAN_HEIGHT: f64 = SHAPE_HEIGHT - 12.0;
 const MAX_PORT_GAP: f64 = 10.0;
 
-pub fn draw(picture: &Picture, layout: &Layout, lanes: &[Range<f64>]) -> String {
+pub fn draw_arrows(picture: &Picture, layout: &Layout, lanes: &[Range<f64>]) -> String {
     let ports = ports(picture, layout);
     let mut out = String::new();
     for (index, arrow) in picture.arrows.iter().enumerate() {

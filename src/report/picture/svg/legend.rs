@@ -64,7 +64,7 @@ pub struct Legend {
 }
 
 /// The sorts of arrow that the picture has, in one row.
-pub fn draw(picture: &Picture, y: f64) -> Legend {
+pub fn draw_legend(picture: &Picture, y: f64) -> Legend {
     let mut svg = "<g class=\"legend\">\n".to_owned();
     let mut x = MARGIN;
     for entry in ENTRIES {

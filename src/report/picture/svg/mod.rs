@@ -23,7 +23,7 @@ pub fn write(picture: &Picture) -> String {
     let lanes = lane_extents(picture, &layout);
     let shapes_top = CAPTION_HEIGHT + HEADING_HEIGHT;
     let columns_bottom = shapes_top + layout.height + PADDING / 2.0;
-    let legend = legend::draw(picture, LEGEND_MIDDLE);
+    let legend = legend::draw_legend(picture, LEGEND_MIDDLE);
 
     let columns_right = lanes.last().map_or(0.0, |lane| lane.end + PADDING);
     let caption_right = MARGIN + text_width(&picture.caption, CAPTION_FONT_SIZE);
@@ -35,8 +35,8 @@ pub fn write(picture: &Picture) -> String {
         out += &draw_column(column, &lanes, columns_bottom);
     }
     out += &format!("<g transform=\"translate(0 {shapes_top})\">\n");
-    out += &arrows::draw(picture, &layout, &lanes);
-    out += &shapes::draw(picture, &layout, &lanes);
+    out += &arrows::draw_arrows(picture, &layout, &lanes);
+    out += &shapes::draw_shapes(picture, &layout, &lanes);
     out + "</g>\n" + &legend.svg + "</svg>\n"
 }
 

@@ -12,7 +12,7 @@ use crate::report::picture::palette::{fill_colour, highlight_class, outline_colo
 /// How far a second rectangle shows behind that of a pile.
 const PILE_OFFSET: f64 = 4.0;
 
-pub fn draw(picture: &Picture, layout: &Layout, lanes: &[Range<f64>]) -> String {
+pub fn draw_shapes(picture: &Picture, layout: &Layout, lanes: &[Range<f64>]) -> String {
     let mut out = String::new();
     for id in picture.shapes_by_lane().into_iter().flatten() {
         let shape = &picture.shapes[id];
