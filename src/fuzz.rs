@@ -1,13 +1,12 @@
 //! What must hold for any input. `fuzz/` runs these under libFuzzer, and the tests below on seeded
 //! mutations.
 
-use crate::app::{self, Outcome};
 use crate::declare::key::Key;
 use crate::k8s::manifest::{Input, InputKind};
-use crate::report;
+use crate::render::Renames;
 use crate::settings::AppSettings;
-use crate::source::Renames;
-use crate::yaml::{self};
+use crate::waves::{self, Outcome};
+use crate::{report, yaml};
 
 fn render(bytes: &[u8]) -> (Outcome, Vec<u8>) {
     let inputs = vec![Input {
@@ -17,7 +16,7 @@ fn render(bytes: &[u8]) -> (Outcome, Vec<u8>) {
     }];
     let mut settings = AppSettings::default();
     settings.context.namespace = Some("home".to_owned());
-    let outcome = app::order(inputs, Renames::default(), settings, Vec::new());
+    let outcome = waves::order(inputs, Renames::default(), settings, Vec::new());
     report::findings::text(&outcome.findings);
     let mut out = Vec::new();
     outcome

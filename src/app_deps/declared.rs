@@ -3,20 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::targets::Target;
-use crate::app::catalog::Catalog;
-use crate::app::edges::messages;
-use crate::app::resolve::{Found, FoundKey, Question, Resolver};
+use super::node::Target;
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
-use crate::declare::declarations::Mention;
+use crate::declare::declarations::{Mention, Written};
 use crate::declare::key::Key;
-use crate::declare::written::Written;
 use crate::finding::{Code, Finding, Severity, Span, words};
 use crate::graph::group::{FEW, Group};
 use crate::graph::{Graph, ItemId, Order, Origin, Reason};
 use crate::k8s::kind::KindName;
 use crate::limits;
 use crate::settings::MissingRefs;
+use crate::waves::catalog::Catalog;
+use crate::waves::edges::messages;
+use crate::waves::resolve::{Found, FoundKey, Question, Resolver};
 
 pub struct DeclaredEdges<'a> {
     targets: &'a Catalog<Target<'a>>,

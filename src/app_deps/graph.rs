@@ -5,16 +5,15 @@ use std::sync::Arc;
 
 use super::declared::DeclaredEdges;
 use super::inferred;
-use super::node::AppNode;
-use super::targets::{self, Target};
-use crate::app::catalog::Catalog;
-use crate::app::edges::cycles;
+use super::node::{self, AppNode, Target};
 use crate::argocd::application::AppKey;
 use crate::argocd::phase::Phase;
 use crate::declare::key::Key;
 use crate::finding::{Code, Finding, Severity};
-use crate::graph::components::Components;
-use crate::graph::{ByItem, Graph, Item, ItemId, Origin, Reason, cycle};
+use crate::graph::cycle::{self, Components};
+use crate::graph::{ByItem, Graph, Item, ItemId, Origin, Reason};
+use crate::waves::catalog::Catalog;
+use crate::waves::edges::messages;
 
 /// How many findings one condition shows.
 const FINDINGS_SHOWN: usize = 3;
@@ -71,7 +70,7 @@ pub fn graph_name(namespace: &str, cross_namespace: bool) -> &str {
 
 impl AppGraph {
     pub fn new(apps: &[&AppNode], cross_namespace: bool) -> Self {
-        let targets = targets::catalog(apps);
+        let targets = node::catalog(apps);
         let item = Item {
             phases: Phase::Sync.into(),
             tier: Some(0),
@@ -231,7 +230,7 @@ fn report_cycles(graph: &Graph, targets: &Catalog<Target>, members: &mut ByItem<
     let found = cycle::find(graph);
     let components = Components::new(graph);
     for cycle in &found {
-        let message = cycles::report(graph, targets, cycle).message;
+        let message = messages::report(graph, targets, cycle).message;
         let finding = Finding::error(Code::Cycle, message).help("remove one of these dependencies");
         for id in components.items(graph, components.of(graph.link(cycle[0]).later)) {
             members[id].findings.push(finding.clone());

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::node::AppNode;
-use super::targets::Target;
-use crate::app::catalog::Catalog;
+use super::node::{AppNode, Target};
 use crate::argocd::application::AppKey;
-use crate::graph::components::Components;
+use crate::graph::cycle::Components;
 use crate::graph::{Graph, ItemId, Order, Origin, Reason};
+use crate::waves::catalog::Catalog;
 
 pub struct Edge {
     pub provider: ItemId,

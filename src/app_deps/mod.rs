@@ -7,7 +7,6 @@ mod declared;
 mod graph;
 mod inferred;
 mod node;
-mod targets;
 
 pub use graph::{AppGraph, Edge, Member, Visit, graph_name};
 pub use node::AppNode;

@@ -1,14 +1,12 @@
 //! What Argo CD does, as far as order depends on it.
 
-mod annotations;
 pub mod application;
 pub mod environment;
-pub mod health;
 pub mod kinds;
 pub mod phase;
 pub mod version;
 
-pub use annotations::{
+pub use phase::{
     HELM_HOOK, HELM_WEIGHT, HOOK, IGNORE_HEALTH, SYNC_OPTIONS, SYNC_WAVE, SyncOption, comma_list,
     has_sync_option, written_wave,
 };

@@ -10,10 +10,10 @@ use serde_json::Value as Json;
 
 use super::process::{self, Process};
 use crate::argocd::environment::BuildEnvironment;
+use crate::render::{AppSource, Checkout, Definition, Overrides, RenderRequest, STDIN};
 use crate::settings::Setting;
 use crate::settings::shape::Shape;
 use crate::settings::table::{ROWS, Row};
-use crate::source::{AppSource, Checkout, Definition, Overrides, RenderRequest, STDIN};
 
 #[derive(Args)]
 pub struct AppArgs {

@@ -1,16 +1,15 @@
 //! `check`: the findings alone.
 
-use crate::cli::all_apps::AllAppsArgs;
-use crate::cli::arguments::AppArgs;
-use clap::Args;
-use clap::ValueEnum;
 use std::io;
 use std::path::Path;
 
-use super::all_apps;
+use clap::{Args, ValueEnum};
+
+use super::all_apps::{self, AllAppsArgs};
+use super::arguments::AppArgs;
 use super::help::examples;
-use super::load::load;
 use super::output::{Output, Status};
+use super::process::load;
 use crate::finding::{Finding, has_errors, words};
 use crate::report::findings;
 

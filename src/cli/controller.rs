@@ -1,10 +1,9 @@
 //! `controller`: makes the Applications of a cluster wait for each other.
 
-use clap::Args;
-use clap::ValueEnum;
 use std::io;
 use std::net::SocketAddr;
 
+use clap::{Args, ValueEnum};
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -14,7 +13,8 @@ use tracing_subscriber::{Layer, fmt};
 
 use super::help::examples;
 use super::output::Status;
-use crate::cluster::{self, Client, Namespaces, Options};
+use crate::cluster::{Client, Namespaces};
+use crate::controller::{self, Options};
 
 /// Make Applications wait for the ones that they depend on
 #[derive(Args)]
@@ -93,7 +93,7 @@ async fn control(args: &ControllerArgs) -> io::Result<()> {
         .map_err(|error| io::Error::other(format!("can't use the kubeconfig: {error}")))?;
     let cross_namespace = args.cross_namespace;
     tokio::select! {
-        () = cluster::run(client, Options { namespaces, cross_namespace, listener }) => Ok(()),
+        () = controller::run(client, Options { namespaces, cross_namespace, listener }) => Ok(()),
         result = termination() => result,
     }
 }
@@ -132,7 +132,7 @@ fn start_logging(format: LogFormat, verbosity: u8) {
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
         LogFormat::Text => layer.boxed(),
     };
-    let own = Targets::new().with_target("argocd_dag::cluster", level);
+    let own = Targets::new().with_target("argocd_dag::controller", level);
     tracing_subscriber::registry()
         .with(layer)
         .with(own)

@@ -1,17 +1,19 @@
 //! `explain`: one object's place in the order.
 
-use crate::cli::all_apps::AllAppsArgs;
-use crate::cli::arguments::AppArgs;
-use clap::Args;
 use std::io;
 
+use clap::Args;
+
+use super::all_apps::{self, AllAppsArgs};
+use super::arguments::AppArgs;
 use super::help::examples;
-use super::load::load;
 use super::output::{Output, Status};
-use super::{all_apps, reference};
-use crate::app::Loaded;
+use super::process::load;
+use super::reference;
 use crate::finding::Severity;
-use crate::report::{View, explain};
+use crate::report::explain;
+use crate::view::plan::View;
+use crate::waves::Loaded;
 
 /// Say why an object is in its wave, what it waits for, and what waits for it
 #[derive(Args)]

@@ -1,6 +1,5 @@
 //! `graph`: the picture.
 
-use crate::cli::watch::WatchArgs;
 use std::io;
 
 use clap::Args;
@@ -8,13 +7,13 @@ use clap::Args;
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
 use super::help::examples;
-use super::load::load;
 use super::output::{Output, Status};
+use super::process::load;
 use super::reference;
-use super::watch::Frame;
-use crate::app::Loaded;
+use super::watch::{Frame, WatchArgs};
 use crate::finding::Severity;
-use crate::report::picture::{PictureFormat, draw_failure, draw_objects};
+use crate::picture::{PictureFormat, draw_failure, draw_objects};
+use crate::waves::Loaded;
 
 /// Draw the dependencies, with a column for each wave; a cycle is drawn in red
 #[derive(Args)]

@@ -9,13 +9,13 @@ use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
 use super::help::examples;
 use super::output::{self, Output, Status};
-use super::signals;
+use super::process;
 use crate::finding::{Code, Finding, Severity};
 use crate::migrate::{self, FileChange, Options};
+use crate::render::Checkout;
 use crate::report::migrate::{self as report, diff, summary};
 use crate::settings::Setting;
 use crate::settings::table::Row;
-use crate::source::Checkout;
 use crate::system::git;
 
 /// Turn hand-written waves, and the rules of kapp and werf, into dependencies
@@ -80,7 +80,7 @@ pub fn run(args: &MigrateArgs) -> io::Result<Status> {
     if args.all_apps.is_on {
         return migrate_all_apps(&args.all_apps.run(request), writes);
     }
-    signals::clean_up_on_termination();
+    process::clean_up_on_termination();
 
     let only_evidence = args.only_evidence;
     let migration = match migrate::migrate(&request, Options { only_evidence }) {

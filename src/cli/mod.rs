@@ -4,29 +4,20 @@
 mod all_apps;
 mod arguments;
 mod check;
-mod cmp;
-mod completions;
 #[cfg(feature = "cluster")]
 mod controller;
-mod docs;
 mod explain;
-
 mod graph;
 mod help;
-mod load;
 mod migrate;
-mod old;
 mod output;
 mod plan;
 mod process;
 mod reference;
 mod render;
-mod screen;
-mod signals;
 #[cfg(feature = "cluster")]
 mod status;
 mod watch;
-mod watcher;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -64,9 +55,9 @@ enum Command {
     #[cfg(feature = "cluster")]
     Controller(controller::ControllerArgs),
     #[command(subcommand, arg_required_else_help = false)]
-    Cmp(cmp::CmpCommand),
-    Docs(docs::DocsArgs),
-    Completions(completions::CompletionsArgs),
+    Cmp(render::CmpCommand),
+    Docs(help::DocsArgs),
+    Completions(help::CompletionsArgs),
 }
 
 pub fn run() -> ExitCode {
@@ -119,9 +110,9 @@ fn run_command(cli: &Cli) -> io::Result<Status> {
         Command::Status(args) => status::run(args),
         #[cfg(feature = "cluster")]
         Command::Controller(args) => controller::run(args, cli.verbose),
-        Command::Cmp(command) => cmp::run_cmp(*command),
-        Command::Docs(args) => docs::print_docs(args),
-        Command::Completions(args) => completions::print_completions(args, Cli::command()),
+        Command::Cmp(command) => render::run_cmp(*command),
+        Command::Docs(args) => help::print_docs(args),
+        Command::Completions(args) => help::print_completions(args, Cli::command()),
     }
 }
 

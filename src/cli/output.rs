@@ -1,11 +1,12 @@
 //! What a command has to print, and the printing of it.
 
-use clap::ValueEnum;
 use std::io::{self, BufWriter, Write};
 
-use crate::app::Outcome;
+use clap::ValueEnum;
+
 use crate::finding::{Finding, Severity, has_errors};
 use crate::report;
+use crate::waves::Outcome;
 
 /// How a command ended. Exit 2, for a call that is at fault, is clap's.
 #[derive(Clone, Copy, PartialEq, Eq)]

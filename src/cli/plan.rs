@@ -1,26 +1,26 @@
-//! `plan`: the sync in the order in which Argo CD will run it.
+//! `plan`: the sync in the order in which Argo CD will run it, or with `--against` what it changes.
 
-use crate::cli::watch::WatchArgs;
 use std::ffi::{OsStr, OsString};
 use std::io;
+use std::path::Path;
 
 use clap::{Args, ValueHint};
 
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
 use super::help::examples;
-use super::load::load;
-use super::old::load_old;
-use super::output::PlanFormat;
-use super::output::{Output, Status};
-use super::watch::Frame;
-use crate::app::revision::Revision;
-use crate::app::{Loaded, Outcome};
-use crate::diff;
-use crate::finding::{Code, Finding, Severity};
-use crate::report::View;
-use crate::report::plan::{PlanReport, against, json, markdown, text};
-use crate::source::{RenderRequest, SourceMap};
+use super::output::{Output, PlanFormat, Status};
+use super::process::load;
+use super::watch::{Frame, WatchArgs};
+use crate::diff::{self, OldSide, RevisionError};
+use crate::finding::{Code, Fallible, Finding, Severity};
+use crate::render::{RenderRequest, SourceMap};
+use crate::report::plan::{PlanReport, json, markdown, report, text};
+use crate::settings::Setting;
+use crate::settings::shape::SettingValue;
+use crate::view::plan::View;
+use crate::waves::revision::Revision;
+use crate::waves::{Loaded, Outcome};
 
 /// Show the sync in the order in which Argo CD will run it, with reasons and an estimate
 #[derive(Args)]
@@ -195,7 +195,7 @@ fn write_changes(
     let Some(view) = View::of(new) else {
         return Ok((write_without_plan(&new.findings, format), findings));
     };
-    let report = |changes| against::changes_report(&view, changes, old_name, old_estimate);
+    let report = |changes| report::changes_report(&view, changes, old_name, old_estimate);
     let text = match format {
         PlanFormat::Text => text::write(&report(&changes)),
         PlanFormat::Json => {
@@ -209,4 +209,62 @@ fn write_changes(
         }
     };
     Ok((text, findings))
+}
+
+/// Loads the old side with the flags of the new. `None` if the app was not there yet.
+///
+/// A path that exists beats a revision of the same name. If the new side `has_revision`, an old
+/// commit gets its own.
+fn load_old(old: &OsStr, new: &RenderRequest, has_revision: bool) -> Fallible<Option<Loaded>> {
+    let _span = tracing::info_span!("against", old = %old.display()).entered();
+    if Path::new(old).exists() {
+        let mut request = new.clone();
+        request.source.paths = vec![old.into()];
+        // Warnings about the old side must not fail the comparison.
+        let flags = &mut request.source.overrides.flags;
+        flags.insert(Setting::Strict, SettingValue::Switch(false), None);
+        return Ok(Some(load(&request)));
+    }
+    load_revision(old, new, has_revision).map_err(|error| {
+        let message = format!(
+            "`{}` is no path, and can't be read as a git revision: {error}",
+            old.display()
+        );
+        let help = "give a file, a directory, or a revision such as `origin/main`";
+        Finding::error(Code::Unreadable, message).help(help).into()
+    })
+}
+
+fn load_revision(
+    revision: &OsStr,
+    new: &RenderRequest,
+    has_revision: bool,
+) -> Result<Option<Loaded>, RevisionError> {
+    let old = OldSide::export(revision, new)?;
+    let Some(mut request) = old.request()? else {
+        return Ok(None);
+    };
+    if has_revision {
+        let commit = SettingValue::Text(old.commit.clone());
+        request
+            .source
+            .overrides
+            .flags
+            .insert(Setting::Revision, commit, None);
+    }
+    let mut loaded = load(&request);
+    // A new Application may share an old chart, and bring value files of its own.
+    if lacks_files(&loaded) && (loaded.paths.is_empty() || old.lacks_application()) {
+        return Ok(None);
+    }
+    // There is nothing to watch: a revision's files don't change, and are about to be deleted.
+    loaded.touched.clear();
+    Ok(Some(loaded))
+}
+
+/// Whether a render failed, and only because files are not there.
+fn lacks_files(loaded: &Loaded) -> bool {
+    let findings = &loaded.outcome.findings;
+    let mut errors = findings.iter().filter(|finding| finding.is_error());
+    loaded.outcome.failed() && errors.all(|error| error.code == Code::Unreadable)
 }

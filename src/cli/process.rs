@@ -1,11 +1,15 @@
-//! What the process was started with, as values that the rest of the tool is given.
+//! The process as the rest of the tool sees it: its directory, variables and standard input, and
+//! its clean-up on a signal.
 
 use std::collections::BTreeMap;
 use std::env;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
+use crate::render::RenderRequest;
 use crate::settings::OperatorSettings;
+
+pub use crate::waves::Loaded;
 
 pub struct Process {
     pub directory: PathBuf,
@@ -54,4 +58,40 @@ pub fn stdin_has_input() -> bool {
 #[cfg(not(unix))]
 pub fn stdin_has_input() -> bool {
     !io::IsTerminal::is_terminal(&io::stdin())
+}
+
+/// From now on, SIGTERM and SIGINT clean up before they end the process in their usual way.
+#[cfg(unix)]
+pub fn clean_up_on_termination() {
+    use std::sync::Once;
+
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
+    use signal_hook::low_level::emulate_default_handler;
+
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        let Ok(mut signals) = Signals::new::<_, i32>([]) else {
+            return;
+        };
+        let handle = signals.handle();
+        let listener = std::thread::Builder::new().spawn(move || {
+            if let Some(signal) = signals.forever().next() {
+                crate::system::cleanup::clean_up_and(|| drop(emulate_default_handler(signal)));
+            }
+        });
+        // Without a listener, a signal that is caught would be lost.
+        if listener.is_ok() {
+            handle.add_signal(SIGTERM).ok();
+            handle.add_signal(SIGINT).ok();
+        }
+    });
+}
+
+#[cfg(not(unix))]
+pub fn clean_up_on_termination() {}
+
+pub fn load(request: &RenderRequest) -> Loaded {
+    clean_up_on_termination();
+    Loaded::new(request)
 }

@@ -1,11 +1,11 @@
 //! The objects that a reference on the command line means.
 
-use crate::app::App;
-use crate::app::resolve::{self, Question, Resolver};
 use crate::declare::reference::Reference;
 use crate::finding::Finding;
 use crate::graph::ItemId;
 use crate::settings::MissingRefs;
+use crate::waves::App;
+use crate::waves::resolve::{self, Question, Resolver};
 
 fn question(text: &str) -> Question<'_> {
     Question {

@@ -1,10 +1,10 @@
-//! An Application in a cluster, as the controller and `status` keep it.
+//! An Application in a cluster, as the controller and `status` keep it, with the conditions and the
+//! sync operation that the controller writes.
 
 use std::ops::Deref;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::conditions::{ConditionType, is_refusal};
 use crate::app_deps::AppNode;
 use crate::argocd::application::{AppKey, Application, Condition};
 use crate::argocd::kinds::APPLICATION;
@@ -119,4 +119,107 @@ fn source_revisions(app: &Application) -> Vec<SourceRevision> {
         }
     });
     read.collect()
+}
+
+/// A part of the message in `deploy/controller/policy.yaml`.
+const REFUSAL: &str = "held by argocd-dag";
+
+/// Whether a condition is Argo CD's report that the policy refused its automated sync.
+pub fn is_refusal(condition: &Condition) -> bool {
+    condition.kind == "SyncError" && condition.message.contains(REFUSAL)
+}
+
+/// A type of condition that the controller owns. Argo CD's UI takes the severity from the last word
+/// of the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConditionType {
+    Wait,
+    Error,
+    Warning,
+}
+
+impl ConditionType {
+    pub const ALL: [Self; 3] = [Self::Wait, Self::Error, Self::Warning];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wait => "DependencyWait",
+            Self::Error => "DependencyError",
+            Self::Warning => "DependencyWarning",
+        }
+    }
+}
+
+/// The message of each of the controller's conditions on one app.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OwnConditions {
+    pub wait: Option<String>,
+    pub error: Option<String>,
+    pub warning: Option<String>,
+}
+
+impl OwnConditions {
+    pub fn get(&self, condition_type: ConditionType) -> Option<&str> {
+        match condition_type {
+            ConditionType::Wait => self.wait.as_deref(),
+            ConditionType::Error => self.error.as_deref(),
+            ConditionType::Warning => self.warning.as_deref(),
+        }
+    }
+}
+
+/// The policy lets an operation with a username through.
+pub const USERNAME: &str = "argocd-dag";
+/// Argo CD's default for an automated sync.
+const RETRIES: u32 = 5;
+
+/// An operation inherits nothing from the spec, so this repeats all that auto-sync would write.
+pub fn automated_sync(app: &Application) -> Value {
+    let (spec, policy) = (&app.spec, &app.spec.sync_policy);
+    let mut sync = json!({
+        "prune": policy.prunes(),
+        "syncOptions": Some(&policy.sync_options).filter(|options| !options.is_empty()),
+    });
+    // Unless these are pinned, the sync takes whatever is newest when it starts.
+    let mut sources: Vec<Value> = spec
+        .synced_sources()
+        .iter()
+        .map(|source| source.verbatim.to_json())
+        .collect();
+    let revisions = app.status.sync.revisions.of(spec);
+    if spec.has_source_list() {
+        sync["sources"] = sources.into();
+        sync["revisions"] = json!(Some(revisions).filter(|all| !all.is_empty()));
+    } else {
+        sync["source"] = sources.pop().into();
+        sync["revision"] = json!(revisions.first().filter(|one| !one.is_empty()));
+    }
+    let mut retry = match &policy.retry {
+        Some(retry) => retry.verbatim.to_json(),
+        None => json!({"limit": RETRIES}),
+    };
+    // `refresh` would unpin them again. See `is_superseded`.
+    if let Some(retry) = retry.as_object_mut() {
+        retry.remove("refresh");
+    }
+    json!({"sync": sync, "retry": retry, "initiatedBy": {"automated": true, "username": USERNAME}})
+}
+
+/// Whether a sync that the controller started is about to retry an old revision, although
+/// `retry.refresh` asks for the newest. It is then ended, and the new revision waits its turn like
+/// any other.
+pub fn is_superseded(app: &Application) -> bool {
+    let (Some(operation), Some(state)) = (&app.operation, app.status.operation()) else {
+        return false;
+    };
+    let (spec, sync) = (&app.spec, &app.status.sync);
+    state.awaits_retry()
+        && operation.initiated_by.username == USERNAME
+        && spec
+            .sync_policy
+            .retry
+            .as_ref()
+            .is_some_and(|retry| retry.refresh)
+        && sync.status != "Unknown"
+        && operation.sync.revisions.of(spec) != sync.revisions.of(spec)
 }

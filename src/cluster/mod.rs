@@ -1,24 +1,7 @@
-//! Applications in a cluster, and the controller that makes them wait for each other.
-//!
-//! Watch events go into a `Store`. `graphs` resolves what the apps declare, `decide` says what to
-//! write, and `controller` writes it. Only `client`, `controller` and `http` do any I/O.
-//! `status` reads the same Applications for a person, and writes nothing.
+//! Applications in a cluster: reading them, writing to them, and the conditions that this tool puts
+//! on them. Nothing here decides anything.
 
-mod client;
-mod conditions;
-mod controller;
-mod decide;
-mod graphs;
-mod http;
-mod live_app;
-mod metrics;
-mod operation;
-mod state;
-pub mod status;
-mod store;
-#[cfg(test)]
-mod tests;
-mod write;
+pub mod client;
+pub mod live_app;
 
 pub use client::{Client, Namespaces};
-pub use controller::{Options, run};

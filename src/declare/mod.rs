@@ -2,9 +2,6 @@
 
 pub mod declarations;
 pub mod dialect;
-pub mod generated;
 mod jsonpath;
 pub mod key;
 pub mod reference;
-pub mod wait;
-pub mod written;

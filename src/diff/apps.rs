@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::objects::{self, Action};
-use crate::app::revision::Revision;
-use crate::apps::{AllApps, AppDefinition, AppId, Render, RepoApp, Tree};
 use crate::argocd::application::AppKey;
-use crate::source::Extent;
+use crate::render::Extent;
+use crate::repo::{AllApps, AppDefinition, AppId, Render, RepoApp, Tree};
+use crate::waves::revision::Revision;
 
 pub struct AppChange {
     pub name: String,

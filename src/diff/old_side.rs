@@ -4,9 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::render::{Checkout, Definition, RenderRequest};
 use crate::settings::Setting;
 use crate::settings::shape::SettingValue;
-use crate::source::{Checkout, Definition, RenderRequest};
 use crate::system::git::{Export, GitError, Repository};
 
 #[derive(Debug, thiserror::Error)]

@@ -1,9 +1,116 @@
-//! One error, warning or note, with the places and objects that it is about.
+//! One error, warning or note, with its stable code and the places and objects that it is about.
+//! `docs/diagnostics.md` explains each code.
 
-use super::code::Code;
-use super::object_key::ObjectKey;
+use std::fmt;
+
 use super::span::Span;
 use super::words;
+
+macro_rules! codes {
+    ($($variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Code { $($variant,)* }
+
+        impl Code {
+            const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Code::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    // Sources and settings
+    Unreadable "unreadable",
+    Encoding "encoding",
+    Limit "limit",
+    BadSetting "bad-setting",
+    Unsupported "unsupported",
+    OutsideRepository "outside-repository",
+    Renderer "renderer",
+    // ApplicationSets
+    BadSet "bad-set",
+    NotExpanded "not-expanded",
+    // Manifests
+    Syntax "syntax",
+    NotAnObject "not-an-object",
+    IgnoredText "ignored-text",
+    IgnoredFile "ignored-file",
+    NoManifests "no-manifests",
+    NotAString "not-a-string",
+    Duplicate "duplicate",
+    BadWave "bad-wave",
+    BadHook "bad-hook",
+    EditRefused "edit-refused",
+    // Declarations
+    UnknownAnnotation "unknown-annotation",
+    BadAnnotation "bad-annotation",
+    NoEffect "no-effect",
+    BadReference "bad-reference",
+    MissingReference "missing-reference",
+    AmbiguousReference "ambiguous-reference",
+    SelfReference "self-reference",
+    // Order
+    Cycle "cycle",
+    LaterPhase "later-phase",
+    NeverApplied "never-applied",
+    AfterLast "after-last",
+    Overridden "overridden",
+    WaveOverflow "wave-overflow",
+    WaveMoved "wave-moved",
+    WaveDropped "wave-dropped",
+    OrderReversed "order-reversed",
+    LastIsAwaited "last-is-awaited",
+    // Inferred rules
+    WaveHazard "wave-hazard",
+    PhaseHazard "phase-hazard",
+    RuleWeakened "rule-weakened",
+    RuleDropped "rule-dropped",
+    UnboundClaim "unbound-claim",
+    NoHealthCheck "no-health-check",
+    ApplicationHealth "application-health",
+    // Hazards in any order
+    LastingHook "lasting-hook",
+    UnknownKind "unknown-kind",
+    ImmutableJob "immutable-job",
+    LeftoverWeight "leftover-weight",
+    // Gates and generated names
+    BadGate "bad-gate",
+    RenameBreaks "rename-breaks",
+    SamePrefix "same-prefix",
+    RerunLoop "rerun-loop",
+    // Between apps
+    ReversedNeed "reversed-need",
+    UnheldNeed "unheld-need",
+    NeedLoop "need-loop",
+    SharedObject "shared-object",
+    Unenforced "unenforced",
+    PartlyRendered "partly-rendered",
+    // Migration
+    NotMigrated "not-migrated",
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum UnknownCode {
+    #[error("did you mean `{0}`?")]
+    Near(&'static str),
+    #[error("write the code that `argocd-dag check` prints in brackets, such as `wave-hazard`")]
+    Other,
+}
+
+impl std::str::FromStr for Code {
+    type Err = UnknownCode;
+
+    fn from_str(name: &str) -> Result<Self, UnknownCode> {
+        if let Some(&code) = Self::ALL.iter().find(|code| code.name() == name) {
+            return Ok(code);
+        }
+        let names = Self::ALL.iter().map(|code| code.name());
+        Err(words::nearest(name, names).map_or(UnknownCode::Other, UnknownCode::Near))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -153,4 +260,63 @@ pub fn sort_findings(findings: &mut [Finding]) {
 
 pub fn has_errors(findings: &[Finding]) -> bool {
     findings.iter().any(Finding::is_error)
+}
+
+/// Names an object wherever the tool speaks of one: in a render, a diff or a cluster.
+///
+/// It is defined here so that a finding can hold one. `k8s::identity` adds what needs to know kinds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectKey {
+    pub group: String,
+    pub kind: String,
+    /// `None` for a cluster-scoped object. Empty if it is in a destination that is not known.
+    pub namespace: Option<String>,
+    /// Its `name`, or else its `generateName`.
+    pub name: String,
+    /// Tells apart the objects of one render that share a `generateName`. It is 0 for any other.
+    pub occurrence: usize,
+}
+
+impl ObjectKey {
+    /// As in the Kubernetes API, an empty namespace stands for none.
+    pub fn new(group: &str, kind: &str, namespace: &str, name: &str) -> Self {
+        Self {
+            group: group.to_owned(),
+            kind: kind.to_owned(),
+            namespace: (!namespace.is_empty()).then(|| namespace.to_owned()),
+            name: name.to_owned(),
+            occurrence: 0,
+        }
+    }
+
+    /// The namespace, which is empty for a cluster-scoped object.
+    pub fn scope(&self) -> &str {
+        self.namespace.as_deref().unwrap_or_default()
+    }
+}
+
+impl fmt::Display for ObjectKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.kind, self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Code;
+
+    #[test]
+    fn the_manual_explains_each_code_and_no_other() {
+        let page =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/diagnostics.md"))
+                .unwrap();
+        let documented: Vec<_> = page
+            .lines()
+            .filter_map(|line| line.strip_prefix("| `")?.split('`').next())
+            .collect();
+        assert_eq!(
+            documented,
+            Code::ALL.iter().map(|code| code.name()).collect::<Vec<_>>()
+        );
+    }
 }

@@ -3,10 +3,8 @@
 use std::collections::{BinaryHeap, HashMap};
 use std::sync::Arc;
 
-use super::components::Components;
-use super::edge::{Order, Reason};
-use super::ids::{ByNode, ItemId, NodeId};
-use super::store::Graph;
+use super::cycle::Components;
+use super::store::{ByNode, Graph, ItemId, NodeId, Order, Reason};
 use crate::rules::Rule;
 
 /// How many edges may be followed to tell which candidates can hold. Past this, one that is in

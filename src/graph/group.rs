@@ -7,8 +7,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::ids::{ItemId, NodeId};
-use super::store::{Graph, Role};
+use super::store::{Graph, ItemId, NodeId, Role};
 use crate::argocd::phase::Phases;
 
 /// Up to this many members get an edge each and no hub. That reads better in a picture, and they

@@ -4,18 +4,12 @@
 //! the objects of an app, or Applications.
 
 pub mod admit;
-pub mod cause;
-pub mod components;
-pub mod critical_path;
 pub mod cycle;
 pub mod earliest;
-mod edge;
 pub mod fastest;
 pub mod group;
-mod ids;
-mod search;
 mod store;
 
-pub use edge::{Link, Order, Origin, Reason};
-pub use ids::{ByItem, ByNode, EdgeId, ItemId, NodeId};
-pub use store::{Graph, Item, Role};
+pub use store::{
+    ByItem, ByNode, EdgeId, Graph, Item, ItemId, Link, NodeId, Order, Origin, Reason, Role,
+};

@@ -1,17 +1,148 @@
-//! The nodes and edges. An edge runs from the earlier to the later.
+//! The nodes and edges. An edge runs from the earlier node to the later, and says why.
 //!
 //! Besides the items there are hubs, which stand for many items at once, so that a selector costs
 //! one edge for each item and not one for each pair.
 
+use std::sync::Arc;
+
+use index_vec::IndexVec;
 use petgraph::Direction;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
-use super::edge::{Link, Order, Reason};
-use super::ids::{ByItem, ByNode, EdgeId, ItemId, NodeId};
 use crate::argocd::phase::Phases;
+use crate::declare::declarations::Written;
+use crate::declare::key::Key;
+use crate::finding::Span;
 use crate::limits;
+use crate::rules::Rule;
+
+index_vec::define_index_type! {
+    /// One of the things that are ordered.
+    pub struct ItemId = u32;
+}
+
+index_vec::define_index_type! {
+    /// An item or a hub. The items come first, in their own order.
+    pub struct NodeId = u32;
+}
+
+index_vec::define_index_type! {
+    pub struct EdgeId = u32;
+}
+
+pub type ByItem<T> = IndexVec<ItemId, T>;
+pub type ByNode<T> = IndexVec<NodeId, T>;
+
+impl ItemId {
+    pub fn node(self) -> NodeId {
+        NodeId::new(self.index())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Order {
+    /// In a later wave.
+    After,
+    /// In the same wave or a later one. A loop of these is one wave.
+    NotBefore,
+    /// In a later phase, which no wave changes.
+    ByPhase,
+}
+
+impl Order {
+    /// How many waves must lie between the ends, or `None` where phases already order them.
+    pub fn gap(self) -> Option<i64> {
+        match self {
+            Self::After => Some(1),
+            Self::NotBefore => Some(0),
+            Self::ByPhase => None,
+        }
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::After => "after",
+            Self::NotBefore => "not before",
+            Self::ByPhase => "in a later phase than",
+        }
+    }
+}
+
+/// The words in the user's files that an edge comes from.
+#[derive(Debug)]
+pub struct Origin {
+    pub key: Key,
+    pub text: String,
+    pub span: Span,
+}
+
+impl Origin {
+    pub fn of<T>(key: Key, written: &Written<T>) -> Arc<Self> {
+        Arc::new(Self {
+            key,
+            text: written.text.clone(),
+            span: written.span.clone(),
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    /// One of the ends declares it.
+    Declared(Arc<Origin>),
+    /// Nobody declared this edge, but it holds like a declared one.
+    Implied(Arc<Origin>),
+    /// The later end waits for the earlier, which is a gate, or is a gate that waits for it.
+    Gate(Arc<Origin>),
+    Inferred(Arc<Rule>),
+    /// The later end is a hub that stands for the earlier.
+    Member,
+}
+
+impl Reason {
+    pub fn origin(&self) -> Option<&Origin> {
+        match self {
+            Self::Declared(origin) | Self::Implied(origin) | Self::Gate(origin) => Some(origin),
+            Self::Inferred(_) | Self::Member => None,
+        }
+    }
+
+    pub fn rule(&self) -> Option<&Rule> {
+        match self {
+            Self::Inferred(rule) => Some(rule),
+            _ => None,
+        }
+    }
+
+    /// Ends the sentence "X is after Y, because …".
+    pub fn because(&self) -> String {
+        match self {
+            Self::Implied(origin) if origin.key == Key::Last => {
+                "it has no name and `Replace=true`".to_owned()
+            }
+            Self::Declared(origin) | Self::Implied(origin) | Self::Gate(origin) => {
+                match origin.key {
+                    Key::Last => "it is marked `last`".to_owned(),
+                    key => format!("of `{key}: {}`", origin.text),
+                }
+            }
+            Self::Inferred(rule) => rule.because.clone(),
+            Self::Member => "it is one of a group".to_owned(),
+        }
+    }
+}
+
+/// An edge with its ends.
+#[derive(Clone, Copy, Debug)]
+pub struct Link<'a> {
+    pub id: EdgeId,
+    pub earlier: NodeId,
+    pub later: NodeId,
+    pub order: Order,
+    pub reason: &'a Reason,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Item {

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Deserializer};
 
-use super::kind::{self, Kind};
-use super::kind_ref::KindRef;
+use super::kind::{self, Kind, KindRef};
 use crate::finding::ObjectKey;
 
 impl ObjectKey {

@@ -1,8 +1,12 @@
-//! A kind: its names as kubectl takes them, and its scope.
+//! Kinds: their names as kubectl takes them, their scopes, how a field or a rule refers to one, and
+//! the set of those that an app knows.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::sync::LazyLock;
 
+use index_vec::IndexVec;
 use serde::Deserialize;
 
 use super::manifest::Object;
@@ -173,3 +177,212 @@ impl KindName {
         }
     }
 }
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct KindRef {
+    /// `None` stands for any group, since many fields give only the kind.
+    group: Option<Cow<'static, str>>,
+    kind: Cow<'static, str>,
+}
+
+impl KindRef {
+    pub const fn fixed(group: &'static str, kind: &'static str) -> Self {
+        Self {
+            group: Some(Cow::Borrowed(group)),
+            kind: Cow::Borrowed(kind),
+        }
+    }
+
+    pub fn new(group: &str, kind: &str) -> Self {
+        Self {
+            group: Some(group.to_owned().into()),
+            kind: kind.to_owned().into(),
+        }
+    }
+
+    pub fn in_any_group(kind: &str) -> Self {
+        Self {
+            group: None,
+            kind: kind.to_owned().into(),
+        }
+    }
+
+    /// `group/Kind`, or `Kind` alone: Kubernetes' own kind of that name, or else that of any group.
+    pub fn parse(text: &str) -> Self {
+        if let Some((group, kind)) = text.split_once('/') {
+            return Self::new(group, kind);
+        }
+        match built_in().find(|known| known.kind == text) {
+            Some(known) => Self::fixed(&known.group, &known.kind),
+            None => Self::in_any_group(text),
+        }
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// `None` stands for any group.
+    pub fn group(&self) -> Option<&str> {
+        self.group.as_deref()
+    }
+
+    pub fn matches(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.group.as_ref().is_none_or(|own| own == group)
+    }
+}
+
+impl fmt::Display for KindRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.group.as_deref() {
+            None | Some("") => f.write_str(&self.kind),
+            Some(group) => write!(f, "{group}/{}", self.kind),
+        }
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for KindRef {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::parse(&String::deserialize(deserializer)?))
+    }
+}
+
+index_vec::define_index_type! {
+    /// A kind among the [`Kinds`] of one app.
+    pub struct KindId = u32;
+}
+
+#[derive(Default)]
+pub struct Kinds {
+    kinds: IndexVec<KindId, Kind>,
+    /// By kind, plural and short name, in lower case.
+    by_word: HashMap<String, Vec<KindId>>,
+    /// By kind, and then by group.
+    by_name: HashMap<String, HashMap<String, KindId>>,
+}
+
+impl Kinds {
+    /// A CRD among the objects beats the table, which beats a guess.
+    pub fn new(objects: &[Object]) -> Self {
+        // Of two copies of a CRD, the last counts.
+        let defined = objects.iter().rev().filter_map(Kind::defined_by);
+        Self::with(
+            defined,
+            objects.iter().map(|object| (object.group(), object.kind())),
+        )
+    }
+
+    /// The kinds that CRDs define, the well-known ones, and a guess for each other group and kind in use.
+    pub fn with<'a>(
+        defined: impl IntoIterator<Item = Kind>,
+        used: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Self {
+        let mut kinds = Self::default();
+        for kind in defined {
+            kinds.add(kind);
+        }
+        for kind in built_in().chain(common()) {
+            kinds.add(kind.clone());
+        }
+        for (group, kind) in used {
+            if kinds.find(group, kind).is_none() {
+                kinds.add(Kind::guessed(group, kind));
+            }
+        }
+        kinds
+    }
+
+    /// Takes in the kind of something that an object makes, of which the app may have no object.
+    pub fn add_product(&mut self, kind: &KindRef) {
+        if let Some(group) = kind.group()
+            && self.find(group, kind.kind()).is_none()
+        {
+            self.add(Kind::guessed(group, kind.kind()));
+        }
+    }
+
+    fn add(&mut self, kind: Kind) {
+        let id = self.kinds.next_idx();
+        let groups = self.by_name.entry(kind.kind.clone()).or_default();
+        if groups.contains_key(&kind.group) {
+            return;
+        }
+        groups.insert(kind.group.clone(), id);
+        for word in [&kind.kind, &kind.plural].into_iter().chain(&kind.short) {
+            let ids = self.by_word.entry(word.to_lowercase()).or_default();
+            if ids.last() != Some(&id) {
+                ids.push(id);
+            }
+        }
+        self.kinds.push(kind);
+    }
+
+    /// The kind of one of the objects that these kinds were made for, or of a built-in one.
+    pub fn of(&self, object: &Object) -> KindId {
+        self.find(object.group(), object.kind())
+            .expect("the kind of each object was taken in")
+    }
+
+    pub fn find(&self, group: &str, kind: &str) -> Option<KindId> {
+        self.by_name.get(kind)?.get(group).copied()
+    }
+
+    /// The kinds that a field or a rule may mean.
+    pub fn matching<'a>(&'a self, wanted: &'a KindRef) -> impl Iterator<Item = KindId> {
+        let namesakes = self.by_word.get(&wanted.kind().to_lowercase());
+        let ids = namesakes.into_iter().flatten().copied();
+        ids.filter(|&id| wanted.matches(&self[id].group, &self[id].kind))
+    }
+
+    /// The kinds that a user may mean.
+    pub fn named(&self, name: &KindName) -> Vec<KindId> {
+        let mut ids = self
+            .by_word
+            .get(&name.word.to_lowercase())
+            .cloned()
+            .unwrap_or_default();
+        if let Some(group) = &name.group {
+            ids.retain(|&id| self[id].group == *group);
+        }
+        ids
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (KindId, &Kind)> {
+        self.kinds.iter_enumerated()
+    }
+}
+
+impl std::ops::Index<KindId> for Kinds {
+    type Output = Kind;
+
+    fn index(&self, id: KindId) -> &Kind {
+        &self.kinds[id]
+    }
+}
+
+const ADMISSION: &str = "admissionregistration.k8s.io";
+/// The annotation in which kubectl keeps a copy of the whole object, with any secret in it.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const RBAC: &str = "rbac.authorization.k8s.io";
+
+pub const CLAIM: KindRef = KindRef::fixed("", "PersistentVolumeClaim");
+pub const CLUSTER_ROLE: KindRef = KindRef::fixed(RBAC, "ClusterRole");
+pub const CLUSTER_ROLE_BINDING: KindRef = KindRef::fixed(RBAC, "ClusterRoleBinding");
+pub const CONFIG_MAP: KindRef = KindRef::fixed("", "ConfigMap");
+pub const CONSTRAINT_TEMPLATE: KindRef =
+    KindRef::fixed("templates.gatekeeper.sh", "ConstraintTemplate");
+pub const CRD: KindRef = KindRef::fixed("apiextensions.k8s.io", "CustomResourceDefinition");
+pub const JOB: KindRef = KindRef::fixed("batch", "Job");
+pub const MUTATING_WEBHOOKS: KindRef = KindRef::fixed(ADMISSION, "MutatingWebhookConfiguration");
+pub const NAMESPACE: KindRef = KindRef::fixed("", "Namespace");
+pub const POD: KindRef = KindRef::fixed("", "Pod");
+pub const REFERENCE_GRANT: KindRef = KindRef::fixed("gateway.networking.k8s.io", "ReferenceGrant");
+pub const ROLE: KindRef = KindRef::fixed(RBAC, "Role");
+pub const ROLE_BINDING: KindRef = KindRef::fixed(RBAC, "RoleBinding");
+pub const SECRET: KindRef = KindRef::fixed("", "Secret");
+pub const SERVICE: KindRef = KindRef::fixed("", "Service");
+pub const SERVICE_ACCOUNT: KindRef = KindRef::fixed("", "ServiceAccount");
+pub const STORAGE_CLASS: KindRef = KindRef::fixed("storage.k8s.io", "StorageClass");
+pub const SUBSCRIPTION: KindRef = KindRef::fixed("operators.coreos.com", "Subscription");
+pub const VALIDATING_WEBHOOKS: KindRef =
+    KindRef::fixed(ADMISSION, "ValidatingWebhookConfiguration");

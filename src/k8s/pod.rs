@@ -1,12 +1,11 @@
-//! Pod specs, wherever they sit, and the objects that they name.
+//! Pod specs, wherever they sit, with the objects that they name and the claims that they make.
 
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::kind_ref::KindRef;
+use super::kind::{CLAIM, KindRef, POD, SERVICE_ACCOUNT};
 use super::manifest::Object;
-use super::well_known::{POD, SERVICE_ACCOUNT};
 use crate::yaml::Value;
 
 /// Where a pod template may sit. It is found by its shape, so it may be in a custom resource.
@@ -142,4 +141,54 @@ fn read_uses(template: Value, service_account: &str) -> Vec<Use> {
     uses.sort();
     uses.dedup_by(|later, first| later.kind == first.kind && later.name == first.name);
     uses
+}
+
+/// The StorageClass that the spec of a claim asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClassName {
+    Named(String),
+    Default,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Volumes {
+    /// The names of its `volumeClaimTemplates`.
+    pub template_names: Vec<String>,
+    /// For a claim its class; for a workload, those of its claim templates and ephemeral volumes.
+    pub classes: Vec<ClassName>,
+    /// Whether it is a claim that names its PersistentVolume.
+    pub is_prebound: bool,
+}
+
+impl Volumes {
+    pub fn read(object: &Object, pod: Option<&PodSpec>) -> Self {
+        let root = object.root();
+        let is_claim = CLAIM.matches(object.group(), object.kind());
+        let mut specs = root.all(if is_claim {
+            "spec"
+        } else {
+            "spec.volumeClaimTemplates.spec"
+        });
+        if let Some(pod) = pod {
+            let template = pod.template(object);
+            specs.extend(template.all("spec.volumes.ephemeral.volumeClaimTemplate.spec"));
+        }
+        let names = root.all("spec.volumeClaimTemplates.metadata.name");
+        Self {
+            template_names: names
+                .into_iter()
+                .filter_map(Value::text)
+                .map(str::to_owned)
+                .collect(),
+            classes: specs.into_iter().map(class_name).collect(),
+            is_prebound: is_claim && root.text_at("spec.volumeName").is_some(),
+        }
+    }
+}
+
+fn class_name(spec: Value) -> ClassName {
+    match spec.get("storageClassName").and_then(Value::as_str) {
+        Some(name) => ClassName::Named(name.to_owned()),
+        None => ClassName::Default,
+    }
 }

@@ -4,26 +4,21 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::declaration::{Basis, Declaration};
+use super::edit::copy::render_changed;
 use super::edit::{Cuts, Definitions, Draft, FileChange, SettingsFile};
-use super::editor::{Editor, Placement};
+use super::editor::{Editor, Placement, Removal, Switches};
 use super::order::{self, Foreign, Granularity, Input, Proposal};
-use super::refusal::Refusal;
-use super::removal::Removal;
-use super::render::render_changed;
-use super::summary::{Note, Plugin, Summary};
-use super::switches::Switches;
+use super::summary::{Basis, Declaration, Note, Plugin, Refusal, Summary};
 use super::verify::{self, Promise, Syncs};
-use crate::app::plan::Plan;
-use crate::app::{App, Loaded, Outcome};
 use crate::argocd::kinds::APPLICATION;
-use crate::declare::generated::DEPENDS_ON;
-use crate::declare::key::Key;
+use crate::declare::key::{DEPENDS_ON, Key};
 use crate::finding::{Code, Finding};
 use crate::graph::ItemId;
 use crate::limits;
+use crate::render::RenderRequest;
 use crate::settings::{ExistingWaves, Schedule};
-use crate::source::RenderRequest;
+use crate::waves::plan::Plan;
+use crate::waves::{App, Loaded, Outcome};
 
 /// These warnings compare an object with a number that is left in a file, and no longer means
 /// anything.

@@ -6,18 +6,13 @@
 
 pub mod apps;
 mod attempt;
-mod declaration;
 mod edit;
 mod editor;
 mod order;
-mod refusal;
-mod removal;
-mod render;
 mod summary;
-mod switches;
 mod verify;
 
 pub use attempt::{Migration, Options, migrate};
+pub use edit::copy::in_copy;
 pub use edit::{EditedCopy, FileChange, write_files};
-pub use render::in_copy;
 pub use summary::{GivenUp, Note, Plugin, Summary};

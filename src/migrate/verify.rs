@@ -5,14 +5,14 @@ use serde_json::Value as Json;
 
 use super::edit::{Switch, WAVE_KEYS};
 use super::order::{Granularity, Relation, tiers};
-use super::refusal::Refusal;
-use crate::app::App;
-use crate::app::plan::Plan;
+use super::summary::Refusal;
 use crate::argocd::phase::Phase;
 use crate::declare::key::PREFIX;
 use crate::graph::ItemId;
+use crate::k8s::kind::NAMESPACE;
 use crate::k8s::manifest::Object;
-use crate::k8s::well_known::NAMESPACE;
+use crate::waves::App;
+use crate::waves::plan::Plan;
 
 const BY_HAND: &str = "move one of the two to another wave, or migrate this app by hand";
 

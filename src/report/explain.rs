@@ -1,16 +1,13 @@
 //! Why one object is in its wave, what it waits for, and what waits for it.
 
-use super::escape::printable;
-use super::names::wave_title;
-use super::reach::{self, Direction};
-use super::reasons::{relation, why_in_wave, why_pulled_forward};
-use super::terminal::{CYAN, Cell, FAINT, NORMAL, STRONG, align, paint};
-use super::view::View;
-use crate::argocd::phase::{self, Phase};
-use crate::graph::cause::Cause;
+use crate::argocd::phase;
+use crate::graph::earliest::Cause;
 use crate::graph::{ItemId, Link};
-use crate::report::reasons::place;
-use crate::source::SourceMap;
+use crate::render::SourceMap;
+use crate::view::plan::View;
+use crate::view::reach::{self, Direction};
+use crate::view::reasons::{place, relation, wave_title, why_in_wave, why_pulled_forward};
+use crate::view::text::{CYAN, Cell, FAINT, NORMAL, STRONG, align, paint, printable};
 
 /// An object's wave, its title, and a reason.
 type Row = [Cell; 3];

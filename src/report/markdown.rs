@@ -1,7 +1,7 @@
 //! Users' text in GitHub's Markdown, where it must not end a table cell, open a tag, link or
 //! mention anyone.
 
-use super::escape::printable;
+use crate::view::text::printable;
 
 /// Shows as nothing, but parts the characters of a mention or an address.
 const WORD_JOINER: &str = "&#8288;";

@@ -1,24 +1,11 @@
-//! Views of an outcome. Nothing here decides anything about the order.
-//!
-//! Each public module is the output of a command. The private ones are what those share.
+//! The output of each command, as text, JSON or Markdown. Nothing here decides anything about the
+//! order.
 
 pub mod apps;
-mod escape;
 pub mod explain;
 pub mod findings;
-mod gates;
-mod json;
 mod markdown;
 pub mod migrate;
-mod names;
-mod needless;
-pub mod picture;
 pub mod plan;
-mod reach;
-mod reasons;
 #[cfg(feature = "cluster")]
 pub mod status;
-mod terminal;
-mod view;
-
-pub use view::View;

@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::path::Path;
-use super::row::{Condition, Entry, Name, NeedTerms, Row};
-use super::row_kind::{self, ANY, KindPattern};
+use super::path::{Path, Template};
+use super::row::{self, ANY, Condition, Entry, KindPattern, Name, NeedTerms, Row};
 use super::rule::{BuiltIn, Rule};
-use super::template::Template;
 use crate::finding::{Code, Fallible, Finding};
-use crate::k8s::kind;
-use crate::k8s::kind_ref::KindRef;
+use crate::k8s::kind::{self, KindRef};
 use crate::limits;
 use crate::yaml::Value;
 
@@ -300,7 +297,7 @@ impl Parser<'_> {
         if text == ANY && self.is_built_in() {
             return Ok(KindRef::in_any_group(ANY));
         }
-        row_kind::parse(text).map_err(|help| bad_kind(value, "kind", help))
+        row::parse(text).map_err(|help| bad_kind(value, "kind", help))
     }
 
     fn name(&self, value: Value, key: &str) -> Fallible<Name> {

@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
-use super::layer::Layer;
-pub use super::objects::{Annotation, ObjectRule};
-use super::rule_list::{self, RuleList};
+use super::layer::{self, Layer, RuleList, unknown_name};
 use super::setting::Setting;
 use super::shape::Shape;
 use super::table::ROWS;
-use super::unknown::unknown_name;
 use crate::finding::{Code, Finding};
 use crate::yaml::{self, Entry, Value};
+
+pub use super::layer::{Annotation, ObjectRule};
 
 pub const NAME: &str = ".argocd-dag.yaml";
 
@@ -59,7 +58,7 @@ pub fn read_block(layer: &mut Layer, prefix: &str, block: Value, findings: &mut 
             for rule in expect_mapping(entry.value, "`objects`", findings) {
                 layer.objects.push(read_object_rule(rule, findings));
             }
-        } else if name == rule_list::KEY {
+        } else if name == layer::KEY {
             // `read` keeps the document for these.
         } else if ROWS.iter().any(|row| row.name.starts_with(&inner_prefix)) {
             read_block(layer, &inner_prefix, entry.value, findings);

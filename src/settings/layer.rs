@@ -1,15 +1,16 @@
 //! The settings that one place gives, and how those of two places combine.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::objects::ObjectRule;
-use super::rule_list::RuleList;
 use super::setting::Setting;
 use super::shape::{Pair, SettingValue, Shape, ShapeError};
-use crate::finding::{Code, Finding, Span};
+use super::table::ROWS;
+use crate::finding::{Code, Finding, Span, words};
+use crate::yaml::{self, Document, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
@@ -179,4 +180,93 @@ impl Layer {
         }
         spans
     }
+}
+
+/// One entry under `objects`: annotations for the objects that a reference matches.
+#[derive(Clone, Debug)]
+pub struct ObjectRule {
+    pub reference: String,
+    pub span: Span,
+    pub annotations: Vec<Annotation>,
+}
+
+/// One annotation under `objects`, with its key unprefixed. The items of a YAML list become lines
+/// of the text.
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub key: String,
+    pub text: String,
+    pub span: Span,
+}
+
+pub const KEY: &str = "rules";
+
+/// A list of rows, not yet parsed. It keeps its document, so that a fault in a row can name its
+/// line.
+#[derive(Clone, Debug)]
+pub struct RuleList(Arc<Document>);
+
+impl RuleList {
+    pub(super) fn of(document: &Arc<Document>) -> Self {
+        Self(Arc::clone(document))
+    }
+
+    /// A file that holds nothing but `rules`.
+    pub fn read_file(name: String, bytes: Vec<u8>, findings: &mut Vec<Finding>) -> Vec<Self> {
+        let documents = match yaml::read_whole(name, bytes) {
+            Ok(documents) => documents,
+            Err(errors) => {
+                findings.extend(errors);
+                return Vec::new();
+            }
+        };
+        let mut lists = Vec::new();
+        for document in documents {
+            let root = document.root();
+            let other_key = root.entries().into_iter().find(|entry| entry.name() != KEY);
+            if root.is_map() && other_key.is_none() {
+                lists.push(Self(Arc::new(document)));
+                continue;
+            }
+            let span = other_key.map_or_else(|| root.span().start(), |entry| entry.key.span());
+            let message = "the installation's file of rules may hold only `rules`";
+            let help = "start it with `rules:`, and list the rows beneath that";
+            findings.push(
+                Finding::error(Code::BadSetting, message)
+                    .at(span)
+                    .help(help),
+            );
+        }
+        lists
+    }
+
+    /// The value of `rules`, which should be a list.
+    pub fn value(&self) -> Option<Value<'_>> {
+        self.0.root().get(KEY)
+    }
+}
+
+/// `noun` is what the user took the name for: a setting, or a plugin parameter.
+pub fn unknown_name(noun: &str, name: &str) -> Finding {
+    let finding = Finding::error(Code::BadSetting, format!("unknown {noun} `{name}`"));
+    match suggestion(name) {
+        Some(known) => finding.help(format!("did you mean `{known}`?")),
+        None => finding.help("`argocd-dag docs settings` lists the settings"),
+    }
+}
+
+fn suggestion(name: &str) -> Option<&'static str> {
+    let mut candidates = vec!["objects", "rules"];
+    for row in ROWS {
+        // The user wrote the setting's flag, or left out its block.
+        if row.flag == name || row.name.rsplit('.').next() == Some(name) {
+            return Some(row.name);
+        }
+        candidates.push(row.name);
+        if let Some((block, _)) = row.name.split_once('.') {
+            candidates.push(block);
+        }
+    }
+    candidates.retain(|&candidate| candidate != name);
+    words::nearest(name, candidates)
 }

@@ -3,36 +3,23 @@
 //! Each of an app's three is read into a [`Layer`] by the rows of [`table`]. Later layers beat
 //! earlier ones, and [`resolve`] sorts the result by the stage that needs it.
 
-mod app;
-mod duration;
+pub mod app;
 pub mod file;
-mod foreign_key;
-mod gates;
 mod layer;
-mod objects;
-pub mod operator;
-mod order;
 pub mod parameters;
-mod rule_list;
 mod setting;
 pub mod shape;
-pub mod source;
 pub mod table;
-mod unknown;
 
-pub use self::app::{AppContext, AppSettings};
-pub use self::duration::seconds;
-pub use self::foreign_key::ForeignKey;
-pub use self::gates::GateSettings;
-pub use self::layer::Layer;
-pub use self::operator::OperatorSettings;
-pub use self::order::{
-    Bystanders, ExistingWaves, Infer, MissingRefs, OrderApps, OrderSettings, Schedule,
-};
-pub use self::rule_list::RuleList;
-pub use self::setting::Setting;
-pub use self::source::SourceSettings;
 use crate::argocd::environment::BuildEnvironment;
+
+pub use app::{
+    AppContext, AppSettings, Bystanders, ExistingWaves, GateSettings, Infer, MissingRefs,
+    OperatorSettings, OrderApps, OrderSettings, Schedule, SourceSettings,
+};
+pub use layer::{Layer, RuleList};
+pub use setting::{ForeignKey, Setting};
+pub use shape::seconds;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {

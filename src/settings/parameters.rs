@@ -2,11 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::layer::Layer;
+use super::layer::{Layer, unknown_name};
 use super::setting::Setting;
 use super::shape::Shape;
 use super::table::{ROWS, Row};
-use super::unknown::unknown_name;
 use crate::argocd::application::Parameters;
 use crate::finding::{Code, Finding};
 

@@ -4,7 +4,6 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::duration;
 use super::setting::Setting;
 use crate::yaml;
 
@@ -97,7 +96,7 @@ impl Shape {
         }
         let value = match self {
             Self::Text | Self::Document => SettingValue::Text(read_scalar(value)?),
-            Self::Duration => match duration::seconds(&read_scalar(value)?) {
+            Self::Duration => match seconds(&read_scalar(value)?) {
                 Some(0) | None => return Err(ShapeError::NotDuration),
                 Some(seconds) => SettingValue::Seconds(seconds),
             },
@@ -282,4 +281,19 @@ fn pair_from_entry(mut entry: Map<String, Json>, keys: EntryKeys) -> Result<Pair
         marked,
         ..new_pair(name, value)?
     })
+}
+
+const LONGEST_SECONDS: u64 = 30 * 24 * 60 * 60;
+
+/// A duration such as `90s` or `1h30m`, rounded up to whole seconds, and of a month at most.
+pub fn seconds(text: &str) -> Option<u64> {
+    let duration = humantime::parse_duration(text.trim()).ok()?;
+    let mut seconds = duration.as_secs();
+    if duration.subsec_nanos() > 0 {
+        seconds = seconds.saturating_add(1);
+    }
+    if seconds > LONGEST_SECONDS {
+        return None;
+    }
+    Some(seconds)
 }

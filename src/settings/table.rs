@@ -1,7 +1,6 @@
 //! Every setting, once. Flags, the settings file and plugin parameters all follow from these rows.
 
-use super::foreign_key::ForeignKey;
-use super::setting::Setting;
+use super::setting::{ForeignKey, Setting};
 use super::shape::{EntryKeys, Shape};
 
 /// The values of `ignore-keys`.

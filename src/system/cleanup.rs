@@ -1,17 +1,20 @@
 //! The programs and temporary directories that must not outlive the process.
 //!
 //! Each is normally ended by its owner. A signal runs no destructor, so they are also listed here.
+//! At a timeout Argo CD sends SIGKILL, which leaves even that undone. So each scratch directory
+//! holds a lock that the system frees, and a later render removes those that are unlocked.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{io, thread};
 
 use super::paths;
 
-pub const DIRECTORY_PREFIX: &str = "argocd-dag-";
+const DIRECTORY_PREFIX: &str = "argocd-dag-";
 
 struct Registry {
     /// By process id.
@@ -133,4 +136,33 @@ impl Drop for RunningProgram {
             child.wait().ok();
         }
     }
+}
+
+const LOCK_FILE: &str = "in-use";
+
+/// Marks a directory as in use, for as long as the file is open.
+pub fn lock(directory: &Path) -> io::Result<File> {
+    // The lock file gets its name only once it is locked, or another render could find it free.
+    let unnamed = directory.join("locking");
+    let file = File::create(&unnamed)?;
+    file.lock()?;
+    fs::rename(unnamed, directory.join(LOCK_FILE))?;
+    Ok(file)
+}
+
+pub fn remove_all(temp_dir: &Path) {
+    for entry in fs::read_dir(temp_dir).into_iter().flatten().flatten() {
+        let is_scratch = entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(DIRECTORY_PREFIX);
+        if is_scratch && is_abandoned(&entry.path()) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
+    }
+}
+
+fn is_abandoned(directory: &Path) -> bool {
+    let path = directory.join(LOCK_FILE);
+    path.is_file() && File::open(path).is_ok_and(|file| file.try_lock().is_ok())
 }

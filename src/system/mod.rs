@@ -1,6 +1,5 @@
 //! Running programs, git, temporary files and the cache. Each is done in one place.
 
-pub mod abandoned;
 pub mod cache;
 pub mod cleanup;
 pub mod git;

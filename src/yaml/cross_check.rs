@@ -2,7 +2,7 @@
 
 use super::edit::Edit;
 use super::parse::{Parsed, parse, parse_all};
-use super::split::split;
+use super::stream::split;
 use super::tree::Detail;
 use super::verify::{checked_splice, is_intended};
 use crate::finding::Text;

@@ -9,45 +9,31 @@
 //!
 //! Nothing here knows Kubernetes. The caller says which mappings to skim and which keys to change.
 
-mod budget;
-mod compare;
 #[cfg(any(test, fuzzing))]
 mod cross_check;
 mod data;
-mod decode;
 mod edit;
 mod error;
-mod json;
-mod line;
-mod messages;
-mod node;
 mod parse;
 mod read;
-mod respell;
 mod scalar;
 pub mod splice;
-mod split;
 mod stream;
 mod tree;
 mod verify;
 mod write;
 
-pub use budget::Budget;
-pub use compare::{is_same, pair_up};
 #[cfg(any(test, fuzzing))]
 pub use cross_check::cross_check;
 pub use data::{Data, find_ignoring_case, is_same_key, read_leniently};
-#[cfg(feature = "cluster")]
-pub use decode::decode;
 pub use edit::{Edit, KeyChange, KeyPath};
-pub use error::{EditError, ParseError};
-pub use messages::too_many_objects;
-pub use node::NodeId;
+pub use error::{EditError, ParseError, too_many_objects};
 pub use parse::{Parsed, parse};
-pub use read::{collect_documents, read_whole, reread_part, reread_whole};
+pub use read::{Budget, collect_documents, read_whole, reread_part, reread_whole};
 pub use scalar::{needs_escape, quoted, resolve};
-pub use split::json_values;
-pub use stream::Stream;
-pub use tree::{Detail, Document, Entry, Value};
-pub use verify::checked_splice;
+#[cfg(feature = "cluster")]
+pub use stream::decode;
+pub use stream::{Stream, json_values};
+pub use tree::{Detail, Document, Entry, NodeId, Value};
+pub use verify::{checked_splice, is_same, pair_up};
 pub use write::{File, write_files};

@@ -1,15 +1,16 @@
-//! Turns what the parser gives into documents and findings.
+//! Parses documents within the limits of a run, and reports those that can't be read.
 
+use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::budget::Budget;
-use super::error::ParseError;
-use super::messages;
-use super::node::NodeKind;
+use super::error::{self, ParseError, ParseErrorKind};
 use super::parse::{Parsed, parse, parse_whole};
 use super::stream::Stream;
-use super::tree::{Detail, Document, Value};
+use super::tree::{Detail, Document, NodeKind, Value};
 use crate::finding::{Finding, Severity, Text};
+use crate::limits;
 
 /// The documents of a file such as the settings: nothing is opaque, and any finding is an error.
 pub fn read_whole(name: String, bytes: Vec<u8>) -> Result<Vec<Document>, Vec<Finding>> {
@@ -44,12 +45,12 @@ pub fn collect_documents(
         let parsed = match result {
             Ok(parsed) => parsed,
             Err(error) => {
-                findings.push(messages::parse_error(text, &error));
+                findings.push(error::parse_error(text, &error));
                 continue;
             }
         };
         if let Some(offset) = parsed.trailing_text {
-            findings.push(messages::trailing_text(&parsed.document, offset));
+            findings.push(error::trailing_text(&parsed.document, offset));
         }
         if !parsed.document.root().is_null() {
             documents.push(parsed.document);
@@ -74,6 +75,58 @@ pub fn reread_part(value: Value) -> Option<Document> {
     };
     let parsed = parse(&value.document.text, value.node().range(), Detail::Whole).ok()?;
     parsed.trailing_text.is_none().then_some(parsed.document)
+}
+
+/// What a run has used so far. The counters are atomic because documents are read side by side.
+#[derive(Default)]
+pub struct Budget {
+    alias_bytes: AtomicUsize,
+    values: AtomicUsize,
+    is_exhausted: AtomicBool,
+}
+
+impl Budget {
+    /// Parses a document. Once one has passed a limit, the rest give `None`.
+    pub fn parse(
+        &self,
+        text: &Arc<Text>,
+        range: Range<usize>,
+        detail: Detail,
+    ) -> Option<Result<Parsed, ParseError>> {
+        if self.is_exhausted.load(Relaxed) {
+            return None;
+        }
+        let result = parse(text, range, detail).and_then(|parsed| self.charge(parsed));
+        if let Err(error) = &result
+            && let ParseErrorKind::AliasesTooLarge | ParseErrorKind::TooManyValues = error.kind
+        {
+            // Several threads may pass the limit at once. Only the first reports it.
+            let was_exhausted = self.is_exhausted.swap(true, Relaxed);
+            if was_exhausted {
+                return None;
+            }
+        }
+        Some(result)
+    }
+
+    fn charge(&self, mut parsed: Parsed) -> Result<Parsed, ParseError> {
+        parsed.document.shrink_to_fit();
+        let offset = parsed.document.range.start;
+        if add(&self.alias_bytes, parsed.alias_bytes) > limits::ALIAS_BYTES {
+            let kind = ParseErrorKind::AliasesTooLarge;
+            return Err(ParseError { offset, kind });
+        }
+        if add(&self.values, parsed.document.nodes.len()) > limits::VALUES {
+            let kind = ParseErrorKind::TooManyValues;
+            return Err(ParseError { offset, kind });
+        }
+        Ok(parsed)
+    }
+}
+
+/// Adds to a counter, and returns the new total.
+fn add(counter: &AtomicUsize, amount: usize) -> usize {
+    counter.fetch_add(amount, Relaxed) + amount
 }
 
 #[cfg(test)]

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::respell::mark_long_keys;
-use super::split::{json_values, looks_like_json};
+use super::stream::{json_values, looks_like_json, mark_long_keys};
 use super::tree::Document;
 use crate::finding::Text;
 

@@ -1,4 +1,4 @@
-//! Tests of `--all-apps`. Those of fetching are in `sources`, and those of sets in `src/sets`.
+//! Tests of `--all-apps`. Those of fetching are in `sources`, and those of sets in `src/appset`.
 
 #[path = "../harness/support/mod.rs"]
 mod support;

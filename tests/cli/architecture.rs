@@ -8,13 +8,35 @@ use syn::{Item, UseTree};
 use crate::support::project;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 20] = [
-    "limits", "finding", "yaml", "k8s", "argocd", "settings", "system", "source", "sets",
-    "declare", "rules", "graph", "app", "app_deps", "apps", "diff", "cluster", "migrate", "report",
+const LAYERS: [&str; 25] = [
+    "limits",
+    "finding",
+    "yaml",
+    "k8s",
+    "argocd",
+    "settings",
+    "system",
+    "render",
+    "gotemplate",
+    "appset",
+    "declare",
+    "rules",
+    "graph",
+    "waves",
+    "app_deps",
+    "repo",
+    "diff",
+    "cluster",
+    "controller",
+    "status",
+    "migrate",
+    "view",
+    "picture",
+    "report",
     "cli",
 ];
 
-/// The text of each file of a layer, by its module's path, such as `app::gates::target`.
+/// The text of each file of a layer, by its module's path, such as `waves::gates::target`.
 fn modules() -> BTreeMap<String, String> {
     let root = project("src");
     let mut modules = BTreeMap::new();
@@ -110,7 +132,7 @@ fn no_files_import_each_other() {
             graph.add_edge(module, imported, ());
         }
     }
-    assert!(graph.contains_edge("app::pipeline", "app::model"));
+    assert!(graph.contains_edge("waves::pipeline", "waves::app"));
     let mut cycles = petgraph::algo::kosaraju_scc(&graph);
     cycles.retain(|component| component.len() > 1);
     assert_eq!(cycles, Vec::<Vec<&str>>::new());

@@ -7,7 +7,7 @@ use mlua::{Lua, LuaOptions, LuaSerdeExt, StdLib};
 use serde_json::{Value as Json, json};
 
 use super::Application;
-use super::readiness::Unready;
+use super::app::Unready;
 
 fn lua_health(app: &Json) -> String {
     let path = concat!(

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::ops::Deref;
 
-use super::model::Application;
+use super::app::Application;
 use super::spec::Source;
 use crate::finding::Span;
 use crate::yaml::{Value, read_leniently};

@@ -1,16 +1,13 @@
 //! An Argo CD Application. Every command reads one through this type, from a file or a cluster.
 
+mod app;
 #[cfg(test)]
 mod health_check_tests;
 mod manifest;
-mod model;
-mod parents;
-mod readiness;
 mod spec;
 mod status;
 
+pub use app::{AppKey, Application, DELETION_APPROVED, NotHeld, Parent, Parents, REFRESH};
 pub use manifest::{ApplicationManifest, WrittenSource, holds_only_defaults};
-pub use model::{AppKey, Application, DELETION_APPROVED, NotHeld, REFRESH};
-pub use parents::{Parent, Parents};
 pub use spec::{Destination, IN_CLUSTER, OWN_SERVER, Parameters, Plugin, Source, parse_parameters};
 pub use status::{Condition, OperationState, ResourceResult, ResourceStatus, Timestamp};

@@ -3,9 +3,9 @@
 use std::ffi::OsStr;
 
 use super::run::{Run, WalkOptions};
-use crate::apps::{self, AllApps, Compared, Tree};
 use crate::diff::{AppChange, NewSide, OldSide, RevisionError};
 use crate::finding::{Code, Fallible, Finding};
+use crate::repo::{self, AllApps, Compared, Tree};
 
 pub struct Comparison {
     pub new: AllApps,
@@ -28,7 +28,7 @@ pub fn compare(run: &Run, revision: &OsStr) -> Fallible<Comparison> {
 fn compare_with_commit(run: &Run, revision: &OsStr) -> Result<Comparison, RevisionError> {
     let side = OldSide::export(revision, &run.request)?;
     let changed_files = side.changed_files()?;
-    let new = apps::load(run.walk(WalkOptions {
+    let new = repo::load(run.walk(WalkOptions {
         compared: Compared::Output,
         ..WalkOptions::default()
     }));
@@ -44,7 +44,7 @@ fn compare_with_commit(run: &Run, revision: &OsStr) -> Result<Comparison, Revisi
     };
     let changes = new_side.changes_since(&old_tree, &new);
     let has_old = !old_tree.apps.is_empty();
-    let old_seconds = has_old.then(|| apps::load(old_tree).schedule.as_it_is.seconds);
+    let old_seconds = has_old.then(|| repo::load(old_tree).schedule.as_it_is.seconds);
     Ok(Comparison {
         new,
         changes,

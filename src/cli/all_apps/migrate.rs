@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use super::run::{Run, WalkOptions};
-use crate::apps::{self, Compared};
 use crate::diff::NewSide;
 use crate::finding::Finding;
 use crate::migrate::apps::{Job, Migration};
 use crate::migrate::{self, EditedCopy};
+use crate::repo::{self, Compared};
 
 pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
     let load = |run: &Run, new_side: Option<&NewSide>| {
-        apps::load(run.walk(WalkOptions {
+        repo::load(run.walk(WalkOptions {
             compared: Compared::Input,
             new_side,
             ..WalkOptions::default()

@@ -1,17 +1,66 @@
-//! What the flags and the environment say about a walk of all apps.
+//! The flags of `--all-apps`, and the walk that they and the environment ask for.
 
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::progress::Progress;
-use crate::app::Outcome;
-use crate::apps::{self, AllApps, AppDefinition, Compared, Observer, Render, RenderId, Tree};
-use crate::cli::signals;
+use clap::{Args, ValueHint};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::cli::process;
 use crate::diff::NewSide;
 use crate::finding::Finding;
-use crate::source::{RenderRequest, Repositories, RepositoryOptions, SourceMap};
+use crate::render::{RenderRequest, Repositories, RepositoryOptions, SourceMap};
+use crate::repo::{self, AllApps, AppDefinition, Compared, Observer, Render, RenderId, Tree};
 use crate::system::git;
+use crate::waves::Outcome;
+
+#[derive(Args)]
+pub struct AllAppsArgs {
+    /// Follow every Application and ApplicationSet, and show the order between them
+    #[arg(long = "all-apps", help_heading = "All apps")]
+    #[arg(overrides_with = "is_on", conflicts_with = "source_position")]
+    pub is_on: bool,
+
+    /// A checkout that stands for a repository. The current one stands for its git remotes, and for
+    /// the root Application's
+    #[arg(long = "repo", value_name = "URL=PATH", value_parser = parse_repo)]
+    #[arg(requires = "is_on", help_heading = "All apps")]
+    repos: Vec<(String, PathBuf)>,
+
+    /// Argo CD's cluster Secrets, for the clusters generator
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(requires = "is_on", help_heading = "All apps")]
+    clusters: Vec<PathBuf>,
+
+    /// Fetch no chart and no repository; use what is local or cached
+    #[arg(
+        long,
+        overrides_with = "offline",
+        requires = "is_on",
+        help_heading = "All apps"
+    )]
+    offline: bool,
+}
+
+impl AllAppsArgs {
+    /// `request` is that of the root.
+    pub fn run(&self, request: RenderRequest) -> Run {
+        Run::new(request, &self.repos, self.clusters.clone(), self.offline)
+    }
+}
+
+fn parse_repo(text: &str) -> Result<(String, PathBuf), String> {
+    match text.split_once('=') {
+        Some((url, path)) if !url.is_empty() && !path.is_empty() => {
+            if !PathBuf::from(path).is_dir() {
+                return Err(format!("`{path}` is no directory"));
+            }
+            Ok((url.to_owned(), path.into()))
+        }
+        _ => Err("write URL=PATH, as in https://example.com/platform.git=../platform".to_owned()),
+    }
+}
 
 #[derive(Clone)]
 pub struct Run {
@@ -59,11 +108,11 @@ impl Run {
     }
 
     pub fn load(&self) -> AllApps {
-        apps::load(self.walk(WalkOptions::default()))
+        repo::load(self.walk(WalkOptions::default()))
     }
 
     pub fn walk(&self, options: WalkOptions) -> Tree {
-        signals::clean_up_on_termination();
+        process::clean_up_on_termination();
         let RenderRequest {
             checkout,
             source,
@@ -71,7 +120,7 @@ impl Run {
         } = &self.request;
         let mut clusters = Vec::new();
         for file in &self.cluster_files {
-            match apps::read_clusters(file, checkout) {
+            match repo::read_clusters(file, checkout) {
                 Ok(more) => clusters.extend(more),
                 Err(error) => return self.failed(*error),
             }
@@ -82,7 +131,7 @@ impl Run {
             offline: self.offline,
             working_directory: checkout.directory().to_owned(),
         });
-        let mut tree = apps::walk(apps::Request {
+        let mut tree = repo::walk(repo::Request {
             checkout,
             source,
             operator,
@@ -153,7 +202,7 @@ fn own_checkouts(request: &RenderRequest) -> Vec<(String, PathBuf)> {
     checkouts.extend(
         root_file
             .into_iter()
-            .flat_map(|file| apps::root_repositories(file, checkout)),
+            .flat_map(|file| repo::root_repositories(file, checkout)),
     );
     checkouts
 }
@@ -169,4 +218,29 @@ fn cache_directory() -> Option<PathBuf> {
     }
     let caches = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
     Some(caches?.join("argocd-dag"))
+}
+
+struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("Rendering apps {wide_bar} {pos}/{len}");
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self(ProgressBar::new(0).with_style(style))
+    }
+
+    /// The total grows as parents show their children.
+    pub fn add(&self, count: usize) {
+        self.0.inc_length(count as u64);
+    }
+
+    pub fn advance(&self) {
+        self.0.inc(1);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
 }

@@ -6,16 +6,15 @@ use std::sync::{Mutex, PoisonError};
 
 use super::against::{self, Comparison};
 use super::run::{Run, WalkOptions};
-use crate::app::Outcome;
-use crate::apps::{AllApps, AppFinding, AppId, Reach};
-use crate::cli::output::Output;
-use crate::cli::output::PlanFormat;
+use crate::cli::output::{Output, PlanFormat};
 use crate::cli::watch::Frame;
 use crate::finding::{Code, Fallible, Finding, Severity};
+use crate::picture::{PictureFormat, Waves, draw_apps, draw_failure};
+use crate::render::SourceMap;
+use crate::repo::{AllApps, AppFinding, AppId, Reach};
 use crate::report::apps;
-use crate::report::picture::{PictureFormat, Waves, draw_apps, draw_failure};
 use crate::report::plan::{markdown, text};
-use crate::source::SourceMap;
+use crate::waves::Outcome;
 
 pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame {
     let (all, compared) = match against.map(|revision| against::compare(run, revision)) {
@@ -79,7 +78,7 @@ pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
                 .insert(id, laid_out);
         }
     };
-    let all = crate::apps::load(run.walk(WalkOptions {
+    let all = crate::repo::load(run.walk(WalkOptions {
         inspect: (format == PictureFormat::Html).then_some(&lay_out),
         ..WalkOptions::default()
     }));
@@ -124,7 +123,7 @@ pub fn explain(run: &Run, name: &str) -> Output {
 }
 
 /// Finds an app by the name that the views show, with or without `Application/`.
-pub fn find_app(all: &AllApps, text: &str) -> Fallible<AppId> {
+fn find_app(all: &AllApps, text: &str) -> Fallible<AppId> {
     let name = text.strip_prefix("Application/").unwrap_or(text);
     let apps = &all.tree.apps;
     if let Some(app) = apps.position(|app| app.name == name) {
@@ -147,7 +146,7 @@ pub fn find_app(all: &AllApps, text: &str) -> Fallible<AppId> {
 }
 
 /// Whether there are no apps to show, because the root could not be read.
-pub fn has_nothing(all: &AllApps) -> bool {
+fn has_nothing(all: &AllApps) -> bool {
     match all.tree.apps.as_raw_slice() {
         [] => all.findings.iter().any(|found| found.finding.is_error()),
         [only] if only.set_name().is_none() => {
@@ -159,7 +158,7 @@ pub fn has_nothing(all: &AllApps) -> bool {
 
 /// The findings to print. A broken app is only a warning here unless `strict` is set, since the
 /// rest is still worth seeing.
-pub fn shown(all: &AllApps, is_shown: impl Fn(&AppFinding) -> bool) -> Vec<Finding> {
+fn shown(all: &AllApps, is_shown: impl Fn(&AppFinding) -> bool) -> Vec<Finding> {
     let mut findings = Vec::new();
     for found in all.findings.iter().filter(|found| is_shown(found)) {
         let mut finding = found.finding.clone();

@@ -1,6 +1,6 @@
 //! Gives `yaml`'s check of its own shortcuts the keys and the changes that manifests use.
 
-use super::change::Change;
+use super::object::Change;
 use super::read::MANIFEST_DETAIL;
 use crate::yaml::{self, Edit};
 

@@ -6,11 +6,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::change::Change;
-use super::extract::{count_objects, extract_objects};
-use super::input::Input;
-use super::object::{LIST_ITEMS, Object};
-use super::read::{MANIFEST_DETAIL, ReadInput, read_input};
+use super::object::{Change, LIST_ITEMS, Object, count_objects, extract_objects};
+use super::read::{Input, MANIFEST_DETAIL, ReadInput, read_input};
 use crate::finding::{Code, Finding, Text};
 use crate::limits;
 use crate::yaml::{self, Budget, Document, Edit, File};

@@ -4,19 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::proposal::Dependency;
-use super::summary::Summary;
-use super::units::Units;
-use crate::apps::{AllApps, AppId, RepoApp};
+use super::units::{Summary, Units};
 use crate::argocd::application::Source;
 use crate::declare::key::Key;
 use crate::diff::NewSide;
-use crate::migrate::declaration::Declaration;
 use crate::migrate::edit::{
     self, Addition, Annotations, Choice, Draft, EditedCopy, FileChange, Finder, Place,
-    SettingsFile, Sources, sharing,
+    SettingsFile, Sources, finder,
 };
-use crate::migrate::refusal::Refusal;
-use crate::source::{Definition, RenderRequest};
+use crate::migrate::summary::{Declaration, Refusal};
+use crate::render::{Definition, RenderRequest};
+use crate::repo::{AllApps, AppId, RepoApp};
 
 const WARN: Choice = Choice {
     key: "missing-refs",
@@ -84,7 +82,7 @@ fn finder_in<'a>(job: Job<'a>, holder: Option<&'a RepoApp>) -> Finder<'a> {
     let render = holder.map(|app| &*app.render);
     let shared = render.and_then(|render| {
         let directory = checkout.real(render.directory.as_ref()?);
-        Some(sharing::find(checkout, &directory, &render.touched))
+        Some(finder::find(checkout, &directory, &render.touched))
     });
     Finder {
         checkout,

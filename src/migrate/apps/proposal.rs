@@ -1,15 +1,16 @@
-//! Chooses the dependencies of each Application and set.
+//! Chooses the dependencies of each Application and set, leaving out those that hold already and
+//! those that would hang.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::summary::{Obstacle, Summary};
-use super::units::{Unit, Units};
-use super::waits::{self, Loops, item};
-use crate::apps::{AllApps, AppId, AppNeed};
+use petgraph::algo::kosaraju_scc;
+
+use super::units::{Obstacle, Summary, Unit, Units};
 use crate::argocd::application::NotHeld;
-use crate::migrate::declaration::{Basis, Item};
+use crate::graph::ItemId;
 use crate::migrate::order::Relation;
-use crate::migrate::refusal::Refusal;
+use crate::migrate::summary::{Basis, Item, Refusal};
+use crate::repo::{AllApps, AppId, AppNeed, Wait};
 
 /// One item of a `depends-on`.
 #[derive(Clone)]
@@ -28,17 +29,14 @@ pub fn candidates(
     units: &Units,
     summary: &mut Summary,
 ) -> Result<Vec<Dependency>, Refusal> {
-    let enforced = waits::enforced(all);
+    let enforced = enforced_waits(all);
     let held = closure(&enforced)?;
     let loops = Loops::new(all);
     let mut open: BTreeMap<AppId, Vec<&AppNeed>> = BTreeMap::new();
     let mut needed = enforced;
     for need in &all.needs {
         let is_inferred = need.evidence.iter().any(|it| !it.is_declared());
-        if !is_inferred
-            || waits::is_for_parent(all, need)
-            || held.has(item(need.on), item(need.app))
-        {
+        if !is_inferred || is_for_parent(all, need) || held.has(item(need.on), item(need.app)) {
             continue;
         }
         match obstacle(all, &loops, need) {
@@ -71,7 +69,7 @@ pub fn candidates(
             }
         }
     }
-    let held = closure(&with(waits::enforced(all), &chosen))?;
+    let held = closure(&with(enforced_waits(all), &chosen))?;
     unmet.retain(|(_, need)| !held.has(item(need.on), item(need.app)));
     report_unmet(all, &unmet, summary);
     Ok(chosen)
@@ -168,7 +166,7 @@ pub fn fewest(
     given: &[Dependency],
     mut dependencies: Vec<Dependency>,
 ) -> Result<Vec<Dependency>, Refusal> {
-    let known = with(waits::enforced(all), given);
+    let known = with(enforced_waits(all), given);
     let implied = implied(&with(known.clone(), &dependencies))?.union(&known);
     dependencies.retain(|it| {
         !it.pairs
@@ -203,4 +201,68 @@ fn implied(relation: &Relation) -> Result<Relation, Refusal> {
 
 pub fn closure(relation: &Relation) -> Result<Relation, Refusal> {
     Ok(implied(relation)?.union(relation))
+}
+
+/// An app as an item of a [`Relation`].
+pub fn item(app: AppId) -> ItemId {
+    ItemId::new(app.index())
+}
+
+/// The waits that the controller enforces already.
+pub fn enforced_waits(all: &AllApps) -> Relation {
+    let mut enforced = Relation::new(all.tree.apps.len());
+    for &(on, app) in all.controller_edges.iter().filter(|(on, app)| on != app) {
+        enforced.add(item(on), item(app));
+    }
+    enforced
+}
+
+/// Whether a child needs its own parent. The parent has applied that by the time that it creates
+/// the child, or else its waves are at fault. Waiting for the parent would hang the child.
+fn is_for_parent(all: &AllApps, need: &AppNeed) -> bool {
+    all.tree.is_ancestor(need.on, need.app)
+}
+
+/// Tells the needs that lie on a loop, of needs and of all that makes apps wait.
+///
+/// No need of a loop can be declared, not even one. Apps that need each other get ready side by
+/// side, and if either is held until the other is ready, neither ever is.
+struct Loops<'a> {
+    all: &'a AllApps,
+    /// The strongly connected component of each milestone of the sync.
+    components: Vec<usize>,
+}
+
+impl<'a> Loops<'a> {
+    pub fn new(all: &'a AllApps) -> Self {
+        let mut timeline = all.schedule.timeline().clone();
+        let is_wait = |wait: Wait| !matches!(wait, Wait::Need { .. });
+        timeline
+            .graph
+            .retain_edges(|graph, edge| is_wait(graph[edge]));
+        for need in all.needs.iter().filter(|need| !is_for_parent(all, need)) {
+            let (on, app) = (need.on, need.app);
+            // One that is never declared, or is declared in its own way, only keeps the app from
+            // being ready.
+            if all.tree.is_ancestor(app, on) || need.evidence.iter().all(|it| it.is_declared()) {
+                timeline.add(timeline.ready(on), timeline.ready(app), Wait::Controller);
+            } else {
+                timeline.add(timeline.settled(on), timeline.start(app), Wait::Controller);
+            }
+        }
+        let mut components = vec![0; timeline.graph.node_count()];
+        for (position, milestones) in kosaraju_scc(&timeline.graph).into_iter().enumerate() {
+            for milestone in milestones {
+                components[milestone.index()] = position;
+            }
+        }
+        Self { all, components }
+    }
+
+    pub fn has(&self, need: &AppNeed) -> bool {
+        let timeline = self.all.schedule.timeline();
+        let (settled, start) = (timeline.settled(need.on), timeline.start(need.app));
+        self.all.tree.is_ancestor(need.app, need.on)
+            || self.components[settled.index()] == self.components[start.index()]
+    }
 }

@@ -1,10 +1,11 @@
-//! What takes a `depends-on`: an Application, or the template of a set for all its apps.
+//! What takes a `depends-on`, which is an Application or the template of a set, and the summary of
+//! what was declared.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::apps::{AppDefinition, AppId, Tree};
 use crate::finding::{Code, Finding};
+use crate::repo::{AppDefinition, AppId, Tree};
 
 pub struct Unit<'a> {
     /// The definition of its first app.
@@ -88,4 +89,55 @@ fn misses_apps_of(finding: &Finding, spec: &AppDefinition) -> bool {
     finding.code == Code::NotExpanded
         && Arc::ptr_eq(span.text(), label.span.text())
         && span.contains(&label.span)
+}
+
+#[derive(Default)]
+pub struct Summary {
+    /// How many items of `depends-on` were written.
+    pub written: usize,
+    /// The Applications and sets that got them.
+    pub edited: usize,
+    pub by_hand: Vec<ByHand>,
+    /// By the app or set that needs, the apps that it needs.
+    pub left_out: BTreeMap<Obstacle, BTreeMap<String, BTreeSet<String>>>,
+    /// The apps whose dependencies are only listed, since they have no automated sync to hold.
+    pub manual: Vec<String>,
+    /// Whether some Application names one that its parent doesn't hold, and the parent may or may
+    /// not go through the plugin.
+    pub may_need_warn: bool,
+    /// Apps that were not read in full, and may need more.
+    pub unread: usize,
+    pub may_lack_apps: bool,
+    /// How many errors the apps had before the migration.
+    pub errors: usize,
+}
+
+/// The dependencies of an Application or a set that can't be edited in place.
+pub struct ByHand {
+    pub title: String,
+    pub file: String,
+    pub value: String,
+}
+
+/// Why a need gets no dependency.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    Loop,
+    /// A line in the set's template would hold its other apps too.
+    SomeMembers,
+    /// The set has apps that couldn't be found.
+    UnknownMembers,
+    /// The needed app is in another namespace or another Argo CD, or has no Application here.
+    Unseen,
+    /// The app has `argocd-dag/hold: "false"`.
+    OptedOut,
+    /// Its set starts its syncs, so the controller can't hold them.
+    RollingSync,
+}
+
+impl Summary {
+    pub(super) fn leave_out(&mut self, obstacle: Obstacle, app: &str, on: String) {
+        let apps = self.left_out.entry(obstacle).or_default();
+        apps.entry(app.to_owned()).or_default().insert(on);
+    }
 }

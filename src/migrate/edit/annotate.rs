@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::migrate::declaration::{Declaration, Item};
+use crate::migrate::summary::{Declaration, Item};
 use crate::yaml::splice::{self, Remark, Segment};
 use crate::yaml::{self, Edit, EditError, KeyChange, KeyPath};
 

@@ -7,11 +7,10 @@ use std::num::NonZeroUsize;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::draft::Draft;
+use super::files::{Draft, Place};
 use super::settings_file::scalar;
-use super::sources::Place;
 use crate::argocd::application::ApplicationManifest;
-use crate::migrate::refusal::Refusal;
+use crate::migrate::summary::Refusal;
 use crate::settings::Setting;
 use crate::settings::shape::{EntryKeys, Shape};
 use crate::settings::table::ROWS;

@@ -2,26 +2,16 @@
 
 mod annotate;
 mod application;
-mod change;
-mod definitions;
-mod draft;
-mod finder;
-mod mirror;
+pub mod copy;
+mod files;
+pub mod finder;
 mod numbers;
-mod secrets;
 mod settings_file;
-pub mod sharing;
-mod sources;
-mod write;
 
 pub use annotate::{Annotations, OBJECT, TEMPLATE, annotate};
 pub use application::Switch;
-pub use change::FileChange;
-pub use definitions::{Definitions, unshared};
-pub use draft::Draft;
-pub use finder::Finder;
-pub use mirror::EditedCopy;
+pub use copy::EditedCopy;
+pub use files::{Draft, FileChange, Place, Sources, write_files};
+pub use finder::{Definitions, Finder, unshared};
 pub use numbers::{Cuts, WAVE_KEYS};
 pub use settings_file::{Addition, Choice, SettingsFile};
-pub use sources::{Place, Sources};
-pub use write::write_files;

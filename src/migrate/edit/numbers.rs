@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::annotate::{OBJECT, change_keys};
-use super::draft::Draft;
+use super::files::{Draft, Place};
 use super::finder::Finder;
-use super::sources::Place;
-use crate::app::{App, Resource};
 use crate::argocd::phase::{Phase, Phases};
 use crate::argocd::{HELM_WEIGHT, SYNC_WAVE};
 use crate::k8s::manifest::Object;
+use crate::waves::{App, Resource};
 use crate::yaml::splice::{self, Comments, Segment};
 use crate::yaml::{EditError, KeyChange, Value};
 

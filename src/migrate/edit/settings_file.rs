@@ -4,13 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value as Json};
 
-use super::change::FileChange;
-use super::draft::Draft;
-use super::sources::{Place, Sources};
-use crate::migrate::declaration::{Declaration, Item};
-use crate::migrate::refusal::Refusal;
+use super::files::{Draft, FileChange, Place, Sources};
+use crate::migrate::summary::{Declaration, Item, Refusal};
+use crate::render::Checkout;
 use crate::settings::file::NAME;
-use crate::source::Checkout;
 use crate::yaml::splice::{self, Comments, NewEntries, Segment};
 use crate::yaml::{self, Edit, EditError, KeyChange};
 

@@ -1,23 +1,22 @@
 //! Works out the fewest declarations that keep an app's order without its numbers.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
 
-use super::evidence::{self, Evidence};
 use super::foreign::Foreign;
-use super::ids::{Ids, Target};
-use super::names::Names;
-use super::relation::{Loop, Relation};
-use super::tiers::{Granularity, tiers};
+use super::names::{Ids, Names, Target};
+use super::relation::{self, Evidence, Granularity, Loop, Relation, tiers};
 use super::ties::{self, Ties};
-use crate::app::App;
-use crate::app::plan::Plan;
+use crate::argocd::application::Application;
+use crate::argocd::kinds::APPLICATION;
 use crate::argocd::phase::Phase;
 use crate::declare::key::Key;
 use crate::graph::{ByItem, Graph, ItemId};
-use crate::k8s::well_known::NAMESPACE;
-use crate::migrate::declaration::{Basis, Declaration, Item};
-use crate::migrate::refusal::Refusal;
-use crate::migrate::summary::{GivenUp, Note};
+use crate::k8s::kind::NAMESPACE;
+use crate::migrate::summary::{Basis, Declaration, GivenUp, Item, Note, Refusal};
+use crate::system::git;
+use crate::waves::App;
+use crate::waves::plan::Plan;
 
 const OWN_APPLICATION: &str = "this is the app's own Application, which must not pass the others";
 /// For how many members of a group a comment gives the evidence.
@@ -58,7 +57,7 @@ impl Proposal {
 pub fn propose(input: Input) -> Result<Proposal, Refusal> {
     let Input { app, foreign, .. } = input;
     let implied_by = |order: &Relation| order.implied().map_err(|it| contradiction(app, &it));
-    let declared = evidence::declared(app, input.graph);
+    let declared = relation::declared(app, input.graph);
     let evidence = Evidence::of(input.graph);
 
     let changed: Vec<Phase> = Phase::ALL
@@ -283,4 +282,32 @@ fn contradiction(app: &App, found: &Loop) -> Refusal {
         "the waves, the dependencies and the rules of kapp or werf contradict each other; \
          remove one",
     )
+}
+
+/// The Applications that may be the app's own. One is known by the app's name. Without a name, any
+/// whose path leads to one of the app's real paths may be it.
+pub fn own_applications(app: &App, roots: &[PathBuf]) -> Vec<ItemId> {
+    if app.settings.context.name.is_some() {
+        return app.own_application().into_iter().collect();
+    }
+    let is_own = |&id: &ItemId| {
+        let application = Application::read(app[id].object.root());
+        let mut paths = application
+            .spec
+            .rendered_sources()
+            .iter()
+            .filter_map(|source| source.path());
+        paths.any(|path| roots.iter().any(|root| leads_to(path, root)))
+    };
+    app.catalog.of_kind(&APPLICATION).filter(is_own).collect()
+}
+
+fn leads_to(path: &str, root: &Path) -> bool {
+    let directory = root.parent().filter(|_| root.is_file()).unwrap_or(root);
+    let names = Path::new(path).components();
+    let path: PathBuf = names.filter(|name| *name != Component::CurDir).collect();
+    if path.as_os_str().is_empty() {
+        return git::work_tree(directory) == Some(directory);
+    }
+    directory.ends_with(path)
 }

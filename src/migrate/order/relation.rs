@@ -1,8 +1,16 @@
-//! Which items wait for which, as a set of bits for each.
+//! Which objects wait for which, as a set of bits for each: by their numbers, by declarations, or
+//! by the evidence of rules.
+
+use std::collections::{BTreeMap, HashMap};
 
 use fixedbitset::FixedBitSet;
 
-use crate::graph::ItemId;
+use crate::argocd::phase::Phase;
+use crate::declare::key::Key;
+use crate::graph::{Graph, ItemId, Order, Role};
+use crate::rules::BuiltIn;
+use crate::waves::App;
+use crate::waves::plan::Plan;
 
 #[derive(Clone)]
 pub struct Relation {
@@ -142,4 +150,107 @@ impl Relation {
         }
         Ok(order)
     }
+}
+
+/// Which order of an app is meant. The two differ only where the app already declares something,
+/// and that splits a tier.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Granularity {
+    /// What the hand-written numbers say.
+    Tiers,
+    /// The waves of the plan.
+    Waves,
+}
+
+/// The objects of a phase, by their numbers. A Namespace or CRD counts where Argo CD pulls it to.
+/// Gates are left out.
+pub fn tiers(
+    app: &App,
+    plan: &Plan,
+    phase: Phase,
+    granularity: Granularity,
+) -> BTreeMap<i64, Vec<ItemId>> {
+    let mut tiers: BTreeMap<i64, Vec<ItemId>> = BTreeMap::new();
+    for step in plan.steps.iter().filter(|step| step.phase == phase) {
+        for task in &step.tasks {
+            if app.gate(task.id).is_some() || !app[task.id].phases.contains(phase) {
+                continue;
+            }
+            let number = match granularity {
+                Granularity::Tiers => plan.layout.tiers[task.pulled_by.unwrap_or(task.id).node()],
+                Granularity::Waves => step.wave,
+            };
+            tiers.entry(number).or_default().push(task.id);
+        }
+    }
+    tiers
+}
+
+/// These rules move an object as a precaution, and don't say that it needs the other.
+const PRECAUTIONS: [BuiltIn; 6] = [
+    BuiltIn::ClaimConsumer,
+    BuiltIn::Supplier,
+    BuiltIn::GateSupplier,
+    BuiltIn::LateCa,
+    BuiltIn::NeverHealthy,
+    BuiltIn::Bystander,
+];
+
+/// The needs that rules and references show.
+pub struct Evidence<'a> {
+    /// By the earlier and the later object. Each ends the sentence "… waits for it, because".
+    reasons: HashMap<(ItemId, ItemId), &'a str>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn of(graph: &'a Graph) -> Self {
+        let mut reasons = HashMap::new();
+        for link in graph.links() {
+            let (Some(rule), Some(later)) = (link.reason.rule(), graph.item(link.later)) else {
+                continue;
+            };
+            let is_precaution = PRECAUTIONS.iter().any(|&other| rule.is(other));
+            if is_precaution || graph.role(link.earlier) == Role::Barrier {
+                continue;
+            }
+            for earlier in graph.members(link.earlier) {
+                // The certain rules come first.
+                reasons.entry((earlier, later)).or_insert(&*rule.because);
+            }
+        }
+        Self { reasons }
+    }
+
+    pub fn get(&self, earlier: ItemId, later: ItemId) -> Option<&'a str> {
+        self.reasons.get(&(earlier, later)).copied()
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (ItemId, ItemId)> {
+        self.reasons.keys().copied()
+    }
+}
+
+/// The waits that the app declares already.
+pub fn declared(app: &App, graph: &Graph) -> Relation {
+    let mut declared = Relation::new(app.catalog.len());
+    let is_object = |id: &ItemId| app.gate(*id).is_none();
+    for link in graph.links().filter(|link| link.reason.origin().is_some()) {
+        let Some(later) = graph.item(link.later).filter(is_object) else {
+            continue;
+        };
+        for earlier in graph.members(link.earlier).into_iter().filter(is_object) {
+            // This is all that `depends-on` gives for a claim that the object mounts.
+            let is_own_claim = link.order == Order::NotBefore
+                && graph.role(link.earlier) == Role::Item
+                && app.claims.mounted_by(later).contains(&earlier)
+                && link
+                    .reason
+                    .origin()
+                    .is_some_and(|it| it.key == Key::DependsOn);
+            if link.order == Order::After || is_own_claim {
+                declared.add(earlier, later);
+            }
+        }
+    }
+    declared
 }

@@ -4,12 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::relation::Relation;
-use crate::app::{App, Resource};
 use crate::graph::ItemId;
+use crate::k8s::kind::{CLAIM, NAMESPACE};
 use crate::k8s::selector::Selector;
-use crate::k8s::well_known::{CLAIM, NAMESPACE};
 use crate::migrate::summary::Note;
 use crate::rules::Provision;
+use crate::waves::{App, Resource};
 
 pub struct Ties<'a> {
     app: &'a App,

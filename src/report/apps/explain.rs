@@ -3,11 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::words::{ALL_HELD, fault, held, time};
-use crate::apps::{AllApps, AppId, AppNeed, Held};
 use crate::finding::words;
-use crate::report::escape::printable;
-use crate::report::names::wave_title;
-use crate::report::terminal::{Cell, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, align, paint};
+use crate::repo::{AllApps, AppId, AppNeed, Held};
+use crate::view::reasons::wave_title;
+use crate::view::text::{Cell, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, align, paint, printable};
 
 /// How many rows one list shows, and how many names one sentence has.
 const MAX_SHOWN: usize = 40;

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::words::extent;
-use crate::apps::{self, AllApps, AppId, AppNeed, ObjectSummary};
 use crate::diff::AppChange;
-use crate::k8s::well_known::LAST_APPLIED;
-use crate::report::json::{JSON_VERSION, to_json};
-use crate::source::without_credentials;
+use crate::k8s::kind::LAST_APPLIED;
+use crate::render::without_credentials;
+use crate::repo::{self, AllApps, AppId, AppNeed, ObjectSummary};
+use crate::view::text::{JSON_VERSION, to_json};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -184,7 +184,7 @@ fn need<'a>(all: &'a AllApps, need: &'a AppNeed) -> Need<'a> {
     }
 }
 
-fn estimate<'a>(all: &'a AllApps, estimate: &apps::Estimate) -> Estimate<'a> {
+fn estimate<'a>(all: &'a AllApps, estimate: &repo::Estimate) -> Estimate<'a> {
     Estimate {
         seconds: estimate.seconds,
         critical_path: estimate

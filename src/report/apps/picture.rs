@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::words::{fault, totals};
-use crate::apps::{AllApps, AppId, AppNeed, Held, RenderId};
 use crate::finding::{Finding, words};
-use crate::report::picture::{
+use crate::picture::{
     AppDiagram, DiagramEdge, DiagramNode, EdgeStyle, Highlight, Mark, Tone, Waves,
 };
-use crate::report::plan::figures::format_seconds;
+use crate::repo::{AllApps, AppId, AppNeed, Held, RenderId};
+use crate::report::plan::report::format_seconds;
 
 /// How many reasons the page gives for one arrow.
 const MAX_REASONS: usize = 10;

@@ -1,8 +1,8 @@
 //! What the views of all apps say in the same words.
 
-use crate::apps::{AllApps, AppId, AppNeed, Held, RepoApp};
 use crate::finding::words;
-use crate::source::Extent;
+use crate::render::Extent;
+use crate::repo::{AllApps, AppId, AppNeed, Held, RepoApp};
 
 pub const ALL_HELD: [Held; 4] = [Held::Reversed, Held::No, Held::FirstSync, Held::Always];
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use crate::migrate::FileChange;
-use crate::report::terminal::{CYAN, GREEN, NORMAL, RED, STRONG, paint};
+use crate::view::text::{CYAN, GREEN, NORMAL, RED, STRONG, paint};
 
 /// The lines of context to try. `git apply` needs one.
 const CONTEXTS: [usize; 3] = [3, 2, 1];

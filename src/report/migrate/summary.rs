@@ -2,9 +2,9 @@
 
 use crate::finding::words::{count, some_of};
 use crate::migrate::{GivenUp, Migration, Note, Plugin, Summary};
-use crate::report::plan::figures::Figure;
-use crate::report::plan::{report as plan, text};
-use crate::report::view::View;
+use crate::report::plan::report::{self as plan, Figure};
+use crate::report::plan::text;
+use crate::view::plan::View;
 
 /// `flags` are the names of the settings that the command line gave.
 pub fn write(migration: &Migration, flags: &[&str], is_written: bool) -> String {

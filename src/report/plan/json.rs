@@ -4,18 +4,16 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::project;
-use crate::app::gates::Gate;
-use crate::app::plan::steps::{self, Step, Task};
-use crate::app::plan::time;
-use crate::app::{App, Resource};
+use super::report;
 use crate::argocd::kinds::apply_rank;
 use crate::diff;
 use crate::graph::ItemId;
-use crate::report::json::{JSON_VERSION, to_json};
-use crate::report::needless::needless_waits;
-use crate::report::reasons::why_in_step;
-use crate::report::view::View;
+use crate::view::plan::{View, needless_waits};
+use crate::view::reasons::why_in_step;
+use crate::view::text::{JSON_VERSION, to_json};
+use crate::waves::gates::Gate;
+use crate::waves::plan::{self, Step, Task};
+use crate::waves::{App, Resource};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -126,8 +124,8 @@ fn waves<'a>(view: &View<'a>) -> Vec<Wave<'a>> {
         waves.push(Wave {
             phase: step.phase.name(),
             wave: step.wave,
-            seconds: time::of_step(step, &view.durations),
-            awaited: steps::is_awaited(view.app, steps, index),
+            seconds: plan::of_step(step, &view.durations),
+            awaited: plan::is_awaited(view.app, steps, index),
             objects: objects(view, step, &needless),
         });
     }
@@ -214,7 +212,7 @@ fn access_objects<'a>(app: &'a App, gate: &'a Gate) -> Vec<Object<'a>> {
 
 fn allowed(app: &App) -> Vec<Allowed<'_>> {
     let mut allowed = Vec::new();
-    for allowance in project::allowances(app) {
+    for allowance in report::allowances(app) {
         allowed.push(Allowed {
             group: allowance.group,
             kind: allowance.kind,

@@ -1,9 +1,9 @@
 //! A plan for a comment on a pull request.
 
 use super::report::PlanReport;
-use super::section::{RowKind, Section};
+use super::sections::{RowKind, Section};
 use crate::finding::Finding;
-use crate::report::findings::markdown::list as list_findings;
+use crate::report::findings::list as list_findings;
 use crate::report::markdown::{code, sentence, table_row, text};
 
 /// Bytes up to the end of the table of waves. GitHub refuses a comment of more than 65,536

@@ -1,11 +1,10 @@
 //! A plan for a terminal.
 
-use super::figures::Figure;
-use super::report::{Note, PlanReport};
-use super::section::{Row, RowKind, Section};
-use crate::report::escape::printable;
-use crate::report::terminal::{CYAN, Cell, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW};
-use crate::report::terminal::{align, paint};
+use super::report::{Figure, Note, PlanReport};
+use super::sections::{Row, RowKind, Section};
+use crate::view::text::{
+    CYAN, Cell, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, align, paint, printable,
+};
 
 pub fn write(report: &PlanReport) -> String {
     let mut out = sections(&report.sections);

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::phrases::{Wording, timestamp};
 use crate::argocd::application::AppKey;
-use crate::cluster::status::Obstacle;
-use crate::cluster::status::diagnose::{self, Position};
 use crate::finding::ObjectKey;
-use crate::report::json::{JSON_VERSION, to_json};
+use crate::status::Obstacle;
+use crate::status::diagnose::{self, Position};
+use crate::view::text::{JSON_VERSION, to_json};
 
 #[derive(Serialize)]
 struct Document<'a> {

@@ -2,9 +2,7 @@
 
 pub mod json;
 pub mod page;
-pub mod takes;
-pub mod text;
-
 mod phrases;
+pub mod text;
 
 pub use phrases::Wording;

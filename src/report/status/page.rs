@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::phrases::{Wording, shorten};
 use crate::argocd::application::AppKey;
-use crate::cluster::status::diagnose::{AppStatus, Arrow, Cause, ChainLink, Relationship, State};
-use crate::report::picture::{
+use crate::picture::{
     AppDiagram, DiagramEdge, DiagramNode, EdgeStyle, Highlight, Mark, PictureFormat, Tone,
     draw_apps,
 };
+use crate::status::diagnose::{AppStatus, Arrow, Cause, ChainLink, Relationship, State};
 
 /// How many causes the panel of one app shows.
 const MOST_CAUSES: usize = 5;

@@ -3,11 +3,11 @@
 use std::time::{Duration, SystemTime};
 
 use crate::argocd::application::AppKey;
-use crate::cluster::status::Obstacle;
-use crate::cluster::status::diagnose::{
+use crate::finding::words;
+use crate::status::Obstacle;
+use crate::status::diagnose::{
     Advice, Blocker, Cause, ChainLink, Diagnosis, Position, State, Unseen,
 };
-use crate::finding::words;
 
 /// How many names one list shows.
 pub const MOST_NAMES: usize = 5;

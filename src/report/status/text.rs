@@ -1,9 +1,11 @@
-//! The diagnosis for a person on call: each cause, what is behind it, and what to do.
+//! The diagnosis for a person on call, and measured durations as a part of the settings file.
 
-use super::phrases::{Wording, shorten};
-use crate::cluster::status::diagnose::{Cause, Position};
+use super::phrases::{MOST_NAMES, Wording, shorten};
 use crate::finding::words;
-use crate::report::terminal::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, paint};
+use crate::status::diagnose::{Cause, Position};
+use crate::status::takes::Takes;
+use crate::view::text::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, paint, printable};
+use crate::yaml::quoted;
 
 /// How many causes are told in full, and how many more get a line each.
 const MOST_TOLD: usize = 6;
@@ -149,4 +151,35 @@ fn queued(wording: &Wording, cause: &Cause) -> Vec<String> {
         lines.push(format!("{count}: {}", wording.apps(&cause.behind)));
     }
     lines
+}
+
+pub fn takes_block(takes: &Takes) -> String {
+    if takes.measured.is_empty() {
+        return "objects: {}\n".to_owned();
+    }
+    let mut text = "objects:\n".to_owned();
+    for (reference, measured) in &takes.measured {
+        let is_plain = reference.starts_with(|c: char| c.is_ascii_alphabetic())
+            && (reference.chars()).all(|c| c.is_ascii_alphanumeric() || "/-.?".contains(c));
+        let key = match is_plain {
+            true => reference.clone(),
+            false => quoted(reference),
+        };
+        let comment = match measured.includes_gate {
+            true => "  # with its wait at a gate",
+            false => "",
+        };
+        text += &format!("  {key}:\n    takes: {}s{comment}\n", measured.seconds);
+    }
+    text
+}
+
+/// A line for each reason.
+pub fn takes_left_out(takes: &Takes) -> String {
+    let mut text = String::new();
+    for (why, references) in &takes.left_out {
+        let names = words::some_of(references.iter(), MOST_NAMES);
+        text += &(printable(&format!("Left out {names}: {why}.")) + "\n");
+    }
+    text
 }

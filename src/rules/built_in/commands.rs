@@ -3,13 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use super::lookup::BuiltInRules;
 use crate::k8s::hosts::{self, Host};
-use crate::k8s::well_known::{JOB, SERVICE};
-use crate::rules::need::{IfBroken, Need, ObjectName, Target};
-use crate::rules::object::{ObjectFacts, Profile};
-use crate::rules::provision::Provision;
-use crate::rules::rule::BuiltIn;
+use crate::k8s::kind::{JOB, SERVICE};
+use crate::rules::profile::{IfBroken, Need, ObjectFacts, ObjectName, Profile, Provision, Target};
+use crate::rules::rule::{BuiltIn, BuiltInRules};
 use crate::yaml::Value;
 
 /// How many hosts of one pod are read. One that names more is listing them.

@@ -3,15 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::lookup::BuiltInRules;
 use crate::argocd::kinds::APPLICATION;
-use crate::k8s::well_known::SERVICE;
-use crate::k8s::{hosts, labels};
-use crate::rules::need::{IfBroken, Need, ObjectName, Target};
-use crate::rules::object::{ObjectFacts, Profile};
-use crate::rules::provision::Provision;
+use crate::k8s::kind::SERVICE;
+use crate::k8s::{hosts, selector};
+use crate::rules::profile::{IfBroken, Need, ObjectFacts, ObjectName, Profile, Provision, Target};
 use crate::rules::reference::{FieldReference, KindHint, Stem, is_in_domain, words};
-use crate::rules::rule::{BuiltIn, Rule};
+use crate::rules::rule::{BuiltIn, BuiltInRules, Rule};
 use crate::yaml::Value;
 
 /// How many references of one object are read. An object with more is a table of something.
@@ -217,7 +214,7 @@ impl<'a> Reader<'a> {
     /// `strimzi.io/cluster: main` on a KafkaTopic, or `cert-manager.io/issuer: ca` on anything.
     fn read_metadata(&mut self, facts: ObjectFacts<'a>) {
         for block in ["labels", "annotations"] {
-            for (key, text) in labels::pairs(facts.object.metadata().get(block)) {
+            for (key, text) in selector::pairs(facts.object.metadata().get(block)) {
                 let Some((domain, word)) = key.split_once('/') else {
                     continue;
                 };

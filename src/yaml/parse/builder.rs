@@ -10,10 +10,9 @@ use super::properties::{Properties, Tag};
 use crate::finding::Text;
 use crate::limits;
 use crate::yaml::error::{ParseError, ParseErrorKind};
-use crate::yaml::node::{Node, NodeId, NodeKind, ScalarForm};
 use crate::yaml::scalar::may_resolve;
-use crate::yaml::split::json_values;
-use crate::yaml::tree::{Detail, Document};
+use crate::yaml::stream::json_values;
+use crate::yaml::tree::{Detail, Document, Node, NodeId, NodeKind, ScalarForm};
 
 /// What each value counts for against the limit on aliases, besides its text.
 const BYTES_PER_VALUE: usize = 8;

@@ -1,10 +1,9 @@
-//! A place in the text, and the moves over what stands between values.
+//! A place in the text, the moves over what stands between values, and the check of its characters.
 
 use std::ops::Range;
 
-use super::characters::check_characters;
 use crate::yaml::error::ParseError;
-use crate::yaml::line::{break_length, is_break};
+use crate::yaml::scalar::{break_length, is_break};
 
 /// How many characters may lie between the start of a key and its colon, unless a `?` marks it.
 pub const MAX_KEY_LENGTH: usize = 1024;
@@ -181,4 +180,43 @@ impl<'a> Cursor<'a> {
             }
         }
     }
+}
+
+const CHUNK: usize = 64;
+
+/// Refuses control characters. Tells whether any line break is other than CR and LF.
+fn check_characters(body: &str, range: Range<usize>) -> Result<bool, ParseError> {
+    let mut has_unicode_breaks = false;
+    for (number, chunk) in body.as_bytes()[range.clone()].chunks(CHUNK).enumerate() {
+        // Unlike `any`, a fold has no early exit, so the compiler can test many bytes at once.
+        let has_unusual = chunk
+            .iter()
+            .fold(false, |found, &byte| found | is_unusual(byte));
+        if !has_unusual {
+            continue;
+        }
+        for (position, &byte) in chunk.iter().enumerate() {
+            let offset = range.start + number * CHUNK + position;
+            // A character is judged at its first byte.
+            if !is_unusual(byte) || !body.is_char_boundary(offset) {
+                continue;
+            }
+            if body[offset..].starts_with(is_break) {
+                has_unicode_breaks = true;
+            } else if body[offset..].starts_with(is_refused) {
+                let message = "a control character is not allowed here";
+                return Err(ParseError::syntax(offset, message));
+            }
+        }
+    }
+    Ok(has_unicode_breaks)
+}
+
+/// Anything but printable ASCII, a tab, CR or LF.
+fn is_unusual(byte: u8) -> bool {
+    ((byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t')) | (byte >= 0x7f)
+}
+
+fn is_refused(c: char) -> bool {
+    c.is_control() || c == '\u{fffe}' || c == '\u{ffff}'
 }

@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, Leaf, Shape};
 use super::cursor::Cursor;
-use super::leaf::leaf;
+use super::flow_scalar::leaf;
 use super::properties::Properties;
 use crate::yaml::error::ParseError;
 

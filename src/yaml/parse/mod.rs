@@ -3,20 +3,16 @@
 //! That grammar is not quite YAML 1.1, and no Rust library has it: each refuses text that Go reads.
 //! `tests/cli/go_reader.rs` holds this parser against Go's.
 //!
-//! It is a recursive descent. `block` and `flow` read collections, `leaf` and `properties` what is
-//! in them, and all move one `Cursor` and hand their nodes to one `Builder`.
+//! It is a recursive descent. `block` and `flow` read collections, `flow_scalar` and `properties`
+//! what is in them, and all move one `Cursor` and hand their nodes to one `Builder`.
 
 mod block;
-mod block_scalar;
 mod builder;
-mod characters;
 mod cursor;
 mod document;
 mod flow;
-mod leaf;
-mod plain;
+mod flow_scalar;
 mod properties;
-mod quoted;
 
 pub use cursor::MAX_KEY_LENGTH;
 pub use document::{Parsed, parse, parse_all, parse_whole};

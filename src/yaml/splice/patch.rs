@@ -1,10 +1,13 @@
-//! Patches, and the lines and columns of the text that they apply to.
+//! Patches and the text that they apply to, values written on one line, and paths that outlast
+//! edits to other parts of a document.
 
 use std::ops::Range;
 
+use crate::finding::Text;
 use crate::yaml::error::EditError;
-use crate::yaml::line::{break_length, is_break};
-use crate::yaml::tree::{Document, Value};
+use crate::yaml::parse::{MAX_KEY_LENGTH, parse_all};
+use crate::yaml::scalar::{break_length, is_break, quoted};
+use crate::yaml::tree::{Detail, Document, Entry, NodeKind, ScalarForm, Value};
 
 /// A range of the text, and what takes its place.
 pub struct Patch {
@@ -111,4 +114,107 @@ impl<'a> Source<'a> {
 /// Where a value is written, or else the alias that stands for it.
 pub fn written_range(value: Value) -> Range<usize> {
     value.document.nodes[value.via.unwrap_or(value.id)].range()
+}
+
+/// The key is quoted, so that JSON stays JSON. The value is YAML already.
+pub fn flow_pair(key: &str, value: &str) -> String {
+    let key = quoted(key);
+    let mark = if key.len() > MAX_KEY_LENGTH { "? " } else { "" };
+    format!("{mark}{key}: {value}")
+}
+
+pub fn flow_map(pairs: &[String]) -> String {
+    format!("{{{}}}", pairs.join(", "))
+}
+
+/// A value on one line, with no alias left in it.
+pub fn flow_text(value: Value) -> String {
+    let text = value.text().unwrap_or_default();
+    match value.node().kind {
+        NodeKind::Map { .. } => {
+            let mut pairs = Vec::new();
+            for entry in value.entries() {
+                pairs.push(flow_pair(&entry.name(), &flow_text(entry.value)));
+            }
+            flow_map(&pairs)
+        }
+        NodeKind::Seq { .. } => {
+            let items: Vec<String> = value.items().map(flow_text).collect();
+            format!("[{}]", items.join(", "))
+        }
+        NodeKind::Scalar {
+            form: ScalarForm::Binary,
+            ..
+        } => format!("!!binary {}", quoted(text)),
+        NodeKind::Scalar {
+            form: ScalarForm::Float,
+            ..
+        } => format!("!!float {}", quoted(text)),
+        _ if value.resolved().is_none() => quoted(text),
+        _ if text.is_empty() => "null".to_owned(),
+        // A null, boolean or number keeps its spelling, such as `0644`.
+        _ => text.to_owned(),
+    }
+}
+
+/// One segment of a path: from a collection to one of its values.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Segment {
+    Key(String),
+    Item(usize),
+}
+
+impl Segment {
+    pub fn key(name: &str) -> Self {
+        Self::Key(name.to_owned())
+    }
+
+    pub fn is_key(&self, name: &str) -> bool {
+        matches!(self, Self::Key(key) if key == name)
+    }
+}
+
+/// The text of one document.
+pub fn parse_text(text: &str) -> Result<Document, EditError> {
+    Ok(parse_all(&Text::new("", text.to_owned()), Detail::Whole)?)
+}
+
+pub fn value_at<'a>(root: Value<'a>, path: &[Segment]) -> Option<Value<'a>> {
+    path.iter().try_fold(root, |value, step| match step {
+        Segment::Key(key) => value.get(key),
+        Segment::Item(position) => value.items().nth(*position),
+    })
+}
+
+/// The entry at a path, unless it is written elsewhere and only an alias leads to it.
+pub(super) fn entry_at<'a>(root: Value<'a>, path: &[Segment]) -> Option<Entry<'a>> {
+    let (Segment::Key(key), parent) = path.split_last()? else {
+        return None;
+    };
+    let entry = value_at(root, parent)?.entry(key)?;
+    entry.map.via.is_none().then_some(entry)
+}
+
+/// The path of the innermost entry or item in whose text an offset lies.
+pub fn path_to(root: Value, offset: usize) -> Vec<Segment> {
+    let mut path = Vec::new();
+    let mut value = root;
+    while value.via.is_none() {
+        let holds_offset = |entry: &Entry| {
+            (written_range(entry.key).start..written_range(entry.value).end).contains(&offset)
+        };
+        let mut items = value.items().enumerate();
+        if let Some(entry) = value.written_entries().find(holds_offset) {
+            path.push(Segment::key(&entry.name()));
+            value = entry.value;
+        } else if let Some((position, item)) =
+            items.find(|(_, item)| written_range(*item).contains(&offset))
+        {
+            path.push(Segment::Item(position));
+            value = item;
+        } else {
+            break;
+        }
+    }
+    path
 }

@@ -1,4 +1,4 @@
-# With the files beside it, an example of each built-in row. src/app/rule_tests.rs runs them.
+# With the files beside it, an example of each built-in row. src/waves/rule_tests.rs runs them.
 #
 #   of        the object, which is called `x` and is in the namespace `app`
 #   fields    the rest of it

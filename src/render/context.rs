@@ -1,0 +1,166 @@
+//! What to render, what every renderer is given, and how it reports what it had to leave out.
+
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use super::checkout::Checkout;
+use crate::argocd::application::Parameters;
+use crate::argocd::environment::BuildEnvironment;
+use crate::finding::{Code, Fallible, Finding};
+use crate::settings::{Layer, OperatorSettings, Setting, SourceSettings};
+use crate::system::paths;
+
+/// The path that stands for standard input.
+pub const STDIN: &str = "-";
+
+/// All that a render depends on.
+#[derive(Clone)]
+pub struct RenderRequest {
+    pub checkout: Checkout,
+    pub source: AppSource,
+    pub operator: OperatorSettings,
+}
+
+/// What to render. Each relative path in it counts from the checkout's directory.
+#[derive(Clone, Default)]
+pub struct AppSource {
+    pub definition: Definition,
+    /// With an Application, these stand in for its source's path, and there may be none.
+    pub paths: Vec<PathBuf>,
+    /// What is known of the app and its cluster beforehand. An Application's fields beat it.
+    pub environment: BuildEnvironment,
+    pub overrides: Overrides,
+    /// Opens the stream that the path [`STDIN`] stands for. It is not read in advance, so that a
+    /// render which can't start doesn't wait for a pipe.
+    pub open_stdin: Option<fn() -> Box<dyn Read>>,
+}
+
+/// What describes the app, besides its own files.
+#[derive(Clone, Default)]
+pub enum Definition {
+    #[default]
+    PathsOnly,
+    /// Argo CD runs us, and has passed on the Application's plugin parameters.
+    Plugin(Parameters),
+    /// A file that holds one Application.
+    ApplicationFile {
+        path: PathBuf,
+        source_position: Option<NonZeroUsize>,
+    },
+}
+
+/// What a user gives for one run.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    /// The settings file, where it is not the app directory's own.
+    pub settings_file: Option<PathBuf>,
+    /// The settings given as flags, which beat all others.
+    pub flags: Layer,
+    /// Flags that name the file which holds their value.
+    pub flag_files: Vec<(Setting, PathBuf)>,
+}
+
+impl AppSource {
+    /// The file that `--application` names.
+    pub fn application_file(&self) -> Option<&Path> {
+        match &self.definition {
+            Definition::ApplicationFile { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn reads_stdin(&self) -> bool {
+        self.paths.iter().any(|path| path == Path::new(STDIN))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub checkout: &'a Checkout,
+    pub settings: &'a SourceSettings,
+    pub operator: &'a OperatorSettings,
+}
+
+impl Context<'_> {
+    pub fn repository_root(&self, app: &Path) -> PathBuf {
+        let source_path = self.settings.environment.source_path.as_deref();
+        self.checkout.repository_root(app, source_path)
+    }
+
+    /// Makes a path that counts from the repository's root count from [`Self::repository_root`].
+    ///
+    /// One that was not uploaded is an error even where a file may be missing, since nothing here
+    /// can tell whether it is.
+    pub fn below_root(&self, path: &str) -> Fallible<String> {
+        let relative = path.trim_start_matches('/');
+        let prefix = self.checkout.upload_prefix();
+        if prefix.as_os_str().is_empty() {
+            return Ok(relative.to_owned());
+        }
+        if let Ok(rest) = paths::clean(Path::new(relative)).strip_prefix(prefix) {
+            return Ok(rest.display().to_string());
+        }
+        let message = format!(
+            "`{path}` lies outside `{}`, which is all that Argo CD gave the plugin",
+            prefix.display()
+        );
+        let help =
+            "add its directory to the Application's `argocd.argoproj.io/manifest-generate-paths`";
+        Err(Finding::error(Code::OutsideRepository, message)
+            .help(help)
+            .into())
+    }
+
+    /// Expands the app's variables in the value of a setting.
+    pub fn substitute(&self, text: &str) -> String {
+        self.settings.environment.substitute(text)
+    }
+}
+
+/// Something that was not read. Unlike an error, it is no fault of the app.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    /// One clause, such as "chart redis 1.2.0 from https://example.com was not fetched".
+    pub message: String,
+    pub help: Option<String>,
+    pub kind: GapKind,
+}
+
+/// What was left out. No URL in it has credentials.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GapKind {
+    /// A source's `chart`, a chart's dependency, or one of Kustomize's `helmCharts`.
+    Chart {
+        name: String,
+        repository: String,
+        release: Option<String>,
+        namespace: Option<String>,
+    },
+    /// A remote resource or component of a kustomization.
+    Base {
+        url: String,
+    },
+    Repository {
+        url: String,
+    },
+    Plugin {
+        name: Option<String>,
+    },
+    Other,
+}
+
+impl Gap {
+    pub fn new(kind: GapKind, message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            help: None,
+            kind,
+        }
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}

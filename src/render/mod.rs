@@ -1,0 +1,38 @@
+//! From a checkout to manifest text.
+//!
+//! [`render()`] depends on its arguments and on the files that they name. It reads neither the
+//! process's variables nor its working directory, so several apps can render at once.
+
+mod all_sources;
+mod application;
+mod checkout;
+mod cluster;
+mod context;
+mod directory;
+mod files;
+mod helm;
+mod helm_repositories;
+mod jsonnet;
+mod kind;
+mod kustomize;
+mod one_source;
+mod program;
+mod renames;
+pub mod repositories;
+mod resolve;
+pub mod scratch;
+mod source_map;
+#[cfg(test)]
+mod tests;
+
+pub use all_sources::render::{read_settings, read_stream, render_paths};
+pub use all_sources::{Extent, RenderedApplication, render_application, render_key};
+pub use application::possible_roots;
+pub use checkout::Checkout;
+pub use context::{AppSource, Definition, Gap, GapKind, Overrides, RenderRequest, STDIN};
+pub use kustomize::kustomization;
+pub use one_source::{Rendered, render};
+pub use renames::Renames;
+pub use repositories::url::without_credentials;
+pub use repositories::{Repositories, RepositoryOptions};
+pub use source_map::SourceMap;

@@ -1,0 +1,173 @@
+//! Gathers the findings of all apps, including those of each app by itself, and applies `allow` and
+//! `strict`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::between;
+use super::finding::{AppFinding, NAMES_SHOWN, Reach, names};
+use crate::finding::{Code, Finding, Severity, Span, words};
+use crate::repo::needs::{Declared, Index};
+use crate::repo::tree::{AppId, AppNeed, Render, RenderId, Tree};
+
+pub fn find(
+    tree: &Tree,
+    index: &Index,
+    declared: Declared,
+    needs: &[AppNeed],
+    cycles: &[Vec<AppId>],
+) -> Vec<AppFinding> {
+    let mut all = Vec::new();
+    for (app, finding) in &tree.findings {
+        let mut found = AppFinding::new(finding.clone(), Vec::from_iter(*app));
+        if finding.code == Code::BadSet && !tree.apps.is_empty() {
+            found.reach = Reach::Broken;
+        }
+        all.push(found);
+    }
+    all.extend(between::cycles(tree, needs, cycles));
+    all.extend(between::unenforced(tree, needs));
+    all.extend(between::faults(tree, declared));
+    all.extend(between::reversed(tree, needs, cycles));
+    all.extend(between::find(tree, index));
+    all.extend(broken(tree));
+    all.extend(partly_rendered(tree));
+    all.extend(between::unheld(tree, needs));
+    all.extend(between::loops(tree, needs));
+    relocate(tree, &mut all);
+    all.extend(within_apps(tree));
+
+    all.retain(|found| !is_allowed(tree, found));
+    if tree.settings.strict {
+        for found in &mut all {
+            found.finding.make_strict();
+        }
+    }
+    all.sort_by_key(|found| (found.finding.severity, found.reach == Reach::WithinApp));
+    all
+}
+
+/// Whether a finding is allowed: by the root's setting, or by an annotation on each of its
+/// Applications or their sets.
+fn is_allowed(tree: &Tree, found: &AppFinding) -> bool {
+    let code = found.finding.code;
+    let allows = |&app: &AppId| {
+        let spec = tree.apps[app].spec.as_ref();
+        spec.is_some_and(|spec| spec.declared.allow.contains(&code))
+    };
+    let everywhere = tree.settings.allow.iter().any(|name| name == code.name());
+    let is_settled = code == Code::ApplicationHealth && tree.checks_applications();
+    let by_each = !found.apps.is_empty() && found.apps.iter().all(allows);
+    !found.finding.is_error() && (everywhere || is_settled || by_each)
+}
+
+/// Points labels at the files to edit. They start out in a parent's output, which may be Helm's or
+/// Kustomize's.
+fn relocate(tree: &Tree, findings: &mut [AppFinding]) {
+    let mut holders: BTreeMap<*const _, AppId> = BTreeMap::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        for child in &app.contents().children {
+            let text = Arc::as_ptr(child.object.span().text());
+            holders.entry(text).or_insert(id);
+        }
+    }
+    let mut by_holder: BTreeMap<AppId, Vec<&mut Span>> = BTreeMap::new();
+    for label in findings.iter_mut().flat_map(|it| &mut it.finding.labels) {
+        if let Some(&holder) = holders.get(&Arc::as_ptr(label.span.text())) {
+            by_holder.entry(holder).or_default().push(&mut label.span);
+        }
+    }
+    for (holder, mut spans) in by_holder {
+        for source_map in &tree.apps[holder].render.source_maps {
+            source_map.relocate_spans(spans.iter_mut().map(|span| &mut **span).collect());
+        }
+    }
+}
+
+fn by_render(tree: &Tree) -> Vec<(&Render, Vec<AppId>)> {
+    let mut renders: BTreeMap<RenderId, (&Render, Vec<AppId>)> = BTreeMap::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        let entry = renders.entry(app.render.id);
+        entry
+            .or_insert_with(|| (&app.render, Vec::new()))
+            .1
+            .push(id);
+    }
+    renders.into_values().collect()
+}
+
+pub fn broken(tree: &Tree) -> Vec<AppFinding> {
+    let mut findings = Vec::new();
+    for (render, apps) in by_render(tree) {
+        let Some(mut finding) = render.error.clone() else {
+            continue;
+        };
+        let first = &tree.apps[apps[0]];
+        if let Some(spec) = &first.spec {
+            for label in &mut finding.labels {
+                label.span = spec.in_users_files(&label.span);
+            }
+        }
+        if finding.labels.is_empty() {
+            finding = finding.at(first.span());
+        }
+        finding.message = format!("{}: {}", names(tree, &apps), finding.message);
+        // If the only root is broken there is nothing else to show, so every command fails.
+        let reach = if tree.apps.len() == 1 && first.set_name().is_none() {
+            Reach::Everywhere
+        } else {
+            Reach::Broken
+        };
+        findings.push(AppFinding {
+            reach,
+            ..AppFinding::new(finding, apps)
+        });
+    }
+    findings
+}
+
+fn partly_rendered(tree: &Tree) -> Option<AppFinding> {
+    let with_gaps = tree.apps.iter_enumerated();
+    let with_gaps: Vec<_> = with_gaps
+        .filter(|(_, app)| !app.render.gaps.is_empty())
+        .collect();
+    if with_gaps.is_empty() {
+        return None;
+    }
+    let apps = words::count(with_gaps.len(), "app");
+    let message = format!("{apps} couldn't be read in full, so some needs may be missing");
+    let mut finding = Finding::new(Severity::Note, Code::PartlyRendered, message);
+    for (_, app) in with_gaps.iter().take(NAMES_SHOWN) {
+        finding = finding.note(format!("{}: {}", app.name, app.render.gaps[0].message));
+    }
+    if with_gaps.len() > NAMES_SHOWN {
+        finding = finding.note("`plan --all-apps -o json` lists them all");
+    }
+    let gaps = with_gaps.iter().flat_map(|(_, app)| &app.render.gaps);
+    for help in gaps.filter_map(|gap| gap.help.as_ref()) {
+        if finding.help.len() < NAMES_SHOWN && !finding.help.contains(help) {
+            finding.help.push(help.clone());
+        }
+    }
+    Some(AppFinding::new(
+        finding,
+        with_gaps.iter().map(|(id, _)| *id).collect(),
+    ))
+}
+
+fn within_apps(tree: &Tree) -> Vec<AppFinding> {
+    let mut findings = Vec::new();
+    for (render, apps) in by_render(tree) {
+        for own in &render.contents.findings {
+            let mut finding = own.finding.clone();
+            finding.message = format!("{}: {}", names(tree, &apps), finding.message);
+            findings.push(AppFinding {
+                finding,
+                apps: apps.clone(),
+                objects: own.objects.clone(),
+                reach: Reach::WithinApp,
+            });
+        }
+    }
+    findings
+}

@@ -1,0 +1,352 @@
+//! Findings between apps: declarations that are wrong or do nothing, needs that are reversed,
+//! unenforced or in a loop, and objects that several apps own.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::finding::{AppFinding, NAMES_SHOWN, Reach, names};
+use crate::argocd::application::NotHeld;
+use crate::finding::{Code, Finding, ObjectKey, Severity, Span, words};
+use crate::limits;
+use crate::repo::needs::{ClusterIndex, Declared, Index};
+use crate::repo::tree::{AppId, AppNeed, Held, Tree};
+use crate::settings::MissingRefs;
+use crate::waves::catalog::Indexed;
+
+const STEPS_SHOWN: usize = 20;
+
+pub fn cycles(tree: &Tree, needs: &[AppNeed], cycles: &[Vec<AppId>]) -> Vec<AppFinding> {
+    let name = |app: AppId| tree.apps[app].name.as_str();
+    let mut findings = Vec::new();
+    for cycle in cycles {
+        let mut shown: Vec<&str> = cycle.iter().take(STEPS_SHOWN).map(|&it| name(it)).collect();
+        let more = format!("({} more)", cycle.len().saturating_sub(STEPS_SHOWN));
+        if cycle.len() > STEPS_SHOWN {
+            shown.push(&more);
+        }
+        let message = format!("dependency cycle: {} -> {}", shown.join(" -> "), shown[0]);
+        let mut finding = Finding::error(Code::Cycle, message);
+        for (position, &app) in cycle.iter().enumerate().take(STEPS_SHOWN) {
+            let next = cycle[(position + 1) % cycle.len()];
+            let need = needs.binary_search_by_key(&(app, next), |need| (need.app, need.on));
+            let evidence = need.iter().flat_map(|&found| &needs[found].evidence);
+            finding = match evidence.filter_map(|it| it.span.clone()).next() {
+                Some(span) => {
+                    finding.label(span, None, format!("{} is after {}", name(app), name(next)))
+                }
+                None if tree.is_ancestor(next, app) => {
+                    finding.note(format!("{} creates {}", name(next), name(app)))
+                }
+                None => finding.note(format!("{} waits for {}", name(app), name(next))),
+            };
+        }
+        findings.push(AppFinding::new(
+            finding.help("remove one of these"),
+            cycle.clone(),
+        ));
+    }
+    findings
+}
+
+/// The faults in each app's declarations. The apps of a set share its template, and so one finding.
+pub fn faults(tree: &Tree, declared: Declared) -> Vec<AppFinding> {
+    let mut findings: Vec<AppFinding> = Vec::new();
+    if declared.controller_edges.len().max(declared.demands.len()) > limits::APP_NEEDS {
+        let limit = limits::APP_NEEDS;
+        let message =
+            format!("the declarations stand for more than the limit of {limit} pairs of apps");
+        let finding =
+            Finding::error(Code::Limit, message).help("check one cluster's root at a time");
+        findings.push(AppFinding::new(finding, Vec::new()));
+    }
+    let mut by_place: HashMap<(Code, String, Option<String>), usize> = HashMap::new();
+    for (app, mut finding) in declared.findings {
+        let spec = tree.apps[app].spec.as_ref();
+        if let Some(label) = finding
+            .labels
+            .first()
+            .filter(|_| spec.is_some_and(|it| it.set.is_some()))
+        {
+            let place = (finding.code, label.span.to_string(), label.focus.clone());
+            let position = *by_place.entry(place).or_insert(findings.len());
+            if let Some(first) = findings.get_mut(position) {
+                first.apps.push(app);
+                continue;
+            }
+        }
+        if finding.code == Code::MissingReference {
+            finding = weigh_missing(tree, finding);
+        }
+        findings.push(AppFinding {
+            reach: Reach::Broken,
+            ..AppFinding::new(finding, vec![app])
+        });
+    }
+    for found in findings.iter_mut().filter(|found| found.apps.len() > 1) {
+        let others = words::count(found.apps.len() - 1, "other app");
+        found
+            .finding
+            .notes
+            .push(format!("the same goes for {others} of its set"));
+    }
+    findings
+}
+
+fn weigh_missing(tree: &Tree, mut finding: Finding) -> Finding {
+    if !tree.has_all_apps {
+        finding.severity = Severity::Warning;
+        return finding.note("it may be among the apps that couldn't be found from here");
+    }
+    if tree.settings.missing_refs == MissingRefs::Warn {
+        finding.severity = Severity::Warning;
+        return finding;
+    }
+    finding.help("if it belongs to another root, give that too, or set `missing-refs: warn`")
+}
+
+pub fn unenforced(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
+    // By the line to edit, which the apps of a set share.
+    let mut by_place: BTreeMap<(String, Obstacle), AppFinding> = BTreeMap::new();
+    let mut report = |app: AppId, obstacle: Obstacle, span: Span| {
+        let finding = Finding::warning(Code::Unenforced, "").at(span.clone());
+        let found = by_place.entry((span.to_string(), obstacle));
+        let found = found.or_insert_with(|| AppFinding::new(finding, Vec::new()));
+        if found.apps.last() != Some(&app) {
+            found.apps.push(app);
+        }
+    };
+    for need in needs.iter().filter(|need| need.held == Held::No) {
+        let spec = tree.apps[need.app].spec.as_ref();
+        let span = need.evidence.iter().find_map(|it| it.span.clone());
+        if let (Some(spec), Some(span)) = (spec, span)
+            && let Some(why) = spec.application.why_not_held()
+        {
+            report(need.app, Obstacle::NotHeld(why), span);
+        }
+    }
+    for (id, app) in tree.apps.iter_enumerated() {
+        let Some(spec) = &app.spec else { continue };
+        if let Some(span) = spec.declared.infer_apps.as_ref()
+            && let Some(why) = spec.application.why_not_held()
+        {
+            report(id, Obstacle::NotHeld(why), spec.in_users_files(span));
+        }
+        let is_dropped = spec.declared.in_spec.is_some() && !spec.through_plugin;
+        if is_dropped && let Some(entry) = spec.depends_on_field() {
+            report(id, Obstacle::InSpec, spec.in_users_files(&entry.span()));
+        }
+    }
+
+    let mut findings = Vec::new();
+    for ((_, obstacle), mut found) in by_place {
+        let (why, help) = obstacle.words();
+        let apps = names(tree, &found.apps);
+        found.finding.message = format!("nothing enforces the dependencies of {apps}: {why}");
+        found.finding.help.push(help.to_owned());
+        findings.push(found);
+    }
+    findings
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Obstacle {
+    NotHeld(NotHeld),
+    InSpec,
+}
+
+impl Obstacle {
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::NotHeld(NotHeld::OptedOut) => (
+                "`hold: \"false\"` keeps the controller off",
+                "remove `argocd-dag/hold`, or the dependencies",
+            ),
+            Self::NotHeld(NotHeld::RollingSync) => (
+                "the controller doesn't hold the syncs of `RollingSync`",
+                "remove the set's `strategy`, or the dependencies",
+            ),
+            Self::NotHeld(NotHeld::Manual) => (
+                "the controller holds only automated syncs",
+                "set `spec.syncPolicy.automated`",
+            ),
+            Self::InSpec => (
+                "Argo CD drops `spec.dependsOn`",
+                "write the annotation `argocd-dag/depends-on`, or render the parent with the plugin",
+            ),
+        }
+    }
+}
+
+/// One finding for each app that runs before what it needs. A need that is part of a declared cycle
+/// is reported as that cycle.
+pub fn reversed(tree: &Tree, needs: &[AppNeed], cycles: &[Vec<AppId>]) -> Vec<AppFinding> {
+    let in_cycles: HashSet<AppId> = cycles.iter().flatten().copied().collect();
+    let is_new = |need: &&AppNeed| !(in_cycles.contains(&need.app) && in_cycles.contains(&need.on));
+    let reversed = needs.iter().filter(|need| need.held == Held::Reversed);
+    let reversed: Vec<&AppNeed> = reversed.filter(is_new).collect();
+
+    let mut findings = Vec::new();
+    for of_app in reversed.chunk_by(|left, right| left.app == right.app) {
+        let (app, first) = (&tree.apps[of_app[0].app], of_app[0]);
+        let providers: Vec<AppId> = of_app.iter().map(|need| need.on).collect();
+        let (name, others) = (&app.name, names(tree, &providers));
+        let verb = if providers.len() == 1 { "is" } else { "are" };
+        let message = format!("{name} needs {others}, which {verb} made to wait for {name}");
+        let mut finding = Finding::warning(Code::ReversedNeed, message)
+            .at(first.evidence[0].span.clone().or_else(|| app.span()))
+            .at(tree.apps[first.on].span());
+        for need in of_app.iter().take(NAMES_SHOWN) {
+            finding = finding.note(need.evidence[0].sentence());
+        }
+        let help = if first.evidence[0].is_declared() {
+            format!("a first sync hangs; put {name} in a later wave, or remove the dependency")
+        } else {
+            format!(
+                "let {name} go after {others}, or move the object to the app that has what it needs"
+            )
+        };
+        findings.push(AppFinding {
+            objects: of_app
+                .iter()
+                .map(|need| need.evidence[0].object.clone())
+                .collect(),
+            ..AppFinding::new(finding.help(help), vec![first.app])
+        });
+    }
+    findings
+}
+
+/// One finding for each provider that nothing makes its users wait for, the most needed first.
+/// Retries often succeed, so it is only a note.
+pub fn unheld(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
+    let mut by_provider: BTreeMap<AppId, Vec<&AppNeed>> = BTreeMap::new();
+    for need in needs {
+        if need.held == Held::No && !need.is_declared() {
+            by_provider.entry(need.on).or_default().push(need);
+        }
+    }
+    let mut findings = Vec::new();
+    for (on, needs) in by_provider {
+        let apps: Vec<AppId> = needs.iter().map(|need| need.app).collect();
+        let (provider, first) = (&tree.apps[on], &tree.apps[apps[0]].name);
+        let (name, users) = (&provider.name, names(tree, &apps));
+        let message = match apps.len() {
+            1 => format!("{users} needs {name}, and nothing makes it wait"),
+            _ => format!("{users} need {name}, and nothing makes them wait"),
+        };
+        let mut finding = Finding::new(Severity::Note, Code::UnheldNeed, message)
+            .note(format!("in {first}, {}", needs[0].evidence[0].sentence()));
+        if let Some(set) = provider.set_name() {
+            finding = finding.note(format!(
+                "{name} comes from ApplicationSet/{set}, and no wave waits for a set's apps"
+            ));
+        }
+        let help = if tree.is_ancestor(on, apps[0]) || tree.is_ancestor(apps[0], on) {
+            "put what is needed in an earlier wave of the parent"
+        } else {
+            "the controller can hold it; `migrate --all-apps` writes the annotations"
+        };
+        findings.push(AppFinding::new(finding.help(help), apps));
+    }
+    findings.sort_by_key(|found| std::cmp::Reverse(found.apps.len()));
+    findings
+}
+
+/// Reports apps that need each other. Real platforms have such loops, and get through them by
+/// retrying.
+pub fn loops(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
+    let mut graph: DiGraphMap<AppId, &AppNeed> = DiGraphMap::new();
+    for need in needs {
+        let is_inferred = need.evidence.iter().any(|it| !it.is_declared());
+        // Needs between a parent and its child are no loop, since the parent's own waves can order
+        // them.
+        let is_family = tree.is_ancestor(need.on, need.app) || tree.is_ancestor(need.app, need.on);
+        if is_inferred && !is_family {
+            graph.add_edge(need.app, need.on, need);
+        }
+    }
+    let mut components = kosaraju_scc(&graph);
+    components.retain(|apps| apps.len() > 1);
+    components.iter_mut().for_each(|apps| apps.sort_unstable());
+    components.sort();
+
+    let mut findings = Vec::new();
+    for apps in components {
+        let message = format!("{} need each other", names(tree, &apps));
+        let mut finding = Finding::new(Severity::Note, Code::NeedLoop, message);
+        let edges = apps.iter().flat_map(|&app| graph.edges(app));
+        let within: Vec<&AppNeed> = edges
+            .filter(|(_, on, _)| apps.binary_search(on).is_ok())
+            .map(|(.., need)| *need)
+            .collect();
+        for need in within.iter().take(2 * NAMES_SHOWN) {
+            let (app, on) = (&tree.apps[need.app].name, &tree.apps[need.on].name);
+            finding = finding.note(format!("{app} on {on}: {}", need.evidence[0].sentence()));
+        }
+        if let Some(hidden @ 1..) = within.len().checked_sub(2 * NAMES_SHOWN) {
+            finding = finding.note(format!("and {}", words::count(hidden, "more need")));
+        }
+        let help = "no order can hold them all; to get one, move what an app provides into an app of its own";
+        findings.push(AppFinding::new(finding.help(help), apps));
+    }
+    findings
+}
+
+/// One finding for each set of owners.
+pub fn find(tree: &Tree, index: &Index) -> Vec<AppFinding> {
+    let mut by_owners: BTreeMap<Vec<AppId>, Vec<String>> = BTreeMap::new();
+    for cluster in index.clusters() {
+        for (key, apps) in owners(cluster)
+            .into_iter()
+            .filter(|(_, apps)| apps.len() > 1)
+        {
+            let title = match &key.namespace {
+                Some(namespace) => format!("{}/{namespace}/{}", key.kind, key.name),
+                None => key.to_string(),
+            };
+            by_owners.entry(apps).or_default().push(title);
+        }
+    }
+
+    let mut findings = Vec::new();
+    for (apps, mut objects) in by_owners {
+        objects.sort();
+        let each = if apps.len() == 2 { "both" } else { "all" };
+        let shown = words::some_of(objects.iter(), NAMES_SHOWN);
+        let message = format!("{} {each} own {shown}", names(tree, &apps));
+        let finding = Finding::warning(Code::SharedObject, message)
+            .at(tree.apps[apps[1]].span())
+            .note("each sync takes it from the other, and deleting one app can delete it for all")
+            .help("keep it in one app, and let the others depend on that");
+        findings.push(AppFinding {
+            objects,
+            ..AppFinding::new(finding, apps)
+        });
+    }
+    findings
+}
+
+fn owners(cluster: &ClusterIndex) -> HashMap<ObjectKey, Vec<AppId>> {
+    let mut owners: HashMap<ObjectKey, Vec<AppId>> = HashMap::new();
+    for (_, provider) in cluster.catalog.iter() {
+        // Argo CD doesn't keep a hook in step with git.
+        let Some(object) = provider.object().filter(|object| !object.is_hook) else {
+            continue;
+        };
+        // An empty namespace is a destination that is not known.
+        if provider.namespace() == Some("") {
+            continue;
+        }
+        let key = ObjectKey {
+            namespace: provider.namespace().map(str::to_owned),
+            ..object.key()
+        };
+        let apps = owners.entry(key).or_default();
+        if apps.last() != Some(&provider.app) {
+            apps.push(provider.app);
+        }
+    }
+    owners
+}

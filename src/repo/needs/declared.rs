@@ -1,0 +1,336 @@
+//! What apps declare: dependencies, as the controller and their parents' waves will read them, and
+//! gates.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::index::{Finders, Provider, unread_packages};
+use super::inferred::evidence;
+use crate::app_deps::{AppGraph, AppNode, Edge, graph_name};
+use crate::argocd::application::AppKey;
+use crate::declare::dialect::{self, Annotation};
+use crate::declare::key::DEPENDS_ON;
+use crate::finding::{Code, Finding};
+use crate::graph::Origin;
+use crate::limits;
+use crate::repo::contents::{GateWait, ObjectId, ObjectSummary};
+use crate::repo::tree::{AppDefinition, AppId, DECLARED, Demand, Evidence, GATE, Tree};
+use crate::rules::Brought;
+use crate::waves::gates::{APPLICATIONS, CRDS};
+use crate::waves::matching::Finder;
+use crate::yaml::Entry;
+
+#[derive(Default)]
+pub struct Declared {
+    /// The declared dependencies. Each has exactly one provider.
+    pub demands: Vec<Demand>,
+    /// The edges that the controller sees, including those of `infer-apps`: a dependency, and its
+    /// dependent.
+    pub controller_edges: Vec<(AppId, AppId)>,
+
+    /// The faults of each app's annotations, but for cycles.
+    pub findings: Vec<(AppId, Finding)>,
+}
+
+pub fn read(tree: &Tree) -> Declared {
+    let mut declared = Declared::default();
+    let mut by_argocd: BTreeMap<&str, Vec<(AppId, &AppDefinition)>> = BTreeMap::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        if let Some(spec) = &app.spec {
+            by_argocd
+                .entry(&spec.argocd_cluster)
+                .or_default()
+                .push((id, spec));
+        }
+    }
+    for apps in by_argocd.values() {
+        if apps.iter().any(|(_, spec)| !annotations(spec).is_empty()) {
+            declared.read_argocd(tree, apps);
+        }
+    }
+    declared.read_parents(tree);
+    declared
+}
+
+/// The app as the controller will find it once Argo CD has compared it.
+fn node(tree: &Tree, id: AppId, spec: &AppDefinition) -> AppNode {
+    let app = &tree.apps[id];
+    let objects = &app.contents().objects;
+    let mut node = AppNode::new(&spec.application, objects.iter().map(ObjectSummary::key));
+    node.annotations = annotations(spec);
+    // The status will list the CRDs of a chart that we couldn't read.
+    for (_, package) in unread_packages(app) {
+        for brought in package.brings(&tree.settings.brings).unwrap_or_default() {
+            if let Brought::Group(group) = brought {
+                node.provides.crds.insert(format!("*.{group}"));
+            }
+        }
+    }
+    node
+}
+
+/// The declarations that reach the cluster, each with the line that the user edits.
+fn annotations(spec: &AppDefinition) -> Vec<Annotation> {
+    let annotation = |key: &str, value: String, entry: Entry| Annotation {
+        key: key.to_owned(),
+        value,
+        span: Some(spec.in_users_files(&entry.span())),
+    };
+    let mut annotations = Vec::new();
+    for entry in spec.object.annotations() {
+        if dialect::is_declaration(&entry.name()) {
+            let value = entry.value.as_str().unwrap_or_default().to_owned();
+            annotations.push(annotation(&entry.name(), value, entry));
+        }
+    }
+    // The plugin moves `spec.dependsOn` into an annotation. Without it, Argo CD drops the field.
+    if let Some(items) = spec
+        .declared
+        .in_spec
+        .as_ref()
+        .filter(|_| spec.through_plugin)
+        && let Some(entry) = spec.depends_on_field()
+    {
+        annotations.push(annotation(DEPENDS_ON, items.join(", "), entry));
+    }
+    annotations
+}
+
+/// The warning for a dependency that only a controller with `--cross-namespace` would find.
+fn in_other_namespace(edge: &Edge) -> Finding {
+    let (app, on) = (&edge.dependent.key, &edge.dependency.key);
+    let message = format!(
+        "Application/{} depends on `{}`, which is in the namespace {}, and the controller looks only in {}",
+        app.name, edge.origin.text, on.namespace, app.namespace
+    );
+    Finding::warning(Code::BadReference, message)
+        .at_item(edge.origin.span.clone(), &edge.origin.text)
+        .note("it holds the app for good, unless the dependency is optional")
+        .help("run it with `--all-namespaces --cross-namespace`, and set `cross-namespace: true` here")
+}
+
+impl Declared {
+    /// Reads the apps of one Argo CD, in the same graphs as its controller would.
+    fn read_argocd(&mut self, tree: &Tree, apps: &[(AppId, &AppDefinition)]) {
+        let cross_namespace = tree.settings.cross_namespace;
+        let ids: HashMap<&AppKey, AppId> =
+            apps.iter().map(|&(id, spec)| (spec.key(), id)).collect();
+        let nodes: Vec<AppNode> = apps
+            .iter()
+            .map(|&(id, spec)| node(tree, id, spec))
+            .collect();
+        let mut groups: BTreeMap<&str, Vec<&AppNode>> = BTreeMap::new();
+        for node in &nodes {
+            groups
+                .entry(graph_name(&node.key.namespace, cross_namespace))
+                .or_default()
+                .push(node);
+        }
+        // Each app with an item of its declarations that has been followed or reported.
+        let mut resolved = HashSet::new();
+        for group in groups.values() {
+            let graph = AppGraph::new(group, cross_namespace);
+            for edge in graph.edges() {
+                if self.controller_edges.len() > limits::APP_NEEDS {
+                    return;
+                }
+                let (on, app) = (ids[&edge.dependency.key], ids[&edge.dependent.key]);
+                self.controller_edges.push((on, app));
+                if !edge.is_inferred {
+                    self.add(tree, app, on, edge.origin);
+                    resolved.insert((app, edge.origin.text.clone()));
+                }
+            }
+            for member in graph.members() {
+                // Cycles are reported once for all their apps, together with those through gates.
+                let faults = member
+                    .findings
+                    .iter()
+                    .filter(|it| !(it.code == Code::Cycle && it.is_error()));
+                self.findings
+                    .extend(faults.map(|finding| (ids[&member.key], finding.clone())));
+            }
+        }
+        if groups.len() > 1 {
+            self.report_other_namespaces(&nodes, &ids, resolved);
+        }
+    }
+
+    /// Warns of each item that means an app only if references may cross namespaces. The warning
+    /// takes the place of the error that the item matches nothing.
+    fn report_other_namespaces(
+        &mut self,
+        nodes: &[AppNode],
+        ids: &HashMap<&AppKey, AppId>,
+        mut resolved: HashSet<(AppId, String)>,
+    ) {
+        let graph = AppGraph::new(&Vec::from_iter(nodes), true);
+        let mut warnings = BTreeMap::new();
+        for edge in graph
+            .edges()
+            .take(limits::APP_NEEDS)
+            .filter(|edge| !edge.is_inferred)
+        {
+            let item = (ids[&edge.dependent.key], edge.origin.text.clone());
+            if edge.dependency.key.namespace != edge.dependent.key.namespace
+                && resolved.insert(item.clone())
+            {
+                warnings.insert(item, in_other_namespace(&edge));
+            }
+        }
+        self.findings.retain(|(app, finding)| {
+            let item = finding.labels.first().and_then(|label| label.focus.clone());
+            item.is_none_or(|item| !warnings.contains_key(&(*app, item)))
+        });
+        self.findings.extend(
+            warnings
+                .into_iter()
+                .map(|((app, _), warning)| (app, warning)),
+        );
+    }
+
+    /// Reads the declarations that the plugin turned into a parent's waves, including those of its
+    /// settings file and of its own objects.
+    fn read_parents(&mut self, tree: &Tree) {
+        let mut children: HashMap<(AppId, ObjectId), Vec<AppId>> = HashMap::new();
+        for (id, app) in tree.apps.iter_enumerated() {
+            if let Some(place) = app.parent {
+                children.entry(place).or_default().push(id);
+            }
+        }
+        for (parent, app) in tree.apps.iter_enumerated() {
+            let apps_of = |object| {
+                children
+                    .get(&(parent, object))
+                    .map_or(&[][..], Vec::as_slice)
+            };
+            for (later, earlier, origin) in &app.contents().declared {
+                // Skip the edges that the controller's graph has given already. There a set means
+                // fewer apps: those for the dependent's own destination.
+                let is_linked = |dependent: AppId, on: AppId| {
+                    let [Some(spec), Some(other)] =
+                        [dependent, on].map(|id| tree.apps[id].spec.as_ref())
+                    else {
+                        return false;
+                    };
+                    let is_in_reach = tree.settings.cross_namespace
+                        || spec.key().namespace == other.key().namespace;
+                    is_in_reach
+                        && spec.application.can_be_held()
+                        && spec.object.root().span().contains(&origin.span)
+                };
+                for &on in apps_of(*earlier) {
+                    if self.demands.len() > limits::APP_NEEDS {
+                        return;
+                    }
+                    for &dependent in apps_of(*later).iter().filter(|&&it| !is_linked(it, on)) {
+                        self.add(tree, dependent, on, origin);
+                    }
+                    if apps_of(*later).is_empty() {
+                        let object = &app.contents().objects[*later];
+                        let evidence = self.add(tree, parent, on, origin);
+                        evidence.object = object.title();
+                        evidence.object_wave = Some(object.wave);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, tree: &Tree, app: AppId, on: AppId, origin: &Origin) -> &mut Evidence {
+        let evidence = Evidence {
+            rule: DECLARED.to_owned(),
+            object: format!("Application/{}", tree.apps[app].name),
+            provider: format!("Application/{}", tree.apps[on].name),
+            because: format!("of `{}: {}`", origin.key, origin.text),
+            span: Some(origin.span.clone()),
+            object_wave: None,
+            provider_wave: None,
+        };
+        let position = self.demands.len();
+        let choices = vec![(on, evidence)];
+        self.demands.push(Demand { app, choices });
+        &mut self.demands[position].choices[0].1
+    }
+}
+
+/// What each gate needs of another app. Each demand has one provider, and its wave is that of the
+/// gate.
+pub fn demands(tree: &Tree, finders: &Finders) -> Vec<Demand> {
+    let mut applications: HashMap<(&str, &str), Vec<(&str, AppId)>> = HashMap::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        if let Some(spec) = &app.spec {
+            let namesakes = applications.entry((&spec.argocd_cluster, &spec.key().name));
+            namesakes.or_default().push((&spec.key().namespace, id));
+        }
+    }
+    let mut demands = Vec::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        for gate in &app.contents().gates {
+            let choice = if gate.resource == APPLICATIONS {
+                let namesakes = applications.get(&(app.cluster.as_str(), gate.name.as_str()));
+                let mut namesakes = namesakes.into_iter().flatten();
+                let awaited = namesakes.find(|(namespace, _)| is_in(gate, namespace));
+                awaited.map(|&(_, on)| (on, for_app(tree, gate, on)))
+            } else {
+                let holder = holder(&finders[app.cluster.as_str()], gate);
+                holder.map(|it| {
+                    (
+                        it.app,
+                        evidence(tree, it, GATE, String::new(), because(gate)),
+                    )
+                })
+            };
+            let Some((on, mut evidence)) = choice.filter(|(on, _)| *on != id) else {
+                continue;
+            };
+            evidence.object = match gate.waiter {
+                Some(waiter) => app.contents().objects[waiter].title(),
+                None => format!("Application/{}", app.name),
+            };
+            evidence.object_wave = Some(gate.wave);
+            evidence.span.clone_from(&gate.span);
+            let choices = vec![(on, evidence)];
+            demands.push(Demand { app: id, choices });
+        }
+    }
+    demands
+}
+
+/// An empty namespace is one that is not known.
+fn is_in(gate: &GateWait, namespace: &str) -> bool {
+    let awaited = gate.namespace.as_deref().unwrap_or_default();
+    awaited.is_empty() || awaited == namespace
+}
+
+fn because(gate: &GateWait) -> String {
+    format!("of `wait-for: {}`", gate.text)
+}
+
+fn for_app(tree: &Tree, gate: &GateWait, on: AppId) -> Evidence {
+    Evidence {
+        rule: GATE.to_owned(),
+        object: String::new(),
+        provider: format!("Application/{}", tree.apps[on].name),
+        because: because(gate),
+        span: None,
+        object_wave: None,
+        provider_wave: None,
+    }
+}
+
+/// The object that a gate waits for, or else a package that brings the CRD that it waits for.
+fn holder<'a>(finder: &Finder<'a, Provider<'a>>, gate: &GateWait) -> Option<&'a Provider<'a>> {
+    let catalog = finder.catalog;
+    let entries = catalog.index.within(gate.namespace.as_deref(), &gate.name);
+    let mut namesakes = entries.take_while(|entry| entry.name == gate.name);
+    if let Some(entry) =
+        namesakes.find(|entry| catalog.kinds[entry.kind].resource() == gate.resource)
+    {
+        return Some(&catalog[entry.id]);
+    }
+    let (_plural, group) = gate
+        .name
+        .split_once('.')
+        .filter(|_| gate.resource == CRDS)?;
+    Some(&catalog[*finder.packages.listed_for_group(group).first()?])
+}

@@ -1,0 +1,9 @@
+//! What makes one app wait for another, and how long a first sync then takes.
+
+mod reach;
+mod time;
+mod timeline;
+
+pub use reach::{declared_cycles, needs};
+pub use time::{Estimate, Schedule, schedule};
+pub use timeline::{Timeline, Wait};

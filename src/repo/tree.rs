@@ -1,0 +1,284 @@
+//! The apps that were found, each with its parent and its render, and what one may need of another.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+use serde_json::Value as Json;
+
+use super::contents::{Contents, ObjectId, Wave};
+use crate::argocd::IGNORE_HEALTH;
+use crate::argocd::application::{AppKey, Application};
+use crate::argocd::kinds::{self, APPLICATION};
+use crate::declare::declarations::Declarations;
+use crate::finding::{Finding, Span};
+use crate::k8s::manifest::Object;
+use crate::render::{Extent, Gap, GapKind, SourceMap};
+use crate::settings::OrderSettings;
+use crate::yaml::{Entry, Value};
+
+index_vec::define_index_type! {
+    /// An app of the repository. A parent has a lower id than its children.
+    pub struct AppId = u32;
+}
+
+index_vec::define_index_type! {
+    /// A render. Apps with the same sources and settings share one.
+    pub struct RenderId = u32;
+}
+
+pub type ByApp<T> = IndexVec<AppId, T>;
+
+#[derive(Default)]
+pub struct Tree {
+    pub apps: ByApp<RepoApp>,
+    /// The settings of the root app, some of which hold for the whole run.
+    pub settings: OrderSettings,
+    /// The findings about the roots and the sets, each with the app whose manifests hold the cause.
+    pub findings: Vec<(Option<AppId>, Finding)>,
+    /// Whether no app can be missing: each set was expanded, and each parent read.
+    pub has_all_apps: bool,
+    /// The files that were read for the tree, besides those that the renders read.
+    pub touched: BTreeSet<PathBuf>,
+}
+
+pub struct RepoApp {
+    /// A unique display name. If two apps share a name, it is prefixed with the namespace, and then
+    /// with the cluster.
+    pub name: String,
+    /// `None` for a root that was given as paths.
+    pub spec: Option<AppDefinition>,
+    /// The app that holds its Application or its set, and that object there.
+    pub parent: Option<(AppId, ObjectId)>,
+    /// The name of its destination cluster, or else the address.
+    pub cluster: String,
+    /// How many seconds the app takes to sync, if the user says.
+    pub takes: Option<u64>,
+    pub render: Arc<Render>,
+}
+
+/// An Application as the repository defines it: in a manifest, or through a set.
+#[derive(Clone)]
+pub struct AppDefinition {
+    /// The Application. Its namespace is filled in if the manifest leaves that to its parent.
+    pub application: Application,
+    /// The cluster whose Argo CD runs it.
+    pub argocd_cluster: String,
+    pub object: Object,
+    /// The ApplicationSet that generates it.
+    pub set: Option<Object>,
+    pub declared: Declarations,
+    pub through_plugin: bool,
+}
+
+pub struct Render {
+    pub id: RenderId,
+    pub contents: Contents,
+    pub extent: Extent,
+    pub gaps: Vec<Gap>,
+    /// The error that would keep Argo CD from rendering the app too.
+    pub error: Option<Finding>,
+    pub touched: BTreeSet<PathBuf>,
+    /// The directory of its first source.
+    pub directory: Option<PathBuf>,
+    /// Kept only for an app with children, whose findings point into its output.
+    pub source_maps: Vec<SourceMap>,
+}
+
+impl Render {
+    /// Whether a part that was not read may hold Applications. A published chart or a remote base is
+    /// taken to hold none.
+    pub fn may_hide_apps(&self) -> bool {
+        let is_a_product =
+            |gap: &Gap| matches!(gap.kind, GapKind::Chart { .. } | GapKind::Base { .. });
+        self.error.is_some() || !self.gaps.iter().all(is_a_product)
+    }
+}
+
+impl Tree {
+    pub fn is_ancestor(&self, ancestor: AppId, app: AppId) -> bool {
+        self.ancestors(app).any(|other| other == ancestor)
+    }
+
+    /// An app's parent, that one's parent, and so on.
+    pub fn ancestors(&self, app: AppId) -> impl Iterator<Item = AppId> {
+        let parent = |id: &AppId| self.apps[*id].parent_id();
+        std::iter::successors(parent(&app), parent)
+    }
+
+    /// Whether the user says that Argo CD has a health check for Applications.
+    pub fn checks_applications(&self) -> bool {
+        let (group, kind) = (APPLICATION.group().unwrap_or_default(), APPLICATION.kind());
+        kinds::is_listed(group, kind, &self.settings.health_checked)
+    }
+
+    /// Every file and directory that fed a render or a set.
+    pub fn all_touched(&self) -> BTreeSet<PathBuf> {
+        let of_apps = self.apps.iter().flat_map(|app| &app.render.touched);
+        of_apps.chain(&self.touched).cloned().collect()
+    }
+}
+
+impl RepoApp {
+    pub fn contents(&self) -> &Contents {
+        &self.render.contents
+    }
+
+    pub fn parent_id(&self) -> Option<AppId> {
+        self.parent.map(|(parent, _)| parent)
+    }
+
+    pub fn set_name(&self) -> Option<&str> {
+        self.application()?.set_name()
+    }
+
+    pub fn application(&self) -> Option<&Application> {
+        Some(&self.spec.as_ref()?.application)
+    }
+
+    pub fn destination_namespace(&self) -> Option<&str> {
+        self.application()?.spec.destination.namespace()
+    }
+
+    /// Whether the controller can hold its syncs.
+    pub fn can_be_held(&self) -> bool {
+        self.application().is_some_and(Application::can_be_held)
+    }
+
+    /// The namespace that Argo CD creates for it, if it is told to.
+    pub fn created_namespace(&self) -> Option<&str> {
+        self.application()?.spec.created_namespace()
+    }
+
+    /// The line that names its Application or its set.
+    pub fn span(&self) -> Option<Span> {
+        Some(self.spec.as_ref()?.written().span())
+    }
+}
+
+impl AppDefinition {
+    /// What the user edits: the set of a generated app.
+    pub fn written(&self) -> &Object {
+        self.set.as_ref().unwrap_or(&self.object)
+    }
+
+    /// Whether a parent's wave waits for it. A set is healthy as soon as it has made its apps.
+    pub fn is_awaited(&self) -> bool {
+        self.set.is_none() && self.application.annotation(IGNORE_HEALTH) != Some("true")
+    }
+
+    pub fn key(&self) -> &AppKey {
+        self.application.key()
+    }
+
+    pub fn depends_on_field(&self) -> Option<Entry<'_>> {
+        self.object.root().get("spec")?.entry("dependsOn")
+    }
+
+    pub fn to_json(&self) -> Json {
+        self.object.root().to_json()
+    }
+
+    /// For a place in a generated Application, the like place in the template of its set.
+    pub fn in_users_files(&self, span: &Span) -> Span {
+        let Some(set) = &self.set else {
+            return span.clone();
+        };
+        if !Arc::ptr_eq(span.text(), self.object.span().text()) {
+            return span.clone();
+        }
+        let annotations = self.object.annotations();
+        let annotation = annotations.iter().find(|entry| entry.span().contains(span));
+        let in_template = annotation.and_then(|entry| {
+            let annotations = set.root().at("spec.template.metadata.annotations")?;
+            annotations.entry(&entry.name())
+        });
+        in_template.map_or_else(|| set.span(), |entry| entry.span())
+    }
+}
+
+/// The steps of an ApplicationSet's `RollingSync` strategy. There are none if it has no such one.
+pub fn rolling_sync_steps(set: &Object) -> Vec<Value<'_>> {
+    match set.root().at("spec.strategy") {
+        Some(strategy) if strategy.text_at("type") == Some("RollingSync") => {
+            strategy.all("rollingSync.steps")
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The name of the rule, in evidence that comes from an annotation or a setting.
+pub const DECLARED: &str = "declared";
+/// The name of the rule, in evidence that comes from a gate.
+pub const GATE: &str = "gate";
+
+pub struct AppNeed {
+    pub app: AppId,
+    pub on: AppId,
+    /// How well the need is enforced, which is as well as its weakest evidence.
+    pub held: Held,
+    /// The reasons for the need, the least enforced first.
+    pub evidence: Vec<Evidence>,
+}
+
+/// What makes an app wait for one that it needs. The strongest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Held {
+    Always,
+    FirstSync,
+    No,
+    /// The provider is made to wait for the app that needs it.
+    Reversed,
+}
+
+impl Held {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Always => "always",
+            Self::FirstSync => "first-sync",
+            Self::No => "no",
+            Self::Reversed => "reversed",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Evidence {
+    pub rule: String,
+    /// The title of the object that needs something.
+    pub object: String,
+    /// The title of the object that provides it, or a chart that was not read.
+    pub provider: String,
+    /// Ends the sentence "OBJECT needs PROVIDER, because …".
+    pub because: String,
+    /// Where the need is declared, if it is.
+    pub span: Option<Span>,
+    /// The wave of the object that has the need. `None` stands for the app's start.
+    pub(super) object_wave: Option<Wave>,
+    /// The wave of the provider. `None` stands for the whole app.
+    pub(super) provider_wave: Option<Wave>,
+}
+
+impl Evidence {
+    pub fn is_declared(&self) -> bool {
+        self.rule == DECLARED || self.rule == GATE
+    }
+
+    pub fn sentence(&self) -> String {
+        let (object, provider, because) = (&self.object, &self.provider, &self.because);
+        format!("{object} needs {provider}, because {because}")
+    }
+}
+
+impl AppNeed {
+    pub fn is_declared(&self) -> bool {
+        self.evidence.iter().any(Evidence::is_declared)
+    }
+}
+
+/// One thing that an app needs, with the apps that provide it. Any one of them is enough.
+pub struct Demand {
+    pub app: AppId,
+    pub choices: Vec<(AppId, Evidence)>,
+}

@@ -1,0 +1,348 @@
+//! What one unsettled app waits for, including what the controller holds it for.
+
+use std::collections::HashMap;
+use std::mem;
+
+use super::diagnosis::{Blocker, Position, Problem, Queued, Reason, State, Wait, Wave};
+use super::inspect::{self, inspect};
+use super::sync;
+use crate::app_deps::{AppGraph, Visit};
+use crate::argocd::application::{AppKey, Condition, OperationState};
+use crate::cluster::live_app::{ConditionType, LiveApp, is_refusal};
+use crate::finding::{ObjectKey, words};
+use crate::status::lookup::{Lookup, Obstacle, Requests};
+use crate::status::snapshot::Snapshot;
+
+/// With one of these conditions Argo CD can't tell what to apply.
+const BLINDING: [&str; 3] = ["InvalidSpecError", "ComparisonError", "UnknownError"];
+
+pub struct Assessment {
+    pub state: State,
+    /// What the app waits for. It is never empty.
+    pub waits: Vec<Wait>,
+    pub queued: Vec<Queued>,
+    pub requests: Requests,
+}
+
+pub fn assess<'a>(
+    lookup: &mut Lookup<'a>,
+    dependencies: &mut Dependencies<'a>,
+    app: &'a LiveApp,
+) -> Assessment {
+    let failed = app.status.operation().filter(|_| app.has_failed());
+    let blinding = BLINDING.iter().find_map(|kind| app.status.condition(kind));
+    let (mut queued, mut has_failed) = (Vec::new(), false);
+    let waits = if app.skips_reconcile() {
+        let message = "it has the annotation `argocd.argoproj.io/skip-reconcile`";
+        whole(Problem::fault(Reason::ReconcileSkipped, message))
+    } else if let Some(operation) = app.status.running_operation() {
+        queued = sync::queued(app, operation);
+        running(lookup, app, operation)
+    } else if app.is_being_deleted() {
+        deleting(lookup, app)
+    } else if app.operation.is_some() {
+        let message = "a sync was asked for, and Argo CD has not started it";
+        whole(Problem::delay(Reason::SyncNotStarted, message))
+    } else if let Some(condition) = blinding {
+        whole(problem_of(condition))
+    } else if is_held(app) {
+        waits(lookup, dependencies, app)
+    } else if let Some(operation) = failed {
+        (queued, has_failed) = (sync::queued(app, operation), true);
+        sync::waits(lookup, app, operation)
+    } else {
+        idle(lookup, app)
+    };
+
+    let waits = essential(waits);
+    let is_stuck = waits.iter().filter_map(Wait::problem).any(|it| it.is_fault);
+    let state = if has_failed {
+        State::Failed
+    } else if is_stuck {
+        State::Stuck
+    } else if waits
+        .iter()
+        .any(|it| it.app().is_some() || it.gate.is_some())
+    {
+        State::Waiting
+    } else {
+        State::Progressing
+    };
+    let mut requests = mem::take(&mut lookup.requests);
+    // Files are seldom complete, which matters only while the cause is open.
+    if waits.iter().filter_map(Wait::problem).all(is_explained) {
+        requests.gaps.retain(|it| it.obstacle != Obstacle::NotSaved);
+    }
+    Assessment {
+        state,
+        waits,
+        queued,
+        requests,
+    }
+}
+
+fn is_explained(problem: &Problem) -> bool {
+    let says_it_all = !matches!(
+        problem.reason,
+        Reason::Reported(_) | Reason::HookFailed | Reason::SyncFailed
+    );
+    problem.is_fault && (says_it_all || problem.source.is_some())
+}
+
+fn whole(problem: Problem) -> Vec<Wait> {
+    vec![problem.at(Position::Whole)]
+}
+
+/// Reduces the waits to those worth showing. Objects that are merely slow count as one problem, and
+/// are left out beside a fault.
+fn essential(waits: Vec<Wait>) -> Vec<Wait> {
+    let has_fault = waits.iter().filter_map(Wait::problem).any(|it| it.is_fault);
+    let is_slow =
+        |wait: &Wait| wait.gate.is_none() && wait.problem().is_some_and(|it| !it.is_fault);
+    let (mut slow, mut kept): (Vec<_>, Vec<_>) = waits.into_iter().partition(is_slow);
+    slow.sort_by_key(|wait| wait.problem().is_some_and(|it| it.source.is_none()));
+    let mut slow = slow.into_iter();
+    if let Some(mut first) = slow.next().filter(|_| !has_fault) {
+        if let Blocker::Problem(problem) = &mut first.on {
+            let others = slow.filter_map(|wait| wait.problem()?.object.clone());
+            problem.others.extend(others);
+        }
+        kept.push(first);
+    }
+    kept
+}
+
+fn running<'a>(
+    lookup: &mut Lookup<'a>,
+    app: &'a LiveApp,
+    operation: &'a OperationState,
+) -> Vec<Wait> {
+    let Some(id) = sync::awaited_deletion(app, operation) else {
+        return sync::waits(lookup, app, operation);
+    };
+    let mut blocker = remaining(lookup, app, id).unwrap_or_else(|| {
+        let reason = Reason::Reported("Terminating".to_owned());
+        let problem = Problem::delay(reason, "the sync waits until it is gone");
+        problem.about(id).into()
+    });
+    if let Blocker::Problem(problem) = &mut blocker {
+        problem.since = operation.started_at.time();
+    }
+    let wave = Wave {
+        phase: "Sync".to_owned(),
+        number: None,
+    };
+    vec![blocker.at(Position::Syncing(wave))]
+}
+
+/// The object, if it is seen to be in the middle of its deletion.
+fn remaining(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Option<Blocker> {
+    if let Some(key) = AppKey::of_application(id).filter(|_| lookup.is_local(app)) {
+        let child = lookup.app(&key).present()?;
+        return (child.is_being_deleted() && key != *app.key()).then_some(Blocker::App(key));
+    }
+    if !lookup.object(app, id).present()?.is_deleting {
+        return None;
+    }
+    Some(inspect(lookup, app, id).problem()?.into())
+}
+
+fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
+    let since = app.metadata.deletion_timestamp.time();
+    let needs_approval = app.spec.sync_policy.confirms_deletion() && !app.is_deletion_approved();
+    let mut blockers = Vec::new();
+    if let Some(error) = app.status.condition("DeletionError") {
+        blockers.push(problem_of(error).into());
+    } else if let Some(dependent) = named_in_condition(lookup, app) {
+        blockers.push(Blocker::App(dependent.key().clone()));
+    } else if needs_approval {
+        let message = app.status.condition("DependencyWait");
+        let message = message.map_or("it has `Delete=confirm`", |it| &it.message);
+        blockers.push(Problem::fault(Reason::DeletionNotConfirmed, message).into());
+    } else {
+        for id in app.status.resources.iter().map(|resource| &resource.id) {
+            if id.is_custom() || id.kind == "Namespace" || lookup.is_checked(id) {
+                blockers.extend(remaining(lookup, app, id));
+            }
+        }
+    }
+    if blockers.is_empty() {
+        let message = "Argo CD has yet to delete its objects, or to take off its finalizer";
+        blockers.push(Problem::delay(Reason::Deleting, message).into());
+    }
+    for blocker in &mut blockers {
+        if let Blocker::Problem(problem) = blocker {
+            problem.since = since;
+        }
+    }
+    let wait = |blocker: Blocker| blocker.at(Position::Deleting);
+    blockers.into_iter().map(wait).collect()
+}
+
+/// The waits of an app with no sync under way or held, and whose last sync did not fail.
+fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
+    if app.why_status_is_stale().is_some() || app.is_ready() {
+        let (message, since) = match app.status.sync.status.as_str() {
+            "" => (
+                "Argo CD has not looked at it yet",
+                app.metadata.creation_timestamp.time(),
+            ),
+            "Unknown" => ("its sync status is Unknown, with no reason", None),
+            _ if app.is_compared() => ("Argo CD is refreshing it", None),
+            _ => ("Argo CD has not compared it with its new spec yet", None),
+        };
+        return whole(Problem::delay(Reason::NotCompared, message).since(since));
+    }
+    let mut waits = Vec::new();
+    let is_synced = app.status.sync.status == "Synced";
+    if app.status.health.status != "Healthy" && (is_synced || app.status.health.status != "Missing")
+    {
+        waits = inspect::waits(lookup, app);
+    }
+    if !is_synced {
+        waits.push(out_of_sync(app).at(Position::Whole));
+    }
+    waits
+}
+
+fn out_of_sync(app: &LiveApp) -> Problem {
+    if let Some(error) = app
+        .status
+        .condition("SyncError")
+        .filter(|it| !is_refusal(it))
+    {
+        return problem_of(error);
+    }
+    if !app.spec.sync_policy.is_automated() {
+        return Problem::fault(
+            Reason::AutoSyncOff,
+            "it is OutOfSync until someone syncs it",
+        );
+    }
+    let differing = || app.status.resources.iter().filter(|it| it.is_out_of_sync());
+    let names: Vec<String> = differing().map(|it| it.id.to_string()).collect();
+    let names = words::some_of(names.iter(), 4);
+    if names.is_empty() {
+        return Problem::delay(Reason::OutOfSync, "auto-sync has not started");
+    }
+    if !app.spec.sync_policy.prunes() && differing().all(|resource| resource.requires_pruning) {
+        let message = format!("auto-sync may not prune, and these are left: {names}");
+        return Problem::fault(Reason::NotPruned, message);
+    }
+    match app.status.operation() {
+        Some(last) if app.newer_revision().is_none() => {
+            let message = format!("this revision was synced, and these differ from it: {names}");
+            Problem::fault(Reason::OutOfSync, message).since(last.finished_at.time())
+        }
+        _ => Problem::delay(Reason::OutOfSync, "auto-sync has not started"),
+    }
+}
+
+/// Whether the controller holds an app. While it asks Argo CD once more, the refusal is gone and
+/// only its own condition is left.
+fn is_held(app: &LiveApp) -> bool {
+    app.wants_sync() || (app.is_refreshing() && app.condition_type(ConditionType::Wait).is_some())
+}
+
+/// What a held app waits for. It is never empty.
+pub fn waits<'a>(
+    lookup: &mut Lookup<'a>,
+    dependencies: &mut Dependencies<'a>,
+    app: &'a LiveApp,
+) -> Vec<Wait> {
+    if let Some(error) = app.condition_type(ConditionType::Error) {
+        return vec![problem_of(error).at(Position::Held)];
+    }
+    let mut others = dependencies.unsettled(app);
+    // The controller's message may name a parent, or an app of another namespace.
+    if let Some(named) = named_in_condition(lookup, app)
+        && !others.iter().any(|other| other.key() == named.key())
+    {
+        others.push(named);
+    }
+    if others.is_empty() {
+        let refusal = app.status.conditions.iter().find(|it| is_refusal(it));
+        let condition_type = app.condition_type(ConditionType::Wait);
+        let message = condition_type.map_or(
+            "its sync is held, and the controller gives no reason",
+            |it| &it.message,
+        );
+        let since = condition_type.or(refusal).and_then(|it| it.since.time());
+        let problem = Problem::delay(Reason::Held, message).since(since);
+        return vec![problem.at(Position::Held)];
+    }
+    let wait = |other: &LiveApp| Blocker::App(other.key().clone()).at(Position::Held);
+    others.into_iter().map(wait).collect()
+}
+
+/// The app in `Waits for db, which …`, if it is unsettled.
+fn named_in_condition<'a>(lookup: &mut Lookup<'a>, app: &LiveApp) -> Option<&'a LiveApp> {
+    let message = &app.condition_type(ConditionType::Wait)?.message;
+    let (name, _) = message.strip_prefix("Waits for ")?.split_once(", which ")?;
+    let (namespace, name) = name.split_once('/').unwrap_or((&app.key().namespace, name));
+    let other = lookup.app(&AppKey::new(namespace, name)).present()?;
+    (!other.is_settled()).then_some(other)
+}
+
+fn problem_of(condition: &Condition) -> Problem {
+    let reason = Reason::Condition(condition.kind.clone());
+    Problem::fault(reason, &condition.message).since(condition.since.time())
+}
+
+/// How many dependencies of one app are followed, the nearest first. A selector can name thousands.
+const MOST_FOLLOWED: usize = 20;
+
+/// The graph of a namespace is built when it is first asked about.
+pub struct Dependencies<'a> {
+    snapshot: &'a Snapshot,
+    graphs: HashMap<&'a str, AppGraph>,
+}
+
+impl<'a> Dependencies<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            graphs: HashMap::new(),
+        }
+    }
+
+    /// The unsettled apps that hold this one, at any distance. One that is held itself stands for
+    /// all that it waits for.
+    pub fn unsettled(&mut self, app: &'a LiveApp) -> Vec<&'a LiveApp> {
+        let mut found = Vec::new();
+        self.walk(app, |other| {
+            found.extend(Some(other).filter(|other| !other.is_settled()));
+            if found.len() == MOST_FOLLOWED {
+                Visit::Stop
+            } else if other.wants_sync() {
+                Visit::NoFurther
+            } else {
+                Visit::Through
+            }
+        });
+        found
+    }
+
+    pub fn direct(&mut self, app: &'a LiveApp) -> Vec<&'a LiveApp> {
+        let mut found = Vec::new();
+        self.walk(app, |other| {
+            found.push(other);
+            Visit::NoFurther
+        });
+        found
+    }
+
+    fn walk(&mut self, app: &'a LiveApp, mut visit: impl FnMut(&'a LiveApp) -> Visit) {
+        let (apps, namespace) = (&self.snapshot.apps, app.key().namespace.as_str());
+        let graph = self.graphs.entry(namespace).or_insert_with(|| {
+            let nodes = apps.values().map(|app| &app.node);
+            let nodes: Vec<_> = nodes
+                .filter(|node| node.key.namespace == namespace)
+                .collect();
+            AppGraph::new(&nodes, false)
+        });
+        if let Some(member) = graph.member(app.key()) {
+            graph.walk_dependencies(member, |other| visit(&apps[&other.key]));
+        }
+    }
+}
