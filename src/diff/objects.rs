@@ -77,7 +77,7 @@ fn live_objects(revision: &Revision) -> HashMap<&ObjectKey, &Version> {
 fn applied<'a>(old: &Revision, new: &'a Revision) -> Vec<Change<'a>> {
     let live = live_objects(old);
     let mut changes = Vec::new();
-    for &(phase, position) in &new.tasks {
+    for &(phase, wave, position) in &new.tasks {
         let object = &new.objects[position];
         let before = live.get(&object.key);
         let fields = before.and_then(|before| object.changes_since(before));
@@ -100,7 +100,7 @@ fn applied<'a>(old: &Revision, new: &'a Revision) -> Vec<Change<'a>> {
             action,
             object,
             phase,
-            wave: object.wave,
+            wave,
             old_wave,
             edit,
             fields: fields.unwrap_or_default(),

@@ -23,9 +23,10 @@ use crate::yaml::{self, Document, Value};
 #[derive(Default)]
 pub struct Revision {
     pub objects: Vec<Version>,
-    /// What a sync applies, in its order: the phase, and a position in `objects`. A hook of several
-    /// phases is there once for each.
-    pub tasks: Vec<(Phase, usize)>,
+    /// What a sync applies, in its order: the phase, the wave, and a position in `objects`. A hook
+    /// of several phases is there once for each. A Namespace or CRD has the wave that Argo CD pulls
+    /// it forward to.
+    pub tasks: Vec<(Phase, i64, usize)>,
 }
 
 /// One object at one revision.
@@ -68,7 +69,7 @@ impl Revision {
         }
         let mut tasks = Vec::new();
         for step in plan::of(app, &app.by_item(|resource| resource.wave)) {
-            tasks.extend(step.ids().map(|id| (step.phase, id.index())));
+            tasks.extend(step.ids().map(|id| (step.phase, step.wave, id.index())));
         }
         Self { objects, tasks }
     }
@@ -92,7 +93,7 @@ impl Revision {
         let offset = self.objects.len();
         let tasks = other.tasks.into_iter();
         self.tasks
-            .extend(tasks.map(|(phase, position)| (phase, offset + position)));
+            .extend(tasks.map(|(phase, wave, position)| (phase, wave, offset + position)));
         for mut version in other.objects {
             version.content = Content::Digest(version.digest());
             self.objects.push(version);

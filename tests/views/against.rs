@@ -361,3 +361,15 @@ fn a_job_whose_template_changes_is_a_warning_unless_it_is_made_anew() {
         update(harmless, &["--strict"]).quiet();
     }
 }
+
+#[test]
+fn a_namespace_is_created_in_the_wave_that_argo_cd_pulls_it_to() {
+    let new = [
+        object("Namespace/early"),
+        object("ConfigMap/early/first").in_wave(-5),
+    ];
+    assert_eq!(
+        changes(compare(&new[1..], &new, &["-o", "json"])),
+        ["create Namespace/early -5"]
+    );
+}
