@@ -230,7 +230,7 @@ fn report_cycles(graph: &Graph, targets: &Catalog<Target>, members: &mut ByItem<
     let found = cycle::find(graph);
     let components = Components::new(graph);
     for cycle in &found {
-        let message = messages::report(graph, targets, cycle).message;
+        let message = messages::report_cycles(graph, targets, cycle).message;
         let finding = Finding::error(Code::Cycle, message).help("remove one of these dependencies");
         for id in components.items(graph, components.of(graph.link(cycle[0]).later)) {
             members[id].findings.push(finding.clone());

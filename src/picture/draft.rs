@@ -31,7 +31,7 @@ impl Picture {
     /// The last steps, once it is settled which shapes and arrows there are.
     pub fn finish(mut self) -> Self {
         labels::assign(&mut self);
-        layout::assign(&mut self);
+        layout::assign_lanes(&mut self);
         // The arrows that matter most come last, and so are drawn on top.
         self.arrows.sort_by_key(|arrow| {
             let is_declared = arrow.kind == ArrowKind::Declared;

@@ -28,7 +28,7 @@ struct Neighbours {
     later_in_column: Vec<ShapeId>,
 }
 
-pub fn assign(picture: &mut Picture) {
+pub fn assign_lanes(picture: &mut Picture) {
     // Until the last step, a shape's lane counts from the left of its own column.
     let neighbours = neighbours(picture);
     place_after_neighbours(&mut picture.shapes, &neighbours);

@@ -148,7 +148,7 @@ fn compile(setting: Setting, pattern: Option<&str>) -> Fallible<Option<GlobMatch
     while pattern.contains("**") {
         pattern = pattern.replace("**", "*");
     }
-    match files::compile(&pattern) {
+    match files::compile_glob(&pattern) {
         Ok(glob) => Ok(Some(glob)),
         Err(error) => {
             let name = setting.row().name;

@@ -220,7 +220,7 @@ pub fn is_glob(text: &str) -> bool {
 
 /// Compiles a glob with Go's syntax: a backslash escapes, and an alternative in braces may be
 /// empty.
-pub fn compile(pattern: &str) -> Result<GlobMatcher, globset::Error> {
+pub fn compile_glob(pattern: &str) -> Result<GlobMatcher, globset::Error> {
     let glob = GlobBuilder::new(pattern)
         .backslash_escape(true)
         .empty_alternates(true)
@@ -230,7 +230,7 @@ pub fn compile(pattern: &str) -> Result<GlobMatcher, globset::Error> {
 
 /// The matches below an absolute path, by name. But under `**` a directory's own entries come
 /// before those of its subdirectories.
-pub fn expand(base: &Path, pattern: &str, files: &mut Files) -> Fallible<Vec<PathBuf>> {
+pub fn expand_glob(base: &Path, pattern: &str, files: &mut Files) -> Fallible<Vec<PathBuf>> {
     let mut found = vec![base.to_owned()];
     for segment in &paths::clean(Path::new(pattern)) {
         let segment = segment.to_string_lossy();
@@ -256,7 +256,7 @@ pub fn expand(base: &Path, pattern: &str, files: &mut Files) -> Fallible<Vec<Pat
 }
 
 fn matching_entries(directory: &Path, segment: &str, files: &mut Files) -> Fallible<Vec<PathBuf>> {
-    let glob = compile(segment).map_err(|error| {
+    let glob = compile_glob(segment).map_err(|error| {
         let message = format!("`{segment}` is not a valid glob: {}", error.kind());
         Finding::error(Code::BadSetting, message)
             .help("write it as in `values/*.yaml`; braces can't hold a `/`")

@@ -107,7 +107,7 @@ impl SourceMap {
             } => {
                 let file = file.get_or_init(|| {
                     let mut files = Files::new(&self.checkout, None);
-                    let file = dependencies::find(chart, template, &mut files)?;
+                    let file = dependencies::find_template_file(chart, template, &mut files)?;
                     Some(self.checkout.short_name(&file))
                 });
                 let file = file.as_ref()?;

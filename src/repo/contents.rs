@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
         let app = self.app;
         let steps = match &outcome.plan {
             Some(plan) => plan.steps.clone(),
-            None => plan::of(app, &app.by_item(|resource| resource.wave)),
+            None => plan::steps_of(app, &app.by_item(|resource| resource.wave)),
         };
         let durations = plan::durations(app);
 

@@ -222,7 +222,7 @@ fn escape_property(text: &str) -> String {
 }
 
 /// The first few dozen findings, as a list.
-pub fn list(findings: &[Finding]) -> String {
+pub fn markdown(findings: &[Finding]) -> String {
     let mut out = String::new();
     for finding in findings.iter().take(FINDINGS_SHOWN) {
         let severity = finding.severity.name();

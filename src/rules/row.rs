@@ -248,7 +248,7 @@ impl KindPattern {
     /// An error says what to write.
     pub fn parse(text: &str, is_built_in: bool) -> Result<Self, String> {
         let Some(group) = text.strip_suffix("/*") else {
-            return parse(text).map(Self::One);
+            return parse_kind(text).map(Self::One);
         };
         if is_built_in && let Some(ending) = group.strip_prefix(ANY) {
             return Ok(Self::GroupsEndingIn(ending.to_owned()));
@@ -268,7 +268,7 @@ impl KindPattern {
 const FORMS: &str = "write one kind as `group/Kind`, such as `example.com/Vault`, or `Secret`";
 
 /// `Kind`, `group/Kind`, `group/version/Kind` or `Kind.group`. An error says what to write.
-pub fn parse(text: &str) -> Result<KindRef, String> {
+pub fn parse_kind(text: &str) -> Result<KindRef, String> {
     let (group, name) = match (text.rsplit_once('/'), text.split_once('.')) {
         (Some((group, name)), _) => (Some(parse_group(group)?), name),
         (None, Some((name, rest))) => {

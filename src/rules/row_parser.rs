@@ -297,7 +297,7 @@ impl Parser<'_> {
         if text == ANY && self.is_built_in() {
             return Ok(KindRef::in_any_group(ANY));
         }
-        row::parse(text).map_err(|help| bad_kind(value, "kind", help))
+        row::parse_kind(text).map_err(|help| bad_kind(value, "kind", help))
     }
 
     fn name(&self, value: Value, key: &str) -> Fallible<Name> {

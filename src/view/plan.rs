@@ -98,7 +98,7 @@ impl<'a> View<'a> {
 /// The sync that Argo CD would run on an app's input, with the waves that it has there.
 fn steps_as_written(app: &App) -> Vec<Step> {
     let waves = app.by_item(|resource| resource.wave);
-    plan::of(app, &waves)
+    plan::steps_of(app, &waves)
 }
 
 /// For each step, the objects that a new wave makes Argo CD wait for, although nothing depends on

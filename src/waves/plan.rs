@@ -30,10 +30,10 @@ impl Plan {
     /// The graph must have no cycle.
     #[tracing::instrument(name = "plan", skip_all)]
     pub(super) fn new(graph: &Graph, app: &App) -> Self {
-        let layout = choose(graph, app);
+        let layout = choose_waves(graph, app);
         let waves = layout.item_waves(graph);
         Self {
-            steps: of(app, &waves),
+            steps: steps_of(app, &waves),
             waves,
             causes: earliest::causes(graph, &layout),
             layout,
@@ -46,14 +46,15 @@ impl Plan {
     }
 }
 
-fn choose(graph: &Graph, app: &App) -> Layout {
+fn choose_waves(graph: &Graph, app: &App) -> Layout {
     let earliest = with_late_gates(app, earliest(graph));
     if app.settings.order.schedule == Schedule::Earliest {
         return earliest;
     }
     let durations = durations(app);
     let fastest = with_late_gates(app, fastest(graph, &durations));
-    let estimate = |layout: &Layout| estimate(&of(app, &layout.item_waves(graph)), &durations);
+    let estimate =
+        |layout: &Layout| estimate(&steps_of(app, &layout.item_waves(graph)), &durations);
     if estimate(&fastest) < estimate(&earliest) {
         fastest
     } else {
@@ -105,7 +106,7 @@ struct Placed {
     task: Task,
 }
 
-pub fn of(app: &App, waves: &ByItem<i64>) -> Vec<Step> {
+pub fn steps_of(app: &App, waves: &ByItem<i64>) -> Vec<Step> {
     let kinds = &app.catalog.kinds;
     let mut placed = Vec::new();
     for (id, resource) in app.items() {

@@ -68,7 +68,7 @@ impl Revision {
             });
         }
         let mut tasks = Vec::new();
-        for step in plan::of(app, &app.by_item(|resource| resource.wave)) {
+        for step in plan::steps_of(app, &app.by_item(|resource| resource.wave)) {
             tasks.extend(step.ids().map(|id| (step.phase, step.wave, id.index())));
         }
         Self { objects, tasks }

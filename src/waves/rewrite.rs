@@ -35,7 +35,7 @@ pub fn changes<'a>(
         graph,
         plan,
         is_ordered,
-        options: needed(app, plan, matches),
+        options: needed_options(app, plan, matches),
         warnings: if is_ordered {
             warnings_by_object(findings)
         } else {
@@ -96,7 +96,7 @@ impl Writer<'_> {
         if let Some(items) = &resource.declared.in_spec {
             move_depends_on(&mut edit, items);
         }
-        if let Some(merged) = self.options[id].and_then(|option| merged(object, option)) {
+        if let Some(merged) = self.options[id].and_then(|option| merged_options(object, option)) {
             edit.set(SYNC_OPTIONS, merged);
         }
         if resource.name != object.name_or_prefix() {
@@ -233,7 +233,7 @@ fn unquoted_wave(object: &Object) -> Option<&str> {
 }
 
 /// The option that each item needs, if any.
-fn needed(app: &App, plan: &Plan, matches: &Matches) -> ByItem<Option<SyncOption>> {
+fn needed_options(app: &App, plan: &Plan, matches: &Matches) -> ByItem<Option<SyncOption>> {
     let mut options = app.by_item(|_| None);
     if !app.is_ordered() {
         return options;
@@ -281,7 +281,7 @@ fn used_by_old_pods(app: &App) -> Vec<ItemId> {
 }
 
 /// The object's sync options with one added. `None` if it already sets that option, to any value.
-fn merged(object: &Object, option: SyncOption) -> Option<String> {
+fn merged_options(object: &Object, option: SyncOption) -> Option<String> {
     fn name(option: &str) -> &str {
         option.split_once('=').map_or(option, |(name, _)| name)
     }

@@ -82,7 +82,7 @@ fn finder_in<'a>(job: Job<'a>, holder: Option<&'a RepoApp>) -> Finder<'a> {
     let render = holder.map(|app| &*app.render);
     let shared = render.and_then(|render| {
         let directory = checkout.real(render.directory.as_ref()?);
-        Some(finder::find(checkout, &directory, &render.touched))
+        Some(finder::find_shared(checkout, &directory, &render.touched))
     });
     Finder {
         checkout,

@@ -75,7 +75,9 @@ impl<'a> Definitions<'a> {
         touched: &BTreeSet<PathBuf>,
     ) -> Self {
         let roots: Vec<PathBuf> = paths.iter().map(|path| checkout.real(path)).collect();
-        let shared = roots.iter().flat_map(|it| find(checkout, it, touched));
+        let shared = roots
+            .iter()
+            .flat_map(|it| find_shared(checkout, it, touched));
         let is_own = |path: &PathBuf| roots.iter().any(|root| path.starts_with(root));
         let mut finder = Finder {
             checkout,
@@ -123,7 +125,7 @@ pub struct Shared {
 }
 
 /// `app` is a real path. `touched` tells the kustomizations of its own build.
-pub fn find(checkout: &Checkout, app: &Path, touched: &BTreeSet<PathBuf>) -> Vec<Shared> {
+pub fn find_shared(checkout: &Checkout, app: &Path, touched: &BTreeSet<PathBuf>) -> Vec<Shared> {
     if kustomization::find(app, checkout).is_none() {
         return Vec::new();
     }

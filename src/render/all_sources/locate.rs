@@ -82,7 +82,7 @@ pub fn missing_directory(source: &WrittenSource) -> Finding {
 
 /// Returns the checkout with the sources that the files name. Those of a source that can't be had
 /// are taken out.
-pub fn resolve(
+pub fn resolve_references(
     settings: &mut SourceSettings,
     mut checkout: Checkout,
     application: &ApplicationManifest,
@@ -127,7 +127,7 @@ pub fn resolve(
 }
 
 /// The files that a source names in others, without rendering it. A glob gives its directory.
-pub fn files(
+pub fn referenced_files(
     application: &ApplicationManifest,
     source: &WrittenSource,
     environment: &BuildEnvironment,

@@ -223,8 +223,13 @@ impl Job<'_> {
         let (renderer, mut settings) = read?;
         if let Renderer::Native(_) = renderer {
             let source = &mut settings.source;
-            checkout =
-                locate::resolve(source, checkout, self.application, self.repositories, gaps)?;
+            checkout = locate::resolve_references(
+                source,
+                checkout,
+                self.application,
+                self.repositories,
+                gaps,
+            )?;
         }
 
         let mut rendered = Rendered {
@@ -350,7 +355,7 @@ impl Job<'_> {
     fn touch_referenced_files(&self, touched: &mut BTreeSet<PathBuf>) {
         let mut environment = BuildEnvironment::default();
         environment.set_application(self.application, self.source);
-        touched.extend(locate::files(
+        touched.extend(locate::referenced_files(
             self.application,
             self.source,
             &environment,

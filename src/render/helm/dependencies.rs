@@ -376,7 +376,7 @@ fn repository_entries(
 /// only an archive.
 ///
 /// Helm writes `charts/NAME/` for a subchart, by its name or alias and wherever its files are.
-pub fn find(chart: &Path, template: &Path, files: &mut Files) -> Option<PathBuf> {
+pub fn find_template_file(chart: &Path, template: &Path, files: &mut Files) -> Option<PathBuf> {
     let mut chart = chart.to_owned();
     let mut rest = template;
     while let Ok(below) = rest.strip_prefix("charts") {

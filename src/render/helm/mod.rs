@@ -28,7 +28,7 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
         // A local dependency that is out of reach matters only if it is not vendored.
         files.touch_tree(&directory).ok();
     }
-    let mut flags = template::flags(context.settings)?;
+    let mut flags = template::release_flags(context.settings)?;
     flags.extend(values::flags(&chart, &root, context, files)?);
     let inline_values = values::inline(&context.settings.helm);
     let inline_values = inline_values.as_deref();

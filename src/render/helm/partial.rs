@@ -87,7 +87,7 @@ fn render(
     files.touch_tree(&chart)?;
     let dependencies = Dependencies::read(&chart, files)?;
     let missing = dependencies.missing(files);
-    let mut flags = template::flags(context.settings)?;
+    let mut flags = template::release_flags(context.settings)?;
     let root = context.repository_root(path);
     flags.extend(values::flags(&chart, &root, context, files)?);
     let mut run = Run {
@@ -355,7 +355,7 @@ impl<'a> Assembly<'a> {
         if template.starts_with("templates") {
             return Some(template.display().to_string());
         }
-        let file = dependencies::find(self.chart, template, files)?;
+        let file = dependencies::find_template_file(self.chart, template, files)?;
         for (directory, place) in &self.added {
             if let Ok(rest) = file.strip_prefix(directory) {
                 return Some(format!("{place}/{}", rest.display()));

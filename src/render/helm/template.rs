@@ -40,7 +40,7 @@ pub fn template(
 
 /// The flags of the release. Each value is joined to its flag, so that none can pass for a flag
 /// itself.
-pub fn flags(settings: &SourceSettings) -> Fallible<Vec<String>> {
+pub fn release_flags(settings: &SourceSettings) -> Fallible<Vec<String>> {
     let helm = &settings.helm;
     let environment = &settings.environment;
     let kube_version = helm.kube_version.as_deref();

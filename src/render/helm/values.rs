@@ -173,7 +173,7 @@ impl Finder<'_> {
 
     fn expand_glob(&self, pattern: &str, files: &mut Files) -> Fallible<Vec<String>> {
         let (base, pattern) = self.split_base(pattern)?;
-        let found = files::expand(base, &pattern, files)?;
+        let found = files::expand_glob(base, &pattern, files)?;
         Ok(found
             .iter()
             .map(|path| path.display().to_string())

@@ -322,7 +322,7 @@ fn expand_components(app: &Path, settings: &Kustomize, files: &mut Files) -> Fal
         }
         // Kustomize would expand it too, but out of our sight.
         let matches = if files::is_glob(component) {
-            files::expand(app, component, files)?
+            files::expand_glob(app, component, files)?
         } else {
             Vec::new()
         };

@@ -50,5 +50,8 @@ pub fn render(
     };
     let source = kustomization::find(path, context.checkout);
     let input = rendered_input(source.as_deref().unwrap_or(path), output);
-    Ok((input, trace::start(app, edits, context.checkout, renames)))
+    Ok((
+        input,
+        trace::start_trace(app, edits, context.checkout, renames),
+    ))
 }

@@ -29,7 +29,7 @@ pub fn find(
     all.extend(between::unenforced(tree, needs));
     all.extend(between::faults(tree, declared));
     all.extend(between::reversed(tree, needs, cycles));
-    all.extend(between::find(tree, index));
+    all.extend(between::shared_objects(tree, index));
     all.extend(broken(tree));
     all.extend(partly_rendered(tree));
     all.extend(between::unheld(tree, needs));

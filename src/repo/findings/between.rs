@@ -295,7 +295,7 @@ pub fn loops(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
 }
 
 /// One finding for each set of owners.
-pub fn find(tree: &Tree, index: &Index) -> Vec<AppFinding> {
+pub fn shared_objects(tree: &Tree, index: &Index) -> Vec<AppFinding> {
     let mut by_owners: BTreeMap<Vec<AppId>, Vec<String>> = BTreeMap::new();
     for cluster in index.clusters() {
         for (key, apps) in owners(cluster)

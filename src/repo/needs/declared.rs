@@ -255,7 +255,7 @@ impl Declared {
 
 /// What each gate needs of another app. Each demand has one provider, and its wave is that of the
 /// gate.
-pub fn demands(tree: &Tree, finders: &Finders) -> Vec<Demand> {
+pub fn gate_demands(tree: &Tree, finders: &Finders) -> Vec<Demand> {
     let mut applications: HashMap<(&str, &str), Vec<(&str, AppId)>> = HashMap::new();
     for (id, app) in tree.apps.iter_enumerated() {
         if let Some(spec) = &app.spec {

@@ -4,6 +4,6 @@ mod declared;
 mod index;
 mod inferred;
 
-pub use declared::{Declared, demands as of_gates, read as declared};
+pub use declared::{Declared, gate_demands as of_gates, read as declared};
 pub use index::{ClusterIndex, Index};
 pub use inferred::demands as inferred;

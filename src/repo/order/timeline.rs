@@ -71,7 +71,7 @@ impl Timeline {
             timeline.add_app(id, app);
             timeline.add_parent(tree, id);
         }
-        for steps in steps(tree) {
+        for steps in rollout_steps(tree) {
             timeline.add_rollout(&steps);
         }
         for &(on, app) in &declared.controller_edges {
@@ -210,7 +210,7 @@ fn wave_seconds(app: &RepoApp) -> Vec<(Wave, u64)> {
 }
 
 /// For each set that has the strategy, its apps step by step. No step is empty.
-pub fn steps(tree: &Tree) -> Vec<Vec<Vec<AppId>>> {
+pub fn rollout_steps(tree: &Tree) -> Vec<Vec<Vec<AppId>>> {
     let mut sets: BTreeMap<(&str, &str, &str), BTreeMap<usize, Vec<AppId>>> = BTreeMap::new();
     for (id, app) in tree.apps.iter_enumerated() {
         let Some(spec) = &app.spec else { continue };

@@ -3,7 +3,7 @@
 use super::report::PlanReport;
 use super::sections::{RowKind, Section};
 use crate::finding::Finding;
-use crate::report::findings::list as list_findings;
+use crate::report::findings::markdown as list_findings;
 use crate::report::markdown::{code, sentence, table_row, text};
 
 /// Bytes up to the end of the table of waves. GitHub refuses a comment of more than 65,536

@@ -46,7 +46,7 @@ pub fn assess<'a>(
     } else if let Some(condition) = blinding {
         whole(problem_of(condition))
     } else if is_held(app) {
-        waits(lookup, dependencies, app)
+        held_waits(lookup, dependencies, app)
     } else if let Some(operation) = failed {
         (queued, has_failed) = (sync::queued(app, operation), true);
         sync::waits(lookup, app, operation)
@@ -197,7 +197,7 @@ fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     let is_synced = app.status.sync.status == "Synced";
     if app.status.health.status != "Healthy" && (is_synced || app.status.health.status != "Missing")
     {
-        waits = inspect::waits(lookup, app);
+        waits = inspect::unhealthy_waits(lookup, app);
     }
     if !is_synced {
         waits.push(out_of_sync(app).at(Position::Whole));
@@ -245,7 +245,7 @@ fn is_held(app: &LiveApp) -> bool {
 }
 
 /// What a held app waits for. It is never empty.
-pub fn waits<'a>(
+pub fn held_waits<'a>(
     lookup: &mut Lookup<'a>,
     dependencies: &mut Dependencies<'a>,
     app: &'a LiveApp,

@@ -163,7 +163,7 @@ fn reported(symptom: &Symptom) -> Problem {
 }
 
 /// What keeps an app unhealthy while no sync is under way. It is never empty.
-pub fn waits<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
+pub fn unhealthy_waits<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     let health = match app.status.health.status.as_str() {
         "" => "Unknown",
         health => health,

@@ -34,7 +34,7 @@ pub fn waits<'a>(
     for &task in &tasks {
         let at_gate = match task.was_refused() {
             true => None,
-            false => follow(lookup, app, operation, task),
+            false => follow_gate(lookup, app, operation, task),
         };
         let gate = at_gate.is_some().then(|| task.id.clone());
         let Some(mut on) = at_gate.or_else(|| blocker(lookup, app, task)) else {
@@ -202,7 +202,7 @@ const FULL_NAME: usize = 62;
 
 /// Follows a gate to its target. `None` if the task is no gate. Of a gate that has failed, only the
 /// name is left to go by.
-pub fn follow(
+pub fn follow_gate(
     lookup: &mut Lookup,
     app: &LiveApp,
     operation: &OperationState,

@@ -80,7 +80,7 @@ pub fn judge(id: &ObjectKey, object: &Value) -> Health {
         return Health::Unhealthy(deletion(object));
     }
     let symptom = match (id.group.as_str(), id.kind.as_str()) {
-        ("", "Pod") => symptom(object),
+        ("", "Pod") => pod_symptom(object),
         ("", "PersistentVolumeClaim") => claim(object),
         ("", "Service") if object["spec"]["type"] != "LoadBalancer" => None,
         ("", "Service") | ("networking.k8s.io", "Ingress") => address(object),
@@ -230,7 +230,7 @@ const USUAL_WAITS: [&str; 3] = ["", "ContainerCreating", "PodInitializing"];
 /// container's log.
 const START_ERRORS: [&str; 2] = ["StartError", "ContainerCannotRun"];
 
-pub fn symptom(pod: &Value) -> Option<Symptom> {
+pub fn pod_symptom(pod: &Value) -> Option<Symptom> {
     let status = &pod["status"];
     let runs_once = matches!(text(&pod["spec"]["restartPolicy"]), "Never" | "OnFailure");
     let is_ready = condition(pod, "Ready", "True").is_some();

@@ -56,13 +56,13 @@ pub fn declared(app: &App, findings: &mut Vec<Finding>) -> DeclaredEdges {
     findings.extend(
         cycles
             .iter()
-            .map(|cycle| messages::report(&graph, app, cycle)),
+            .map(|cycle| messages::report_cycles(&graph, app, cycle)),
     );
     if app.settings.order.order_apps == OrderApps::Controller && cycles.is_empty() {
         let by_waves = dependency::hand_over(&mut graph, app, &dependencies, findings);
-        dependency::report(app, &by_waves, findings);
+        dependency::report_unchecked(app, &by_waves, findings);
     } else {
-        dependency::report(app, &dependencies, findings);
+        dependency::report_unchecked(app, &dependencies, findings);
     }
     DeclaredEdges {
         graph,

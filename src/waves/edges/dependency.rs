@@ -136,7 +136,7 @@ fn unresolvable(app: &App, dependency: &Dependency) -> Option<Finding> {
 type Pair<'a> = (&'a Dependency, &'a Resource);
 
 /// Reports the dependencies that no wave waits for, with one finding for each kind.
-pub fn report(app: &App, dependencies: &[Dependency], findings: &mut Vec<Finding>) {
+pub fn report_unchecked(app: &App, dependencies: &[Dependency], findings: &mut Vec<Finding>) {
     let gated = gated_pairs(app);
     let mut unchecked_in: HashMap<FoundKey, Vec<ItemId>> = HashMap::new();
     let mut by_kind: BTreeMap<(&str, &str), Vec<Pair>> = BTreeMap::new();

@@ -173,7 +173,7 @@ pub fn too_many_comparisons(span: Span) -> Finding {
 
 const STEPS_SHOWN: usize = 20;
 
-pub fn report<R: Referable>(
+pub fn report_cycles<R: Referable>(
     graph: &Graph,
     objects: &impl Index<ItemId, Output = R>,
     cycle: &Cycle,

@@ -158,10 +158,11 @@ impl<'a> Template<'a> {
 
     fn job_spec(&self) -> Json {
         // Init containers run one after another, so all steps but the last are those.
-        let mut containers: Vec<Json> = steps(&self.demand.target, self.demand.awaits_rollout)
-            .into_iter()
-            .map(|step| self.container(step))
-            .collect();
+        let mut containers: Vec<Json> =
+            kubectl_commands(&self.demand.target, self.demand.awaits_rollout)
+                .into_iter()
+                .map(|step| self.container(step))
+                .collect();
         let mut pod = json!({
             "restartPolicy": "Never",
             "serviceAccountName": self.settings.service_account.as_ref().unwrap_or(&self.name),
@@ -285,7 +286,7 @@ pub struct KubectlCommand {
 
 /// The kubectl commands that wait for a target. `awaits_rollout` adds `rollout status` after those
 /// for its conditions.
-pub fn steps(target: &Target, awaits_rollout: bool) -> Vec<KubectlCommand> {
+pub fn kubectl_commands(target: &Target, awaits_rollout: bool) -> Vec<KubectlCommand> {
     let mut steps = Vec::new();
     if let Some(source) = &target.type_source
         && !source.is_served

@@ -48,7 +48,7 @@ pub fn objects(
     let destination = settings.context.namespace.clone().unwrap_or_default();
     let mut catalog = Catalog::new(resources, kinds, renames, destination);
     if !settings.order.objects.is_empty() {
-        catalog = apply(catalog, &settings.order, &mut item_count, findings);
+        catalog = apply_overrides(catalog, &settings.order, &mut item_count, findings);
     }
     if settings.order.is_native {
         catalog = catalog.revised(forget_order);
@@ -324,7 +324,7 @@ struct Matched {
 }
 
 /// `item_count` counts what has been declared. Past the limit nothing more is applied.
-pub fn apply(
+pub fn apply_overrides(
     catalog: Catalog,
     settings: &OrderSettings,
     item_count: &mut usize,

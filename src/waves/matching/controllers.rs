@@ -239,7 +239,7 @@ const EFFORT: usize = 200_000;
 
 /// Finds the prerequisites of each gate. Hand-written waves may put an object ahead of its
 /// controller with no harm while no wave waits for it, but a gate does wait.
-pub fn add<'a>(app: &'a App, controllers: &mut Controllers<'a>, matches: &mut Matches) {
+pub fn add_gate_needs<'a>(app: &'a App, controllers: &mut Controllers<'a>, matches: &mut Matches) {
     if app.gates.is_empty() {
         return;
     }

@@ -53,10 +53,10 @@ pub fn run(
         pairs,
         ..
     } = matcher;
-    add(catalog, rules, &pairs, &mut matches);
+    add_mutual(catalog, rules, &pairs, &mut matches);
     webhooks::add(catalog, rules, &mut backends, &mut matches);
     services::add(catalog, dependencies, &mut backends, &mut matches);
-    controllers::add(app, &mut controllers, &mut matches);
+    controllers::add_gate_needs(app, &mut controllers, &mut matches);
     if backends.comparisons > limits::COMPARISONS {
         let limit = limits::COMPARISONS;
         let message =
@@ -295,7 +295,7 @@ pub struct Pair<'a> {
 
 /// Adds the reverse match for each pair. Not every setup needs it, so a declaration may overrule
 /// it.
-fn add(catalog: &Catalog, rules: &RuleSet, pairs: &[Pair], matches: &mut Matches) {
+fn add_mutual(catalog: &Catalog, rules: &RuleSet, pairs: &[Pair], matches: &mut Matches) {
     let mut tied = HashSet::new();
     for &Pair {
         needer,

@@ -82,7 +82,10 @@ pub fn render_available(
 
     let source = kustomization::find(path, context.checkout);
     let input = rendered_input(source.as_deref().unwrap_or(path), result?);
-    Ok((input, trace::start(app, edits, context.checkout, renames)))
+    Ok((
+        input,
+        trace::start_trace(app, edits, context.checkout, renames),
+    ))
 }
 
 fn is_failed_download(message: &str) -> bool {

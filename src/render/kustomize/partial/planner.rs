@@ -60,7 +60,7 @@ impl<'a> Planner<'a> {
         self.stack.pop();
         self.inflation(&directory, namespace)
             .localize_all(&mut one, &mut self.plan);
-        plan::screen(&mut self.plan, &mut one);
+        plan::screen_urls(&mut self.plan, &mut one);
         one.is_partial |= self.plan.gaps.len() > gaps_before;
         self.plan.kustomizations.insert(directory, one);
         Ok(())
@@ -187,7 +187,7 @@ impl<'a> Planner<'a> {
         for config in &configs {
             if !is_built_in(config) && !runs_plugins {
                 self.plan.gaps.push(not_run(config));
-            } else if !plan::allows(&mut self.plan, find_url(config)) {
+            } else if !plan::allows_url(&mut self.plan, find_url(config)) {
                 continue;
             } else if inflates_chart(config) {
                 let inflation = self.inflation(directory, namespace);

@@ -11,4 +11,4 @@ mod locate;
 mod read;
 
 pub use locate::Locator;
-pub use read::{Root, start};
+pub use read::{Root, start_trace};

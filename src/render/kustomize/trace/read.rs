@@ -333,7 +333,7 @@ fn as_kustomization(settings: &Kustomize) -> Option<Node> {
 }
 
 /// What is needed to retrace the build of the app at a real path. It also records the moves.
-pub fn start(app: PathBuf, edits: Edits, checkout: &Checkout, renames: &mut Renames) -> Root {
+pub fn start_trace(app: PathBuf, edits: Edits, checkout: &Checkout, renames: &mut Renames) -> Root {
     let root = Root {
         directory: app,
         settings: edits.settings.clone(),
