@@ -184,6 +184,28 @@ pub fn read_saved(
     Ok(())
 }
 
+/// Each document of a JSON stream as a list. An array or a single object is one with no type.
+fn json_lists(body: &str) -> Result<Vec<List<'_>>, serde_json::Error> {
+    // Most files are one list, and this spares them a pass to find where its document ends.
+    if let Ok(list) = serde_json::from_str(body) {
+        return Ok(vec![list]);
+    }
+    let bare = |items| List {
+        api_version: String::new(),
+        kind: String::new(),
+        items,
+    };
+    let mut lists = Vec::new();
+    for document in serde_json::Deserializer::from_str(body).into_iter::<&RawValue>() {
+        let document = document?;
+        lists.push(match document.get().starts_with('[') {
+            true => bare(serde_json::from_str(document.get())?),
+            false => serde_json::from_str(document.get()).unwrap_or(bare(vec![document])),
+        });
+    }
+    Ok(lists)
+}
+
 struct Reader<'a> {
     is_named: &'a (dyn Fn(&AppKey) -> bool + Sync),
 }
@@ -191,17 +213,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn json(&self, body: &str) -> Result<Vec<Item>, SavedError> {
         let mut read = Vec::new();
-        for document in serde_json::Deserializer::from_str(body).into_iter::<&RawValue>() {
-            let document = document?;
-            let bare = |items| List {
-                api_version: String::new(),
-                kind: String::new(),
-                items,
-            };
-            let list = match document.get().starts_with('[') {
-                true => bare(serde_json::from_str(document.get())?),
-                false => serde_json::from_str(document.get()).unwrap_or(bare(vec![document])),
-            };
+        for list in json_lists(body)? {
             let items = list.items.par_iter().map(|item| {
                 let object = serde_json::from_str(item.get())?;
                 self.item(&object, &list.api_version, &list.kind)
