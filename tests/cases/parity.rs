@@ -156,10 +156,13 @@ impl Repo {
         };
         let (report, report_of_all) = (json_of(&alone), json_of(&among_all));
         let renders = alone.code == Some(0);
-        // Among all apps, a broken one is a single finding: its first error, which counts the rest.
-        let shown = if renders { usize::MAX } else { 1 };
-        let expected: BTreeSet<String> = items(&report["findings"])
-            .take(shown)
+        // Among all apps, a broken one has a single error: its first, which counts the rest.
+        let (errors, others): (Vec<&Value>, Vec<&Value>) =
+            items(&report["findings"]).partition(|finding| finding["severity"] == "error");
+        let expected: BTreeSet<String> = errors
+            .into_iter()
+            .take(1)
+            .chain(others)
             .map(|finding| essence(finding, text(&finding["message"])))
             .collect();
         let mut found = BTreeSet::new();
