@@ -5,6 +5,9 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 
+/// How many characters may lie between the start of a key and its colon, unless a `?` marks it.
+pub const MAX_KEY_LENGTH: usize = 1024;
+
 /// A quick test that rules out most strings. `resolve` gives `None` for all that fail it.
 #[inline]
 pub fn may_resolve(text: &str) -> bool {

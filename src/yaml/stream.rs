@@ -13,8 +13,7 @@ use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
 use super::error;
-use super::parse::MAX_KEY_LENGTH;
-use super::scalar::{is_break, needs_escape, push_escaped};
+use super::scalar::{MAX_KEY_LENGTH, is_break, needs_escape, push_escaped};
 use crate::finding::{Finding, Text};
 use crate::limits;
 

@@ -3,10 +3,7 @@
 use std::ops::Range;
 
 use crate::yaml::error::ParseError;
-use crate::yaml::scalar::{break_length, is_break};
-
-/// How many characters may lie between the start of a key and its colon, unless a `?` marks it.
-pub const MAX_KEY_LENGTH: usize = 1024;
+use crate::yaml::scalar::{MAX_KEY_LENGTH, break_length, is_break};
 
 /// What [`Cursor::peek`] gives at the end. The text itself holds no NUL.
 pub const END: u8 = 0;

@@ -14,5 +14,4 @@ mod flow;
 mod flow_scalar;
 mod properties;
 
-pub use cursor::MAX_KEY_LENGTH;
 pub use document::{Parsed, parse, parse_all, parse_whole};

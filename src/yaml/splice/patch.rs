@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::finding::Text;
 use crate::yaml::error::EditError;
-use crate::yaml::parse::{MAX_KEY_LENGTH, parse_all};
-use crate::yaml::scalar::{break_length, is_break, quoted};
+use crate::yaml::parse::parse_all;
+use crate::yaml::scalar::{MAX_KEY_LENGTH, break_length, is_break, quoted};
 use crate::yaml::tree::{Detail, Document, Entry, NodeKind, ScalarForm, Value};
 
 /// A range of the text, and what takes its place.
