@@ -1,32 +1,33 @@
 //! The health check for Applications: what Argo CD makes of it, and that of release 0.1 as a
 //! control.
 
-use std::sync::Once;
-
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{App, cluster};
 use crate::cluster::process;
 use crate::support::objects::stream;
-use crate::support::{Tree, run};
+use crate::support::{Tree, project, run};
 
 const SETTINGS: &str = "ConfigMap/argocd/argocd-cm";
 const KEY: &str = "resource.customizations.health.argoproj.io_Application";
 const OLD_CHECK: &str = include_str!("../../data/health-0.1.lua");
 
+/// The data of `argocd-cm` as shipped, with the old check for the apps that ask for it. All
+/// scenarios share one Argo CD, and it has one check for a kind, so a label chooses.
+///
+/// No scenario may change the settings later. Argo CD would drop its cache of the cluster, and not
+/// see what other scenarios' objects do meanwhile until its next poll, minutes later.
+pub(super) fn settings() -> Value {
+    let text = std::fs::read_to_string(project("deploy/kustomize/argocd-cm.yaml")).unwrap();
+    let mut data = serde_yaml::from_str::<Value>(&text).unwrap()["data"].take();
+    let shipped = data[KEY].as_str().unwrap();
+    let is_chosen = "(obj.metadata.labels or {}).check == 'old'";
+    data[KEY] = format!("if {is_chosen} then\n{OLD_CHECK}\nend\n{shipped}").into();
+    data
+}
+
 /// Has Argo CD judge this one app by the check of release 0.1.
 pub fn with_old_check(app: App) -> App {
-    // All scenarios share one Argo CD, and it has one check for a kind. So a label chooses.
-    static INSTALL: Once = Once::new();
-    INSTALL.call_once(|| {
-        let settings = cluster().api.get(SETTINGS);
-        let shipped = settings["data"][KEY].as_str().unwrap();
-        let is_chosen = "(obj.metadata.labels or {}).check == 'old'";
-        let script = format!("if {is_chosen} then\n{OLD_CHECK}\nend\n{shipped}");
-        cluster()
-            .api
-            .patch(SETTINGS, &json!({"data": {KEY: script}}));
-    });
     app.with("metadata.labels.check", "old")
 }
 

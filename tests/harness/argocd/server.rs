@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::isolate;
 use crate::cluster::Cluster;
@@ -145,7 +145,7 @@ fn configure(api: &Api, namespace: &str) {
             json!({"app.kubernetes.io/part-of": "argocd"}),
         )
     };
-    api.create(&part_of("ConfigMap", "argocd-cm").with("data", shipped_settings()));
+    api.create(&part_of("ConfigMap", "argocd-cm").with("data", super::health::settings()));
     api.create(
         &part_of("Secret", "argocd-secret")
             .with("stringData", json!({"server.secretkey": "unused"})),
@@ -156,11 +156,6 @@ fn configure(api: &Api, namespace: &str) {
         "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
     });
     api.create(&named(&format!("AppProject/{namespace}/default")).with("spec", anything));
-}
-
-fn shipped_settings() -> Value {
-    let text = std::fs::read_to_string(project("deploy/kustomize/argocd-cm.yaml")).unwrap();
-    serde_yaml::from_str::<Value>(&text).unwrap()["data"].take()
 }
 
 fn start_redis(cluster: &Cluster, port: u16) -> Process {
