@@ -34,8 +34,8 @@ fn the_operation_is_the_one_that_argo_cd_would_write() {
         apps[1].push(&[release(2)]);
         let [free, held] = apps.each_ref().map(|app| {
             app.rolled_out(2);
-            let mut state = app.until(|app| app["operation"].is_null());
-            let operation = state["status"]["operationState"]["operation"].take();
+            app.until(|app| app["operation"].is_null());
+            let operation = app.first_operation();
             assert_eq!(operation["sync"]["source"]["path"], app.name);
             operation.with("sync.source.path", "")
         });
@@ -126,9 +126,10 @@ fn self_heal_does_not_wait_and_does_not_narrow_the_next_sync() {
     api.until_synced_and_healthy();
     api.push(&[release(2), map]);
     api.rolled_out(2);
-    let state = api.until_synced_and_healthy()["status"]["operationState"].take();
-    assert_eq!(state["operation"]["initiatedBy"]["username"], "argocd-dag");
-    assert_eq!(state["operation"]["sync"]["resources"], Value::Null);
+    api.until_synced_and_healthy();
+    let operation = api.first_operation();
+    assert_eq!(operation["initiatedBy"]["username"], "argocd-dag");
+    assert_eq!(operation["sync"]["resources"], Value::Null);
 }
 
 #[test]

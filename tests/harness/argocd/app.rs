@@ -145,6 +145,22 @@ impl App {
         self.until(|app| is_synced_and_healthy(app) && app["status"]["sync"]["revision"] == head)
     }
 
+    /// The operation that first synced the newest commit. The app's status may show a later one:
+    /// with self-heal, a comparison that began before the sync ended starts another.
+    #[track_caller]
+    pub fn first_operation(&self) -> Value {
+        let head = self.repository.head();
+        eventually(|| {
+            let writes = cluster().records.of(&self.label());
+            writes
+                .iter()
+                .map(|write| &write.object["status"]["operationState"]["operation"])
+                .find(|operation| operation["sync"]["revision"] == head)
+                .cloned()
+                .ok_or_else(|| format!("{} has not synced {head}", self.name))
+        })
+    }
+
     /// Starts a full sync of the newest commit, with pruning and with no retry.
     pub fn start_sync(&self) -> Operation<'_> {
         Operation::start(self, 0)
