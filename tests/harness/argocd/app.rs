@@ -150,15 +150,10 @@ impl App {
     #[track_caller]
     pub fn first_operation(&self) -> Value {
         let head = self.repository.head();
-        eventually(|| {
-            let writes = cluster().records.of(&self.label());
-            writes
-                .iter()
-                .map(|write| &write.object["status"]["operationState"]["operation"])
-                .find(|operation| operation["sync"]["revision"] == head)
-                .cloned()
-                .ok_or_else(|| format!("{} has not synced {head}", self.name))
-        })
+        let write = cluster().records.first(&self.label(), |write| {
+            write.object["status"]["operationState"]["operation"]["sync"]["revision"] == head
+        });
+        write.object["status"]["operationState"]["operation"].clone()
     }
 
     /// Starts a full sync of the newest commit, with pruning and with no retry.

@@ -129,19 +129,22 @@ impl Records {
         })
     }
 
-    /// The time of the first write that passes the test. Waits for one.
+    /// The first write that passes the test. Waits for one.
     #[track_caller]
-    pub fn when(&self, label: &str, test: impl Fn(&Record) -> bool) -> SystemTime {
+    pub fn first(&self, label: &str, test: impl Fn(&Record) -> bool) -> Arc<Record> {
         eventually(|| {
             let records = self.of(label);
-            let found = records
-                .iter()
-                .find(|record| test(record))
-                .map(|record| record.at);
+            let found = records.iter().find(|record| test(record)).cloned();
             found.ok_or_else(|| {
                 format!("no such write to {label}; the last is {:?}", records.last())
             })
         })
+    }
+
+    /// The time of the first write that passes the test. Waits for one.
+    #[track_caller]
+    pub fn when(&self, label: &str, test: impl Fn(&Record) -> bool) -> SystemTime {
+        self.first(label, test).at
     }
 
     #[track_caller]
