@@ -1,6 +1,8 @@
 //! Bounds on input, so that one app can't exhaust a repo-server that others share.
 //! `docs/performance.md` lists them.
 
+use std::time::Duration;
+
 /// Bytes of manifests in one run. Argo CD refuses a larger response from a plugin.
 pub const INPUT_BYTES: usize = 100 << 20;
 /// Objects in one run.
@@ -45,3 +47,17 @@ pub const NESTED_ALIKE: usize = 8;
 pub const APP_NEEDS: usize = 500_000;
 /// Findings printed as text; the rest are counted.
 pub const FINDINGS_SHOWN: usize = 40;
+/// How long a server may take over a question with a short answer.
+pub const QUERY_TIME: Duration = Duration::from_secs(30);
+/// How long the download of a repository, a chart or a file may take.
+pub const DOWNLOAD_TIME: Duration = Duration::from_secs(180);
+/// How long Helm or Kustomize may render one source under `--all-apps`.
+pub const RENDER_TIME: Duration = Duration::from_secs(300);
+/// Bytes of a chart, or of the index of a chart repository.
+pub const CHART_BYTES: u64 = 256 << 20;
+/// Bytes on disk of a git repository that is fetched, with its submodules.
+pub const REPOSITORY_BYTES: u64 = 2 << 30;
+/// Bytes of all the files that `status --from` reads.
+pub const SAVED_BYTES: usize = 512 << 20;
+/// Apps and objects on one HTML page, which a browser must hold at once.
+pub const PAGE_BOXES: usize = 50_000;

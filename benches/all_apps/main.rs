@@ -16,29 +16,45 @@ use self::measure::{BINARY, Fallible, arguments, medians, medians_of, peak, seco
 
 const RENDERED_APPS: usize = 100;
 
+/// A name, what writes a repository of so many apps, and the command to time on it.
+type Shape = (
+    &'static str,
+    fn(&Path, usize) -> std::io::Result<()>,
+    fn(&Path) -> Command,
+);
+
 fn main() -> Fallible<()> {
     if arguments()?.is_none() {
         return Ok(());
     }
     let folder = tempfile::tempdir()?;
     compare_with_loop(&folder.path().join("mixed"))?;
-    for (name, write) in [
+    let shapes: [Shape; 4] = [
         (
             "apps of their own in one cluster",
-            repositories::write_plain as fn(&Path, usize) -> _,
+            repositories::write_plain,
+            plan,
         ),
         (
             "apps of ten overlays in many clusters",
             repositories::write_fleet,
+            plan,
         ),
-    ] {
+        ("sets in a large repository", repositories::write_sets, plan),
+        (
+            "apps with 30 providers each, migrated",
+            repositories::write_dense,
+            migrate,
+        ),
+    ];
+    for (name, write, command) in shapes {
         let (small, large) = (folder.path().join("small"), folder.path().join("large"));
         write(&small, 200)?;
         write(&large, 2_000)?;
         check_work(&small, 200)?;
         check_work(&large, 2_000)?;
-        let [few, many] = medians([plan(&small), plan(&large)])?;
-        let peak = peak(&plan(&large))?;
+        let [few, many] = medians([command(&small), command(&large)])?;
+        let peak = peak(&command(&large))?;
         println!(
             "{name}: 200 take {few:.2} s, 2,000 {many:.2} s ({peak:.0} MiB): {:.1} times the time",
             many / few
@@ -50,24 +66,29 @@ fn main() -> Fallible<()> {
 }
 
 fn plan(repository: &Path) -> Command {
-    let mut plan = Command::new(BINARY);
-    plan.args([
-        "plan",
-        "--all-apps",
-        "--offline",
-        "-o",
-        "json",
-        "--application",
-    ])
-    .arg(repository.join("root.yaml"));
-    plan
+    on_all_apps(&["plan", "-o", "json"], repository)
+}
+
+fn migrate(repository: &Path) -> Command {
+    on_all_apps(&["migrate"], repository)
+}
+
+fn on_all_apps(arguments: &[&str], repository: &Path) -> Command {
+    let mut command = Command::new(BINARY);
+    command
+        .args(arguments)
+        .args(["--all-apps", "--offline", "--application"])
+        .arg(repository.join("root.yaml"));
+    command
 }
 
 /// A run that found no apps would be very fast.
 fn check_work(repository: &Path, apps: usize) -> Fallible<()> {
     let plan: Value = serde_json::from_slice(&plan(repository).output()?.stdout)?;
     let list = |name: &str| plan[name].as_array().map_or(&[][..], Vec::as_slice);
-    let whole = list("apps").iter().filter(|app| app["rendered"] == "whole");
+    let whole = list("apps")
+        .iter()
+        .filter(|app| app["rendered"] == "whole" && app["name"] != "root");
     let (whole, needs) = (whole.count(), list("needs").len());
     if whole != apps || needs < apps {
         return Err(format!("of {apps} apps, {whole} were rendered, with {needs} needs").into());

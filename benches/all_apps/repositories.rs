@@ -61,27 +61,89 @@ pub fn write_fleet(root: &Path, apps: usize) -> io::Result<()> {
     (0..10).try_for_each(|app| write_overlay(root, app))
 }
 
+/// One set for each app, in a repository that has 50 other files for each.
+pub fn write_sets(root: &Path, sets: usize) -> io::Result<()> {
+    let mut text = String::new();
+    for app in 0..sets {
+        let name = name(app);
+        let directories = [json!({"path": format!("teams/{name}/*")})];
+        let git = json!({"git": {"repoURL": URL, "revision": "HEAD", "directories": directories}});
+        text += &format!(
+            "---\n{}\n",
+            set(&name, git, "{{path.basename}}", IN_CLUSTER)
+        );
+        write(
+            root,
+            &format!("teams/{name}/{name}/all.yaml"),
+            &manifests(app),
+        )?;
+        for file in 0..50 {
+            write(root, &format!("source/{name}/{file}.go"), "")?;
+        }
+    }
+    write_top(root, &text)
+}
+
+/// Applications in manifests of their own. Each calls the Services of the 30 before it.
+pub fn write_dense(root: &Path, apps: usize) -> io::Result<()> {
+    let application = |name: &str, path: &str| {
+        let spec = spec(path, IN_CLUSTER, name);
+        let metadata = json!({"name": name, "namespace": "argocd"});
+        let object = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "spec": spec});
+        serde_yaml::to_string(&object).map_err(io::Error::other)
+    };
+    for app in 0..apps {
+        let (own, path) = (name(app), format!("apps/{}", name(app)));
+        write(
+            root,
+            &format!("root/{own}.yaml"),
+            &application(&own, &path)?,
+        )?;
+        let calls = (app.saturating_sub(30)..app).map(|other| {
+            format!(
+                "{{name: U{other}, value: 'http://s0.{}.svc'}}, ",
+                name(other)
+            )
+        });
+        let variables = format!("env: [{}", calls.collect::<String>());
+        let text = manifests(app).replacen("env: [", &variables, 1);
+        write(root, &format!("{path}/all.yaml"), &text)?;
+    }
+    write_top(root, &application("root", "root")?)
+}
+
 fn directories() -> Value {
     json!({"git": {"repoURL": URL, "revision": "HEAD", "directories": [{"path": "apps/*"}]}})
 }
 
 fn write_root(root: &Path, generator: Value, name: &str, server: &str) -> io::Result<()> {
-    let spec = json!({
-        "project": "default",
-        "source": {"repoURL": URL, "path": "{{path}}"},
-        "destination": {"server": server, "namespace": "{{path.basename}}"},
-        "syncPolicy": {"automated": {}},
-    });
-    let metadata = json!({"name": name, "annotations": {"argocd-dag/infer-apps": "true"}});
-    let set = json!({
-        "apiVersion": "argoproj.io/v1alpha1",
-        "kind": "ApplicationSet",
-        "metadata": {"name": "all", "namespace": "argocd"},
-        "spec": {"generators": [generator], "template": {"metadata": metadata, "spec": spec}},
-    });
+    write_top(root, &set("all", generator, name, server).to_string())
+}
+
+fn write_top(root: &Path, manifests: &str) -> io::Result<()> {
     // It marks the top of the repository.
     std::fs::create_dir_all(root.join(".git"))?;
-    write(root, "root.yaml", &set.to_string())
+    write(root, "root.yaml", manifests)
+}
+
+fn set(name: &str, generator: Value, app_name: &str, server: &str) -> Value {
+    let spec = spec("{{path}}", server, "{{path.basename}}");
+    let metadata = json!({"name": app_name, "annotations": {"argocd-dag/infer-apps": "true"}});
+    json!({
+        "apiVersion": "argoproj.io/v1alpha1",
+        "kind": "ApplicationSet",
+        "metadata": {"name": name, "namespace": "argocd"},
+        "spec": {"generators": [generator], "template": {"metadata": metadata, "spec": spec}},
+    })
+}
+
+fn spec(path: &str, server: &str, namespace: &str) -> Value {
+    json!({
+        "project": "default",
+        "source": {"repoURL": URL, "path": path},
+        "destination": {"server": server, "namespace": namespace},
+        "syncPolicy": {"automated": {}},
+    })
 }
 
 fn write_overlay(root: &Path, app: usize) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 
 use super::cluster::Cluster;
-use super::generators::{FindCheckout, Generators, kinds};
+use super::generators::{Checkouts, Generators, kinds};
 use super::{application, shape};
 use crate::finding::{Code, Finding, Span, words};
 use crate::gotemplate::Renderer;
@@ -28,11 +28,11 @@ pub struct Expansion {
 }
 
 /// `clusters` are the known cluster Secrets, to which Argo CD's own cluster is added.
-pub fn expand(set: Value, clusters: &[Cluster], checkout: &FindCheckout) -> Expansion {
+pub fn expand(set: Value, clusters: &[Cluster], checkouts: &Checkouts) -> Expansion {
     let _span = tracing::info_span!("expand").entered();
     let mut expander = Expander {
         set,
-        generators: Generators::new(clusters, checkout),
+        generators: Generators::new(clusters, checkouts),
         generator: None,
         unevaluated: HashSet::new(),
         findings: Vec::new(),

@@ -14,3 +14,4 @@ mod tests;
 
 pub use cluster::Cluster;
 pub use expand::expand;
+pub use generators::Checkouts;

@@ -1,16 +1,11 @@
 //! Holds a value against Argo CD's types: what they lack is dropped, and a wrong type is refused.
 
-use std::sync::LazyLock;
-
 use serde_json::{Map, Value as Json};
 
+use crate::argocd::shape::{SHAPES, decode_into, field_name};
 use crate::gotemplate::budget::{Fault, Outcome, Place};
 use crate::gotemplate::values;
 use crate::k8s::json;
-
-static SHAPES: LazyLock<Json> = LazyLock::new(|| {
-    values::first_document(include_str!("shape.yaml")).expect("the built-in shapes are valid")
-});
 
 /// A set as the API server stores it and the controller reads it.
 pub fn set(value: Json) -> Outcome<Json> {
@@ -19,12 +14,11 @@ pub fn set(value: Json) -> Outcome<Json> {
 
 /// The metadata and spec of an Application as the controller writes them, with no empty field.
 pub fn application(value: Json) -> Outcome<Json> {
-    Reader::new(false).read(value, &SHAPES["template"])
+    Reader::new(false).decode(value, &SHAPES["template"])
 }
 
 struct Reader {
-    /// Whether to read as the API server does, which insists on required fields. Go alone doesn't,
-    /// and takes a key in any case of its letters.
+    /// Whether to read as the API server does, which insists on required fields. Go alone doesn't.
     is_api_server: bool,
     path: Vec<String>,
 }
@@ -35,6 +29,16 @@ impl Reader {
             is_api_server,
             path: Vec::new(),
         }
+    }
+
+    /// Reads as Go does, where no API server has looked.
+    fn decode(&mut self, value: Json, shape: &Json) -> Outcome<Json> {
+        let mut decoded = Json::Null;
+        decode_into(&mut decoded, value, shape);
+        let was_api_server = std::mem::replace(&mut self.is_api_server, false);
+        let value = self.read(decoded, shape);
+        self.is_api_server = was_api_server;
+        value
     }
 
     fn read(&mut self, value: Json, shape: &Json) -> Outcome<Json> {
@@ -66,7 +70,16 @@ impl Reader {
 
     fn inside(&mut self, key: &str, value: Json, shape: &Json) -> Outcome<Json> {
         self.path.push(key.to_owned());
-        let value = self.read(value, shape)?;
+        // The API server keeps a matrix or merge within another as it is written.
+        let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
+        let is_nested = matches!(
+            path[..],
+            [.., "matrix" | "merge", "generators", _, "matrix" | "merge"]
+        );
+        let value = match is_nested {
+            true => self.decode(value, shape)?,
+            false => self.read(value, shape)?,
+        };
         self.path.pop();
         Ok(value)
     }
@@ -85,12 +98,8 @@ impl Reader {
     fn fields(&mut self, mut map: Map<String, Json>, fields: &Map<String, Json>) -> Outcome<Json> {
         let mut kept = Map::new();
         for (field, shape) in fields {
-            let name = field.trim_end_matches(['!', '?']);
-            let is_key = |key: &&String| {
-                *key == name || !self.is_api_server && key.eq_ignore_ascii_case(name)
-            };
-            let key = map.keys().filter(is_key).max().cloned();
-            let value = key.and_then(|key| map.remove(&key)).unwrap_or_default();
+            let name = field_name(field);
+            let value = map.remove(name).unwrap_or_default();
             if value.is_null() {
                 if self.is_api_server && field.ends_with('!') {
                     return Err(self.fault(&format!("lacks `{name}`")));

@@ -61,7 +61,7 @@ impl BuildEnvironment {
             _ => {
                 if let Some(name) = name.strip_prefix(PLUGIN_ENV_PREFIX) {
                     self.plugin_env.insert(name.to_owned(), value);
-                } else if name.starts_with("ARGOCD_APP_") || name.starts_with("KUBE_") {
+                } else if name.starts_with("ARGOCD_APP_") {
                     self.other_variables.insert(name.to_owned(), value);
                 }
             }

@@ -4,6 +4,7 @@ pub mod application;
 pub mod environment;
 pub mod kinds;
 pub mod phase;
+pub mod shape;
 pub mod version;
 
 pub use phase::{

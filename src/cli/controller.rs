@@ -6,14 +6,15 @@ use std::net::SocketAddr;
 use clap::{Args, ValueEnum};
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
+use tracing_subscriber::Layer;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
-use tracing_subscriber::{Layer, fmt};
 
 use super::help::examples;
 use super::output::Status;
-use crate::cluster::{Client, Namespaces};
+use super::{log, process};
+use crate::cluster::{Access, Client, Namespaces};
 use crate::controller::{self, Options};
 
 /// Make Applications wait for the ones that they depend on
@@ -72,37 +73,31 @@ pub fn run(args: &ControllerArgs, verbosity: u8) -> io::Result<Status> {
 }
 
 async fn control(args: &ControllerArgs) -> io::Result<()> {
-    let config = kube::Config::infer().await.map_err(|error| {
+    let access = Access::find(&process::cluster_environment(), None).map_err(|error| {
         io::Error::other(format!(
-            "found no cluster; set KUBECONFIG, or run in a pod: {}",
-            first_line(&error)
+            "found no cluster; set KUBECONFIG, or run in a pod: {error}"
         ))
     })?;
     let namespaces = if args.all_namespaces {
         Namespaces::All
     } else {
-        let namespace = args.namespace.as_ref();
-        Namespaces::One(namespace.unwrap_or(&config.default_namespace).clone())
+        let namespace = args.namespace.as_deref();
+        Namespaces::One(namespace.unwrap_or(access.namespace()).to_owned())
     };
     let mut listener = None;
     if let Some(address) = args.listen {
         let failed = |error| io::Error::other(format!("can't listen on {address}: {error}"));
         listener = Some(TcpListener::bind(address).await.map_err(failed)?);
     }
-    let client = Client::new(config)
+    let client = access
+        .connect()
+        .map(Client::new)
         .map_err(|error| io::Error::other(format!("can't use the kubeconfig: {error}")))?;
     let cross_namespace = args.cross_namespace;
     tokio::select! {
         () = controller::run(client, Options { namespaces, cross_namespace, listener }) => Ok(()),
         result = termination() => result,
     }
-}
-
-/// The first line of an error. The rest of one about a kubeconfig quotes that file, with any token
-/// that is near.
-pub fn first_line(error: &dyn std::error::Error) -> String {
-    let text = error.to_string();
-    text.lines().next().unwrap_or_default().to_owned()
 }
 
 /// The first process of a container gets only the signals that it handles.
@@ -127,10 +122,10 @@ fn start_logging(format: LogFormat, verbosity: u8) {
         0 => LevelFilter::INFO,
         _ => LevelFilter::DEBUG,
     };
-    let layer = fmt::layer().with_writer(io::stderr).with_target(false);
+    let layer = log::layer();
     let layer = match format {
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
-        LogFormat::Text => layer.boxed(),
+        LogFormat::Text => layer.fmt_fields(log::printable_fields()).boxed(),
     };
     let own = Targets::new().with_target("argocd_dag::controller", level);
     tracing_subscriber::registry()

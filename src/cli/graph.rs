@@ -12,7 +12,8 @@ use super::process::load;
 use super::reference;
 use super::watch::{Frame, WatchArgs};
 use crate::finding::Severity;
-use crate::picture::{PictureFormat, draw_failure, draw_objects};
+use crate::limits;
+use crate::picture::{PictureFormat, draw_failure, draw_objects, too_many_boxes};
 use crate::waves::Loaded;
 
 /// Draw the dependencies, with a column for each wave; a cycle is drawn in red
@@ -87,6 +88,11 @@ fn draw(loaded: &Loaded, format: PictureFormat, focus: Option<&str>) -> Output {
     }
     let focused = match focus {
         Some(text) => reference::find(&outcome.app, text),
+        None if format == PictureFormat::Html && outcome.app.item_count() > limits::PAGE_BOXES => {
+            Err(vec![
+                too_many_boxes().help("draw a part with `--focus`, or use `-o dot`"),
+            ])
+        }
         None => Ok(Vec::new()),
     };
     output.stdout = match focused {

@@ -9,6 +9,7 @@ mod controller;
 mod explain;
 mod graph;
 mod help;
+mod log;
 mod migrate;
 mod output;
 mod plan;
@@ -23,13 +24,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::filter_fn;
-use tracing_subscriber::layer::SubscriberExt;
-use tracing_subscriber::util::SubscriberInitExt;
 
 use self::help::{PROGRAM, examples};
 use self::output::Status;
+use crate::view::text::printable;
 
 #[derive(Parser)]
 #[command(name = PROGRAM, version, about, after_help = usage_examples())]
@@ -73,7 +71,7 @@ pub fn run() -> ExitCode {
         // The reader has all that it wanted, as with `| head`.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            writeln!(io::stderr(), "error: {error}").ok();
+            writeln!(io::stderr(), "error: {}", printable(&error.to_string())).ok();
             ExitCode::FAILURE
         }
     }
@@ -96,7 +94,7 @@ fn run_command(cli: &Cli) -> io::Result<Status> {
         // The controller has a log of its own.
         #[cfg(feature = "cluster")]
         Command::Controller(_) => {}
-        _ => start_logging(cli.verbose),
+        _ => log::start(cli.verbose),
     }
     start_threads();
     match &cli.command {
@@ -114,27 +112,6 @@ fn run_command(cli: &Cli) -> io::Result<Status> {
         Command::Docs(args) => help::print_docs(args),
         Command::Completions(args) => help::print_completions(args, Cli::command()),
     }
-}
-
-fn start_logging(verbosity: u8) {
-    let level = match verbosity {
-        0 => LevelFilter::WARN,
-        1 => LevelFilter::INFO,
-        _ => LevelFilter::DEBUG,
-    };
-    tracing_subscriber::fmt()
-        .with_max_level(level)
-        .with_writer(io::stderr)
-        .with_target(false)
-        .finish()
-        // A command renders one app at a time, so its log lines need no spans before them.
-        .with(filter_fn(|metadata| metadata.is_event()))
-        // The errors of the Kubernetes client are reported where they matter.
-        .with(filter_fn(|metadata| {
-            metadata.target().starts_with("argocd_dag")
-        }))
-        .try_init()
-        .ok();
 }
 
 /// A few threads are enough, and a repo-server runs many renders at once.

@@ -6,8 +6,9 @@ use std::env;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use crate::render::RenderRequest;
+use crate::render::{Network, RenderRequest};
 use crate::settings::OperatorSettings;
+use crate::system::http::Proxies;
 
 pub use crate::waves::Loaded;
 
@@ -37,6 +38,19 @@ impl Process {
             variables,
         }
     }
+}
+
+pub fn network() -> Network {
+    let docker = env::var_os("DOCKER_CONFIG").map(PathBuf::from);
+    let docker = docker.or_else(|| Some(env::home_dir()?.join(".docker")));
+    Network {
+        proxies: proxies(),
+        docker_config: docker.map(|directory| directory.join("config.json")),
+    }
+}
+
+fn proxies() -> Proxies {
+    Proxies::from_variables(|name| env::var(name).ok())
 }
 
 pub fn open_stdin() -> Box<dyn Read> {
@@ -94,4 +108,20 @@ pub fn clean_up_on_termination() {}
 pub fn load(request: &RenderRequest) -> Loaded {
     clean_up_on_termination();
     Loaded::new(request)
+}
+
+#[cfg(feature = "cluster")]
+pub fn cluster_environment() -> crate::cluster::Environment {
+    use std::io::IsTerminal;
+
+    let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
+    let files = match listed {
+        Some(list) => env::split_paths(&list).collect(),
+        None => Vec::from_iter(env::home_dir().map(|home| home.join(".kube/config"))),
+    };
+    crate::cluster::Environment {
+        files,
+        proxies: proxies(),
+        is_interactive: io::stdin().is_terminal() && io::stderr().is_terminal(),
+    }
 }

@@ -1,19 +1,22 @@
 //! `status`: why Applications have not settled, and how long they took. It prints once, or with
 //! `--watch` and `--wait` as things change.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::{Args, ValueEnum};
-use kube::config::KubeConfigOptions;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::controller::{first_line, namespace};
+use super::controller::namespace;
 use super::help::examples;
 use super::output::{Output, Status};
-use super::process::open_stdin;
+use super::process::{cluster_environment, open_stdin};
 use super::watch::Screen;
+use crate::cluster::Access;
+use crate::limits;
+use crate::picture::too_many_boxes;
 use crate::report::status::{self as view, Wording};
 use crate::settings;
 use crate::status::diagnose::{Arrow, Diagnosis, Extent, arrows, diagnose};
@@ -21,6 +24,7 @@ use crate::status::live::{self, Reader};
 use crate::status::snapshot::{Snapshot, Wanted, read_saved};
 use crate::status::takes::{Takes, measure};
 use crate::status::{Selection, SelectionError};
+use crate::view::text::printable;
 
 /// Say why Applications have not settled, or how long they took
 #[derive(Args)]
@@ -129,16 +133,26 @@ pub fn run(args: &StatusArgs) -> io::Result<Status> {
 
 fn read_files(files: &[PathBuf], selection: &Selection) -> io::Result<Snapshot> {
     let mut snapshot = Snapshot::default();
+    let mut room = limits::SAVED_BYTES;
     for file in files {
-        let (name, bytes) = if file.as_os_str() == "-" {
-            let mut bytes = Vec::new();
-            let read = open_stdin().read_to_end(&mut bytes);
-            ("standard input".to_owned(), read.map(|_| bytes))
+        let (name, reader) = if file.as_os_str() == "-" {
+            ("standard input".to_owned(), Ok(open_stdin()))
         } else {
-            (format!("{file:?}"), std::fs::read(file))
+            let opened = File::open(file).map(|it| Box::new(it) as Box<dyn Read>);
+            (format!("{file:?}"), opened)
         };
         let failed = |why: String| io::Error::other(format!("can't read {name}: {why}"));
-        let bytes = bytes.map_err(|error| failed(error.to_string()))?;
+        let mut bytes = Vec::new();
+        // One byte more shows that there is too much.
+        reader
+            .and_then(|reader| reader.take(room as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| failed(error.to_string()))?;
+        room = room.checked_sub(bytes.len()).ok_or_else(|| {
+            let limit = limits::SAVED_BYTES >> 20;
+            failed(format!(
+                "`--from` has a limit of {limit} MiB; save one namespace at a time"
+            ))
+        })?;
         read_saved(&mut snapshot, bytes, &|key| selection.names(key))
             .map_err(|error| failed(error.to_string()))?;
     }
@@ -151,13 +165,13 @@ async fn run_on_cluster(
     printer: &Printer,
 ) -> io::Result<Status> {
     let deadline = Instant::now() + args.timeout;
-    let config = kubeconfig(printer.context.clone()).await?;
+    let access = find_cluster(printer.context.as_deref())?;
     let is_guess = selection.namespace.is_none() && !args.all_namespaces;
     if is_guess {
-        selection.namespace = Some(config.default_namespace.clone());
+        selection.namespace = Some(access.namespace().to_owned());
     }
     let follows = args.watch || args.wait;
-    let mut reader = Reader::open(config, selection, is_guess, follows).await?;
+    let mut reader = Reader::open(access, selection, is_guess, follows).await?;
     if args.takes {
         return takes_output(&reader.judge(measure).await?).print();
     }
@@ -171,20 +185,14 @@ async fn run_on_cluster(
     }
 }
 
-async fn kubeconfig(context: Option<String>) -> io::Result<kube::Config> {
-    let Some(name) = &context else {
-        return kube::Config::infer().await.map_err(|error| {
-            let help = "set KUBECONFIG to a file with a current context, or use `--from`";
-            io::Error::other(format!("found no cluster; {help}: {}", first_line(&error)))
-        });
-    };
-    let failed = format!("can't use the context `{name}` of the kubeconfig");
-    let options = KubeConfigOptions {
-        context,
-        ..KubeConfigOptions::default()
-    };
-    let config = kube::Config::from_kubeconfig(&options).await;
-    config.map_err(|error| io::Error::other(format!("{failed}: {}", first_line(&error))))
+fn find_cluster(context: Option<&str>) -> io::Result<Access> {
+    Access::find(&cluster_environment(), context).map_err(|error| {
+        let help = "set KUBECONFIG to a file with a current context, or use `--from`";
+        io::Error::other(match context {
+            Some(name) => format!("can't use the context `{name}` of the kubeconfig: {error}"),
+            None => format!("found no cluster; {help}: {error}"),
+        })
+    })
 }
 
 fn takes_output(takes: &Takes) -> Output {
@@ -253,6 +261,10 @@ impl Printer {
     }
 
     pub fn output(&self, report: &Report) -> Output {
+        if self.format == StatusFormat::Html && report.diagnosis.apps.len() > limits::PAGE_BOXES {
+            let error = too_many_boxes().help("name a namespace with `-n`, or use `-o json`");
+            return Output::of_findings(&[error]);
+        }
         let wording = self.wording(report);
         let has_failed = self.must_settle && !report.diagnosis.is_settled();
         Output {
@@ -299,7 +311,7 @@ pub async fn watch(mut reader: Reader, printer: &Printer, first: Report) -> io::
         }
         let report = match printer.judge_after_pause(&mut reader).await {
             // The app may come back.
-            Err(live::Error::Selection(error)) => Err(error.to_string()),
+            Err(live::Error::Selection(error)) => Err(printable(&error.to_string())),
             other => Ok(other?),
         };
         now = (report, outage(&reader));
@@ -336,5 +348,6 @@ pub async fn wait(
 
 fn outage(reader: &Reader) -> Option<String> {
     let error = reader.outage()?;
+    let error = printable(&error.to_string());
     Some(format!("warning: this may be out of date: {error}\n"))
 }

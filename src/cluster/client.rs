@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::live_app::LiveApp;
+use super::login::with_causes;
 
 const NAME: &str = "argocd-dag";
 /// A page is in memory whole, and an app with its lists of resources can take a megabyte.
@@ -60,19 +61,6 @@ impl From<kube::Error> for Error {
     }
 }
 
-/// An error with its causes, such as "connection refused", which the outer errors leave out.
-pub fn with_causes(error: &dyn std::error::Error) -> String {
-    let mut text = error.to_string();
-    let mut next = error.source();
-    while let Some(cause) = next {
-        if !text.contains(&cause.to_string()) {
-            text += &format!(": {cause}");
-        }
-        next = cause.source();
-    }
-    text
-}
-
 pub enum WatchEvent {
     /// The watch has lost its place. What came before is void, and a list of all the apps follows.
     Restarted,
@@ -86,8 +74,8 @@ pub enum WatchEvent {
 pub struct Client(kube::Client);
 
 impl Client {
-    pub fn new(config: kube::Config) -> Result<Self, Error> {
-        Ok(Self(config.try_into()?))
+    pub fn new(client: kube::Client) -> Self {
+        Self(client)
     }
 
     /// Watches the Applications. It is a single watch, so its events are in the order of the

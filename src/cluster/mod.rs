@@ -2,6 +2,11 @@
 //! on them. Nothing here decides anything.
 
 pub mod client;
+mod kubeconfig;
 pub mod live_app;
+mod login;
+mod oidc;
 
 pub use client::{Client, Namespaces};
+pub use kubeconfig::{Access, Environment};
+pub use login::with_causes;

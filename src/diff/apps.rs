@@ -1,6 +1,6 @@
 //! What a change does to each app.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -55,31 +55,30 @@ fn identity(spec: Option<&AppDefinition>) -> Identity<'_> {
 /// The apps of the new revision, and which of them read a file that differs in the old.
 pub struct NewSide<'a> {
     by_identity: HashMap<Identity<'a>, &'a RepoApp>,
-    /// The changed files, each with the directories whose entries it changes.
-    changed: BTreeSet<&'a Path>,
+    changed: HashSet<&'a Path>,
+    /// The directories that hold those. For a render, a directory stands for its entries.
+    parents: HashSet<&'a Path>,
 }
 
 impl<'a> NewSide<'a> {
     /// The paths are absolute, and in the new revision's checkout.
-    pub fn new(tree: &'a Tree, changed_files: &'a [PathBuf]) -> Self {
-        let mut changed = BTreeSet::new();
-        for file in changed_files {
-            changed.insert(file.as_path());
-            // A directory stands for its entries, which may be a subdirectory that is gone.
-            changed.extend(file.ancestors().find(|directory| directory.is_dir()));
-        }
+    pub fn new(tree: &'a Tree, changed: &'a [PathBuf]) -> Self {
         let apps = tree.apps.iter();
         Self {
             by_identity: apps.map(|app| (identity(app.spec.as_ref()), app)).collect(),
-            changed,
+            changed: changed.iter().map(PathBuf::as_path).collect(),
+            parents: changed.iter().filter_map(|path| path.parent()).collect(),
         }
     }
 
+    /// A render notes each path that it looks at, even in vain. If all of them are the same in the
+    /// old revision, it would take the same course there. A directory above one may have been a
+    /// link, or be a submodule.
     fn reads_a_change(&self, render: &Render) -> bool {
-        render
-            .touched
-            .iter()
-            .any(|path| self.changed.contains(path.as_path()))
+        render.touched.iter().any(|path| {
+            self.parents.contains(path.as_path())
+                || path.ancestors().any(|above| self.changed.contains(above))
+        })
     }
 
     /// The new render of an app, if the old one can't differ from it.
@@ -105,8 +104,8 @@ impl<'a> NewSide<'a> {
             let before = old_apps.remove(&identity(app.spec.as_ref()));
             let mut change = compare(before, Some(app));
             change.app = Some(id);
-            change.may_differ_unseen =
-                app.render.extent != Extent::Whole && self.reads_a_change(&app.render);
+            let is_known = app.render.extent == Extent::Whole && app.render.error.is_none();
+            change.may_differ_unseen = !is_known && self.reads_a_change(&app.render);
             if change.is_any() {
                 changes.push(change);
             }

@@ -1,5 +1,6 @@
 //! The old side of a comparison: the files of a git revision, and the request that renders them.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -46,9 +47,20 @@ impl<'a> OldSide<'a> {
         })
     }
 
-    /// The absolute paths of the working files that differ from the revision's.
-    pub fn changed_files(&self) -> Result<Vec<PathBuf>, RevisionError> {
-        Ok(self.repository.changed_since(&self.commit)?)
+    /// The absolute paths of the working files that differ from the revision's, and of the
+    /// directories that only one side has.
+    pub fn changed_paths(&self) -> Result<Vec<PathBuf>, RevisionError> {
+        let mut changed = BTreeSet::new();
+        for file in self.repository.changed_since(&self.commit)? {
+            let is_in_both = |directory: &Path| {
+                let below = directory.strip_prefix(&self.repository.root);
+                directory.is_dir() && below.map_or(true, |it| self.export.root.join(it).is_dir())
+            };
+            let directories = file.ancestors().skip(1).take_while(|it| !is_in_both(it));
+            changed.extend(directories.map(Path::to_owned));
+            changed.insert(file);
+        }
+        Ok(Vec::from_iter(changed))
     }
 
     /// The same request for the revision's files. `None` if it has none of the paths to render.

@@ -16,6 +16,7 @@ use gotmpl::{FuncMap, MissingKey, Template, TemplateError, Value, ValueFunc};
 use super::budget::{self, Budget, Cause, Fault, ITEM_BYTES, Outcome};
 use super::functions;
 use super::values::{self, Changes, Dict, Entries};
+use crate::system::panics;
 
 /// The name of the main template, which no `define` can have.
 const MAIN: &str = "\0";
@@ -51,7 +52,8 @@ impl GoTemplate {
         self.runtime.lock().missing_key = missing_key;
         let mut out = Bounded(String::new());
         let data = Value::Map(parameters.clone());
-        match self.template.execute_template_fmt(&mut out, MAIN, &data) {
+        let run = || self.template.execute_template_fmt(&mut out, MAIN, &data);
+        match panics::contain(run).ok_or_else(gave_up)? {
             Ok(()) => Ok(out.0),
             Err(TemplateError::Write) => Err(budget::too_large()),
             Err(TemplateError::RecursionLimit) => Err(budget::too_deep()),
@@ -69,7 +71,8 @@ fn parse_strictly(text: &str) -> Outcome<(ListNode, Vec<DefineNode>)> {
         return Err(budget::too_deep());
     }
     let parse = |text: &str| {
-        let parsed = Parser::new(text, "{{", "}}").and_then(Parser::parse);
+        let parse = || Parser::new(text, "{{", "}}").and_then(Parser::parse);
+        let parsed = panics::contain(parse).ok_or_else(gave_up)?;
         parsed.map_err(|error| Fault::refused(error.to_string()))
     };
     let parsed = parse(text)?;
@@ -81,6 +84,10 @@ fn parse_strictly(text: &str) -> Outcome<(ListNode, Vec<DefineNode>)> {
             "each `if`, `range` and `with` must have one `end`",
         )),
     }
+}
+
+fn gave_up() -> Fault {
+    Fault::unevaluated("the evaluator gave up on this template")
 }
 
 struct Bounded(String);
@@ -239,6 +246,7 @@ const RANGE: &str = "<range>";
 pub struct Runtime {
     pub budget: Budget,
     pub changes: Changes,
+    patterns: functions::Patterns,
     pub missing_key: MissingKey,
     /// Why the last call failed, which `gotmpl`'s error has no room for.
     pub fault: Option<Fault>,
@@ -266,7 +274,12 @@ impl Shared {
             }
             let function = functions::find(name)?;
             let call = self.wrap(move |runtime, arguments| {
-                function.call(arguments, &mut runtime.changes, &mut runtime.budget)
+                function.call(
+                    arguments,
+                    &mut runtime.changes,
+                    &mut runtime.budget,
+                    &mut runtime.patterns,
+                )
             });
             map.insert(name.clone(), call);
         }
@@ -298,6 +311,9 @@ impl Runtime {
         for name in arguments[1..].iter().filter_map(Value::as_str) {
             found = match found {
                 None if !is_strict => None,
+                Some(Value::Map(map)) if values::version_text(&map).is_some() => {
+                    Some(functions::version_field(&map, name)?)
+                }
                 Some(Value::Map(map)) => match self.changes.newest(&map).get(name) {
                     Some(value) => Some(value.clone()),
                     None if is_strict => {

@@ -37,6 +37,13 @@ pub fn is_string_map(map: &Entries) -> bool {
     map.get(MARK).is_some_and(Value::is_function)
 }
 
+/// Marks the result of `semver`, and holds the version as it is printed.
+pub const VERSION: &str = "\0version";
+
+pub fn version_text(map: &Entries) -> Option<&str> {
+    map.get(VERSION)?.as_str()
+}
+
 /// Without the mark.
 pub fn entries(map: &Entries) -> impl Iterator<Item = (&Arc<str>, &Value)> {
     map.iter().filter(|(_, value)| !value.is_function())
@@ -86,6 +93,7 @@ pub fn to_json(value: &Value) -> Json {
             .map_or((*number).into(), Json::from),
         Value::String(text) => (**text).into(),
         Value::List(items) => items.iter().map(to_json).collect(),
+        Value::Map(map) if map.contains_key(VERSION) => version_text(map).into(),
         Value::Map(map) => entries(map)
             .map(|(key, value)| (&**key, to_json(value)))
             .collect(),
@@ -100,6 +108,7 @@ pub fn show(value: &Value) -> String {
             let items: Vec<String> = items.iter().map(show).collect();
             format!("[{}]", items.join(" "))
         }
+        Value::Map(map) if map.contains_key(VERSION) => show(&map[VERSION]),
         Value::Map(map) => {
             let entries: Vec<String> = entries(map)
                 .map(|(key, value)| format!("{key}:{}", show(value)))

@@ -4,8 +4,9 @@ use super::apps::{self, AppDiagram};
 use super::details::Details;
 use super::shapes::Picture;
 use super::{dot, html, mermaid, svg};
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::graph::ItemId;
+use crate::limits;
 use crate::render::SourceMap;
 use crate::waves::Outcome;
 
@@ -41,6 +42,13 @@ pub fn draw_apps(graph: &AppDiagram, focus: &[usize], format: PictureFormat) -> 
         let (details, waves) = apps::details(graph, &picture);
         html::write(&graph.title, &picture, &details, &waves)
     })
+}
+
+/// The error for a page that would pass [`limits::PAGE_BOXES`].
+pub fn too_many_boxes() -> Finding {
+    let limit = limits::PAGE_BOXES;
+    let message = format!("the page would have more than the limit of {limit} apps and objects");
+    Finding::error(Code::Limit, message)
 }
 
 /// What stands for a picture where errors leave nothing to draw. Only a page can show them.

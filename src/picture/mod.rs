@@ -16,6 +16,6 @@ mod simplify;
 mod svg;
 
 pub use apps::{AppDiagram, DiagramEdge, DiagramNode};
-pub use draw::{PictureFormat, draw_apps, draw_failure, draw_objects};
+pub use draw::{PictureFormat, draw_apps, draw_failure, draw_objects, too_many_boxes};
 pub use html::Waves;
 pub use shapes::{EdgeStyle, Highlight, Mark, Tone};

@@ -12,6 +12,7 @@ use crate::argocd::application::{
     AppKey, ApplicationManifest, Parameters, WrittenSource, holds_only_defaults,
 };
 use crate::argocd::environment::BuildEnvironment;
+use crate::argocd::shape::{SHAPES, decode_into};
 use crate::finding::{Code, Fallible, Finding, Span, words};
 use crate::settings::{self, Layer};
 use crate::system::{git, paths};
@@ -100,8 +101,8 @@ impl AppSpec {
             Some(file) => paths::name(file),
             None => application.span.file().to_owned(),
         };
-        let name = self.instance_name(application, files.checkout());
-        let override_files = override_files(&name, &self.paths[0], files.checkout());
+        let name = self.instance_name(application, files);
+        let override_files = override_files(&name, &self.paths[0], files);
         self.environment.app_name = Some(name);
         let dropped = dropped_blocks(application, source);
         let merged = merge_overrides(source, &dropped, manifest_name, &override_files, files)?;
@@ -126,7 +127,7 @@ impl AppSpec {
     /// What Argo CD calls the app: `namespace_name` if it is outside Argo CD's own namespace.
     ///
     /// No manifest tells which that is. A flag does, or else an override file with such a name.
-    fn instance_name(&self, application: &ApplicationManifest, checkout: &Checkout) -> String {
+    fn instance_name(&self, application: &ApplicationManifest, files: &mut Files) -> String {
         let AppKey { namespace, name } = application.key();
         if let Some(given) = &self.given_name
             && given
@@ -138,10 +139,7 @@ impl AppSpec {
         }
         if !namespace.is_empty() {
             let qualified = format!("{namespace}_{name}");
-            if checkout
-                .absolute(&own_override_file(&qualified, &self.paths[0]))
-                .is_file()
-            {
+            if files.is_file(&own_override_file(&qualified, &self.paths[0])) {
                 return qualified;
             }
         }
@@ -237,12 +235,12 @@ pub fn possible_roots(file: Option<&Path>, checkout: &Checkout) -> Vec<PathBuf> 
 }
 
 /// The app directory's `.argocd-source*.yaml`, in the order in which Argo CD applies them.
-fn override_files(instance_name: &str, app: &Path, checkout: &Checkout) -> Vec<PathBuf> {
+fn override_files(instance_name: &str, app: &Path, files: &mut Files) -> Vec<PathBuf> {
     let mut found = vec![
         app.join(".argocd-source.yaml"),
         own_override_file(instance_name, app),
     ];
-    found.retain(|path| checkout.absolute(path).is_file());
+    found.retain(|path| files.is_file(path));
     found
 }
 
@@ -278,7 +276,10 @@ fn merge_overrides(
     let mut names = vec![manifest_name];
     for path in override_files {
         if let Some(patch) = files.read_yaml(path)?.first() {
-            merge_patch(&mut merged, patch.root().to_json());
+            // Argo CD decodes the patched source over the old one, so a null removes no field.
+            let mut patched = merged.clone();
+            merge_patch(&mut patched, patch.root().to_json());
+            decode_into(&mut merged, patched, &SHAPES["source"]);
         }
         names.push(paths::name(path));
     }

@@ -10,16 +10,24 @@ use crate::system::{git, paths};
 pub struct Checkout {
     /// A real path. Relative paths count from here, and so do the names of files in messages.
     directory: PathBuf,
-    /// In the sidecar, the uploaded repository. Other apps' repositories lie beside it, so no path
-    /// may leave it.
-    boundary: Option<PathBuf>,
+    boundary: Boundary,
     /// The way from the repository's root to the boundary. It is empty unless Argo CD uploaded
     /// only a part, as it does with `--plugin-use-manifest-generate-paths`.
     upload_prefix: PathBuf,
-    /// The repository's root, where it is known beforehand.
-    root: Option<PathBuf>,
+    /// The real paths beyond the boundary that the user named on the command line.
+    named: Vec<PathBuf>,
     /// The roots of the Application's other sources, by `$` and their `ref`.
     references: BTreeMap<String, PathBuf>,
+}
+
+/// The real directory that no path may leave.
+#[derive(Clone, Debug)]
+enum Boundary {
+    None,
+    /// What Argo CD uploaded to the sidecar. Other apps' repositories lie beside it.
+    Upload(PathBuf),
+    /// A repository whose content may be a stranger's.
+    Repository(PathBuf),
 }
 
 impl Checkout {
@@ -27,21 +35,40 @@ impl Checkout {
     pub fn local(directory: &Path) -> Self {
         Self {
             directory: paths::real(directory),
-            boundary: None,
+            boundary: Boundary::None,
             upload_prefix: PathBuf::new(),
-            root: None,
+            named: Vec::new(),
             references: BTreeMap::new(),
         }
     }
 
-    /// A repository at a real path, whose files messages name from `directory`. One that was
-    /// fetched is trusted no more than an upload.
-    pub fn of_repository(directory: &Path, root: &Path, was_fetched: bool) -> Self {
+    /// A checkout that is confined to the repository at a real path. Messages name its files from
+    /// `directory`.
+    pub fn of_repository(directory: &Path, root: &Path) -> Self {
         Self {
-            boundary: was_fetched.then(|| root.to_owned()),
-            root: Some(root.to_owned()),
+            boundary: Boundary::Repository(root.to_owned()),
             ..Self::local(directory)
         }
+    }
+
+    /// Lets a render read what the user named, even beyond the boundary. That doesn't hold where a
+    /// link of the repository leads there, since the user didn't choose the link's target.
+    pub fn allow(&mut self, path: &Path) {
+        let route = paths::route(&self.absolute(path));
+        if !self.may_read(path) && !route.links.iter().any(|link| self.holds(link)) {
+            self.named.push(route.end);
+        }
+    }
+
+    /// Whether a path that the user named passes a link which leads out of the repository that the
+    /// link is in.
+    pub fn is_led_outside(&self, path: &Path) -> bool {
+        let route = paths::route(&self.absolute(path));
+        route.links.iter().any(|link| {
+            let own = Some(self.directory()).filter(|it| it.parent().is_some());
+            let root = link.parent().and_then(git::work_tree).or(own);
+            root.is_some_and(|root| link.starts_with(root) && !git::is_content(&route.end, root))
+        })
     }
 
     pub fn add_reference(&mut self, name: &str, root: PathBuf) {
@@ -74,7 +101,7 @@ impl Checkout {
             .to_owned();
         Self {
             upload_prefix: upload_prefix.unwrap_or_default(),
-            boundary: Some(boundary),
+            boundary: Boundary::Upload(boundary),
             ..Self::local(&directory)
         }
     }
@@ -83,10 +110,15 @@ impl Checkout {
         &self.directory
     }
 
-    /// Whether paths must stay within the boundary. In the sidecar, an app's settings are not
-    /// trusted with the rest of the machine.
+    /// Whether paths must stay within a boundary. If so, an app's settings are not trusted with the
+    /// rest of the machine.
     pub fn is_confined(&self) -> bool {
-        self.boundary.is_some()
+        !matches!(self.boundary, Boundary::None)
+    }
+
+    /// Whether this is the sidecar.
+    pub fn is_upload(&self) -> bool {
+        matches!(self.boundary, Boundary::Upload(_))
     }
 
     pub fn upload_prefix(&self) -> &Path {
@@ -94,11 +126,21 @@ impl Checkout {
     }
 
     pub fn may_read(&self, path: &Path) -> bool {
-        let Some(boundary) = &self.boundary else {
+        if !self.is_confined() {
             return true;
-        };
+        }
         let path = self.real(path);
-        path.starts_with(boundary) || self.references.values().any(|root| path.starts_with(root))
+        let mut others = self.references.values().chain(&self.named);
+        self.holds(&path) || others.any(|root| git::is_content(&path, root))
+    }
+
+    /// Whether a real path lies within the boundary.
+    fn holds(&self, path: &Path) -> bool {
+        match &self.boundary {
+            Boundary::None => true,
+            Boundary::Upload(top) => path.starts_with(top),
+            Boundary::Repository(root) => git::is_content(path, root),
+        }
     }
 
     /// The path to hand to the file system.
@@ -125,7 +167,7 @@ impl Checkout {
     /// The root of an app's repository, from which `/values.yaml` and Jsonnet's libraries count.
     /// Of a partial upload it is the top.
     pub fn repository_root(&self, app: &Path, source_path: Option<&str>) -> PathBuf {
-        if let Some(root) = self.root.as_ref().or(self.boundary.as_ref()) {
+        if let Boundary::Upload(root) | Boundary::Repository(root) = &self.boundary {
             return root.clone();
         }
         let app = self.real(app);

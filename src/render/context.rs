@@ -61,7 +61,63 @@ pub struct Overrides {
     pub flag_files: Vec<(Setting, PathBuf)>,
 }
 
+impl Overrides {
+    /// The files that the flags name, which count from the working directory.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let flag_files = self.flag_files.iter().map(|(_, path)| path);
+        flag_files.chain(&self.settings_file)
+    }
+
+    /// Lets a confined render of the app at a real path read what the flags name.
+    pub fn allow_in(&self, checkout: &mut Checkout, app: &Path) {
+        for file in self.files() {
+            checkout.allow(file);
+        }
+        let mut named = self.flags.list(Setting::HelmValueFiles);
+        named.extend(self.flags.list(Setting::KustomizeComponents));
+        let file_parameters = self.flags.pairs(Setting::HelmFileParameters);
+        named.extend(file_parameters.into_iter().map(|pair| pair.value));
+        for text in named {
+            // Of a glob, it is the directory before the first wildcard.
+            let parts = Path::new(&text).iter();
+            let fixed = parts.take_while(|it| !it.to_string_lossy().contains(['*', '?', '[']));
+            checkout.allow(&paths::join(app, fixed.collect::<PathBuf>()));
+        }
+    }
+
+    /// The operator's settings with the build options of the flags. A user is trusted as an
+    /// operator is, and an app's own files are not.
+    pub fn operator(&self, operator: &OperatorSettings) -> OperatorSettings {
+        let mut operator = operator.clone();
+        let options = self.flags.list(Setting::KustomizeBuildOptions);
+        operator.kustomize_build_options.extend(options);
+        operator
+    }
+}
+
 impl AppSource {
+    /// The same checkout, confined to the repository of the first path and to what the user named.
+    pub fn confine(&self, checkout: &Checkout) -> Checkout {
+        let first = self.paths.first().filter(|_| !self.reads_stdin());
+        let app = checkout.real(first.map_or(Path::new("."), PathBuf::as_path));
+        let source_path = self.environment.source_path.as_deref();
+        let root_of = |path: &Path| checkout.repository_root(path, source_path);
+        let mut root = root_of(&app);
+        // Outside any repository, a file has its settings and its imports beside it.
+        if root.is_file() {
+            root.pop();
+        }
+        let mut confined = Checkout::of_repository(checkout.directory(), &root);
+        for path in self.paths.iter().skip(1) {
+            confined.allow(&root_of(path));
+        }
+        if let Some(file) = self.application_file() {
+            confined.allow(file);
+        }
+        self.overrides.allow_in(&mut confined, &app);
+        confined
+    }
+
     /// The file that `--application` names.
     pub fn application_file(&self) -> Option<&Path> {
         match &self.definition {

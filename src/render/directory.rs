@@ -73,8 +73,12 @@ pub fn read(root: &Path, context: Context, files: &mut Files) -> Fallible<Vec<In
             .strip_prefix(&absolute_root)
             .unwrap_or(entry.path());
         let path = root.join(relative);
-        // `is_file` follows a link to a file, and passes over a dangling one.
-        if !filter.accepts(relative) || !entry.path().is_file() || files.is_settings_file(&path) {
+        if !filter.accepts(relative) || files.is_settings_file(&path) {
+            continue;
+        }
+        // A link that leads to no file is passed over, but what it names may come to be one.
+        if !entry.path().is_file() {
+            files.touch_unchecked(&path);
             continue;
         }
         if format == Format::Jsonnet && !jsonnet::is_enabled_for(&path, context) {

@@ -6,12 +6,14 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value as Json;
 use walkdir::WalkDir;
 
 use super::checkout::Checkout;
+use super::{chart_files, redact};
 use crate::finding::{Code, Fallible, Finding, Text};
 use crate::k8s::manifest::{Input, InputKind};
 use crate::system::paths;
@@ -25,6 +27,8 @@ pub struct Files<'a> {
     settings_file: Option<&'a Path>,
     touched: BTreeSet<PathBuf>,
     bytes_read: usize,
+    /// What else holds values that no message may show.
+    pub sources: redact::Sources,
 }
 
 impl<'a> Files<'a> {
@@ -34,6 +38,7 @@ impl<'a> Files<'a> {
             settings_file,
             touched: BTreeSet::new(),
             bytes_read: 0,
+            sources: redact::Sources::default(),
         }
     }
 
@@ -49,7 +54,10 @@ impl<'a> Files<'a> {
     /// exist.
     pub fn touch(&mut self, path: &Path) -> Fallible<()> {
         if !self.checkout.may_read(path) {
-            return Err(outside_repository(&self.checkout.short_name(path)));
+            return Err(outside_repository(
+                &self.checkout.short_name(path),
+                self.checkout,
+            ));
         }
         self.touch_unchecked(path);
         Ok(())
@@ -58,25 +66,57 @@ impl<'a> Files<'a> {
     /// Records a path without checking the boundary: a directory whose files are checked as they
     /// are read, or a file that is only looked for.
     pub fn touch_unchecked(&mut self, path: &Path) {
-        self.touched.insert(self.checkout.absolute(path));
+        self.touched
+            .extend(with_links(self.checkout.absolute(path)));
     }
 
-    /// Touches a directory that another program reads, with all that is in it.
+    /// Touches a directory that another program reads, with all that is in it. The caller must keep
+    /// that program from the directory's own `.git`.
     pub fn touch_tree(&mut self, directory: &Path) -> Fallible<()> {
         self.touch(directory)?;
-        let entries = WalkDir::new(self.checkout.absolute(directory))
-            .follow_links(true)
-            .into_iter()
-            .filter_entry(|entry| entry.file_name() != ".git");
-        // What can't be read is for that program to report.
-        for entry in entries.flatten() {
-            if entry.path_is_symlink() {
-                self.touch(&paths::real(entry.path()))?;
-            } else if entry.file_type().is_dir() {
-                self.touch_unchecked(entry.path());
+        let top = self.checkout.real(directory);
+        let mut seen = HashSet::new();
+        let mut trees = vec![top.clone()];
+        while let Some(tree) = trees.pop() {
+            // Many links may lead to one directory, which is entered only once.
+            let mut entries = WalkDir::new(tree).into_iter();
+            while let Some(entry) = entries.next() {
+                // What can't be read is for that program to report.
+                let Ok(entry) = entry else { continue };
+                let path = entry.path();
+                if entry.path_is_symlink() && entry.file_name() != ".git" {
+                    self.touch(path)?;
+                    trees.extend(path.canonicalize());
+                } else if !entry.file_type().is_dir() {
+                    continue;
+                } else if entry.file_name() == ".git" {
+                    if path.parent() != Some(&top) {
+                        self.touch(path)?;
+                    }
+                    entries.skip_current_dir();
+                } else if seen.insert(path.to_owned()) {
+                    self.touched.insert(path.to_owned());
+                } else {
+                    entries.skip_current_dir();
+                }
             }
         }
         Ok(())
+    }
+
+    /// Keeps the files of the charts that a program has read, since they may be in a temporary
+    /// directory.
+    pub fn note_charts(&mut self, program: &Command) {
+        let directory = program.get_current_dir().unwrap_or(Path::new(""));
+        let is_helm = program.get_program() == "helm";
+        let charts = directory.join(if is_helm { "" } else { "charts" });
+        self.sources.set_chart_files(chart_files::sources(&charts));
+    }
+
+    /// A message of Helm or Kustomize, without the values that fed the render.
+    pub fn redact(&self, message: &str) -> String {
+        let readable = self.touched.iter().filter(|it| self.checkout.may_read(it));
+        self.sources.redact(message, readable)
     }
 
     /// The documents of a file that is no manifest.
@@ -126,6 +166,12 @@ impl<'a> Files<'a> {
         self.bytes_read += count;
     }
 
+    /// Looks for a file. The answer feeds the render, whichever it is.
+    pub fn is_file(&mut self, path: &Path) -> bool {
+        self.touch_unchecked(path);
+        self.checkout.absolute(path).is_file()
+    }
+
     /// The names in a directory.
     pub fn list(&mut self, directory: &Path) -> Fallible<Vec<String>> {
         self.touch_unchecked(directory);
@@ -147,6 +193,13 @@ impl<'a> Files<'a> {
             _ => false,
         }
     }
+}
+
+/// An absolute path, each link that it passes and the place where it ends. A change to any of them
+/// changes what is read.
+pub fn with_links(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let route = paths::route(&path);
+    route.links.into_iter().chain([route.end, path])
 }
 
 fn entry_names(directory: &Path) -> io::Result<Vec<String>> {
@@ -172,10 +225,14 @@ pub fn unreadable(name: &str, error: impl Display) -> Box<Finding> {
         .into()
 }
 
-pub fn outside_repository(name: &str) -> Box<Finding> {
+pub fn outside_repository(name: &str, checkout: &Checkout) -> Box<Finding> {
     let message = format!("{name} lies outside the repository");
-    let help = "keep it in the repository; with --plugin-use-manifest-generate-paths, \
-                also in `manifest-generate-paths`";
+    let help = if checkout.is_upload() {
+        "keep it in the repository; with --plugin-use-manifest-generate-paths, \
+         also in `manifest-generate-paths`"
+    } else {
+        "keep it in the repository, which is the git work tree, or else the current directory"
+    };
     Finding::error(Code::OutsideRepository, message)
         .help(help)
         .into()

@@ -5,6 +5,7 @@
 
 mod all_sources;
 mod application;
+mod chart_files;
 mod checkout;
 mod cluster;
 mod context;
@@ -17,6 +18,7 @@ mod kind;
 mod kustomize;
 mod one_source;
 mod program;
+mod redact;
 mod renames;
 pub mod repositories;
 mod resolve;
@@ -25,14 +27,14 @@ mod source_map;
 #[cfg(test)]
 mod tests;
 
-pub use all_sources::render::{read_settings, read_stream, render_paths};
+pub use all_sources::render::{check_named, read_settings, read_stream, render_paths};
 pub use all_sources::{Extent, RenderedApplication, render_application, render_key};
 pub use application::possible_roots;
 pub use checkout::Checkout;
 pub use context::{AppSource, Definition, Gap, GapKind, Overrides, RenderRequest, STDIN};
-pub use kustomize::kustomization;
+pub use kustomize::{kustomization, runs_plugins};
 pub use one_source::{Rendered, render};
 pub use renames::Renames;
 pub use repositories::url::without_credentials;
-pub use repositories::{Repositories, RepositoryOptions};
+pub use repositories::{Network, Repositories, RepositoryOptions};
 pub use source_map::SourceMap;

@@ -9,7 +9,7 @@ use super::context::{AppSource, Context, Gap, STDIN};
 use super::files::Files;
 use super::kind::SourceKind;
 use super::renames::Renames;
-use super::repositories::Repositories;
+use super::repositories::{Repositories, url};
 use super::resolve::{Resolved, resolve};
 use super::source_map::SourceMap;
 use super::{directory, helm, jsonnet, kustomize};
@@ -176,7 +176,38 @@ pub fn directory_kind(
     Ok(SourceKind::Directory)
 }
 
+/// An error holds none of the values that the renderer quoted.
 pub fn render_directory(
+    path: &Path,
+    kind: SourceKind,
+    context: Context,
+    files: &mut Files,
+    renames: &mut Renames,
+    source_map: &mut SourceMap,
+    remote: Option<&mut Remote>,
+) -> Fallible<Vec<Input>> {
+    let is_helm = matches!(kind, SourceKind::Helm);
+    files.sources.add_settings(context.settings, is_helm);
+    let mut result = run_renderer(path, kind, context, files, renames, source_map, remote);
+    if let Err(error) = &mut result
+        && error.code == Code::Renderer
+        && !matches!(kind, SourceKind::Directory)
+    {
+        let notes: Vec<String> = error.notes.iter().map(|it| files.redact(it)).collect();
+        if notes != error.notes {
+            let program = kind.key();
+            let help = format!("each `…` may be a Secret's value; `{program}` itself shows them");
+            error.help.push(help);
+        }
+        error.notes = notes
+            .iter()
+            .map(|it| url::without_credentials(it))
+            .collect();
+    }
+    result
+}
+
+fn run_renderer(
     path: &Path,
     kind: SourceKind,
     context: Context,

@@ -11,24 +11,17 @@ use crate::system::mirror::{Mirror, failed};
 
 pub struct Scratch {
     directory: TempDir,
-    /// A lock that tells other renders that the directory is in use.
-    _lock: Option<File>,
 }
 
 impl Scratch {
     pub fn new(context: Context) -> Fallible<Self> {
         let temp_dir = &context.operator.temp_dir;
-        let directory = TempDir::new_in(temp_dir).map_err(failed)?;
-        let mut lock = None;
         // The sidecar has its temporary directory to itself, and nothing else empties it.
-        if context.checkout.is_confined() {
-            lock = cleanup::lock(directory.path()).ok();
-            cleanup::remove_all(temp_dir);
+        if context.checkout.is_upload() {
+            cleanup::remove_abandoned(temp_dir);
         }
-        Ok(Self {
-            directory,
-            _lock: lock,
-        })
+        let directory = TempDir::locked_in(temp_dir).map_err(failed)?;
+        Ok(Self { directory })
     }
 
     /// A file to be read from its start, which is gone once it is closed.

@@ -17,4 +17,4 @@ pub use findings::{AppFinding, Reach};
 pub use order::{Estimate, Wait};
 pub use pipeline::{AllApps, load};
 pub use tree::{AppDefinition, AppId, AppNeed, Held, Render, RenderId, RepoApp, Tree};
-pub use walk::{Compared, Observer, Request, read_clusters, root_repositories, walk};
+pub use walk::{Compared, Observer, Request, read_clusters, read_roots, root_repositories, walk};

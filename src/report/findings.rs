@@ -9,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer};
 use serde::Serialize;
 
 use super::markdown::{code, sentence};
-use crate::finding::{Finding, ObjectKey, Severity, words};
+use crate::finding::{Code, Finding, ObjectKey, Severity, words};
 use crate::graph::ItemId;
 use crate::limits::FINDINGS_SHOWN;
 use crate::repo::AllApps;
@@ -72,9 +72,14 @@ fn render(finding: &Finding) -> String {
         group = group.element(snippet(label, kind));
     }
     for note in &finding.notes {
-        // A note may hold the many lines of a renderer's own message.
-        let lines: Vec<String> = note.lines().map(printable).collect();
-        group = group.element(Level::NOTE.message(lines.join("\n")));
+        // A renderer's own message may have many lines. A name in it may have broken one, so each
+        // starts with a mark of ours.
+        let lines: Vec<String> = match finding.code {
+            Code::Renderer => note.lines().map(printable).collect(),
+            _ => vec![printable(note)],
+        };
+        let text = lines.join("\n> ").replace("> \n", ">\n");
+        group = group.element(Level::NOTE.message(text));
     }
     for help in &finding.help {
         group = group.element(Level::HELP.message(printable(help)));

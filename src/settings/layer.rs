@@ -139,14 +139,14 @@ impl Layer {
         matches!(self.value(setting), Some(SettingValue::Switch(true)))
     }
 
-    pub(super) fn list(&self, setting: Setting) -> Vec<String> {
+    pub fn list(&self, setting: Setting) -> Vec<String> {
         match self.value(setting) {
             Some(SettingValue::List(items)) => items.clone(),
             _ => Vec::new(),
         }
     }
 
-    pub(super) fn pairs(&self, setting: Setting) -> Vec<Pair> {
+    pub fn pairs(&self, setting: Setting) -> Vec<Pair> {
         match self.value(setting) {
             Some(SettingValue::Pairs(pairs)) => pairs.clone(),
             _ => Vec::new(),

@@ -24,7 +24,7 @@ use tokio::time::{sleep, timeout};
 use super::lookup::{Selection, SelectionError};
 use super::snapshot::{APPLICATIONS, Collection, Coverage, EVENTS, Item, Snapshot, Wanted};
 use crate::argocd::USUAL_NAMESPACE;
-use crate::cluster::client::with_causes;
+use crate::cluster::{Access, with_causes};
 use crate::finding::ObjectKey;
 use crate::k8s::kind;
 
@@ -346,14 +346,14 @@ pub struct Reader {
 impl Reader {
     /// `is_guess` says that the user named no namespace, so that another may be tried.
     pub async fn open(
-        mut config: kube::Config,
+        mut access: Access,
         selection: Selection,
         is_guess: bool,
         follows: bool,
     ) -> Result<Self, Error> {
-        config.connect_timeout = Some(CONNECT_TIMEOUT);
-        let server = config.cluster_url.to_string();
-        let client = kube::Client::try_from(config);
+        access.set_connect_timeout(CONNECT_TIMEOUT);
+        let server = access.server();
+        let client = access.connect();
         let (sender, changes) = mpsc::channel(1024);
         let mut reader = Self {
             snapshot: Snapshot {
@@ -361,7 +361,7 @@ impl Reader {
                 ..Snapshot::default()
             },
             context: FeedContext {
-                client: client.map_err(|error| Error::Config(with_causes(&error)))?,
+                client: client.map_err(|error| Error::Config(error.to_string()))?,
                 follows,
                 // A named app is kept whole in whichever namespace it turns up.
                 selection: Arc::new(Selection {

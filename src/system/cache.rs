@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
-use super::cleanup::TempDir;
+use super::cleanup::{self, TempDir};
 use super::paths;
 
 /// Holds a file for each branch, range or URL, with the name of the entry that it last meant.
@@ -44,17 +44,15 @@ pub fn digest<T: AsRef<[u8]>>(parts: &[T]) -> String {
 }
 
 impl Cache {
+    /// Opens the cache, and removes what killed runs were fetching.
     pub fn new(directory: Option<&Path>) -> Self {
+        if let Some(directory) = directory {
+            cleanup::remove_abandoned(directory);
+        }
         Self {
             directory: directory.map(paths::real),
             writable: OnceLock::new(),
         }
-    }
-
-    /// Whether a real path lies in what was fetched.
-    pub fn holds(&self, path: &Path) -> bool {
-        self.directories()
-            .any(|directory| path.starts_with(directory.join(ENTRIES)))
     }
 
     pub fn entry(&self, id: &str) -> Option<PathBuf> {
@@ -112,7 +110,7 @@ impl Cache {
 
     fn make_writable(&self) -> io::Result<Writable> {
         if let Some(directory) = &self.directory {
-            match create_private(directory).and_then(|()| TempDir::new_in(directory)) {
+            match create_private(directory).and_then(|()| TempDir::locked_in(directory)) {
                 Ok(work) => {
                     let directory = directory.clone();
                     return Ok(Writable { directory, work });

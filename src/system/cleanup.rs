@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use super::paths;
@@ -18,7 +18,7 @@ const DIRECTORY_PREFIX: &str = "argocd-dag-";
 
 struct Registry {
     /// By process id.
-    programs: BTreeMap<u32, Child>,
+    programs: BTreeMap<u32, Process>,
     directories: BTreeSet<PathBuf>,
 }
 
@@ -36,10 +36,7 @@ fn registry() -> MutexGuard<'static, Registry> {
 #[cfg(unix)]
 pub fn clean_up_and(exit: impl FnOnce()) {
     let mut registry = registry();
-    for child in registry.programs.values_mut() {
-        child.kill().ok();
-        child.wait().ok();
-    }
+    registry.programs.values_mut().for_each(Process::kill);
     for directory in &registry.directories {
         // A file that was being written may spoil the first try.
         fs::remove_dir_all(directory)
@@ -54,9 +51,17 @@ pub fn stop_if_cleaning_up() {
     drop(registry());
 }
 
+/// Does work that must not be left half done. A signal takes effect when it is over.
+pub fn without_interruption<T>(work: impl FnOnce() -> T) -> T {
+    let _registry = registry();
+    work()
+}
+
 /// A directory that only this user can enter. It is removed when it is dropped.
 pub struct TempDir {
     path: PathBuf,
+    /// Tells other runs that the directory is in use.
+    lock: Option<File>,
 }
 
 impl TempDir {
@@ -68,7 +73,14 @@ impl TempDir {
         let mut registry = registry();
         let path = paths::real(&builder.tempdir_in(parent)?.keep());
         registry.directories.insert(path.clone());
-        Ok(Self { path })
+        Ok(Self { path, lock: None })
+    }
+
+    /// One that [`remove_abandoned`] removes if this process is killed outright.
+    pub fn locked_in(parent: &Path) -> io::Result<Self> {
+        let mut directory = Self::new_in(parent)?;
+        directory.lock = lock(&directory.path).ok();
+        Ok(directory)
     }
 
     /// A real path.
@@ -84,15 +96,40 @@ impl Drop for TempDir {
     }
 }
 
+struct Process {
+    child: Child,
+    has_own_group: bool,
+}
+
+impl Process {
+    fn kill(&mut self) {
+        #[cfg(unix)]
+        if self.has_own_group {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            kill_process_group(Pid::from_child(&self.child), Signal::KILL).ok();
+        }
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
 /// A program that is killed if it is dropped before it has ended.
-///
-/// It stays in our process group, which is what Argo CD and a terminal signal.
 pub struct RunningProgram {
     id: u32,
+    has_ended: bool,
 }
 
 impl RunningProgram {
-    pub fn spawn(command: &mut Command) -> io::Result<(Self, ChildStdout, ChildStderr)> {
+    /// In a process group of its own, it is killed with all its children. Otherwise it stays in
+    /// ours, which is what Argo CD and a terminal signal.
+    pub fn spawn(
+        command: &mut Command,
+        has_own_group: bool,
+    ) -> io::Result<(Self, ChildStdout, ChildStderr)> {
+        #[cfg(unix)]
+        if has_own_group {
+            std::os::unix::process::CommandExt::process_group(command, 0);
+        }
         let mut registry = registry();
         let mut child = command
             .stdout(Stdio::piped())
@@ -101,39 +138,52 @@ impl RunningProgram {
         let stdout = child.stdout.take().expect("stdout is piped");
         let stderr = child.stderr.take().expect("stderr is piped");
         let id = child.id();
-        registry.programs.insert(id, child);
-        Ok((Self { id }, stdout, stderr))
+        let process = Process {
+            child,
+            has_own_group,
+        };
+        registry.programs.insert(id, process);
+        let has_ended = false;
+        Ok((Self { id, has_ended }, stdout, stderr))
     }
 
-    /// Waits for the program, once its output has ended. It polls, since a blocking wait would hold
-    /// the registry.
-    pub fn wait(self) -> io::Result<ExitStatus> {
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Waits a while for the program, once its output has ended. It polls, since a blocking wait
+    /// would hold the registry.
+    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
+        let start = Instant::now();
         let mut pause = Duration::from_micros(100);
-        loop {
+        while start.elapsed() < patience {
             let mut registry = registry();
-            let child = registry
+            let process = registry
                 .programs
                 .get_mut(&self.id)
                 .expect("it is listed until it ends");
-            if let Some(status) = child.try_wait()? {
+            if let Some(status) = process.child.try_wait()? {
                 registry.programs.remove(&self.id);
-                // Its id is free now, and may soon be another program's.
-                std::mem::forget(self);
-                return Ok(status);
+                self.has_ended = true;
+                return Ok(Some(status));
             }
             drop(registry);
             thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(20));
         }
+        Ok(None)
     }
 }
 
 impl Drop for RunningProgram {
     fn drop(&mut self) {
+        // The id of one that has ended is free, and may be another program's by now.
+        if self.has_ended {
+            return;
+        }
         let mut registry = registry();
-        if let Some(mut child) = registry.programs.remove(&self.id) {
-            child.kill().ok();
-            child.wait().ok();
+        if let Some(mut process) = registry.programs.remove(&self.id) {
+            process.kill();
         }
     }
 }
@@ -141,7 +191,7 @@ impl Drop for RunningProgram {
 const LOCK_FILE: &str = "in-use";
 
 /// Marks a directory as in use, for as long as the file is open.
-pub fn lock(directory: &Path) -> io::Result<File> {
+fn lock(directory: &Path) -> io::Result<File> {
     // The lock file gets its name only once it is locked, or another render could find it free.
     let unnamed = directory.join("locking");
     let file = File::create(&unnamed)?;
@@ -150,7 +200,8 @@ pub fn lock(directory: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-pub fn remove_all(temp_dir: &Path) {
+/// Removes the temporary directories of runs that were killed.
+pub fn remove_abandoned(temp_dir: &Path) {
     for entry in fs::read_dir(temp_dir).into_iter().flatten().flatten() {
         let is_scratch = entry
             .file_name()

@@ -9,8 +9,10 @@ use std::process::Command;
 use std::{fs, io};
 
 use super::cleanup::TempDir;
+use super::environment::Purpose;
 use super::paths;
 use super::program::{self, Limits, ProgramError};
+use crate::limits;
 
 /// These turn off the user's settings that would make a checkout partial, run their programs, or
 /// write into the repository.
@@ -109,6 +111,7 @@ impl Repository {
             "--no-ext-diff",
             "--name-only",
             "--no-renames",
+            "--ignore-submodules=none",
             "-z",
             commit,
             "--",
@@ -121,7 +124,7 @@ impl Repository {
 
     /// Writes all files of a commit, since a base or a subchart may be anywhere.
     pub fn export(&self, commit: &str, temp_dir: &Path) -> Result<Export, GitError> {
-        let directory = TempDir::new_in(temp_dir).map_err(GitError::TempDir)?;
+        let directory = TempDir::locked_in(temp_dir).map_err(GitError::TempDir)?;
         let real_directory = directory.path();
         // The root keeps its name, from which that of an app may be taken.
         let root = real_directory
@@ -158,9 +161,17 @@ pub fn work_tree(path: &Path) -> Option<&Path> {
         .find(|ancestor| ancestor.join(".git").exists())
 }
 
+/// Whether a real path is among the files of the repository at `root`. What is in `.git` is not:
+/// in CI, that holds the job's token.
+pub fn is_content(path: &Path, root: &Path) -> bool {
+    let is_git = |name: &OsStr| name.eq_ignore_ascii_case(".git");
+    let below = path.strip_prefix(root);
+    below.is_ok_and(|below| !below.iter().any(is_git))
+}
+
 /// The files that are tracked, or that `git add` would track, relative to the top of a work tree.
 /// `None` if the directory is no such top.
-pub fn known_files(top: &Path) -> Option<Vec<String>> {
+pub fn known_files(top: &Path) -> Option<Vec<PathBuf>> {
     if !top.join(".git").exists() {
         return None;
     }
@@ -178,9 +189,20 @@ pub fn known_files(top: &Path) -> Option<Vec<String>> {
 }
 
 /// Runs a git command that prints paths with `-z`.
-fn list_paths(directory: &Path, arguments: &[&str]) -> Result<Vec<String>, ProgramError> {
-    let listing = program::run(git(directory).args(arguments), Limits::LOCAL)?.text();
-    Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+fn list_paths(directory: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, ProgramError> {
+    let listing = program::run(git(directory).args(arguments), Limits::LOCAL)?.stdout;
+    let names = listing.split(|&byte| byte == 0).filter(|it| !it.is_empty());
+    Ok(names.map(path_of_bytes).collect())
+}
+
+#[cfg(unix)]
+fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+    <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }
 
 /// The URLs of the remotes of the work tree that holds a directory.
@@ -225,14 +247,20 @@ pub fn list_refs(url: &str, directory: &Path) -> Result<Refs, ProgramError> {
 ///
 /// `name` is a ref that the server listed, or hexadecimal. So neither can pass for a flag.
 pub fn check_out(url: &str, name: &str, commit: &str, tree: &Path) -> Result<bool, ProgramError> {
-    let run =
-        |arguments: &[&str]| program::run(git_for_fetching(tree).args(arguments), Limits::DOWNLOAD);
+    let (url, credentials) = move_credentials(url);
+    let git = || {
+        let mut git = git_for_fetching(tree);
+        git.args(&credentials);
+        git
+    };
+    let limits = Limits::download(tree, limits::REPOSITORY_BYTES);
+    let run = |arguments: &[&str]| program::run(git().args(arguments), limits);
     let switch = || run(&["checkout", "--quiet", "--detach", commit]);
     run(&["init", "--quiet", "--template="])?;
-    run(&["remote", "add", "--", "origin", url])?;
+    run(&["remote", "add", "--", "origin", &url])?;
     let shallow = run(&["fetch", "--quiet", "--depth=1", "--", "origin", name]);
     if let Err(error) = shallow.and_then(|_| switch()) {
-        if matches!(error, ProgramError::TimedOut(_)) {
+        if error.is_limit() {
             return Err(error);
         }
         // Not every server gives a single commit, and none knows one by a short id.
@@ -247,7 +275,7 @@ pub fn check_out(url: &str, name: &str, commit: &str, tree: &Path) -> Result<boo
         }
     }
     if tree.join(".gitmodules").is_file() {
-        let mut update = git_for_fetching(tree);
+        let mut update = git();
         update.env("GIT_ALLOW_PROTOCOL", NETWORK_PROTOCOLS).args([
             "submodule",
             "--quiet",
@@ -255,13 +283,29 @@ pub fn check_out(url: &str, name: &str, commit: &str, tree: &Path) -> Result<boo
             "--init",
             "--recursive",
         ]);
-        program::run(&mut update, Limits::DOWNLOAD)?;
+        program::run(&mut update, limits)?;
     }
     Ok(true)
 }
 
+/// Returns a URL without its user and password, and the arguments with which git puts them back as
+/// it connects. That way git writes them to no file, not even for a submodule.
+fn move_credentials(url: &str) -> (String, Vec<String>) {
+    if let Some((scheme @ ("http" | "https"), rest)) = url.split_once("://")
+        && let (authority, path) = rest.split_once('/').unwrap_or((rest, ""))
+        && let Some((user, host)) = authority.rsplit_once('@')
+    {
+        // For git, the first `=` ends the name of the setting.
+        let user = user.replace('=', "%3D");
+        let setting = format!("url.{scheme}://{user}@{host}/.insteadOf={scheme}://{host}/");
+        let arguments = vec!["-c".to_owned(), setting];
+        return (format!("{scheme}://{host}/{path}"), arguments);
+    }
+    (url.to_owned(), Vec::new())
+}
+
 fn git(directory: &Path) -> Command {
-    let mut git = program::command("git");
+    let mut git = program::command("git", Purpose::Fetch);
     git.current_dir(directory);
     for setting in OVERRIDES {
         git.args(["-c", setting]);
@@ -290,7 +334,7 @@ fn git_for_fetching(directory: &Path) -> Command {
 
 /// Returns the one line that git prints.
 fn run_for_line(git: &mut Command) -> Result<String, GitError> {
-    tracing::debug!("running {git:?}");
+    tracing::debug!("running git {:?}", git.get_args().collect::<Vec<_>>());
     let output = program::run(git, Limits::LOCAL)?;
     Ok(output.text().trim_end_matches(['\r', '\n']).to_owned())
 }

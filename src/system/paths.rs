@@ -67,3 +67,38 @@ pub fn name(path: &Path) -> String {
         _ => path.display().to_string(),
     }
 }
+
+/// As many links as Linux follows in one path.
+const MOST_LINKS: usize = 40;
+
+/// How an absolute path leads to a place.
+pub struct Route {
+    /// Where each link on the way is.
+    pub links: Vec<PathBuf>,
+    /// Where it ends, which need not exist. Unlike [`real`], it follows a link that dangles.
+    pub end: PathBuf,
+}
+
+pub fn route(absolute: &Path) -> Route {
+    let mut route = Route {
+        links: Vec::new(),
+        end: PathBuf::new(),
+    };
+    route.follow(absolute);
+    route
+}
+
+impl Route {
+    fn follow(&mut self, path: &Path) {
+        for component in path.components() {
+            self.end = join(&self.end, component);
+            if self.links.len() < MOST_LINKS
+                && let Ok(target) = self.end.read_link()
+            {
+                self.links.push(self.end.clone());
+                self.end.pop();
+                self.follow(&target);
+            }
+        }
+    }
+}

@@ -1,39 +1,85 @@
 //! Runs another program, without a shell, and collects its output.
 
+use std::fs;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use walkdir::WalkDir;
 
 use super::cleanup::RunningProgram;
+use super::environment::{self, Purpose};
 use crate::limits;
 
+/// How often a running program is held against its limits.
+const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// How many bytes of a program's stderr are kept.
 const STDERR_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct Limits<'a> {
     pub stdout_bytes: usize,
     pub time: Option<Duration>,
+    pub download: Option<Download<'a>>,
 }
 
-impl Limits {
+/// Where a program puts what it downloads, and how much that may be.
+#[derive(Clone, Copy)]
+pub struct Download<'a> {
+    directory: &'a Path,
+    bytes: u64,
+}
+
+impl<'a> Limits<'a> {
     /// For a program that reads only local files.
     pub const LOCAL: Self = Self {
         stdout_bytes: limits::INPUT_BYTES,
         time: None,
+        download: None,
     };
     /// For a program that asks a server a question with a short answer.
-    pub const QUERY: Self = Self::seconds(30);
-    /// For a program that downloads a repository, a chart or a file.
-    pub const DOWNLOAD: Self = Self::seconds(180);
+    pub const QUERY: Self = Self {
+        time: Some(limits::QUERY_TIME),
+        ..Self::LOCAL
+    };
 
-    const fn seconds(seconds: u64) -> Self {
+    /// For a program that downloads at most so many bytes into a directory.
+    pub fn download(directory: &'a Path, bytes: u64) -> Self {
         Self {
-            time: Some(Duration::from_secs(seconds)),
+            time: Some(limits::DOWNLOAD_TIME),
+            download: Some(Download { directory, bytes }),
             ..Self::LOCAL
         }
+    }
+
+    fn check(&self, start: Instant, process_id: u32) -> Result<(), ProgramError> {
+        if let Some(time) = self.time.filter(|&time| start.elapsed() >= time) {
+            return Err(ProgramError::TimedOut(time));
+        }
+        match self.download {
+            Some(download) if download.size_so_far(process_id) > download.bytes => {
+                Err(ProgramError::TooLarge(download.bytes))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Download<'_> {
+    /// Helm keeps a download in memory until it is whole, so on Linux what the program has read
+    /// counts too.
+    fn size_so_far(&self, process_id: u32) -> u64 {
+        let entries = WalkDir::new(self.directory).into_iter().flatten();
+        let on_disk: u64 = entries
+            .flat_map(|it| it.metadata())
+            .map(|it| it.len())
+            .sum();
+        let counters = fs::read_to_string(format!("/proc/{process_id}/io")).unwrap_or_default();
+        let read = counters.lines().find_map(|it| it.strip_prefix("rchar: "));
+        on_disk.max(read.and_then(|it| it.parse().ok()).unwrap_or(0))
     }
 }
 
@@ -63,11 +109,20 @@ pub enum ProgramError {
     TimedOut(Duration),
     #[error("it passes the size limit")]
     TooMuchOutput,
+    #[error("it is larger than the limit of {} MiB", .0 >> 20)]
+    TooLarge(u64),
+}
+
+impl ProgramError {
+    pub fn is_limit(&self) -> bool {
+        !matches!(self, Self::CantRun { .. } | Self::Failed { .. })
+    }
 }
 
 /// A command for a program on `PATH`, which can't read our standard input.
-pub fn command(program: &str) -> Command {
+pub fn command(program: &str, purpose: Purpose) -> Command {
     let mut command = Command::new(program);
+    environment::apply(&mut command, program, purpose);
     command.stdin(Stdio::null());
     command
 }
@@ -80,21 +135,34 @@ pub fn run(command: &mut Command, limits: Limits) -> Result<Output, ProgramError
         program: program.clone(),
         source,
     };
-    let (child, stdout, stderr) = RunningProgram::spawn(command).map_err(cant_run)?;
+    let start = Instant::now();
+    // A limit must end the program's own children too, such as those that download for git.
+    let needs_own_group = limits.time.is_some() && environment::is_restricted();
+    let (mut child, stdout, stderr) =
+        RunningProgram::spawn(command, needs_own_group).map_err(cant_run)?;
 
     // Both pipes are read at once, or the program could fill one while we wait on the other.
-    let stdout = in_thread(move || read_start(stdout, limits.stdout_bytes as u64 + 1));
+    let length = limits.stdout_bytes as u64 + 1;
+    let stdout = in_thread(move || read_start(stdout, length));
     let stderr = in_thread(move || read_start_and_drain(stderr));
     let (stdout, stderr) = (stdout.map_err(cant_run)?, stderr.map_err(cant_run)?);
 
-    let time = limits.time.unwrap_or(Duration::MAX);
-    let stdout = stdout.recv_timeout(time);
-    let stdout = stdout.map_err(|_| ProgramError::TimedOut(time))?;
-    let stdout = stdout.map_err(cant_run)?;
+    let stdout = loop {
+        match stdout.recv_timeout(CHECK_INTERVAL) {
+            Ok(bytes) => break bytes.map_err(cant_run)?,
+            Err(RecvTimeoutError::Timeout) => limits.check(start, child.id())?,
+            Err(error) => return Err(cant_run(io::Error::other(error))),
+        }
+    };
     if stdout.len() > limits.stdout_bytes {
         return Err(ProgramError::TooMuchOutput);
     }
-    let status = child.wait().map_err(cant_run)?;
+    let status = loop {
+        match child.wait(CHECK_INTERVAL).map_err(cant_run)? {
+            Some(status) => break status,
+            None => limits.check(start, child.id())?,
+        }
+    };
 
     // A child of the program, such as a shared SSH connection, may keep stderr open.
     let patience = Duration::from_millis(if status.success() { 50 } else { 2000 });
@@ -134,9 +202,19 @@ fn read_start_and_drain(mut stderr: impl Read) -> String {
 mod tests {
     use super::*;
 
+    fn run_with(limits: Limits, line: &str) -> Result<Output, ProgramError> {
+        let mut words = line.split(' ');
+        let mut command = command(words.next().unwrap(), Purpose::Render);
+        run(command.args(words), limits)
+    }
+
     #[test]
     fn a_program_that_does_not_end_is_killed() {
-        let result = run(command("sleep").arg("600"), Limits::seconds(0));
+        let limits = Limits {
+            time: Some(Duration::ZERO),
+            ..Limits::LOCAL
+        };
+        let result = run_with(limits, "sleep 600");
         assert!(matches!(result, Err(ProgramError::TimedOut(_))));
     }
 
@@ -144,9 +222,17 @@ mod tests {
     fn a_program_that_never_stops_printing_is_killed() {
         let limits = Limits {
             stdout_bytes: 100,
-            time: None,
+            ..Limits::LOCAL
         };
-        let result = run(&mut command("yes"), limits);
+        let result = run_with(limits, "yes");
         assert!(matches!(result, Err(ProgramError::TooMuchOutput)));
+    }
+
+    #[test]
+    fn a_download_that_fills_its_directory_is_killed() {
+        let directory = tempfile::tempdir().unwrap();
+        fs::write(directory.path().join("pack"), vec![0; 2 << 20]).unwrap();
+        let result = run_with(Limits::download(directory.path(), 1 << 20), "sleep 600");
+        assert!(matches!(result, Err(ProgramError::TooLarge(_))));
     }
 }

@@ -6,10 +6,14 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 /// Spells out control characters, which could forge a line of a log or move a terminal's cursor.
+/// GitHub's runner takes a line that starts with `::` for a command, so the text never does.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
+    if text.trim_start().starts_with("::") {
+        out.push('\\');
+    }
     for c in text.chars() {
-        if c.is_control() || changes_text_direction(c) {
+        if c.is_control() || breaks_or_turns_line(c) {
             out.extend(c.escape_default());
         } else {
             out.push(c);
@@ -18,8 +22,9 @@ pub fn printable(text: &str) -> String {
     out
 }
 
-fn changes_text_direction(c: char) -> bool {
-    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+/// The separators of lines and paragraphs, and the marks that change the direction of text.
+fn breaks_or_turns_line(c: char) -> bool {
+    matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub const NORMAL: Style = Style::new();

@@ -11,5 +11,7 @@ mod findings;
 mod held;
 mod model;
 mod needs;
+mod unseen_changes;
+mod untrusted;
 mod views;
 mod walk;

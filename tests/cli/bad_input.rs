@@ -112,3 +112,14 @@ fn names_cannot_drive_the_terminal() {
     render(object("Job/\u{1b}[2Ja\nb").needs("gone").to_string(), &[])
         .fails(&["Job/\\u{1b}[2Ja\\nb", "!\u{1b}"]);
 }
+
+#[test]
+fn a_log_whose_reader_has_left_is_no_panic() {
+    let tree = Tree::new(&[("a.yaml", "no: manifest")]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut plan = dag(&["plan", "-vv", "."]);
+    plan.current_dir(tree.path(""))
+        .stdout(std::process::Stdio::null());
+    assert_eq!(plan.stderr(writer).status().unwrap().code(), Some(0));
+}

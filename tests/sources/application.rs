@@ -112,7 +112,7 @@ fn override_files_are_merged_over_the_source() {
     );
     tree.write(
         "chart/.argocd-source-store.yaml",
-        "helm: {releaseName: null, valuesObject: {c: 3}}",
+        "helm: {releaseName: '', valueFiles: null, valuesObject: {c: 3}}",
     );
     let done = preview(&tree, &[]);
     assert_eq!(
@@ -121,6 +121,26 @@ fn override_files_are_merged_over_the_source() {
             &json!("store/web"),
             json!({"a": 1, "b": 2, "c": 3, "tier": "prod"})
         )
+    );
+}
+
+/// Image Updater writes `forcestring`.
+#[test]
+fn the_keys_of_an_override_file_have_no_case() {
+    let helm = json!({"releaseName": "own", "parameters": [{"name": "a", "value": "1"}]});
+    let tree = repository("spec.source", json!({"path": "chart", "helm": helm}));
+    let overrides = "
+Helm: {ReleaseName: loses, ValueFiles: [/values/prod.yaml]}
+helm:
+  parameters: [{name: tag, value: '1234567', forcestring: true}]
+  valuesobject: {KeptAsItIs: 1}
+";
+    tree.write("chart/.argocd-source-store.yaml", overrides);
+    let done = preview(&tree, &[]).quiet();
+    assert_eq!(probe(&done)["release"], "own/web");
+    assert_eq!(
+        values(&done),
+        json!({"KeptAsItIs": 1, "tag": "1234567", "tier": "prod"})
     );
 }
 

@@ -108,6 +108,16 @@ fn the_standard_library_answers_as_argo_cds_does() {
         ),
         ("std.parseYaml('# c\\n--- a')", json!([null, "a"])),
         (
+            "std.map(std.manifestYamlDoc, [{a: 1}])",
+            json!(["\"a\": 1"]),
+        ),
+        (
+            "local f(x, y=1, z=1) = std.type(x) + y + z;
+             [std.makeArray(1, f), std.mapWithIndex(f, [2]), std.mapWithKey(f, {a: 3}),
+              std.filterMap(std.isNumber, f, [0]), std.filter(function(x, y=1) x > y, [1, 2])]",
+            json!([["number11"], ["number21"], {"a": "string31"}, ["number11"], [2]]),
+        ),
+        (
             "[std.parseYaml(''), std.id(1), std.thisFile]",
             json!([null, 1, "main.jsonnet"]),
         ),
@@ -128,6 +138,12 @@ fn faults_have_their_line_and_quote_nothing() {
             "unknown object field: `b`",
         ),
         ("{password: 'hunter2', a: error 'no tier'}", "no tier"),
+        ("local p = 'hunter2'; error 'weak: ' + p", "weak: …"),
+        (
+            "local p = 'hunter2'; assert false : 'weak: ' + p; {}",
+            "weak: …",
+        ),
+        ("{a: '%(hunter2)s' % {}}", "missing field …"),
         ("{a: std.assertEqual('hunter2', '')}", "assert equal failed"),
         ("{a: std.extVar('tier')}", "external variable `tier`"),
         ("{a: std.parseYaml('[hunter2')}", "not valid YAML"),

@@ -106,6 +106,15 @@ fn a_failed_fetch_leaves_the_local_parts_and_is_tried_once() {
 }
 
 #[test]
+fn a_password_in_a_repositorys_url_is_used() {
+    let site = Site::new();
+    site.publish_chart("1.0.0");
+    let repository = site.url.replace("://", "://me:hunter2@") + "/private";
+    site.plan(&three_apps(&site, &repository, "1.0.0"), &[])
+        .has(&WHOLE);
+}
+
+#[test]
 fn a_repository_that_helm_knows_has_its_credentials() {
     let site = Site::new();
     site.publish_chart("1.0.0");
@@ -127,8 +136,8 @@ fn a_repository_that_helm_knows_has_its_credentials() {
     }
 }
 
-/// Serves the chart as a registry does, and returns the digest of its manifest.
-fn publish_to_registry(site: &Site) -> String {
+/// Serves a version of the chart as a registry does, and returns the digest of its manifest.
+fn publish_to_registry(site: &Site, version: &str, tag: &str) -> String {
     let write = |path: &str, bytes: &[u8]| {
         site.elsewhere
             .write(&format!("served/v2/charts/db/{path}"), bytes);
@@ -138,23 +147,35 @@ fn publish_to_registry(site: &Site) -> String {
         let media_type = format!("application/vnd.cncf.helm.{media_type}");
         json!({"mediaType": media_type, "digest": digest(bytes), "size": bytes.len()})
     };
-    let archive = std::fs::read(site.publish_chart("1.0.0")).unwrap();
+    let archive = std::fs::read(site.publish_chart(version)).unwrap();
+    let config = json!({"name": "db", "version": version}).to_string();
     let manifest = json!({
         "schemaVersion": 2,
-        "config": blob("config.v1+json", br#"{"name": "db", "version": "1.0.0"}"#),
+        "config": blob("config.v1+json", config.as_bytes()),
         "layers": [blob("chart.content.v1.tar+gzip", &archive)],
     });
     let manifest = manifest.to_string().into_bytes();
-    write("manifests/1.0.0", &manifest);
+    write(&format!("manifests/{tag}"), &manifest);
     write(&format!("manifests/{}", digest(&manifest)), &manifest);
-    write("tags/list", br#"{"name": "charts/db", "tags": ["1.0.0"]}"#);
+    let manifests = site.elsewhere.path("served/v2/charts/db/manifests");
+    let names = manifests
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().file_name().into_string().unwrap());
+    let tags: Vec<String> = names.filter(|name| !name.contains(':')).collect();
+    write(
+        "tags/list",
+        json!({"name": "charts/db", "tags": tags})
+            .to_string()
+            .as_bytes(),
+    );
     digest(&manifest)
 }
 
 #[test]
 fn a_chart_comes_from_a_registry() {
     let site = Site::new();
-    let manifest_digest = publish_to_registry(&site);
+    let manifest_digest = publish_to_registry(&site, "1.0.0", "1.0.0");
     let registry = site.url.replace("http://", "") + "/charts";
     let mut apps = three_apps(&site, &format!("oci://{registry}"), "1.0.0").to_vec();
     apps[0] = chart(&registry, "1.*");
@@ -168,6 +189,62 @@ fn a_chart_comes_from_a_registry() {
     site.requests();
     site.plan(&apps, &["--offline"]).has(&expected);
     assert_eq!(site.requests(), NOTHING);
+}
+
+#[test]
+fn a_sources_revision_in_a_registry_means_what_it_does_to_argo_cd() {
+    let site = Site::new();
+    publish_to_registry(&site, "1.0.0", "1.0.0");
+    publish_to_registry(&site, "1.1.0", "v1.1.0");
+    publish_to_registry(&site, "2.0.0", "latest");
+    let registry = site.url.replace("http://", "") + "/charts";
+    let artifact = |revision| json!({"repoURL": format!("oci://{registry}/db"), "path": ".", "targetRevision": revision});
+    let mut apps = three_apps(&site, &format!("oci://{registry}"), "1.*").to_vec();
+    apps.extend([
+        chart(&registry, "1.*"),
+        artifact("^1"),
+        artifact("latest"),
+        chart(&registry, "latest"),
+    ]);
+    let expected = [
+        // Argo CD asks for the parent itself.
+        "no",
+        // Helm resolves these two, and passes over a tag with a `v`.
+        WHOLE[1],
+        WHOLE[2],
+        "whole app3-db-1.1.0-small",
+        "whole app4-db-1.1.0-small",
+        "whole app5-db-2.0.0-small",
+        "no",
+    ];
+    site.plan(&apps, &[])
+        .has(&expected)
+        .says(&["[unreadable]: app0", "add `/db` to the URL"]);
+    site.plan(&apps, &["--offline"]).has(&expected);
+
+    publish_to_registry(&site, "1.0.0", "latest");
+    site.plan(&[artifact("latest")], &[])
+        .has(&["whole app0-db-1.0.0-small"]);
+}
+
+#[test]
+fn a_registry_that_asks_for_a_token_gets_helms_credentials() {
+    let site = Site::new();
+    publish_to_registry(&site, "2.0.0", "latest");
+    let served = |path| site.elsewhere.path("served/v2").join(path);
+    std::fs::rename(served("charts"), served("private")).unwrap();
+    site.elsewhere
+        .write("served/token", json!({"token": TOKEN}).to_string());
+    let host = site.url.replace("http://", "");
+    let apps = [
+        json!({"repoURL": format!("oci://{host}/private/db"), "path": ".", "targetRevision": "latest"}),
+    ];
+    site.plan(&apps, &[]).has(&["no"]).says(&["401"]);
+
+    let config = json!({"auths": {host: {"auth": CREDENTIALS}}});
+    site.elsewhere
+        .write("home/registry/config.json", config.to_string());
+    site.plan(&apps, &[]).has(&["whole app0-db-2.0.0-small"]);
 }
 
 #[test]
@@ -229,6 +306,8 @@ fn offline_helm_downloads_no_values_and_no_schema() {
     assert_eq!(site.requests(), ["/values.yaml"]);
     tool(&site.checkout.path("overlay"), "helm template charts/shop");
     assert!(site.requests().contains(&"/schema.json".to_owned()));
+    site.plan(&apps[..1], &["--offline"]).has(&["whole remote"]);
     site.withdraw_all();
+    site.forget_cache();
     site.plan(&apps[..1], &[]).has(&["partly small"]);
 }

@@ -13,6 +13,11 @@ use crate::support::*;
 /// What the checkout stands for. Nothing is ever fetched from it.
 pub const OWN: &str = "https://git.invalid/platform";
 
+/// `me:hunter2` in Base64, which opens `/private`.
+pub const CREDENTIALS: &str = "bWU6aHVudGVyMg==";
+/// It opens the registry's `/v2/private`.
+pub const TOKEN: &str = "let-me-in";
+
 pub struct Site {
     pub checkout: Tree,
     /// What is served, the cache, the home directory, and the sources of what is published.
@@ -31,7 +36,8 @@ impl Site {
         let (served, log) = (elsewhere.path("served"), Arc::clone(&requests));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                answer(stream, &served, &log);
+                let (served, log) = (served.clone(), Arc::clone(&log));
+                std::thread::spawn(move || answer(stream, &served, &log));
             }
         });
         Self {
@@ -50,6 +56,10 @@ impl Site {
     /// From now on the server finds nothing.
     pub fn withdraw_all(&self) {
         std::fs::remove_dir_all(self.elsewhere.path("served")).unwrap();
+    }
+
+    pub fn forget_cache(&self) {
+        std::fs::remove_dir_all(self.elsewhere.path("cache")).unwrap();
     }
 
     /// Adds a version to the Helm repository, with one object: `RELEASE-db-VERSION-SIZE`.
@@ -92,6 +102,16 @@ impl Site {
     /// must stay as it is, and no temporary file may be left.
     #[track_caller]
     pub fn plan(&self, apps: &[Value], flags: &[&str]) -> Plan {
+        let mut command = self.plan_command(apps, flags);
+        let before = contents(&self.checkout);
+        let done = run(&mut command, None);
+        assert_eq!(contents(&self.checkout), before);
+        let left = std::fs::read_dir(self.elsewhere.path("tmp")).unwrap();
+        assert_eq!(left.count(), 1);
+        Plan(done)
+    }
+
+    pub fn plan_command(&self, apps: &[Value], flags: &[&str]) -> std::process::Command {
         let mut children = Vec::new();
         for (number, sources) in apps.iter().enumerate() {
             let key = match sources {
@@ -106,7 +126,6 @@ impl Site {
         let root = application("root", "source", &own("root"));
         self.checkout.write("root.yaml", root.to_string());
 
-        let before = contents(&self.checkout);
         let mut command = dag(&["plan", "--all-apps", "-o", "json"]);
         command
             .args(["--application", "root.yaml", "--repo", &format!("{OWN}=.")])
@@ -117,11 +136,7 @@ impl Site {
             .env("TMPDIR", self.elsewhere.path("tmp"))
             .env("HELM_CONFIG_HOME", self.elsewhere.path("home"))
             .env("HOME", self.elsewhere.path("home"));
-        let done = run(&mut command, None);
-        assert_eq!(contents(&self.checkout), before);
-        let left = std::fs::read_dir(self.elsewhere.path("tmp")).unwrap();
-        assert_eq!(left.count(), 1);
-        Plan(done)
+        command
     }
 }
 
@@ -132,11 +147,26 @@ fn answer(mut stream: TcpStream, served: &Path, log: &Mutex<Vec<String>>) {
     let path = request.split([' ', '?']).nth(1).unwrap_or_default();
     log.lock().unwrap().push(path.to_owned());
 
-    // The Basic credentials `me:hunter2`.
-    let is_refused = path.starts_with("/private") && !request.contains("bWU6aHVudGVyMg==");
+    // Until the client leaves, these never answer, or never stop.
+    if path.contains("/stalling") && request.contains(CREDENTIALS) {
+        std::io::copy(&mut stream, &mut std::io::sink()).ok();
+        return;
+    }
+    if path.starts_with("/endless") {
+        write!(stream, "HTTP/1.0 200 OK\r\n\r\n").ok();
+        std::io::copy(&mut std::io::repeat(b' '), &mut stream).ok();
+        return;
+    }
+    let is_refused = path.starts_with("/private") && !request.contains(CREDENTIALS);
+    let realm = format!("http://{}/private/token", stream.local_addr().unwrap());
+    let challenge =
+        format!("401 Unauthorized\r\nWWW-Authenticate: Bearer realm=\"{realm}\",service=\"s\"");
     let file = served.join(path.trim_start_matches("/private").trim_start_matches('/'));
     let (status, body) = match std::fs::read(file) {
         _ if is_refused => ("401 Unauthorized\r\nWWW-Authenticate: Basic", Vec::new()),
+        _ if path.starts_with("/v2/private") && !request.contains(TOKEN) => {
+            (&*challenge, Vec::new())
+        }
         Ok(body) => ("200 OK", body),
         Err(_) => ("404 Not Found", Vec::new()),
     };

@@ -190,8 +190,10 @@ fn offline_kustomize_fetches_nothing_wherever_a_url_stands() {
     has(&["--offline"], &offline);
     assert!(site.requests().is_empty());
     has(&[], &online);
+    has(&["--offline"], &online);
     site.withdraw_all();
-    has(&[], &offline[..3]);
+    site.forget_cache();
+    has(&[], &offline);
 }
 
 #[test]

@@ -234,17 +234,20 @@ fn bases_and_components_stay_in_the_repository() {
     ));
 }
 
+/// Jsonnet for a probe that holds the text of a file.
+fn importing(path: &str) -> String {
+    let data = format!("{{text: std.trim(importstr '{path}')}}");
+    format!("{{apiVersion: 'v1', kind: 'ConfigMap', metadata: {{name: 'probe'}}, data: {data}}}")
+}
+
 #[test]
 fn imports_and_linked_manifests_stay_in_the_repository() {
-    let tree = uploads(&[("main.jsonnet", "error importstr '../../shared.yaml'")]);
-    plain(&tree).fails(&["shared: true"]);
+    let tree = uploads(&[("main.jsonnet", &importing("../../shared.yaml"))]);
+    assert_eq!(probe(&plain(&tree))["text"], "shared: true");
     refused(with(&tree, "directory.jsonnet.libs", "../theirs".into()));
     let theirs = tree.path("_cmp_server/theirs/values.yaml");
     for path in ["../../../theirs/values.yaml", theirs.to_str().unwrap()] {
-        tree.write(
-            &format!("{APP}/main.jsonnet"),
-            format!("error importstr '{path}'"),
-        );
+        tree.write(&format!("{APP}/main.jsonnet"), importing(path));
         refused(plain(&tree));
     }
     tree.write(&format!("{APP}/main.jsonnet"), "[]");
@@ -284,8 +287,9 @@ fn paths_count_from_the_repositorys_root_in_a_partial_upload() {
             .fails(&["outside `teams/web`", "manifest-generate-paths"]);
     }
 
-    let tree = uploads(&[("main.jsonnet", "error importstr 'shared.yaml'")]);
-    in_partial_upload(&tree, "directory.jsonnet.libs", "teams/web").fails(&["shared: true"]);
+    let tree = uploads(&[("main.jsonnet", &importing("shared.yaml"))]);
+    let done = in_partial_upload(&tree, "directory.jsonnet.libs", "teams/web");
+    assert_eq!(probe(&done)["text"], "shared: true");
     refused(in_partial_upload(&tree, "directory.jsonnet.libs", "apps"));
 }
 

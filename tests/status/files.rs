@@ -186,3 +186,9 @@ fn flags_that_contradict_each_other_are_refused() {
         assert_eq!(with_kubeconfig("", args).says(&[words]).code, Some(2));
     }
 }
+
+#[test]
+fn an_endless_file_is_refused() {
+    let mut status = crate::support::dag(&["status", "--from", "/dev/zero"]);
+    crate::support::run(&mut status, None).fails(&["limit of 512 MiB"]);
+}

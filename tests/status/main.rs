@@ -12,6 +12,7 @@ mod chains;
 mod files;
 mod fixtures;
 mod follow;
+mod kubeconfig;
 mod live;
 mod objects;
 mod page;

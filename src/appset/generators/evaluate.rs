@@ -9,7 +9,7 @@ use gotmpl::Value;
 use serde_json::{Map, Value as Json};
 use strum::IntoEnumIterator;
 
-use super::repository::{FindCheckout, Repositories};
+use super::repository::Checkouts;
 use super::{parameters, selector};
 use crate::appset::cluster::Cluster;
 use crate::gotemplate::Renderer;
@@ -19,16 +19,16 @@ use crate::k8s::json;
 
 pub struct Generators<'a> {
     clusters: &'a [Cluster],
-    repositories: Repositories<'a>,
+    checkouts: &'a Checkouts<'a>,
     pub uses_clusters: bool,
     pub touched: BTreeSet<PathBuf>,
 }
 
 impl<'a> Generators<'a> {
-    pub fn new(clusters: &'a [Cluster], checkout: &'a FindCheckout<'a>) -> Self {
+    pub fn new(clusters: &'a [Cluster], checkouts: &'a Checkouts<'a>) -> Self {
         Self {
             clusters,
-            repositories: Repositories::new(checkout),
+            checkouts,
             uses_clusters: false,
             touched: BTreeSet::new(),
         }
@@ -74,8 +74,8 @@ impl<'a> Generators<'a> {
                 parameters::of_clusters(generator, self.clusters, renderer)?
             }
             Kind::Git => {
-                let repository = self.repositories.open(generator)?;
-                parameters::of_git(generator, repository, &mut self.touched, renderer)?
+                let repository = self.checkouts.open(generator)?;
+                parameters::of_git(generator, &repository, &mut self.touched, renderer)?
             }
             Kind::Matrix => self.matrix(generator, most, renderer)?,
             Kind::Merge => self.merge(generator, renderer)?,

@@ -6,4 +6,4 @@ mod repository;
 mod selector;
 
 pub use evaluate::{Generators, kinds};
-pub use repository::FindCheckout;
+pub use repository::Checkouts;

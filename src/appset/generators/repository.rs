@@ -1,10 +1,11 @@
 //! The files and directories of a checkout, as Argo CD would find them once they are committed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value as Json;
@@ -12,36 +13,35 @@ use walkdir::WalkDir;
 
 use crate::gotemplate::budget::{self, Fault, Outcome, VALUE_BYTES};
 use crate::k8s::json;
+use crate::system::cache::Memo;
 use crate::system::git;
 
 /// From a URL and a revision to a directory, or in words why it can't be had.
-pub type FindCheckout<'a> = dyn Fn(&str, &str) -> Result<PathBuf, String> + Sync + 'a;
+type FindCheckout<'a> = dyn Fn(&str, &str) -> Result<PathBuf, String> + Sync + 'a;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
-/// Lists each checkout once.
-pub struct Repositories<'a> {
-    find: &'a FindCheckout<'a>,
-    opened: HashMap<(String, String), Outcome<Repository>>,
+/// The checkouts that git generators read. Each is listed once, however many sets ask.
+pub struct Checkouts<'a> {
+    find: Box<FindCheckout<'a>>,
+    /// By the path of the checkout.
+    listed: Memo<Outcome<Arc<Repository>>>,
 }
 
-impl<'a> Repositories<'a> {
-    pub fn new(find: &'a FindCheckout<'a>) -> Self {
+impl<'a> Checkouts<'a> {
+    pub fn new(find: impl Fn(&str, &str) -> Result<PathBuf, String> + Sync + 'a) -> Self {
         Self {
-            find,
-            opened: HashMap::new(),
+            find: Box::new(find),
+            listed: Memo::default(),
         }
     }
 
-    pub fn open(&mut self, generator: &Json) -> Outcome<&Repository> {
+    pub(super) fn open(&self, generator: &Json) -> Outcome<Arc<Repository>> {
         let url = json::text(&generator["repoURL"]);
         let revision = json::text(&generator["revision"]);
-        let entry = self.opened.entry((url.to_owned(), revision.to_owned()));
-        let opened = entry.or_insert_with(|| match (self.find)(url, revision) {
-            Ok(root) => Repository::list(root),
-            Err(reason) => Err(Fault::unevaluated(reason)),
-        });
-        opened.as_ref().map_err(Fault::clone)
+        let root = (self.find)(url, revision).map_err(Fault::unevaluated)?;
+        let list = || Repository::list(root.clone()).map(Arc::new);
+        self.listed.get(&root.to_string_lossy(), list)
     }
 }
 
@@ -69,7 +69,7 @@ impl Repository {
                 }
             }
         };
-        for path in git::known_files(&root).unwrap_or_else(|| walk(&root, &root)) {
+        for path in known_files(&root).unwrap_or_else(|| walk(&root, &root)) {
             // The index may hold a file that has been deleted since.
             let Ok(metadata) = root.join(&path).symlink_metadata() else {
                 continue;
@@ -125,11 +125,11 @@ impl Repository {
         let unreadable = |error| Fault::refused(format!("can't read {file}: {error}"));
         touched.insert(self.root.join(file));
         let real = fs::canonicalize(self.root.join(file)).map_err(unreadable)?;
-        let Ok(inside) = real.strip_prefix(&self.real_root) else {
+        if !git::is_content(&real, &self.real_root) {
             let message = format!("{file} is a link that leads out of the repository");
             return Err(Fault::unevaluated(message));
-        };
-        touched.insert(self.root.join(inside));
+        }
+        touched.insert(real.clone());
         if !real.is_file() {
             return Err(Fault::refused(format!("{file} is not a regular file")));
         }
@@ -140,6 +140,15 @@ impl Repository {
         budget::check_size(bytes.len()).map_err(|fault| fault.within(file))?;
         Ok(bytes)
     }
+}
+
+fn known_files(root: &Path) -> Option<Vec<String>> {
+    let paths = git::known_files(root)?.into_iter();
+    Some(
+        paths
+            .filter_map(|it| it.into_os_string().into_string().ok())
+            .collect(),
+    )
 }
 
 /// All below `top` but directories, relative to `root`.

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::appset::application;
 use crate::appset::expand::{Expansion, expand};
+use crate::appset::{Checkouts, application};
 use crate::finding::{Code, Severity};
 use crate::yaml::{Budget, Detail, Document, Stream};
 
@@ -33,7 +33,7 @@ spec:
 
 pub fn expand_in(text: &str, root: Option<&Path>) -> Expansion {
     let checkout = |url: &str, _: &str| root.map(Path::to_owned).ok_or(format!("{url} is far"));
-    expand(document(text).root(), &[], &checkout)
+    expand(document(text).root(), &[], &Checkouts::new(checkout))
 }
 
 pub fn names(expansion: &Expansion) -> Vec<&str> {

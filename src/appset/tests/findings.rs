@@ -108,7 +108,11 @@ stringData: {server: 'https://kubernetes.default.svc', config: hunter2}
     let clusters = [Cluster::from_secret(secret.root()).unwrap()];
     assert!(!format!("{clusters:?}").contains("hunter2"));
     let set = document(&set("{clusters: {}}", "{{.name}}"));
-    let expansion = expand(set.root(), &clusters, &|_, _| Err(String::new()));
+    let expansion = expand(
+        set.root(),
+        &clusters,
+        &crate::appset::Checkouts::new(|_, _| Err(String::new())),
+    );
     assert_eq!(names(&expansion), ["hub"]);
 }
 

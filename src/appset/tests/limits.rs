@@ -43,6 +43,10 @@ fn no_template_runs_or_grows_without_bound() {
         "{{$x := repeat 99999 `a`}}{{until 99999 | join $x}}",
         "{{$x := repeat 99999 `a`}}{{range 99999}}{{$x}}{{end}}",
         "{{printf (repeat 99999 `%65000[1]d`) 1}}",
+        "{{range $i := 99999}}{{$_ := regexMatch (printf `(a{99}){99}%d` $i) `a`}}{{end}}",
+        "{{range $i := 99999}}{{$_ := regexMatch (printf `(?i)\\pL%d` $i) `a`}}{{end}}",
+        "{{$_ := regexMatch `(a{99}){99}b` (repeat 9999999 `a`)}}",
+        "{{$_ := regexFindAll `a*b|a` (repeat 400000 `a`) -1}}",
         "{{define `a`}}{{template `a`}}{{end}}{{template `a`}}",
         "{{define `a`}}{{if .}}{{$x := repeat 99999 `a`}}{{template `a` sub . 1}}\
          {{template `a` sub . 1}}{{end}}{{end}}{{template `a` 50}}",
@@ -56,6 +60,20 @@ fn no_template_runs_or_grows_without_bound() {
     ] {
         let expansion = expand_in(&set(ONE, template), None);
         assert_finding(&expansion, Severity::Error, Code::Limit, 7, "too large");
+    }
+}
+
+#[test]
+fn a_precision_beyond_rusts_is_not_evaluated() {
+    for template in ["{{printf `%.70000e` 1.5}}", "{{printf `%.*e` 65535 1.5}}"] {
+        let expansion = expand_in(&set(ONE, template), None);
+        assert_finding(
+            &expansion,
+            Severity::Warning,
+            Code::NotExpanded,
+            7,
+            "are missing",
+        );
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use crate::appset::{Cluster, expand};
+use crate::appset::{Checkouts, Cluster, expand};
 use crate::finding::has_errors;
 use crate::gotemplate::functions;
 use crate::k8s::json;
@@ -89,7 +89,7 @@ pub fn differences(suite: &Path, stem: &str) -> usize {
         let metadata = json!({"name": name, "namespace": "home"});
         let set = json!({"metadata": metadata, "spec": entry.value.to_json()});
         let set = read_whole(String::new(), set.to_string().into()).unwrap();
-        let expansion = expand(set[0].root(), &clusters, &checkout);
+        let expansion = expand(set[0].root(), &clusters, &Checkouts::new(checkout));
 
         let found: Vec<Json> = expansion.applications.iter().map(essence).collect();
         let found = json!({"apps": found, "error": has_errors(&expansion.findings)});

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use super::run::{Run, WalkOptions};
 use crate::diff::{AppChange, NewSide, OldSide, RevisionError};
 use crate::finding::{Code, Fallible, Finding};
+use crate::render;
 use crate::repo::{self, AllApps, Compared, Tree};
 
 pub struct Comparison {
@@ -27,17 +28,19 @@ pub fn compare(run: &Run, revision: &OsStr) -> Fallible<Comparison> {
 
 fn compare_with_commit(run: &Run, revision: &OsStr) -> Result<Comparison, RevisionError> {
     let side = OldSide::export(revision, &run.request)?;
-    let changed_files = side.changed_files()?;
+    let changed = side.changed_paths()?;
     let new = repo::load(run.walk(WalkOptions {
         compared: Compared::Output,
         ..WalkOptions::default()
     }));
 
-    let new_side = NewSide::new(&new.tree, &changed_files);
+    let new_side = NewSide::new(&new.tree, &changed);
+    // A plugin of Kustomize may read any file, so no app is sure to be the same.
+    let may_skip = !render::runs_plugins(&run.request.operator.kustomize_build_options);
     let old_tree = match old_run(run, &side)? {
         Some(old) => old.walk(WalkOptions {
             compared: Compared::Output,
-            new_side: Some(&new_side),
+            new_side: may_skip.then_some(&new_side),
             inspect: None,
         }),
         None => Tree::default(),

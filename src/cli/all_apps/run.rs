@@ -12,7 +12,7 @@ use crate::diff::NewSide;
 use crate::finding::Finding;
 use crate::render::{RenderRequest, Repositories, RepositoryOptions, SourceMap};
 use crate::repo::{self, AllApps, AppDefinition, Compared, Observer, Render, RenderId, Tree};
-use crate::system::git;
+use crate::system::{cleanup, environment, git};
 use crate::waves::Outcome;
 
 #[derive(Args)]
@@ -46,6 +46,8 @@ pub struct AllAppsArgs {
 impl AllAppsArgs {
     /// `request` is that of the root.
     pub fn run(&self, request: RenderRequest) -> Run {
+        environment::restrict(env::vars_os().collect(), self.offline);
+        cleanup::remove_abandoned(&request.operator.temp_dir);
         Run::new(request, &self.repos, self.clusters.clone(), self.offline)
     }
 }
@@ -129,6 +131,7 @@ impl Run {
             local: self.checkouts.clone(),
             cache: self.cache.clone(),
             offline: self.offline,
+            network: process::network(),
             working_directory: checkout.directory().to_owned(),
         });
         let mut tree = repo::walk(repo::Request {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::against::{self, Comparison};
@@ -9,7 +10,8 @@ use super::run::{Run, WalkOptions};
 use crate::cli::output::{Output, PlanFormat};
 use crate::cli::watch::Frame;
 use crate::finding::{Code, Fallible, Finding, Severity};
-use crate::picture::{PictureFormat, Waves, draw_apps, draw_failure};
+use crate::limits;
+use crate::picture::{PictureFormat, Waves, draw_apps, draw_failure, too_many_boxes};
 use crate::render::SourceMap;
 use crate::repo::{AllApps, AppFinding, AppId, Reach};
 use crate::report::apps;
@@ -68,9 +70,14 @@ fn failed(error: Finding, format: PlanFormat) -> Frame {
 
 pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
     let waves = Mutex::new(HashMap::new());
+    let objects = AtomicUsize::new(0);
     // Of an app with several sources, the page opens the one with the most objects.
     let lay_out = |id, outcomes: &[Outcome], source_maps: &[SourceMap]| {
         if let Some(largest) = outcomes.iter().max_by_key(|it| it.app.item_count()) {
+            let count = largest.app.item_count();
+            if objects.fetch_add(count, Ordering::Relaxed) + count > limits::PAGE_BOXES {
+                return;
+            }
             let laid_out = Waves::of(largest, source_maps.first());
             waves
                 .lock()
@@ -82,9 +89,20 @@ pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
         inspect: (format == PictureFormat::Html).then_some(&lay_out),
         ..WalkOptions::default()
     }));
-    let waves = waves.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut waves = waves.into_inner().unwrap_or_else(PoisonError::into_inner);
 
-    let findings = shown(&all, |found| found.reach != Reach::WithinApp);
+    let mut findings = shown(&all, |found| found.reach != Reach::WithinApp);
+    if format == PictureFormat::Html
+        && objects.into_inner() + all.tree.apps.len() > limits::PAGE_BOXES
+    {
+        waves.clear();
+        let mut warning = too_many_boxes().note("it shows the apps, and opens none of them");
+        warning.severity = Severity::Warning;
+        findings.insert(
+            0,
+            warning.help("draw an app's objects with `graph` on that app"),
+        );
+    }
     let warnings = findings
         .iter()
         .filter(|it| it.severity <= Severity::Warning);

@@ -1,5 +1,7 @@
 //! A function, and the arguments of one call.
 
+use std::collections::HashMap;
+
 use gotmpl::Value;
 use regex::Regex;
 
@@ -7,6 +9,16 @@ use crate::gotemplate::budget::{Budget, Fault, ITEM_BYTES, Outcome};
 use crate::gotemplate::values::{self, Changes, Dict};
 
 type Body = fn(&mut Call) -> Outcome<Value>;
+
+/// The regular expressions that a set has used lately, by their text.
+pub type Patterns = HashMap<String, Compiled>;
+
+#[derive(Clone)]
+pub struct Compiled {
+    pub regex: Regex,
+    /// It is no larger than this.
+    pub bytes: usize,
+}
 
 #[derive(Clone, Copy)]
 pub struct Function {
@@ -47,12 +59,19 @@ impl Function {
         given: &[Value],
         changes: &mut Changes,
         budget: &mut Budget,
+        patterns: &mut Patterns,
     ) -> Outcome<Value> {
-        self.run(given, changes, budget)
+        self.run(given, changes, budget, patterns)
             .map_err(|fault| fault.within(&format!("`{}`", self.name)))
     }
 
-    fn run(&self, given: &[Value], changes: &mut Changes, budget: &mut Budget) -> Outcome<Value> {
+    fn run(
+        &self,
+        given: &[Value],
+        changes: &mut Changes,
+        budget: &mut Budget,
+        patterns: &mut Patterns,
+    ) -> Outcome<Value> {
         if !(self.least..=self.most).contains(&given.len()) {
             let (least, given) = (self.least, given.len());
             let message = format!("wrong number of arguments: want {least}, got {given}");
@@ -76,6 +95,7 @@ impl Function {
             values: &values,
             changes,
             budget,
+            patterns,
         })?;
         if !self.is_lookup {
             budget.spend(values::size(std::slice::from_ref(&result))?)?;
@@ -89,6 +109,7 @@ pub struct Call<'a> {
     pub values: &'a [Value],
     pub changes: &'a mut Changes,
     pub budget: &'a mut Budget,
+    pub patterns: &'a mut Patterns,
 }
 
 impl<'a> Call<'a> {

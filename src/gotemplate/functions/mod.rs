@@ -4,6 +4,7 @@
 //! work in Argo CD.
 
 mod call;
+mod cases;
 mod dicts;
 mod encoding;
 mod lists;
@@ -12,8 +13,11 @@ mod patterns;
 mod printing;
 mod table;
 mod text;
+mod urls;
 mod versions;
 
+pub use call::Patterns;
 pub use table::find;
 #[cfg(test)]
 pub use table::names;
+pub use versions::field as version_field;

@@ -1,18 +1,18 @@
-//! Regular expressions, and the changes of case that are defined with their help.
+//! Regular expressions, whose compiling and searching count against a set's budget.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use gotmpl::Value;
-use heck::{ToKebabCase, ToPascalCase, ToSnakeCase};
-use regex::{NoExpand, Regex, RegexBuilder};
+use regex::{Match, NoExpand, Regex, RegexBuilder};
 
-use super::call::{Call, Function, fixed, list_of, pattern};
+use super::call::{Call, Compiled, Function, fixed, list_of, pattern};
 use crate::gotemplate::budget::{self, Cause, Fault, ITEM_BYTES, Outcome};
 
-/// Bytes of one compiled expression.
-const COMPILED_BYTES: usize = 1 << 20;
+/// The library doesn't tell how large a compiled expression is, so it is given more room in these
+/// steps. The last is the limit.
+const COMPILED_BYTES: [usize; 4] = [4 << 10, 32 << 10, 256 << 10, 1 << 20];
+/// A search goes through its text once for about so many bytes of the compiled expression.
+const BYTES_PER_PASS: usize = 256;
 const CACHED: usize = 32;
 
 pub const FUNCTIONS: &[Function] = &[
@@ -31,11 +31,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     fixed("regexFindAll", 3, |call| {
         let most = usize::try_from(call.int(2)?).unwrap_or(usize::MAX);
-        let (regex, text) = (compile(call)?, call.text(1)?);
-        budget::check_size(regex.find_iter(text).take(most).count() * ITEM_BYTES)?;
-        Ok(list_of(
-            regex.find_iter(text).take(most).map(|found| found.as_str()),
-        ))
+        Ok(list_of(find_all(call, most)?.iter().map(Match::as_str)))
     }),
     fixed("regexReplaceAll", 3, |call| replace(call, true)),
     fixed("regexReplaceAllLiteral", 3, |call| replace(call, false)),
@@ -48,58 +44,66 @@ pub const FUNCTIONS: &[Function] = &[
         }
         Ok(quoted.into())
     }),
-    fixed("kebabcase", 1, |call| {
-        Ok(plain_words(call, &MIXED)?.to_kebab_case().into())
-    }),
-    fixed("snakecase", 1, |call| {
-        Ok(plain_words(call, &MIXED)?.to_snake_case().into())
-    }),
-    fixed("camelcase", 1, |call| {
-        Ok(plain_words(call, &LOWER)?.to_pascal_case().into())
-    }),
 ];
 
-static MIXED: LazyLock<Regex> = LazyLock::new(|| words("[A-Za-z]+[0-9]*"));
-static LOWER: LazyLock<Regex> = LazyLock::new(|| words("[A-Za-z][a-z0-9]*"));
-
-fn words(word: &str) -> Regex {
-    pattern(&format!("^({word}([-_ ]{word})*)?$"))
-}
-
-/// Sprig has rules of its own for digits and signs. On plain words it agrees with `heck`.
-fn plain_words<'a>(call: &Call<'a>, plain: &Regex) -> Outcome<&'a str> {
-    let text = call.text(0)?;
-    if !plain.is_match(text) {
-        return Err(Fault::unevaluated("it is evaluated only on plain words"));
-    }
-    Ok(text)
-}
-
-/// The first argument. Its cost includes that of a search in the second.
+/// Compiles the first argument, and pays for one search in the second.
 fn compile(call: &mut Call) -> Outcome<Regex> {
-    thread_local! {
-        static COMPILED: RefCell<HashMap<String, Regex>> = RefCell::default();
-    }
-    let pattern = call.text(0)?;
+    let compiled = compile_once(call)?;
     call.budget
-        .spend((8 << 10) + pattern.len().saturating_mul(call.text(1)?.len()))?;
-    if let Some(regex) = COMPILED.with_borrow(|compiled| compiled.get(pattern).cloned()) {
-        return Ok(regex);
+        .spend((1 << 10) + search_cost(&compiled, call.text(1)?))?;
+    Ok(compiled.regex)
+}
+
+fn search_cost(compiled: &Compiled, text: &str) -> usize {
+    text.len().saturating_mul(compiled.bytes / BYTES_PER_PASS)
+}
+
+fn compile_once(call: &mut Call) -> Outcome<Compiled> {
+    let source = call.text(0)?;
+    if let Some(compiled) = call.patterns.get(source) {
+        return Ok(compiled.clone());
     }
-    let built = RegexBuilder::new(&translate(pattern)?)
-        .size_limit(COMPILED_BYTES)
-        .build();
-    let regex = built.map_err(|error| match error {
-        regex::Error::Syntax(_) => Fault::refused(format!("`{pattern}` is not a valid pattern")),
-        _ => budget::too_large(),
-    })?;
-    COMPILED.with_borrow_mut(|compiled| {
-        if compiled.len() == CACHED {
-            compiled.clear();
+    // Parsing takes far longer with a flag such as `(?i)`, or with a class of Unicode.
+    let slow_parts = if source.contains("(?") {
+        source.matches(['[', '\\']).count()
+    } else {
+        0
+    };
+    let slow_parts = slow_parts + source.matches("\\p").count() + source.matches("\\P").count();
+    let parsing = source.len().saturating_mul(ITEM_BYTES) + slow_parts.saturating_mul(256 << 10);
+    call.budget.spend(parsing)?;
+    let translated = translate(source)?;
+    for bytes in COMPILED_BYTES {
+        call.budget.spend(parsing + 4 * bytes)?;
+        let regex = match RegexBuilder::new(&translated).size_limit(bytes).build() {
+            Ok(regex) => regex,
+            Err(regex::Error::Syntax(_)) => {
+                return Err(Fault::refused(format!("`{source}` is not a valid pattern")));
+            }
+            Err(_) => continue,
+        };
+        if call.patterns.len() == CACHED {
+            call.patterns.clear();
         }
-        compiled.insert(pattern.to_owned(), regex.clone());
-    });
-    Ok(regex)
+        let compiled = Compiled { regex, bytes };
+        call.patterns.insert(source.to_owned(), compiled.clone());
+        return Ok(compiled);
+    }
+    Err(budget::too_large())
+}
+
+/// The first matches in the second argument. Each search may go through the rest of the text, so
+/// each is paid for.
+fn find_all<'a>(call: &mut Call<'a>, most: usize) -> Outcome<Vec<Match<'a>>> {
+    let (regex, text) = (compile(call)?, call.text(1)?);
+    let each = ITEM_BYTES + search_cost(&compile_once(call)?, text) / 16;
+    let mut matches = Vec::new();
+    for found in regex.find_iter(text).take(most) {
+        call.budget.spend(each)?;
+        budget::check_size(matches.len() * ITEM_BYTES)?;
+        matches.push(found);
+    }
+    Ok(matches)
 }
 
 /// Translates a regular expression from Go's syntax. There classes are ASCII, and a stray brace or
@@ -156,7 +160,7 @@ fn translate(source: &str) -> Outcome<String> {
 
 fn replace(call: &mut Call, expands: bool) -> Outcome<Value> {
     let (regex, text, new) = (compile(call)?, call.text(1)?, call.text(2)?);
-    let inserted = regex.find_iter(text).count().saturating_mul(new.len());
+    let inserted = find_all(call, usize::MAX)?.len().saturating_mul(new.len());
     let copied = new.matches('$').count().saturating_mul(text.len());
     budget::check_size(inserted.max(copied))?;
     let replaced = if expands {
@@ -169,14 +173,13 @@ fn replace(call: &mut Call, expands: bool) -> Outcome<Value> {
 
 /// Unlike Rust, Go makes no part of what lies outside an empty match at either end.
 fn split(call: &mut Call) -> Outcome<Value> {
-    let (regex, text) = (compile(call)?, call.text(1)?);
+    let cuts = find_all(call, usize::MAX)?.into_iter();
+    let text = call.text(1)?;
     let most = usize::try_from(call.int(2)?).unwrap_or(usize::MAX);
-    let cuts = regex.find_iter(text);
     let cuts = cuts.filter(|cut| !cut.is_empty() || (1..text.len()).contains(&cut.start()));
     let mut parts = Vec::new();
     let mut start = 0;
     for cut in cuts.take(most.saturating_sub(1)) {
-        budget::check_size(parts.len() * ITEM_BYTES)?;
         parts.push(&text[start..cut.start()]);
         start = cut.end();
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use gotmpl::Value;
+use gotmpl::{TemplateError, Value};
 use regex::Regex;
 
 use super::call::{Call, Function, fixed, pattern, variadic};
@@ -93,6 +93,18 @@ fn printf(call: &mut Call) -> Outcome<Value> {
     static VERB: LazyLock<Regex> = LazyLock::new(|| pattern("%[^a-zA-Z%]*[a-zA-Z%]"));
 
     let mut format = call.text(0)?.to_owned();
+    // Rust's own formatting, which `gotmpl` uses, takes no greater width or precision.
+    let is_huge = |digits: &str| !digits.is_empty() && digits.parse::<u16>().is_err();
+    let mut verbs = VERB.find_iter(&format);
+    if verbs.any(|verb| {
+        verb.as_str()
+            .split(|c: char| !c.is_ascii_digit())
+            .any(is_huge)
+    }) {
+        return Err(Fault::unevaluated(
+            "a width or precision above 65,535 is not evaluated",
+        ));
+    }
     // A verb may be padded to 65,535 characters, and `%[1]s` may repeat an argument.
     let mut each = if WIDE.is_match(&format) { 1 << 16 } else { 0 };
     if format.contains(']') {
@@ -135,8 +147,10 @@ fn go_printf(arguments: Vec<Value>) -> Outcome<String> {
         template += &format!(" .a{position}");
         data.insert(format!("a{position}").into(), argument);
     }
-    gotmpl::execute(&(template + "}}"), &data.into())
-        .map_err(|error| Fault::refused(error.to_string()))
+    gotmpl::execute(&(template + "}}"), &data.into()).map_err(|error| match error {
+        TemplateError::FuncPanic { .. } => Fault::unevaluated("this format is not evaluated"),
+        other => Fault::refused(other.to_string()),
+    })
 }
 
 fn quote(text: String) -> Outcome<String> {

@@ -1,11 +1,12 @@
 //! Finds a function by its name.
 
 use super::call::{Function, variadic};
-use super::{dicts, encoding, lists, numbers, patterns, printing, text, versions};
+use super::{cases, dicts, encoding, lists, numbers, patterns, printing, text, urls, versions};
 use crate::finding::words;
 use crate::gotemplate::budget::{Fault, Outcome};
 
-const TABLES: [&[Function]; 8] = [
+const TABLES: [&[Function]; 10] = [
+    cases::FUNCTIONS,
     dicts::FUNCTIONS,
     encoding::FUNCTIONS,
     lists::FUNCTIONS,
@@ -13,6 +14,7 @@ const TABLES: [&[Function]; 8] = [
     patterns::FUNCTIONS,
     printing::FUNCTIONS,
     text::FUNCTIONS,
+    urls::FUNCTIONS,
     versions::FUNCTIONS,
 ];
 
@@ -44,9 +46,9 @@ const UNEVALUATED: &[&str] = &[
     "bcrypt", "buildCustomCert", "decryptAES", "derivePassword", "encryptAES", "genCA",
     "genCAWithKey", "genPrivateKey", "genSelfSignedCert", "genSelfSignedCertWithKey",
     "genSignedCert", "genSignedCertWithKey", "htpasswd",
-    "abbrev", "abbrevboth", "add1f", "addf", "b32dec", "b32enc", "divf", "hello", "initials",
-    "maxf", "minf", "mulf", "round", "semver", "seq", "subf", "swapcase", "toDecimal", "untitle",
-    "urlJoin", "urlParse", "wrap", "wrapWith",
+    "abbrevboth", "add1f", "addf", "b32dec", "b32enc", "divf", "hello", "initials", "maxf", "minf",
+    "mulf", "round", "seq", "subf", "swapcase", "toDecimal", "untitle", "urlJoin", "wrap",
+    "wrapWith",
 ];
 
 pub fn find(name: &str) -> Outcome<Function> {

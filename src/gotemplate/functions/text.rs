@@ -61,6 +61,13 @@ pub const FUNCTIONS: &[Function] = &[
             _ => bytes(text, (length + count).max(0), length),
         }
     }),
+    fixed("abbrev", 2, |call| {
+        let (width, text) = (call.int(0)?, call.text(1)?);
+        if width < 4 || text.len() as i64 <= width {
+            return Ok(text.into());
+        }
+        Ok(format!("{}...", bytes(text, 0, width - 3)?).into())
+    }),
     fixed("substr", 3, |call| {
         let (start, end, text) = (call.int(0)?, call.int(1)?, call.text(2)?);
         let length = text.len() as i64;

@@ -8,6 +8,8 @@ use serde_json::{Value as Json, json};
 use super::locate;
 use crate::argocd::application::{ApplicationManifest, WrittenSource};
 use crate::render::application::Renderer;
+use crate::render::checkout::Checkout;
+use crate::render::files::Files;
 use crate::render::kind::SourceKind;
 use crate::render::repositories::Repositories;
 use crate::settings;
@@ -46,9 +48,9 @@ fn describe(
         if !source.is_only_reference()
             && let Ok(directory) = locate::directory(source, &found)
         {
-            let settings_file = fs::read(directory.join(settings::file::NAME));
-            text += &String::from_utf8_lossy(&settings_file.unwrap_or_default());
-            uses_name = directory_uses_name(&directory, application, source, &mut text);
+            let checkout = Checkout::of_repository(&directory, &found);
+            text += &read_if_there(settings::file::NAME, &checkout);
+            uses_name = directory_uses_name(&checkout, application, source, &mut text);
         }
         root = Some(found.display().to_string());
     }
@@ -73,19 +75,27 @@ fn describe(
     ])
 }
 
+/// The text of a file in the checkout's directory. The render reports one that can't be read.
+fn read_if_there(name: &str, checkout: &Checkout) -> String {
+    let bytes = Files::new(checkout, None).read(Path::new(name));
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+}
+
 /// Adds the text of the override file for all apps.
 fn directory_uses_name(
-    directory: &Path,
+    checkout: &Checkout,
     application: &ApplicationManifest,
     source: &WrittenSource,
     text: &mut String,
 ) -> bool {
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let entries = fs::read_dir(checkout.directory())
+        .into_iter()
+        .flatten()
+        .flatten();
     let names: Vec<String> = entries
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
         .collect();
-    let overrides = fs::read(directory.join(".argocd-source.yaml")).unwrap_or_default();
-    let overrides = String::from_utf8_lossy(&overrides);
+    let overrides = read_if_there(".argocd-source.yaml", checkout);
     text.push_str(&overrides);
 
     let own_end = format!("{}.yaml", application.key().name);
@@ -103,7 +113,7 @@ fn directory_uses_name(
     // A chart's release is called after the app.
     let has_release_name = source.release_name().is_some();
     match Renderer::of(source, application.spec.drops_default_blocks()) {
-        _ if overrides.contains("helm") => true,
+        _ if overrides.to_lowercase().contains("helm") => true,
         Renderer::Native(Some(SourceKind::Kustomize | SourceKind::Directory)) => false,
         _ => !has_release_name,
     }

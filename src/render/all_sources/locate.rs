@@ -8,61 +8,86 @@ use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding};
 use crate::render::checkout::Checkout;
 use crate::render::context::{Gap, GapKind};
-use crate::render::files;
-use crate::render::repositories::{Chart, Repositories, url};
+use crate::render::files::{self, Files};
+use crate::render::repositories::{Chart, FetchError, NamedBy, Repositories, url};
 use crate::settings::{Setting, SourceSettings};
-use crate::system::paths;
+use crate::system::{git, paths};
 use crate::yaml::Value;
+
+/// Why a source's files can't be had.
+pub enum Unavailable {
+    Gap(Box<Gap>),
+    /// Argo CD can't fetch them either.
+    Broken(Box<Finding>),
+}
 
 /// The real path of its repository, or of its chart.
 pub fn root(
     application: &ApplicationManifest,
     source: &WrittenSource,
     repositories: &Repositories,
-) -> Result<PathBuf, Box<Gap>> {
+) -> Result<PathBuf, Unavailable> {
     let url = source.repo_url().unwrap_or_default();
     let revision = source.target_revision().unwrap_or_default();
-    if let Some(chart) = chart(source) {
-        let release = source.release_name();
-        let namespace = source.release_namespace();
-        let kind = chart.gap_kind(
-            release.or(Some(&application.key().name)),
-            namespace.or(application.spec.destination.namespace()),
-        );
-        let found = repositories.chart(chart);
-        return found.map_err(|error| error.into_gap(kind).into());
+    let Some(chart) = chart(source) else {
+        let found = repositories.checkout_tagged(url, revision, &source.tag_prefix);
+        let url = url::without_credentials(url);
+        let gap = |error: FetchError| error.into_gap(GapKind::Repository { url });
+        return found.map_err(|error| Unavailable::Gap(gap(error).into()));
+    };
+    let error = match repositories.chart(chart) {
+        Ok(directory) => return Ok(directory),
+        Err(error) => error,
+    };
+    let name = source.chart().unwrap_or(chart.name);
+    let release = source.release_name().or(Some(&application.key().name));
+    let namespace = source.release_namespace();
+    let namespace = namespace.or(application.spec.destination.namespace());
+    let kind = Chart { name, ..chart }.gap_kind(release, namespace);
+    if name == chart.name {
+        return Err(Unavailable::Gap(error.into_gap(kind).into()));
     }
-    let found = repositories.checkout_tagged(url, revision, &source.tag_prefix);
-    let url = url::without_credentials(url);
-    found.map_err(|error| error.into_gap(GapKind::Repository { url }).into())
+    let help = format!(
+        "with `oci://`, Argo CD fetches the URL itself and ignores `chart`; \
+         add `/{name}` to the URL, or drop its `oci://`"
+    );
+    if error.is_offline() {
+        return Err(Unavailable::Gap(error.into_gap(kind).help(help).into()));
+    }
+    let finding = Finding::error(Code::Unreadable, error.to_string()).at(source.span());
+    Err(Unavailable::Broken(finding.help(help).into()))
 }
 
 /// An `oci://` URL names the artifact itself, which we can fetch only if it is a chart.
 fn chart(source: &Source) -> Option<Chart<'_>> {
     let url = source.repo_url().unwrap_or_default().trim_end_matches('/');
-    let artifact = url.rsplit_once('/').filter(|_| url.starts_with("oci://"));
-    let (repository, name) = match (artifact, source.chart()) {
-        (Some((repository, name)), chart) if chart.is_none_or(|chart| chart == name) => {
-            (repository, name)
-        }
-        (_, chart) => (url, chart?),
-    };
-    let version = source.target_revision().filter(|&text| text != "HEAD");
+    let version = source.target_revision().unwrap_or_default();
+    if let Some(artifact) = url.strip_prefix("oci://") {
+        let name = artifact.rsplit_once('/').map_or("", |(_, name)| name);
+        return Some(Chart {
+            repository: url[..url.len() - name.len()].trim_end_matches('/'),
+            name,
+            version,
+            named_by: NamedBy::SourceUrl,
+        });
+    }
     Some(Chart {
-        repository,
-        name,
-        version: version.unwrap_or_default(),
+        repository: url,
+        name: source.chart()?,
+        version: if version == "HEAD" { "" } else { version },
+        named_by: NamedBy::SourceChart,
     })
 }
 
 /// The directory that the source's `path` names, which may not exist.
 pub fn directory(source: &WrittenSource, root: &Path) -> Fallible<PathBuf> {
-    if source.is_downloaded() {
+    // Argo CD ignores the `path` beside a `chart`, but not that in an artifact.
+    if chart(source).is_some_and(|chart| chart.named_by == NamedBy::SourceChart) {
         return Ok(root.to_owned());
     }
     let path = source.path().unwrap_or(".");
     let directory = paths::join(root, path);
-    if path.starts_with('/') || !paths::real(&directory).starts_with(root) {
+    if path.starts_with('/') || !git::is_content(&paths::real(&directory), root) {
         let message = format!("the Application's path `{path}` lies outside its repository");
         let finding = Finding::error(Code::OutsideRepository, message)
             .at(source.span())
@@ -114,7 +139,8 @@ pub fn resolve_references(
         };
         match root(application, source, repositories) {
             Ok(root) => checkout.add_reference(name, root),
-            Err(gap) => {
+            Err(Unavailable::Broken(error)) => return Err(error),
+            Err(Unavailable::Gap(gap)) => {
                 gaps.push(*gap);
                 unavailable.push(file.clone());
             }
@@ -126,7 +152,7 @@ pub fn resolve_references(
     Ok(checkout)
 }
 
-/// The files that a source names in others, without rendering it. A glob gives its directory.
+/// The files that a source names in others, without rendering it. A glob gives its whole directory.
 pub fn referenced_files(
     application: &ApplicationManifest,
     source: &WrittenSource,
@@ -143,7 +169,12 @@ pub fn referenced_files(
         {
             let rest = environment.substitute(rest);
             let segments = rest.split('/').take_while(|name| !files::is_glob(name));
-            found.push(paths::join(&root, segments.collect::<PathBuf>()));
+            let path = paths::join(&root, segments.collect::<PathBuf>());
+            let checkout = Checkout::of_repository(&root, &root);
+            let mut files = Files::new(&checkout, None);
+            // The render reports a path that leaves the repository, once it has its chart.
+            files.touch_tree(&path).ok();
+            found.extend(files.into_touched());
         }
     }
     found

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::locate;
+use super::locate::{self, Unavailable};
 use crate::argocd::application::{ApplicationManifest, WrittenSource};
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, Severity};
@@ -15,7 +15,7 @@ use crate::render::context::{AppSource, Context, Definition, Gap, GapKind, Overr
 use crate::render::files::{self, Files};
 use crate::render::kind::SourceKind;
 use crate::render::one_source::{self, Remote, Rendered, directory_kind, render_with};
-use crate::render::program;
+use crate::render::redact;
 use crate::render::renames::Renames;
 use crate::render::repositories::{Repositories, url};
 use crate::render::resolve::{self, resolve};
@@ -105,6 +105,7 @@ pub fn render_application(
             .help("give it `spec.source` or `spec.sources`");
         whole.error = Some(finding);
     }
+    let operator = &overrides.operator(operator);
     for source in &application.sources {
         if source.is_only_reference() {
             continue;
@@ -144,7 +145,7 @@ fn without_secrets(mut error: Finding) -> Finding {
     if error.code == Code::Renderer {
         let is_helm = error.message.starts_with("helm");
         for note in &mut error.notes {
-            *note = url::without_credentials(&program::error_without_values(note, is_helm));
+            *note = url::without_credentials(&redact::without_quotes(note, is_helm));
         }
     }
     error
@@ -186,20 +187,22 @@ impl Job<'_> {
         }
         let root = match locate::root(self.application, self.source, self.repositories) {
             Ok(root) => root,
-            Err(gap) => {
+            Err(Unavailable::Broken(error)) => return Err(error),
+            Err(Unavailable::Gap(gap)) => {
                 gaps.push(*gap);
                 self.touch_referenced_files(touched);
                 return Ok(None);
             }
         };
+        let path = self.source.path().unwrap_or(".");
+        touched.extend(files::with_links(paths::join(&root, path)));
         let directory = locate::directory(self.source, &root)?;
-        touched.insert(directory.clone());
         if !directory.is_dir() {
             return Err(locate::missing_directory(self.source).into());
         }
         let working_directory = self.repositories.working_directory();
-        let was_fetched = self.repositories.was_fetched(&root);
-        let checkout = Checkout::of_repository(working_directory, &root, was_fetched);
+        let mut checkout = Checkout::of_repository(working_directory, &root);
+        self.overrides.allow_in(&mut checkout, &directory);
         let path = match directory.strip_prefix(working_directory) {
             Ok(below) if below.as_os_str().is_empty() => Path::new("."),
             Ok(below) => below,
@@ -262,6 +265,10 @@ impl Job<'_> {
                 )?;
                 Ok(())
             });
+        if let Renderer::OtherPlugin { .. } = renderer {
+            // It may read any file below its directory.
+            files.touch_tree(path).ok();
+        }
         own_touched.extend(files.into_touched());
         touched.extend(own_touched.iter().cloned());
         rendered.touched = own_touched;
@@ -385,7 +392,8 @@ fn other_plugin(name: Option<String>) -> Gap {
     Gap::new(GapKind::Plugin { name }, message)
 }
 
-/// Renders as `render` does, but leaves out the charts and bases that can't be had.
+/// Renders as `render` does, but only from the paths' repository, and without the charts and bases
+/// that can't be had.
 pub fn render_paths(
     checkout: &Checkout,
     source: &AppSource,
@@ -397,7 +405,8 @@ pub fn render_paths(
         repositories,
         gaps: &mut gaps,
     };
-    let rendered = render_with(checkout, source, operator, Some(remote));
+    let operator = source.overrides.operator(operator);
+    let rendered = render_with(&source.confine(checkout), source, &operator, Some(remote));
     RenderedApplication::of_one(rendered, gaps)
 }
 
@@ -414,7 +423,8 @@ pub fn read_settings(
         paths: Vec::from_iter(directory),
         ..source.clone()
     };
-    let mut files = Files::new(checkout, source.overrides.settings_file.as_deref());
+    let checkout = source.confine(checkout);
+    let mut files = Files::new(&checkout, source.overrides.settings_file.as_deref());
     let settings = match resolve(&source, operator, &mut files, findings) {
         Ok(resolved) => resolved.settings.app,
         Err(error) => {
@@ -425,8 +435,21 @@ pub fn read_settings(
     (settings, files.into_touched())
 }
 
-/// A file of manifests.
+/// Refuses a path of the command line that the repository has made a link to somewhere else.
+pub fn check_named(path: &Path, checkout: &Checkout) -> Fallible<()> {
+    if !checkout.is_led_outside(path) {
+        return Ok(());
+    }
+    let message = format!("a link leads {} out of the repository", path.display());
+    let help = "if you trust that link, give the path that it leads to";
+    Err(Finding::error(Code::OutsideRepository, message)
+        .help(help)
+        .into())
+}
+
+/// A file of manifests that the user named.
 pub fn read_stream(path: &Path, checkout: &Checkout) -> Fallible<Input> {
+    check_named(path, checkout)?;
     Ok(Input {
         name: paths::name(path),
         bytes: Files::new(checkout, None).read(path)?,

@@ -28,6 +28,7 @@ fn with_application<T>(
         local: vec![(URL.to_owned(), root.to_owned())],
         cache: None,
         offline: true,
+        network: Default::default(),
         working_directory: root.to_owned(),
     });
     let manifest = json!({

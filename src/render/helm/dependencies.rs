@@ -13,12 +13,13 @@ use crate::finding::{Code, Fallible, Finding};
 use crate::render::files::{self, Files};
 use crate::render::helm_repositories::{self, helm_command};
 use crate::render::program;
-use crate::render::repositories::Chart;
+use crate::render::repositories::{Chart, NamedBy};
 use crate::render::scratch::Scratch;
 use crate::settings::app::Helm;
+use crate::system::environment::Purpose;
 use crate::system::mirror::Links;
 use crate::system::paths;
-use crate::yaml::{Data, Document, find_ignoring_case, read_leniently};
+use crate::yaml::{Data, Document, Value, find_ignoring_case, read_leniently};
 
 /// Each file that may list dependencies, with its lock file. The first that lists any counts.
 const FILES: [(&str, &str); 2] = [
@@ -89,10 +90,11 @@ impl Dependency {
             repository: &self.repository,
             name: &self.name,
             version: &self.version,
+            named_by: NamedBy::Helm,
         }
     }
 
-    /// The real directory that a `file://` repository names. `parent` is the chart that lists it.
+    /// The directory that a `file://` repository names. `parent` is the chart that lists it.
     pub fn local_directory(&self, parent: &Path) -> Option<PathBuf> {
         local_directory(&self.repository, parent)
     }
@@ -158,7 +160,7 @@ impl Dependencies {
         Ok(documents.into_iter().next())
     }
 
-    /// The real directories that `file://` names.
+    /// The directories that `file://` names.
     pub fn local_directories(&self) -> BTreeSet<PathBuf> {
         let repositories = self.repositories.iter();
         repositories
@@ -265,17 +267,32 @@ fn subchart_entries(chart: &Path, files: &mut Files) -> Vec<PathBuf> {
 /// A field of the `Chart.yaml` in a directory.
 fn chart_field(directory: &Path, field: &str, files: &mut Files) -> Option<String> {
     let documents = files.read_yaml(&directory.join("Chart.yaml")).ok()?;
-    Some(documents.first()?.root().text_at(field)?.to_owned())
+    let value = find_ignoring_case(documents.first()?.root(), field).pop()?;
+    Some(value.text()?.to_owned())
 }
 
 fn entries(document: &Document) -> Vec<Dependency> {
     let entries = find_ignoring_case(document.root(), "dependencies");
-    entries.into_iter().map(read_leniently).collect()
+    let read = |entry: Value| {
+        // Helm takes a key in any case, and those of a dependency are all in lower case.
+        let fields = entry.fields().into_iter();
+        let fields = fields.map(|(key, value)| (key.to_lowercase(), as_text_or_json(value)));
+        read_leniently(&fields.collect::<Json>())
+    };
+    entries.into_iter().map(read).collect()
+}
+
+/// A number keeps its spelling, since `1.10` is another version than `1.1`.
+fn as_text_or_json(value: Value) -> Json {
+    match (value.to_json(), value.scalar()) {
+        (Json::Number(_), Some(text)) => text.into(),
+        (json, _) => json,
+    }
 }
 
 fn local_directory(repository: &str, parent: &Path) -> Option<PathBuf> {
     let path = repository.strip_prefix("file://")?;
-    Some(paths::real(&paths::join(parent, path)))
+    Some(paths::join(parent, path))
 }
 
 /// The SHA-256 of a value's JSON, with the characters escaped that Go escapes.
@@ -311,11 +328,11 @@ pub fn build_dependencies(
     scratch: &Scratch,
     files: &mut Files,
 ) -> Fallible<PathBuf> {
-    let mut directories = dependencies.local_directories();
-    for directory in &directories {
-        files.touch_tree(directory)?;
+    let mut directories = BTreeSet::from([dependencies.chart.clone()]);
+    for directory in dependencies.local_directories() {
+        files.touch_tree(&directory)?;
+        directories.insert(paths::real(&directory));
     }
-    directories.insert(dependencies.chart.clone());
     directories.retain(|path| path.is_dir());
     scratch
         .mirror()
@@ -330,7 +347,7 @@ pub fn build_dependencies(
     let config = json!({"apiVersion": "v1", "repositories": entries});
     let config_file = scratch.write("repositories.yaml", files::write_yaml(&config))?;
     let copy = scratch.copy_of(&dependencies.chart);
-    let mut build = helm_command(&copy, scratch.directory());
+    let mut build = helm_command(&copy, scratch.directory(), Purpose::Fetch);
     build
         .args(["dependency", "build"])
         .env("HELM_REPOSITORY_CONFIG", config_file);
@@ -396,7 +413,7 @@ fn find_subchart(chart: &Path, alias: &str, files: &mut Files) -> Option<PathBuf
     let mut unpacked = subchart_entries(chart, files);
     unpacked.retain(|entry| chart_field(entry, "name", files).as_deref() == Some(name));
     match unpacked.as_slice() {
-        [] => dependency?.local_directory(chart),
+        [] => Some(paths::real(&dependency?.local_directory(chart)?)),
         [only] => Some(paths::real(only)),
         // Helm chooses by version.
         _ => None,

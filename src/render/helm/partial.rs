@@ -9,15 +9,17 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::dependencies::{self, Dependencies, Dependency, Missing};
-use super::template::{self, Template, failed_template, hide_values, is_failed_download};
-use super::values;
+use super::template::{self, Template, failed_template};
+use super::values::{self, Downloads};
 use crate::finding::Fallible;
+use crate::render::chart_files::{self, OutsideSchema};
 use crate::render::context::{Context, Gap, GapKind};
 use crate::render::files::{self, Files};
 use crate::render::repositories::{FetchError, Repositories, url};
 use crate::render::scratch::Scratch;
 use crate::settings::SourceSettings;
 use crate::system::mirror::Mirror;
+use crate::system::paths;
 
 /// How many failing templates may be left out. Each costs another run of Helm.
 const MOST_LEFT_OUT: usize = 20;
@@ -32,56 +34,18 @@ pub fn render_available(
 ) -> Fallible<Vec<Template>> {
     let _span = tracing::info_span!("helm", path = %path.display()).entered();
     let mut settings = context.settings.clone();
-    // Other schemes are those of Helm plugins, such as `secrets`.
-    let may_fetch =
-        |scheme: &str| !repositories.is_offline() && context.operator.allows_values_scheme(scheme);
-    remove_urls(&mut settings, may_fetch, gaps);
-    let mut render_with = |settings: &SourceSettings, gaps: &mut Vec<Gap>| {
-        let context = Context {
-            settings,
-            ..context
-        };
-        render(path, context, repositories, files, gaps)
+    let downloads = download_values(
+        &context.checkout.real(path),
+        &mut settings,
+        context,
+        repositories,
+        files,
+        gaps,
+    );
+    let context = Context {
+        settings: &settings,
+        ..context
     };
-    let result = render_with(&settings, gaps);
-    let has_failed = result
-        .as_ref()
-        .is_err_and(|error| is_failed_download(error));
-    if has_failed && remove_urls(&mut settings, |_| false, gaps) {
-        return render_with(&settings, gaps);
-    }
-    result
-}
-
-/// Takes out the value files that Helm would download. Returns whether there were any.
-fn remove_urls(
-    settings: &mut SourceSettings,
-    may_fetch: impl Fn(&str) -> bool,
-    gaps: &mut Vec<Gap>,
-) -> bool {
-    let gaps_before = gaps.len();
-    let mut is_kept = |written: &str| {
-        let text = settings.environment.substitute(written);
-        if values::url_scheme(&text).is_none_or(&may_fetch) {
-            return true;
-        }
-        let message = format!("file {} was not fetched", url::without_credentials(&text));
-        gaps.push(Gap::new(GapKind::Other, message));
-        false
-    };
-    let helm = &mut settings.helm;
-    helm.value_files.retain(|file| is_kept(file));
-    helm.file_parameters.retain(|pair| is_kept(&pair.value));
-    gaps.len() > gaps_before
-}
-
-fn render(
-    path: &Path,
-    context: Context,
-    repositories: &Repositories,
-    files: &mut Files,
-    gaps: &mut Vec<Gap>,
-) -> Fallible<Vec<Template>> {
     let chart = context.checkout.real(path);
     let scratch = Scratch::new(context)?;
     files.touch_tree(&chart)?;
@@ -89,23 +53,22 @@ fn render(
     let missing = dependencies.missing(files);
     let mut flags = template::release_flags(context.settings)?;
     let root = context.repository_root(path);
-    flags.extend(values::flags(&chart, &root, context, files)?);
+    flags.extend(values::flags(&chart, &root, context, &downloads, files)?);
     let mut run = Run {
         path,
-        context,
         scratch: &scratch,
         flags,
         inline_values: values::inline(&context.settings.helm),
     };
     let mut assembly = Assembly::new(&chart, &scratch);
     let must_skip_schemas = |assembly: &Assembly| {
-        !gaps.is_empty()
-            || !assembly.stand_ins.is_empty()
-            || assembly.directories().any(template::schema_may_download)
+        !gaps.is_empty() || !assembly.stand_ins.is_empty() || assembly.refers_to_outside_schema()
     };
 
     let is_complete = missing.dependencies.is_empty();
-    if gaps.is_empty() && (is_complete || missing.has_unknown_archives) {
+    // Only an assembly can keep Helm from reading the chart's `.git`.
+    let is_repository = chart.join(".git").is_dir();
+    if gaps.is_empty() && !is_repository && (is_complete || missing.has_unknown_archives) {
         if must_skip_schemas(&assembly) {
             run.skip_schemas();
         }
@@ -131,9 +94,56 @@ fn render(
     run.template_what_works(&scratch.copy_of(&chart), &mut assembly, files, gaps)
 }
 
+/// Fetches the value files at URLs, and takes those that can't be had out of the settings.
+fn download_values(
+    chart: &Path,
+    settings: &mut SourceSettings,
+    context: Context,
+    repositories: &Repositories,
+    files: &mut Files,
+    gaps: &mut Vec<Gap>,
+) -> Downloads {
+    let mut downloads = Downloads::new();
+    let mut is_kept = |written: &str| {
+        let text = context.substitute(written);
+        let Some(scheme) = values::url_scheme(&text) else {
+            return true;
+        };
+        let is_allowed = context.operator.allows_values_scheme(scheme);
+        if is_allowed && url::is_http(&text) {
+            match repositories.file(&text) {
+                Ok(file) => drop(downloads.insert(text.clone(), file)),
+                Err(error) => gaps.push(error.into_gap(GapKind::Other)),
+            }
+            return downloads.contains_key(&text);
+        }
+        // Other schemes are those of Helm plugins, such as `secrets://`, which name a file.
+        if let Some((_, file)) = text.rsplit_once("://") {
+            // A key may come first, as in `secrets+age-import://key.txt?secrets.yaml`.
+            for file in file.split('?') {
+                files.touch_unchecked(&paths::join(chart, file));
+            }
+        }
+        let is_kept = is_allowed && !repositories.is_offline();
+        if !is_kept {
+            // Without `://`, it is likelier a value that was put in the wrong place.
+            let shown = match text.contains("://") {
+                true => url::without_credentials(&text),
+                false => format!("{scheme}:…"),
+            };
+            let message = format!("file {shown} was not fetched");
+            gaps.push(Gap::new(GapKind::Other, message));
+        }
+        is_kept
+    };
+    let helm = &mut settings.helm;
+    helm.value_files.retain(|file| is_kept(file));
+    helm.file_parameters.retain(|pair| is_kept(&pair.value));
+    downloads
+}
+
 struct Run<'a> {
     path: &'a Path,
-    context: Context<'a>,
     scratch: &'a Scratch,
     flags: Vec<String>,
     inline_values: Option<String>,
@@ -146,15 +156,9 @@ impl Run<'_> {
 
     fn template(&self, chart: &Path, files: &mut Files) -> Fallible<Vec<Template>> {
         let inline_values = self.inline_values.as_deref();
-        match template::template(chart, &self.flags, inline_values, self.scratch, files) {
-            Ok(manifests) => Ok(template::split_by_template(self.path, &manifests)),
-            Err(mut error) => {
-                for note in &mut error.notes {
-                    hide_values(note, chart, &self.context.settings.helm, &self.flags);
-                }
-                Err(self.scratch.restore_paths(error))
-            }
-        }
+        let manifests = template::template(chart, &self.flags, inline_values, self.scratch, files);
+        let manifests = manifests.map_err(|error| self.scratch.restore_paths(error))?;
+        Ok(template::split_by_template(self.path, &manifests))
     }
 
     /// A template may need the helpers or the default values of a chart that is missing. Those that
@@ -240,7 +244,7 @@ impl<'a> Assembly<'a> {
             chart,
             mirror,
             added: Vec::new(),
-            ignored: Vec::new(),
+            ignored: vec![".git".to_owned()],
             stand_ins: Vec::new(),
         }
     }
@@ -260,7 +264,7 @@ impl<'a> Assembly<'a> {
                 Some(directory) => {
                     files.touch_tree(&directory)?;
                     dependency.check_version(&directory, files)?;
-                    Ok(directory)
+                    Ok(paths::real(&directory))
                 }
                 None => repositories.chart(dependency.chart()),
             };
@@ -364,16 +368,14 @@ impl<'a> Assembly<'a> {
         Some(file.strip_prefix(self.chart).ok()?.display().to_string())
     }
 
-    /// The chart and the dependencies that were added.
-    pub fn directories(&self) -> impl Iterator<Item = &Path> {
+    /// Whether the chart does, or any dependency that was added.
+    fn refers_to_outside_schema(&self) -> bool {
         let added = self.added.iter().map(|(directory, _)| directory.as_path());
-        added.chain([self.chart])
+        let mut charts = added.chain([self.chart]);
+        charts.any(|chart| chart_files::outside_schema(chart) != OutsideSchema::No)
     }
 
     fn write_ignore_file(&mut self) -> Fallible<()> {
-        if self.ignored.is_empty() {
-            return Ok(());
-        }
         let file = self.chart.join(IGNORE_FILE);
         let own = fs::read_to_string(&file).unwrap_or_default();
         self.mirror

@@ -3,7 +3,8 @@
 //! Helm splits these flags at commas, so a path is escaped as well as checked: else one path could
 //! name a second.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use crate::finding::{Code, Fallible, Finding};
 use crate::render::context::Context;
@@ -12,11 +13,15 @@ use crate::settings::Setting;
 use crate::settings::app::{HELM_VALUES_FILE_SCHEMES, Helm};
 use crate::system::paths;
 
+/// The files that stand for URLs, so that Helm need not download them.
+pub type Downloads = HashMap<String, PathBuf>;
+
 /// `chart` and the repository's `root` are real paths.
 pub fn flags(
     chart: &Path,
     root: &Path,
     context: Context,
+    downloads: &Downloads,
     files: &mut Files,
 ) -> Fallible<Vec<String>> {
     let settings = context.settings;
@@ -25,6 +30,7 @@ pub fn flags(
         chart,
         root,
         context,
+        downloads,
     };
     let mut value_files = finder
         .value_files(files)
@@ -75,6 +81,7 @@ struct Finder<'a> {
     chart: &'a Path,
     root: &'a Path,
     context: Context<'a>,
+    downloads: &'a Downloads,
 }
 
 struct ValueFile {
@@ -182,21 +189,25 @@ impl Finder<'_> {
 
     /// A URL, or the absolute path of a file that exists.
     fn locate(&self, text: &str, files: &mut Files) -> Fallible<Option<String>> {
+        if let Some(file) = self.downloads.get(text) {
+            return Ok(Some(file.display().to_string()));
+        }
         if self.is_allowed_url(text)? {
             return Ok(Some(text.to_owned()));
         }
         let (base, rest) = self.split_base(text)?;
         let mut path = paths::join(base, rest);
         // On the user's own machine, `--values /tmp/try.yaml` means what it seems to.
-        if !self.context.checkout.is_confined()
+        let checkout = self.context.checkout;
+        if !checkout.is_upload()
             && text.starts_with('/')
-            && !path.exists()
+            && !files.is_file(&path)
+            && checkout.may_read(Path::new(text))
             && Path::new(text).exists()
         {
             path = text.into();
         }
         files.touch(&path)?;
-        files.touch(&paths::real(&path))?;
         if !path.exists() {
             return Ok(None);
         }

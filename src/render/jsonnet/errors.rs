@@ -1,5 +1,8 @@
 //! Words for the Jsonnet library's errors, which come as bare data.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use rsjsonnet_lang::lexer::LexError as Lex;
 use rsjsonnet_lang::parser::ParseError;
 use rsjsonnet_lang::program::{
@@ -9,9 +12,22 @@ use rsjsonnet_lang::program::{
 use rsjsonnet_lang::span::SpanId;
 
 use crate::finding::{Code, Finding, Span};
+use crate::render::redact::only_words_of;
+use crate::system::environment;
+
+/// The strings and long numbers in a message of the library.
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?s)".*"|\d{4,}"#).expect("a built-in pattern is valid"));
 
 /// How many frames of a stack trace are shown.
 const FRAMES_SHOWN: usize = 8;
+
+/// Logs what a program says, but not under `--all-apps`, whose log may be a pull request's.
+pub fn trace(message: &str) {
+    if !environment::is_restricted() {
+        tracing::info!("{message}");
+    }
+}
 
 pub fn too_deep(file: &str) -> Finding {
     let message = format!(
@@ -89,9 +105,11 @@ fn lex_span(error: &Lex) -> SpanId {
     }
 }
 
+/// `source` gives the text of an expression.
 pub fn evaluation_failed(
     file: &str,
     error: &EvalError,
+    source: impl Fn(SpanId) -> String,
     locate: impl Fn(SpanId) -> Option<Span>,
 ) -> Finding {
     // From the innermost outwards.
@@ -100,7 +118,7 @@ pub fn evaluation_failed(
         .into_iter()
         .chain(frames)
         .filter_map(locate);
-    let finding = describe(file, &error.kind).at(spans.next());
+    let finding = describe(file, &error.kind, source).at(spans.next());
     let mut callers: Vec<String> = spans.map(|span| span.to_string()).collect();
     callers.dedup();
     callers.truncate(FRAMES_SHOWN);
@@ -110,7 +128,7 @@ pub fn evaluation_failed(
     finding.note(format!("reached from {}", callers.join(", ")))
 }
 
-fn describe(file: &str, error: &Eval) -> Finding {
+fn describe(file: &str, error: &Eval, source: impl Fn(SpanId) -> String) -> Finding {
     let failed = |problem: String| {
         Finding::error(
             Code::Renderer,
@@ -118,15 +136,19 @@ fn describe(file: &str, error: &Eval) -> Finding {
         )
     };
     let summary = in_words(error);
+    // What a program puts into its message may be a Secret's value, so only its own words stay.
+    let own_words = |span: &SpanId, message: &str| {
+        trace(message);
+        only_words_of(&source(*span), message)
+    };
     match error {
         Eval::StackOverflow => too_deep(file),
-        Eval::ExplicitError { message, .. } | Eval::Other { message, .. } => {
-            failed(message.clone())
-        }
+        Eval::ExplicitError { message, span } => failed(own_words(span, message)),
         Eval::AssertFailed {
             message: Some(message),
-            ..
-        } => failed(format!("{summary}: {message}")),
+            span,
+        } => failed(format!("{summary}: {}", own_words(span, message))),
+        Eval::Other { message, .. } => failed(QUOTED.replace_all(message, "…").into_owned()),
         Eval::NativeCallFailed => {
             failed("the argument of std.parseYaml is not valid YAML".to_owned())
         }

@@ -114,7 +114,18 @@ impl<'p, 'a, 'c> Importer<'p, 'a, 'c> {
             return failure;
         }
         let name = paths::name(file);
-        errors::evaluation_failed(&name, error, |span| self.locate(program, span)).into()
+        let source = |span| self.text_of(program, span).unwrap_or_default().to_owned();
+        errors::evaluation_failed(&name, error, source, |span| self.locate(program, span)).into()
+    }
+
+    fn text_of(&self, program: &Program<'p>, span: SpanId) -> Option<&str> {
+        let (context, start, end) = program.span_manager().get_span(span);
+        let source = self.sources.get(&context)?;
+        let [start, end] = [start, end].map(|offset| {
+            let offset = offset.saturating_sub(like_go::PRELUDE.len());
+            source.insertions.original_offset(offset)
+        });
+        source.text.body.get(start..end)
     }
 
     /// A position with nothing to quote, since the line may hold a Secret's values.
@@ -201,7 +212,7 @@ impl<'p> Callbacks<'p> for Importer<'p, '_, '_> {
     }
 
     fn trace(&mut self, _: &mut Program<'p>, message: &str, _: &[EvalStackTraceItem]) {
-        tracing::info!("std.trace: {message}");
+        errors::trace(&format!("std.trace: {message}"));
     }
 
     fn native_call(

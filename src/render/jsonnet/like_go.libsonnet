@@ -22,6 +22,17 @@
   parseYaml(str):: std.parseJson(native('parseYaml')(str)),
   uniq(arr, keyF=self.id):: std.uniq(elements(arr), keyF),
 
+  // The library calls these functions without checking their parameters, and so without defaults.
+  local unary(func) = if std.isFunction(func) then function(x) func(x) else func,
+  local binary(func) = if std.isFunction(func) then function(x, y) func(x, y) else func,
+  filter(func, arr):: std.filter(unary(func), arr),
+  filterMap(filter_func, map_func, arr):: std.filterMap(filter_func, unary(map_func), arr),
+  makeArray(sz, func):: std.makeArray(sz, unary(func)),
+  map(func, arr):: std.map(unary(func), arr),
+  mapWithIndex(func, arr):: std.mapWithIndex(binary(func), arr),
+  mapWithKey(func, obj):: std.mapWithKey(binary(func), obj),
+  flatMap(func, arr):: std.flatMap(unary(func), arr),
+
   format(str, vals)::
     local precisions = native('floatPrecisions')(str);
     local rounded(key, x) = if key in precisions then roundForFormat(x, precisions[key]) else x;

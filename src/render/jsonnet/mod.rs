@@ -21,7 +21,7 @@ use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::Input;
 use crate::limits::JSONNET_DEPTH;
 use crate::settings::shape::Pair;
-use crate::system::paths;
+use crate::system::{panics, paths};
 
 /// Stack size for the Jsonnet thread. The library's parser recurses, and this holds
 /// [`JSONNET_DEPTH`] levels of it. Only the part in use takes memory.
@@ -74,8 +74,8 @@ pub fn render(
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, ThreadError> {
     thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, work)?;
-        worker.join().map_err(|_| ThreadError::Panicked)
+        let worker = builder.spawn_scoped(scope, || panics::contain(work))?;
+        worker.join().ok().flatten().ok_or(ThreadError::Panicked)
     })
 }
 

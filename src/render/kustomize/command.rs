@@ -17,13 +17,14 @@ use crate::render::{cluster, program};
 use crate::settings::Setting;
 use crate::settings::app::Kustomize;
 use crate::settings::shape::Pair;
+use crate::system::environment::Purpose;
 use crate::system::git::NETWORK_PROTOCOLS;
 use crate::system::{self, paths};
 
 pub fn kustomize(directory: &Path, checkout: &Checkout) -> Command {
-    let mut kustomize = system::program::command("kustomize");
+    let mut kustomize = system::program::command("kustomize", Purpose::Render);
     kustomize.current_dir(directory);
-    if checkout.is_confined() {
+    if checkout.is_upload() {
         // `file` is not allowed, since with it a remote base could clone another app's upload.
         kustomize.env("GIT_ALLOW_PROTOCOL", NETWORK_PROTOCOLS);
     }
@@ -70,7 +71,7 @@ const FLAGS_WITH_VALUES: [&str; 11] = [
 
 /// The operator's options, and then the app's.
 ///
-/// In the sidecar an app gets no more than the operator allows: even `--enable-helm` lets it run
+/// An app that is confined gets no more than the operator allows: even `--enable-helm` lets it run
 /// Helm plugins.
 pub fn build_options(context: Context) -> Fallible<Vec<String>> {
     let settings = context.settings;
@@ -90,8 +91,13 @@ pub fn build_options(context: Context) -> Fallible<Vec<String>> {
         }
         if context.checkout.is_confined() {
             let message = format!("an app can't turn on Kustomize's `{option}`");
-            let help = "the operator can, with `kustomize.buildOptions` in argocd-cm \
-                        and a restart of the repo-server";
+            let help = if context.checkout.is_upload() {
+                "the operator can, with `kustomize.buildOptions` in argocd-cm \
+                 and a restart of the repo-server"
+            } else {
+                "if argocd-cm has it in `kustomize.buildOptions`, \
+                 add it to ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS"
+            };
             let finding = Finding::error(Code::BadSetting, message)
                 .at(settings.span(Setting::KustomizeBuildOptions))
                 .help(help);
@@ -115,8 +121,12 @@ pub fn inflates_charts(options: &[String]) -> bool {
     is_in_force("--enable-helm", options)
 }
 
+pub fn runs_plugins(options: &[String]) -> bool {
+    is_in_force("--enable-alpha-plugins", options)
+}
+
 /// Whether Kustomize, given these words, would act as it does with that one option.
-pub fn is_in_force(option: &str, words: &[String]) -> bool {
+fn is_in_force(option: &str, words: &[String]) -> bool {
     match option.split_once('=') {
         Some((flag, value)) => last_value(flag, words) == Some(value),
         None => last_value(option, words).is_some_and(|value| TRUE.contains(&value)),

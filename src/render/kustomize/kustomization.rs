@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::finding::Fallible;
+use crate::finding::{Code, Fallible, Finding};
 use crate::render::checkout::Checkout;
 use crate::render::files::Files;
 use crate::system::paths;
@@ -86,6 +86,31 @@ pub fn named_files<'a>(kustomization: impl Data<'a>) -> Vec<String> {
     }
     named.retain(|path| !path.is_empty());
     named
+}
+
+/// Refuses a chart to inflate whose names Helm would take for something else. Kustomize puts them
+/// on Helm's command line as they are.
+pub fn check_helm_arguments<'a>(chart: impl Data<'a>) -> Fallible<()> {
+    let values = |field| find_ignoring_case(chart, field).into_iter();
+    let refusal = |message: String, help| {
+        let finding = Finding::error(Code::BadSetting, message);
+        Err(finding.help(help).into())
+    };
+    for field in ["name", "chartName", "releaseName"] {
+        if values(field)
+            .filter_map(Data::scalar)
+            .any(|it| it.starts_with('-'))
+        {
+            let message = format!("Helm would take the `{field}` of a chart for a flag");
+            return refusal(message, "start the name with a letter or a digit");
+        }
+    }
+    let mut files = values("additionalValuesFiles").filter_map(Data::scalar);
+    if let Some(file) = files.find(|file| file.contains([',', '"', '\n'])) {
+        let message = format!("Helm would take `{file}` for a list of files");
+        return refusal(message, "rename the file, without commas and quotes");
+    }
+    Ok(())
 }
 
 /// The real paths of the resources, components and patches of a kustomization file. There are none

@@ -17,6 +17,7 @@ use crate::finding::Fallible;
 use crate::k8s::manifest::Input;
 use crate::system::mirror::Links;
 
+pub use command::runs_plugins;
 pub use kustomization::FILE_NAMES;
 pub use partial::render_available;
 pub use trace::{Locator, Root};

@@ -14,7 +14,7 @@ use crate::limits;
 use crate::render::files::{Files, outside_repository};
 use crate::render::renames::Renames;
 use crate::system::paths;
-use crate::yaml::{Document, Value};
+use crate::yaml::{Document, Value, find_ignoring_case};
 
 const CHART_NAME_FIELDS: [&str; 2] = ["helmCharts.name", "helmChartInflationGenerator.chartName"];
 const CHART_HOME_FIELDS: [&str; 2] = [
@@ -151,6 +151,10 @@ impl Walker<'_, '_> {
         if let Some(document) = self.kustomizations.get(directory) {
             return Ok(Rc::clone(document));
         }
+        // Kustomize refuses a directory with two kustomizations, so each name counts.
+        for name in kustomization::FILE_NAMES {
+            self.files.touch_unchecked(&directory.join(name));
+        }
         let document = match kustomization::find(directory, self.files.checkout()) {
             Some(file) => Rc::new(kustomization::read(&file, self.files)?),
             None => Rc::default(),
@@ -175,14 +179,20 @@ impl Walker<'_, '_> {
         if names.is_empty() {
             return Ok(());
         }
+        for field in ["helmCharts", "helmChartInflationGenerator"] {
+            for chart in find_ignoring_case(root, field) {
+                kustomization::check_helm_arguments(chart)?;
+            }
+        }
         let mut homes = texts(root, &CHART_HOME_FIELDS);
         homes.push("charts");
         for home in homes {
-            let home = paths::real(&paths::join(directory, home));
+            let home = paths::join(directory, home);
             self.files.touch_tree(&home)?;
             for name in &names {
                 self.files.touch(&paths::join(&home, name))?;
             }
+            let home = paths::real(&home);
             // Kustomize makes it if need be, and so may write to its parent.
             let existing = home
                 .ancestors()
@@ -203,9 +213,9 @@ impl Walker<'_, '_> {
             .trim_start_matches("git::")
             .starts_with("file://");
         if is_file_url && self.files.checkout().is_confined() {
-            return Err(outside_repository(entry));
+            return Err(outside_repository(entry, self.files.checkout()));
         }
-        let path = paths::real(&paths::join(directory, entry));
+        let path = paths::join(directory, entry);
         let looks_like_path = !entry.contains('\n') && !entry.contains("://");
         if looks_like_path || path.exists() {
             self.files.touch(&path)?;
@@ -213,6 +223,6 @@ impl Walker<'_, '_> {
         if !path.is_dir() {
             return Ok(None);
         }
-        Ok(Some(path))
+        Ok(Some(paths::real(&path)))
     }
 }

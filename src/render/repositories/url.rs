@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use crate::render::context::{Gap, GapKind};
+use crate::system::http;
 use crate::system::program::ProgramError;
 
 /// What all spellings of one git repository share.
@@ -92,6 +93,16 @@ impl From<io::Error> for Cause {
     }
 }
 
+impl From<http::Error> for Cause {
+    fn from(error: http::Error) -> Self {
+        match error {
+            http::Error::BodyExceedsLimit(bytes) => ProgramError::TooLarge(bytes).into(),
+            http::Error::StatusCode(code) => Self::Failed(format!("the server answers {code}")),
+            other => Self::Failed(other.to_string()),
+        }
+    }
+}
+
 impl From<ProgramError> for Cause {
     fn from(error: ProgramError) -> Self {
         match &error {
@@ -125,6 +136,10 @@ impl FetchError {
             subject: without_credentials(subject),
             cause,
         }
+    }
+
+    pub fn is_offline(&self) -> bool {
+        matches!(self.cause, Cause::Offline)
     }
 
     pub fn into_gap(self, kind: GapKind) -> Gap {

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::appset::{self, Cluster};
+use crate::appset::{self, Checkouts, Cluster};
 use crate::argocd::USUAL_NAMESPACE;
 use crate::argocd::application::{AppKey, Application};
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
@@ -13,7 +13,7 @@ use crate::declare::dialect;
 use crate::finding::{Code, Fallible, Finding, Text};
 use crate::k8s::json;
 use crate::k8s::manifest::{Input, InputKind, Manifests, Object};
-use crate::render::{self, Checkout, Repositories};
+use crate::render::{self, Checkout};
 use crate::repo::tree::{AppDefinition, rolling_sync_steps};
 use crate::yaml::Value;
 
@@ -156,12 +156,8 @@ impl Written<'_> {
         }
     }
 
-    pub fn expand(&self, clusters: &[Cluster], repositories: &Repositories) -> Generated {
-        let checkout = |url: &str, revision: &str| {
-            let found = repositories.checkout(url, revision);
-            found.map_err(|error| error.to_string())
-        };
-        let expansion = appset::expand(self.object.root(), clusters, &checkout);
+    pub fn expand(&self, clusters: &[Cluster], checkouts: &Checkouts) -> Generated {
+        let expansion = appset::expand(self.object.root(), clusters, checkouts);
         let (key, mut findings) = (self.key(), expansion.findings);
 
         let mut text = String::new();

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use super::definitions::{Written, is_set};
 use super::render::{Job, Renders};
-use crate::appset::Cluster;
+use crate::appset::{Checkouts, Cluster};
 use crate::argocd::application::{AppKey, Destination, IN_CLUSTER, OWN_SERVER};
 use crate::declare::dialect;
 use crate::finding::{Code, Finding};
 use crate::k8s::manifest::Object;
 use crate::limits;
-use crate::render::{Repositories, without_credentials};
+use crate::render::without_credentials;
 use crate::repo::contents::ObjectId;
 use crate::repo::tree::{AppDefinition, AppId, Render, RepoApp, Tree};
 
@@ -32,7 +32,7 @@ type Parent = Option<(AppId, ObjectId)>;
 
 pub struct Pass<'a> {
     clusters: &'a Clusters,
-    repositories: &'a Repositories,
+    checkouts: &'a Checkouts<'a>,
     tree: Tree,
     /// The apps found so far, by the cluster of their Argo CD and their key, with the set that
     /// generates each. A root may contain itself.
@@ -40,13 +40,14 @@ pub struct Pass<'a> {
     seen_sets: HashSet<(String, AppKey)>,
     /// The apps of the next generation, which are yet to be rendered.
     found: Vec<(AppDefinition, Parent)>,
+    has_too_many: bool,
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(clusters: &'a Clusters, repositories: &'a Repositories) -> Self {
+    pub fn new(clusters: &'a Clusters, checkouts: &'a Checkouts<'a>) -> Self {
         Self {
             clusters,
-            repositories,
+            checkouts,
             tree: Tree {
                 has_all_apps: true,
                 ..Tree::default()
@@ -54,6 +55,7 @@ impl<'a> Pass<'a> {
             seen_apps: HashMap::new(),
             seen_sets: HashSet::new(),
             found: Vec::new(),
+            has_too_many: false,
         }
     }
 
@@ -71,6 +73,11 @@ impl<'a> Pass<'a> {
             Roots::Objects(objects) => self.find_roots(objects),
         }
         while !self.found.is_empty() {
+            if self.has_too_many {
+                // Rendering them would take long, and the run fails in any case.
+                self.tree.has_all_apps = false;
+                break;
+            }
             let found = std::mem::take(&mut self.found);
             let mut jobs = Vec::new();
             for (spec, parent) in &found {
@@ -145,7 +152,7 @@ impl<'a> Pass<'a> {
         {
             return;
         }
-        let generated = written.expand(self.clusters.of(written.argocd_cluster), self.repositories);
+        let generated = written.expand(self.clusters.of(written.argocd_cluster), self.checkouts);
         self.tree.has_all_apps &= generated.is_whole;
         self.tree.touched.extend(generated.touched);
         for finding in generated.findings {
@@ -202,12 +209,7 @@ impl<'a> Pass<'a> {
             "the roots lead to more than the limit of {} apps",
             limits::APPS
         );
-        if self
-            .tree
-            .findings
-            .last()
-            .is_none_or(|(_, last)| last.message != message)
-        {
+        if !std::mem::replace(&mut self.has_too_many, true) {
             let finding = Finding::error(Code::Limit, message);
             self.report(parent, finding.help("check one cluster's root at a time"));
         }

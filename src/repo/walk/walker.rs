@@ -8,6 +8,7 @@ use super::definitions::{is_set, read_roots};
 use super::pass::{Clusters, Pass, Roots};
 use super::render::{Given, Renders};
 use super::request::Request;
+use crate::appset::Checkouts;
 use crate::argocd::application::IN_CLUSTER;
 use crate::declare::key::Key;
 use crate::finding::{Code, Fallible, Finding};
@@ -47,14 +48,22 @@ pub fn walk(request: Request) -> Tree {
 }
 
 fn walk_from_roots(request: Request) -> Fallible<Tree> {
+    let source = request.source;
+    for path in source.paths.iter().chain(source.overrides.files()) {
+        render::check_named(path, request.checkout)?;
+    }
     let mut renders = Renders::new(request);
     let mut roots = roots(&request, &renders)?;
+    let checkouts = Checkouts::new(|url, revision| {
+        let found = request.repositories.checkout(url, revision);
+        found.map_err(|error| error.to_string())
+    });
     let mut clusters = Clusters::default();
     for cluster in request.clusters {
         clusters.add(IN_CLUSTER, cluster);
     }
 
-    let mut tree = Pass::new(&clusters, request.repositories).run(&roots, &mut renders);
+    let mut tree = Pass::new(&clusters, &checkouts).run(&roots, &mut renders);
     for _ in 1..MOST_PASSES {
         let mut has_news = false;
         for app in &tree.apps {
@@ -76,7 +85,7 @@ fn walk_from_roots(request: Request) -> Fallible<Tree> {
         if !has_news {
             break;
         }
-        tree = Pass::new(&clusters, request.repositories).run(&roots, &mut renders);
+        tree = Pass::new(&clusters, &checkouts).run(&roots, &mut renders);
     }
 
     tree.touched.extend(

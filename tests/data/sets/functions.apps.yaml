@@ -1,3 +1,138 @@
+any-words:
+  apps:
+  - metadata:
+      annotations:
+        cases: feature/jira_123_add_o_auth2_login feature/jira-123-add-o-auth2-login Feature/JIRA123AddOAuth2Login
+        short: feature... feature/JIRA-123_addOAuth2Login
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a0
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: prod_eu_west1 prod-eu-west1 ProdEUWest1
+        short: prodEUW... prodEUWest1
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a1
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: _ - --
+        short: '- -'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a10
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: fix/-x_+_y fix/-x-+-y Fix/X+Y
+        short: fix/-x+Y fix/-x+Y
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a11
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: http_server http-server Httpserver
+        short: HTTPServer HTTPServer
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a2
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: http_2xx http-2xx Http2xx
+        short: http2xx http2xx
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a3
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: bld4_floor_3rd bld4-floor-3rd Bld4Floor3rd
+        short: Bld4Flo... Bld4Floor3rd
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a4
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: release/v1.2.3_rc.1 release/v1.2.3-rc.1 Release/v1.2.3Rc.1
+        short: release... release/v1.2.3-rc.1
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a5
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: k_8s_prod_us_east k-8s-prod-us-east K8sProdUsEast
+        short: k8s-pro... k8s-prod us_east
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a6
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: _my__app_ -my--app- _My-App_
+        short: _my--app_ _my--app_
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a7
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: über_cluster über-cluster ÜberCluster
+        short: ÜberCl... ÜberCluster
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a8
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        cases: a._b a._b A.B
+        short: a._b a._b
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a9
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  error: false
 bad-pattern:
   apps: []
   error: true
@@ -182,6 +317,9 @@ names:
         name: in-cluster
       project: default
   error: false
+no-version:
+  apps: []
+  error: true
 not-a-function:
   apps: []
   error: true
@@ -392,6 +530,169 @@ unknown-option:
 unknown-variable:
   apps: []
   error: true
+url-of-ssh:
+  apps: []
+  error: true
+urls:
+  apps:
+  - metadata:
+      annotations:
+        host: kubernetes.default.svc
+        parts: '{"fragment":"","host":"kubernetes.default.svc","hostname":"kubernetes.default.svc","opaque":"","path":"","query":"","scheme":"https","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a0
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: 10.0.0.1
+        parts: '{"fragment":"","host":"10.0.0.1:443","hostname":"10.0.0.1","opaque":"","path":"","query":"","scheme":"https","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a1
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: Git.Example.com
+        parts: '{"fragment":"frag x","host":"Git.Example.com:8443","hostname":"Git.Example.com","opaque":"","path":"/org/my repo.git","query":"ref=main\u0026a=%20","scheme":"https","userinfo":"User:p%40ss"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a2
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: ''
+        parts: '{"fragment":"","host":"","hostname":"","opaque":"org/repo.git","path":"","query":"","scheme":"github.com","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a3
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: ::1
+        parts: '{"fragment":"","host":"[::1]:6443","hostname":"::1","opaque":"","path":"/api","query":"","scheme":"https","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a4
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: ''
+        parts: '{"fragment":"","host":"","hostname":"","opaque":"","path":"ghcr.io/org/chart","query":"","scheme":"","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a5
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: ''
+        parts: '{"fragment":"","host":"","hostname":"","opaque":"","path":"/srv/repo","query":"","scheme":"file","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a6
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: host
+        parts: '{"fragment":"","host":"host","hostname":"host","opaque":"","path":"/p","query":"","scheme":"","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a7
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: h
+        parts: '{"fragment":"","host":"h:","hostname":"h","opaque":"","path":"/","query":"","scheme":"https","userinfo":"a%40b:c"}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a8
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        host: ''
+        parts: '{"fragment":"","host":"","hostname":"","opaque":"","path":"","query":"","scheme":"","userinfo":""}'
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a9
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  error: false
+version-parts:
+  apps:
+  - metadata:
+      annotations:
+        parts: 1.2.3 1 2 3   v1.2.3
+        used: 1.2.4 1.3.0 2.0.1 false true 3 "1.2.3" "1.2.3" 1.2.3 2
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a0
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        parts: 1.28.0 1 28 0   1.28
+        used: 1.28.1 1.29.0 2.0.1 true true 29 "1.28.0" "1.28.0" 1.28.0 28
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a1
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        parts: 1.29.4-eks-036c24b 1 29 4 eks-036c24b  v1.29.4-eks-036c24b
+        used: 1.29.4 1.30.0 2.0.1 true true 30 "1.29.4-eks-036c24b" "1.29.4-eks-036c24b" 1.29.4-eks-036c24b 29
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a2
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  - metadata:
+      annotations:
+        parts: 1.2.3+k3s1 1 2 3  k3s1 1.2.3+k3s1
+        used: 1.2.4 1.3.0 2.0.1 false true 3 "1.2.3+k3s1" "1.2.3+k3s1" 1.2.3+k3s1 2
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a3
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  error: false
 versions:
   apps:
   - metadata:

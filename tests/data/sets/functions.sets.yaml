@@ -400,3 +400,94 @@ not-a-function:
   goTemplate: true
   generators: [*one]
   template: {metadata: {name: a, annotations: {x: '{{.text .count}}'}}, spec: *spec}
+
+any-words:
+  goTemplate: true
+  generators:
+    - list:
+        elements:
+          - {id: a0, text: "feature/JIRA-123_addOAuth2Login"}
+          - {id: a1, text: "prodEUWest1"}
+          - {id: a2, text: "HTTPServer"}
+          - {id: a3, text: "http2xx"}
+          - {id: a4, text: "Bld4Floor3rd"}
+          - {id: a5, text: "release/v1.2.3-rc.1"}
+          - {id: a6, text: "k8s-prod us_east"}
+          - {id: a7, text: "_my--app_"}
+          - {id: a8, text: "ÜberCluster"}
+          - {id: a9, text: "a._b"}
+          - {id: a10, text: "-"}
+          - {id: a11, text: "fix/-x+Y"}
+  template:
+    metadata:
+      name: '{{.id}}'
+      annotations:
+        cases: '{{snakecase .text}} {{kebabcase .text}} {{camelcase .text}}'
+        short: '{{abbrev 10 .text}} {{abbrev 3 .text}}'
+    spec: *spec
+
+urls:
+  goTemplate: true
+  generators:
+    - list:
+        elements:
+          - {id: a0, text: "https://kubernetes.default.svc"}
+          - {id: a1, text: "https://10.0.0.1:443"}
+          - {id: a2, text: "HTTPS://User:p%40ss@Git.Example.com:8443/org/my%20repo.git?ref=main&a=%20#frag%20x"}
+          - {id: a3, text: "github.com:org/repo.git"}
+          - {id: a4, text: "https://[::1]:6443/api"}
+          - {id: a5, text: "ghcr.io/org/chart"}
+          - {id: a6, text: "file:///srv/repo"}
+          - {id: a7, text: "//host/p"}
+          - {id: a8, text: "https://a@b:c@h:/"}
+          - {id: a9, text: ""}
+  template:
+    metadata:
+      name: '{{.id}}'
+      annotations:
+        parts: '{{urlParse .text | toJson}}'
+        host: '{{(urlParse .text).hostname}}'
+    spec: *spec
+
+url-of-ssh:
+  goTemplate: true
+  generators:
+    - list:
+        elements:
+          - {id: a0, text: "git@github.com:org/repo.git"}
+  template:
+    metadata:
+      name: '{{.id}}'
+      annotations:
+        parts: '{{urlParse .text}}'
+    spec: *spec
+
+version-parts:
+  goTemplate: true
+  generators:
+    - list:
+        elements:
+          - {id: a0, text: "v1.2.3"}
+          - {id: a1, text: "1.28"}
+          - {id: a2, text: "v1.29.4-eks-036c24b"}
+          - {id: a3, text: "1.2.3+k3s1"}
+  template:
+    metadata:
+      name: '{{.id}}'
+      annotations:
+        parts: '{{$v := semver .text}}{{$v}} {{$v.Major}} {{$v.Minor}} {{$v.Patch}} {{$v.Prerelease}} {{$v.Metadata}} {{$v.Original}}'
+        used: '{{$v := semver .text}}{{$v.IncPatch}} {{$v.IncMinor}} {{$v.IncMajor.IncPatch}} {{gt $v.Minor 2}} {{eq $v.Major 1}} {{add $v.Minor 1}} {{quote $v}} {{toJson $v}} {{printf "%s %d" $v $v.Minor}}'
+    spec: *spec
+
+no-version:
+  goTemplate: true
+  generators:
+    - list:
+        elements:
+          - {id: a0, text: "latest"}
+  template:
+    metadata:
+      name: '{{.id}}'
+      annotations:
+        parts: '{{semver .text}}'
+    spec: *spec

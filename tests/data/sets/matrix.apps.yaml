@@ -105,6 +105,17 @@ nested:
         name: in-cluster
       project: default
   error: false
+nested-in-any-case:
+  apps:
+  - metadata:
+      finalizers:
+      - resources-finalizer.argocd.argoproj.io
+      name: a-b-api
+    spec:
+      destination:
+        name: in-cluster
+      project: default
+  error: false
 nested-twice:
   apps: []
   error: true

@@ -218,3 +218,15 @@ empty-first:
           - {list: {elements: []}}
           - {git: *git}
   template: {metadata: {name: 'a'}, spec: *spec}
+
+nested-in-any-case:
+  goTemplate: true
+  generators:
+    - matrix:
+        generators:
+          - {list: {elements: [{id: a}]}}
+          - matrix:
+              Generators:
+                - {List: {Elements: [{Id: b}]}}
+                - {Git: {repoUrl: "https://example.test/platform.git", Revision: HEAD, Directories: [{Path: 'apps/a*'}]}}
+  template: {metadata: {name: '{{.id}}-{{.Id}}-{{.path.basenameNormalized}}'}, spec: *spec}

@@ -223,6 +223,49 @@ patch-in-json:
         name: in-cluster
       project: default
   error: false
+patch-in-two-cases:
+  apps:
+  - metadata:
+      finalizers:
+      - example.test/one
+      - example.test/two
+      labels:
+        added: '1'
+        changed: base
+        emptied: base
+        kept: base
+      name: a
+    spec:
+      destination:
+        name: in-cluster
+        namespace: base
+      project: default
+      source:
+        helm:
+          parameters:
+          - forceString: true
+            name: tag
+            value: '1'
+          skipCrds: true
+          valueFiles:
+          - one.yaml
+          - two.yaml
+          valuesObject:
+            a-key: 1
+            data:
+              list:
+              - 1.5
+              - a
+            text: a
+        path: base
+        repoURL: https://example.test/platform.git
+      syncPolicy:
+        automated:
+          prune: true
+          selfHeal: false
+        syncOptions:
+        - A=b
+  error: false
 patch-is-a-list:
   apps: []
   error: true

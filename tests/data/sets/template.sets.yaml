@@ -188,6 +188,14 @@ patch-in-any-case:
     kind: Other
     spec: {source: {repoUrl: "https://example.test/other.git", helm: {ReleaseName: b}}}
 
+patch-in-two-cases:
+  goTemplate: true
+  generators: [{list: {elements: [{id: a}]}}]
+  template: *full
+  templatePatch: |
+    Metadata: {Labels: {added: "1"}}
+    spec: {source: {Helm: {skipcrds: true, Parameters: [{name: tag, value: "1", forcestring: true}]}}}
+
 patch-leaves-gaps:
   goTemplate: true
   generators: [{list: {elements: [{id: a}]}}]

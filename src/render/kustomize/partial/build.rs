@@ -6,7 +6,8 @@ use serde_json::{Value as Json, json};
 
 use super::fields;
 use super::plan::{Kustomization, Plan};
-use super::planner::{self, Planner, RemoteBase};
+use super::planner::{self, Planner};
+use super::remote_base::RemoteBase;
 use crate::finding::Fallible;
 use crate::k8s::manifest::Input;
 use crate::render::checkout::Checkout;
@@ -64,13 +65,7 @@ pub fn render_available(
         remote_components,
     };
     let mut plan = Plan::default();
-    let mut result = build.run(!repositories.is_offline(), &mut plan, files);
-    if let Err(error) = &result
-        && plan.names_urls
-        && error.notes.iter().any(|note| is_failed_download(note))
-    {
-        result = build.run(false, &mut plan, files);
-    }
+    let mut result = build.run(&mut plan, files);
     gaps.extend(plan.gaps);
     if let Err(error) = &mut result
         && error.notes.concat().contains("is not in or below")
@@ -88,10 +83,6 @@ pub fn render_available(
     ))
 }
 
-fn is_failed_download(message: &str) -> bool {
-    message.contains("://") || message.contains("HTTP Error")
-}
-
 struct Build<'a> {
     app: &'a Path,
     /// A directory that holds all the local kustomizations.
@@ -104,7 +95,7 @@ struct Build<'a> {
 }
 
 impl Build<'_> {
-    fn run(&self, allows_urls: bool, plan: &mut Plan, files: &mut Files) -> Fallible<Vec<u8>> {
+    fn run(&self, plan: &mut Plan, files: &mut Files) -> Fallible<Vec<u8>> {
         // Kustomize says so itself if there is none.
         let Some(file) = kustomization::find(self.app, self.context.checkout) else {
             return command::build(self.app, &self.options, files);
@@ -119,7 +110,7 @@ impl Build<'_> {
             applied.map_err(|error| scratch.restore_paths(error))?;
             edited = scratch.copy_of(&file);
         }
-        *plan = self.plan(&file, &edited, allows_urls, files)?;
+        *plan = self.plan(&file, &edited, files)?;
         if self.edits.is_empty() && plan.changes_nothing() {
             return command::build(self.app, &self.options, files);
         }
@@ -138,13 +129,7 @@ impl Build<'_> {
         }
     }
 
-    fn plan(
-        &self,
-        file: &Path,
-        edited: &Path,
-        allows_urls: bool,
-        files: &mut Files,
-    ) -> Fallible<Plan> {
+    fn plan(&self, file: &Path, edited: &Path, files: &mut Files) -> Fallible<Plan> {
         let unconfined = Checkout::local(self.context.checkout.directory());
         let mut root = planner::read(file, edited, &mut Files::new(&unconfined, None))?;
         let mut components = fields::list(&root.content, "components");
@@ -152,21 +137,19 @@ impl Build<'_> {
         root.set_list("components", components);
 
         let mut planner = Planner {
+            checkout: self.context.checkout,
             repositories: self.repositories,
             options: &self.options,
             files: Files::new(&unconfined, None),
-            plan: Plan {
-                allows_urls,
-                ..Plan::default()
-            },
+            plan: Plan::default(),
             stack: Vec::new(),
         };
-        planner.add(root, self.context.settings.environment.namespace.as_deref())?;
+        let added = planner.add(root, self.context.settings.environment.namespace.as_deref());
         target_patches(&mut planner.plan, &mut planner.files);
         for path in planner.files.into_touched() {
             files.touch_unchecked(&path);
         }
-        Ok(planner.plan)
+        added.map(|()| planner.plan)
     }
 }
 

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
+use crate::finding::Fallible;
 use crate::render::files::{self, Files};
 use crate::system::paths;
-use crate::yaml::{find_ignoring_case, is_same_key};
+use crate::yaml::{Document, find_ignoring_case, is_same_key};
 
 pub fn texts<'a>(root: &'a Json, path: &str) -> Vec<&'a str> {
     let values = find_ignoring_case(root, path).into_iter();
@@ -42,14 +43,43 @@ pub fn set(root: &mut Json, key: &str, value: impl Into<Json>) {
     }
 }
 
-/// The documents of an entry that holds them, or names their file. None if they can't be read.
+/// Of keys that differ only in case, keeps the one that [`text`] reads, so that Kustomize can't read
+/// another.
+pub fn keep_one_spelling(root: &mut Json) {
+    for (key, value) in root.as_object().cloned().unwrap_or_default() {
+        set(root, &key, value);
+    }
+}
+
+/// Calls `change` on each value at a path, where a list stands for its items. An item of a list for
+/// which it returns false is removed. Returns false if it did so for any other value.
+pub fn retain(root: &mut Json, path: &str, change: &mut dyn FnMut(&mut Json) -> bool) -> bool {
+    match root {
+        Json::Array(items) => {
+            items.retain_mut(|item| retain(item, path, change));
+            true
+        }
+        _ if path.is_empty() => change(root),
+        Json::Object(map) => {
+            let (key, rest) = path.split_once('.').unwrap_or((path, ""));
+            let mut values = map.iter_mut().filter(|(name, _)| is_same_key(name, key));
+            values.all(|(_, value)| retain(value, rest, change))
+        }
+        _ => true,
+    }
+}
+
+/// The documents of an entry that holds them, or else names their file. None if they can't be read.
 pub fn documents(entry: &str, directory: &Path, files: &mut Files) -> Vec<Json> {
+    let inline = objects(files::parse_yaml(String::new(), entry.into()));
     let file = paths::join(directory, entry);
-    let documents = if file.is_file() {
-        files.read_yaml(&file)
-    } else {
-        files::parse_yaml(String::new(), entry.into())
-    };
+    if inline.is_empty() && file.is_file() {
+        return objects(files.read_yaml(&file));
+    }
+    inline
+}
+
+fn objects(documents: Fallible<Vec<Document>>) -> Vec<Json> {
     let documents = documents.unwrap_or_default();
     let roots = documents.iter().map(|document| document.root().to_json());
     roots.filter(Json::is_object).collect()

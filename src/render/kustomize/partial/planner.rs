@@ -7,23 +7,29 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::fields;
-use super::plan::{self, Inflation, Kustomization, Plan, url_of_file};
+use super::inflation::Inflation;
+use super::plan::{Kustomization, Plan};
+use super::remote_base::{RemoteBase, looks_like_file};
 use crate::finding::Fallible;
 use crate::limits;
 use crate::render::checkout::Checkout;
 use crate::render::context::{Gap, GapKind};
 use crate::render::files::{self, Files};
 use crate::render::kustomize::command::{self, Edits};
-use crate::render::kustomize::kustomization::{self, PLUGIN_FIELDS, RESOURCE_FIELDS};
+use crate::render::kustomize::kustomization::{self, FILE_FIELDS, PLUGIN_FIELDS, RESOURCE_FIELDS};
 use crate::render::kustomize::walk;
 use crate::render::renames::Renames;
-use crate::render::repositories::{Repositories, url};
+use crate::render::repositories::url::{self, Cause};
+use crate::render::repositories::{FetchError, Repositories};
 use crate::settings::app::Kustomize;
-use crate::system::paths;
+use crate::system::{git, paths};
+use crate::yaml::is_same_key;
 
-/// Makes the plan of a build. It reads only what [`walk`] has allowed, so its own `files` are not
-/// confined.
+/// Makes the plan of a build. Its own `files` are not confined, since it reads only what [`walk`]
+/// has allowed. What else a build would read goes through [`Planner::confined`].
 pub struct Planner<'a> {
+    /// The checkout of the app.
+    pub checkout: &'a Checkout,
     pub repositories: &'a Repositories,
     /// The options of `kustomize build`.
     pub options: &'a [String],
@@ -52,15 +58,23 @@ impl<'a> Planner<'a> {
             let mut entries = Vec::new();
             for entry in fields::list(&one.content, field) {
                 if let Some(entry) = self.follow(entry, &mut one, namespace)? {
-                    entries.extend(self.screen_plugin(entry, &directory, namespace));
+                    entries.extend(self.screen_plugin(entry, &directory, namespace)?);
                 }
             }
             one.set_list(field, entries);
         }
         self.stack.pop();
-        self.inflation(&directory, namespace)
-            .localize_all(&mut one, &mut self.plan);
-        plan::screen_urls(&mut self.plan, &mut one);
+        let inflation = self.inflation(&directory, namespace);
+        self.confined(&directory, |plan, files| {
+            inflation.localize_all(&mut one, plan, files)
+        })?;
+        for field in FILE_FIELDS {
+            let before = one.content.clone();
+            if !self.download_files(&mut one.content, field, &directory) {
+                fields::remove(&mut one.content, field.split('.').next().unwrap_or(field));
+            }
+            one.is_changed |= one.content != before;
+        }
         one.is_partial |= self.plan.gaps.len() > gaps_before;
         self.plan.kustomizations.insert(directory, one);
         Ok(())
@@ -77,8 +91,9 @@ impl<'a> Planner<'a> {
             return Ok(Some(entry));
         };
         let directory = parent.directory().to_owned();
+        // Kustomize downloads a URL even if a file has that name.
         if let Some(base) = RemoteBase::parse(&text)
-            && !paths::join(&directory, &text).is_file()
+            && (url::is_http(&text) || !paths::join(&directory, &text).is_file())
         {
             match self.fetch(&text, &base, &directory)? {
                 Some(path) => text = format!("./{}", paths::between(&directory, &path).display()),
@@ -109,6 +124,9 @@ impl<'a> Planner<'a> {
         directory: &Path,
     ) -> Fallible<Option<PathBuf>> {
         let url = url::without_credentials(entry);
+        if base.repository.starts_with("file://") {
+            return Err(files::outside_repository(&url, self.checkout));
+        }
         let kind = GapKind::Base { url: url.clone() };
         let mut failure = None;
         if !looks_like_file(entry) {
@@ -118,11 +136,14 @@ impl<'a> Planner<'a> {
             }
         }
         if url::is_http(entry) && base.revision.is_empty() || failure.is_none() {
-            match self.repositories.manifests(entry) {
-                Ok(file) => {
-                    let name = format!("argocd-dag-{}.yaml", self.plan.downloads.len());
-                    self.plan.downloads.insert(directory.join(&name), file);
+            match self.repositories.file(entry) {
+                Ok(file) if self.holds_manifests(&file) => {
+                    let name = self.plan.add_download(file, directory);
                     return Ok(Some(directory.join(name)));
+                }
+                Ok(_) => {
+                    let cause = Cause::Failed("there are no manifests there".to_owned());
+                    failure = failure.or(Some(FetchError::new(&format!("file {url}"), cause)));
                 }
                 Err(error) => failure = failure.or(Some(error)),
             }
@@ -133,29 +154,81 @@ impl<'a> Planner<'a> {
         Ok(None)
     }
 
+    fn holds_manifests(&mut self, file: &Path) -> bool {
+        let documents = self.files.read_yaml(file);
+        documents.is_ok_and(|all| {
+            all.iter()
+                .all(|it| it.root().get("kind").is_some() || it.root().is_null())
+        })
+    }
+
+    /// Replaces each URL in a field by the name of a cached file. What can't be had is a gap, and
+    /// its item is left out of the innermost list. Returns false if it is in no list.
+    fn download_files(&mut self, content: &mut Json, field: &str, directory: &Path) -> bool {
+        fields::retain(content, field, &mut |value| {
+            let text = value.as_str().unwrap_or_default();
+            let Some(url) = url_of_file(text) else {
+                return true;
+            };
+            let name = match self.repositories.file(url) {
+                Ok(file) => self.plan.add_download(file, directory),
+                Err(error) => {
+                    self.plan.gaps.push(error.into_gap(GapKind::Other));
+                    return false;
+                }
+            };
+            // A generator calls a key after its file, unless the entry is `key=path`.
+            let key = match &text[..text.len() - url.len()] {
+                "" if field.ends_with("files") => {
+                    format!("{}=", url.rsplit('/').next().unwrap_or(url))
+                }
+                key => key.to_owned(),
+            };
+            *value = format!("{key}{name}").into();
+            true
+        })
+    }
+
+    /// Does work with files that are confined to the repository of a directory. As in Kustomize, a
+    /// remote base may not reach out of its own.
+    fn confined<T>(
+        &mut self,
+        directory: &Path,
+        work: impl FnOnce(&mut Plan, &mut Files) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let mut roots = self.plan.trees.iter().rev();
+        let checkout = match roots.find(|root| directory.starts_with(root)) {
+            Some(root) => Checkout::of_repository(self.checkout.directory(), root),
+            None => self.checkout.clone(),
+        };
+        let mut files = Files::new(&checkout, None);
+        let result = work(&mut self.plan, &mut files);
+        for path in files.into_touched() {
+            self.files.touch_unchecked(&path);
+        }
+        result
+    }
+
     fn enter_repository(
         &mut self,
         root: PathBuf,
         path: &str,
         url: String,
     ) -> Fallible<Option<PathBuf>> {
+        self.files.touch_unchecked(&paths::join(&root, path));
         let base = paths::real(&paths::join(&root, path));
-        if !base.starts_with(&root) || !base.is_dir() {
+        if !git::is_content(&base, &root) || !base.is_dir() {
             let message = format!("the repository of {url} has no such directory");
             let gap = Gap::new(GapKind::Base { url }, message);
             self.plan.gaps.push(gap);
             return Ok(None);
         }
-        // As in Kustomize, a remote base may not reach out of its repository.
-        let checkout = Checkout::of_repository(self.files.checkout().directory(), &root, true);
-        let mut files = Files::new(&checkout, None);
+        self.plan.trees.insert(root);
         let settings = Kustomize::default();
         let edits = Edits::none(&settings);
-        walk::walk(&base, &edits, &mut files, &mut Renames::default())?;
-        for path in files.into_touched() {
-            self.files.touch_unchecked(&path);
-        }
-        self.plan.trees.insert(root);
+        self.confined(&base, |_, files| {
+            walk::walk(&base, &edits, files, &mut Renames::default())
+        })?;
         Ok(Some(base))
     }
 
@@ -178,54 +251,96 @@ impl<'a> Planner<'a> {
         entry: Json,
         directory: &Path,
         namespace: Option<&str>,
-    ) -> Vec<Json> {
+    ) -> Fallible<Vec<Json>> {
         let text = entry.as_str().unwrap_or_default();
-        let configs = self.read_configs(text, directory, &mut BTreeSet::new());
-        let runs_plugins = !self.repositories.is_offline()
-            && command::is_in_force("--enable-alpha-plugins", self.options);
+        let runs_plugins = !self.repositories.is_offline() && command::runs_plugins(self.options);
+        let mut configs = Vec::new();
+        let is_as_written = self.read_configs(text, directory, &mut BTreeSet::new(), &mut configs);
+        if !is_as_written && !runs_plugins {
+            let message =
+                format!("the plugins of `{text}` were not run: its kustomization edits them");
+            let gap = Gap::new(GapKind::Plugin { name: None }, message);
+            self.plan.gaps.push(gap.help(PLUGINS_HELP));
+            return Ok(Vec::new());
+        }
         let mut kept = Vec::new();
         for config in &configs {
-            if !is_built_in(config) && !runs_plugins {
-                self.plan.gaps.push(not_run(config));
-            } else if !plan::allows_url(&mut self.plan, find_url(config)) {
-                continue;
-            } else if inflates_chart(config) {
-                let inflation = self.inflation(directory, namespace);
-                kept.extend(inflation.localize(config.clone(), &mut self.plan));
-            } else {
+            if is_built_in(config) {
+                kept.extend(self.localize_plugin(config.clone(), directory, namespace)?);
+            } else if runs_plugins {
                 kept.push(config.clone());
+            } else {
+                self.plan.gaps.push(not_run(config));
             }
         }
         if kept == configs {
-            return vec![entry];
+            return Ok(vec![entry]);
         }
-        kept.iter()
-            .map(|config| files::write_yaml(config).into())
-            .collect()
+        Ok(kept.iter().map(|it| files::write_yaml(it).into()).collect())
     }
 
-    /// An entry may also name a kustomization whose objects are configurations.
+    /// Confines the files that a built-in plugin names, and points it at the cache.
+    fn localize_plugin(
+        &mut self,
+        mut config: Json,
+        directory: &Path,
+        namespace: Option<&str>,
+    ) -> Fallible<Option<Json>> {
+        for field in PLUGIN_FILE_FIELDS {
+            if !self.download_files(&mut config, field, directory) {
+                return Ok(None);
+            }
+        }
+        let inflation = self.inflation(directory, namespace);
+        self.confined(directory, |plan, files| {
+            let entries = PLUGIN_FILE_FIELDS
+                .iter()
+                .flat_map(|it| fields::texts(&config, it));
+            for path in entries.flat_map(kustomization::possible_paths) {
+                // A patch may stand in place of its path.
+                let file = paths::join(directory, path);
+                if !path.contains('\n') || file.exists() {
+                    files.touch(&file)?;
+                }
+            }
+            if config["kind"] == "HelmChartInflationGenerator" {
+                return inflation.localize(config, plan, files);
+            }
+            Ok(Some(config))
+        })
+    }
+
+    /// Adds the configurations of an entry, which may also name a kustomization whose objects they
+    /// are. Returns whether Kustomize would use them as they are written.
     fn read_configs(
         &mut self,
         entry: &str,
         directory: &Path,
         seen: &mut BTreeSet<PathBuf>,
-    ) -> Vec<Json> {
+        configs: &mut Vec<Json>,
+    ) -> bool {
         let path = paths::real(&paths::join(directory, entry));
-        if let Some(file) = self.plan.downloads.get(&path) {
-            return fields::documents(&file.to_string_lossy(), directory, &mut self.files);
-        }
-        let Some(one) = self.plan.kustomizations.get(&path) else {
-            return fields::documents(entry, directory, &mut self.files);
+        let Some(one) = self
+            .plan
+            .kustomizations
+            .get(&path)
+            .filter(|_| !entry.contains(':'))
+        else {
+            let download = self.plan.downloads.get(&path);
+            let entry = download.map_or(entry.into(), |file| file.to_string_lossy());
+            configs.extend(fields::documents(&entry, directory, &mut self.files));
+            return true;
         };
-        let mut configs = Vec::new();
+        let mut keys = one.content.as_object().into_iter().flatten();
+        let mut is_as_written =
+            keys.all(|(key, _)| HARMLESS_FIELDS.iter().any(|it| is_same_key(it, key)));
         if seen.insert(path.clone()) {
             let entries = RESOURCE_FIELDS.map(|field| fields::list(&one.content, field));
             for entry in entries.iter().flatten().filter_map(Json::as_str) {
-                configs.extend(self.read_configs(entry, &path, seen));
+                is_as_written &= self.read_configs(entry, &path, seen, configs);
             }
         }
-        configs
+        is_as_written
     }
 }
 
@@ -241,7 +356,7 @@ pub fn read(file: &Path, copy: &Path, files: &mut Files) -> Fallible<Kustomizati
 }
 
 /// The fields of Kustomize's built-in plugins that name a file.
-const FILE_FIELDS: [&str; 9] = [
+const PLUGIN_FILE_FIELDS: [&str; 9] = [
     "additionalValuesFiles",
     "env",
     "envs",
@@ -253,150 +368,39 @@ const FILE_FIELDS: [&str; 9] = [
     "valuesFile",
 ];
 
-fn inflates_chart(config: &Json) -> bool {
-    is_built_in(config) && fields::text(config, "kind") == Some("HelmChartInflationGenerator")
-}
+/// The fields with which a kustomization changes no more than the metadata of its objects.
+const HARMLESS_FIELDS: [&str; 10] = [
+    "apiVersion",
+    "bases",
+    "commonAnnotations",
+    "commonLabels",
+    "kind",
+    "metadata",
+    "namePrefix",
+    "nameSuffix",
+    "namespace",
+    "resources",
+];
 
+const PLUGINS_HELP: &str = "it runs only online, \
+                            and with --enable-alpha-plugins in ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS";
+
+/// A list is none, since Kustomize would run its items.
 fn is_built_in(config: &Json) -> bool {
-    fields::text(config, "apiVersion").is_none_or(|version| version == "builtin")
+    config["apiVersion"]
+        .as_str()
+        .is_none_or(|it| it == "builtin")
+        && config.get("items").is_none()
 }
 
-fn find_url(config: &Json) -> Option<&str> {
-    let mut files = FILE_FIELDS
-        .iter()
-        .flat_map(|field| fields::texts(config, field));
-    files.find_map(url_of_file)
+/// The URL in an entry that names a file, as `path` or `key=path`.
+fn url_of_file(entry: &str) -> Option<&str> {
+    kustomization::possible_paths(entry).find(|path| url::is_http(path))
 }
 
 fn not_run(config: &Json) -> Gap {
     let name = fields::text(config, "kind");
     let message = format!("Kustomize's plugin {} was not run", name.unwrap_or("?"));
     let name = name.map(str::to_owned);
-    let help = "it runs only online, \
-                and with --enable-alpha-plugins in ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS";
-    Gap::new(GapKind::Plugin { name }, message).help(help)
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct RemoteBase<'a> {
-    /// The repository's URL as git takes it.
-    pub repository: String,
-    pub revision: String,
-    pub path: &'a str,
-}
-
-impl<'a> RemoteBase<'a> {
-    pub fn parse(entry: &'a str) -> Option<Self> {
-        if entry.contains('\n') {
-            return None;
-        }
-        let entry = strip_prefix_ignoring_case(entry, "git::").unwrap_or(entry);
-        let (address, query) = entry.split_once('?').unwrap_or((entry, ""));
-        let (host, rest) = split_host(address)?;
-        let (repository, path) = split_repository(rest, host.eq_ignore_ascii_case("file://"));
-        let parameter = |name| query.split('&').find_map(|pair| pair.strip_prefix(name));
-        let revision = parameter("ref=").or(parameter("version="));
-        Some(Self {
-            repository: format!("{host}{repository}"),
-            revision: revision
-                .unwrap_or_default()
-                .replace("%2F", "/")
-                .replace("%2B", "+"),
-            path: path.trim_matches('/'),
-        })
-    }
-}
-
-/// Whether a URL's name suggests a file. Kustomize tries each URL as a file first, and this spares
-/// most of those tries.
-fn looks_like_file(entry: &str) -> bool {
-    let address = entry.split('?').next().unwrap_or_default();
-    url::is_http(entry)
-        && [".yaml", ".yml", ".json"]
-            .iter()
-            .any(|end| address.ends_with(end))
-}
-
-/// The host keeps its scheme, its user and the mark after it.
-fn split_host(address: &str) -> Option<(&str, &str)> {
-    if let Some(rest) = strip_prefix_ignoring_case(address, "file://") {
-        return Some(("file://", rest));
-    }
-    if let Some(rest) = strip_prefix_ignoring_case(address, "github.com")
-        && let Some(rest) = rest.strip_prefix(['/', ':'])
-    {
-        return Some(("https://github.com/", rest));
-    }
-    if let Some((scheme, rest)) = address.split_once("://")
-        && scheme.chars().all(|c| c.is_ascii_alphanumeric())
-    {
-        let length = rest.find('/').map_or(rest.len(), |slash| slash + 1);
-        return Some(address.split_at(scheme.len() + 3 + length));
-    }
-    let (user, _) = address.split_once('@')?;
-    let is_user = user.starts_with(|c: char| c.is_ascii_alphabetic())
-        && user.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    if !is_user {
-        return None;
-    }
-    Some(address.split_at(address.find([':', '/'])? + 1))
-}
-
-fn split_repository(path: &str, is_local: bool) -> (&str, &str) {
-    let after_segments = |start: usize, count: usize| {
-        let slash = path[start..].match_indices('/').nth(count - 1);
-        slash.map_or(path.len(), |(offset, _)| start + offset)
-    };
-    let end = if let Some(offset) = path.find("_git/") {
-        after_segments(offset, 2)
-    } else if let Some(offset) = path.find("//") {
-        offset
-    } else if let Some(offset) = path.find(".git/") {
-        offset + ".git".len()
-    } else if is_local || path.ends_with(".git") {
-        path.len()
-    } else {
-        after_segments(0, 2)
-    };
-    path.split_at(end)
-}
-
-fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then_some(rest)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::RemoteBase;
-
-    #[test]
-    fn a_url_splits_into_repository_revision_and_path() {
-        let cases = [
-            ("github.com/o/r/a/b?ref=v1", "https://github.com/o/r v1 a/b"),
-            (
-                "https://x.io/g/s/r//a?timeout=9&version=b%2Fc",
-                "https://x.io/g/s/r b/c a",
-            ),
-            ("git::https://x.io/g/s/r.git/a", "https://x.io/g/s/r.git  a"),
-            ("git@x.io:o/r.git", "git@x.io:o/r.git  "),
-            ("ssh://git@x.io:2/o/r/a/", "ssh://git@x.io:2/o/r  a"),
-            ("https://x.io/o/p/_git/r/a", "https://x.io/o/p/_git/r  a"),
-            ("file:///srv/a/r//b", "file:///srv/a/r  b"),
-        ];
-        for (entry, expected) in cases {
-            let base = RemoteBase::parse(entry).unwrap();
-            let parts = [&base.repository, &base.revision, base.path];
-            assert_eq!(parts.join(" "), expected);
-        }
-        for local in [
-            "../base",
-            "httproute.yaml",
-            "a/b@c/d",
-            "github.community/a",
-            "{path: https://x.io/a}",
-        ] {
-            assert_eq!(RemoteBase::parse(local), None);
-        }
-    }
+    Gap::new(GapKind::Plugin { name }, message).help(PLUGINS_HELP)
 }

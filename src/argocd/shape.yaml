@@ -130,7 +130,8 @@ anywhere: &anywhere
   clusterDecisionResource: {}
   plugin: {}
 
-# The API server doesn't look this deep, so `revision` may be left out. No matrix or merge is read.
+# The API server doesn't look into a child's matrix or merge, so there keys have no case, and no field
+# is required. A further matrix or merge is not read.
 grandchild: &grandchild
   <<: *anywhere
   git: {<<: *git, repoURL: text, revision: text}
