@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::edit::copy::render_changed;
-use super::edit::{Cuts, Definitions, Draft, FileChange, SettingsFile};
+use super::edit::{Cuts, Definitions, Draft, FileChange, SettingsFile, shared};
 use super::editor::{Editor, Placement, Removal, Switches};
 use super::order::{self, Foreign, Granularity, Input, Proposal};
 use super::summary::{Basis, Declaration, Note, Plugin, Refusal, Summary};
@@ -50,13 +50,10 @@ pub fn migrate(request: &RenderRequest, options: Options) -> Result<Migration, V
         findings
     };
     check_size(app).map_err(relocated)?;
-    let mut definitions = Definitions::find(
-        app,
-        &request.checkout,
-        &render.source_map,
-        &render.paths,
-        &render.touched,
-    );
+    let checkout = &request.checkout;
+    let roots: Vec<PathBuf> = render.paths.iter().map(|it| checkout.real(it)).collect();
+    let shared = shared::of_app(request, &roots, &render.touched);
+    let mut definitions = Definitions::find(app, checkout, &render.source_map, roots, shared);
     let settings_file = request.source.overrides.settings_file.as_deref();
     let mut migrator = Migrator {
         request,

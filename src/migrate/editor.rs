@@ -137,8 +137,8 @@ impl Editor<'_> {
         if charts.any(|chart| chart.is_file()) {
             notes.push(Note::FitsTheseValues);
         }
-        if let Some(shared) = finder.shared.first() {
-            let user = paths::between(finder.checkout.directory(), &shared.user);
+        if let Some(user) = finder.shared.values().next() {
+            let user = paths::between(finder.checkout.directory(), user);
             notes.push(Note::SharedWith(user.display().to_string()));
         }
         notes

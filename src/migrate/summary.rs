@@ -146,7 +146,7 @@ pub enum Note {
     AlreadyReplaced,
     /// The settings file names objects that a chart rendered with these values.
     FitsTheseValues,
-    /// Another app's kustomization, which uses files of this one.
+    /// The Application, kustomization or link of another app, which uses files of this one.
     SharedWith(String),
     ClaimJoinsPod {
         claim: String,

@@ -12,3 +12,5 @@ mod foreign;
 mod kustomize;
 mod order;
 mod properties;
+mod shared;
+mod writing;

@@ -8,12 +8,13 @@ use super::units::{Summary, Units};
 use crate::argocd::application::Source;
 use crate::declare::key::Key;
 use crate::diff::NewSide;
+use crate::migrate::edit::shared::{self, Users};
 use crate::migrate::edit::{
     self, Addition, Annotations, Choice, Draft, EditedCopy, FileChange, Finder, Place,
-    SettingsFile, Sources, finder,
+    SettingsFile, Sources,
 };
 use crate::migrate::summary::{Declaration, Refusal};
-use crate::render::{Definition, RenderRequest};
+use crate::render::{Definition, RenderRequest, kustomization};
 use crate::repo::{AllApps, AppId, RepoApp};
 
 const WARN: Choice = Choice {
@@ -54,11 +55,13 @@ pub struct Places {
 
 pub fn find_places(job: Job, all: &AllApps, units: &Units) -> Places {
     let mut finders: BTreeMap<Option<AppId>, Finder> = BTreeMap::new();
+    let mut users = BTreeMap::new();
     let (mut places, mut files) = (Vec::new(), Vec::new());
     for (position, unit) in units.all.iter().enumerate() {
         let holder = holder(all, unit.members[0]);
         let finder = finders.entry(holder);
-        let finder = finder.or_insert_with(|| finder_in(job, holder.map(|it| &all.tree.apps[it])));
+        let holder = holder.map(|it| &all.tree.apps[it]);
+        let finder = finder.or_insert_with(|| finder_in(job, holder, &mut users));
         let object = unit.spec.written();
         let span = finder.written(&object.span());
         files.push(span.template().unwrap_or(span.file()).to_owned());
@@ -76,13 +79,22 @@ fn holder(all: &AllApps, app: AppId) -> Option<AppId> {
 }
 
 /// Finds the editable files of a parent app. A base that another cluster's overlay shares is left
-/// alone, since that cluster may lack the apps that it would name.
-fn finder_in<'a>(job: Job<'a>, holder: Option<&'a RepoApp>) -> Finder<'a> {
+/// alone, since that cluster may lack the apps that it would name. `users` keeps what each
+/// repository was found to have.
+fn finder_in<'a>(
+    job: Job<'a>,
+    holder: Option<&'a RepoApp>,
+    users: &mut BTreeMap<PathBuf, Users>,
+) -> Finder<'a> {
     let checkout = &job.root.checkout;
     let render = holder.map(|app| &*app.render);
     let shared = render.and_then(|render| {
         let directory = checkout.real(render.directory.as_ref()?);
-        Some(finder::find_shared(checkout, &directory, &render.touched))
+        kustomization::find(&directory, checkout)?;
+        let top = shared::repository(checkout, &directory);
+        let users = users.entry(top.to_owned());
+        let users = users.or_insert_with(|| Users::list(checkout, top));
+        Some(users.by_kustomizations(&render.touched))
     });
     Finder {
         checkout,

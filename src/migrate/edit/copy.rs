@@ -30,7 +30,7 @@ impl EditedCopy {
         temp_dir: &Path,
     ) -> Result<Self, Refusal> {
         let make = || -> Fallible<Self> {
-            let temp = TempDir::new_in(temp_dir).map_err(mirror::failed)?;
+            let temp = TempDir::locked_in(temp_dir).map_err(mirror::failed)?;
             let mut copy = Self {
                 mirror: Mirror::new(temp.path()),
                 directory: checkout.directory().to_owned(),

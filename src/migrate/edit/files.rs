@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use tempfile::NamedTempFile;
-
 use crate::finding::{Code, Fallible, Finding, Span};
 use crate::k8s::kind::LAST_APPLIED;
+use crate::system::cleanup;
+use crate::system::replace::stage;
 use crate::yaml::splice::{Segment, path_to, value_at};
 use crate::yaml::{self, Document, EditError, Value};
 
@@ -252,8 +252,12 @@ impl Draft {
 }
 
 /// Each file is first written in full beside its place, and then they are all renamed. If a rename
-/// fails, those before it are undone.
+/// fails, those before it are undone. Ctrl-C takes effect afterwards.
 pub fn write_files(changes: &[FileChange]) -> Fallible<()> {
+    cleanup::without_interruption(|| stage_and_rename(changes))
+}
+
+fn stage_and_rename(changes: &[FileChange]) -> Fallible<()> {
     let mut staged = Vec::new();
     for change in changes {
         let file = check_unchanged(change).and_then(|()| stage(&change.path, &change.new));
@@ -284,34 +288,9 @@ fn check_unchanged(change: &FileChange) -> io::Result<()> {
     Ok(())
 }
 
-/// The name of the temporary file is no manifest's, in case the process is killed.
-fn stage(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".argocd-dag-").suffix(".tmp");
-    let old = fs::metadata(path).ok();
-    #[cfg(unix)]
-    if old.is_none() {
-        // As for any new file, the umask decides.
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    }
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(path))?;
-    file.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and only root needs to.
-            fchown(file.as_file(), Some(old.uid()), Some(old.gid())).ok();
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    Ok(file)
-}
-
 fn undo(change: &FileChange) -> io::Result<()> {
     match &change.old {
-        Some(old) => Ok(stage(&change.path, old)?.persist(&change.path).map(drop)?),
+        Some(old) => Ok(stage(&change.path, old)?.persist(&change.path)?),
         None => fs::remove_file(&change.path),
     }
 }

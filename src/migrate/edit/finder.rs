@@ -1,17 +1,15 @@
 //! From a part of a render to where it is written, if that is in a file of the app's own that no
 //! other app uses.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::files::{Place, Sources};
+use super::shared::Shared;
 use crate::finding::Span;
 use crate::graph::ItemId;
 use crate::k8s::manifest::Object;
-use crate::render::{Checkout, SourceMap, kustomization};
-use crate::system::{git, paths};
+use crate::render::{Checkout, SourceMap};
 use crate::waves::App;
 use crate::yaml::splice::Segment;
 
@@ -21,7 +19,7 @@ pub struct Finder<'a> {
     /// The real paths of the files and directories that may be edited.
     pub roots: Vec<PathBuf>,
     /// The parts of those that may not.
-    pub shared: Vec<Shared>,
+    pub shared: Shared,
     pub sources: Sources,
 }
 
@@ -51,7 +49,7 @@ impl Finder<'_> {
         // The name of a renderer's output is that of no file.
         let path = self.checkout.real(Path::new(span.file()));
         let is_own = self.roots.iter().any(|root| path.starts_with(root))
-            && !self.shared.iter().any(|it| path.starts_with(&it.path));
+            && !path.ancestors().any(|it| self.shared.contains_key(it));
         if !is_own {
             return None;
         }
@@ -67,23 +65,19 @@ pub struct Definitions<'a> {
 }
 
 impl<'a> Definitions<'a> {
+    /// `roots` are the real paths that were rendered.
     pub fn find(
         app: &App,
         checkout: &'a Checkout,
         source_map: &'a SourceMap,
-        paths: &[PathBuf],
-        touched: &BTreeSet<PathBuf>,
+        roots: Vec<PathBuf>,
+        shared: Shared,
     ) -> Self {
-        let roots: Vec<PathBuf> = paths.iter().map(|path| checkout.real(path)).collect();
-        let shared = roots
-            .iter()
-            .flat_map(|it| find_shared(checkout, it, touched));
-        let is_own = |path: &PathBuf| roots.iter().any(|root| path.starts_with(root));
         let mut finder = Finder {
             checkout,
             source_maps: std::slice::from_ref(source_map),
             sources: Sources::default(),
-            shared: shared.filter(|it| is_own(&it.path)).collect(),
+            shared,
             roots,
         };
         let objects = app.catalog.iter();
@@ -115,51 +109,4 @@ pub fn unshared<Owner: Ord>(
         .filter(|users| users.len() == 1)
         .flatten()
         .collect()
-}
-
-/// A part of an app's build that another app's kustomization uses too. Both paths are real.
-pub struct Shared {
-    /// A file or a directory.
-    pub path: PathBuf,
-    pub user: PathBuf,
-}
-
-/// `app` is a real path. `touched` tells the kustomizations of its own build.
-pub fn find_shared(checkout: &Checkout, app: &Path, touched: &BTreeSet<PathBuf>) -> Vec<Shared> {
-    if kustomization::find(app, checkout).is_none() {
-        return Vec::new();
-    }
-    let own: BTreeSet<PathBuf> = touched.iter().map(|it| paths::real(it)).collect();
-    let entries = WalkDir::new(repository(checkout, app))
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git");
-    let mut shared = Vec::new();
-    for entry in entries.flatten() {
-        let is_named = |name: &&str| entry.file_name() == *name;
-        if !kustomization::FILE_NAMES.iter().any(is_named)
-            || !entry.path().is_file()
-            || own.contains(entry.path())
-        {
-            continue;
-        }
-        for path in kustomization::manifest_paths(entry.path(), checkout) {
-            if own.contains(&path) || path == app {
-                let user = entry.path().to_owned();
-                shared.push(Shared { path, user });
-            }
-        }
-    }
-    shared
-}
-
-/// The directory in which to look for other apps: the git work tree, or else the working directory
-/// if that holds the app, or else the app's parent.
-fn repository<'a>(checkout: &'a Checkout, app: &'a Path) -> &'a Path {
-    let directory = checkout.directory();
-    match git::work_tree(app) {
-        Some(work_tree) => work_tree,
-        None if app.starts_with(directory) && directory.parent().is_some() => directory,
-        None => app.parent().unwrap_or(app),
-    }
 }

@@ -7,6 +7,7 @@ mod files;
 pub mod finder;
 mod numbers;
 mod settings_file;
+pub mod shared;
 
 pub use annotate::{Annotations, OBJECT, TEMPLATE, annotate};
 pub use application::Switch;
