@@ -13,6 +13,7 @@ use tower::BoxError;
 use tower::buffer::BufferLayer;
 use tower::filter::AsyncFilterLayer;
 use tower::util::MapErrLayer;
+use ureq::http::Uri;
 
 use super::login::{Login, Plugin};
 use super::oidc::Oidc;
@@ -38,7 +39,7 @@ pub enum Error {
     Missing(&'static str, String),
     #[error("the `{0}` of the kubeconfig's cluster is not valid")]
     Invalid(&'static str),
-    #[error("the proxy's address is not a URL")]
+    #[error("the proxy's address is no `http`, `https` or `socks5` URL")]
     Proxy,
     #[error("can't read the certificate authority: {0}")]
     Authority(#[from] io::Error),
@@ -155,7 +156,10 @@ fn config_of(cluster: &Cluster, proxies: &Proxies) -> Result<kube::Config, Error
     // `NO_PROXY` makes no exception from a `proxy-url`.
     let own_proxy = given(&cluster.proxy_url).map(str::to_owned);
     if let Some(proxy) = own_proxy.or_else(|| proxies.for_server(&config.cluster_url)) {
-        config.proxy_url = Some(proxy.parse().map_err(|_| Error::Proxy)?);
+        // The library's own error for another scheme would quote the proxy's password.
+        let proxy = proxy.replacen("socks5h://", "socks5://", 1).parse().ok();
+        let is_known = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5"));
+        config.proxy_url = Some(proxy.filter(is_known).ok_or(Error::Proxy)?);
     }
     let data = given(&cluster.certificate_authority_data);
     if let Some(pem) = http::read_authority(data, given(&cluster.certificate_authority))? {

@@ -25,7 +25,7 @@ pub fn run(title: &str, command: &mut Command, files: &mut Files) -> Fallible<Ve
         files.note_charts(command);
         to_finding(title, error)
     })?;
-    if !output.stderr.is_empty() && tracing::enabled!(tracing::Level::INFO) {
+    if !output.stderr.is_empty() && tracing::event_enabled!(tracing::Level::INFO) {
         files.note_charts(command);
         for line in files.redact(&output.stderr).lines() {
             tracing::info!("{}: {line}", command.get_program().display());

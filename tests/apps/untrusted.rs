@@ -193,13 +193,23 @@ fn a_plugins_configuration_that_can_not_be_checked_is_not_run() {
     let config = plugin("ConfigMapGenerator", json!({"literals": ["a=b"]}));
     let operation = "[{op: add, path: /files, value: [OUTSIDE/token]}]";
     let patch = json!({"target": {"name": "made"}, "patch": operation});
-    let job = Job::with_kustomization(json!({"generators": ["configs"]}));
-    job.write("a/configs/a.yaml", &config);
-    job.write("a/configs/kustomization.yaml", "resources: [a.yaml]");
-    job.plan().says(&["made-", "!were not run"]);
+    let job = Job::with_kustomization(json!({"generators": ["a:b"]}));
+    job.write("a/a:b/a.yaml", &config);
+    job.write("a/a:b/kustomization.yaml", "resources: [a.yaml]");
+    job.plan().says(&["made-", "!is patched"]);
     let patched = json!({"resources": ["a.yaml"], "patches": [patch]});
-    job.write("a/configs/kustomization.yaml", &patched.to_string());
-    job.plan().says(&["!made-", "were not run"]);
+    job.write("a/a:b/kustomization.yaml", &patched.to_string());
+    job.plan().says(&["!made-", "is patched"]);
+
+    // Kustomize reads YAML that is nested deeper than we do.
+    let deep = config.replacen(
+        '{',
+        &format!("{{deep: {}{}, ", "[".repeat(300), "]".repeat(300)),
+        1,
+    );
+    Job::with_kustomization(json!({"generators": [deep]}))
+        .plan()
+        .says(&["!made-", "can't be read"]);
 
     let list = format!("{{apiVersion: builtin, kind: List, items: [{config}]}}");
     Job::with_kustomization(json!({"generators": [list]}))

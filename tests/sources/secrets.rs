@@ -50,8 +50,8 @@ fn helm_quotes_no_value_in_an_error_or_a_warning() {
     let tree = chart("list: [a]", "{{ range .Values.list }}{{ end }}");
     says_without_password(&tree, &["--helm-set", "list=hunter2"], &["iterate over"]);
 
-    let tree = chart("a: {db: {password: hunter2}}", &yaml("ConfigMap/a"));
-    tree.write("app/flat.yaml", "a: {db: none}");
+    let tree = chart("shop: {db: {password: hunter2}}", &yaml("ConfigMap/a"));
+    tree.write("app/flat.yaml", "shop: {db: none}");
     says_without_password(&tree, &["--values", "flat.yaml"], &["cannot overwrite"]);
 }
 

@@ -185,7 +185,7 @@ fn with_targets(
     files: &mut Files,
 ) -> Option<Vec<Json>> {
     let mut entries = Vec::new();
-    for document in fields::documents(patch?, one.directory(), files) {
+    for document in fields::documents(patch?, one.directory(), files)? {
         let name = fields::text(&document, "metadata.name")?;
         // A target's fields are regular expressions.
         let mut target = json!({

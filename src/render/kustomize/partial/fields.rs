@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use crate::finding::Fallible;
 use crate::render::files::{self, Files};
 use crate::system::paths;
 use crate::yaml::{Document, find_ignoring_case, is_same_key};
@@ -69,18 +68,19 @@ pub fn retain(root: &mut Json, path: &str, change: &mut dyn FnMut(&mut Json) -> 
     }
 }
 
-/// The documents of an entry that holds them, or else names their file. None if they can't be read.
-pub fn documents(entry: &str, directory: &Path, files: &mut Files) -> Vec<Json> {
-    let inline = objects(files::parse_yaml(String::new(), entry.into()));
-    let file = paths::join(directory, entry);
-    if inline.is_empty() && file.is_file() {
-        return objects(files.read_yaml(&file));
-    }
-    inline
+/// The objects that an entry holds as text. `None` if it is no such text, and so is a path.
+pub fn inline_objects(entry: &str) -> Option<Vec<Json>> {
+    let objects = objects(files::parse_yaml(String::new(), entry.into()).ok()?);
+    objects.filter(|objects| !objects.is_empty())
 }
 
-fn objects(documents: Fallible<Vec<Document>>) -> Vec<Json> {
-    let documents = documents.unwrap_or_default();
-    let roots = documents.iter().map(|document| document.root().to_json());
-    roots.filter(Json::is_object).collect()
+/// The objects of an entry that holds them, or else names their file. `None` if they can't be read.
+pub fn documents(entry: &str, directory: &Path, files: &mut Files) -> Option<Vec<Json>> {
+    inline_objects(entry).or_else(|| objects(files.read_yaml(&paths::join(directory, entry)).ok()?))
+}
+
+fn objects(documents: Vec<Document>) -> Option<Vec<Json>> {
+    let mut roots: Vec<Json> = documents.iter().map(|it| it.root().to_json()).collect();
+    roots.retain(|root| !root.is_null());
+    roots.iter().all(Json::is_object).then_some(roots)
 }

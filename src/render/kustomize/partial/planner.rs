@@ -257,8 +257,8 @@ impl<'a> Planner<'a> {
         let mut configs = Vec::new();
         let is_as_written = self.read_configs(text, directory, &mut BTreeSet::new(), &mut configs);
         if !is_as_written && !runs_plugins {
-            let message =
-                format!("the plugins of `{text}` were not run: its kustomization edits them");
+            let message = "a plugin of Kustomize was not run: its configuration is patched, \
+                           or can't be read";
             let gap = Gap::new(GapKind::Plugin { name: None }, message);
             self.plan.gaps.push(gap.help(PLUGINS_HELP));
             return Ok(Vec::new());
@@ -311,7 +311,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Adds the configurations of an entry, which may also name a kustomization whose objects they
-    /// are. Returns whether Kustomize would use them as they are written.
+    /// are. Returns whether those are surely all that Kustomize would use, just as they are written.
     fn read_configs(
         &mut self,
         entry: &str,
@@ -320,15 +320,15 @@ impl<'a> Planner<'a> {
         configs: &mut Vec<Json>,
     ) -> bool {
         let path = paths::real(&paths::join(directory, entry));
-        let Some(one) = self
-            .plan
-            .kustomizations
-            .get(&path)
-            .filter(|_| !entry.contains(':'))
-        else {
+        let kustomization = self.plan.kustomizations.get(&path);
+        let Some(one) = kustomization.filter(|_| fields::inline_objects(entry).is_none()) else {
             let download = self.plan.downloads.get(&path);
             let entry = download.map_or(entry.into(), |file| file.to_string_lossy());
-            configs.extend(fields::documents(&entry, directory, &mut self.files));
+            let Some(objects) = fields::documents(&entry, directory, &mut self.files) else {
+                // A file that is simply missing is for Kustomize to report.
+                return !path.exists() && !entry.contains(':');
+            };
+            configs.extend(objects);
             return true;
         };
         let mut keys = one.content.as_object().into_iter().flatten();
@@ -387,10 +387,7 @@ const PLUGINS_HELP: &str = "it runs only online, \
 
 /// A list is none, since Kustomize would run its items.
 fn is_built_in(config: &Json) -> bool {
-    config["apiVersion"]
-        .as_str()
-        .is_none_or(|it| it == "builtin")
-        && config.get("items").is_none()
+    config["apiVersion"] == "builtin" && config.get("items").is_none()
 }
 
 /// The URL in an entry that names a file, as `path` or `key=path`.
