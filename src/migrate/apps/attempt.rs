@@ -139,7 +139,7 @@ fn summarize(
         });
     }
     let dependencies = written.iter().chain(by_hand);
-    let pairs: BTreeSet<_> = dependencies.flat_map(|it| &it.pairs).collect();
+    let pairs: BTreeSet<_> = dependencies.flat_map(|it| &*it.pairs).collect();
     let dependents: BTreeSet<_> = pairs.iter().map(|&&(_, app)| app).collect();
     for app in dependents.into_iter().map(|id| &all.tree.apps[id]) {
         if !app.can_be_held() {
@@ -176,12 +176,11 @@ fn same_apps(before: &AllApps, after: &AllApps, changes: &[FileChange]) -> Resul
         let message = format!("the {} apps would become {}", old.len(), new.len());
         return Err(Refusal::new(message, "declare their dependencies by hand"));
     }
+    let edited: BTreeSet<_> = changes.iter().map(|change| &change.path).collect();
     for (old, new) in old.iter().zip(new) {
-        let touched = old.render.touched.iter().map(|it| paths::real(it));
-        let touched: BTreeSet<_> = touched.collect();
         // An app that reads no edited file can differ only by chance, as with a chart's random
         // password.
-        let is_edited = changes.iter().any(|change| touched.contains(&change.path));
+        let is_edited = old.render.touched.iter().any(|path| edited.contains(path));
         if manifest(old) != manifest(new) || is_edited && objects(old) != objects(new) {
             let message = format!("{} would change in more than its order", old.name);
             return Err(Refusal::new(message, HELP));

@@ -150,7 +150,9 @@ pub fn allow_outside_references(
     let mut parents = BTreeSet::new();
     for dependency in dependencies {
         let unit = &units.all[dependency.unit];
-        let (on, app) = dependency.pairs[0];
+        let Some(&(on, app)) = dependency.pairs.first() else {
+            continue;
+        };
         let is_sibling = holder(all, on) == holder(all, app)
             && units
                 .of(on)

@@ -1,7 +1,8 @@
 //! Chooses the dependencies of each Application and set, leaving out those that hold already and
 //! those that would hang.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
 use petgraph::algo::kosaraju_scc;
 
@@ -18,10 +19,12 @@ pub struct Dependency {
     /// The position of the unit that declares it.
     pub unit: usize,
     pub item: Item,
-    /// The waits that it brings about: each pairs an app that is depended on with one of the unit's
-    /// apps.
-    pub pairs: Vec<(AppId, AppId)>,
+    pub pairs: Rc<Pairs>,
 }
+
+/// The waits that an item brings about: each pairs an app that is depended on with one of the unit's
+/// apps.
+type Pairs = BTreeSet<(AppId, AppId)>;
 
 /// The dependencies that are true and safe, including those that others imply.
 pub fn candidates(
@@ -47,10 +50,11 @@ pub fn candidates(
             }
         }
     }
-    let chooser = Chooser {
+    let mut chooser = Chooser {
         all,
         units,
         needed: closure(&needed)?,
+        tried: HashMap::new(),
     };
     let mut chosen = Vec::new();
     let mut unmet = Vec::new();
@@ -119,26 +123,30 @@ struct Chooser<'a> {
     units: &'a Units<'a>,
     /// What each app needs, also by way of others, with no loop in it.
     needed: Relation,
+    /// For the position of a unit and an item, its pairs if they are all true. The apps of a set
+    /// mostly ask for the same ones.
+    tried: HashMap<(usize, Target), Option<Rc<Pairs>>>,
+}
+
+/// What an item names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Target {
+    App(AppId),
+    /// A set, by its first app.
+    SetOf(AppId),
 }
 
 impl Chooser<'_> {
     /// An item that meets the need, and is true for every app of the unit.
-    fn choose(&self, position: usize, need: &AppNeed) -> Option<Dependency> {
+    fn choose(&mut self, position: usize, need: &AppNeed) -> Option<Dependency> {
         let unit = self.units.all.get(position).filter(|it| it.is_whole)?;
         let provider = self.units.of(need.on)?;
-        let pairs_of = |apps_for: &dyn Fn(AppId) -> Vec<AppId>| {
-            let mut pairs = Vec::new();
-            for &member in &unit.members {
-                pairs.extend(apps_for(member).into_iter().map(|on| (on, member)));
-            }
-            let is_true = |&(on, app): &(AppId, AppId)| self.needed.has(item(on), item(app));
-            (pairs.contains(&(need.on, need.app)) && pairs.iter().all(is_true)).then_some(pairs)
-        };
         let name = &self.all.tree.apps[need.on].spec.as_ref()?.key().name;
-        let by_name = pairs_of(&|_| vec![need.on]);
+        let by_name = self.true_pairs(position, Target::App(need.on));
         let by_set = (provider.is_set() && provider.is_whole)
-            .then(|| pairs_of(&|member| self.units.meant_by(provider, member)))
-            .flatten();
+            .then(|| self.true_pairs(position, Target::SetOf(provider.members[0])))
+            .flatten()
+            .filter(|pairs| pairs.contains(&(need.on, need.app)));
         // A set's name also means the apps that it will have, so it must stand for more than one.
         let by_set = by_set.filter(|pairs| by_name.as_ref() != Some(pairs));
         let (text, pairs) = match by_set {
@@ -157,6 +165,30 @@ impl Chooser<'_> {
             pairs,
         })
     }
+
+    fn true_pairs(&mut self, position: usize, target: Target) -> Option<Rc<Pairs>> {
+        let (units, needed) = (self.units, &self.needed);
+        let work_out = || {
+            let mut pairs = Pairs::new();
+            for &member in &units.all[position].members {
+                let providers = match &target {
+                    Target::App(app) => std::slice::from_ref(app),
+                    Target::SetOf(app) => units.meant_by(units.of(*app)?, member),
+                };
+                for &on in providers {
+                    if !needed.has(item(on), item(member)) {
+                        return None;
+                    }
+                    pairs.insert((on, member));
+                }
+            }
+            Some(Rc::new(pairs))
+        };
+        self.tried
+            .entry((position, target))
+            .or_insert_with(work_out)
+            .clone()
+    }
 }
 
 /// Drops the dependencies that follow from the others, from those that are declared already, or
@@ -174,19 +206,19 @@ pub fn fewest(
             .all(|&(on, app)| implied.has(item(on), item(app)))
     });
     // A set's name may have come after one of its own apps.
-    let wider = dependencies.clone();
-    dependencies.retain(|one| {
-        !wider.iter().any(|other| {
-            other.unit == one.unit
-                && other.pairs.len() > one.pairs.len()
-                && one.pairs.iter().all(|pair| other.pairs.contains(pair))
-        })
-    });
-    Ok(dependencies)
+    let mut kept = Vec::new();
+    for of_unit in dependencies.chunk_by(|one, other| one.unit == other.unit) {
+        let is_covered = |one: &Dependency| {
+            let mut wider = of_unit.iter().filter(|it| it.pairs.len() > one.pairs.len());
+            wider.any(|other| one.pairs.is_subset(&other.pairs))
+        };
+        kept.extend(of_unit.iter().filter(|one| !is_covered(one)).cloned());
+    }
+    Ok(kept)
 }
 
 fn with(mut relation: Relation, dependencies: &[Dependency]) -> Relation {
-    for &(on, app) in dependencies.iter().flat_map(|it| &it.pairs) {
+    for &(on, app) in dependencies.iter().flat_map(|it| &*it.pairs) {
         relation.add(item(on), item(app));
     }
     relation

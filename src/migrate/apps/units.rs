@@ -11,6 +11,7 @@ pub struct Unit<'a> {
     /// The definition of its first app.
     pub spec: &'a AppDefinition,
     pub members: Vec<AppId>,
+    by_destination: BTreeMap<&'a str, Vec<AppId>>,
     /// Whether no app of it can be missing.
     pub is_whole: bool,
 }
@@ -18,7 +19,7 @@ pub struct Unit<'a> {
 pub struct Units<'a> {
     pub all: Vec<Unit<'a>>,
     /// The position of each app's unit, and its destination as the controller compares it.
-    of_apps: BTreeMap<AppId, (usize, String)>,
+    of_apps: BTreeMap<AppId, (usize, &'a str)>,
 }
 
 impl<'a> Units<'a> {
@@ -43,11 +44,14 @@ impl<'a> Units<'a> {
                 units.all.push(Unit {
                     spec,
                     members: Vec::new(),
+                    by_destination: BTreeMap::new(),
                     is_whole: !findings.any(|(_, finding)| misses_apps_of(finding, spec)),
                 });
             }
-            units.all[position].members.push(id);
-            let destination = spec.application.spec.destination.cluster().to_owned();
+            let destination = spec.application.spec.destination.cluster();
+            let unit = &mut units.all[position];
+            unit.members.push(id);
+            unit.by_destination.entry(destination).or_default().push(id);
             units.of_apps.insert(id, (position, destination));
         }
         units
@@ -58,14 +62,10 @@ impl<'a> Units<'a> {
     }
 
     /// The apps that `ApplicationSet/NAME` means to a dependent.
-    pub fn meant_by(&self, set: &Unit, dependent: AppId) -> Vec<AppId> {
-        let destination = |app: &AppId| self.of_apps.get(app).map(|(_, it)| it);
-        let mut near = set.members.clone();
-        near.retain(|member| destination(member) == destination(&dependent));
-        if near.is_empty() {
-            return set.members.clone();
-        }
-        near
+    pub fn meant_by<'u>(&self, set: &'u Unit, dependent: AppId) -> &'u [AppId] {
+        let destination = self.of_apps.get(&dependent).map(|(_, it)| *it);
+        let near = destination.and_then(|it| set.by_destination.get(it));
+        near.unwrap_or(&set.members)
     }
 }
 
