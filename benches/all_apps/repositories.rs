@@ -66,7 +66,7 @@ pub fn write_sets(root: &Path, sets: usize) -> io::Result<()> {
     let mut text = String::new();
     for app in 0..sets {
         let name = name(app);
-        let directories = [json!({"path": format!("teams/{name}/*")})];
+        let directories = [json!({"path": format!("teams/*/{name}")})];
         let git = json!({"git": {"repoURL": URL, "revision": "HEAD", "directories": directories}});
         text += &format!(
             "---\n{}\n",

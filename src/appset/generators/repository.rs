@@ -1,9 +1,8 @@
 //! The files and directories of a checkout, as Argo CD would find them once they are committed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::Read;
-use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,9 +48,9 @@ pub struct Repository {
     root: PathBuf,
     real_root: PathBuf,
     /// The files, including symbolic links, even those to directories.
-    files: BTreeSet<String>,
+    files: Paths,
     /// The directories, without hidden ones and what lies in them.
-    directories: BTreeSet<String>,
+    directories: Paths,
 }
 
 impl Repository {
@@ -88,8 +87,8 @@ impl Repository {
         Ok(Self {
             root,
             real_root,
-            files,
-            directories,
+            files: Paths::new(files),
+            directories: Paths::new(directories),
         })
     }
 
@@ -98,7 +97,9 @@ impl Repository {
     pub fn directories(&self, pattern: &str) -> Vec<&str> {
         // In `path.Match`, `[!a]` is no negation. A malformed pattern matches nothing.
         match compile(&pattern.replace("[!", "[/!"), true) {
-            Some(glob) => starting_like(pattern, &self.directories)
+            Some(glob) => self
+                .directories
+                .candidates(pattern)
                 .filter(|path| glob.is_match(path))
                 .collect(),
             None => Vec::new(),
@@ -117,7 +118,7 @@ impl Repository {
             });
             pattern.is_empty() || is_inside || glob.as_ref().is_some_and(|glob| glob.is_match(path))
         };
-        let candidates = starting_like(&pattern, &self.files);
+        let candidates = self.files.candidates(&pattern);
         Ok(candidates.filter(|path| is_match(path)).collect())
     }
 
@@ -167,13 +168,39 @@ fn walk(root: &Path, top: &Path) -> Vec<String> {
         .collect()
 }
 
-/// The paths that begin with what stands before the pattern's first wildcard.
-fn starting_like<'p>(pattern: &str, paths: &'p BTreeSet<String>) -> impl Iterator<Item = &'p str> {
-    let prefix = pattern.split(WILDCARDS).next().unwrap_or_default();
-    paths
-        .range::<str, _>((Bound::Included(prefix), Bound::Unbounded))
-        .take_while(move |path| path.starts_with(prefix))
-        .map(String::as_str)
+/// Sorted paths, with an index, so that a pattern need not be held against them all.
+struct Paths {
+    all: Vec<String>,
+    /// For the name of a file or directory, the positions of the paths that have it.
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+impl Paths {
+    fn new(paths: BTreeSet<String>) -> Self {
+        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+        for (position, path) in paths.iter().enumerate() {
+            for name in path.split('/').collect::<BTreeSet<_>>() {
+                by_name.entry(name.to_owned()).or_default().push(position);
+            }
+        }
+        Self {
+            all: Vec::from_iter(paths),
+            by_name,
+        }
+    }
+
+    /// The paths that have the rarest of a pattern's plain names, or all if it has none.
+    fn candidates(&self, pattern: &str) -> impl Iterator<Item = &str> + use<'_> {
+        // A `/` in brackets is no separator.
+        let names = pattern.split('/').take_while(|name| !name.contains('['));
+        let plain = names.filter(|name| !name.is_empty() && !name.contains(WILDCARDS));
+        let lists = plain.map(|name| self.by_name.get(name).map_or(&[][..], Vec::as_slice));
+        let positions = match lists.min_by_key(|list| list.len()) {
+            Some(rarest) => rarest.to_vec(),
+            None => Vec::from_iter(0..self.all.len()),
+        };
+        positions.into_iter().map(|it| self.all[it].as_str())
+    }
 }
 
 /// Neither sort of pattern gives `**` or braces a meaning.
