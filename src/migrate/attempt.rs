@@ -234,6 +234,7 @@ impl Migrator<'_> {
             if app.settings.order.existing_waves == ExistingWaves::Replace {
                 summary.notes.push(Note::AlreadyReplaced);
             }
+            summary.notes.extend(self.editor.note_on_sharing());
             summary.plugin = Plugin::NotNeeded;
             return summary;
         };

@@ -137,11 +137,14 @@ impl Editor<'_> {
         if charts.any(|chart| chart.is_file()) {
             notes.push(Note::FitsTheseValues);
         }
-        if let Some(user) = finder.shared.values().next() {
-            let user = paths::between(finder.checkout.directory(), user);
-            notes.push(Note::SharedWith(user.display().to_string()));
-        }
+        notes.extend(self.note_on_sharing());
         notes
+    }
+
+    pub fn note_on_sharing(&self) -> Option<Note> {
+        let finder = &self.definitions.finder;
+        let user = paths::between(finder.checkout.directory(), finder.shared.values().next()?);
+        Some(Note::SharedWith(user.display().to_string()))
     }
 }
 

@@ -113,10 +113,10 @@ impl<'a> Files<'a> {
         self.sources.set_chart_files(chart_files::sources(&charts));
     }
 
-    /// A message of Helm or Kustomize, without the values that fed the render.
-    pub fn redact(&self, message: &str) -> String {
+    /// Reads the render's input again, to tell which words of a message are values.
+    pub fn vocabulary(&self) -> redact::Vocabulary {
         let readable = self.touched.iter().filter(|it| self.checkout.may_read(it));
-        self.sources.redact(message, readable)
+        self.sources.vocabulary(readable)
     }
 
     /// The documents of a file that is no manifest.

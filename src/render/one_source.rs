@@ -12,7 +12,7 @@ use super::renames::Renames;
 use super::repositories::{Repositories, url};
 use super::resolve::{Resolved, resolve};
 use super::source_map::SourceMap;
-use super::{directory, helm, jsonnet, kustomize};
+use super::{directory, helm, jsonnet, kustomize, redact};
 use crate::finding::{Code, Fallible, Finding};
 use crate::k8s::manifest::{Input, InputKind};
 use crate::settings::{AppSettings, OperatorSettings};
@@ -187,22 +187,28 @@ pub fn render_directory(
     remote: Option<&mut Remote>,
 ) -> Fallible<Vec<Input>> {
     let is_helm = matches!(kind, SourceKind::Helm);
+    let is_among_all_apps = remote.is_some();
     files.sources.add_settings(context.settings, is_helm);
     let mut result = run_renderer(path, kind, context, files, renames, source_map, remote);
     if let Err(error) = &mut result
         && error.code == Code::Renderer
         && !matches!(kind, SourceKind::Directory)
     {
-        let notes: Vec<String> = error.notes.iter().map(|it| files.redact(it)).collect();
-        if notes != error.notes {
+        let vocabulary = files.vocabulary();
+        let mut notes = Vec::new();
+        for note in &error.notes {
+            let mut note = url::without_credentials(&vocabulary.redact(note));
+            if is_among_all_apps {
+                note = redact::without_quotes(&note, is_helm, &|it| vocabulary.has_only_names(it));
+            }
+            notes.push(note);
+        }
+        if notes.iter().any(|note| note.contains('…')) {
             let program = kind.key();
             let help = format!("each `…` may be a Secret's value; `{program}` itself shows them");
             error.help.push(help);
         }
-        error.notes = notes
-            .iter()
-            .map(|it| url::without_credentials(it))
-            .collect();
+        error.notes = notes;
     }
     result
 }

@@ -10,7 +10,7 @@ use crate::system::environment;
 use crate::system::program::{self, Limits, ProgramError};
 
 /// Returns the program's stdout, which counts against the input limit. A failure has the program's
-/// own message as its note, which [`Files::redact`] has yet to go through.
+/// own message as its note, from which the values have yet to be removed.
 ///
 /// Messages show `title` in place of the command line, whose values may be passwords.
 pub fn run(title: &str, command: &mut Command, files: &mut Files) -> Fallible<Vec<u8>> {
@@ -27,7 +27,7 @@ pub fn run(title: &str, command: &mut Command, files: &mut Files) -> Fallible<Ve
     })?;
     if !output.stderr.is_empty() && tracing::event_enabled!(tracing::Level::INFO) {
         files.note_charts(command);
-        for line in files.redact(&output.stderr).lines() {
+        for line in files.vocabulary().redact(&output.stderr).lines() {
             tracing::info!("{}: {line}", command.get_program().display());
         }
     }

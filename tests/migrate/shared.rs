@@ -57,7 +57,19 @@ fn another_application_or_a_set_reads_the_file() {
             "template": {"metadata": {"name": "{{path.basename}}"}, "spec": with(json!({"path": "{{path}}"}))["spec"]},
         },
     });
+    let directories = json!([{"path": "shop/*"}, {"path": "shop/app", "exclude": true}]);
+    let mut excluding = set.clone();
+    excluding["spec"]["generators"][0]["git"]["directories"] = directories;
+    let mut for_unknown_clusters = set.clone();
+    let selector = json!({"matchLabels": {"env": "production"}});
+    for_unknown_clusters["spec"]["generators"] = json!([{"clusters": {"selector": selector}}]);
+    for_unknown_clusters["spec"]["template"]["spec"]["source"]["path"] = "shop/app".into();
+    let mut elsewhere = with(json!({"path": "shop/app"}));
+    elsewhere["spec"]["source"]["repoURL"] = "https://git.example.com/other.git".into();
     for (other, is_shared) in [
+        (excluding, false),
+        (for_unknown_clusters, true),
+        (elsewhere, false),
         (with(json!({"path": "./shop/app/"})), true),
         (application("staging", json!({"path": "shop/app"})), true),
         (

@@ -46,6 +46,12 @@ fn a_charts_own_message_keeps_only_the_charts_own_words() {
 }
 
 #[test]
+fn a_word_of_the_templates_stays_even_if_it_is_also_a_value() {
+    let tree = chart("kind: NetworkPolicy", "{{ fail `no NetworkPolicy here` }}");
+    says_without_password(&tree, &[], &["no NetworkPolicy here"]);
+}
+
+#[test]
 fn helm_quotes_no_value_in_an_error_or_a_warning() {
     let tree = chart("list: [a]", "{{ range .Values.list }}{{ end }}");
     says_without_password(&tree, &["--helm-set", "list=hunter2"], &["iterate over"]);

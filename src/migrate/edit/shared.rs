@@ -16,6 +16,7 @@ use crate::appset::{self, Checkouts};
 use crate::argocd::application::{Application, ApplicationManifest};
 use crate::argocd::kinds::APPLICATION;
 use crate::k8s::manifest::Object;
+use crate::render::repositories::url;
 use crate::render::{
     self, Checkout, Network, Overrides, RenderRequest, Repositories, RepositoryOptions,
     kustomization,
@@ -135,6 +136,8 @@ impl Users {
         touched: &BTreeSet<PathBuf>,
     ) -> Shared {
         let checkouts = Checkouts::new(|_, _| Ok(self.top.clone()));
+        let own = own_application(request);
+        let urls = own.as_ref().map(|own| self.urls(own));
         let mut found = Vec::new();
         for file in &self.manifests {
             let text = fs::read_to_string(file).unwrap_or_default();
@@ -142,16 +145,23 @@ impl Users {
             if text.contains("argoproj.io/") {
                 definitions = repo::read_roots(file, &request.checkout).unwrap_or_default();
             }
+            // What a chart, Jsonnet or a patch makes of a file can't be told here.
+            let mut is_understood = !definitions.is_empty() || touched.contains(file);
             let before = found.len();
             for object in &definitions {
-                found.extend(self.user(request, file, object, &checkouts, roots));
+                let (manifests, are_all) = applications(object, &checkouts);
+                is_understood &= are_all;
+                let readers = manifests.iter().filter_map(|manifest| {
+                    self.user(request, file, manifest, urls.as_ref(), roots)
+                });
+                // One may be the app's own, and a second is enough.
+                found.extend(readers.take(2));
             }
-            // What a chart, Jsonnet or a patch makes of the file can't be told here.
-            if found.len() == before && !(touched.contains(file) && definitions.is_empty()) {
+            if found.len() == before && !is_understood {
                 found.extend(self.mentions(file, &text, roots));
             }
         }
-        remove_own(&mut found, request, touched);
+        remove_own(&mut found, request, own.as_ref(), touched);
         let mut shared = Shared::new();
         for user in found {
             shared.extend(user.reads.into_iter().map(|path| (path, user.file.clone())));
@@ -159,36 +169,41 @@ impl Users {
         shared
     }
 
-    /// `None` unless an app of the Application or set reads below the roots.
+    /// The identities of the URLs that this repository is known by.
+    fn urls(&self, own: &Application) -> BTreeSet<String> {
+        let mut urls = git::remotes(&self.top);
+        let sources = own.spec.rendered_sources().iter();
+        urls.extend(sources.filter_map(|it| it.repo_url().map(str::to_owned)));
+        urls.iter().map(|it| url::identity(it)).collect()
+    }
+
+    /// `None` unless the app reads below the roots. Without `urls`, any source may be in this
+    /// repository.
     fn user(
         &self,
         request: &RenderRequest,
         file: &Path,
-        object: &Object,
-        checkouts: &Checkouts,
+        manifest: &Json,
+        urls: Option<&BTreeSet<String>>,
         roots: &[PathBuf],
     ) -> Option<User> {
-        let manifests = match APPLICATION.matches(object.group(), object.kind()) {
-            true => vec![object.root().to_json()],
-            false => appset::expand(object.root(), &[], checkouts).applications,
-        };
-        let mut user = User::new(file, object.name_or_prefix());
-        let mut seen = BTreeSet::new();
-        for manifest in &manifests {
-            let application = Application::read(manifest);
-            for source in application.spec.rendered_sources() {
-                let Some(path) = source.path().filter(|_| !source.is_downloaded()) else {
-                    continue;
-                };
-                let directory = paths::real(&paths::join(&self.top, path));
-                if !may_read(&directory, roots) || !seen.insert(directory.clone()) {
-                    continue;
-                }
-                user.renders_root |= roots.iter().any(|root| directory_of(root) == directory);
-                match self.files_read(request, manifest, &application) {
-                    Some(files) => user.reads.extend(files),
-                    None => user.reads.push(directory),
-                }
+        let application = Application::read(manifest);
+        let mut user = User::new(file, &application.key().name);
+        for source in application.spec.rendered_sources() {
+            let url = url::identity(source.repo_url().unwrap_or_default());
+            // A URL that is a placeholder may come to be this repository's.
+            let is_here = urls.is_none_or(|it| it.contains(&url) || url.contains(['$', '{']));
+            let Some(path) = source.path().filter(|_| is_here && !source.is_downloaded()) else {
+                continue;
+            };
+            let directory = paths::real(&paths::join(&self.top, path));
+            if !may_read(&directory, roots) {
+                continue;
+            }
+            user.renders_root |= roots.iter().any(|root| directory_of(root) == directory);
+            match self.files_read(request, manifest, &application) {
+                Some(files) => user.reads.extend(files),
+                None => user.reads.push(directory),
             }
         }
         user.reads
@@ -241,8 +256,26 @@ impl Users {
     }
 }
 
-/// An Application, a set, or a mention of a path. A set counts once, since its apps switch to the
-/// plugin together.
+/// The Applications that an Application or a set stands for, and whether they are all that it leads
+/// to. Inline values may make more, and so may a cluster that is not known.
+fn applications(object: &Object, checkouts: &Checkouts) -> (Vec<Json>, bool) {
+    if APPLICATION.matches(object.group(), object.kind()) {
+        let manifest = object.root().to_json();
+        let has_values = manifest["spec"].to_string().contains("\"helm\"");
+        return (vec![manifest], !has_values);
+    }
+    let expansion = appset::expand(object.root(), &[], checkouts);
+    let are_all = expansion.is_whole && !expansion.uses_clusters;
+    (expansion.applications, are_all)
+}
+
+/// The Application that `--application` names.
+fn own_application(request: &RenderRequest) -> Option<Application> {
+    let objects = repo::read_roots(request.source.application_file()?, &request.checkout).ok()?;
+    Some(Application::read(objects.first()?.root()))
+}
+
+/// An Application, an app of a set, or a mention of a path.
 struct User {
     file: PathBuf,
     /// Empty for a mention.
@@ -278,18 +311,19 @@ fn may_read(directory: &Path, roots: &[PathBuf]) -> bool {
 }
 
 /// Takes out the app's own Application, and the copy of it that the app itself holds.
-fn remove_own(users: &mut Vec<User>, request: &RenderRequest, touched: &BTreeSet<PathBuf>) {
+fn remove_own(
+    users: &mut Vec<User>,
+    request: &RenderRequest,
+    own: Option<&Application>,
+    touched: &BTreeSet<PathBuf>,
+) {
     let file = request.source.application_file();
     let file = file.map(|file| request.checkout.real(file));
-    let given = file
-        .as_ref()
-        .and_then(|it| repo::read_roots(it, &request.checkout).ok());
-    let name = given.and_then(|objects| Some(objects.first()?.name_or_prefix().to_owned()));
+    let name = own.map(|own| &own.key().name);
 
     // If its file is not in the repository, it is any one that could be it.
     let could_be_own = |user: &User| {
-        user.renders_root
-            && (user.name.is_empty() || name.as_ref().is_none_or(|it| *it == user.name))
+        user.renders_root && (user.name.is_empty() || name.is_none_or(|it| *it == user.name))
     };
     let own = users
         .iter()

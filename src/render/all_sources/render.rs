@@ -15,7 +15,6 @@ use crate::render::context::{AppSource, Context, Definition, Gap, GapKind, Overr
 use crate::render::files::{self, Files};
 use crate::render::kind::SourceKind;
 use crate::render::one_source::{self, Remote, Rendered, directory_kind, render_with};
-use crate::render::redact;
 use crate::render::renames::Renames;
 use crate::render::repositories::{Repositories, url};
 use crate::render::resolve::{self, resolve};
@@ -49,7 +48,7 @@ impl RenderedApplication {
             sources: Vec::new(),
             extent: Extent::No,
             gaps: Vec::new(),
-            error: Some(without_secrets(error)),
+            error: Some(without_credentials(error)),
             touched: BTreeSet::new(),
         }
     }
@@ -121,7 +120,7 @@ pub fn render_application(
         let mut gaps = Vec::new();
         match job.render(&mut gaps, &mut whole.touched) {
             Ok(rendered) => whole.sources.extend(rendered),
-            Err(error) => whole.error = whole.error.or(Some(without_secrets(*error))),
+            Err(error) => whole.error = whole.error.or(Some(without_credentials(*error))),
         }
         for gap in gaps {
             if !whole.gaps.contains(&gap) {
@@ -140,14 +139,8 @@ pub fn render_application(
     whole
 }
 
-fn without_secrets(mut error: Finding) -> Finding {
+fn without_credentials(mut error: Finding) -> Finding {
     error.message = url::without_credentials(&error.message);
-    if error.code == Code::Renderer {
-        let is_helm = error.message.starts_with("helm");
-        for note in &mut error.notes {
-            *note = url::without_credentials(&redact::without_quotes(note, is_helm));
-        }
-    }
     error
 }
 

@@ -9,4 +9,4 @@ mod quotes;
 mod values;
 
 pub use quotes::without_quotes;
-pub use values::{Sources, only_words_of};
+pub use values::{Sources, Vocabulary, only_words_of};

@@ -1,4 +1,4 @@
-//! Removes what a message of Helm or Kustomize quotes, by the form of the message alone.
+//! Removes what a message of Helm or Kustomize quotes.
 
 use std::path::Path;
 
@@ -39,7 +39,8 @@ const BEFORE_KEYS: [&str; 4] = [
 const EXTENSIONS: [&str; 6] = [".yaml", ".yml", ".json", ".tpl", ".txt", ".env"];
 
 /// The error in a program's standard error, without the warnings before it.
-pub fn without_quotes(stderr: &str, is_helm: bool) -> String {
+/// `is_harmless` knows more texts that may stay than their form tells.
+pub fn without_quotes(stderr: &str, is_helm: bool, is_harmless: &dyn Fn(&str) -> bool) -> String {
     let stderr = without_configuration(stderr);
     let lines: Vec<&str> = stderr.lines().collect();
     let start = lines
@@ -52,7 +53,7 @@ pub fn without_quotes(stderr: &str, is_helm: bool) -> String {
         let own_words = line.find("execution error at (").filter(|_| !is_helm);
         let end = own_words.and_then(|start| Some(start + line[start..].find(')')? + 1));
         let (names, rest) = split_off_keys(&line[..end.unwrap_or(line.len())]);
-        let (text, is_whole) = line_without_values(rest);
+        let (text, is_whole) = line_without_values(rest, is_harmless);
         kept.push(format!("{names}{text}"));
         // Helm goes on with the cause, but Kustomize with the YAML that it could not use.
         if !is_helm || !is_whole {
@@ -86,7 +87,7 @@ fn without_configuration(stderr: &str) -> String {
 }
 
 /// The line with its values removed, and whether it ends outside a value.
-fn line_without_values(line: &str) -> (String, bool) {
+fn line_without_values(line: &str, is_harmless: &dyn Fn(&str) -> bool) -> (String, bool) {
     let mut kept = String::new();
     let mut rest = line;
     while let Some(first) = rest.chars().next() {
@@ -102,7 +103,11 @@ fn line_without_values(line: &str) -> (String, bool) {
             return (kept + GONE, false);
         };
         let inner = &rest[1..end];
-        let shown = if is_name(inner, &kept) { inner } else { GONE };
+        let shown = if is_name(inner, &kept) || is_harmless(inner) {
+            inner
+        } else {
+            GONE
+        };
         kept = format!("{kept}{first}{shown}{closing}");
         rest = &rest[end + 1..];
     }
@@ -187,11 +192,11 @@ mod tests {
             ),
         ];
         for (stderr, expected) in cases {
-            assert_eq!(without_quotes(stderr, false), expected);
+            assert_eq!(without_quotes(stderr, false, &|_| false), expected);
         }
         let helm = "Error: values don't meet the schema:\n- at '/pin': 'hunter2' is short\n\nUse";
         assert_eq!(
-            without_quotes(helm, true),
+            without_quotes(helm, true, &|_| false),
             "Error: values don't meet the schema:\n- at '/pin': '…' is short"
         );
     }
@@ -204,7 +209,7 @@ mod tests {
             "  - at '/db': properties 'user' required, if 'password' exists",
         ] {
             let message = format!("Error: values don't meet the schema:\n{line}");
-            assert_eq!(without_quotes(&message, true), message);
+            assert_eq!(without_quotes(&message, true, &|_| false), message);
         }
     }
 }

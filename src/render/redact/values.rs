@@ -30,16 +30,17 @@ const MOST_NESTING: usize = 3;
 
 /// The words that Helm's and Kustomize's messages are made of. They stay, even if a value has them.
 const USUAL_WORDS: &str = "\
-    accumulating allowed anchor annotations apiversion array boolean build builtin calling cannot \
-    character chart charts config configmap context could data decode default defined deployment \
-    directory document empty error evaluating executing execution exist expected failed failure \
-    false field file files find found from function generator helm http https include index info \
-    integer interface invalid json kind kustomization kustomize labels level line list loading \
-    local mapping marshal matches merge metadata missing must name namespace none null number \
-    object parse parsing password patch patches path pointer properties property repository required resource \
-    resources schema secret service source sources spec specified string stringdata such target template \
-    templates that this true type unable unexpected unknown unmarshal value values version \
-    want warning with yaml";
+    accumulating allowed anchor annotations apiversion array at boolean build builtin but \
+    calling cannot character chart charts component config configmap context could data decode \
+    default defined dependency deployment directory document empty error evaluating executing \
+    execution exist expected failed failure false field file files find for found from function \
+    generator got helm http https include index info integer interface invalid is json kind \
+    kubernetes kustomization kustomize labels level line list loading local mapping marshal \
+    matches merge metadata missing must name namespace none null number object of parse parsing \
+    password patch patches path pointer properties property repository required resource \
+    resources schema secret service source sources spec specified string stringdata such target \
+    template templates that this to true type unable unexpected unknown unmarshal value values \
+    version want warning with yaml";
 
 /// The fields whose values are names and paths, in a kustomization, a patch or an object.
 #[rustfmt::skip]
@@ -60,7 +61,7 @@ static RESPELT: LazyLock<Regex> =
 static DEFAULT_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"default\s+"([^"]*)""#));
 /// What a chart says with `fail` or `required` follows this, and ends with an empty line.
 static CHARTS_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?s)(execution error at \([^)]*\): )(.*?)(\n\nUse --debug|\n: unable to run|$)")
+    pattern(r"(?s)execution error at \([^)]*\): (.*?)(?:\n\nUse --debug|\n: unable to run|$)")
 });
 
 fn pattern(text: &str) -> Regex {
@@ -107,7 +108,7 @@ impl Sources {
     }
 
     /// `files` are the real paths that the render read or looked for.
-    pub fn redact<'a>(&self, message: &str, files: impl Iterator<Item = &'a PathBuf>) -> String {
+    pub fn vocabulary<'a>(&self, files: impl Iterator<Item = &'a PathBuf>) -> Vocabulary {
         let mut found = Vocabulary {
             is_helm: self.is_helm,
             ..Vocabulary::default()
@@ -128,7 +129,7 @@ impl Sources {
         for file in files.filter(|file| file.exists()) {
             found.add_file(file, &read_start(file).unwrap_or_default());
         }
-        found.redact(message)
+        found
     }
 }
 
@@ -152,9 +153,9 @@ enum Part {
     Plain,
 }
 
-/// All words are in lower case.
+/// The words of a render's input, sorted into values and names. All are in lower case.
 #[derive(Default)]
-struct Vocabulary {
+pub struct Vocabulary {
     /// Whether the files of the render are a chart's values, rather than a kustomization's parts.
     is_helm: bool,
     /// Each line of each value.
@@ -174,8 +175,11 @@ impl Vocabulary {
             for found in DEFAULT_VALUE.captures_iter(text) {
                 self.add_value(&found[1]);
             }
-            self.template_words.extend(words(text));
-        } else if name.ends_with(".schema.json") || name.starts_with("Chart.") {
+            self.template_words
+                .extend(words(&DEFAULT_VALUE.replace_all(text, "")));
+        } else if name.ends_with(".schema.json") {
+            self.names.extend(words(text));
+        } else if name.starts_with("Chart.") {
             self.add_text(text, Part::Plain, 0);
         } else if self.is_helm || path.is_relative() {
             self.add_text(text, Part::Values, 0);
@@ -260,7 +264,23 @@ impl Vocabulary {
         }
     }
 
-    fn redact(&self, message: &str) -> String {
+    /// Whether a text has only words that are sure to be no secret.
+    pub fn has_only_names(&self, text: &str) -> bool {
+        words(text).all(|word| self.names.contains(&word))
+    }
+
+    pub fn redact(&self, message: &str) -> String {
+        let Some(said) = CHARTS_MESSAGE.captures(message).and_then(|it| it.get(1)) else {
+            return self.without_values(message);
+        };
+        // A chart may have worked on a value in any way, so only its own words stay.
+        let is_own = |word: &str| self.template_words.contains(word) || self.names.contains(word);
+        self.without_values(&message[..said.start()])
+            + &keep_words(said.as_str(), is_own)
+            + &self.without_values(&message[said.end()..])
+    }
+
+    fn without_values(&self, message: &str) -> String {
         let mut message = RESPELT.replace_all(message, GONE).into_owned();
         // A value of one word is left for the next step, which minds where words end.
         let is_phrase = |line: &&String| {
@@ -273,24 +293,12 @@ impl Vocabulary {
         for phrase in phrases {
             message = message.replace(phrase, GONE);
         }
-        let message = keep_words(&message, |word| {
+        keep_words(&message, |word| {
             // Go writes a line break as `\n`, which then starts the next word.
             let is_secret = |word: &str| self.secret_words.contains(word);
             self.names.contains(word)
                 || !is_secret(word) && !word.strip_prefix(['n', 'r', 't']).is_some_and(is_secret)
-        });
-        // A chart may have worked on a value in any way, so only its own words stay.
-        let redacted = CHARTS_MESSAGE.replace_all(&message, |found: &Captures| {
-            let is_own =
-                |word: &str| self.template_words.contains(word) || self.names.contains(word);
-            format!(
-                "{}{}{}",
-                &found[1],
-                keep_words(&found[2], is_own),
-                &found[3]
-            )
-        });
-        redacted.into_owned()
+        })
     }
 }
 
