@@ -14,7 +14,7 @@ use gotmpl::parse::{
 use gotmpl::{FuncMap, MissingKey, Template, TemplateError, Value, ValueFunc};
 
 use super::budget::{self, Budget, Cause, Fault, ITEM_BYTES, Outcome};
-use super::functions;
+use super::functions::{self, versions};
 use super::values::{self, Changes, Dict, Entries};
 use crate::system::panics;
 
@@ -158,7 +158,10 @@ impl Rewriter {
         if let Some(scope) = self.scopes.last_mut() {
             scope.extend(pipe.decl.iter().cloned());
         }
-        for command in &mut pipe.commands {
+        for (position, command) in pipe.commands.iter_mut().enumerate() {
+            if position > 0 || command.args.len() > 1 {
+                rewrite_method_call(command);
+            }
             let is_built_in = matches!(
                 command.args.first(),
                 Some(Expr::Identifier(_, name)) if BUILT_IN.contains(&name.as_str())
@@ -193,6 +196,7 @@ impl Rewriter {
                 (take(inner), fields)
             }
             Expr::Pipe(_, pipe) => return self.commands(pipe),
+            Expr::Identifier(_, name) if name.as_str() == METHOD => return,
             Expr::Identifier(_, name) => {
                 self.called.insert(name.to_string());
                 return;
@@ -206,6 +210,18 @@ impl Rewriter {
                 .map(|name| Expr::String(pos, name.as_str().into())),
         );
         *expression = call(pos, FIELD, arguments);
+    }
+}
+
+/// `$v.Compare a` becomes `method "Compare" $v a`. Only a version has methods with arguments.
+fn rewrite_method_call(command: &mut CommandNode) {
+    if let Some(Expr::Field(_, fields) | Expr::Variable(_, _, fields) | Expr::Chain(_, _, fields)) =
+        command.args.first_mut()
+        && let Some(name) = fields.pop_if(|name| versions::METHODS.contains(&name.as_str()))
+    {
+        let function = Expr::Identifier(command.pos, METHOD.into());
+        let name = Expr::String(command.pos, name.as_str().into());
+        command.args.splice(..0, [function, name]);
     }
 }
 
@@ -238,6 +254,7 @@ const BUILT_IN: [&str; 10] = [
 ];
 // The names of the calls that `rewrite` adds. No template can spell them.
 const FIELD: &str = "<field>";
+const METHOD: &str = "<method>";
 const PASS: &str = "<pass>";
 const PRINT: &str = "<print>";
 const RANGE: &str = "<range>";
@@ -264,6 +281,10 @@ impl Shared {
     pub fn functions(&self, names: &BTreeSet<String>) -> Outcome<FuncMap> {
         let mut map = FuncMap::from([
             (FIELD.into(), self.wrap(Runtime::field)),
+            (
+                METHOD.into(),
+                self.wrap(|_, arguments| versions::call_method(arguments)),
+            ),
             (PASS.into(), self.wrap(Runtime::pass)),
             (PRINT.into(), self.wrap(Runtime::print)),
             (RANGE.into(), self.wrap(Runtime::range)),
@@ -312,7 +333,7 @@ impl Runtime {
             found = match found {
                 None if !is_strict => None,
                 Some(Value::Map(map)) if values::version_text(&map).is_some() => {
-                    Some(functions::version_field(&map, name)?)
+                    Some(versions::field(&map, name)?)
                 }
                 Some(Value::Map(map)) => match self.changes.newest(&map).get(name) {
                     Some(value) => Some(value.clone()),

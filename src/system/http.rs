@@ -101,6 +101,8 @@ pub fn client(url: &str, proxies: &Proxies, authority: Option<&[u8]>) -> Result<
         .unversioned_rustls_crypto_provider(provider)
         .build();
     let proxy = url.parse().ok().and_then(|url| proxies.for_server(&url));
+    // As in Go, a SOCKS proxy looks up the server's name itself.
+    let proxy = proxy.map(|url| url.replacen("socks5://", "socks5h://", 1));
     let config = Agent::config_builder()
         .tls_config(tls)
         .proxy(proxy.as_deref().map(Proxy::new).transpose()?)

@@ -179,6 +179,47 @@ data:
     );
 }
 
+/// A preview reads an override file as Argo CD does: keys have no case, a null removes nothing, and
+/// an item keeps what it leaves out from the one that it replaces.
+#[test]
+#[ignore = "needs Argo CD"]
+fn override_file() {
+    let template = "
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: facts}
+data: {release: {{ .Release.Name }}, values: {{ toJson .Values | quote }}}
+";
+    let overrides = "
+Helm: {ValueFiles: [more.yaml]}
+helm:
+  releaseName: null
+  parameters: [{name: first, value: '2'}, {name: tag, value: '3', forcestring: true}]
+";
+    let parameter = json!({"name": "old", "value": "1", "forceString": true});
+    let app = App::new("override-file")
+        .native()
+        .with(
+            "spec.source.helm",
+            json!({"releaseName": "own", "parameters": [parameter]}),
+        )
+        .file(
+            "Chart.yaml",
+            "{apiVersion: v2, name: facts, version: 1.0.0}",
+        )
+        .file("more.yaml", "more: true")
+        .file(".argocd-source.yaml", overrides)
+        .file("templates/facts.yaml", template)
+        .create();
+    let facts = applied(&app)["ConfigMap/facts"]["data"].clone();
+    let values = r#"{"first":"2","more":true,"tag":"3"}"#;
+    assert_eq!(facts, json!({"release": "own", "values": values}));
+    let manifest = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&manifest, app.refresh().to_string()).unwrap();
+    let preview = app.dag(&["render", "--application", manifest.path().to_str().unwrap()]);
+    assert_eq!(preview.object("ConfigMap/facts")["data"], facts);
+}
+
 #[test]
 #[ignore = "needs Argo CD"]
 fn kustomize() {

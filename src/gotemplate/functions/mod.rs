@@ -14,10 +14,9 @@ mod printing;
 mod table;
 mod text;
 mod urls;
-mod versions;
+pub mod versions;
 
 pub use call::Patterns;
 pub use table::find;
 #[cfg(test)]
 pub use table::names;
-pub use versions::field as version_field;

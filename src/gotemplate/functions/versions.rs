@@ -3,7 +3,7 @@
 use gotmpl::Value;
 use semver::Version;
 
-use super::call::{Call, Function, fixed};
+use super::call::{Call, Function, fixed, wrong_type};
 use crate::argocd::version::{self, VersionRange};
 use crate::gotemplate::budget::{Fault, Outcome};
 use crate::gotemplate::values::{self, Entries, VERSION};
@@ -16,7 +16,7 @@ pub const FUNCTIONS: &[Function] = &[
 const ORIGINAL: &str = "Original";
 
 /// The methods that take an argument.
-const UNEVALUATED: [&str; 8] = [
+pub const METHODS: [&str; 8] = [
     "Compare",
     "Equal",
     "GreaterThan",
@@ -67,12 +67,33 @@ pub fn field(map: &Entries, name: &str) -> Outcome<Value> {
         // A prerelease is followed by its own release.
         "IncPatch" if !pre.is_empty() => parse(&format!("{major}.{minor}.{patch}"))?,
         "IncPatch" => parse(&format!("{major}.{minor}.{}", next(patch)))?,
-        _ if UNEVALUATED.contains(&name) => {
-            return Err(Fault::unevaluated(format!(
-                "`.{name}` of a version is not evaluated"
-            )));
-        }
         _ => return Err(Fault::refused(format!("a version has no `.{name}`"))),
+    })
+}
+
+/// Takes the name of one of the [`METHODS`], a version, and the method's argument.
+pub fn call_method(arguments: &[Value]) -> Outcome<Value> {
+    let [Value::String(name), receiver, argument] = arguments else {
+        return Err(Fault::refused("a version's method takes one argument"));
+    };
+    let version = |value: &Value| match value {
+        Value::Map(map) => read(values::version_text(map).unwrap_or_default()),
+        other => Err(wrong_type("a version", other)),
+    };
+    let own = version(receiver)?;
+    if name.starts_with("Set") {
+        return Err(Fault::unevaluated(format!(
+            "`.{name}` of a version is not evaluated"
+        )));
+    }
+    let order = own.cmp(&version(argument)?);
+    Ok(match &**name {
+        "Compare" => Value::Int(order as i64),
+        "Equal" => Value::Bool(order.is_eq()),
+        "GreaterThan" => Value::Bool(order.is_gt()),
+        "GreaterThanEqual" => Value::Bool(order.is_ge()),
+        "LessThan" => Value::Bool(order.is_lt()),
+        _ => Value::Bool(order.is_le()),
     })
 }
 

@@ -221,11 +221,12 @@ impl Vocabulary {
     }
 
     fn add_entry(&mut self, key: &str, value: &Json, part: Part, nesting: usize) {
-        // A comma in `{literals: a=b,c}` makes a key of a value's end.
-        if value.is_null() && part == Part::Mixed {
-            return self.add_value(key);
+        // A slip may make a key of a literal, or of its end, as the comma in `{literals: a=b,c}` does.
+        if part == Part::Mixed && (value.is_null() || key.contains('=')) {
+            self.add_value(key);
+        } else {
+            self.names.extend(words(key));
         }
-        self.names.extend(words(key));
         let is_among = |fields: &[&str]| fields.iter().any(|it| yaml::is_same_key(it, key));
         if part == Part::Mixed && is_among(&VALUE_FIELDS) {
             return self.add(value, Part::Values, nesting);

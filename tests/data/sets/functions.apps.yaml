@@ -650,6 +650,7 @@ version-parts:
   apps:
   - metadata:
       annotations:
+        compared: -1 true true false
         parts: 1.2.3 1 2 3   v1.2.3
         used: 1.2.4 1.3.0 2.0.1 false true 3 "1.2.3" "1.2.3" 1.2.3 2
       finalizers:
@@ -661,6 +662,7 @@ version-parts:
       project: default
   - metadata:
       annotations:
+        compared: 0 false false false
         parts: 1.28.0 1 28 0   1.28
         used: 1.28.1 1.29.0 2.0.1 true true 29 "1.28.0" "1.28.0" 1.28.0 28
       finalizers:
@@ -672,6 +674,7 @@ version-parts:
       project: default
   - metadata:
       annotations:
+        compared: 1 false false false
         parts: 1.29.4-eks-036c24b 1 29 4 eks-036c24b  v1.29.4-eks-036c24b
         used: 1.29.4 1.30.0 2.0.1 true true 30 "1.29.4-eks-036c24b" "1.29.4-eks-036c24b" 1.29.4-eks-036c24b 29
       finalizers:
@@ -683,6 +686,7 @@ version-parts:
       project: default
   - metadata:
       annotations:
+        compared: -1 true true false
         parts: 1.2.3+k3s1 1 2 3  k3s1 1.2.3+k3s1
         used: 1.2.4 1.3.0 2.0.1 false true 3 "1.2.3+k3s1" "1.2.3+k3s1" 1.2.3+k3s1 2
       finalizers:

@@ -476,6 +476,7 @@ version-parts:
       name: '{{.id}}'
       annotations:
         parts: '{{$v := semver .text}}{{$v}} {{$v.Major}} {{$v.Minor}} {{$v.Patch}} {{$v.Prerelease}} {{$v.Metadata}} {{$v.Original}}'
+        compared: '{{$v := semver .text}}{{$v.Compare (semver "1.28.0")}} {{semver "1.10" | (semver .text).LessThan}} {{$v.Equal (semver "1.2.3")}} {{$v.GreaterThanEqual (semver "1.29.4")}}'
         used: '{{$v := semver .text}}{{$v.IncPatch}} {{$v.IncMinor}} {{$v.IncMajor.IncPatch}} {{gt $v.Minor 2}} {{eq $v.Major 1}} {{add $v.Minor 1}} {{quote $v}} {{toJson $v}} {{printf "%s %d" $v $v.Minor}}'
     spec: *spec
 
