@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::system::{git, paths};
+use crate::system::git;
+use crate::system::paths::{self, Route};
 
 /// A place in a tree of files, which is to a render what the working directory is to a process.
 #[derive(Clone, Debug)]
@@ -33,28 +34,29 @@ enum Boundary {
 impl Checkout {
     /// A checkout at an absolute path on the user's own machine, where a render may read any file.
     pub fn local(directory: &Path) -> Self {
+        Self::new(paths::real(directory), Boundary::None)
+    }
+
+    fn new(directory: PathBuf, boundary: Boundary) -> Self {
         Self {
-            directory: paths::real(directory),
-            boundary: Boundary::None,
+            directory,
+            boundary,
             upload_prefix: PathBuf::new(),
             named: Vec::new(),
             references: BTreeMap::new(),
         }
     }
 
-    /// A checkout that is confined to the repository at a real path. Messages name its files from
-    /// `directory`.
+    /// A checkout that is confined to a repository. Messages name its files from `directory`. Both
+    /// paths are real.
     pub fn of_repository(directory: &Path, root: &Path) -> Self {
-        Self {
-            boundary: Boundary::Repository(root.to_owned()),
-            ..Self::local(directory)
-        }
+        Self::new(directory.to_owned(), Boundary::Repository(root.to_owned()))
     }
 
     /// Lets a render read what the user named, even beyond the boundary. That doesn't hold where a
     /// link of the repository leads there, since the user didn't choose the link's target.
     pub fn allow(&mut self, path: &Path) {
-        let route = paths::route(&self.absolute(path));
+        let route = self.route(path);
         if !self.may_read(path) && !route.links.iter().any(|link| self.holds(link)) {
             self.named.push(route.end);
         }
@@ -63,7 +65,7 @@ impl Checkout {
     /// Whether a path that the user named passes a link which leads out of the repository that the
     /// link is in.
     pub fn is_led_outside(&self, path: &Path) -> bool {
-        let route = paths::route(&self.absolute(path));
+        let route = self.route(path);
         route.links.iter().any(|link| {
             let own = Some(self.directory()).filter(|it| it.parent().is_some());
             let root = link.parent().and_then(git::work_tree).or(own);
@@ -151,6 +153,14 @@ impl Checkout {
     /// The absolute path with links followed, as far as it exists.
     pub fn real(&self, path: &Path) -> PathBuf {
         paths::real(&self.absolute(path))
+    }
+
+    pub fn route(&self, path: &Path) -> Route {
+        let known = match &self.boundary {
+            Boundary::Upload(top) | Boundary::Repository(top) => top,
+            Boundary::None => &self.directory,
+        };
+        paths::route(&self.absolute(path), known)
     }
 
     /// A path for a message: relative to our directory, unless that way leads through the root.

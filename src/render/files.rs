@@ -16,7 +16,7 @@ use super::checkout::Checkout;
 use super::{chart_files, redact};
 use crate::finding::{Code, Fallible, Finding, Text};
 use crate::k8s::manifest::{Input, InputKind};
-use crate::system::paths;
+use crate::system::paths::{self, Route};
 use crate::yaml::{Document, quoted, read_whole};
 use crate::{limits, settings};
 
@@ -66,8 +66,10 @@ impl<'a> Files<'a> {
     /// Records a path without checking the boundary: a directory whose files are checked as they
     /// are read, or a file that is only looked for.
     pub fn touch_unchecked(&mut self, path: &Path) {
-        self.touched
-            .extend(with_links(self.checkout.absolute(path)));
+        // A change to any link on the way, or to where they lead, changes what is read.
+        let Route { links, end } = self.checkout.route(path);
+        self.touched.extend(links);
+        self.touched.extend([end, self.checkout.absolute(path)]);
     }
 
     /// Touches a directory that another program reads, with all that is in it. The caller must keep
@@ -193,13 +195,6 @@ impl<'a> Files<'a> {
             _ => false,
         }
     }
-}
-
-/// An absolute path, each link that it passes and the place where it ends. A change to any of them
-/// changes what is read.
-pub fn with_links(path: PathBuf) -> impl Iterator<Item = PathBuf> {
-    let route = paths::route(&path);
-    route.links.into_iter().chain([route.end, path])
 }
 
 fn entry_names(directory: &Path) -> io::Result<Vec<String>> {

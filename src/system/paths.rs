@@ -79,12 +79,14 @@ pub struct Route {
     pub end: PathBuf,
 }
 
-pub fn route(absolute: &Path) -> Route {
+/// `known` is a real path. What the other shares with it needs no second look.
+pub fn route(absolute: &Path, known: &Path) -> Route {
+    let start = common_ancestor(known, absolute);
     let mut route = Route {
         links: Vec::new(),
-        end: PathBuf::new(),
+        end: start.to_owned(),
     };
-    route.follow(absolute);
+    route.follow(absolute.strip_prefix(start).unwrap_or(absolute));
     route
 }
 

@@ -14,6 +14,7 @@ use crate::render::kind::SourceKind;
 use crate::render::repositories::Repositories;
 use crate::settings;
 use crate::system::cache::digest;
+use crate::system::paths;
 
 /// A key that is equal only for Applications that render alike, but for the app's name in their
 /// settings.
@@ -48,7 +49,7 @@ fn describe(
         if !source.is_only_reference()
             && let Ok(directory) = locate::directory(source, &found)
         {
-            let checkout = Checkout::of_repository(&directory, &found);
+            let checkout = Checkout::of_repository(&paths::real(&directory), &found);
             text += &read_if_there(settings::file::NAME, &checkout);
             uses_name = directory_uses_name(&checkout, application, source, &mut text);
         }
@@ -77,6 +78,9 @@ fn describe(
 
 /// The text of a file in the checkout's directory. The render reports one that can't be read.
 fn read_if_there(name: &str, checkout: &Checkout) -> String {
+    if !checkout.absolute(Path::new(name)).exists() {
+        return String::new();
+    }
     let bytes = Files::new(checkout, None).read(Path::new(name));
     String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }

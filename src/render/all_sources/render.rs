@@ -188,7 +188,8 @@ impl Job<'_> {
             }
         };
         let path = self.source.path().unwrap_or(".");
-        touched.extend(files::with_links(paths::join(&root, path)));
+        let route = paths::route(&paths::join(&root, path), &root);
+        touched.extend(route.links.into_iter().chain([route.end]));
         let directory = locate::directory(self.source, &root)?;
         if !directory.is_dir() {
             return Err(locate::missing_directory(self.source).into());
