@@ -36,7 +36,7 @@ pub const ROW_LOOKUPS: usize = 10_000_000;
 pub const ROW_VALUES: usize = 2_000_000;
 /// Edges in the graph.
 pub const EDGES: usize = 5_000_000;
-/// Objects in an app that `migrate` takes. It compares every pair of them.
+/// Objects in an app, or apps, that `migrate` takes. It compares every pair of them.
 pub const MIGRATED_OBJECTS: usize = 10_000;
 /// Apps that `--all-apps` follows.
 pub const APPS: usize = 50_000;

@@ -39,6 +39,8 @@ pub struct Tree {
     pub findings: Vec<(Option<AppId>, Finding)>,
     /// Whether no app can be missing: each set was expanded, and each parent read.
     pub has_all_apps: bool,
+    /// Whether the walk stopped at its limit of apps.
+    pub has_too_many_apps: bool,
     /// The files that were read for the tree, besides those that the renders read.
     pub touched: BTreeSet<PathBuf>,
 }

@@ -186,6 +186,8 @@ fn kustomize_reads_nothing_outside_the_repository_even_without_load_restrictions
     ] {
         Job::with_kustomization(kustomization).is_refused();
     }
+    let source = json!({"kustomize": {"patches": [{"Path": "OUTSIDE/base/a.yaml"}]}});
+    Job::new(source, &[("a/kustomization.yaml", "resources: []")]).is_refused();
 }
 
 #[test]
@@ -382,7 +384,8 @@ fn too_many_apps_are_refused_before_any_is_rendered() {
             format!("s{number}-{{{{a}}}}-{{{{b}}}}"),
         )
     });
-    let repo = Repo::new(&[("root", sets.collect()), ("overlay", vec![config_map("a")])]);
+    let sets: Vec<Value> = sets.collect();
+    let repo = Repo::new(&[("root", sets.clone()), ("overlay", vec![config_map("a")])]);
     repo.0
         .write("overlay/kustomization.yaml", "resources: [all.yaml]");
     let done = repo.run(&["check", "-v"]);
@@ -393,4 +396,8 @@ fn too_many_apps_are_refused_before_any_is_rendered() {
         done.stdout
     );
     assert!(!done.stderr.lines().any(is_build));
+
+    repo.write("root", &sets[..2]);
+    repo.run(&["migrate", "-v"])
+        .fails(&["limit of 10000 apps", "!running"]);
 }

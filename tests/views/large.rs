@@ -82,3 +82,17 @@ fn one_half_after_the_other() {
         stays_linear(&tree, args, 0);
     }
 }
+
+#[test]
+fn a_page_has_a_limit_of_boxes() {
+    let object = |n| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: s{n}}}}}\n---\n");
+    let tree = Tree::new(&[("app/a.yaml", &(0..50_001).map(object).collect::<String>())]);
+    let one = tree
+        .run(&["graph", "app", "-o", "html"])
+        .says(&["limit of 50000", "--focus"]);
+    assert_eq!(one.code, Some(1));
+    let all = tree
+        .run(&["graph", "app", "-o", "html", "--all-apps", "--offline"])
+        .ok();
+    assert!(!all.says(&["opens none"]).stdout.contains("id=\"waves-0\""));
+}

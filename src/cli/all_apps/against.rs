@@ -41,7 +41,7 @@ fn compare_with_commit(run: &Run, revision: &OsStr) -> Result<Comparison, Revisi
         Some(old) => old.walk(WalkOptions {
             compared: Compared::Output,
             new_side: may_skip.then_some(&new_side),
-            inspect: None,
+            ..WalkOptions::default()
         }),
         None => Tree::default(),
     };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::run::{Run, WalkOptions};
 use crate::diff::NewSide;
 use crate::finding::Finding;
+use crate::limits;
 use crate::migrate::apps::{Job, Migration};
 use crate::migrate::{self, EditedCopy};
 use crate::repo::{self, Compared};
@@ -13,6 +14,7 @@ pub fn migrate(run: &Run) -> Result<Migration, Vec<Finding>> {
     let load = |run: &Run, new_side: Option<&NewSide>| {
         repo::load(run.walk(WalkOptions {
             compared: Compared::Input,
+            most_apps: Some(limits::MIGRATED_OBJECTS),
             new_side,
             ..WalkOptions::default()
         }))

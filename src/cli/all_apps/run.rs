@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::cli::process;
 use crate::diff::NewSide;
 use crate::finding::Finding;
+use crate::limits;
 use crate::render::{RenderRequest, Repositories, RepositoryOptions, SourceMap};
 use crate::repo::{self, AllApps, AppDefinition, Compared, Observer, Render, RenderId, Tree};
 use crate::system::{cleanup, environment, git};
@@ -82,6 +83,8 @@ pub type Inspector<'a> = dyn Fn(RenderId, &[Outcome], &[SourceMap]) + Sync + 'a;
 #[derive(Default)]
 pub struct WalkOptions<'a> {
     pub compared: Compared,
+    /// A lower limit than the usual one.
+    pub most_apps: Option<usize>,
     /// For a walk of an older revision.
     pub new_side: Option<&'a NewSide<'a>>,
     pub inspect: Option<&'a Inspector<'a>>,
@@ -141,6 +144,7 @@ impl Run {
             repositories: &repositories,
             clusters: &clusters,
             compared: options.compared,
+            most_apps: options.most_apps.unwrap_or(limits::APPS),
             observer: &Follower {
                 progress: Progress::new(),
                 options,

@@ -10,7 +10,6 @@ use super::proposal::{self, Dependency, closure, item};
 use super::units::{ByHand, Summary, Units};
 use crate::diff::NewSide;
 use crate::finding::{Code, Finding, ObjectKey};
-use crate::limits;
 use crate::migrate::edit::{EditedCopy, FileChange};
 use crate::migrate::summary::Refusal;
 use crate::migrate::verify::without_order;
@@ -42,18 +41,14 @@ pub fn migrate(job: Job, before: AllApps) -> Result<Migration, Vec<Finding>> {
 
 /// One broken app doesn't stop the others, unless it is a root.
 fn check_input(all: &AllApps) -> Result<(), Vec<Finding>> {
-    let limit = limits::MIGRATED_OBJECTS;
-    if all.tree.apps.len() > limit {
-        let message = format!("there are more than the {limit} apps that `migrate` takes");
-        let help = "migrate one cluster's root at a time";
-        return Err(vec![Finding::error(Code::Limit, message).help(help)]);
-    }
     let errors = all
         .findings
         .iter()
         .map(|it| &it.finding)
         .filter(|it| it.is_error());
-    let is_fatal = |it: &&Finding| it.code == Code::Cycle || all.tree.apps.len() <= 1;
+    let is_fatal = |it: &&Finding| {
+        it.code == Code::Cycle || all.tree.has_too_many_apps || all.tree.apps.len() <= 1
+    };
     let fatal: Vec<Finding> = errors.filter(is_fatal).cloned().collect();
     if fatal.is_empty() { Ok(()) } else { Err(fatal) }
 }

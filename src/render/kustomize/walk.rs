@@ -7,6 +7,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use serde_json::Value as Json;
+
 use super::command::Edits;
 use super::kustomization::{self, PLUGIN_FIELDS, RESOURCE_FIELDS, texts};
 use crate::finding::{Code, Fallible, Finding};
@@ -38,7 +40,10 @@ pub fn walk(
         visits: 0,
     };
     for patch in &edits.settings.patches {
-        if let Some(path) = patch["path"].as_str() {
+        for path in find_ignoring_case(patch, "path")
+            .into_iter()
+            .filter_map(Json::as_str)
+        {
             walker.touch_entry(app, path)?;
         }
     }

@@ -33,6 +33,7 @@ type Parent = Option<(AppId, ObjectId)>;
 pub struct Pass<'a> {
     clusters: &'a Clusters,
     checkouts: &'a Checkouts<'a>,
+    most_apps: usize,
     tree: Tree,
     /// The apps found so far, by the cluster of their Argo CD and their key, with the set that
     /// generates each. A root may contain itself.
@@ -40,14 +41,14 @@ pub struct Pass<'a> {
     seen_sets: HashSet<(String, AppKey)>,
     /// The apps of the next generation, which are yet to be rendered.
     found: Vec<(AppDefinition, Parent)>,
-    has_too_many: bool,
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(clusters: &'a Clusters, checkouts: &'a Checkouts<'a>) -> Self {
+    pub fn new(clusters: &'a Clusters, checkouts: &'a Checkouts<'a>, most_apps: usize) -> Self {
         Self {
             clusters,
             checkouts,
+            most_apps,
             tree: Tree {
                 has_all_apps: true,
                 ..Tree::default()
@@ -55,7 +56,6 @@ impl<'a> Pass<'a> {
             seen_apps: HashMap::new(),
             seen_sets: HashSet::new(),
             found: Vec::new(),
-            has_too_many: false,
         }
     }
 
@@ -73,7 +73,7 @@ impl<'a> Pass<'a> {
             Roots::Objects(objects) => self.find_roots(objects),
         }
         while !self.found.is_empty() {
-            if self.has_too_many {
+            if self.tree.has_too_many_apps {
                 // Rendering them would take long, and the run fails in any case.
                 self.tree.has_all_apps = false;
                 break;
@@ -202,14 +202,14 @@ impl<'a> Pass<'a> {
 
     /// Whether the limit of apps is reached. That is reported the first time.
     fn is_full(&mut self, parent: Parent) -> bool {
-        if self.seen_apps.len() < limits::APPS {
+        if self.seen_apps.len() < self.most_apps {
             return false;
         }
         let message = format!(
             "the roots lead to more than the limit of {} apps",
-            limits::APPS
+            self.most_apps
         );
-        if !std::mem::replace(&mut self.has_too_many, true) {
+        if !std::mem::replace(&mut self.tree.has_too_many_apps, true) {
             let finding = Finding::error(Code::Limit, message);
             self.report(parent, finding.help("check one cluster's root at a time"));
         }

@@ -17,6 +17,8 @@ pub struct Request<'a> {
     pub repositories: &'a Repositories,
     pub clusters: &'a [Cluster],
     pub compared: Compared,
+    /// With more apps than this, the walk fails before it renders them.
+    pub most_apps: usize,
     pub observer: &'a dyn Observer,
 }
 

@@ -63,7 +63,7 @@ fn walk_from_roots(request: Request) -> Fallible<Tree> {
         clusters.add(IN_CLUSTER, cluster);
     }
 
-    let mut tree = Pass::new(&clusters, &checkouts).run(&roots, &mut renders);
+    let mut tree = Pass::new(&clusters, &checkouts, request.most_apps).run(&roots, &mut renders);
     for _ in 1..MOST_PASSES {
         let mut has_news = false;
         for app in &tree.apps {
@@ -85,7 +85,7 @@ fn walk_from_roots(request: Request) -> Fallible<Tree> {
         if !has_news {
             break;
         }
-        tree = Pass::new(&clusters, &checkouts).run(&roots, &mut renders);
+        tree = Pass::new(&clusters, &checkouts, request.most_apps).run(&roots, &mut renders);
     }
 
     tree.touched.extend(

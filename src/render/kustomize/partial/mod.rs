@@ -8,6 +8,7 @@ mod fields;
 mod inflation;
 mod plan;
 mod planner;
+mod plugins;
 mod remote_base;
 
 pub use build::render_available;

@@ -1,7 +1,5 @@
-//! Follows the kustomizations of a build and the configurations of their plugins, and replaces or
-//! removes each entry that is remote.
+//! Follows the kustomizations of a build, and replaces or removes each entry that is remote.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
@@ -16,14 +14,13 @@ use crate::render::checkout::Checkout;
 use crate::render::context::{Gap, GapKind};
 use crate::render::files::{self, Files};
 use crate::render::kustomize::command::{self, Edits};
-use crate::render::kustomize::kustomization::{self, FILE_FIELDS, PLUGIN_FIELDS, RESOURCE_FIELDS};
+use crate::render::kustomize::kustomization::{self, FILE_FIELDS, PLUGIN_FIELDS};
 use crate::render::kustomize::walk;
 use crate::render::renames::Renames;
 use crate::render::repositories::url::{self, Cause};
 use crate::render::repositories::{FetchError, Repositories};
 use crate::settings::app::Kustomize;
 use crate::system::{git, paths};
-use crate::yaml::is_same_key;
 
 /// Makes the plan of a build. Its own `files` are not confined, since it reads only what [`walk`]
 /// has allowed. What else a build would read goes through [`Planner::confined`].
@@ -164,7 +161,7 @@ impl<'a> Planner<'a> {
 
     /// Replaces each URL in a field by the name of a cached file. What can't be had is a gap, and
     /// its item is left out of the innermost list. Returns false if it is in no list.
-    fn download_files(&mut self, content: &mut Json, field: &str, directory: &Path) -> bool {
+    pub fn download_files(&mut self, content: &mut Json, field: &str, directory: &Path) -> bool {
         fields::retain(content, field, &mut |value| {
             let text = value.as_str().unwrap_or_default();
             let Some(url) = url_of_file(text) else {
@@ -191,7 +188,7 @@ impl<'a> Planner<'a> {
 
     /// Does work with files that are confined to the repository of a directory. As in Kustomize, a
     /// remote base may not reach out of its own.
-    fn confined<T>(
+    pub fn confined<T>(
         &mut self,
         directory: &Path,
         work: impl FnOnce(&mut Plan, &mut Files) -> Fallible<T>,
@@ -232,7 +229,7 @@ impl<'a> Planner<'a> {
         Ok(Some(base))
     }
 
-    fn inflation<'b>(&self, directory: &'b Path, namespace: Option<&'b str>) -> Inflation<'b>
+    pub fn inflation<'b>(&self, directory: &'b Path, namespace: Option<&'b str>) -> Inflation<'b>
     where
         'a: 'b,
     {
@@ -243,104 +240,6 @@ impl<'a> Planner<'a> {
             namespace,
             chart_home: None,
         }
-    }
-
-    /// Returns the entries to write in its place.
-    fn screen_plugin(
-        &mut self,
-        entry: Json,
-        directory: &Path,
-        namespace: Option<&str>,
-    ) -> Fallible<Vec<Json>> {
-        let text = entry.as_str().unwrap_or_default();
-        let runs_plugins = !self.repositories.is_offline() && command::runs_plugins(self.options);
-        let mut configs = Vec::new();
-        let is_as_written = self.read_configs(text, directory, &mut BTreeSet::new(), &mut configs);
-        if !is_as_written && !runs_plugins {
-            let message = "a plugin of Kustomize was not run: its configuration is patched, \
-                           or can't be read";
-            let gap = Gap::new(GapKind::Plugin { name: None }, message);
-            self.plan.gaps.push(gap.help(PLUGINS_HELP));
-            return Ok(Vec::new());
-        }
-        let mut kept = Vec::new();
-        for config in &configs {
-            if is_built_in(config) {
-                kept.extend(self.localize_plugin(config.clone(), directory, namespace)?);
-            } else if runs_plugins {
-                kept.push(config.clone());
-            } else {
-                self.plan.gaps.push(not_run(config));
-            }
-        }
-        if kept == configs {
-            return Ok(vec![entry]);
-        }
-        Ok(kept.iter().map(|it| files::write_yaml(it).into()).collect())
-    }
-
-    /// Confines the files that a built-in plugin names, and points it at the cache.
-    fn localize_plugin(
-        &mut self,
-        mut config: Json,
-        directory: &Path,
-        namespace: Option<&str>,
-    ) -> Fallible<Option<Json>> {
-        for field in PLUGIN_FILE_FIELDS {
-            if !self.download_files(&mut config, field, directory) {
-                return Ok(None);
-            }
-        }
-        let inflation = self.inflation(directory, namespace);
-        self.confined(directory, |plan, files| {
-            let entries = PLUGIN_FILE_FIELDS
-                .iter()
-                .flat_map(|it| fields::texts(&config, it));
-            for path in entries.flat_map(kustomization::possible_paths) {
-                // A patch may stand in place of its path.
-                let file = paths::join(directory, path);
-                if !path.contains('\n') || file.exists() {
-                    files.touch(&file)?;
-                }
-            }
-            if config["kind"] == "HelmChartInflationGenerator" {
-                return inflation.localize(config, plan, files);
-            }
-            Ok(Some(config))
-        })
-    }
-
-    /// Adds the configurations of an entry, which may also name a kustomization whose objects they
-    /// are. Returns whether those are surely all that Kustomize would use, just as they are written.
-    fn read_configs(
-        &mut self,
-        entry: &str,
-        directory: &Path,
-        seen: &mut BTreeSet<PathBuf>,
-        configs: &mut Vec<Json>,
-    ) -> bool {
-        let path = paths::real(&paths::join(directory, entry));
-        let kustomization = self.plan.kustomizations.get(&path);
-        let Some(one) = kustomization.filter(|_| fields::inline_objects(entry).is_none()) else {
-            let download = self.plan.downloads.get(&path);
-            let entry = download.map_or(entry.into(), |file| file.to_string_lossy());
-            let Some(objects) = fields::documents(&entry, directory, &mut self.files) else {
-                // A file that is simply missing is for Kustomize to report.
-                return !path.exists() && !entry.contains(':');
-            };
-            configs.extend(objects);
-            return true;
-        };
-        let mut keys = one.content.as_object().into_iter().flatten();
-        let mut is_as_written =
-            keys.all(|(key, _)| HARMLESS_FIELDS.iter().any(|it| is_same_key(it, key)));
-        if seen.insert(path.clone()) {
-            let entries = RESOURCE_FIELDS.map(|field| fields::list(&one.content, field));
-            for entry in entries.iter().flatten().filter_map(Json::as_str) {
-                is_as_written &= self.read_configs(entry, &path, seen, configs);
-            }
-        }
-        is_as_written
     }
 }
 
@@ -355,49 +254,7 @@ pub fn read(file: &Path, copy: &Path, files: &mut Files) -> Fallible<Kustomizati
     })
 }
 
-/// The fields of Kustomize's built-in plugins that name a file.
-const PLUGIN_FILE_FIELDS: [&str; 9] = [
-    "additionalValuesFiles",
-    "env",
-    "envs",
-    "files",
-    "path",
-    "paths",
-    "replacements.path",
-    "targetFilePath",
-    "valuesFile",
-];
-
-/// The fields with which a kustomization changes no more than the metadata of its objects.
-const HARMLESS_FIELDS: [&str; 10] = [
-    "apiVersion",
-    "bases",
-    "commonAnnotations",
-    "commonLabels",
-    "kind",
-    "metadata",
-    "namePrefix",
-    "nameSuffix",
-    "namespace",
-    "resources",
-];
-
-const PLUGINS_HELP: &str = "it runs only online, \
-                            and with --enable-alpha-plugins in ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS";
-
-/// A list is none, since Kustomize would run its items.
-fn is_built_in(config: &Json) -> bool {
-    config["apiVersion"] == "builtin" && config.get("items").is_none()
-}
-
 /// The URL in an entry that names a file, as `path` or `key=path`.
 fn url_of_file(entry: &str) -> Option<&str> {
     kustomization::possible_paths(entry).find(|path| url::is_http(path))
-}
-
-fn not_run(config: &Json) -> Gap {
-    let name = fields::text(config, "kind");
-    let message = format!("Kustomize's plugin {} was not run", name.unwrap_or("?"));
-    let name = name.map(str::to_owned);
-    Gap::new(GapKind::Plugin { name }, message).help(PLUGINS_HELP)
 }
