@@ -43,7 +43,8 @@ pub enum Purpose {
 }
 
 struct Restriction {
-    variables: Vec<(OsString, OsString)>,
+    /// The names of the process's variables.
+    names: Vec<OsString>,
     /// The patterns of [`PASS_ENV`].
     passed: Vec<String>,
     is_offline: bool,
@@ -58,7 +59,7 @@ pub fn restrict(variables: Vec<(OsString, OsString)>, is_offline: bool) {
     let patterns = list.as_deref().unwrap_or_default().split(',');
     let passed = patterns.map(|pattern| pattern.trim().to_owned()).collect();
     RESTRICTION.get_or_init(|| Restriction {
-        variables,
+        names: variables.into_iter().map(|(name, _)| name).collect(),
         passed,
         is_offline,
     });
@@ -89,11 +90,11 @@ pub(super) fn apply(command: &mut Command, program: &str, purpose: Purpose) {
         .map(WildMatch::new_case_insensitive)
         .collect();
 
-    command.env_clear();
-    for (name, value) in &restriction.variables {
+    // To clear them all and set `PATH` again would make Rust start the program with a slow `fork`.
+    for name in &restriction.names {
         let text = name.to_string_lossy();
-        if patterns.iter().any(|pattern| pattern.matches(&text)) {
-            command.env(name, value);
+        if !patterns.iter().any(|pattern| pattern.matches(&text)) {
+            command.env_remove(name);
         }
     }
     if !may_connect {
