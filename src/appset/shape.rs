@@ -71,11 +71,13 @@ impl Reader {
     fn inside(&mut self, key: &str, value: Json, shape: &Json) -> Outcome<Json> {
         self.path.push(key.to_owned());
         // The API server keeps a matrix or merge within another as it is written.
-        let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
-        let is_nested = matches!(
-            path[..],
-            [.., "matrix" | "merge", "generators", _, "matrix" | "merge"]
-        );
+        let combines = |name: &str| name == "matrix" || name == "merge";
+        let is_nested = match self.path.as_slice() {
+            [.., outer, list, _, inner] => {
+                combines(outer) && list == "generators" && combines(inner)
+            }
+            _ => false,
+        };
         let value = match is_nested {
             true => self.decode(value, shape)?,
             false => self.read(value, shape)?,

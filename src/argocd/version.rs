@@ -141,13 +141,18 @@ impl Bound {
     }
 }
 
-/// The highest tag in a version range. `None` if no tag is in it, or if the revision is no range:
-/// Argo CD takes a single version, even a short one like `1.2`, for the name of a tag.
-pub fn highest_tag<'a>(revision: &str, tags: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+/// `None` if the revision is no range. Argo CD takes a single version, even a short one like `1.2`,
+/// for the name of a tag.
+pub fn range_of_revision(revision: &str) -> Option<VersionRange> {
     if parse(revision).is_some() {
         return None;
     }
-    let range = VersionRange::parse(revision)?;
+    VersionRange::parse(revision)
+}
+
+/// The highest tag in a version range. `None` if no tag is in it, or if the revision is no range.
+pub fn highest_tag<'a>(revision: &str, tags: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let range = range_of_revision(revision)?;
     let versions = tags.filter_map(|tag| Some((parse(tag)?, tag)));
     let (_, tag) = versions
         .filter(|(version, _)| range.contains(version))

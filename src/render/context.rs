@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::checkout::Checkout;
+use super::files;
 use crate::argocd::application::Parameters;
 use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding};
@@ -78,10 +79,7 @@ impl Overrides {
         let file_parameters = self.flags.pairs(Setting::HelmFileParameters);
         named.extend(file_parameters.into_iter().map(|pair| pair.value));
         for text in named {
-            // Of a glob, it is the directory before the first wildcard.
-            let parts = Path::new(&text).iter();
-            let fixed = parts.take_while(|it| !it.to_string_lossy().contains(['*', '?', '[']));
-            checkout.allow(&paths::join(app, fixed.collect::<PathBuf>()));
+            checkout.allow(&paths::join(app, files::before_glob(&text)));
         }
     }
 

@@ -270,6 +270,14 @@ pub fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
+/// The part of a path before the first name that has a wildcard.
+pub fn before_glob(path: &str) -> PathBuf {
+    let names = Path::new(path).iter();
+    names
+        .take_while(|name| !is_glob(&name.to_string_lossy()))
+        .collect()
+}
+
 /// Compiles a glob with Go's syntax: a backslash escapes, and an alternative in braces may be
 /// empty.
 pub fn compile_glob(pattern: &str) -> Result<GlobMatcher, globset::Error> {

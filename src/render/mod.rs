@@ -1,7 +1,8 @@
 //! From a checkout to manifest text.
 //!
 //! [`render()`] depends on its arguments and on the files that they name. It reads neither the
-//! process's variables nor its working directory, so several apps can render at once.
+//! process's variables nor its working directory, so several apps can render at once. Which
+//! variables the renderers get is set for the whole process, in `system::environment`.
 
 mod all_sources;
 mod application;

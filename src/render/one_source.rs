@@ -188,6 +188,7 @@ pub fn render_directory(
 ) -> Fallible<Vec<Input>> {
     let is_helm = matches!(kind, SourceKind::Helm);
     let is_among_all_apps = remote.is_some();
+    // This comes first, since a renderer that succeeds may quote a value in a warning.
     files.sources.add_settings(context.settings, is_helm);
     let mut result = run_renderer(path, kind, context, files, renames, source_map, remote);
     if let Err(error) = &mut result

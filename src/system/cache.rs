@@ -36,11 +36,16 @@ pub fn digest<T: AsRef<[u8]>>(parts: &[T]) -> String {
         hasher.update((part.as_ref().len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    let bytes = hasher.finalize();
-    bytes[..16]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hexadecimal(&hasher.finalize()[..16])
+}
+
+/// The digest of some content, as a registry and a `Chart.lock` write it.
+pub fn content_digest(bytes: &[u8]) -> String {
+    format!("sha256:{}", hexadecimal(&Sha256::digest(bytes)))
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Cache {

@@ -3,6 +3,7 @@
 //!
 //! In doubt a file counts as shared, which only sends its declarations to the settings file.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -189,6 +190,7 @@ impl Users {
     ) -> Option<User> {
         let application = Application::read(manifest);
         let mut user = User::new(file, &application.key().name);
+        let files_read = LazyCell::new(|| self.files_read(request, manifest, &application));
         for source in application.spec.rendered_sources() {
             let url = url::identity(source.repo_url().unwrap_or_default());
             // A URL that is a placeholder may come to be this repository's.
@@ -197,12 +199,12 @@ impl Users {
                 continue;
             };
             let directory = paths::real(&paths::join(&self.top, path));
-            if !may_read(&directory, roots) {
+            if !is_worth_rendering(&directory, roots) {
                 continue;
             }
             user.renders_root |= roots.iter().any(|root| directory_of(root) == directory);
-            match self.files_read(request, manifest, &application) {
-                Some(files) => user.reads.extend(files),
+            match &*files_read {
+                Some(files) => user.reads.extend_from_slice(files),
                 None => user.reads.push(directory),
             }
         }
@@ -300,9 +302,9 @@ fn directory_of(root: &Path) -> &Path {
     root.parent().filter(|_| root.is_file()).unwrap_or(root)
 }
 
-/// Whether a source's directory is worth rendering. Kustomizations and links elsewhere are found
-/// without that, but Jsonnet may import any file.
-fn may_read(directory: &Path, roots: &[PathBuf]) -> bool {
+/// Whether a source's directory may lead to the roots. Kustomizations and links elsewhere are found
+/// without a render, but Jsonnet may import any file.
+fn is_worth_rendering(directory: &Path, roots: &[PathBuf]) -> bool {
     let mut entries = fs::read_dir(directory).into_iter().flatten().flatten();
     roots
         .iter()

@@ -168,8 +168,7 @@ pub fn referenced_files(
             && let Ok(root) = root(application, other, repositories)
         {
             let rest = environment.substitute(rest);
-            let segments = rest.split('/').take_while(|name| !files::is_glob(name));
-            let path = paths::join(&root, segments.collect::<PathBuf>());
+            let path = paths::join(&root, files::before_glob(rest.trim_start_matches('/')));
             let checkout = Checkout::of_repository(&root, &root);
             let mut files = Files::new(&checkout, None);
             // The render reports a path that leaves the repository, once it has its chart.

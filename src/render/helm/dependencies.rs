@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use sha2::{Digest, Sha256};
 
 use crate::argocd::version::{self, VersionRange};
 use crate::finding::{Code, Fallible, Finding};
@@ -16,6 +15,7 @@ use crate::render::program;
 use crate::render::repositories::{Chart, NamedBy};
 use crate::render::scratch::Scratch;
 use crate::settings::app::Helm;
+use crate::system::cache::content_digest;
 use crate::system::environment::Purpose;
 use crate::system::mirror::Links;
 use crate::system::paths;
@@ -302,11 +302,7 @@ fn digest(value: &impl Serialize) -> String {
         .replace('<', r"\u003c")
         .replace('>', r"\u003e")
         .replace('&', r"\u0026");
-    let hex: String = Sha256::digest(json)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
-    format!("sha256:{hex}")
+    content_digest(json.as_bytes())
 }
 
 fn is_archive_of(file: &str, name: &str) -> bool {

@@ -33,20 +33,13 @@ pub fn render_available(
     gaps: &mut Vec<Gap>,
 ) -> Fallible<Vec<Template>> {
     let _span = tracing::info_span!("helm", path = %path.display()).entered();
+    let chart = context.checkout.real(path);
     let mut settings = context.settings.clone();
-    let downloads = download_values(
-        &context.checkout.real(path),
-        &mut settings,
-        context,
-        repositories,
-        files,
-        gaps,
-    );
+    let downloads = download_values(&chart, &mut settings, context, repositories, files, gaps);
     let context = Context {
         settings: &settings,
         ..context
     };
-    let chart = context.checkout.real(path);
     let scratch = Scratch::new(context)?;
     files.touch_tree(&chart)?;
     let dependencies = Dependencies::read(&chart, files)?;

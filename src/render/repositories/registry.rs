@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
-use sha2::{Digest, Sha256};
 use ureq::http::{Response, StatusCode};
 use ureq::{Agent, Body};
 
 use super::url::Cause;
-use crate::argocd::version::{self, VersionRange};
+use crate::argocd::version;
 use crate::render::helm_repositories;
+use crate::system::cache::content_digest;
 use crate::system::environment::Purpose;
 use crate::system::http::{self, Proxies};
 use crate::system::program::{self, Limits};
@@ -65,9 +65,7 @@ impl<'a> Artifact<'a> {
 
     /// Returns a version or a digest that `helm pull` takes.
     pub fn resolve(&mut self, revision: &str, may_be_any_tag: bool) -> Result<String, Cause> {
-        let is_range =
-            version::parse(revision).is_none() && VersionRange::parse(revision).is_some();
-        if !is_range {
+        if version::range_of_revision(revision).is_none() {
             return match may_be_any_tag {
                 true => self.digest_of(revision),
                 false => Ok(revision.to_owned()),
@@ -90,9 +88,7 @@ impl<'a> Artifact<'a> {
             return Ok(digest.to_owned());
         }
         let mut response = self.get(&format!("/v2/{}/manifests/{tag}", self.name))?;
-        let hash = Sha256::digest(response.body_mut().read_to_vec()?);
-        let hex: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
-        Ok(format!("sha256:{hex}"))
+        Ok(content_digest(&response.body_mut().read_to_vec()?))
     }
 
     fn tags(&mut self) -> Result<Vec<String>, Cause> {

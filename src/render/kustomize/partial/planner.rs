@@ -65,13 +65,13 @@ impl<'a> Planner<'a> {
         self.confined(&directory, |plan, files| {
             inflation.localize_all(&mut one, plan, files)
         })?;
+        let before = one.content.clone();
         for field in FILE_FIELDS {
-            let before = one.content.clone();
             if !self.download_files(&mut one.content, field, &directory) {
                 fields::remove(&mut one.content, field.split('.').next().unwrap_or(field));
             }
-            one.is_changed |= one.content != before;
         }
+        one.is_changed |= one.content != before;
         one.is_partial |= self.plan.gaps.len() > gaps_before;
         self.plan.kustomizations.insert(directory, one);
         Ok(())
