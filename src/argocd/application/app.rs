@@ -1,10 +1,9 @@
-//! The Application as a whole: its metadata, whether it can be held, whether it is ready, and who
-//! its parent is.
+//! The Application as a whole: its metadata, whether it can be held, and whether it is ready.
 //!
 //! The health check in `deploy/` decides readiness for a parent's waves, in Lua.
 //! `health_check_tests` holds the two against each other.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
@@ -20,8 +19,11 @@ pub const DELETION_APPROVED: &str = "argocd.argoproj.io/deletion-approved";
 const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
 const HOLD: &str = "argocd-dag/hold";
 const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
-/// The labels that Argo CD tracks objects by: the default of its Helm chart, and its own default.
-const TRACKING_LABELS: [&str; 2] = ["argocd.argoproj.io/instance", "app.kubernetes.io/instance"];
+const GENERATE_PATHS: &str = "argocd.argoproj.io/manifest-generate-paths";
+/// The label that Argo CD tracks objects by if it comes from its Helm chart. Nothing else sets it.
+const TRACKING_LABEL: &str = "argocd.argoproj.io/instance";
+/// How the other labels end that it may be set to track by, such as `app.kubernetes.io/instance`.
+const TRACKING_LABEL_END: &str = "instance";
 
 /// An Argo CD Application. A field that is absent or has another type reads as empty, and an empty
 /// status is never ready.
@@ -78,6 +80,13 @@ pub enum NotHeld {
     Manual,
 }
 
+/// The marks that name an app's owner, each as `name` or `namespace_name`.
+pub(super) enum Tracking<'a> {
+    Certain(&'a str),
+    /// Labels that Argo CD may have set, or a chart.
+    Labels(Vec<&'a str>),
+}
+
 impl Application {
     pub fn read<'a>(manifest: impl Data<'a>) -> Self {
         read_leniently(manifest)
@@ -126,6 +135,17 @@ impl Application {
         self.why_not_held().is_none()
     }
 
+    /// The revision of each source, as the last comparison found it.
+    pub fn revisions(&self) -> &[String] {
+        self.status.sync.revisions.of(&self.spec)
+    }
+
+    /// Whether Argo CD looks only at commits that touch some paths.
+    pub fn has_generate_paths(&self) -> bool {
+        self.annotation(GENERATE_PATHS)
+            .is_some_and(|paths| !paths.is_empty())
+    }
+
     pub fn is_refreshing(&self) -> bool {
         self.annotation(REFRESH).is_some()
     }
@@ -148,19 +168,25 @@ impl Application {
         approval.is_some() && approval >= self.metadata.deletion_timestamp.time()
     }
 
-    /// The app that Argo CD has marked as this one's owner, as `name` or `namespace_name`.
-    pub(super) fn tracked_by(&self) -> Option<&str> {
-        if let Some((app, _)) = self
-            .annotation(TRACKING_ID)
-            .and_then(|id| id.split_once(':'))
-        {
-            return Some(app);
+    pub(super) fn tracking(&self) -> Tracking<'_> {
+        let id = self.annotation(TRACKING_ID).unwrap_or_default();
+        if let Some((app, _)) = id.split_once(':') {
+            return Tracking::Certain(app);
         }
         let labels = &self.metadata.labels;
-        TRACKING_LABELS
+        if let Some(app) = labels.get(TRACKING_LABEL) {
+            return Tracking::Certain(app);
+        }
+        let marks = labels
             .iter()
-            .find_map(|&key| labels.get(key))
-            .map(String::as_str)
+            .filter(|(key, _)| key.ends_with(TRACKING_LABEL_END));
+        Tracking::Labels(marks.map(|(_, app)| app.as_str()).collect())
+    }
+
+    /// Whether a set or another app may have made it.
+    pub fn may_have_parent(&self) -> bool {
+        let is_unmarked = matches!(self.tracking(), Tracking::Labels(marks) if marks.is_empty());
+        self.set_name().is_some() || !is_unmarked
     }
 
     /// Frees the long lists, for a reader that keeps thousands of apps. Every method of this type
@@ -172,19 +198,20 @@ impl Application {
             SKIP_RECONCILE,
             HOLD,
             TRACKING_ID,
+            GENERATE_PATHS,
         ];
-        retain_keys(&mut self.metadata.annotations, &kept);
-        retain_keys(&mut self.metadata.labels, &TRACKING_LABELS);
+        retain_keys(&mut self.metadata.annotations, |key| kept.contains(&key));
+        retain_keys(&mut self.metadata.labels, |key| {
+            key.ends_with(TRACKING_LABEL_END)
+        });
         self.status.shrink();
     }
 }
 
 /// Builds a new map, since one that `retain` has emptied keeps a node of some 500 bytes.
-fn retain_keys(map: &mut BTreeMap<String, String>, keys: &[&str]) {
+fn retain_keys(map: &mut BTreeMap<String, String>, is_kept: impl Fn(&str) -> bool) {
     let entries = std::mem::take(map).into_iter();
-    *map = entries
-        .filter(|(key, _)| keys.contains(&key.as_str()))
-        .collect();
+    *map = entries.filter(|(key, _)| is_kept(key)).collect();
 }
 
 impl AppKey {
@@ -302,11 +329,7 @@ impl Application {
         let Some(last) = self.status.operation().filter(|it| it.has_failed()) else {
             return false;
         };
-        let attempted = match &last.sync_result {
-            Some(result) => &result.revisions,
-            None => &last.operation.sync.revisions,
-        };
-        if attempted.of(&self.spec) == self.status.sync.revisions.of(&self.spec) {
+        if last.revisions().of(&self.spec) == self.revisions() {
             return true;
         }
         self.status.sync.status == "Synced"
@@ -314,131 +337,5 @@ impl Application {
                 let ran = task.is_hook() && task.sync_phase == "PostSync" && !task.was_refused();
                 ran && task.has_failed()
             })
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Parent<'a> {
-    pub app: &'a Application,
-    /// Whether it applies the child's ApplicationSet, and not the child itself.
-    pub is_through_set: bool,
-    /// Whether it lists the child, or the child's set, as Synced.
-    pub has_applied: bool,
-}
-
-/// The parent of each app that has one.
-pub struct Parents<'a>(HashMap<&'a AppKey, Parent<'a>>);
-
-impl<'a> Parents<'a> {
-    pub fn new(apps: impl Iterator<Item = &'a Application> + Clone) -> Self {
-        // By the namespace and name of each Application or set: the apps that list it.
-        let mut listing: HashMap<(&str, &str, bool), Vec<Parent>> = HashMap::new();
-        for app in apps.clone() {
-            for resource in app.status.wanted_resources() {
-                let (id, is_set) = (&resource.id, resource.id.is(&APPLICATION_SET));
-                if is_set || id.is(&APPLICATION) {
-                    listing
-                        .entry((id.scope(), &id.name, is_set))
-                        .or_default()
-                        .push(Parent {
-                            app,
-                            is_through_set: is_set,
-                            // A hook has no sync status.
-                            has_applied: resource.status == "Synced" || resource.is_hook,
-                        });
-                }
-            }
-        }
-        let mut parents = HashMap::new();
-        for child in apps {
-            let key = child.key();
-            let find = |name: &'a str, is_set: bool| {
-                let mut candidates = listing.get(&(key.namespace.as_str(), name, is_set))?.iter();
-                candidates
-                    .rfind(|parent| parent.is_confirmed_for(child))
-                    .copied()
-            };
-            let through_set = child.set_name().and_then(|set| find(set, true));
-            if let Some(parent) = through_set.or_else(|| find(&key.name, false)) {
-                parents.insert(key, parent);
-            }
-        }
-        Self(parents)
-    }
-
-    /// The app whose own objects include this Application.
-    pub fn direct(&self, child: &AppKey) -> Option<&'a AppKey> {
-        let parent = self.0.get(child).filter(|parent| !parent.is_through_set)?;
-        Some(parent.app.key())
-    }
-
-    /// An app's parent, that one's parent, and so on. It stops at an app that manages itself.
-    pub fn ancestors(&self, app: &AppKey) -> Vec<Parent<'a>> {
-        let mut ancestors: Vec<Parent> = Vec::new();
-        let mut key = app;
-        while let Some(&parent) = self.0.get(key) {
-            key = parent.app.key();
-            if key == app || ancestors.iter().any(|known| known.app.key() == key) {
-                break;
-            }
-            ancestors.push(parent);
-        }
-        ancestors
-    }
-}
-
-impl Parent<'_> {
-    /// Whether this app really is the child's parent. What it lists may be a namesake in another
-    /// cluster, or belong to another tenant, and the child's tracking mark settles that. Sets are
-    /// not read, so they have no mark to go by.
-    fn is_confirmed_for(&self, child: &Application) -> bool {
-        let AppKey { namespace, name } = self.app.key();
-        match child.tracked_by().filter(|_| !self.is_through_set) {
-            Some(mark) => mark == name || mark.split_once('_') == Some((namespace, name)),
-            None => {
-                *namespace == child.key().namespace && self.app.spec.destination.is_in_cluster()
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::{Value as Json, json};
-
-    use super::*;
-
-    /// Whether `root`, which deploys to a cluster and lists `web`, is the parent of this `web`.
-    fn is_parent(cluster: &str, mut child_metadata: Json) -> bool {
-        let listed = json!({"group": "argoproj.io", "kind": "Application", "namespace": "argocd", "name": "web"});
-        let root = json!({
-            "metadata": {"namespace": "argocd", "name": "root"},
-            "spec": {"destination": {"name": cluster}},
-            "status": {"resources": [listed]},
-        });
-        child_metadata["namespace"] = "argocd".into();
-        child_metadata["name"] = "web".into();
-        let apps = [&root, &json!({"metadata": child_metadata})].map(Application::read);
-        Parents::new(apps.iter()).direct(apps[1].key()) == Some(apps[0].key())
-    }
-
-    #[test]
-    fn each_way_of_tracking_names_the_parent() {
-        for (owner, expected) in [("root", true), ("argocd_root", true), ("other", false)] {
-            let id = format!("{owner}:argoproj.io/Application:argocd/web");
-            for metadata in [
-                json!({"annotations": {"argocd.argoproj.io/tracking-id": id}}),
-                json!({"labels": {"argocd.argoproj.io/instance": owner}}),
-                json!({"labels": {"app.kubernetes.io/instance": owner}}),
-            ] {
-                assert_eq!(is_parent("main", metadata.clone()), expected, "{metadata}");
-            }
-        }
-    }
-
-    #[test]
-    fn an_untracked_app_has_a_parent_only_in_argo_cds_own_cluster() {
-        assert!(is_parent("in-cluster", json!({})));
-        assert!(!is_parent("edge", json!({})));
     }
 }

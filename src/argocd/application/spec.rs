@@ -209,6 +209,11 @@ impl Spec {
         vec![read_leniently(&source)].into()
     }
 
+    /// The branch that the source hydrator writes the app's manifests to, if it has one.
+    pub fn hydrated_branch(&self) -> Option<&str> {
+        Some(&self.source_hydrator.as_ref()?.sync_source.target_branch)
+    }
+
     /// Whether Argo CD uses `sources` and `revisions` for the app. It does so for a list of one too.
     pub fn has_source_list(&self) -> bool {
         self.source_hydrator.is_none() && !self.sources.is_empty()

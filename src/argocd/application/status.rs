@@ -75,6 +75,8 @@ pub struct ResourceStatus {
     #[serde(rename = "hook")]
     pub is_hook: bool,
     pub requires_pruning: bool,
+    /// Argo CD deletes none of the app's objects without an approval while one has this.
+    pub requires_deletion_confirmation: bool,
     /// Its health. Argo CD 3 keeps this in Redis instead, unless it is told otherwise.
     pub health: Option<Box<Health>>,
 }
@@ -97,6 +99,7 @@ pub struct Operation {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Initiator {
+    pub automated: bool,
     pub username: String,
 }
 
@@ -162,9 +165,24 @@ impl Status {
         self.resources.iter().find(|resource| resource.id == *id)
     }
 
-    /// The resources that are in the app's manifests, unlike those that are left to prune.
+    /// Whether the last comparison failed.
+    pub fn is_unknown(&self) -> bool {
+        self.sync.status == "Unknown"
+    }
+
+    pub fn is_synced(&self) -> bool {
+        self.sync.status == "Synced"
+    }
+
+    pub fn is_out_of_sync(&self) -> bool {
+        self.sync.status == "OutOfSync"
+    }
+
+    /// The resources that are in the app's manifests, unlike those that are left to prune. After a
+    /// failed render Argo CD marks them all for pruning, so then the mark means nothing.
     pub fn wanted_resources(&self) -> impl Iterator<Item = &ResourceStatus> {
-        self.resources.iter().filter(|it| !it.requires_pruning)
+        let resources = self.resources.iter();
+        resources.filter(|it| !it.requires_pruning || self.is_unknown())
     }
 
     pub fn operation(&self) -> Option<&OperationState> {
@@ -246,6 +264,14 @@ impl OperationState {
 
     pub fn has_failed(&self) -> bool {
         is_failure(&self.phase)
+    }
+
+    /// The revisions that the sync has tried to apply.
+    pub fn revisions(&self) -> &Revisions {
+        match &self.sync_result {
+            Some(result) => &result.revisions,
+            None => &self.operation.sync.revisions,
+        }
     }
 
     pub fn awaits_retry(&self) -> bool {
