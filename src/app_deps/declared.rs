@@ -1,12 +1,14 @@
 //! Adds the edges that Applications declare with `depends-on` and `depends-on-labels`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::node::Target;
+use crate::argocd::application::AppKey;
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 use crate::declare::declarations::{Mention, Written};
 use crate::declare::key::Key;
+use crate::declare::reference::Reference;
 use crate::finding::{Code, Finding, Severity, Span, words};
 use crate::graph::group::{FEW, Group};
 use crate::graph::{Graph, ItemId, Order, Origin, Reason};
@@ -26,6 +28,15 @@ pub struct DeclaredEdges<'a> {
     /// The long lists of matches so far, so that equal references share their hubs. Each list is kept,
     /// since its key is its address.
     groups: HashMap<FoundKey, (Found, Group)>,
+    /// The namespaces that have apps.
+    namespaces: HashSet<&'a str>,
+}
+
+/// What there is to say about one app's declarations, beside their edges.
+pub struct Remarks {
+    pub findings: Vec<Finding>,
+    /// The sets that it names and that have no app for its destination.
+    pub distant_sets: Vec<AppKey>,
 }
 
 impl<'a> DeclaredEdges<'a> {
@@ -53,20 +64,22 @@ impl<'a> DeclaredEdges<'a> {
                 .map(|(set, ids)| (set, Found::new(ids)))
                 .collect(),
             groups: HashMap::new(),
+            namespaces: targets.iter().map(|(_, it)| it.key.scope()).collect(),
         }
     }
 
-    pub fn add(&mut self, graph: &mut Graph, id: ItemId, findings: &mut Vec<Finding>) {
+    pub fn add(&mut self, graph: &mut Graph, id: ItemId, remarks: &mut Remarks) {
         let declared = &self.targets[id].declared;
         for mention in &declared.depends_on {
-            if self.is_past_limit(graph, &mention.span, findings) {
+            if self.is_past_limit(graph, &mention.span, &mut remarks.findings) {
                 return;
             }
             let origin = Origin::of(Key::DependsOn, mention);
-            for found in self.resolve(id, mention, findings) {
+            for found in self.resolve(id, mention, remarks) {
                 self.follow(graph, id, &found, &origin);
             }
         }
+        let findings = &mut remarks.findings;
         for selector in &declared.selectors {
             if self.is_past_limit(graph, &selector.span, findings) {
                 return;
@@ -101,22 +114,22 @@ impl<'a> DeclaredEdges<'a> {
         &mut self,
         id: ItemId,
         mention: &Written<Mention>,
-        findings: &mut Vec<Finding>,
+        remarks: &mut Remarks,
     ) -> Vec<Found> {
-        let dependent = &self.targets[id];
+        let (dependent, findings) = (&self.targets[id], &mut remarks.findings);
         let question = Question {
             lead_in: &format!("{} depends on", dependent.label),
             text: &mention.text,
             span: Some(&mention.span),
             asker: Some(id),
         };
-        let reference = mention.reference();
+        let reference = mention.reference().map(|it| self.spell_out(it));
         if let Ok(reference) = &reference {
-            if reference
-                .kind
-                .as_ref()
-                .is_some_and(|kind| !self.may_mean_apps(kind))
-            {
+            if let Some(kind) = reference.kind.as_ref().filter(|it| !self.may_mean_apps(it)) {
+                if !reference.optional && dependent.app.is_some_and(|app| !app.may_have_parent) {
+                    let is_known = !self.targets.kinds.named(kind).is_empty();
+                    findings.push(no_parent(&question, is_known));
+                }
                 return Vec::new();
             }
             let is_elsewhere = reference
@@ -137,8 +150,22 @@ impl<'a> DeclaredEdges<'a> {
         }
         found
             .iter()
-            .filter_map(|&set| self.apps_of_set(set, id))
+            .filter_map(|&set| self.apps_of_set(set, id, &mut remarks.distant_sets))
             .collect()
+    }
+
+    /// Reads `argocd/db` as `Application/argocd/db`, unless its first part is a kind and no app is in
+    /// a namespace of that name.
+    fn spell_out(&self, reference: Reference) -> Reference {
+        let is_kind = reference.kind.as_ref().is_some_and(|kind| {
+            let is_known = !self.targets.kinds.named(kind).is_empty();
+            let is_namespace = self.namespaces.contains(kind.word.as_str());
+            is_known && (!is_namespace || self.may_mean_apps(kind))
+        });
+        match reference.as_application() {
+            Some(application) if !is_kind => application,
+            _ => reference,
+        }
     }
 
     /// A slip such as `Aplication/db` counts, so that it is reported and not passed over.
@@ -166,7 +193,12 @@ impl<'a> DeclaredEdges<'a> {
     }
 
     /// The apps of a set that deploy to the dependent's own cluster, or all of them if none does.
-    fn apps_of_set(&self, set: ItemId, dependent: ItemId) -> Option<Found> {
+    fn apps_of_set(
+        &self,
+        set: ItemId,
+        dependent: ItemId,
+        distant_sets: &mut Vec<AppKey>,
+    ) -> Option<Found> {
         if self.targets[set].app.is_some() {
             return None;
         }
@@ -176,6 +208,9 @@ impl<'a> DeclaredEdges<'a> {
         );
         let destination = self.targets[dependent].app?.cluster.as_str();
         let near = self.sets.get(&(namespace, name, Some(destination)));
+        if near.is_none() {
+            distant_sets.push(AppKey::new(namespace, name));
+        }
         near.or_else(|| self.sets.get(&(namespace, name, None)))
             .cloned()
     }
@@ -210,4 +245,22 @@ fn other_namespace(question: &Question) -> Finding {
     );
     Finding::error(Code::BadReference, message)
         .help("the controller follows that only with `--all-namespaces --cross-namespace`")
+        .help("if its first part is a kind, write that with a capital, as in `Widget/name`")
+}
+
+/// An item of another kind is left to the parent's waves, so without a parent it orders nothing.
+fn no_parent(question: &Question, is_known_kind: bool) -> Finding {
+    let start = format!("{} `{}`", question.lead_in, question.text);
+    let finding = if is_known_kind {
+        let message = format!("{start}, but it has no parent whose waves could wait for that");
+        Finding::warning(Code::NoEffect, message)
+    } else {
+        Finding::error(
+            Code::BadReference,
+            format!("{start}, which is no Application"),
+        )
+    };
+    finding
+        .at_item(question.span.cloned(), question.text)
+        .help("name the Application that brings it, as `NAME` or `NAMESPACE/NAME`")
 }

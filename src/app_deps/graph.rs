@@ -1,9 +1,9 @@
 //! Builds the graph of a group of apps, and answers questions about it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use super::declared::DeclaredEdges;
+use super::declared::{DeclaredEdges, Remarks};
 use super::inferred;
 use super::node::{self, AppNode, Target};
 use crate::argocd::application::AppKey;
@@ -34,8 +34,16 @@ pub struct AppGraph {
 pub struct Member {
     pub id: ItemId,
     pub key: AppKey,
+    /// It declares or infers dependencies, so the policy is meant to refuse its syncs.
+    pub is_ordered: bool,
+    /// It is never held, since a broken controller would hold the commit that mends it.
+    pub installs_controller: bool,
     /// It has `infer-apps`.
     pub infers: bool,
+    /// It infers, and uses a CRD that no app is known to bring.
+    pub lacks_crd: bool,
+    /// The sets that it names and that have no app for its destination. It waits for all their apps.
+    pub distant_sets: Vec<AppKey>,
     /// It has `delete-in-order`, and the sync option without which that does nothing.
     pub deletes_in_order: bool,
     /// What is wrong with its declarations. An error holds the app.
@@ -82,8 +90,19 @@ impl AppGraph {
         let mut declared_edges = DeclaredEdges::new(&targets, cross_namespace);
         for (id, target) in targets.iter() {
             let Some(app) = target.app else { break };
-            let (declared, mut findings) = (&target.declared, target.faults.clone());
-            declared_edges.add(&mut graph, id, &mut findings);
+            let declared = &target.declared;
+            let mut remarks = Remarks {
+                findings: target.faults.clone(),
+                distant_sets: Vec::new(),
+            };
+            declared_edges.add(&mut graph, id, &mut remarks);
+            let mut findings = remarks.findings;
+            let declares = !declared.depends_on.is_empty()
+                || !declared.selectors.is_empty()
+                || declared.infer_apps.is_some();
+            if declares && app.installs_controller && !declared.never_held {
+                findings.push(own_app(&target.label));
+            }
             if let Some(span) = declared.infer_apps.clone() {
                 let origin = Origin {
                     key: Key::InferApps,
@@ -98,17 +117,26 @@ impl AppGraph {
             members.push(Member {
                 id,
                 key: app.key.clone(),
+                is_ordered: declares && !app.installs_controller,
+                installs_controller: app.installs_controller,
                 infers: declared.infer_apps.is_some(),
+                lacks_crd: false,
+                distant_sets: remarks.distant_sets,
                 deletes_in_order: declared.deletes_in_order && app.confirms_deletion,
                 findings,
             });
         }
         let cycle_count = report_cycles(&graph, &targets, &mut members);
-        for edge in inferred::add(&mut graph, &targets, &inferring) {
+        let inferred = inferred::add(&mut graph, &targets, &inferring);
+        for user in inferred.lacking_crds {
+            members[user].lacks_crd = true;
+        }
+        for edge in inferred.dropped {
             members[edge.user]
                 .findings
                 .push(dropped_edge(&targets, &edge));
         }
+        report_hydrated_branches(&graph, &targets, &mut members);
         Self {
             members,
             components: Components::new(&graph),
@@ -237,6 +265,45 @@ fn report_cycles(graph: &Graph, targets: &Catalog<Target>, members: &mut ByItem<
         }
     }
     found.len()
+}
+
+/// The source hydrator writes each branch on its own, so a commit can reach a dependent before the
+/// branch of its dependency has it, and no refresh of that dependency shows that.
+fn report_hydrated_branches(
+    graph: &Graph,
+    targets: &Catalog<Target>,
+    members: &mut ByItem<Member>,
+) {
+    let branch_of = |id: ItemId| targets[id].app?.hydrated_branch.as_deref();
+    let mut branches: BTreeMap<&str, Vec<ItemId>> = BTreeMap::new();
+    for member in members.iter() {
+        if let Some(branch) = branch_of(member.id) {
+            branches.entry(branch).or_default().push(member.id);
+        }
+    }
+    for (branch, apps) in branches {
+        let is_later = graph.descendants(apps.iter().map(|id| id.node()), |_| true);
+        for member in members.iter_mut() {
+            if is_later[member.id.node()] && branch_of(member.id) != Some(branch) {
+                let message = format!(
+                    "{} can sync a commit before the source hydrator has written it to `{branch}`, \
+                     which one of its dependencies syncs",
+                    targets[member.id].label
+                );
+                let help = "give them one `syncSource.targetBranch`, or commit the dependency's \
+                            change first";
+                member
+                    .findings
+                    .push(Finding::warning(Code::Unenforced, message).help(help));
+            }
+        }
+    }
+}
+
+fn own_app(label: &str) -> Finding {
+    let message = format!("{label} installs the controller, so its syncs are never held");
+    Finding::warning(Code::Unenforced, message)
+        .help("give the controller an app of its own, or set `argocd-dag/hold: \"false\"`")
 }
 
 fn unconfirmed_deletion(label: &str) -> Finding {

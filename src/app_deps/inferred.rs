@@ -27,22 +27,31 @@ enum Prerequisite<'a> {
 /// The apps that provide each prerequisite, by destination cluster.
 type Providers<'a> = HashMap<(&'a str, Prerequisite<'a>), Vec<ItemId>>;
 
-/// Adds the inferred edges of `users`, and returns those that it dropped.
+#[derive(Default)]
+pub struct Inferred {
+    pub dropped: Vec<Edge>,
+    /// The users of a CRD that no app brings.
+    pub lacking_crds: Vec<ItemId>,
+}
+
+/// Adds the inferred edges of `users`.
 ///
 /// Every inferred edge of a loop is dropped, not just one. Apps that each bring what the other
 /// needs converge by retrying side by side, and would hang if either had to go first.
-pub fn add(
-    graph: &mut Graph,
-    apps: &Catalog<Target>,
-    users: &[(ItemId, Arc<Origin>)],
-) -> Vec<Edge> {
+pub fn add(graph: &mut Graph, apps: &Catalog<Target>, users: &[(ItemId, Arc<Origin>)]) -> Inferred {
     if users.is_empty() {
-        return Vec::new();
+        return Inferred::default();
     }
     let providers = providers(apps);
-    let mut edges = Vec::new();
+    let (mut edges, mut lacking_crds) = (Vec::new(), Vec::new());
     for (user, origin) in users {
         let Some(app) = apps[*user].app else { continue };
+        let is_brought = |crd: &String| {
+            providers.contains_key(&(app.cluster.as_str(), Prerequisite::Group(group_of(crd))))
+        };
+        if !app.uses.crds.iter().all(is_brought) {
+            lacking_crds.push(*user);
+        }
         for (provider, what) in suppliers(app, *user, &providers) {
             edges.push(Edge {
                 provider,
@@ -63,7 +72,10 @@ pub fn add(
         .into_iter()
         .partition(|edge| components.of(edge.provider.node()) == components.of(edge.user.node()));
     add_edges(graph, &kept);
-    dropped
+    Inferred {
+        dropped,
+        lacking_crds,
+    }
 }
 
 fn add_edges(graph: &mut Graph, edges: &[Edge]) {

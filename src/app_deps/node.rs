@@ -32,7 +32,15 @@ pub struct AppNode {
     pub(super) uses: Prerequisites,
     /// The Applications among its objects.
     pub(super) children: Vec<AppKey>,
+    /// Whether a parent's waves may order it after objects of other kinds.
+    pub may_have_parent: bool,
+    /// The controller's Deployment is among its objects, so the policy never holds it.
+    pub(super) installs_controller: bool,
+    pub(super) hydrated_branch: Option<Box<str>>,
 }
+
+/// A part of the name of the Deployment in `deploy/controller`, which its policy looks for too.
+const CONTROLLER: &str = "argocd-dag-controller";
 
 /// The CRDs and Namespaces without which other objects can't be applied.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,6 +48,13 @@ pub struct Prerequisites {
     /// The CRDs, as `plural.group`. For a kind that is only used, the plural is a guess.
     pub crds: BTreeSet<String>,
     pub namespaces: BTreeSet<String>,
+}
+
+impl Prerequisites {
+    pub fn add(&mut self, other: &Self) {
+        self.crds.extend(other.crds.iter().cloned());
+        self.namespaces.extend(other.namespaces.iter().cloned());
+    }
 }
 
 impl AppNode {
@@ -69,6 +84,9 @@ impl AppNode {
             provides: Prerequisites::default(),
             uses: Prerequisites::default(),
             children: Vec::new(),
+            may_have_parent: app.may_have_parent(),
+            installs_controller: false,
+            hydrated_branch: app.spec.hydrated_branch().map(Box::from),
         };
         let infers = app.annotation("argocd-dag/infer-apps").is_some();
         for object in objects {
@@ -85,6 +103,8 @@ impl AppNode {
             self.provides.crds.insert(object.name.clone());
         } else if object.is(&NAMESPACE) {
             self.provides.namespaces.insert(object.name.clone());
+        } else if object.kind == "Deployment" && object.name.contains(CONTROLLER) {
+            self.installs_controller = true;
         }
         self.children.extend(AppKey::of_application(object));
     }

@@ -1,6 +1,7 @@
 //! The ways to name an object: in a reference, and in the items of `wait-for` and `installs-crds`.
 
 use super::jsonpath::{self, JsonPathError};
+use crate::argocd::kinds::APPLICATION;
 use crate::k8s::kind::{Kind, KindName, is_version};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +94,17 @@ impl Reference {
             namespace: (!namespace.is_empty()).then(|| namespace.to_owned()),
             name: name.to_owned(),
             optional: text.ends_with('?'),
+        })
+    }
+
+    /// The Application that this is if it was written as `NAMESPACE/NAME`, which reads like
+    /// `KIND/NAME`.
+    pub fn as_application(&self) -> Option<Self> {
+        let kind = self.kind.as_ref().filter(|kind| kind.group.is_none())?;
+        (self.namespace.is_none() && is_namespace(&kind.word)).then(|| Self {
+            kind: Some(KindName::parse(APPLICATION.kind())),
+            namespace: Some(kind.word.clone()),
+            ..self.clone()
         })
     }
 

@@ -44,6 +44,8 @@ fn a_parents_waves_hold_a_first_sync_but_not_after_a_set() {
 fn the_controller_always_holds_an_automated_app() {
     let web = || app("web").annotated(DEPENDS_ON, "db");
     assert_eq!(held(vec![app("db"), web()]), "always");
+    let qualified = app("web").annotated(DEPENDS_ON, "argocd/db");
+    assert_eq!(held(vec![app("db"), qualified]), "always");
     assert_eq!(held(vec![app("db"), web().manual()]), "no");
     assert_eq!(
         held(vec![app("db"), web().annotated("argocd-dag/hold", "false")]),

@@ -76,6 +76,21 @@ impl<'a, R: Referable> Lookup<'a, R> {
 
     /// The best match. It is the asker itself only if nothing else fits.
     pub fn resolve(&mut self, reference: &Reference, asker: Option<ItemId>) -> Option<Answer> {
+        if let Some(answer) = self.resolve_as_written(reference, asker) {
+            return Some(answer);
+        }
+        let application = reference.as_application()?;
+        let answer = self.resolve_as_written(&application, asker)?;
+        let namespace = application.namespace.as_deref();
+        let is_there = |&id: &ItemId| self.catalog[id].namespace() == namespace;
+        answer.found.iter().all(is_there).then_some(answer)
+    }
+
+    fn resolve_as_written(
+        &mut self,
+        reference: &Reference,
+        asker: Option<ItemId>,
+    ) -> Option<Answer> {
         let catalog = self.catalog;
         let mut itself = None;
         for query in queries(catalog, reference, asker.map(|id| &catalog[id])) {
