@@ -2,9 +2,10 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: argocd-dag-controller
+  # In an app with other things, the controller comes up first and is deleted last.
+  annotations: {argocd.argoproj.io/sync-wave: "-1000"}
 spec:
-  # More do no harm, and need no leader.
-  replicas: 1
+  # `replicas` is left out so that self-heal doesn't undo scaling. Replicas need no leader.
   selector:
     matchLabels: {app.kubernetes.io/name: argocd-dag-controller}
   template:
@@ -12,10 +13,16 @@ spec:
       labels: {app.kubernetes.io/name: argocd-dag-controller}
     spec:
       serviceAccountName: argocd-dag-controller
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: argocd-dag-controller}
       containers:
         - name: controller
           image: argocd-dag
-          args: [controller, "--listen=0.0.0.0:8080"]
+          args: [controller, "--listen=[::]:8080"]
           ports:
             - {name: metrics, containerPort: 8080}
           livenessProbe:
@@ -28,8 +35,8 @@ spec:
             requests: {cpu: 50m, memory: 64Mi}
             limits: {memory: 512Mi}
           securityContext:
+            # OpenShift picks the user. Elsewhere it is the image's.
             runAsNonRoot: true
-            runAsUser: 999
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}

@@ -3,6 +3,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: argocd-dag-hold
+  # After the controller, so that nothing is held while it is not there, and before everything else.
+  annotations: {argocd.argoproj.io/sync-wave: "-999"}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -18,14 +20,6 @@ spec:
         !has(oldObject.operation)
         && object.?operation.?initiatedBy.?automated.orValue(false) == true
         && object.?operation.?initiatedBy.?username.orValue('') == ''
-    # Self-heal names resources, and repeats what the last sync applied. That may not be all of the
-    # revision after a dry run, or after a person has synced some of the resources.
-    - name: is-no-self-heal
-      expression: >-
-        !object.?operation.?sync.?resources.hasValue()
-        || oldObject.?status.?operationState.?operation.?sync.?dryRun.orValue(false) == true
-        || (oldObject.?status.?operationState.?operation.?sync.?resources.hasValue()
-          && oldObject.?status.?operationState.?operation.?initiatedBy.?automated.orValue(false) != true)
   variables:
     - name: annotations
       expression: object.metadata.?annotations.orValue({})
@@ -43,8 +37,50 @@ spec:
       expression: variables.annotations[?'argocd-dag/infer-apps'].orValue('false').trim().lowerAscii() != 'false'
     - name: exempt
       expression: variables.annotations[?'argocd-dag/hold'].orValue('').trim().lowerAscii() == 'false'
+    - name: sync
+      expression: object.operation.?sync.orValue({})
+    - name: status
+      expression: oldObject.?status.?sync.orValue({})
+    - name: last
+      expression: oldObject.?status.?operationState.orValue({})
+    # Argo CD starts a sync before it reports OutOfSync. So if the status still says Synced for the
+    # same spec and revision, the app has drifted and has no change of its own. A sync that names
+    # resources means that Argo CD has found no change since that revision.
+    - name: mendsDrift
+      expression: >-
+        variables.status.?status.orValue('') == 'Synced'
+        && variables.status.?comparedTo.?destination == object.spec.?destination
+        && variables.status.?comparedTo.?ignoreDifferences == object.spec.?ignoreDifferences
+        && (has(variables.sync.resources)
+          || (has(variables.sync.sources)
+            ? variables.sync.?revisions == variables.status.?revisions
+              && variables.sync.?sources == variables.status.?comparedTo.?sources
+            : variables.sync.?revision == variables.status.?revision
+              && variables.sync.?source == variables.status.?comparedTo.?source))
+    # Self-heal names resources, and repeats the revision of the last sync. That sync may not have
+    # applied all of it, if it was a dry run or a person chose some of the resources.
+    - name: repeatsSelfHeal
+      expression: >-
+        has(variables.sync.resources)
+        && (has(variables.sync.sources)
+          ? variables.sync.?revisions == variables.last.?syncResult.?revisions
+          : variables.sync.?revision == variables.last.?syncResult.?revision)
+        && variables.last.?operation.?sync.?dryRun.orValue(false) != true
+        && (!variables.last.?operation.?sync.?resources.hasValue()
+          || variables.last.?operation.?initiatedBy.?automated.orValue(false) == true)
+    # Otherwise a broken controller would hold the commit that mends it.
+    - name: installsController
+      expression: >-
+        oldObject.?status.?resources.orValue([]).exists(resource,
+          resource.?kind.orValue('') == 'Deployment'
+          && resource.?name.orValue('').contains('argocd-dag-controller'))
   validations:
-    - expression: variables.exempt || !(variables.declares || variables.infers)
+    - expression: >-
+        variables.exempt
+        || !(variables.declares || variables.infers)
+        || variables.mendsDrift
+        || variables.repeatsSelfHeal
+        || variables.installsController
       # The controller knows a held app by the first three words.
       message: held by argocd-dag until its dependencies are ready
       reason: Forbidden
@@ -53,6 +89,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: argocd-dag-hold
+  annotations: {argocd.argoproj.io/sync-wave: "-999"}
 spec:
   policyName: argocd-dag-hold
   validationActions: [Deny]
@@ -60,3 +97,5 @@ spec:
     # Only where a controller watches. Anywhere else an app would be held for ever.
     namespaceSelector:
       matchLabels: {kubernetes.io/metadata.name: argocd}
+      # The emergency exit. Unlike the deletion of this binding, self-heal doesn't undo it.
+      matchExpressions: [{key: argocd-dag/hold, operator: NotIn, values: ["false"]}]

@@ -1,7 +1,7 @@
 //! `controller`: makes the Applications of a cluster wait for each other.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use clap::{Args, ValueEnum};
 use tokio::net::TcpListener;
@@ -87,7 +87,7 @@ async fn control(args: &ControllerArgs) -> io::Result<()> {
     let mut listener = None;
     if let Some(address) = args.listen {
         let failed = |error| io::Error::other(format!("can't listen on {address}: {error}"));
-        listener = Some(TcpListener::bind(address).await.map_err(failed)?);
+        listener = Some(listen(address).await.map_err(failed)?);
     }
     let client = access
         .connect()
@@ -98,6 +98,15 @@ async fn control(args: &ControllerArgs) -> io::Result<()> {
         () = controller::run(client, Options { namespaces, cross_namespace, listener }) => Ok(()),
         result = termination() => result,
     }
+}
+
+/// `[::]` means every address of both families, so on a node without IPv6 it means those of IPv4.
+async fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let mut choices = vec![address];
+    if address.ip() == Ipv6Addr::UNSPECIFIED {
+        choices.push((Ipv4Addr::UNSPECIFIED, address.port()).into());
+    }
+    TcpListener::bind(choices.as_slice()).await
 }
 
 /// The first process of a container gets only the signals that it handles.

@@ -1,26 +1,33 @@
 //! Reads and writes Applications through the API server.
 
-use crate::argocd::application::AppKey;
 use std::borrow::Cow;
 use std::time::Duration;
 
 use futures_util::{Stream, StreamExt};
 use k8s_openapi::NamespaceResourceScope;
+use k8s_openapi::api::authorization::v1::SelfSubjectAccessReview;
 use k8s_openapi::api::core::v1 as core;
-use kube::api::{ObjectMeta, Patch, PatchParams, PostParams};
+use kube::api::{
+    ApiResource, DynamicObject, GroupVersionKind, ObjectMeta, Patch, PatchParams, PostParams,
+};
 use kube::runtime::{WatchStreamExt, watcher};
-use kube::{Api, Resource};
+use kube::{Api, Resource, ResourceExt};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::live_app::LiveApp;
 use super::login::with_causes;
+use crate::argocd::application::AppKey;
 
 const NAME: &str = "argocd-dag";
 /// A page is in memory whole, and an app with its lists of resources can take a megabyte.
 const PAGE_SIZE: u32 = 100;
 const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
+const SET_REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
+const SET_POLL_INTERVAL: Duration = Duration::from_millis(500);
+const SET_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A Kubernetes Event about an Application.
 pub struct Event {
@@ -46,6 +53,8 @@ pub enum Error {
     Timeout,
     #[error("the write changed nothing; see whether an admission webhook undoes it")]
     Undone,
+    #[error("it has not run its generators; see its conditions, and whether its controller runs")]
+    SetSilent,
     #[error("{0}")]
     Other(String),
 }
@@ -110,20 +119,73 @@ impl Client {
         patch: &Value,
     ) -> Result<String, Error> {
         let api: Api<Watched> = Api::namespaced(self.0.clone(), &key.namespace);
-        let params = PatchParams {
-            field_manager: Some(NAME.to_owned()),
-            ..PatchParams::default()
-        };
-        let patch = Patch::Merge(patch);
-        let request = api.patch_metadata(&key.name, &params, &patch);
-        let answer = timeout(WRITE_TIMEOUT, request)
-            .await
-            .map_err(|_| Error::Timeout)??;
+        let (params, patch) = (patch_params(), Patch::Merge(patch));
+        let answer = in_time(api.patch_metadata(&key.name, &params, &patch)).await?;
         let version = answer.metadata.resource_version.unwrap_or_default();
         if version == resource_version {
             return Err(Error::Undone);
         }
         Ok(version)
+    }
+
+    /// Has an ApplicationSet run its generators, and returns once it has made its apps.
+    pub async fn refresh_set(&self, set: &AppKey) -> Result<(), Error> {
+        let kind = GroupVersionKind::gvk("argoproj.io", "v1alpha1", "ApplicationSet");
+        let resource = ApiResource::from_gvk(&kind);
+        let api: Api<DynamicObject> =
+            Api::namespaced_with(self.0.clone(), &set.namespace, &resource);
+        let patch = Patch::Merge(json!({"metadata": {"annotations": {SET_REFRESH: "true"}}}));
+        let refresh = async {
+            let mut seen = api
+                .patch_metadata(&set.name, &patch_params(), &patch)
+                .await?;
+            while seen.annotations().contains_key(SET_REFRESH) {
+                sleep(SET_POLL_INTERVAL).await;
+                seen = api.get_metadata(&set.name).await?;
+            }
+            Ok(())
+        };
+        match timeout(SET_TIMEOUT, refresh).await {
+            // A set that is gone makes no app.
+            Ok(Err(Error::Outdated)) => Ok(()),
+            Ok(result) => result,
+            Err(_) => Err(Error::SetSilent),
+        }
+    }
+
+    /// Asks the API server whether this account may use a verb on Applications.
+    pub async fn require_right(&self, namespaces: &Namespaces, verb: &str) -> Result<(), Error> {
+        let namespace = match namespaces {
+            Namespaces::One(namespace) => namespace.as_str(),
+            Namespaces::All => "",
+        };
+        let review: SelfSubjectAccessReview = object(json!({"spec": {"resourceAttributes": {
+            "group": Watched::group(&()),
+            "resource": Watched::plural(&()),
+            "namespace": namespace,
+            "verb": verb,
+        }}}))?;
+        let (api, params) = (Api::all(self.0.clone()), PostParams::default());
+        let answer = in_time(api.create(&params, &review)).await?;
+        if answer.status.is_some_and(|status| status.allowed) {
+            return Ok(());
+        }
+        Err(Error::Forbidden(format!("its account may not {verb} them")))
+    }
+
+    /// No Application names Argo CD's release. But the CRD has `retry.refresh` from 3.2 on, and a dry
+    /// run shows that with no right to read CRDs.
+    pub async fn is_argocd_too_old(&self, any_app: &AppKey) -> Result<bool, Error> {
+        let api: Api<Watched> = Api::namespaced(self.0.clone(), &any_app.namespace);
+        let params = patch_params().dry_run().validation_strict();
+        let patch = Patch::Merge(json!({"spec": {"syncPolicy": {"retry": {"refresh": true}}}}));
+        match in_time(api.patch_metadata(&any_app.name, &params, &patch)).await {
+            Ok(_) => Ok(false),
+            Err(Error::Other(message)) if message.contains("unknown field") => {
+                Ok(message.contains("retry.refresh"))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub async fn record(
@@ -150,15 +212,28 @@ impl Client {
             "lastTimestamp": timestamp,
             "count": 1,
         });
-        let event: core::Event =
-            serde_json::from_value(event).map_err(|error| Error::Other(error.to_string()))?;
+        let event: core::Event = object(event)?;
         let api = Api::namespaced(self.0.clone(), &key.namespace);
         let params = PostParams::default();
-        timeout(WRITE_TIMEOUT, api.create(&params, &event))
-            .await
-            .map_err(|_| Error::Timeout)??;
+        in_time(api.create(&params, &event)).await?;
         Ok(())
     }
+}
+
+fn patch_params() -> PatchParams {
+    PatchParams {
+        field_manager: Some(NAME.to_owned()),
+        ..PatchParams::default()
+    }
+}
+
+fn object<T: DeserializeOwned>(fields: Value) -> Result<T, Error> {
+    serde_json::from_value(fields).map_err(|error| Error::Other(error.to_string()))
+}
+
+async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Error> {
+    let answer = timeout(WRITE_TIMEOUT, request).await;
+    Ok(answer.map_err(|_| Error::Timeout)??)
 }
 
 fn watch_error(error: watcher::Error) -> Error {

@@ -1,55 +1,68 @@
-//! An Application in a cluster, as the controller and `status` keep it, with the conditions and the
-//! sync operation that the controller writes.
+//! An Application in a cluster, as the controller and `status` keep it, and the sync operation that
+//! the controller writes.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Deref;
 
 use serde_json::{Value, json};
 
+use super::conditions::{ConditionType, WaitState, is_refusal};
 use crate::app_deps::AppNode;
 use crate::argocd::application::{AppKey, Application, Condition};
 use crate::argocd::kinds::APPLICATION;
 
+/// Its other fields are worked out before `Application::shrink` drops the list of objects.
 #[derive(Clone, Debug)]
 pub struct LiveApp {
     pub application: Application,
-    /// Its node in the graph, which is worked out before `Application::shrink` drops the list of
-    /// objects.
     pub node: AppNode,
-    pub revisions: Vec<SourceRevision>,
-}
-
-/// One source, with the revision that Argo CD last found there.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SourceRevision {
-    pub revision: String,
-    target: String,
-    repository: String,
-    chart: String,
+    /// A hash of the name of each object that is OutOfSync, in ascending order.
+    pub differing: Box<[u64]>,
+    /// Whether Argo CD would delete the app's objects with no approval.
+    pub is_deletion_unguarded: bool,
 }
 
 impl LiveApp {
     pub fn read(object: &Value) -> Self {
         let application = Application::read(object);
-        let objects = application.status.wanted_resources().map(|it| &it.id);
+        let status = &application.status;
+        let differing = status.resources.iter().filter(|it| it.is_out_of_sync());
+        let mut differing: Box<[u64]> = differing.map(|it| hash(&it.id)).collect();
+        differing.sort_unstable();
+        let is_guarded = status
+            .resources
+            .iter()
+            .any(|it| it.requires_deletion_confirmation);
         Self {
-            node: AppNode::new(&application, objects),
-            revisions: source_revisions(&application),
+            node: AppNode::new(&application, status.wanted_resources().map(|it| &it.id)),
+            differing,
+            is_deletion_unguarded: !is_guarded && !status.resources.is_empty(),
             application,
         }
     }
 
-    /// Whether the policy has refused the automated sync that Argo CD wants.
+    /// Whether Argo CD reports that the policy has refused its automated sync. The controller takes
+    /// that report away as soon as it sees it.
     pub fn is_refused(&self) -> bool {
         self.status.conditions.iter().any(is_refusal) && self.spec.sync_policy.is_automated()
     }
 
-    /// Whether Argo CD would be syncing it but for the policy.
-    pub fn wants_sync(&self) -> bool {
-        self.is_refused()
-            && self.status.sync.status == "OutOfSync"
-            && self.operation.is_none()
-            && !self.is_being_deleted()
+    /// What the controller says that the app waits for.
+    pub fn wait_state(&self) -> Option<WaitState> {
+        serde_json::from_str(&self.condition_type(ConditionType::State)?.message).ok()
+    }
+
+    /// Whether Argo CD would be syncing it but for the policy, going by its conditions.
+    pub fn is_held(&self) -> bool {
+        (self.is_refused() || self.condition_type(ConditionType::Wait).is_some())
+            && self.may_auto_sync()
+            && self.status.is_out_of_sync()
             && self.is_compared()
+    }
+
+    /// Whether an automated sync could start now, if there were something to apply.
+    pub fn may_auto_sync(&self) -> bool {
+        self.spec.sync_policy.is_automated() && self.operation.is_none() && !self.is_being_deleted()
     }
 
     /// Whether the app is ready, with no refresh under way that may change that.
@@ -78,7 +91,7 @@ impl LiveApp {
 
     /// A revision that Argo CD has seen since its last sync began.
     pub fn newer_revision(&self) -> Option<&str> {
-        if self.status.sync.status == "Unknown" {
+        if self.status.is_unknown() {
             return None;
         }
         let synced = self
@@ -88,7 +101,7 @@ impl LiveApp {
             .as_ref()?
             .revisions
             .of(&self.spec);
-        let mut pairs = self.revisions.iter().map(|it| &it.revision).zip(synced);
+        let mut pairs = self.revisions().iter().zip(synced);
         let (newer, _) = pairs
             .find(|(seen, synced)| seen != synced && !seen.is_empty() && !synced.is_empty())?;
         Some(newer)
@@ -103,69 +116,11 @@ impl Deref for LiveApp {
     }
 }
 
-fn source_revisions(app: &Application) -> Vec<SourceRevision> {
-    let revisions = app.status.sync.revisions.of(&app.spec);
-    let sources = app.spec.synced_sources();
-    let read = sources.iter().enumerate().map(|(position, source)| {
-        let url = source.repo_url().unwrap_or_default();
-        SourceRevision {
-            revision: revisions.get(position).cloned().unwrap_or_default(),
-            target: source.target_revision().unwrap_or("HEAD").to_owned(),
-            repository: url
-                .trim_end_matches('/')
-                .trim_end_matches(".git")
-                .to_owned(),
-            chart: source.chart().unwrap_or_default().to_owned(),
-        }
-    });
-    read.collect()
-}
-
-/// A part of the message in `deploy/controller/policy.yaml`.
-const REFUSAL: &str = "held by argocd-dag";
-
-/// Whether a condition is Argo CD's report that the policy refused its automated sync.
-pub fn is_refusal(condition: &Condition) -> bool {
-    condition.kind == "SyncError" && condition.message.contains(REFUSAL)
-}
-
-/// A type of condition that the controller owns. Argo CD's UI takes the severity from the last word
-/// of the name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ConditionType {
-    Wait,
-    Error,
-    Warning,
-}
-
-impl ConditionType {
-    pub const ALL: [Self; 3] = [Self::Wait, Self::Error, Self::Warning];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Wait => "DependencyWait",
-            Self::Error => "DependencyError",
-            Self::Warning => "DependencyWarning",
-        }
-    }
-}
-
-/// The message of each of the controller's conditions on one app.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct OwnConditions {
-    pub wait: Option<String>,
-    pub error: Option<String>,
-    pub warning: Option<String>,
-}
-
-impl OwnConditions {
-    pub fn get(&self, condition_type: ConditionType) -> Option<&str> {
-        match condition_type {
-            ConditionType::Wait => self.wait.as_deref(),
-            ConditionType::Error => self.error.as_deref(),
-            ConditionType::Warning => self.warning.as_deref(),
-        }
-    }
+/// A hash that lasts for one run.
+pub fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The policy lets an operation with a username through.
@@ -174,7 +129,7 @@ pub const USERNAME: &str = "argocd-dag";
 const RETRIES: u32 = 5;
 
 /// An operation inherits nothing from the spec, so this repeats all that auto-sync would write.
-pub fn automated_sync(app: &Application) -> Value {
+pub fn automated_sync(app: &Application, revisions: &[String]) -> Value {
     let (spec, policy) = (&app.spec, &app.spec.sync_policy);
     let mut sync = json!({
         "prune": policy.prunes(),
@@ -186,7 +141,6 @@ pub fn automated_sync(app: &Application) -> Value {
         .iter()
         .map(|source| source.verbatim.to_json())
         .collect();
-    let revisions = app.status.sync.revisions.of(spec);
     if spec.has_source_list() {
         sync["sources"] = sources.into();
         sync["revisions"] = json!(Some(revisions).filter(|all| !all.is_empty()));
@@ -212,7 +166,7 @@ pub fn is_superseded(app: &Application) -> bool {
     let (Some(operation), Some(state)) = (&app.operation, app.status.operation()) else {
         return false;
     };
-    let (spec, sync) = (&app.spec, &app.status.sync);
+    let spec = &app.spec;
     state.awaits_retry()
         && operation.initiated_by.username == USERNAME
         && spec
@@ -220,6 +174,6 @@ pub fn is_superseded(app: &Application) -> bool {
             .retry
             .as_ref()
             .is_some_and(|retry| retry.refresh)
-        && sync.status != "Unknown"
-        && operation.sync.revisions.of(spec) != sync.revisions.of(spec)
+        && !app.status.is_unknown()
+        && operation.sync.revisions.of(spec) != app.revisions()
 }

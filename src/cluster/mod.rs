@@ -2,6 +2,7 @@
 //! on them. Nothing here decides anything.
 
 pub mod client;
+pub mod conditions;
 mod kubeconfig;
 pub mod live_app;
 mod login;

@@ -1,23 +1,31 @@
-//! What to write to each Application. It is a pure function of the store and the graphs.
+//! What to write to each Application. It is a pure function of the store, the graphs and the time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
-use super::store::{Graphs, Record, Store, Tick};
-use crate::app_deps::{AppGraph, Member, Visit};
-use crate::argocd::application::{AppKey, Parent, Parents};
-use crate::cluster::live_app::{self, ConditionType, LiveApp, OwnConditions};
-use crate::finding::{Severity, has_errors};
-use crate::graph::ByItem;
+use super::demand::Want;
+use super::prerequisites::{Prerequisites, Wait};
+use super::record::Record;
+use super::refresh::rewound_revisions;
+use super::store::{Graphs, Store};
+use super::view::View;
+use super::warnings::warning;
+use crate::app_deps::Member;
+use crate::argocd::application::{AppKey, DELETION_APPROVED, Parents};
+use crate::cluster::conditions::{ConditionType, WaitReason, WaitState, is_refusal};
+use crate::cluster::live_app::{self, LiveApp};
+use crate::finding::Severity;
 
-/// This message names no app. Which refreshes are due depends on when a controller started, and two
-/// that disagreed on a message would overwrite each other's without end.
-pub const AWAITS_REFRESH: &str = "Waits for Argo CD to refresh it and its dependencies";
+/// The first pause before something that failed is tried again. Git is often away for seconds.
+const SHORT_PAUSE: Duration = Duration::from_secs(4);
+/// The first pause before an app is refreshed that is merely slow, in case a commit has mended it.
+const LONG_PAUSE: Duration = Duration::from_secs(30);
 
 /// What the controller does to an app. The more urgent sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
     Sync,
-    /// Take the refusal away and refresh, to see whether Argo CD still wants the sync.
+    /// Refresh it so that Argo CD says whether it wants a sync.
     Recheck,
     Refresh,
     /// End a sync that would retry an old revision.
@@ -25,321 +33,346 @@ pub enum Action {
     ApproveDeletion,
 }
 
+#[derive(Default)]
+pub struct Decision<'a> {
+    /// At most one for each app, the most urgent first. At rest there are none.
+    pub changes: Vec<Change<'a>>,
+    /// The held apps that have something in their way, for [`Store::block`].
+    pub blocked: Vec<AppKey>,
+    pub sets_to_refresh: HashSet<AppKey>,
+    /// When there is next something to do, if nothing happens until then.
+    pub next_time: Option<Instant>,
+}
+
 #[derive(Debug)]
 pub struct Change<'a> {
     pub app: &'a LiveApp,
     pub action: Option<Action>,
-    /// All the conditions of the controller that the app is to have.
-    pub own_conditions: OwnConditions,
+    /// The revisions that a sync applies.
+    pub revisions: &'a [String],
+    /// Why it waits, if it does.
+    pub reason: Option<WaitReason>,
+    /// All the conditions of the controller that the app is to have, with their messages.
+    pub conditions: Vec<(ConditionType, String)>,
 }
 
-/// The changes to make: at most one for each app, the most urgent first. At rest there are none.
-pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs) -> Vec<Change<'a>> {
+pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs, now: Instant) -> Decision<'a> {
     let mut decider = Decider {
         store,
+        now,
         parents: Parents::new(store.records().map(|record| &record.app.application)),
-        stale: HashSet::new(),
+        to_refresh: HashSet::new(),
+        decision: Decision::default(),
     };
     let mut changes = Vec::new();
     for graph in graphs.graphs() {
         let view = View::new(graph, store);
         for member in graph.members() {
-            let Some(record) = view.record(member) else {
-                continue;
-            };
-            let Next { action, wait } = decider.next(&view, member, record);
-            let (error, warning) = (
-                member.summary(Severity::Error),
-                member.summary(Severity::Warning),
-            );
-            changes.push(Change {
-                app: &record.app,
-                action,
-                own_conditions: OwnConditions {
-                    wait,
-                    error,
-                    warning,
-                },
-            });
+            if let Some(record) = view.record(member) {
+                let next = decider.next(&view, member, record);
+                changes.push(Change::new(store, member, record, next));
+            }
         }
     }
     for change in &mut changes {
         // A refresh that is under way may be too old, but a second can't be told from it.
-        if decider.stale.contains(change.app.key()) && !change.app.is_refreshing() {
-            change.action.get_or_insert(Action::Refresh);
+        if decider.to_refresh.contains(change.app.key()) && !change.app.is_refreshing() {
+            // A held app's refresh also shows whether it still wants its sync.
+            let is_held = change.reason.is_some() && !change.app.is_being_deleted();
+            let refresh = if is_held {
+                Action::Recheck
+            } else {
+                Action::Refresh
+            };
+            change.action.get_or_insert(refresh);
         }
     }
-    changes.retain(|change| change.action.is_some() || !is_shown(change));
+    changes.retain(|change| change.action.is_some() || !change.is_shown());
     changes.sort_by_key(|change| (change.action.is_none(), change.action));
-    changes
+    Decision {
+        changes,
+        ..decider.decision
+    }
 }
 
-fn is_shown(change: &Change) -> bool {
-    ConditionType::ALL.into_iter().all(|condition_type| {
-        let shown = change
-            .app
-            .condition_type(condition_type)
-            .map(|condition| condition.message.as_str());
-        shown == change.own_conditions.get(condition_type)
-    })
+impl<'a> Change<'a> {
+    fn new(store: &Store, member: &Member, record: &'a Record, next: Next<'a>) -> Self {
+        let app = &record.app;
+        let mut conditions = Vec::new();
+        let reason = next.wait.as_ref().map(|wait| wait.reason);
+        if let Some(wait) = next.wait {
+            let state = WaitState {
+                reason: wait.reason,
+                waits_for: wait.waits_for.map(AppKey::to_string),
+                revisions: wanted_revisions(app),
+            };
+            let state = serde_json::to_string(&state).expect("it has only strings");
+            conditions.push((ConditionType::Wait, wait.message));
+            conditions.push((ConditionType::State, state));
+        }
+        let error = member.summary(Severity::Error);
+        conditions.extend(error.map(|message| (ConditionType::Error, message)));
+        let warning = warning(store, member, record);
+        conditions.extend(warning.map(|message| (ConditionType::Warning, message)));
+        Self {
+            app,
+            action: next.action,
+            revisions: next.revisions,
+            reason,
+            conditions,
+        }
+    }
+
+    fn is_shown(&self) -> bool {
+        let is_as_wanted = |condition_type| {
+            let shown = self.app.condition_type(condition_type);
+            let wanted = self.conditions.iter().find(|it| it.0 == condition_type);
+            shown.map(|it| &it.message) == wanted.map(|it| &it.1)
+        };
+        !self.app.status.conditions.iter().any(is_refusal)
+            && ConditionType::ALL.into_iter().all(is_as_wanted)
+    }
+}
+
+/// During a recheck the status may have the revisions of the last sync.
+fn wanted_revisions(app: &LiveApp) -> Vec<String> {
+    if app.is_being_deleted() {
+        return Vec::new();
+    }
+    let may_be_rewound = app.is_refreshing() && app.has_generate_paths();
+    match app.wait_state().filter(|_| may_be_rewound) {
+        Some(shown) => shown.revisions,
+        None => app.revisions().to_vec(),
+    }
 }
 
 #[derive(Default)]
-struct Next {
+struct Next<'a> {
     action: Option<Action>,
-    wait: Option<String>,
+    revisions: &'a [String],
+    wait: Option<Wait<'a>>,
 }
 
-impl Next {
+impl<'a> Next<'a> {
     fn action(action: Action) -> Self {
         Self {
             action: Some(action),
-            wait: None,
+            ..Self::default()
         }
     }
 
-    fn wait(message: impl Into<String>) -> Self {
+    fn wait(wait: Wait<'a>) -> Self {
         Self {
-            action: None,
-            wait: Some(message.into()),
+            wait: Some(wait),
+            ..Self::default()
         }
     }
+}
+
+/// What stands between a held app and a sync.
+enum Outlook<'a> {
+    Sync(&'a Want),
+    /// Its prerequisites have been ready with a revision. Argo CD must say that it still wants one.
+    Recheck,
+    Unproven,
 }
 
 struct Decider<'a> {
     store: &'a Store,
+    now: Instant,
     parents: Parents<'a>,
-    /// The apps that some dependent needs refreshed. One refresh serves them all.
-    stale: HashSet<&'a AppKey>,
+    /// One refresh serves all the apps that need it.
+    to_refresh: HashSet<&'a AppKey>,
+    decision: Decision<'a>,
 }
 
 impl<'a> Decider<'a> {
-    fn next(&mut self, view: &View<'a>, member: &Member, record: &Record) -> Next {
-        let app = &record.app;
+    fn next(&mut self, view: &View<'a>, member: &'a Member, record: &'a Record) -> Next<'a> {
+        let (app, demand) = (&record.app, &record.demand);
         if app.is_being_deleted() {
-            if !member.deletes_in_order || app.is_deletion_approved() {
-                return Next::default();
-            }
-            let Some(dependent) = view.remaining_dependent(member) else {
-                return Next::action(Action::ApproveDeletion);
-            };
-            let name = dependent.app.key().seen_from(app.key());
-            return Next::wait(format!(
-                "Waits for {name}, which depends on it, to be deleted"
-            ));
+            return self.next_for_deletion(view, member, record);
+        }
+        // Argo CD heeds `Delete=confirm` only from its next comparison on.
+        let unguarded_since = record.unguarded_since.filter(|_| member.deletes_in_order);
+        if unguarded_since.is_some_and(|since| record.refreshes.refreshed < since) {
+            self.to_refresh.insert(app.key());
         }
         if live_app::is_superseded(app) {
             return Next::action(Action::Terminate);
         }
-        if !app.wants_sync() {
-            // A recheck has taken the refusal away, and it may be about to come back.
-            let is_undecided = app.is_refreshing() && app.operation.is_none();
-            let shown = app
-                .condition_type(ConditionType::Wait)
-                .filter(|_| is_undecided);
-            return Next {
-                action: None,
-                wait: shown.map(|condition| condition.message.clone()),
-            };
+        if demand.is_held {
+            return self.next_for_held(view, member, record);
         }
-
-        let mut ready_since = 0;
-        if app.can_be_held() {
-            if has_errors(&member.findings) {
-                return Next::wait("Waits until what `DependencyError` reports is mended");
-            }
-            let verdict = judge(view, self.store, &self.parents, member, record);
-            self.stale
-                .extend(verdict.stale.iter().map(|record| record.app.key()));
-            if let Some(obstacle) = verdict.obstacle {
-                return Next::wait(obstacle);
-            }
-            if !verdict.stale.is_empty() {
-                return Next::wait(AWAITS_REFRESH);
-            }
-            ready_since = verdict.ready_since;
+        let is_in_doubt = member.is_ordered && demand.is_in_doubt(app) && !app.is_refreshing();
+        if is_in_doubt && (!demand.has_declined || self.is_due(record, SHORT_PAUSE)) {
+            return Next::action(Action::Recheck);
         }
-        if app.is_refreshing() {
-            return Next::wait(AWAITS_REFRESH);
-        }
-        // While it waited, its commit may have been reverted, or a deny window may have opened.
-        if record.rechecked > record.target_since.max(ready_since) {
-            return Next::action(Action::Sync);
-        }
-        Next {
-            action: Some(Action::Recheck),
-            ..Next::wait(AWAITS_REFRESH)
-        }
-    }
-}
-
-#[derive(Default)]
-struct Verdict<'a> {
-    /// The message about the nearest app that is in the way.
-    pub obstacle: Option<String>,
-    /// The apps whose status may be older than the dependent's revision.
-    pub stale: Vec<&'a Record>,
-    /// When the last of the dependencies became ready.
-    pub ready_since: Tick,
-}
-
-fn judge<'a>(
-    view: &View<'a>,
-    store: &'a Store,
-    parents: &Parents<'a>,
-    member: &Member,
-    dependent: &Record,
-) -> Verdict<'a> {
-    let name = |other: &Record| other.app.key().seen_from(dependent.app.key());
-    let mut verdict = Verdict::default();
-    for dependency in view.dependencies(member) {
-        verdict.ready_since = verdict.ready_since.max(dependency.ready_since);
-        // A dependency that is not ready is refreshed too, since the new commit may be what mends
-        // it.
-        if !is_fresh(dependency, dependent) {
-            verdict.stale.push(dependency);
-        }
-        if verdict.obstacle.is_none()
-            && let Some(reason) = dependency.app.why_not_ready()
-        {
-            verdict.obstacle = Some(format!("Waits for {}, which {reason}", name(dependency)));
-        }
-
-        let mut child = dependency;
-        for Parent {
-            app, has_applied, ..
-        } in parents.ancestors(dependency.app.key())
-        {
-            let Some(parent) = store.get(app.key()) else {
-                break;
-            };
-            if !has_applied
-                && verdict.obstacle.is_none()
-                && is_stuck_on(view, parents, member, parent)
-            {
-                break;
-            }
-            if !is_fresh(parent, dependent) {
-                verdict.stale.push(parent);
-            }
-            if verdict.obstacle.is_none() {
-                let reason = match parent.app.why_status_is_stale() {
-                    Some(reason) => Some(reason.to_string()),
-                    None if has_applied => None,
-                    None => Some(format!("has yet to apply the spec of {}", name(child))),
-                };
-                verdict.obstacle =
-                    reason.map(|reason| format!("Waits for {}, which {reason}", name(parent)));
-            }
-            child = parent;
-        }
+        Next::default()
     }
 
-    // An app whose resources are not listed yet may turn out to bring what this app needs.
-    if verdict.obstacle.is_none()
-        && member.infers
-        && let Some(newcomer) = view.newcomers.get(dependent.app.spec.destination.cluster())
-    {
-        let name = name(newcomer);
-        verdict.obstacle = Some(format!("Waits for Argo CD to list the resources of {name}"));
-    }
-    verdict
-}
-
-/// Whether a parent can apply nothing more until the dependent has synced, so that to wait for it
-/// would hang both. It may be held itself, or be in a sync that a newer commit can't replace.
-fn is_stuck_on(view: &View, parents: &Parents, dependent: &Member, parent: &Record) -> bool {
-    let (parent, awaited) = (&parent.app, parent.app.awaited_children());
-    if !parent.wants_sync() && awaited.is_empty() {
-        return false;
-    }
-    view.with_dependents(dependent).any(|waiter| {
-        let key = waiter.app.key();
-        (parent.wants_sync() && key == parent.key())
-            || awaited.contains(key)
-            || parents
-                .ancestors(key)
-                .iter()
-                .any(|above| awaited.contains(above.app.key()))
-    })
-}
-
-/// Whether an app's status takes in every commit up to the dependent's.
-fn is_fresh(other: &Record, dependent: &Record) -> bool {
-    let known = &dependent.app.revisions;
-    other.refreshed > dependent.target_since
-        || other
-            .app
-            .revisions
-            .iter()
-            .all(|it| !it.revision.is_empty() && known.contains(it))
-}
-
-struct View<'a> {
-    graph: &'a AppGraph,
-    records: ByItem<Option<&'a Record>>,
-    /// For each destination cluster, an app whose resources Argo CD has not listed yet.
-    pub newcomers: HashMap<&'a str, &'a Record>,
-}
-
-impl<'a> View<'a> {
-    pub fn new(graph: &'a AppGraph, store: &'a Store) -> Self {
-        let records: ByItem<_> = graph
-            .members()
-            .map(|member| store.get(&member.key))
-            .collect();
-        let mut newcomers = HashMap::new();
-        for &record in records.iter().flatten() {
-            let app = &record.app;
-            if app.status.sync.status.is_empty()
-                && !app.skips_reconcile()
-                && !app.is_being_deleted()
-            {
-                newcomers
-                    .entry(app.spec.destination.cluster())
-                    .or_insert(record);
-            }
+    fn next_for_held(
+        &mut self,
+        view: &View<'a>,
+        member: &'a Member,
+        record: &'a Record,
+    ) -> Next<'a> {
+        let app = &record.app;
+        if app.status.is_unknown() || app.skips_reconcile() {
+            self.refresh_again(record);
+            let message = "Waits until Argo CD can compare it with its source";
+            return Next::wait(Wait::new(WaitReason::NotCompared, message));
         }
-        Self {
-            graph,
-            records,
-            newcomers,
-        }
-    }
-
-    pub fn record(&self, member: &Member) -> Option<&'a Record> {
-        self.records[member.id]
-    }
-
-    /// What an app depends on, nearest first. It leaves out what lies behind an app that is held,
-    /// since that one is in the way and looks after the rest itself.
-    pub fn dependencies(&self, app: &Member) -> Vec<&'a Record> {
-        let mut dependencies = Vec::new();
-        self.graph.walk_dependencies(app, |member| {
-            let record = self.record(member);
-            dependencies.extend(record);
-            if record.is_some_and(|record| record.app.wants_sync()) {
-                Visit::NoFurther
-            } else {
-                Visit::Through
-            }
-        });
-        dependencies
-    }
-
-    /// An app, and all that depend on it at any distance.
-    pub fn with_dependents(&self, app: &Member) -> impl Iterator<Item = &'a Record> {
-        let members = self.graph.with_dependents(app);
-        members.filter_map(|member| self.record(member))
-    }
-
-    /// An app that still needs one which is being deleted. The apps of a cycle can only go together.
-    pub fn remaining_dependent(&self, app: &Member) -> Option<&'a Record> {
-        let remains = |other: &Member| {
-            self.record(other).is_some_and(|record| {
-                !self.graph.share_cycle(app, other) || !record.app.is_being_deleted()
-            })
+        let prerequisites = if app.can_be_held() && !member.installs_controller {
+            Prerequisites::new(view, self.store, &self.parents, member, record)
+        } else {
+            Prerequisites::default()
         };
-        self.record(self.graph.find_dependent(app, remains)?)
+        match self.outlook(&prerequisites, record) {
+            Outlook::Sync(want) => {
+                return Next {
+                    revisions: &want.revisions,
+                    ..Next::action(Action::Sync)
+                };
+            }
+            Outlook::Recheck => _ = self.to_refresh.insert(app.key()),
+            Outlook::Unproven if prerequisites.obstacle.is_some() => {
+                self.decision.blocked.push(app.key().clone());
+                // If the policy is lifted, only a recheck makes Argo CD come back to such a commit.
+                if rewound_revisions(app).is_some() {
+                    self.refresh_again(record);
+                }
+            }
+            Outlook::Unproven => {}
+        }
+        if let Some(newest) = record.demand.wants.last() {
+            self.refresh_prerequisites(&prerequisites, record, newest);
+        }
+        Next::wait(reason_to_wait(prerequisites))
+    }
+
+    /// Looks for the newest revision that may be applied.
+    fn outlook(&self, prerequisites: &Prerequisites, record: &'a Record) -> Outlook<'a> {
+        let demand = &record.demand;
+        let mut outlook = Outlook::Unproven;
+        for (age, want) in demand.wants.iter().rev().enumerate() {
+            let mut needed = demand.unblocked.max(1);
+            if !want.is_drift {
+                let Some(proof) = prerequisites.prove(self.store, record, want) else {
+                    continue;
+                };
+                // One that was superseded before they were ready gives way to a newer one, unless
+                // they have more to roll out for that, and so might never be done.
+                let was_superseded = age > 0 && want.confirmed < needed.max(proof.ready_since);
+                if was_superseded && prerequisites.obstacle.is_none() {
+                    continue;
+                }
+                needed = needed.max(proof.complete);
+            }
+            // While it waited, its commit may have been reverted, or a deny window may have opened.
+            if want.is_vetted && demand.rechecked >= needed {
+                return Outlook::Sync(want);
+            }
+            outlook = Outlook::Recheck;
+        }
+        outlook
+    }
+
+    fn refresh_prerequisites(
+        &mut self,
+        prerequisites: &Prerequisites<'a>,
+        record: &'a Record,
+        newest: &Want,
+    ) {
+        let is_clear = prerequisites.obstacle.is_none();
+        for other in prerequisites.stale_for(newest) {
+            self.to_refresh.insert(other.app.key());
+            // Two refreshes that begin together mostly find the same commit, which saves a third.
+            let shares_branch = other.refreshes.commits.share_branch(&newest.commits);
+            if is_clear && shares_branch && !other.app.is_refreshing() {
+                self.to_refresh.insert(record.app.key());
+            }
+        }
+        for &other in &prerequisites.in_the_way {
+            // An app that is held looks after itself.
+            if !other.demand.is_held {
+                self.refresh_again(other);
+            }
+        }
+        if is_clear {
+            let sets = prerequisites.stale_sets(self.store, record, newest);
+            self.decision
+                .sets_to_refresh
+                .extend(sets.into_iter().cloned());
+        }
+    }
+
+    fn refresh_again(&mut self, record: &'a Record) {
+        let app = &record.app;
+        if app.is_refreshing() || app.operation.is_some() || app.is_being_deleted() {
+            return;
+        }
+        let pause = if app.status.is_unknown() {
+            SHORT_PAUSE
+        } else {
+            LONG_PAUSE
+        };
+        if self.is_due(record, pause) {
+            self.to_refresh.insert(app.key());
+        }
+    }
+
+    /// Whether an app's back-off is over. If not, there is another decision when it is.
+    fn is_due(&mut self, record: &Record, shortest_pause: Duration) -> bool {
+        let due = record.backoff.next_try(shortest_pause);
+        if due > self.now {
+            let next_time = self.decision.next_time.get_or_insert(due);
+            *next_time = due.min(*next_time);
+        }
+        due <= self.now
+    }
+
+    fn next_for_deletion(&mut self, view: &View<'a>, member: &Member, record: &Record) -> Next<'a> {
+        let app = &record.app;
+        if !member.deletes_in_order || app.is_deletion_approved() {
+            return Next::default();
+        }
+        if let Some(dependent) = view.remaining_dependent(member) {
+            let name = dependent.app.key().seen_from(app.key());
+            return Next::wait(Wait {
+                reason: WaitReason::DependentRemains,
+                waits_for: Some(dependent.app.key()),
+                message: format!("Waits for {name}, which depends on it, to be deleted"),
+            });
+        }
+        if !record.has_lost_approval || self.is_due(record, SHORT_PAUSE) {
+            return Next::action(Action::ApproveDeletion);
+        }
+        let message = match app.set_name() {
+            Some(set) => format!(
+                "ApplicationSet/{set} removes the approval of its deletion; remove the app from the \
+                 set, or list `{DELETION_APPROVED}` in the set's `preservedFields.annotations`"
+            ),
+            None => format!("Something removes its `{DELETION_APPROVED}`; see what writes the app"),
+        };
+        Next::wait(Wait::new(WaitReason::ApprovalRemoved, &message))
+    }
+}
+
+fn reason_to_wait(prerequisites: Prerequisites) -> Wait {
+    if let Some(obstacle) = prerequisites.obstacle {
+        return obstacle;
+    }
+    let Some(set) = prerequisites.sets.first() else {
+        let message = "Waits for Argo CD to refresh it and its dependencies";
+        return Wait::new(WaitReason::Refreshing, message);
+    };
+    Wait {
+        reason: WaitReason::SetNotRefreshed,
+        waits_for: Some(set),
+        message: format!(
+            "Waits for ApplicationSet/{} to show whether it makes an app for this destination; if \
+             that lasts, see its conditions and the controller's log",
+            set.name
+        ),
     }
 }

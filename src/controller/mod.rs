@@ -1,14 +1,24 @@
 //! Makes Applications wait for each other.
 //!
-//! Watch events go into a `Store`, which keeps the graphs of what the apps declare. `decide` says
-//! what to write, and `run` writes it. Only `run` and `metrics` do any I/O.
+//! Watch events go into a `Store`, which keeps a `Record` of each app and the graphs of what they
+//! declare. `decide` says what to write, and `run` writes it. Only `run` and `metrics` do any I/O.
 
+mod clock;
 mod decide;
+mod demand;
+mod health;
 mod metrics;
+mod pending;
+mod prerequisites;
+mod readiness;
+mod record;
+mod refresh;
 mod run;
 mod store;
 #[cfg(test)]
 mod tests;
+mod view;
+mod warnings;
 mod write;
 
 pub use run::{Options, run};

@@ -1,23 +1,26 @@
-//! The loop: watch, decide, write. It keeps the apps, their graphs, and what has become of its
-//! writes.
+//! The loop: watch, decide, write.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::pin::pin;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{MissedTickBehavior, interval, sleep, sleep_until};
 
-use super::decide::{Action, decide};
-use super::metrics::{self, Metrics};
-use super::store::{Graphs, Store};
+use super::clock::Tick;
+use super::decide::decide;
+use super::health::{self, Check, Health};
+use super::metrics::{self, AppMetrics, Metrics};
+use super::pending::Pending;
+use super::store::{Graphs, SetRefresh, Store};
 use super::write::Write;
 use crate::argocd::application::AppKey;
 use crate::cluster::client::{Client, Error, Namespaces, WatchEvent};
 
+const SET_RETRY: Duration = Duration::from_secs(10);
 const USUAL_PAUSE_LIMIT: Duration = Duration::from_millis(100);
 
 pub struct Options {
@@ -29,39 +32,60 @@ pub struct Options {
 
 /// Runs until it is dropped, which is safe at any moment.
 pub async fn run(client: Client, options: Options) {
-    let (publisher, metrics) = watch::channel(None);
+    let mut state = State::new(options.cross_namespace);
+    let mut health = Health::default();
+    let (publisher, metrics) = watch::channel(state.metrics(&health));
     if let Some(listener) = options.listener {
         tokio::spawn(metrics::serve(listener, metrics));
     }
     let mut events = pin!(client.watch(&options.namespaces));
+    let mut check_times = interval(health::CHECK_INTERVAL);
+    check_times.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut checks = FuturesUnordered::new();
     let mut writes = FuturesUnordered::new();
-    let mut state = State::new(options.cross_namespace);
+    let mut set_refreshes = FuturesUnordered::new();
     // When to decide next, and the earliest time for that.
     let mut due: Option<Instant> = None;
     let mut earliest = Instant::now();
     loop {
         tokio::select! {
-            Some(event) = events.next() => {
-                match event {
-                    Ok(event) => state.observe(event),
-                    Err(error) => tracing::warn!("can't watch Applications: {error}"),
+            Some(event) = events.next() => match event {
+                Ok(event) => {
+                    // A list that keeps failing begins again each time.
+                    if !matches!(event, WatchEvent::Restarted) {
+                        health.note_event();
+                    }
+                    if matches!(event, WatchEvent::Listed) {
+                        check_times.reset_immediately();
+                    }
+                    state.observe(event);
                 }
-                due = Some(earliest);
+                Err(error) => health.note_watch_error(&error),
+            },
+            Some((write, result)) = writes.next() => state.finish(&write, result),
+            Some((set, asked, result)) = set_refreshes.next() => state.finish_set(set, asked, result),
+            Some(check) = checks.next() => {
+                state.note_check(&check);
+                health.note_check(check);
             }
-            Some((write, result)) = writes.next() => {
-                state.finish(&write, result);
-                due = Some(earliest);
+            _ = check_times.tick(), if checks.is_empty() => {
+                checks.push(health::check(&client, &options.namespaces, state.sample()));
+                continue;
             }
-            () = sleep_until(due.unwrap_or(earliest)), if due.is_some() && state.is_listed => {
+            () = sleep_until(due.unwrap_or(earliest).into()), if due.is_some() => {
                 let start = Instant::now();
-                for write in state.next_writes(writes.len()) {
-                    writes.push(send(&client, write));
+                let work = state.next_work(writes.len());
+                writes.extend(work.writes.into_iter().map(|write| send(&client, write)));
+                for (set, asked) in work.sets {
+                    set_refreshes.push(refresh_set(&client, set, asked));
                 }
-                publisher.send_replace(Some(state.metrics()));
+                publisher.send_replace(state.metrics(&health));
                 earliest = Instant::now() + pause_after(start.elapsed());
-                due = state.next_timer();
+                due = work.next_time.map(|time| time.max(earliest));
+                continue;
             }
         }
+        due = Some(earliest);
     }
 }
 
@@ -95,178 +119,140 @@ async fn send(client: &Client, write: Write) -> (Write, Result<String, Error>) {
     (write, result)
 }
 
-const CONCURRENT_WRITES: usize = 16;
-/// How many of the concurrent writes may change only conditions, so that they never keep a sync
-/// waiting.
-const CONCURRENT_CONDITION_WRITES: usize = 8;
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const LONGEST_RETRY: Duration = Duration::from_secs(60);
-/// The pauses before each reminder. After the last, Argo CD's own polling takes over.
-const REMINDER_SECONDS: [u64; 3] = [2, 8, 32];
-
-/// The last write to an app.
-enum Attempt {
-    Sent,
-    /// The app is past this version, so there is nothing to decide until the watch shows that.
-    Outdates(String),
-    Failed {
-        retry_at: Instant,
-    },
+async fn refresh_set(
+    client: &Client,
+    set: AppKey,
+    asked: Tick,
+) -> (AppKey, Tick, Result<(), Error>) {
+    let result = client.refresh_set(&set).await;
+    if let Err(error) = &result {
+        tracing::warn!(
+            set = set.to_string(),
+            "can't refresh the ApplicationSet: {error}"
+        );
+        sleep(SET_RETRY).await;
+    }
+    (set, asked, result)
 }
 
-/// Argo CD puts the answer to its own patch into its cache, where it can overwrite a write of ours
-/// that came just after. It then misses our request until the app changes again. So an app that
-/// nobody has written to since our request is written to once more.
-struct Reminder {
-    /// The version of the app that our write produced.
-    resource_version: String,
-    due: Instant,
-    /// How many reminders came before this one.
-    count: usize,
+#[derive(Default)]
+struct Work {
+    writes: Vec<Write>,
+    /// The sets to refresh, each with the time of the request.
+    sets: Vec<(AppKey, Tick)>,
+    /// When there is next something to do, if nothing happens until then.
+    next_time: Option<Instant>,
 }
 
 struct State {
     cross_namespace: bool,
     store: Store,
     graphs: Graphs,
-    /// Whether the first list is complete. With only some of the apps known, a dependency could be
-    /// overlooked.
-    pub is_listed: bool,
-    attempts: HashMap<AppKey, Attempt>,
-    /// The last delay of each app whose writes fail.
-    delays: HashMap<AppKey, Duration>,
-    reminders: HashMap<AppKey, Reminder>,
+    /// Whether the list of all the apps is complete. With only some of them known, a dependency could
+    /// be overlooked.
+    is_listed: bool,
+    pending: Pending,
+    /// The sets whose refresh is under way.
+    asked_sets: HashSet<AppKey>,
 }
 
 impl State {
-    pub fn new(cross_namespace: bool) -> Self {
+    fn new(cross_namespace: bool) -> Self {
         Self {
             cross_namespace,
             store: Store::default(),
             graphs: Graphs::new(cross_namespace),
             is_listed: false,
-            attempts: HashMap::new(),
-            delays: HashMap::new(),
-            reminders: HashMap::new(),
+            pending: Pending::default(),
+            asked_sets: HashSet::new(),
         }
     }
 
-    pub fn observe(&mut self, event: WatchEvent) {
+    fn observe(&mut self, event: WatchEvent) {
         match event {
-            WatchEvent::Restarted => *self = Self::new(self.cross_namespace),
+            WatchEvent::Restarted => {
+                self.store.clear();
+                self.graphs = Graphs::new(self.cross_namespace);
+                self.pending = Pending::default();
+                self.is_listed = false;
+            }
             WatchEvent::Listed => {
                 self.is_listed = true;
+                self.graphs.update(&mut self.store);
                 tracing::info!("watching {} Applications", self.store.records().count());
             }
-            WatchEvent::Applied(app) => self.store.apply(*app),
-            WatchEvent::Deleted(app) => {
-                self.store.remove(app.key());
-                self.delays.remove(app.key());
-            }
+            WatchEvent::Applied(app) => self.store.apply(*app, Instant::now()),
+            WatchEvent::Deleted(app) => self.store.remove(app.key()),
         }
     }
 
-    pub fn next_writes(&mut self, under_way: usize) -> Vec<Write> {
+    fn next_work(&mut self, under_way: usize) -> Work {
+        if !self.is_listed {
+            return Work::default();
+        }
         self.graphs.update(&mut self.store);
-        let now = Instant::now();
-        self.attempts.retain(|key, attempt| match attempt {
-            Attempt::Sent => true,
-            Attempt::Outdates(version) => self
-                .store
-                .get(key)
-                .is_some_and(|record| record.app.metadata.resource_version == *version),
-            Attempt::Failed { retry_at } => *retry_at > now,
-        });
-        let mut writes = Vec::new();
-        for change in decide(&self.store, &self.graphs) {
-            let limit = if change.action.is_some() {
-                CONCURRENT_WRITES
-            } else {
-                CONCURRENT_CONDITION_WRITES
-            };
-            if under_way + writes.len() >= limit {
-                break;
-            }
-            if !self.attempts.contains_key(change.app.key()) {
-                self.attempts
-                    .insert(change.app.key().clone(), Attempt::Sent);
-                writes.push(Write::new(&change, SystemTime::now()));
+        let decision = decide(&self.store, &self.graphs, Instant::now());
+        let writes = self
+            .pending
+            .next_writes(&self.store, &decision.changes, under_way);
+        let times = [decision.next_time, self.pending.next_timer()];
+        let (blocked, sets_to_refresh) = (decision.blocked, decision.sets_to_refresh);
+        for key in &blocked {
+            self.store.block(key);
+        }
+        let mut sets = Vec::new();
+        for set in sets_to_refresh {
+            if self.asked_sets.insert(set.clone()) {
+                sets.push((set, self.store.tick()));
             }
         }
-        for (key, reminder) in self.reminders.extract_if(|_, reminder| reminder.due <= now) {
-            if let Some(record) = self.store.get(&key)
-                && record.app.metadata.resource_version == reminder.resource_version
-                && !self.attempts.contains_key(&key)
-            {
-                self.attempts.insert(key, Attempt::Sent);
-                writes.push(Write::reminder(
-                    &record.app,
-                    reminder.count + 1,
-                    SystemTime::now(),
-                ));
-            }
-        }
-        writes
-    }
-
-    pub fn finish(&mut self, write: &Write, result: Result<String, Error>) {
-        if let Ok(version) = &result {
-            self.plan_reminder(write, version);
-        }
-        let attempt = match result {
-            Ok(_) | Err(Error::Outdated) => {
-                // A recheck comes before each new try of a sync, so its success proves nothing.
-                if write.action != Some(Action::Recheck) {
-                    self.delays.remove(&write.key);
-                }
-                Attempt::Outdates(write.resource_version.clone())
-            }
-            Err(error) => {
-                tracing::warn!(app = write.key.to_string(), "can't write: {error}");
-                self.store.forget_recheck(&write.key);
-                let last = self.delays.get(&write.key);
-                let delay = last.map_or(FIRST_RETRY, |&last| LONGEST_RETRY.min(last * 2));
-                self.delays.insert(write.key.clone(), delay);
-                Attempt::Failed {
-                    retry_at: Instant::now() + delay,
-                }
-            }
-        };
-        self.attempts.insert(write.key.clone(), attempt);
-    }
-
-    fn plan_reminder(&mut self, write: &Write, version: &str) {
-        if write.action.is_none() && write.reminders == 0 {
-            // Conditions that directly follow a request can be lost along with it.
-            if let Some(reminder) = self.reminders.get_mut(&write.key)
-                && reminder.resource_version == write.resource_version
-            {
-                reminder.resource_version = version.to_owned();
-            }
-            return;
-        }
-        if let Some(&seconds) = REMINDER_SECONDS.get(write.reminders) {
-            let reminder = Reminder {
-                resource_version: version.to_owned(),
-                due: Instant::now() + Duration::from_secs(seconds),
-                count: write.reminders,
-            };
-            self.reminders.insert(write.key.clone(), reminder);
+        Work {
+            writes,
+            sets,
+            next_time: times.into_iter().flatten().min(),
         }
     }
 
-    /// When there is next something to do, if nothing happens until then.
-    pub fn next_timer(&self) -> Option<Instant> {
-        let times = self.attempts.values().filter_map(|attempt| match attempt {
-            Attempt::Failed { retry_at } => Some(*retry_at),
-            _ => None,
-        });
-        times
-            .chain(self.reminders.values().map(|reminder| reminder.due))
-            .min()
+    fn finish(&mut self, write: &Write, result: Result<String, Error>) {
+        if !matches!(result, Ok(_) | Err(Error::Outdated)) {
+            self.store.block(&write.key);
+        }
+        self.pending.finish(write, result);
     }
 
-    pub fn metrics(&self) -> Metrics {
-        Metrics::new(&self.store, &self.graphs)
+    fn finish_set(&mut self, set: AppKey, asked: Tick, result: Result<(), Error>) {
+        self.asked_sets.remove(&set);
+        if result.is_ok() {
+            let answered = self.store.tick();
+            self.store.sets.insert(set, SetRefresh { asked, answered });
+        }
+    }
+
+    /// An app by which to tell Argo CD's release, unless that is known to be new enough.
+    fn sample(&self) -> Option<AppKey> {
+        if self.store.is_argocd_too_old == Some(false) {
+            return None;
+        }
+        let mut members = self.graphs.graphs().flat_map(|graph| graph.members());
+        Some(members.find(|member| member.is_ordered)?.key.clone())
+    }
+
+    fn note_check(&mut self, check: &Check) {
+        self.store.is_argocd_too_old = check.is_argocd_too_old.or(self.store.is_argocd_too_old);
+    }
+
+    fn metrics(&self, health: &Health) -> Metrics {
+        let unlisted = (!self.is_listed).then_some("the Applications are not listed yet");
+        let failing = self
+            .pending
+            .is_failing()
+            .then_some("its writes fail; see its log");
+        Metrics {
+            watch_fault: health.why_not_watching().or(unlisted).map(str::to_owned),
+            write_fault: health.why_not_writing().or(failing).map(str::to_owned),
+            apps: self
+                .is_listed
+                .then(|| AppMetrics::new(&self.store, &self.graphs)),
+        }
     }
 }

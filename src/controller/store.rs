@@ -1,113 +1,75 @@
-//! The Applications that the watch has shown, the order in which things happened to them, and the
-//! graphs between them.
+//! The Applications that the watch has shown, and the graphs between them.
 //!
-//! One watch delivers changes in the order in which they were made, so the count of its events is a
-//! clock that needs no wall time. A new store knows of no refresh, and so asks for them again: to
-//! lose one costs time, and never order.
+//! A new store knows of no refresh, and so asks for them again: to lose one costs time, and never
+//! order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem;
+use std::time::Instant;
 
+use super::clock::{Now, Tick};
+use super::record::Record;
 use crate::app_deps::{AppGraph, AppNode, graph_name};
 use crate::argocd::application::AppKey;
 use crate::cluster::live_app::LiveApp;
 
-/// The number of a watch event. Zero is before all of them.
-pub type Tick = u64;
-
-pub struct Record {
-    pub app: LiveApp,
-    /// Since when it has had its spec and revisions, with no sync under way.
-    pub target_since: Tick,
-    /// Since when it has been as ready as it is, for that spec and those revisions.
-    pub ready_since: Tick,
-    /// When the last refresh that has ended was asked for.
-    pub refreshed: Tick,
-    /// When the last ended refresh was asked for that began with the refusal taken away. If the
-    /// refusal is back, Argo CD has been through all its guards since.
-    pub rechecked: Tick,
-    request: Option<Request>,
-}
-
-/// A refresh that was seen to be asked for, by anyone, and has not ended.
+/// An ApplicationSet has run its generators and made its apps.
 #[derive(Clone, Copy)]
-struct Request {
-    at: Tick,
-    is_recheck: bool,
-}
-
-impl Record {
-    fn new(app: LiveApp, now: Tick) -> Self {
-        Self {
-            app,
-            target_since: now,
-            ready_since: now,
-            refreshed: 0,
-            rechecked: 0,
-            request: None,
-        }
-    }
-
-    fn update(&mut self, app: LiveApp, now: Tick) {
-        let (old, new) = (&self.app, &app);
-        let has_moved =
-            old.spec.fingerprint() != new.spec.fingerprint() || old.revisions != new.revisions;
-        if has_moved || new.operation.is_some() {
-            self.target_since = now;
-        }
-        if has_moved || !old.is_ready() {
-            self.ready_since = now;
-        }
-        if new.is_refreshing() && !old.is_refreshing() {
-            let is_recheck = old.is_refused() && !new.is_refused();
-            self.request = Some(Request {
-                at: now,
-                is_recheck,
-            });
-        } else if !new.is_refreshing()
-            && let Some(request) = self.request.take()
-        {
-            self.refreshed = request.at;
-            if request.is_recheck {
-                self.rechecked = request.at;
-            }
-        }
-        if !new.wants_sync() {
-            self.rechecked = 0;
-        }
-        self.app = app;
-    }
+pub struct SetRefresh {
+    pub asked: Tick,
+    pub answered: Tick,
 }
 
 #[derive(Default)]
 pub struct Store {
-    records: BTreeMap<AppKey, Record>,
+    /// The records are large, and a tree leaves room for twice as many as it has.
+    records: BTreeMap<AppKey, Box<Record>>,
     now: Tick,
     /// The namespaces in which an app has come or gone, or has changed its node in the graph.
     changed: BTreeSet<String>,
+    pub sets: HashMap<AppKey, SetRefresh>,
+    /// Whether Argo CD is older than any release that is supported. `None` until that is known.
+    pub is_argocd_too_old: Option<bool>,
 }
 
 impl Store {
-    pub fn apply(&mut self, app: LiveApp) {
-        self.now += 1;
+    pub fn apply(&mut self, mut app: LiveApp, time: Instant) {
+        let now = Now {
+            tick: self.tick(),
+            time,
+        };
         let known = self
             .records
             .get_mut(app.key())
             .filter(|record| record.app.metadata.uid == app.metadata.uid);
-        if known
-            .as_ref()
-            .is_none_or(|record| record.app.node != app.node)
-        {
+        let Some(record) = known else {
+            self.changed.insert(app.key().namespace.clone());
+            let record = Box::new(Record::new(app, now));
+            self.records.insert(record.app.key().clone(), record);
+            return;
+        };
+        // After a failed render the status lists only the objects that exist already.
+        if app.status.is_unknown() {
+            app.node.provides.add(&record.app.node.provides);
+        }
+        if record.app.node != app.node {
             self.changed.insert(app.key().namespace.clone());
         }
-        match known {
-            Some(record) => record.update(app, self.now),
-            None => {
-                _ = self
-                    .records
-                    .insert(app.key().clone(), Record::new(app, self.now))
-            }
-        }
+        record.update(app, now);
+    }
+
+    /// Moves the clock on, for an event of the watch or one beside it.
+    pub fn tick(&mut self) -> Tick {
+        self.now += 1;
+        self.now
+    }
+
+    /// Forgets every app. The clock goes on, since a set's refresh may be under way.
+    pub fn clear(&mut self) {
+        *self = Self {
+            now: self.now,
+            ..Self::default()
+        };
     }
 
     pub fn remove(&mut self, key: &AppKey) {
@@ -115,20 +77,20 @@ impl Store {
         self.changed.insert(key.namespace.clone());
     }
 
-    /// Discards an app's recheck after its sync could not be started, since that recheck may be
-    /// long out of date by the next try.
-    pub fn forget_recheck(&mut self, key: &AppKey) {
+    /// Notes that an app can't sync now. Whatever a refresh has said of it so far may be long out of
+    /// date by the time that it can.
+    pub fn block(&mut self, key: &AppKey) {
         if let Some(record) = self.records.get_mut(key) {
-            record.rechecked = 0;
+            record.demand.unblocked = self.now + 1;
         }
     }
 
     pub fn get(&self, key: &AppKey) -> Option<&Record> {
-        self.records.get(key)
+        self.records.get(key).map(AsRef::as_ref)
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Record> + Clone {
-        self.records.values()
+        self.records.values().map(AsRef::as_ref)
     }
 
     pub fn take_changed_namespaces(&mut self) -> BTreeSet<String> {

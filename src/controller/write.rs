@@ -4,10 +4,12 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::decide::{AWAITS_REFRESH, Action, Change};
+use super::decide::{Action, Change};
+use super::refresh::rewound_revisions;
 use crate::argocd::application::{AppKey, Condition, DELETION_APPROVED, REFRESH, Timestamp};
 use crate::cluster::client::Event;
-use crate::cluster::live_app::{self, ConditionType, LiveApp, is_refusal};
+use crate::cluster::conditions::{ConditionType, WaitReason, is_refusal};
+use crate::cluster::live_app::{self, LiveApp};
 
 pub struct Write {
     pub key: AppKey,
@@ -35,13 +37,21 @@ impl Write {
         });
         match change.action {
             Some(Action::Sync) => {
-                patch["operation"] = live_app::automated_sync(app);
+                patch["operation"] = live_app::automated_sync(app, change.revisions);
                 // Otherwise the list of resources of an earlier selective sync would apply to this
                 // one.
                 patch["status"]["operationState"] = Value::Null;
             }
             Some(Action::Recheck | Action::Refresh) => {
                 patch["metadata"]["annotations"] = json!({REFRESH: "normal"});
+                if change.action == Some(Action::Recheck)
+                    && let Some(revisions) = rewound_revisions(app)
+                {
+                    patch["status"]["sync"] = match app.spec.has_source_list() {
+                        true => json!({"revisions": revisions}),
+                        false => json!({"revision": revisions[0]}),
+                    };
+                }
             }
             Some(Action::Terminate) => {
                 patch["status"]["operationState"] = json!({"phase": "Terminating"});
@@ -85,23 +95,19 @@ impl Write {
     }
 }
 
-/// A merge patch replaces the whole list, so Argo CD's own conditions are repeated.
+/// A merge patch replaces the whole list, so Argo CD's own conditions are repeated. Its report of
+/// the refusal is not, since an ordinary wait is no error.
 fn conditions(change: &Change, now: &str) -> Vec<Condition> {
-    let lifts_refusal = matches!(change.action, Some(Action::Recheck | Action::Sync));
     let mut conditions = Vec::new();
     for condition in &change.app.status.conditions {
         let is_ours = ConditionType::ALL
             .iter()
             .any(|condition_type| condition_type.name() == condition.kind);
-        let is_lifted = lifts_refusal && is_refusal(condition);
-        if !is_ours && !is_lifted {
+        if !is_ours && !is_refusal(condition) {
             conditions.push(condition.clone());
         }
     }
-    for condition_type in ConditionType::ALL {
-        let Some(message) = change.own_conditions.get(condition_type) else {
-            continue;
-        };
+    for &(condition_type, ref message) in &change.conditions {
         // The time outlasts a change of message, so that it says how long the app has been held.
         let since = change
             .app
@@ -121,15 +127,14 @@ fn conditions(change: &Change, now: &str) -> Vec<Condition> {
 
 fn events(change: &Change) -> Vec<Event> {
     let mut events = Vec::new();
-    for condition_type in ConditionType::ALL {
-        let shown = change
-            .app
-            .condition_type(condition_type)
-            .map(|condition| condition.message.as_str());
-        if let Some(message) = change.own_conditions.get(condition_type)
-            && Some(message) != shown
-            && message != AWAITS_REFRESH
-        {
+    for &(condition_type, ref message) in &change.conditions {
+        let is_worth_telling = match condition_type {
+            ConditionType::Wait => change.reason != Some(WaitReason::Refreshing),
+            ConditionType::State => false,
+            ConditionType::Error | ConditionType::Warning => true,
+        };
+        let shown = change.app.condition_type(condition_type);
+        if is_worth_telling && shown.is_none_or(|shown| shown.message != *message) {
             let is_warning = condition_type != ConditionType::Wait;
             events.push(Event {
                 is_warning,

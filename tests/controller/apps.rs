@@ -49,7 +49,12 @@ pub fn application(name: &str) -> Value {
         .with("status.health.status", "Healthy")
 }
 
-/// Tries to sync as Argo CD does, reports the policy's answer, and ends any refresh.
+/// One that has yet to hear of revision 1.
+pub fn outdated(name: &str) -> Value {
+    application(name).with("status.sync.revision", "0")
+}
+
+/// Tries to sync revision 1 as Argo CD does, reports the policy's answer, and ends any refresh.
 pub fn try_to_sync(api: &Api, name: &str) {
     let answer = install::try_patch(api, &label(name), &install::automated_sync());
     let Err(Error::Refused {
@@ -63,7 +68,7 @@ pub fn try_to_sync(api: &Api, name: &str) {
     conditions.push(json!({"type": "SyncError", "message": refusal["message"]}));
     let patch = json!({
         "metadata": {"annotations": {REFRESH: null}},
-        "status": {"sync": {"status": "OutOfSync"}, "conditions": conditions},
+        "status": {"sync": {"status": "OutOfSync", "revision": "1"}, "conditions": conditions},
     });
     api.patch(&label(name), &patch);
 }

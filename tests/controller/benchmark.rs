@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::apps::{application, is_refreshing, label, start_cluster};
 use crate::cluster::Cluster;
 use crate::cluster::wait::{PATIENCE, eventually};
-use crate::install::{Controller, USER, condition};
+use crate::install::{Controller, Launch, USER, condition};
 use crate::support::objects::Build;
 
 const RESOURCES: usize = 100;
@@ -66,7 +66,13 @@ fn requests_to_write(cluster: &Cluster) -> usize {
     let log = BufReader::new(File::open(cluster.workspace.log("audit")).unwrap());
     let is_write = |line: &String| {
         let start = line.get(..1000).unwrap_or(line);
-        start.contains(&user) && !start.contains(r#""verb":"list""#) && !start.contains("watch=")
+        let reads = [
+            r#""verb":"list""#,
+            "watch=",
+            "selfsubjectaccessreviews",
+            "dryRun=",
+        ];
+        start.contains(&user) && !reads.iter().any(|read| start.contains(read))
     };
     log.lines().map(Result::unwrap).filter(is_write).count()
 }
@@ -106,11 +112,17 @@ fn measure(cluster: &Cluster, binary: &str, apps: Range<usize>) -> [(&'static st
     for index in apps.clone() {
         cluster.api.create(&app(index));
     }
-    let controller = Controller::start_with(cluster, binary, &[]);
+    let controller = Controller::start_with(
+        cluster,
+        Launch {
+            binary,
+            ..Launch::default()
+        },
+    );
     let earlier = apps.start / CHAIN;
     let is_new = |line: &&str| {
         let index = line
-            .split_once("name=\"app-")
+            .split_once("held_seconds{namespace=\"argocd\",name=\"app-")
             .and_then(|(_, rest)| rest.split_once('"'));
         index.is_some_and(|(index, _)| apps.contains(&index.parse().unwrap()))
     };

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::apps::{application, is_refreshing, label, start_bare_cluster, try_to_sync};
+use crate::apps::{application, is_refreshing, label, outdated, start_bare_cluster, try_to_sync};
 
 use crate::cluster::process::{self, Process};
 use crate::install::{until_in_force, until_shown};
@@ -36,12 +36,12 @@ fn the_quick_start_orders_two_apps() {
     let api = &cluster.api;
 
     run(&mut apply, None).ok();
-    until_in_force(api, true);
+    until_in_force(api, "argocd", true);
     let _controller = Process::start(&mut controller, cluster.workspace.log("readme"));
     let shown: Value = serde_yaml::from_str(block("yaml")).unwrap();
     let annotations = shown["metadata"]["annotations"].clone();
     api.create(&application("db").with("status.health.status", "Progressing"));
-    api.create(&application("api").with("metadata.annotations", annotations));
+    api.create(&outdated("api").with("metadata.annotations", annotations));
     try_to_sync(api, "api");
     until_shown(api, &label("api"), "DependencyWait", "Waits for db");
     let said = run(&mut status, None).ok().stdout;

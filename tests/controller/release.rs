@@ -3,27 +3,17 @@
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::apps::{application, is_refreshing, label, start_cluster, try_to_sync};
+use crate::apps::{application, is_refreshing, label, outdated, start_cluster, try_to_sync};
 use crate::cluster::Cluster;
 use crate::cluster::api::named;
 use crate::cluster::wait::eventually;
-use crate::install::{Controller, NAME, REFRESH, USER, condition, until_recorded, until_shown};
+use crate::install::{
+    Controller, Launch, NAME, REFRESH, USER, condition, until_recorded, until_shown,
+};
 use crate::support::objects::Build;
 
-#[track_caller]
-fn until_metric(controller: &Controller, line: &str) {
-    eventually(|| {
-        let text = controller.metrics();
-        if text.lines().any(|one| one.starts_with(line)) {
-            Ok(())
-        } else {
-            Err(text)
-        }
-    });
-}
-
 fn log(cluster: &Cluster) -> String {
-    std::fs::read_to_string(cluster.workspace.log(NAME)).unwrap()
+    std::fs::read_to_string(cluster.workspace.log(&format!("{NAME}-argocd"))).unwrap()
 }
 
 #[test]
@@ -37,11 +27,10 @@ fn starts_the_sync_once_the_dependency_is_ready() {
             .with("spec", 7)
             .with("status", json!({"resources": [1]})),
     );
-    let db = application("db").with("status.health.status", "Progressing");
-    api.create(&db.with("status.sync.revision", "0"));
+    api.create(&outdated("db").with("status.health.status", "Progressing"));
     let retry = json!({"limit": 2, "refresh": true});
     let selective = json!({"phase": "Succeeded", "operation": {"sync": {"resources": [{}]}}});
-    let app = application("api")
+    let app = outdated("api")
         .needs("db")
         .with("spec.syncPolicy.retry", retry)
         .with("spec.syncPolicy.syncOptions", json!(["PruneLast=true"]))
@@ -53,18 +42,18 @@ fn starts_the_sync_once_the_dependency_is_ready() {
     api.create(&app);
     try_to_sync(api, "api");
 
-    until_shown(
+    let held = until_shown(
         api,
         &label("api"),
         "DependencyWait",
         "Waits for db, which is Progressing",
     );
+    let state = r#"{"reason":"DependencyNotReady","waitsFor":"argocd/db","revisions":["1"]}"#;
+    assert_eq!(condition(&held, "DependencyState"), Some(state));
+    assert_eq!(condition(&held, "SyncError"), None);
     until_recorded(api, "api", "Waits for db, which is Progressing");
-    until_metric(controller, "argocd_dag_held_applications 1");
-    until_metric(
-        controller,
-        r#"argocd_dag_held_seconds{namespace="argocd",name="api"} "#,
-    );
+    controller.until_metric("argocd_dag_held_applications 1");
+    controller.until_metric(r#"argocd_dag_held_seconds{namespace="argocd",name="api"} "#);
 
     // It is at another revision, so to be Healthy is not enough.
     api.until(&label("db"), is_refreshing);
@@ -101,7 +90,7 @@ fn starts_the_sync_once_the_dependency_is_ready() {
     );
     assert_eq!(started["status"]["operationState"], Value::Null);
     assert_eq!(started["status"]["conditions"], app["status"]["conditions"]);
-    until_metric(controller, "argocd_dag_held_applications 0");
+    controller.until_metric("argocd_dag_held_applications 0");
 }
 
 #[test]
@@ -120,7 +109,7 @@ fn shows_a_cycle_until_it_is_mended() {
     api.create(&application("hen").needs("egg"));
     api.create(&application("egg").needs("hen"));
     until_shown(api, &label("hen"), "DependencyError", "dependency cycle: ");
-    until_metric(controller, "argocd_dag_cycles 1");
+    controller.until_metric("argocd_dag_cycles 1");
 
     // Argo CD's patches can overwrite the list.
     api.patch(&label("hen"), &json!({"status": {"conditions": null}}));
@@ -128,7 +117,7 @@ fn shows_a_cycle_until_it_is_mended() {
 
     api.patch(&label("egg"), &json!({}).needs(""));
     api.until(&label("hen"), |app| app["status"]["conditions"].is_null());
-    until_metric(controller, "argocd_dag_cycles 0");
+    controller.until_metric("argocd_dag_cycles 0");
     assert_eq!(
         writes_to_db(),
         0,
@@ -139,10 +128,16 @@ fn shows_a_cycle_until_it_is_mended() {
 #[test]
 fn logs_json_and_ends_on_a_signal() {
     let cluster = &start_cluster();
-    let mut controller = Controller::start_with(cluster, "argocd-dag", &["--log-format=json"]);
+    let mut controller = Controller::start_with(
+        cluster,
+        Launch {
+            flags: &["--log-format=json"],
+            ..Launch::default()
+        },
+    );
     let api = &cluster.api;
     api.create(&application("db").with("status.health.status", "Progressing"));
-    api.create(&application("api").needs("db"));
+    api.create(&outdated("api").needs("db"));
     try_to_sync(api, "api");
     until_recorded(api, "api", "Waits for db, which is Progressing");
 
@@ -164,12 +159,18 @@ fn logs_json_and_ends_on_a_signal() {
 #[test]
 fn says_which_right_it_lacks_and_tries_again() {
     let cluster = &start_cluster();
+    let controller = Controller::start(cluster);
     let (api, role) = (&cluster.api, format!("Role/argocd/{NAME}"));
     let rules = api.get(&role)["rules"].take();
     let mut fewer = rules.clone();
     fewer[0]["verbs"] = json!(["list", "watch"]);
     api.patch(&role, &json!({"rules": fewer}));
-    let _controller = Controller::start(cluster);
+    // It has nothing to write, so no write fails.
+    let why = controller.until_not_ready();
+    assert!(why.starts_with("can't write: "), "{why}");
+    controller.until_metric("argocd_dag_can_write 0");
+    controller.until_metric("argocd_dag_can_watch 1");
+
     api.create(&application("lonely").needs("nobody"));
     eventually(|| {
         let log = log(cluster);
@@ -181,4 +182,36 @@ fn says_which_right_it_lacks_and_tries_again() {
     });
     api.patch(&role, &json!({"rules": rules}));
     until_shown(api, &label("lonely"), "DependencyError", "`nobody`");
+    controller.until_metric("argocd_dag_can_write 1");
+}
+
+#[test]
+fn warns_of_an_argo_cd_whose_crd_is_older_than_3_2() {
+    let cluster = &start_cluster();
+    let api = &cluster.api;
+    let set_retry_fields = |fields: Value| {
+        let open = |properties: Value| {
+            json!({
+                "type": "object",
+                "x-kubernetes-preserve-unknown-fields": true,
+                "properties": properties,
+            })
+        };
+        let retry = json!({"type": "object", "properties": fields});
+        let spec = open(json!({"syncPolicy": open(json!({"retry": retry}))}));
+        let crd = "CustomResourceDefinition/applications.argoproj.io";
+        let mut versions = api.get(crd)["spec"]["versions"].take();
+        versions[0]["schema"]["openAPIV3Schema"] = open(json!({"spec": spec}));
+        api.patch(crd, &json!({"spec": {"versions": versions}}));
+    };
+    set_retry_fields(json!({"limit": {"type": "integer"}}));
+    api.create(&application("db"));
+    api.create(&application("api").needs("db"));
+    let _controller = Controller::start(cluster);
+    until_shown(api, &label("api"), "DependencyWarning", "older than 3.2");
+    assert_eq!(api.get(&label("db"))["status"]["conditions"], Value::Null);
+
+    set_retry_fields(json!({"refresh": {"type": "boolean"}}));
+    let app = api.until(&label("api"), |app| app["status"]["conditions"].is_null());
+    assert_eq!(app["spec"], application("api")["spec"]);
 }

@@ -3,7 +3,7 @@
 // Each test crate uses its own part of this.
 #![allow(dead_code)]
 
-use std::ffi::OsStr;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -20,20 +20,62 @@ pub const REFRESH: &str = "argocd.argoproj.io/refresh";
 
 /// Returns once the policy is in force.
 pub fn apply(cluster: &Cluster) {
-    let mut kubectl = cluster.access.kubectl(&cluster.access.of_user("tests"));
-    run(
-        kubectl
-            .args(["apply", "-k"])
-            .arg(project("deploy/controller")),
-        None,
+    kubectl_apply(cluster, &project("deploy/controller"));
+    until_in_force(&cluster.api, "argocd", true);
+}
+
+/// The same for an Argo CD in another namespace.
+pub fn apply_in(cluster: &Cluster, namespace: &str) {
+    let overlay = cluster.workspace.directory(&format!("state/{namespace}"));
+    copy_manifests(&overlay.join("base"));
+    let kustomization = moved_to(namespace).with("resources", json!(["base"]));
+    std::fs::write(
+        overlay.join("kustomization.yaml"),
+        kustomization.to_string(),
     )
-    .ok();
-    until_in_force(&cluster.api, true);
+    .unwrap();
+    kubectl_apply(cluster, &overlay);
+    until_in_force(&cluster.api, namespace, true);
+}
+
+fn kubectl_apply(cluster: &Cluster, directory: &Path) {
+    let mut kubectl = cluster.access.kubectl(&cluster.access.of_user("tests"));
+    run(kubectl.args(["apply", "-k"]).arg(directory), None).ok();
+}
+
+pub fn copy_manifests(directory: &Path) {
+    std::fs::create_dir_all(directory).unwrap();
+    for file in std::fs::read_dir(project("deploy/controller")).unwrap() {
+        let file = file.unwrap();
+        std::fs::copy(file.path(), directory.join(file.file_name())).unwrap();
+    }
+}
+
+/// The fields of a kustomization for another namespace, with a policy that is named after it.
+pub fn moved_to(namespace: &str) -> Value {
+    let set = |kind: &str, path: &str| {
+        let patch = json!([{"op": "replace", "path": path, "value": namespace}]);
+        json!({"target": {"kind": kind}, "patch": patch.to_string()})
+    };
+    let binding = "ValidatingAdmissionPolicyBinding";
+    let selector = "/spec/matchResources/namespaceSelector/matchLabels";
+    let patches = [
+        set("ValidatingAdmissionPolicy", "/metadata/name"),
+        set(binding, "/metadata/name"),
+        set(binding, "/spec/policyName"),
+        set(binding, &format!("{selector}/kubernetes.io~1metadata.name")),
+    ];
+    json!({"namespace": namespace, "patches": patches})
+}
+
+/// The label of a policy's binding.
+pub fn binding(name: &str) -> String {
+    format!("ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io/{name}")
 }
 
 /// The API server learns of a change to a policy some time after it is made.
-pub fn until_in_force(api: &Api, wanted: bool) {
-    let label = "Application/argocd/policy-probe";
+pub fn until_in_force(api: &Api, namespace: &str, wanted: bool) {
+    let label = &format!("Application/{namespace}/policy-probe");
     let spec = json!({"project": "default", "destination": {}});
     api.create(&named(label).needs("absent?").with("spec", spec));
     eventually(|| match try_patch(api, label, &automated_sync()) {
@@ -94,44 +136,92 @@ pub fn until_recorded(api: &Api, name: &str, words: &str) {
 /// Dropping it kills it.
 pub struct Controller {
     pub process: Process,
+    pub port: u16,
     http: Api,
+}
+
+/// How a controller is started.
+pub struct Launch<'a> {
+    pub namespace: &'a str,
+    pub binary: &'a str,
+    pub flags: &'a [&'a str],
+    /// The address to listen on. `None` is the Deployment's, which is safe only in a network that has
+    /// nothing but loopback.
+    pub host: Option<&'a str>,
+}
+
+impl Default for Launch<'_> {
+    fn default() -> Self {
+        Self {
+            namespace: "argocd",
+            binary: "argocd-dag",
+            flags: &[],
+            host: Some("127.0.0.1"),
+        }
+    }
 }
 
 impl Controller {
     pub fn start(cluster: &Cluster) -> Self {
-        Self::start_with(cluster, "argocd-dag", &[])
+        Self::start_with(cluster, Launch::default())
     }
 
-    /// With the Deployment's arguments and a token of its account, but listening on loopback.
-    pub fn start_with(cluster: &Cluster, binary: impl AsRef<OsStr>, more: &[&str]) -> Self {
-        let deployment = cluster.api.get(&format!("Deployment/argocd/{NAME}"));
+    /// With the Deployment's arguments and a token of its account.
+    pub fn start_with(cluster: &Cluster, launch: Launch) -> Self {
+        let namespace = launch.namespace;
+        let label = format!("Deployment/{namespace}/{NAME}");
+        let deployment = cluster.api.until(&label, |_| true);
         let pod = &deployment["spec"]["template"]["spec"];
         let container = &pod["containers"][0];
         let account = pod["serviceAccountName"].as_str().unwrap();
-        let token = cluster.api.token("argocd", account, None).unwrap();
+        let token = cluster.api.token(namespace, account, None).unwrap();
         let port = free_port();
-        let mut command = process::command(binary);
+        let mut command = process::command(launch.binary);
         for argument in items(&container["args"]).iter().filter_map(Value::as_str) {
-            if argument.starts_with("--listen=") {
-                command.arg(format!("--listen=127.0.0.1:{port}"));
-            } else {
+            let Some(address) = argument.strip_prefix("--listen=") else {
                 command.arg(argument);
-            }
+                continue;
+            };
+            let host = launch.host.unwrap_or(address.rsplit_once(':').unwrap().0);
+            command.arg(format!("--listen={host}:{port}"));
         }
         command
-            .args(more)
-            .env("KUBECONFIG", cluster.access.kubeconfig(&token, "argocd"));
-        let mut process = Process::start(&mut command, cluster.workspace.log(NAME));
+            .args(launch.flags)
+            .env("KUBECONFIG", cluster.access.kubeconfig(&token, namespace));
+        let log = cluster.workspace.log(&format!("{NAME}-{namespace}"));
+        let mut process = Process::start(&mut command, log);
         let http = Api::new(port);
         for probe in ["livenessProbe", "readinessProbe"] {
             let path = container[probe]["httpGet"]["path"].as_str().unwrap();
             process.wait_until(|| http.request("GET", path, None).is_ok());
         }
-        Self { process, http }
+        Self {
+            process,
+            port,
+            http,
+        }
     }
 
     pub fn metrics(&self) -> String {
         let text = self.http.request("GET", "/metrics", None).unwrap();
         text.as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn until_metric(&self, start_of_line: &str) {
+        eventually(|| {
+            let text = self.metrics();
+            let is_there = text.lines().any(|line| line.starts_with(start_of_line));
+            is_there.then_some(()).ok_or(text)
+        });
+    }
+
+    /// Waits until `/readyz` fails, and returns what it says.
+    #[track_caller]
+    pub fn until_not_ready(&self) -> String {
+        eventually(|| match self.http.request("GET", "/readyz", None) {
+            Err(Error::Refused { body, .. }) => Ok(body),
+            other => Err(format!("/readyz gives {other:?}")),
+        })
     }
 }

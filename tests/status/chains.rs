@@ -46,16 +46,17 @@ fn naming_an_app_shows_what_it_waits_for_and_what_waits_for_that() {
 }
 
 #[test]
-fn a_hold_is_followed_past_a_settled_app_and_by_the_controllers_message() {
+fn a_hold_is_followed_past_a_settled_app_and_by_the_controllers_condition() {
     let [shop, pod] = stuck("shop");
     let by_graph = [app("api").needs("shop"), app("web").needs("api").held()];
-    let by_message = app("web").held();
-    let by_message = [by_message.condition("DependencyWait", "Waits for shop, which is syncing")];
-    for others in [&by_graph[..], &by_message] {
+    let by_state = app("web").with("status.sync.status", "OutOfSync");
+    let message = "Waits for shop, which is syncing";
+    let by_state = [by_state.awaits("shop", "DependencyNotReady", message)];
+    for others in [&by_graph[..], &by_state] {
         let found = cause(&[&[shop.clone(), pod.clone()], others].concat());
         assert_eq!(found["behind"], json!(["argocd/web"]));
     }
-    status(&by_message, &[]).prints(&["Held: web", "Waits for shop, which is syncing"]);
+    status(&by_state, &[]).prints(&["Held: web", message]);
 }
 
 #[test]
@@ -153,7 +154,7 @@ fn a_deletion_leads_to_the_object_with_a_finalizer() {
     let deleted = |object: Value| object.with("metadata.deletionTimestamp", at(0));
     let claim = deleted(object("PersistentVolumeClaim/web/data"));
     let objects = [
-        deleted(app("shop")).condition("DependencyWait", "Waits for web, which depends on it"),
+        deleted(app("shop")).awaits("web", "DependentRemains", "Waits for web"),
         deleted(app("web")).lists("PersistentVolumeClaim/data", json!({})),
         claim.push("metadata.finalizers", "kubernetes.io/pvc-protection".into()),
     ];

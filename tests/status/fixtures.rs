@@ -44,6 +44,13 @@ pub trait Fixture: Sized {
         self.push("status.conditions", condition)
     }
 
+    /// The two conditions with which the controller says that it waits for an app.
+    fn awaits(self, app: &str, reason: &str, message: &str) -> Self {
+        let state = json!({"reason": reason, "waitsFor": format!("argocd/{app}")});
+        self.condition("DependencyWait", message)
+            .condition("DependencyState", &state.to_string())
+    }
+
     /// A sync that waits for an object of wave 0.
     fn waits_for(self, label: &str) -> Self {
         self.operation("Running", "waiting for healthy state")

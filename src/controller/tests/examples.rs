@@ -2,42 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::objects::{Controller, merge, ready, refusal};
-use crate::argocd::application::REFRESH;
+use super::objects::{Controller, annotated, degraded, held, listing, ready, with};
+use crate::argocd::application::{AppKey, REFRESH};
 use crate::cluster::live_app::LiveApp;
 use crate::controller::decide::Action;
-
-fn with(mut app: Value, patch: Value) -> Value {
-    merge(&mut app, &patch);
-    app
-}
-
-fn annotated(app: Value, key: &str, value: &str) -> Value {
-    with(
-        app,
-        json!({"metadata": {"annotations": {format!("argocd-dag/{key}"): value}}}),
-    )
-}
-
-fn held(name: &str, key: &str, value: &str) -> Value {
-    let status = json!({"sync": {"status": "OutOfSync"}, "conditions": [refusal()]});
-    annotated(with(ready(name), json!({"status": status})), key, value)
-}
-
-fn degraded(name: &str) -> Value {
-    with(
-        ready(name),
-        json!({"status": {"health": {"status": "Degraded"}}}),
-    )
-}
-
-fn listing(app: Value, resources: &[[&str; 4]]) -> Value {
-    let mut list = Vec::new();
-    for [group, kind, namespace, name] in resources {
-        list.push(json!({"group": group, "kind": kind, "namespace": namespace, "name": name}));
-    }
-    with(app, json!({"status": {"resources": list}}))
-}
+use crate::controller::store::SetRefresh;
 
 /// The step for one app, and the text of the conditions that it gets.
 fn outcome(apps: &[Value], name: &str, cross_namespace: bool) -> (Option<Action>, String) {
@@ -152,6 +121,8 @@ fn references_mean_what_they_do_in_the_plugin() {
         "*",
         "app/db",
         "Application/argocd/db",
+        "argocd/db",
+        "argocd/d*",
         "Secret/x, db?",
     ] {
         shows(&apps("depends-on", text), "api", "Waits for db");
@@ -172,6 +143,9 @@ fn references_mean_what_they_do_in_the_plugin() {
         ("a b", "holds a space"),
         ("\u{7f}\u{85}é\u{ffff}", "DependencyError"),
         ("Application/other/db?", "--cross-namespace"),
+        ("other/db", "--cross-namespace"),
+        ("argocd/absent", "matches no Application"),
+        ("Widget/db", "which is no Application"),
     ] {
         shows(&apps("depends-on", text), "api", words);
     }
@@ -180,6 +154,55 @@ fn references_mean_what_they_do_in_the_plugin() {
         "api",
         "matches no other",
     );
+}
+
+#[test]
+fn an_item_of_another_kind_is_left_to_a_parent_if_there_is_one() {
+    let conditions = |app: Value| outcome(&[app], "api", false).1;
+    let tracked = json!({"metadata": {"labels": {"argocd.argoproj.io/instance": "root"}}});
+    for text in ["Secret/db", "secret/db", "Widget/db", "widgets.x.io/db"] {
+        let app = held("api", "depends-on", text);
+        assert!(
+            conditions(app.clone()).contains("name the Application"),
+            "{text}"
+        );
+        let child = with(app, tracked.clone());
+        assert!(
+            !conditions(child).contains("name the Application"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_dependency_on_another_hydrated_branch_is_said_to_be_unordered() {
+    let hydrated = |app, branch: &str| {
+        let hydrator = json!({"syncSource": {"targetBranch": branch}});
+        with(app, json!({"spec": {"sourceHydrator": hydrator}}))
+    };
+    let is_warned = |web: Value| {
+        let api = hydrated(annotated(ready("api"), "depends-on", "db"), "main");
+        let apps = [hydrated(ready("db"), "main"), api, web];
+        assert_eq!(outcome(&apps, "api", false).1, "");
+        outcome(&apps, "web", false)
+            .1
+            .contains("written it to `main`")
+    };
+    let web = annotated(ready("web"), "depends-on", "api");
+    assert!(!is_warned(hydrated(web.clone(), "main")));
+    assert!(is_warned(hydrated(web.clone(), "other")));
+    assert!(is_warned(web));
+}
+
+#[test]
+fn the_app_that_installs_the_controller_is_not_held() {
+    let own = ["apps", "Deployment", "argocd", "argocd-dag-controller"];
+    let apps = [
+        degraded("db"),
+        listing(held("own", "depends-on", "db"), &[own]),
+    ];
+    goes_on(&apps, "own");
+    assert!(outcome(&apps, "own", false).1.contains("never held"));
 }
 
 #[test]
@@ -212,6 +235,22 @@ fn a_set_means_its_apps_for_the_same_destination_or_else_all() {
     goes_on(&apps("east"), "api");
     shows(&apps("west"), "api", "Waits for db-west");
     shows(&apps("north"), "api", "Waits for db-west");
+
+    // Before its first sync, an app on a new cluster lets the set say that it makes none there.
+    let [east, _, api] = apps("north");
+    shows(&[east.clone(), api.clone()], "api", "SetNotRefreshed");
+    let mut controller = Controller::new([&east, &api], false);
+    controller.writes();
+    let set = AppKey::new("argocd", "db");
+    assert_eq!(controller.sets_to_refresh, std::slice::from_ref(&set));
+    let (asked, answered) = (controller.store.tick(), controller.store.tick());
+    controller
+        .store
+        .sets
+        .insert(set, SetRefresh { asked, answered });
+    assert_eq!(controller.writes()[0].action, Some(Action::Recheck));
+    let has_synced = json!({"status": {"operationState": {"phase": "Succeeded"}}});
+    goes_on(&[east, with(api, has_synced)], "api");
 }
 
 #[test]
@@ -245,7 +284,11 @@ fn dependents_share_one_refresh() {
         controller.sees(app);
         Vec::from_iter(controller.writes().iter().filter_map(|write| write.action))
     };
-    assert_eq!(steps(&db), [Action::Refresh]);
+    // The dependents are refreshed along with it, so that all find the same commit.
+    assert_eq!(
+        steps(&db),
+        [Action::Recheck, Action::Recheck, Action::Refresh]
+    );
     db["metadata"]["annotations"][REFRESH] = "normal".into();
     assert_eq!(steps(&db), []);
     db["metadata"]["annotations"] = Value::Null;
@@ -322,7 +365,23 @@ fn inferred_edges_never_close_a_loop() {
     );
     goes_on(&[parent, user.clone()], "user");
     let unseen = with(ready("new"), json!({"status": null}));
-    shows(&[unseen, user], "user", "to list the resources of new");
+    shows(
+        &[unseen, user.clone()],
+        "user",
+        "to list the resources of new",
+    );
+
+    // One that has never rendered holds only what uses a CRD that no other app brings.
+    let broken = with(
+        ready("broken"),
+        json!({"status": {"sync": {"status": "Unknown"}}}),
+    );
+    shows(
+        &[broken.clone(), user.clone()],
+        "user",
+        "resources of broken",
+    );
+    goes_on(&[broken, listing(ready("operator"), &[CRD]), user], "user");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The decision, with no cluster: examples, and seeded runs against a model of Argo CD.
 
 mod examples;
+mod git;
+mod histories;
 mod model;
 mod objects;
 mod properties;

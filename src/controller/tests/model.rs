@@ -1,23 +1,29 @@
-//! Git, Argo CD and the policy, in steps that can happen in any order.
-//!
-//! App 0 is the parent of all the others. A revision is the number of a commit, counted over all
-//! the repositories, and so is the version of an app's manifests or of its spec.
+//! Argo CD and the policy, in steps that can happen in any order, or that each take some time.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use super::git::{Git, PARENT, Version};
 use super::objects::{merge, ready, refusal};
 use crate::argocd::application::REFRESH;
 use crate::controller::write::Write;
 
-const PARENT: usize = 0;
 const REPOSITORIES: usize = 3;
+const PATHS: &str = "argocd.argoproj.io/manifest-generate-paths";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Version {
-    manifests: usize,
-    spec: usize,
+/// Releases differ in when they take a commit that was never synced for applied.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Release {
+    /// 3.5.1 never does.
+    Stable,
+    /// 3.3.14 does with `manifest-generate-paths`, from the second comparison on.
+    Older,
+    /// Master does too, and also whenever it doesn't ask git. It ends a refresh in a write of its
+    /// own, and not at all if a webhook has asked again meanwhile.
+    Master,
 }
+
+pub const RELEASES: [Release; 3] = [Release::Stable, Release::Older, Release::Master];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Action {
@@ -27,28 +33,36 @@ enum Action {
     Heal,
 }
 
-struct Commit {
-    repository: usize,
-    manifests: Vec<usize>,
-    specs: Vec<usize>,
+struct Comparison {
+    /// The app as it was when the comparison began.
+    before: Value,
+    revision: usize,
+    asks_git: bool,
+    is_asked_again: bool,
+    age: u32,
 }
 
+#[derive(Default)]
 struct App {
     object: Value,
-    repository: usize,
     /// Its dependencies, including the indirect ones.
     dependencies: Vec<usize>,
     live: Version,
+    has_drifted: bool,
     /// Each version that turned healthy, with the newest commit at that time.
     healthy: Vec<(Version, usize)>,
-    /// A comparison that has begun: the app as it was then, and the revision.
-    comparison: Option<(Value, usize)>,
+    comparison: Option<Comparison>,
+    /// Its objects have changed since its last comparison began.
+    is_dirty: bool,
+    /// For how many ticks it has been rolling out.
+    rollout: u32,
 }
 
 pub struct Model {
+    pub git: Git,
     apps: Vec<App>,
-    commits: Vec<Commit>,
-    has_policy: bool,
+    release: Release,
+    pub has_policy: bool,
     stalled: Option<(usize, Action)>,
     /// Every version of every app, as a watch delivers them.
     pub history: Vec<Value>,
@@ -64,54 +78,68 @@ fn spec_version(object: &Value) -> usize {
     number(&object["spec"]["source"]["path"])
 }
 
+fn is_refreshing(object: &Value) -> bool {
+    object["metadata"]["annotations"][REFRESH].is_string()
+}
+
 impl Model {
-    pub fn new(rng: &mut Rng, has_policy: bool) -> Self {
-        let mut apps: Vec<App> = Vec::new();
+    /// Four to six apps, mostly in chains and in one repository.
+    pub fn random(rng: &mut Rng, release: Release) -> Self {
+        let mut apps = Vec::new();
         for index in 0..rng.usize(4..7) {
-            // Mostly chains, so that some dependencies are indirect.
-            let direct: Vec<usize> = (1..index)
-                .filter(|&other| rng.u8(..8) < if other + 1 == index { 6 } else { 1 })
-                .collect();
-            let mut dependencies = direct.clone();
-            for &other in &direct {
-                dependencies.extend(&apps[other].dependencies);
-            }
-            // Most share a repository, where no refresh is needed.
+            let direct = (1..index).filter(|&it| rng.u8(..8) < if it + 1 == index { 6 } else { 1 });
+            let direct = direct.collect();
             let repository = if rng.bool() {
                 0
             } else {
                 rng.usize(..REPOSITORIES)
             };
+            apps.push((repository, direct));
+        }
+        Self::new(rng, release, &apps)
+    }
+
+    /// Each app has a repository and the apps that it depends on. Some get `selfHeal`, and some
+    /// `manifest-generate-paths`.
+    pub fn new(rng: &mut Rng, release: Release, shape: &[(usize, Vec<usize>)]) -> Self {
+        let mut apps: Vec<App> = Vec::new();
+        for (index, (repository, direct)) in shape.iter().enumerate() {
+            let mut dependencies = direct.clone();
+            for &other in direct {
+                dependencies.extend(&apps[other].dependencies);
+            }
             let mut object = ready(&index.to_string());
-            object["spec"]["source"] = json!({"repoURL": repository.to_string(), "path": "0"});
+            let source = json!({"repoURL": repository.to_string(), "path": "0"});
+            let result = json!({"revision": "0", "source": source});
+            object["status"]["operationState"] =
+                json!({"phase": "Succeeded", "syncResult": result});
+            object["spec"]["source"] = source;
+            // Without self-heal, some releases lose a commit of an app that nothing holds, too.
+            let self_heals = direct.is_empty() || rng.bool();
+            object["spec"]["syncPolicy"]["automated"]["selfHeal"] = self_heals.into();
             let annotations = &mut object["metadata"]["annotations"];
             annotations["argocd.argoproj.io/tracking-id"] = "0:argoproj.io/Application".into();
+            if index != PARENT && rng.bool() {
+                annotations[PATHS] = ".".into();
+            }
             if !direct.is_empty() {
                 annotations["argocd-dag/depends-on"] = format!("{direct:?}").into();
             }
-            let (live, healthy) = (Version::default(), vec![(Version::default(), 0)]);
             apps.push(App {
                 object,
-                repository,
                 dependencies,
-                live,
-                healthy,
-                comparison: None,
+                healthy: vec![(Version::default(), 0)],
+                ..App::default()
             });
         }
-        let commits = vec![Commit {
-            repository: 0,
-            manifests: Vec::new(),
-            specs: Vec::new(),
-        }];
-        let (history, faults) = (Vec::new(), Vec::new());
         let mut model = Self {
+            git: Git::new(shape.iter().map(|app| app.0).collect()),
             apps,
-            commits,
-            has_policy,
+            release,
+            has_policy: true,
             stalled: None,
-            history,
-            faults,
+            history: Vec::new(),
+            faults: Vec::new(),
             syncs: 0,
         };
         model.catch_up(true);
@@ -122,20 +150,25 @@ impl Model {
         self.apps.iter().map(|app| &app.object)
     }
 
+    pub fn live(&self, app: usize) -> Version {
+        self.apps[app].live
+    }
+
+    pub fn has_generate_paths(&self, app: usize) -> bool {
+        self.apps[app].object["metadata"]["annotations"][PATHS].is_string()
+    }
+
+    pub fn is_current(&self) -> bool {
+        let newest = self.git.newest();
+        (1..self.apps.len()).all(|app| self.live(app) == self.git.version(app, newest))
+    }
+
     pub fn commit(&mut self, rng: &mut Rng) {
-        let repository = self.apps[rng.usize(..self.apps.len())].repository;
+        let repository = self.git.repository(rng.usize(..self.apps.len()));
         let children = || 1..self.apps.len();
-        let manifests = children().filter(|&app| self.apps[app].repository == repository);
-        let manifests = manifests.filter(|_| rng.bool()).collect();
-        let has_specs = self.apps[PARENT].repository == repository;
-        let specs = children()
-            .filter(|_| has_specs && rng.u8(..3) == 0)
-            .collect();
-        self.commits.push(Commit {
-            repository,
-            manifests,
-            specs,
-        });
+        let manifests: Vec<_> = children().filter(|_| rng.bool()).collect();
+        let specs: Vec<_> = children().filter(|_| rng.u8(..3) == 0).collect();
+        self.git.commit(repository, &manifests, &specs);
     }
 
     /// From now on, one sort of step doesn't happen to one app. Most faults need something slow.
@@ -156,10 +189,45 @@ impl Model {
         if rng.bool() {
             self.begin_comparison(app, true);
         } else {
-            self.patch(
-                app,
-                &json!({"metadata": {"annotations": {REFRESH: "normal"}}}),
-            );
+            self.webhook(app);
+        }
+    }
+
+    pub fn webhook(&mut self, app: usize) {
+        if let Some(comparison) = &mut self.apps[app].comparison {
+            comparison.is_asked_again = true;
+        }
+        self.patch(
+            app,
+            &json!({"metadata": {"annotations": {REFRESH: "normal"}}}),
+        );
+    }
+
+    /// Someone edits an object of an app that has self-heal and is at rest. Argo CD compares the app
+    /// at once, and must start to mend it.
+    pub fn drift(&mut self, rng: &mut Rng) {
+        let index = rng.usize(1..self.apps.len());
+        let app = &mut self.apps[index];
+        let (object, status) = (&app.object, &app.object["status"]["sync"]);
+        let at = self.git.version(index, number(&status["revision"]));
+        let is_at_rest = status["status"] == "Synced"
+            && status["comparedTo"]["source"] == object["spec"]["source"]
+            && app.live
+                == Version {
+                    spec: spec_version(object),
+                    ..at
+                }
+            && object["operation"].is_null()
+            && !is_refreshing(object)
+            && app.comparison.is_none();
+        if !is_at_rest || object["spec"]["syncPolicy"]["automated"]["selfHeal"] != true {
+            return;
+        }
+        app.has_drifted = true;
+        self.begin_comparison(index, false);
+        self.end_comparison(index);
+        if self.apps[index].object["operation"].is_null() {
+            self.faults.push(format!("the drift of {index} was held"));
         }
     }
 
@@ -191,9 +259,26 @@ impl Model {
         }
     }
 
-    pub fn is_current(&self) -> bool {
-        let newest = self.commits.len() - 1;
-        (1..self.apps.len()).all(|app| self.apps[app].live == self.version(app, newest))
+    /// A moment passes, where a render and a rollout each take a number of them.
+    pub fn tick(&mut self, render: u32, rollout: u32) {
+        for index in 0..self.apps.len() {
+            self.apply(index);
+            let app = &mut self.apps[index];
+            app.rollout += 1;
+            if app.rollout > rollout {
+                self.heal(index);
+            }
+            if let Some(comparison) = &mut self.apps[index].comparison {
+                comparison.age += 1;
+                // The manifests of the revision in the status are in Argo CD's cache.
+                if comparison.age >= render || !comparison.asks_git {
+                    self.end_comparison(index);
+                }
+            }
+            if self.apps[index].is_dirty || is_refreshing(&self.apps[index].object) {
+                self.begin_comparison(index, false);
+            }
+        }
     }
 
     pub fn accept(&mut self, write: &Write) {
@@ -212,148 +297,220 @@ impl Model {
         }
         object["metadata"]["resourceVersion"] = (self.history.len() + 1).to_string().into();
         if patch["operation"].is_object() {
-            self.check_order(app, &patch["operation"]["sync"]);
+            self.check_sync(app, &patch["operation"]["sync"]);
         }
         self.history.push(object.clone());
         self.apps[app].object = object;
     }
 
-    fn check_order(&mut self, app: usize, sync: &Value) {
-        let revision = number(&sync["revision"]);
-        let commit = revision.max(number(&sync["source"]["path"]));
-        self.syncs += usize::from(!self.apps[app].dependencies.is_empty());
-        for &other in &self.apps[app].dependencies {
-            let needed = self.version(other, commit);
-            let mut healthy = self.apps[other].healthy.iter();
-            let fault = match healthy
-                .find(|(had, _)| had.manifests >= needed.manifests && had.spec >= needed.spec)
-            {
-                None => format!("before {other} was healthy at {needed:?}"),
-                Some(&(_, then)) if self.head(app, then) > revision => {
-                    format!("which was superseded while it waited for {other}")
-                }
-                Some(_) => continue,
-            };
+    fn check_sync(&mut self, app: usize, sync: &Value) {
+        let (revision, spec) = (number(&sync["revision"]), number(&sync["source"]["path"]));
+        let manifests = self.git.version(app, revision).manifests;
+        let App {
+            live, dependencies, ..
+        } = &self.apps[app];
+        if dependencies.is_empty() || *live == (Version { manifests, spec }) {
+            return;
+        }
+        self.syncs += 1;
+        let (commit, newest) = (revision.max(spec), self.git.newest());
+        let mut fault = |text: String| {
             self.faults
-                .push(format!("{app} began to sync commit {commit}, {fault}"));
+                .push(format!("{app} began to sync commit {commit} {text}"));
+        };
+        if !sync["resources"].is_null() {
+            fault("without its hooks".to_owned());
+        }
+        for &other in dependencies {
+            // The dependency may have gone straight on to a later commit.
+            let takes_it_in = |had: &Version| {
+                let versions = || (commit..=newest).map(|it| self.git.version(other, it));
+                versions().any(|it| it.manifests == had.manifests)
+                    && versions().any(|it| it.spec == had.spec)
+            };
+            let mut healthy = self.apps[other].healthy.iter();
+            match healthy.find(|(had, _)| takes_it_in(had)) {
+                None => fault(format!("before {other} was healthy with it")),
+                Some(&(_, then)) if self.git.is_reverted(manifests, then) => {
+                    fault(format!(
+                        "although it was reverted before {other} was healthy"
+                    ));
+                }
+                Some(_) => {}
+            }
         }
     }
 
-    fn last_commit(&self, until: usize, test: impl Fn(&Commit) -> bool) -> usize {
-        self.commits[..=until].iter().rposition(test).unwrap_or(0)
-    }
-
-    fn head(&self, app: usize, until: usize) -> usize {
-        self.last_commit(until, |commit| {
-            commit.repository == self.apps[app].repository
-        })
-    }
-
-    fn version(&self, app: usize, until: usize) -> Version {
-        Version {
-            manifests: self.last_commit(until, |commit| commit.manifests.contains(&app)),
-            spec: self.last_commit(until, |commit| commit.specs.contains(&app)),
+    fn begin_comparison(&mut self, index: usize, polls: bool) {
+        let app = &mut self.apps[index];
+        if app.comparison.is_some() {
+            return;
         }
-    }
-
-    fn begin_comparison(&mut self, app: usize, polls: bool) {
-        let object = self.apps[app].object.clone();
-        let sync = &object["status"]["sync"];
+        let sync = &app.object["status"]["sync"];
         let asks_git = polls
-            || object["metadata"]["annotations"][REFRESH].is_string()
-            || object["spec"]["source"] != sync["comparedTo"]["source"];
-        let head = self.head(app, self.commits.len() - 1);
+            || is_refreshing(&app.object)
+            || app.object["spec"]["source"] != sync["comparedTo"]["source"];
         let revision = if asks_git {
-            head
+            self.git.head(index, self.git.newest())
         } else {
             number(&sync["revision"])
         };
-        self.apps[app].comparison.get_or_insert((object, revision));
+        app.is_dirty = false;
+        app.comparison = Some(Comparison {
+            before: app.object.clone(),
+            revision,
+            asks_git,
+            is_asked_again: false,
+            age: 0,
+        });
     }
 
     fn end_comparison(&mut self, app: usize) {
-        let Some((before, revision)) = self.apps[app].comparison.take() else {
+        let Some(comparison) = self.apps[app].comparison.take() else {
             return;
         };
-        let mut resources = Vec::new();
-        for child in (1..self.apps.len()).filter(|_| app == PARENT) {
-            let is_synced =
-                spec_version(&self.apps[child].object) == self.version(child, revision).spec;
-            resources.push(json!({
-                "group": "argoproj.io", "kind": "Application",
-                "namespace": "argocd", "name": child.to_string(),
-                "status": if is_synced { "Synced" } else { "OutOfSync" },
-            }));
+        let (before, revision) = (&comparison.before, comparison.revision);
+        let resources = self.compare(app, before, revision);
+        let is_synced = resources.iter().all(|it| it["status"] == "Synced");
+        let mut is_refused = false;
+        if let Some(sync) = self.auto_sync(app, &comparison).filter(|_| !is_synced) {
+            is_refused = self.policy_refuses(app, &sync);
+            if !is_refused {
+                let operation = json!({"sync": sync, "initiatedBy": {"automated": true}});
+                self.patch(
+                    app,
+                    &json!({"operation": operation, "status": {"operationState": null}}),
+                );
+            }
         }
-        let wanted = Version {
-            spec: spec_version(&before),
-            ..self.version(app, revision)
-        };
-        let App {
-            live,
-            healthy,
-            dependencies,
-            object,
-            ..
-        } = &self.apps[app];
-        let is_synced = *live == wanted && resources.iter().all(|it| it["status"] == "Synced");
-        let is_healthy = healthy.last().unwrap().0 == *live;
-        let wants_sync = !is_synced && object["operation"].is_null();
-        let is_refused = wants_sync && self.has_policy && !dependencies.is_empty();
 
-        let (source, revision) = (&before["spec"]["source"], revision.to_string());
-        if wants_sync && !is_refused {
-            self.patch(
-                app,
-                &json!({"operation": {"sync": {"revision": revision, "source": source}}}),
-            );
-        }
+        // Argo CD patches only what differs from the app as it read it.
+        let App { live, healthy, .. } = &self.apps[app];
+        let is_healthy = healthy.last().unwrap().0 == *live;
         let mut patch = json!({"status": {
             "sync": {
                 "status": if is_synced { "Synced" } else { "OutOfSync" },
-                "revision": revision,
-                "comparedTo": {"source": source},
+                "comparedTo": {"source": before["spec"]["source"]},
             },
             "health": {"status": if is_healthy { "Healthy" } else { "Progressing" }},
             "resources": resources,
         }});
-        // Argo CD patches only what differs from the app as it read it.
-        let mut conditions = before["status"]["conditions"]
-            .as_array()
-            .cloned()
-            .unwrap_or_default();
+        if number(&before["status"]["sync"]["revision"]) != revision {
+            patch["status"]["sync"]["revision"] = revision.to_string().into();
+        }
+        let conditions = before["status"]["conditions"].as_array();
+        let mut conditions = conditions.cloned().unwrap_or_default();
         if conditions.contains(&refusal()) != is_refused {
             conditions.retain(|condition| *condition != refusal());
             conditions.extend(is_refused.then(refusal));
             patch["status"]["conditions"] = conditions.into();
         }
-        if before["metadata"]["annotations"][REFRESH].is_string() {
+        let is_master = self.release == Release::Master;
+        if is_master {
+            self.patch(app, &patch);
+        }
+        if is_refreshing(before) && !(is_master && comparison.is_asked_again) {
             patch["metadata"] = json!({"annotations": {REFRESH: null}});
         }
         self.patch(app, &patch);
     }
 
-    fn apply(&mut self, app: usize) {
-        let sync = self.apps[app].object["operation"]["sync"].clone();
+    /// The app's entries for `status.resources`. Each version of manifests has an object of its own
+    /// name, since the status can't show that one object was changed, reverted and changed again.
+    fn compare(&self, index: usize, before: &Value, revision: usize) -> Vec<Value> {
+        let status = |is_synced| if is_synced { "Synced" } else { "OutOfSync" };
+        let app = &self.apps[index];
+        let is_synced = app.live.spec == spec_version(before) && !app.has_drifted;
+        let mut resources =
+            vec![json!({"kind": "Service", "name": "main", "status": status(is_synced)})];
+        let wanted = self.git.version(index, revision).manifests;
+        if wanted != app.live.manifests {
+            let newer = (app.live.manifests + 1..wanted).filter(|&it| {
+                self.git.version(index, it).manifests == it && !self.git.is_reverted(it, revision)
+            });
+            for version in newer.chain([wanted]) {
+                let name = version.to_string();
+                resources.push(json!({"kind": "Secret", "name": name, "status": "OutOfSync"}));
+            }
+        }
+        for child in (1..self.apps.len()).filter(|_| index == PARENT) {
+            let wanted = self.git.version(child, revision).spec;
+            resources.push(json!({
+                "group": "argoproj.io", "kind": "Application",
+                "namespace": "argocd", "name": child.to_string(),
+                "status": status(spec_version(&self.apps[child].object) == wanted),
+            }));
+        }
+        resources
+    }
+
+    /// The sync that Argo CD starts for an app that is OutOfSync.
+    fn auto_sync(&self, app: usize, comparison: &Comparison) -> Option<Value> {
+        let (before, revision) = (&comparison.before, comparison.revision);
+        if before["operation"].is_object() || self.apps[app].object["operation"].is_object() {
+            return None;
+        }
+        let previous = number(&before["status"]["sync"]["revision"]);
+        let manifests = |commit| self.git.version(app, commit).manifests;
+        let are_paths_unchanged =
+            self.has_generate_paths(app) && manifests(previous) == manifests(revision);
+        let finds_no_change = match self.release {
+            Release::Stable => false,
+            Release::Older => are_paths_unchanged,
+            Release::Master => are_paths_unchanged || !comparison.asks_git,
+        };
+        let last = &before["status"]["operationState"]["syncResult"];
+        let source = &before["spec"]["source"];
+        let mut sync = json!({"revision": revision.to_string(), "source": source});
+        if last["source"] == *source && (finds_no_change || last["revision"] == sync["revision"]) {
+            sync["resources"] = json!([{"kind": "Service"}]);
+            let self_heals = before["spec"]["syncPolicy"]["automated"]["selfHeal"] == true;
+            return self_heals.then_some(sync);
+        }
+        Some(sync)
+    }
+
+    /// `tests/controller/policy.rs` holds the real policy to the same rules.
+    fn policy_refuses(&self, app: usize, sync: &Value) -> bool {
+        let status = &self.apps[app].object["status"];
+        let is_partial = sync["resources"].is_array();
+        let is_same = sync["revision"] == status["sync"]["revision"]
+            && sync["source"] == status["sync"]["comparedTo"]["source"];
+        let mends_drift = status["sync"]["status"] == "Synced" && (is_partial || is_same);
+        let repeats =
+            is_partial && sync["revision"] == status["operationState"]["syncResult"]["revision"];
+        self.has_policy && !self.apps[app].dependencies.is_empty() && !mends_drift && !repeats
+    }
+
+    fn apply(&mut self, index: usize) {
+        let sync = self.apps[index].object["operation"]["sync"].clone();
         if sync.is_null() {
             return;
         }
         let (revision, spec) = (number(&sync["revision"]), number(&sync["source"]["path"]));
-        self.apps[app].live = Version {
+        let app = &mut self.apps[index];
+        app.live = Version {
             spec,
-            ..self.version(app, revision)
+            ..self.git.version(index, revision)
         };
-        for child in (1..self.apps.len()).filter(|_| app == PARENT) {
-            let path = self.version(child, revision).spec.to_string();
+        (app.has_drifted, app.is_dirty, app.rollout) = (false, true, 0);
+        for child in (1..self.apps.len()).filter(|_| index == PARENT) {
+            let path = self.git.version(child, revision).spec.to_string();
             self.patch(child, &json!({"spec": {"source": {"path": path}}}));
         }
-        self.patch(app, &json!({"operation": null}));
+        let result = json!({"revision": sync["revision"], "source": sync["source"]});
+        let state = json!({"phase": "Succeeded", "syncResult": result});
+        self.patch(
+            index,
+            &json!({"operation": null, "status": {"operationState": state}}),
+        );
     }
 
-    fn heal(&mut self, app: usize) {
-        let App { live, healthy, .. } = &mut self.apps[app];
-        if healthy.last().unwrap().0 != *live {
-            healthy.push((*live, self.commits.len() - 1));
+    fn heal(&mut self, index: usize) {
+        let app = &mut self.apps[index];
+        if app.healthy.last().unwrap().0 != app.live {
+            app.healthy.push((app.live, self.git.newest()));
+            app.is_dirty = true;
         }
     }
 }

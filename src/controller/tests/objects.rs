@@ -1,9 +1,10 @@
 //! Applications as JSON, and a controller with no I/O.
 
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
+use crate::argocd::application::AppKey;
 use crate::cluster::live_app::LiveApp;
 use crate::controller::decide::decide;
 use crate::controller::store::{Graphs, Store};
@@ -31,6 +32,35 @@ pub fn ready(name: &str) -> Value {
     app
 }
 
+pub fn with(mut app: Value, patch: Value) -> Value {
+    merge(&mut app, &patch);
+    app
+}
+
+pub fn annotated(app: Value, key: &str, value: &str) -> Value {
+    let key = format!("argocd-dag/{key}");
+    with(app, json!({"metadata": {"annotations": {key: value}}}))
+}
+
+/// An app with one annotation, whose sync the policy has refused.
+pub fn held(name: &str, key: &str, value: &str) -> Value {
+    let status = json!({"sync": {"status": "OutOfSync"}, "conditions": [refusal()]});
+    annotated(with(ready(name), json!({"status": status})), key, value)
+}
+
+pub fn degraded(name: &str) -> Value {
+    let status = json!({"health": {"status": "Degraded"}});
+    with(ready(name), json!({"status": status}))
+}
+
+pub fn listing(app: Value, resources: &[[&str; 4]]) -> Value {
+    let mut list = Vec::new();
+    for [group, kind, namespace, name] in resources {
+        list.push(json!({"group": group, "kind": kind, "namespace": namespace, "name": name}));
+    }
+    with(app, json!({"status": {"resources": list}}))
+}
+
 /// Applies a JSON merge patch.
 pub fn merge(target: &mut Value, patch: &Value) {
     let Some(entries) = patch.as_object() else {
@@ -50,8 +80,11 @@ pub fn merge(target: &mut Value, patch: &Value) {
 }
 
 pub struct Controller {
-    store: Store,
+    pub store: Store,
     graphs: Graphs,
+    now: Instant,
+    /// The sets that the last decision asked to refresh.
+    pub sets_to_refresh: Vec<AppKey>,
 }
 
 impl Controller {
@@ -59,6 +92,8 @@ impl Controller {
         let mut controller = Self {
             store: Store::default(),
             graphs: Graphs::new(cross_namespace),
+            now: Instant::now(),
+            sets_to_refresh: Vec::new(),
         };
         for app in apps {
             controller.sees(app);
@@ -66,18 +101,26 @@ impl Controller {
         controller
     }
 
+    /// Moves its clock on, which otherwise stands still.
+    pub fn waits(&mut self, seconds: u64) {
+        self.now += Duration::from_secs(seconds);
+    }
+
     pub fn sees(&mut self, app: &Value) {
         let mut app = LiveApp::read(app);
         app.application.shrink();
-        self.store.apply(app);
+        self.store.apply(app, self.now);
     }
 
     pub fn writes(&mut self) -> Vec<Write> {
         self.graphs.update(&mut self.store);
-        let changes = decide(&self.store, &self.graphs);
-        changes
-            .iter()
-            .map(|change| Write::new(change, UNIX_EPOCH))
-            .collect()
+        let decision = decide(&self.store, &self.graphs, self.now);
+        let changes = decision.changes.iter();
+        let writes = changes.map(|it| Write::new(it, UNIX_EPOCH)).collect();
+        self.sets_to_refresh = Vec::from_iter(decision.sets_to_refresh);
+        for key in decision.blocked {
+            self.store.block(&key);
+        }
+        writes
     }
 }

@@ -1,12 +1,13 @@
-//! Random commits, with one or two controllers that lag behind, lose writes and are restarted.
+//! Random commits, with one or two controllers that lag behind, lose writes and are restarted. And
+//! steady commits, with slow renders.
 
 use fastrand::Rng;
 
-use super::model::Model;
+use super::model::{Model, RELEASES, Release};
 use super::objects::Controller;
 use crate::controller::write::Write;
 
-const SEEDS: u64 = 40;
+const SEEDS: u64 = 60;
 const STEPS: usize = 5000;
 
 struct Watcher {
@@ -32,9 +33,14 @@ impl Watcher {
     }
 }
 
+fn release(seed: u64) -> Release {
+    RELEASES[seed as usize % RELEASES.len()]
+}
+
 fn run(seed: u64, has_policy: bool) -> (Model, Vec<Watcher>) {
     let rng = &mut Rng::with_seed(seed);
-    let mut model = Model::new(rng, has_policy);
+    let mut model = Model::random(rng, release(seed));
+    model.has_policy = has_policy;
     let mut watchers: Vec<_> = (0..rng.usize(1..=2))
         .map(|_| Watcher::start(&model))
         .collect();
@@ -45,8 +51,11 @@ fn run(seed: u64, has_policy: bool) -> (Model, Vec<Watcher>) {
             0 => watchers[watcher] = Watcher::start(&model),
             1..4 => model.commit(rng),
             4..7 => model.stall(rng),
-            7..20 => model.notify(rng),
-            20..80 => sent.extend(watchers[watcher].writes(&model, rng.usize(..12))),
+            7 => model.git.revert(),
+            8..10 => model.drift(rng),
+            10..20 => model.notify(rng),
+            20 => watchers[watcher].controller.waits(30),
+            21..80 => sent.extend(watchers[watcher].writes(&model, rng.usize(..12))),
             80..200 => {
                 rng.shuffle(&mut sent);
                 for write in sent.drain(..).filter(|_| rng.u8(..10) > 0) {
@@ -70,6 +79,7 @@ fn no_sync_starts_out_of_order_and_all_come_to_rest() {
             let before = model.history.len();
             let mut write_count = 0;
             for watcher in &mut watchers {
+                watcher.controller.waits(180);
                 for write in watcher.writes(&model, usize::MAX) {
                     model.accept(&write);
                     write_count += 1;
@@ -102,4 +112,105 @@ fn no_sync_starts_out_of_order_and_all_come_to_rest() {
 #[test]
 fn without_the_policy_the_model_finds_syncs_out_of_order() {
     assert!((0..SEEDS).any(|seed| !run(seed, false).0.faults.is_empty()));
+}
+
+/// In ticks.
+const RENDER: u32 = 10;
+const ROLLOUT: u32 = 15;
+
+/// A parent, and a chain of three apps in one repository.
+struct Steady {
+    model: Model,
+    watcher: Watcher,
+    /// The apps that a webhook tells of each commit.
+    listeners: &'static [usize],
+}
+
+impl Steady {
+    fn new(seed: u64, listeners: &'static [usize]) -> Self {
+        let shape = [vec![], vec![], vec![1], vec![2]].map(|direct| (0, direct));
+        let model = Model::new(&mut Rng::with_seed(seed), release(seed), &shape);
+        Self {
+            watcher: Watcher::start(&model),
+            model,
+            listeners,
+        }
+    }
+
+    fn commit(&mut self, apps: &[usize]) {
+        self.model.git.commit(0, apps, &[]);
+        for &app in self.listeners {
+            // Argo CD's webhook heeds `manifest-generate-paths`.
+            if apps.contains(&app) || !self.model.has_generate_paths(app) {
+                self.model.webhook(app);
+            }
+        }
+    }
+
+    /// Commits changes to some apps at a steady rate, and counts the ticks until the last app of the
+    /// chain has something new.
+    fn ticks_to_progress(&mut self, period: u32, apps: &[usize]) -> u32 {
+        let before = self.model.live(3);
+        for tick in 1..100 * RENDER {
+            self.model.tick(RENDER, ROLLOUT);
+            if tick % period == 0 {
+                self.commit(apps);
+            }
+            for write in self.watcher.writes(&self.model, usize::MAX) {
+                self.model.accept(&write);
+            }
+            if self.model.live(3) != before {
+                assert_eq!(self.model.faults, [""; 0]);
+                return tick;
+            }
+        }
+        u32::MAX
+    }
+}
+
+#[test]
+fn a_change_goes_out_although_unrelated_commits_keep_coming() {
+    for seed in 0..12 {
+        for period in [3, RENDER - 1, RENDER, RENDER + 1, 2 * RENDER] {
+            for listeners in [&[3][..], &[0, 1, 2, 3]] {
+                let case = format!("seed {seed}, period {period}, webhooks for {listeners:?}");
+                let mut steady = Steady::new(seed, listeners);
+                steady.commit(&[3]);
+                // On master a request for a refresh never ends while webhooks keep up with the renders,
+                // and it then takes two comparisons to know that one began after it.
+                let is_never_answered = release(seed) == Release::Master && period <= RENDER;
+                let renders = if is_never_answered { 7 } else { 3 };
+                // Each step also takes a tick to be seen.
+                let ticks = steady.ticks_to_progress(period, &[]);
+                assert!(ticks <= renders * (RENDER + 2), "{ticks} ticks with {case}");
+
+                let mut steady = Steady::new(seed, listeners);
+                steady.commit(&[1, 2, 3]);
+                let ticks = steady.ticks_to_progress(period, &[]);
+                assert!(
+                    ticks <= 3 * (5 * RENDER + ROLLOUT),
+                    "{ticks} ticks with {case}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_last_app_moves_on_although_every_commit_changes_every_app() {
+    for seed in 0..12 {
+        // The first app has just the time to become ready with each commit.
+        for period in (RENDER + ROLLOUT + 6..6 * RENDER).step_by(4) {
+            for listeners in [&[3][..], &[0, 1, 2, 3]] {
+                let mut steady = Steady::new(seed, listeners);
+                for round in 0..3 {
+                    let ticks = steady.ticks_to_progress(period, &[1, 2, 3]);
+                    assert!(
+                        ticks < u32::MAX,
+                        "seed {seed}, period {period}, webhooks for {listeners:?}, round {round}"
+                    );
+                }
+            }
+        }
+    }
 }

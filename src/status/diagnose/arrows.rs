@@ -105,5 +105,5 @@ pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
 /// Whether the controller holds the app, or started its last sync.
 fn has_met_controller(app: &LiveApp) -> bool {
     let last = app.status.operation_state.as_ref();
-    app.is_refused() || last.is_some_and(|last| last.operation.initiated_by.username == USERNAME)
+    app.is_held() || last.is_some_and(|last| last.operation.initiated_by.username == USERNAME)
 }

@@ -8,7 +8,8 @@ use super::inspect::{self, inspect};
 use super::sync;
 use crate::app_deps::{AppGraph, Visit};
 use crate::argocd::application::{AppKey, Condition, OperationState};
-use crate::cluster::live_app::{ConditionType, LiveApp, is_refusal};
+use crate::cluster::conditions::{ConditionType, is_refusal};
+use crate::cluster::live_app::LiveApp;
 use crate::finding::{ObjectKey, words};
 use crate::status::lookup::{Lookup, Obstacle, Requests};
 use crate::status::snapshot::Snapshot;
@@ -45,7 +46,7 @@ pub fn assess<'a>(
         whole(Problem::delay(Reason::SyncNotStarted, message))
     } else if let Some(condition) = blinding {
         whole(problem_of(condition))
-    } else if is_held(app) {
+    } else if app.is_held() {
         held_waits(lookup, dependencies, app)
     } else if let Some(operation) = failed {
         (queued, has_failed) = (sync::queued(app, operation), true);
@@ -156,7 +157,7 @@ fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     } else if let Some(dependent) = named_in_condition(lookup, app) {
         blockers.push(Blocker::App(dependent.key().clone()));
     } else if needs_approval {
-        let message = app.status.condition("DependencyWait");
+        let message = app.condition_type(ConditionType::Wait);
         let message = message.map_or("it has `Delete=confirm`", |it| &it.message);
         blockers.push(Problem::fault(Reason::DeletionNotConfirmed, message).into());
     } else {
@@ -238,12 +239,6 @@ fn out_of_sync(app: &LiveApp) -> Problem {
     }
 }
 
-/// Whether the controller holds an app. While it asks Argo CD once more, the refusal is gone and
-/// only its own condition is left.
-fn is_held(app: &LiveApp) -> bool {
-    app.wants_sync() || (app.is_refreshing() && app.condition_type(ConditionType::Wait).is_some())
-}
-
 /// What a held app waits for. It is never empty.
 pub fn held_waits<'a>(
     lookup: &mut Lookup<'a>,
@@ -254,7 +249,7 @@ pub fn held_waits<'a>(
         return vec![problem_of(error).at(Position::Held)];
     }
     let mut others = dependencies.unsettled(app);
-    // The controller's message may name a parent, or an app of another namespace.
+    // The controller may name a parent, or an app of another namespace.
     if let Some(named) = named_in_condition(lookup, app)
         && !others.iter().any(|other| other.key() == named.key())
     {
@@ -275,12 +270,9 @@ pub fn held_waits<'a>(
     others.into_iter().map(wait).collect()
 }
 
-/// The app in `Waits for db, which …`, if it is unsettled.
+/// The app that the controller says is in the way, if it is unsettled.
 fn named_in_condition<'a>(lookup: &mut Lookup<'a>, app: &LiveApp) -> Option<&'a LiveApp> {
-    let message = &app.condition_type(ConditionType::Wait)?.message;
-    let (name, _) = message.strip_prefix("Waits for ")?.split_once(", which ")?;
-    let (namespace, name) = name.split_once('/').unwrap_or((&app.key().namespace, name));
-    let other = lookup.app(&AppKey::new(namespace, name)).present()?;
+    let other = lookup.app(&app.wait_state()?.awaited_app()?).present()?;
     (!other.is_settled()).then_some(other)
 }
 
@@ -314,7 +306,7 @@ impl<'a> Dependencies<'a> {
             found.extend(Some(other).filter(|other| !other.is_settled()));
             if found.len() == MOST_FOLLOWED {
                 Visit::Stop
-            } else if other.wants_sync() {
+            } else if other.is_held() {
                 Visit::NoFurther
             } else {
                 Visit::Through

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
+use super::server::start_slow_plugin;
 use super::{Operation, Repository, cluster};
 use crate::cluster::api::{items, named};
 use crate::cluster::records::Record;
@@ -63,6 +64,12 @@ impl App {
         let parameters = items(&self.manifest["spec"]["source"]["plugin"]["parameters"]);
         let parameters = [parameters, &[json!({"name": name, "string": value})]].concat();
         self.with("spec.source.plugin.parameters", parameters)
+    }
+
+    /// Has each render take `SLOW_RENDER`.
+    pub fn slow(self) -> Self {
+        start_slow_plugin();
+        self.with("spec.source.plugin.name", "slow")
     }
 
     /// Leaves the rendering to Argo CD.
@@ -127,7 +134,8 @@ impl App {
     }
 
     pub fn label(&self) -> String {
-        format!("Application/argocd/{}", self.name)
+        let namespace = self.manifest["metadata"]["namespace"].as_str().unwrap();
+        format!("Application/{namespace}/{}", self.name)
     }
 
     pub fn patch(&self, patch: &Value) {

@@ -1,6 +1,7 @@
 //! A local git repository for Argo CD to read.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use super::cluster;
 use crate::cluster::process;
@@ -30,6 +31,9 @@ impl Repository {
     }
 
     pub fn commit(&self) {
+        // A scenario may commit from two threads.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock();
         self.git(&["add", "--all"]);
         self.git(&[
             "-c",
@@ -41,6 +45,19 @@ impl Repository {
             "-m",
             "-",
         ]);
+    }
+
+    /// Has a branch point at the newest commit.
+    pub fn publish(&self, branch: &str) {
+        self.git(&["branch", "--force", branch]);
+    }
+
+    /// Makes it unreachable for as long as the closure runs.
+    pub fn during_outage(&self, meanwhile: impl FnOnce()) {
+        let aside = self.0.with_extension("away");
+        std::fs::rename(&self.0, &aside).unwrap();
+        meanwhile();
+        std::fs::rename(&aside, &self.0).unwrap();
     }
 
     pub fn head(&self) -> String {

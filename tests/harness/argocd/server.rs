@@ -3,11 +3,12 @@
 //! and this project's own.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::isolate;
 use crate::cluster::Cluster;
@@ -17,10 +18,11 @@ use crate::cluster::process::{self, Process, free_port};
 use crate::cluster::workspace::Workspace;
 use crate::install::{self, Controller};
 use crate::support::objects::{Build, object};
-use crate::support::project;
+use crate::support::{project, run};
 
 struct Running {
     cluster: Cluster,
+    redis_port: u16,
     repo_port: u16,
     _servers: Vec<Process>,
 }
@@ -81,13 +83,50 @@ pub fn controller() -> &'static Mutex<Option<Controller>> {
 /// start with that one's. The application controller sees neither its clusters nor its apps.
 pub fn lone_set_controller(namespace: &str) -> Process {
     let cluster = cluster();
-    configure(&cluster.api, namespace);
+    configure(&cluster.api, namespace, &json!({}));
     let watched = format!("--applicationset-namespaces={namespace}-*");
     start_set_controller(
         cluster,
         namespace,
         &[&watched, "--enable-scm-providers=false"],
     )
+}
+
+/// One more application controller, with its own namespace and settings. It returns the port of its
+/// metrics too.
+pub(super) fn another_controller(namespace: &str, settings: &Value) -> (Process, u16) {
+    let cluster = cluster();
+    configure(&cluster.api, namespace, settings);
+    start_controller(cluster, namespace, RUNNING.repo_port, RUNNING.redis_port)
+}
+
+pub const SLOW_RENDER: Duration = Duration::from_secs(2);
+
+/// A plugin that prints `app.yaml` after a while, as a large chart would.
+pub(super) fn start_slow_plugin() {
+    static STARTED: LazyLock<Process> = LazyLock::new(|| {
+        let spec = json!({
+            "init": {"command": ["sleep", SLOW_RENDER.as_secs().to_string()]},
+            "generate": {"command": ["cat", "app.yaml"]},
+        });
+        let plugin = object("ConfigManagementPlugin.argoproj.io/slow").with("spec", spec);
+        let directory = RUNNING.cluster.workspace.directory("state/slow");
+        std::fs::write(directory.join("plugin.yaml"), plugin.to_string()).unwrap();
+        start_sidecar(&RUNNING.cluster, "slow", &directory)
+    });
+    LazyLock::force(&STARTED);
+}
+
+/// Whether the Argo CD under test is older than this major and minor release.
+pub fn is_older_than(release: [u32; 2]) -> bool {
+    let mut command = component(cluster(), "argocd");
+    let said = run(command.args(["version", "--client", "--short"]), None).ok();
+    let (_, version) = said.stdout.split_once(": v").unwrap();
+    let numbers = version
+        .split('.')
+        .take(2)
+        .map(|it| it.parse::<u32>().unwrap());
+    numbers.lt(release)
 }
 
 fn binary() -> PathBuf {
@@ -103,18 +142,18 @@ fn start() -> Running {
     isolate::in_memory(&workspace.directory("state"));
     let cluster = Cluster::start(workspace);
     install_crds(&cluster);
-    configure(&cluster.api, "argocd");
+    configure(&cluster.api, "argocd", &json!({}));
 
     let (redis_port, repo_port) = (free_port(), free_port());
-    let redis = format!("--redis=127.0.0.1:{redis_port}");
     let servers = vec![
         start_redis(&cluster, redis_port),
-        start_sidecar(&cluster),
-        start_repo_server(&cluster, repo_port, &redis),
-        start_controller(&cluster, repo_port, &redis),
+        start_sidecar(&cluster, "argocd-dag", &project("")),
+        start_repo_server(&cluster, repo_port, redis_port),
+        start_controller(&cluster, "argocd", repo_port, redis_port).0,
     ];
     Running {
         cluster,
+        redis_port,
         repo_port,
         _servers: servers,
     }
@@ -137,7 +176,7 @@ fn install_crds(cluster: &Cluster) {
 }
 
 /// What an installation of Argo CD puts in the cluster, as far as these components need it.
-fn configure(api: &Api, namespace: &str) {
+fn configure(api: &Api, namespace: &str, more_settings: &Value) {
     api.create(&object(&format!("Namespace/{namespace}")));
     let part_of = |kind, name| {
         object(&format!("{kind}/{namespace}/{name}")).with(
@@ -145,7 +184,11 @@ fn configure(api: &Api, namespace: &str) {
             json!({"app.kubernetes.io/part-of": "argocd"}),
         )
     };
-    api.create(&part_of("ConfigMap", "argocd-cm").with("data", super::health::settings()));
+    let mut settings = super::health::settings();
+    for (key, value) in more_settings.as_object().unwrap() {
+        settings[key] = value.clone();
+    }
+    api.create(&part_of("ConfigMap", "argocd-cm").with("data", settings));
     api.create(
         &part_of("Secret", "argocd-secret")
             .with("stringData", json!({"server.secretkey": "unused"})),
@@ -189,23 +232,21 @@ fn component(cluster: &Cluster, name: &str) -> Command {
     command
 }
 
-fn start_sidecar(cluster: &Cluster) -> Process {
+fn start_sidecar(cluster: &Cluster, plugin: &str, directory: &Path) -> Process {
     let mut command = component(cluster, "argocd-cmp-server");
+    // A sidecar empties its directory when it starts.
+    let work = cluster.workspace.directory(&format!("state/work-{plugin}"));
+    command.env("ARGOCD_CMP_WORKDIR", work);
     let mut sidecar = Process::start(
-        command.arg("--config-dir-path").arg(project("")),
+        command.arg("--config-dir-path").arg(directory),
         cluster.workspace.log("cmp-server"),
     );
-    sidecar.wait_until(|| {
-        cluster
-            .workspace
-            .directory("state/sockets")
-            .join("argocd-dag.sock")
-            .exists()
-    });
+    let sockets = cluster.workspace.directory("state/sockets");
+    sidecar.wait_until(|| sockets.join(format!("{plugin}.sock")).exists());
     sidecar
 }
 
-fn start_repo_server(cluster: &Cluster, port: u16, redis: &str) -> Process {
+fn start_repo_server(cluster: &Cluster, port: u16, redis_port: u16) -> Process {
     // Argo CD's image has a script that prints a commit's signature, and every render calls it. No
     // commit here has one.
     let scripts = cluster.workspace.directory("state/scripts");
@@ -221,7 +262,7 @@ fn start_repo_server(cluster: &Cluster, port: u16, redis: &str) -> Process {
         .env("ARGOCD_GPG_ENABLED", "false")
         .env("ARGOCD_ASK_PASS_SOCK", "../ask-pass.sock")
         .args([
-            redis,
+            &format!("--redis=127.0.0.1:{redis_port}"),
             "--address=127.0.0.1",
             &format!("--port={port}"),
             "--metrics-address=127.0.0.1",
@@ -232,14 +273,21 @@ fn start_repo_server(cluster: &Cluster, port: u16, redis: &str) -> Process {
     server
 }
 
-fn start_controller(cluster: &Cluster, repo_port: u16, redis: &str) -> Process {
+/// It returns the port of the metrics too.
+fn start_controller(
+    cluster: &Cluster,
+    namespace: &str,
+    repo_port: u16,
+    redis_port: u16,
+) -> (Process, u16) {
     let metrics_port = free_port();
     let mut command = component(cluster, "argocd-application-controller");
     command
         .env("ARGOCD_FAKE_IN_CLUSTER", "true")
         .env("KUBECONFIG", cluster.access.of_user("argocd"))
         .args([
-            redis,
+            &format!("--namespace={namespace}"),
+            &format!("--redis=127.0.0.1:{redis_port}"),
             &format!("--repo-server=127.0.0.1:{repo_port}"),
             // Only the source hydrator, which is off, would call it.
             &format!("--commit-server=127.0.0.1:{}", free_port()),
@@ -250,13 +298,15 @@ fn start_controller(cluster: &Cluster, repo_port: u16, redis: &str) -> Process {
         ]);
     let mut controller = Process::start(
         &mut command,
-        cluster.workspace.log("application-controller"),
+        cluster
+            .workspace
+            .log(&format!("application-controller-{namespace}")),
     );
     controller.wait_for_port(metrics_port);
-    controller
+    (controller, metrics_port)
 }
 
-fn start_set_controller(cluster: &Cluster, namespace: &str, flags: &[&str]) -> Process {
+pub(super) fn start_set_controller(cluster: &Cluster, namespace: &str, flags: &[&str]) -> Process {
     let repo_port = RUNNING.repo_port;
     let probe_port = free_port();
     let mut command = component(cluster, "argocd-applicationset-controller");

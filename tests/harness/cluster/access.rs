@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::process;
 
@@ -27,6 +27,13 @@ impl Access {
                 "default"
             },
         )
+    }
+
+    /// The address and the `config` with which Argo CD can reach this API server as another cluster.
+    pub fn as_remote_cluster(&self) -> (String, Value) {
+        let tls = json!({"insecure": true});
+        let config = json!({"bearerToken": self.token("argocd"), "tlsClientConfig": tls});
+        (format!("https://127.0.0.1:{}", self.port), config)
     }
 
     /// Writes a kubeconfig file.

@@ -188,6 +188,9 @@ pub fn named(label: &str) -> Value {
 }
 
 pub fn plural(kind: &str) -> String {
+    if let Some(start) = kind.strip_suffix("Policy") {
+        return start.to_lowercase() + "policies";
+    }
     kind.to_lowercase() + if kind.ends_with('s') { "es" } else { "s" }
 }
 

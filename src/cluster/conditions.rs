@@ -1,0 +1,79 @@
+//! The conditions that the controller puts on an Application, and the one that the policy causes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::argocd::application::{AppKey, Condition};
+
+/// A part of the message in `deploy/controller/policy.yaml`.
+const REFUSAL: &str = "held by argocd-dag";
+
+/// Whether a condition is Argo CD's report that the policy refused its automated sync.
+pub fn is_refusal(condition: &Condition) -> bool {
+    condition.kind == "SyncError" && condition.message.contains(REFUSAL)
+}
+
+/// A type of condition that the controller owns. Argo CD's UI takes the severity from the last word
+/// of the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConditionType {
+    Wait,
+    /// It comes with `Wait`, and its message is a [`WaitState`] in JSON.
+    State,
+    Error,
+    Warning,
+}
+
+impl ConditionType {
+    pub const ALL: [Self; 4] = [Self::Wait, Self::State, Self::Error, Self::Warning];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wait => "DependencyWait",
+            Self::State => "DependencyState",
+            Self::Error => "DependencyError",
+            Self::Warning => "DependencyWarning",
+        }
+    }
+}
+
+/// A wait as programs read it. docs/controller.md has the format, which is a promise.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WaitState {
+    pub reason: WaitReason,
+    /// The nearest Application or set that is in the way, as `namespace/name`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<String>,
+    /// The newest revision of each source that Argo CD wants to sync. Empty for a deletion.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revisions: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WaitReason {
+    DependencyNotReady,
+    /// The parent of a dependency has yet to apply that one's spec, or can't be compared.
+    ParentNotReady,
+    /// Under `infer-apps`, an app's objects are not known.
+    ResourcesNotListed,
+    /// A set may be about to make an app for this destination.
+    SetNotRefreshed,
+    BadDeclaration,
+    /// Argo CD can't compare the app itself.
+    NotCompared,
+    Refreshing,
+    DependentRemains,
+    /// Something removes the approval of the deletion.
+    ApprovalRemoved,
+    /// A reason of a later release.
+    #[serde(other)]
+    Other,
+}
+
+impl WaitState {
+    /// The Application that is in the way.
+    pub fn awaited_app(&self) -> Option<AppKey> {
+        let (namespace, name) = self.waits_for.as_ref()?.split_once('/')?;
+        (self.reason != WaitReason::SetNotRefreshed).then(|| AppKey::new(namespace, name))
+    }
+}

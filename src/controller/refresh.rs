@@ -1,0 +1,161 @@
+//! What is known of how new an app's status is: its revisions, and the refreshes that led to them.
+
+use std::sync::Arc;
+
+use super::clock::Tick;
+use crate::cluster::live_app::{LiveApp, hash};
+
+/// The revision of each of an app's sources, in a form that can be compared between apps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Commits(Arc<[Commit]>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Commit {
+    /// A hash of the repository, the chart and the target revision.
+    branch: u64,
+    /// `None` if Argo CD has not found it.
+    revision: Option<u64>,
+}
+
+impl Commits {
+    pub fn new(app: &LiveApp, revisions: &[String]) -> Self {
+        let sources = app.spec.synced_sources();
+        let commits = sources.iter().enumerate().map(|(position, source)| {
+            let url = source.repo_url().unwrap_or_default();
+            let repository = url.trim_end_matches('/').trim_end_matches(".git");
+            let target = source.target_revision().unwrap_or("HEAD");
+            let revision = revisions.get(position).filter(|it| !it.is_empty());
+            Commit {
+                branch: hash((repository, source.chart(), target)),
+                revision: revision.map(hash),
+            }
+        });
+        Self(commits.collect())
+    }
+
+    /// Whether another app tracks all of these branches too, and is at the same commits.
+    pub fn are_among(&self, other: &Self) -> bool {
+        let mut commits = self.0.iter();
+        commits.all(|commit| commit.revision.is_some() && other.0.contains(commit))
+    }
+
+    pub fn share_branch(&self, other: &Self) -> bool {
+        let is_shared = |own: &Commit| other.0.iter().any(|it| it.branch == own.branch);
+        self.0.iter().any(is_shared)
+    }
+}
+
+/// The revisions to put back into the status so that Argo CD looks at the pending commits again.
+///
+/// With `manifest-generate-paths`, most releases ask only whether the paths have changed since the
+/// revision in the status. From the second comparison on the answer is no, and they take the commit
+/// for applied. With the revision of the last sync there, they ask the right question.
+pub fn rewound_revisions(app: &LiveApp) -> Option<&[String]> {
+    unattempted_since(app).filter(|_| app.has_generate_paths())
+}
+
+/// The revisions of the last sync, if the app has moved on from them.
+pub fn unattempted_since(app: &LiveApp) -> Option<&[String]> {
+    let attempted = app.status.operation()?.revisions().of(&app.spec);
+    let is_known = !attempted.is_empty() && attempted.iter().all(|it| !it.is_empty());
+    (is_known && attempted != app.revisions()).then_some(attempted)
+}
+
+pub struct Refreshes {
+    /// The commits that Argo CD last found.
+    pub commits: Commits,
+    /// When the last refresh that has ended was asked for.
+    pub refreshed: Tick,
+    request: Option<Request>,
+}
+
+/// A refresh that was seen to be asked for, by anyone, and has not ended.
+struct Request {
+    at: Tick,
+    is_conclusive: bool,
+    /// The status has the revisions of [`rewound_revisions`], which Argo CD has not found.
+    is_rewound: bool,
+    /// When a comparison last ended and left the request standing.
+    compared: Option<Tick>,
+}
+
+/// A refresh has ended.
+#[derive(Clone, Copy)]
+pub struct Answer {
+    pub asked: Tick,
+    /// If Argo CD wants a sync, this refresh has added a refusal to the status.
+    pub is_conclusive: bool,
+}
+
+/// What one event says about the comparisons of an app.
+pub struct Progress {
+    /// Argo CD has found other revisions.
+    pub has_moved: bool,
+    pub answer: Option<Answer>,
+}
+
+impl Refreshes {
+    pub fn new(app: &LiveApp) -> Self {
+        Self {
+            commits: Commits::new(app, app.revisions()),
+            refreshed: 0,
+            request: None,
+        }
+    }
+
+    /// Whether the revisions in the status are those that Argo CD last found.
+    pub fn is_rewound(&self) -> bool {
+        self.request.as_ref().is_some_and(|it| it.is_rewound)
+    }
+
+    pub fn update(&mut self, old: &LiveApp, new: &LiveApp, now: Tick) -> Progress {
+        let has_other_revisions = old.revisions() != new.revisions();
+        let mut answer = None;
+        if !new.is_refreshing() {
+            answer = self.request.take().map(|request| Answer {
+                asked: request.at,
+                is_conclusive: request.is_conclusive,
+            });
+        } else if !old.is_refreshing() {
+            let sees_commits = has_other_revisions || rewound_revisions(new).is_none();
+            self.request = Some(Request {
+                at: now,
+                is_conclusive: sees_commits && !new.is_refused(),
+                is_rewound: has_other_revisions,
+                compared: None,
+            });
+        } else if has_other_revisions {
+            answer = self.note_comparison(now);
+        }
+        if let Some(answer) = answer {
+            self.refreshed = self.refreshed.max(answer.asked);
+        }
+        let mut has_moved = false;
+        if !self.is_rewound() {
+            let commits = Commits::new(new, new.revisions());
+            has_moved = commits != self.commits;
+            if has_moved {
+                self.commits = commits;
+            }
+        }
+        Progress { has_moved, answer }
+    }
+
+    /// Releases after 3.5 leave the request standing if it was made again meanwhile, so under steady
+    /// webhooks it never goes. But an app's comparisons run one by one, and so one that ends began
+    /// after the one before had ended.
+    fn note_comparison(&mut self, now: Tick) -> Option<Answer> {
+        // A request that is older than the watch counts from here.
+        let request = self.request.get_or_insert(Request {
+            at: 0,
+            is_conclusive: false,
+            is_rewound: false,
+            compared: None,
+        });
+        request.is_rewound = false;
+        request.compared.replace(now).map(|asked| Answer {
+            asked,
+            is_conclusive: false,
+        })
+    }
+}

@@ -1,0 +1,289 @@
+//! What is written as one story unfolds, where that depends on what came before.
+
+use serde_json::{Value, json};
+
+use super::objects::{Controller, annotated, degraded, held, listing, merge, ready, refusal, with};
+use crate::argocd::application::{DELETION_APPROVED, REFRESH};
+use crate::controller::decide::Action;
+
+/// Applications, and a controller that sees each change and whose writes all succeed.
+struct Story {
+    apps: Vec<Value>,
+    controller: Controller,
+}
+
+impl Story {
+    fn new(apps: &[Value]) -> Self {
+        Self {
+            apps: apps.to_vec(),
+            controller: Controller::new(apps, false),
+        }
+    }
+
+    /// `api` depends on `db`, and both are ready at revision 0.
+    fn of_two() -> Self {
+        Self::new(&[ready("db"), annotated(ready("api"), "depends-on", "db")])
+    }
+
+    fn restart(&mut self) {
+        self.controller = Controller::new(&self.apps, false);
+    }
+
+    fn app(&mut self, name: &str) -> &mut Value {
+        let mut apps = self.apps.iter_mut();
+        apps.find(|app| app["metadata"]["name"] == name).unwrap()
+    }
+
+    fn patch(&mut self, name: &str, patch: Value) {
+        merge(self.app(name), &patch);
+        let app = self.app(name).clone();
+        self.controller.sees(&app);
+    }
+
+    /// A refresh that ends with this status, and with any of the controller's conditions.
+    fn refresh(&mut self, name: &str, status: Value) {
+        self.patch(
+            name,
+            json!({"metadata": {"annotations": {REFRESH: "normal"}}}),
+        );
+        let metadata = json!({"annotations": {REFRESH: null}});
+        self.patch(name, json!({"metadata": metadata, "status": status}));
+    }
+
+    fn finds(&mut self, name: &str, revision: &str, health: &str) {
+        let sync = json!({"status": "Synced", "revision": revision});
+        self.refresh(name, json!({"sync": sync, "health": {"status": health}}));
+    }
+
+    /// Argo CD finds these objects of `api` to differ, and its sync is refused.
+    fn wants(&mut self, revision: &str, objects: &[&str]) {
+        let differs = |name| json!({"kind": "Secret", "name": name, "status": "OutOfSync"});
+        let shown = self.app("api")["status"]["conditions"].as_array().cloned();
+        let status = json!({
+            "sync": {"status": "OutOfSync", "revision": revision},
+            "resources": Vec::from_iter(objects.iter().map(differs)),
+            "conditions": ([shown.unwrap_or_default(), vec![refusal()]].concat()),
+        });
+        self.refresh("api", status);
+    }
+
+    fn rolls_out(&mut self, name: &str, revision: &str) {
+        self.patch(name, json!({"operation": {"sync": {"revision": revision}}}));
+        let sync = json!({"status": "OutOfSync", "revision": revision});
+        self.patch(name, json!({"status": {"sync": sync}}));
+        self.patch(name, json!({"operation": null}));
+        self.finds(name, revision, "Progressing");
+    }
+
+    /// Lets the controller write once, and returns what it did to one app.
+    fn acts_on(&mut self, name: &str) -> Option<Action> {
+        let mut action = None;
+        for write in self.controller.writes() {
+            action = action.or(write.action.filter(|_| write.key.name == name));
+            self.patch(&write.key.name, write.patch);
+        }
+        action
+    }
+
+    /// Lets the controller write once, and returns the revision that `api` is then syncing.
+    fn syncs(&mut self) -> Option<String> {
+        self.acts_on("api");
+        let revision = self.app("api")["operation"]["sync"]["revision"].as_str();
+        revision.map(str::to_owned)
+    }
+
+    fn shows(&mut self, name: &str, words: &str) -> bool {
+        self.acts_on(name);
+        self.app(name)["status"]["conditions"]
+            .to_string()
+            .contains(words)
+    }
+}
+
+#[test]
+fn a_wait_shows_no_error_and_outlasts_a_restart() {
+    let mut story = Story::new(&[degraded("db"), held("api", "depends-on", "db")]);
+    assert!(!story.shows("api", "SyncError"));
+    let state = &story.app("api")["status"]["conditions"][0];
+    assert_eq!(state["type"], "DependencyState");
+    assert_eq!(
+        state["message"],
+        r#"{"reason":"DependencyNotReady","waitsFor":"argocd/db","revisions":["0"]}"#
+    );
+    story.restart();
+    assert!(story.controller.writes().is_empty());
+    story.finds("db", "0", "Healthy");
+    assert_eq!(story.acts_on("api"), Some(Action::Recheck));
+}
+
+#[test]
+fn apps_that_hear_of_a_commit_together_need_no_more_refreshes() {
+    let mut story = Story::of_two();
+    story.finds("db", "1", "Healthy");
+    story.wants("1", &["a"]);
+    assert_eq!(story.syncs().unwrap(), "1");
+}
+
+#[test]
+fn a_fix_that_came_while_it_waited_is_synced_in_place_of_the_older_commit() {
+    let mut story = Story::of_two();
+    story.rolls_out("db", "1");
+    story.wants("1", &["a"]);
+    assert_eq!(story.syncs(), None);
+    story.finds("db", "1", "Healthy");
+    assert_eq!(story.syncs(), None);
+    story.wants("2", &["a"]);
+    assert_eq!(story.syncs(), None);
+    story.finds("db", "2", "Healthy");
+    assert_eq!(story.syncs().unwrap(), "2");
+}
+
+#[test]
+fn an_older_commit_goes_while_the_dependency_rolls_out_the_next_unless_it_was_reverted() {
+    for (differing, health, expected) in [
+        (&["a", "b"][..], "Progressing", Some("1")),
+        (&["b"], "Progressing", None),
+        (&["a", "b"], "Degraded", None),
+    ] {
+        let mut story = Story::of_two();
+        story.rolls_out("db", "1");
+        story.wants("1", &["a"]);
+        story.syncs();
+        story.finds("db", "1", "Healthy");
+        story.rolls_out("db", "2");
+        story.finds("db", "2", health);
+        story.syncs();
+        story.wants("2", differing);
+        assert_eq!(story.syncs().as_deref(), expected, "{differing:?} {health}");
+    }
+}
+
+#[test]
+fn a_commit_that_the_dependency_was_never_ready_with_is_not_synced_for_a_later_one() {
+    let mut story = Story::of_two();
+    story.rolls_out("db", "1");
+    story.wants("1", &["a"]);
+    story.syncs();
+    // Commit 2 reverts it, and commit 3 changes the same object again.
+    story.rolls_out("db", "2");
+    story.finds("db", "2", "Healthy");
+    story.syncs();
+    story.wants("3", &["a"]);
+    story.syncs();
+    story.rolls_out("db", "3");
+    story.wants("3", &["a"]);
+    assert_eq!(story.syncs(), None);
+}
+
+#[test]
+fn drift_that_the_policy_refuses_is_let_through() {
+    let mut story = Story::of_two();
+    story.finds("db", "1", "Degraded");
+    story.finds("api", "1", "Healthy");
+    story.wants("1", &["a"]);
+    assert_eq!(story.syncs().unwrap(), "1");
+}
+
+#[test]
+fn an_app_in_the_way_is_refreshed_less_and_less_often() {
+    let unknown = json!({"status": {"sync": {"status": "Unknown"}}});
+    for (db, expected) in [
+        (
+            with(ready("db"), unknown),
+            &[4, 8, 12, 18, 27, 41, 62, 93][..],
+        ),
+        (degraded("db"), &[30, 60, 90]),
+    ] {
+        let mut story = Story::new(&[db, held("api", "depends-on", "db")]);
+        let mut times = Vec::new();
+        for second in 0..100 {
+            if story.acts_on("db") == Some(Action::Refresh) {
+                times.push(second);
+                story.refresh("db", json!({}));
+            }
+            story.controller.waits(1);
+        }
+        assert_eq!(times, expected);
+    }
+}
+
+#[test]
+fn a_provider_that_fails_to_render_still_provides() {
+    let crd = [
+        "apiextensions.k8s.io",
+        "CustomResourceDefinition",
+        "",
+        "cats.x.io",
+    ];
+    let user = listing(
+        held("api", "infer-apps", "true"),
+        &[["x.io", "Cat", "", "a"]],
+    );
+    let mut story = Story::new(&[listing(ready("operator"), &[crd]), user]);
+    let status = json!({"sync": {"status": "Unknown"}, "resources": null});
+    story.refresh("operator", status);
+    assert!(story.shows("api", "Waits for operator, which has an unknown"));
+}
+
+#[test]
+fn a_sync_that_was_not_held_is_warned_of_until_one_is() {
+    let sync =
+        |revision, by| json!({"operation": {"sync": {"revision": revision}, "initiatedBy": by}});
+    let mut story = Story::of_two();
+    for (revision, by, is_warned) in [
+        ("1", json!({"username": "admin"}), false),
+        // The app is Synced at this revision, so it is drift.
+        ("0", json!({"automated": true}), false),
+        ("1", json!({"automated": true}), true),
+    ] {
+        for name in ["db", "api"] {
+            story.patch(name, sync(revision, by.clone()));
+            story.patch(name, json!({"operation": null}));
+        }
+        assert_eq!(story.shows("api", "deploy/controller"), is_warned);
+        assert!(!story.shows("db", "deploy/controller"));
+    }
+    story.restart();
+    assert!(story.shows("api", "deploy/controller"));
+    story.wants("2", &["a"]);
+    assert!(!story.shows("api", "deploy/controller"));
+}
+
+fn deleting_in_order() -> Value {
+    let spec = json!({"syncPolicy": {"syncOptions": ["Delete=confirm"]}});
+    let db = annotated(ready("db"), "delete-in-order", "true");
+    listing(
+        with(db, json!({"spec": spec})),
+        &[["", "Secret", "db", "a"]],
+    )
+}
+
+#[test]
+fn delete_in_order_takes_effect_at_once_or_says_that_it_cannot() {
+    for is_heeded in [true, false] {
+        let mut story = Story::new(&[deleting_in_order()]);
+        assert_eq!(story.acts_on("db"), Some(Action::Refresh));
+        let resource = json!({"kind": "Secret", "requiresDeletionConfirmation": is_heeded});
+        story.refresh("db", json!({"resources": [resource]}));
+        assert_eq!(story.shows("db", "before 3.4"), !is_heeded);
+        assert!(story.controller.writes().is_empty());
+    }
+}
+
+#[test]
+fn an_approval_that_a_set_removes_is_given_again_only_after_a_pause() {
+    let metadata = json!({
+        "deletionTimestamp": "2026-01-01T00:00:00Z",
+        "ownerReferences": [{"kind": "ApplicationSet", "name": "all"}],
+    });
+    let mut story = Story::new(&[with(deleting_in_order(), json!({"metadata": metadata}))]);
+    assert_eq!(story.acts_on("db"), Some(Action::ApproveDeletion));
+    story.patch(
+        "db",
+        json!({"metadata": {"annotations": {DELETION_APPROVED: null}}}),
+    );
+    assert!(story.shows("db", "ApplicationSet/all removes the approval"));
+    assert_eq!(story.acts_on("db"), None);
+    story.controller.waits(4);
+    assert_eq!(story.acts_on("db"), Some(Action::ApproveDeletion));
+}

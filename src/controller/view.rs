@@ -1,0 +1,95 @@
+//! One graph, with the record of each of its apps.
+
+use std::collections::HashMap;
+
+use super::record::Record;
+use super::store::Store;
+use crate::app_deps::{AppGraph, Member, Visit};
+use crate::graph::ByItem;
+
+pub struct View<'a> {
+    graph: &'a AppGraph,
+    records: ByItem<Option<&'a Record>>,
+    /// For each destination cluster, an app that Argo CD has not looked at yet.
+    newcomers: HashMap<&'a str, &'a Record>,
+    /// For each destination cluster, an app that has no objects and fails to render.
+    unrendered: HashMap<&'a str, &'a Record>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(graph: &'a AppGraph, store: &'a Store) -> Self {
+        let records: ByItem<_> = graph
+            .members()
+            .map(|member| store.get(&member.key))
+            .collect();
+        let (mut newcomers, mut unrendered) = (HashMap::new(), HashMap::new());
+        for &record in records.iter().flatten() {
+            let app = &record.app;
+            let list = if app.status.sync.status.is_empty() {
+                &mut newcomers
+            } else if app.status.is_unknown() && app.status.operation().is_none() {
+                &mut unrendered
+            } else {
+                continue;
+            };
+            if !app.skips_reconcile() && !app.is_being_deleted() {
+                list.entry(app.spec.destination.cluster()).or_insert(record);
+            }
+        }
+        Self {
+            graph,
+            records,
+            newcomers,
+            unrendered,
+        }
+    }
+
+    pub fn record(&self, member: &Member) -> Option<&'a Record> {
+        self.records[member.id]
+    }
+
+    /// What an app depends on, nearest first. It leaves out what lies behind an app that is held and
+    /// has not been ready, since that one is in the way and looks after the rest itself.
+    pub fn dependencies(&self, app: &Member) -> Vec<&'a Record> {
+        let mut dependencies = Vec::new();
+        self.graph.walk_dependencies(app, |member| {
+            let record = self.record(member);
+            dependencies.extend(record);
+            if record.is_some_and(|it| it.demand.is_held && it.readiness.readings.is_empty()) {
+                Visit::NoFurther
+            } else {
+                Visit::Through
+            }
+        });
+        dependencies
+    }
+
+    /// An app whose objects are not known, and that may turn out to bring what this one infers.
+    ///
+    /// One that fails to render may stay so for long. It holds only the first sync of an app that
+    /// uses a CRD which no other brings.
+    pub fn unlisted_provider(&self, member: &Member, record: &Record) -> Option<&'a Record> {
+        let cluster = record.app.spec.destination.cluster();
+        let may_lack_it = member.lacks_crd && record.app.status.operation().is_none();
+        let newcomer = self.newcomers.get(cluster).filter(|_| member.infers);
+        newcomer
+            .or_else(|| self.unrendered.get(cluster).filter(|_| may_lack_it))
+            .copied()
+    }
+
+    /// An app, and all that depend on it at any distance.
+    pub fn with_dependents(&self, app: &Member) -> impl Iterator<Item = &'a Record> {
+        let members = self.graph.with_dependents(app);
+        members.filter_map(|member| self.record(member))
+    }
+
+    /// An app that still needs one which is being deleted. The apps of a cycle can only go together.
+    pub fn remaining_dependent(&self, app: &Member) -> Option<&'a Record> {
+        let remains = |other: &Member| {
+            self.record(other).is_some_and(|record| {
+                !self.graph.share_cycle(app, other) || !record.app.is_being_deleted()
+            })
+        };
+        self.record(self.graph.find_dependent(app, remains)?)
+    }
+}

@@ -1,0 +1,40 @@
+//! What an app is told about the installation, beside the findings about its declarations.
+
+use super::record::Record;
+use super::store::Store;
+use crate::app_deps::Member;
+use crate::cluster::conditions::ConditionType;
+use crate::finding::Severity;
+
+const UNHELD: &str = "Argo CD synced it without waiting for its dependencies; install this \
+    release's deploy/controller, and see that the policy's binding selects this namespace";
+const UNGUARDED: &str = "`delete-in-order` protects nothing yet, since Argo CD before 3.4 ignores \
+    `Delete=confirm` on an Application; also give one of its objects the annotation \
+    `argocd.argoproj.io/sync-options: Delete=confirm`";
+const TOO_OLD: &str = "Argo CD is older than 3.2, so a commit that is held may never be applied; \
+    upgrade Argo CD";
+
+/// The message of the app's `DependencyWarning`.
+pub fn warning(store: &Store, member: &Member, record: &Record) -> Option<String> {
+    let is_ordered = member.is_ordered && record.app.can_be_held();
+    let is_unguarded = match record.unguarded_since {
+        Some(since) => (record.refreshes.refreshed >= since).then_some(true),
+        None => Some(false),
+    };
+    // Each has whether it concerns the app, and whether it is so, if this controller knows.
+    let checks = [
+        (UNHELD, is_ordered, record.has_synced_unheld),
+        (UNGUARDED, member.deletes_in_order, is_unguarded),
+        (TOO_OLD, is_ordered, store.is_argocd_too_old),
+    ];
+    let shown = record.app.condition_type(ConditionType::Warning);
+    let mut parts = Vec::from_iter(member.summary(Severity::Warning));
+    for (message, is_concerned, is_so) in checks {
+        // Another controller, or this one before a restart, may have known.
+        let is_shown = || shown.is_some_and(|it| it.message.contains(message));
+        if is_concerned && is_so.unwrap_or_else(is_shown) {
+            parts.push(message.to_owned());
+        }
+    }
+    (!parts.is_empty()).then(|| parts.join(". "))
+}
