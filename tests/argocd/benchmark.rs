@@ -1,8 +1,9 @@
-//! How long the platform example takes to sync under each way of ordering it. It asserts order, and
-//! no timing.
+//! How long the platform example takes to sync under each way of ordering it, and a change in a busy
+//! repository. It asserts order, and no timing.
 
 use std::collections::BTreeSet;
 
+use crate::controller::releases::{chain, install, release, with_steady_commits};
 use crate::harness::*;
 
 /// Each `takes` of the example is divided by this. Argo CD's own pauses stay as they are.
@@ -201,5 +202,36 @@ fn sync_time() {
             time.div_duration_f64(shortest),
             handover.as_secs_f64(),
         );
+    }
+}
+
+#[test]
+#[ignore = "needs Argo CD, and runs only when named"]
+fn steady_commits() {
+    const CHANGES: u32 = 9;
+    for (run, hold) in [("not-held", "false"), ("held", "true")] {
+        let apps = chain(run, ["db", "api"]).map(|app| app.slow().declares("hold", hold));
+        let apps = install(apps);
+        let api = &apps[1];
+        let mut renders = with_steady_commits(&apps, SLOW_RENDER, || {
+            let change = |version: u32| {
+                // Each change falls at another moment between two of the other commits.
+                std::thread::sleep(SLOW_RENDER * (CHANGES + version) / CHANGES);
+                let start = SystemTime::now();
+                api.stage(&[release(version)]);
+                api.repository.commit();
+                apps.iter().for_each(App::notify);
+                let time = api.applied(version).duration_since(start).unwrap();
+                api.rolled_out(version);
+                time.div_duration_f64(SLOW_RENDER)
+            };
+            Vec::from_iter((2..2 + CHANGES).map(change))
+        });
+        renders.sort_by(f64::total_cmp);
+        let (median, most) = (renders[renders.len() / 2], renders[renders.len() - 1]);
+        println!("{run:<12} from a commit to its write: {median:.1} renders, at most {most:.1}");
+        for app in &apps {
+            cluster().api.delete(&app.label());
+        }
     }
 }

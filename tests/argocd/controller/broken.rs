@@ -2,6 +2,7 @@
 
 use super::releases::*;
 use crate::harness::*;
+use crate::install::condition;
 
 #[test]
 #[ignore = "needs Argo CD"]
@@ -54,4 +55,46 @@ fn a_failed_post_sync_hook_holds() {
 
     db.push(&[release(3), hook]);
     assert_in_order!(db.ready("Job/smoke"), api.applied(2));
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn a_wait_is_no_error_and_says_as_data_what_it_is_for() {
+    let [db, api] = hold_second(chain("quiet", ["db", "api"]));
+    api.refresh();
+    let held = api.until(|app| {
+        let conditions = items(&app["status"]["conditions"]).iter();
+        let types = conditions.map(|it| &it["type"]);
+        types.eq(["DependencyState", "DependencyWait"])
+    });
+    let state: Value = serde_json::from_str(condition(&held, "DependencyState").unwrap()).unwrap();
+    let expected = json!({
+        "reason": "DependencyNotReady",
+        "waitsFor": format!("argocd/{}", db.name),
+        "revisions": [api.repository.head()],
+    });
+    assert_eq!(state, expected);
+    // The control is the status as Argo CD left it.
+    cluster().records.first(&api.label(), |write| {
+        write.user == "argocd" && condition(&write.object, "SyncError").is_some()
+    });
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn after_an_outage_of_git_nothing_waits_for_argo_cds_next_poll() {
+    let repository = Repository::new("outage");
+    let [db, bystander] =
+        ["db", "bystander"].map(|it| member(&format!("outage-{it}"), &repository));
+    let api = member("outage-api", &Repository::new("outage-api")).declares("depends-on", &db.name);
+    let [db, bystander, api] = install([db, bystander, api]);
+    let is_unknown = |app: &Value| app["status"]["sync"]["status"] == "Unknown";
+    repository.during_outage(|| {
+        api.push(&[release(2)]);
+        api.waits_for(&db, "has an unknown sync status");
+        std::thread::sleep(Duration::from_secs(10));
+        assert!(is_unknown(&bystander.refresh()) && !api.has_applied(2));
+    });
+    api.applied(2);
+    assert!(is_unknown(&cluster().api.get(&bystander.label())));
 }

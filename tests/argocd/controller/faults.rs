@@ -22,6 +22,10 @@ fn a_fault_is_shown_on_its_app_and_stops_no_other() {
             app("typo", "depends-on", "fault-bsae"),
             "did you mean `Application/fault-base`",
         ),
+        (
+            app("nothing", "depends-on", "Widget/fault-base"),
+            "which is no Application",
+        ),
         (app("space", "depends-on", "fault base"), "holds a space"),
         (
             app("selector", "depends-on-labels", "a in b"),

@@ -67,3 +67,26 @@ fn a_loop_is_shown_and_holds_neither_app() {
         app.shows("DependencyWarning", "since that would close a loop");
     }
 }
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn a_provider_that_fails_to_render_is_still_waited_for() {
+    let repository = Repository::new("forgot");
+    let brought = |version| [release(version), crd("Gadget", "forgot.test", "v1")];
+    let using = |version| [release(version), object("Gadget.forgot.test/a")];
+    let operator = member("forgot-operator", &repository).holding(&brought(1));
+    let user = inferring("forgot-user", &repository, &using(1));
+    let twin = inferring("forgot-twin", &repository, &using(1)).declares("hold", "false");
+    let [operator] = install([operator]);
+    let [user, twin] = install([user, twin]);
+    operator.write("app.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {");
+    twin.stage(&using(2));
+    user.push(&using(2));
+    user.waits_for(&operator, "has an unknown sync status");
+    twin.refresh();
+    twin.rolled_out(2);
+    assert!(!user.has_applied(2));
+
+    operator.push(&brought(2));
+    assert_in_order!(operator.rolled_out(2), user.applied(2));
+}

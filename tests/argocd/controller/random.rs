@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::releases::*;
 use crate::harness::*;
-use crate::install::{Controller, REFRESH};
+use crate::install::Controller;
 
 /// What each app depends on, directly or not.
 const NEEDS: [&[usize]; 6] = [&[], &[0], &[0], &[0, 1, 2], &[], &[0, 1, 2, 3, 4]];
@@ -56,7 +56,7 @@ impl Run {
         self.apps[0].repository.commit();
         for _ in 0..rng.usize(1..4) {
             let app = &self.apps[rng.usize(..self.apps.len())];
-            app.patch(&json!({}).annotated(REFRESH, "normal"));
+            app.notify();
             sleep(Duration::from_millis(rng.u64(..4000)));
         }
     }

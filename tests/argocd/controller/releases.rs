@@ -1,10 +1,14 @@
 //! Apps that hold one Deployment, whose versions can be told apart in the audit log.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+
 use crate::cluster::records::Record;
 use crate::harness::*;
-use crate::install::until_shown;
+use crate::install::{REFRESH, until_shown};
 
 const MAIN: &str = "Deployment/main";
+pub const CONFIRM: &str = "Delete=confirm";
 
 /// Long enough for an app that did not wait to be seen to go first.
 pub fn release(version: u32) -> Value {
@@ -15,6 +19,11 @@ pub fn release(version: u32) -> Value {
 /// It stays Progressing.
 pub fn broken(version: u32) -> Value {
     release(version).starts_in("1h")
+}
+
+/// Before Argo CD 3.4, only an object can ask for its deletion to be confirmed.
+pub fn confirming_release() -> Value {
+    release(1).annotated("argocd.argoproj.io/sync-options", CONFIRM)
 }
 
 pub fn version(write: &Record) -> Option<u32> {
@@ -46,6 +55,13 @@ pub fn chain<const N: usize>(prefix: &str, names: [&str; N]) -> [App; N] {
     })
 }
 
+/// A dependency, its dependent, and that one's control: a twin with `hold: "false"`.
+pub fn with_twin(prefix: &str) -> [App; 3] {
+    let [db, api, twin] = chain(prefix, ["db", "api", "twin"]);
+    let twin = twin.declares("depends-on", &db.name);
+    [db, api, twin.declares("hold", "false")]
+}
+
 /// Creates the apps, and waits until all are at rest.
 pub fn install<const N: usize>(apps: [App; N]) -> [App; N] {
     for app in &apps {
@@ -64,6 +80,27 @@ impl App {
     /// Writes the objects for the next commit.
     pub fn stage(&self, objects: &[Value]) {
         self.write("app.yaml", &stream(objects));
+    }
+
+    /// Has the deletion of the Application delete its objects.
+    pub fn cascading(self) -> Self {
+        let finalizers = json!(["resources-finalizer.argocd.argoproj.io"]);
+        self.with("metadata.finalizers", finalizers)
+    }
+
+    /// Has that wait for an approval, at version 1.
+    pub fn confirming(self) -> Self {
+        let app = self.cascading();
+        let app = app.with("spec.syncPolicy.syncOptions", json!([CONFIRM]));
+        if is_older_than([3, 4]) {
+            return app.holding(&[confirming_release()]);
+        }
+        app
+    }
+
+    /// Asks for a refresh, and doesn't wait for it.
+    pub fn notify(&self) {
+        self.patch(&json!({}).annotated(REFRESH, "normal"));
     }
 
     /// When that version of the Deployment was first applied.
@@ -106,4 +143,25 @@ pub fn hold_second(apps: [App; 2]) -> [App; 2] {
     api.push(&[release(2)]);
     api.waits_for(&db, "is Progressing");
     [db, api]
+}
+
+/// A commit that changes no app.
+pub fn edit_readme(repository: &Repository) {
+    repository.write("README.md", &fastrand::u64(..).to_string());
+    repository.commit();
+}
+
+/// Runs the closure while the README changes at that interval, and a webhook tells the apps of it.
+pub fn with_steady_commits<T>(apps: &[App], interval: Duration, run: impl FnOnce() -> T) -> T {
+    let (running, stopped) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while stopped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+                edit_readme(&apps[0].repository);
+                apps.iter().for_each(App::notify);
+            }
+        });
+        let _running = running;
+        run()
+    })
 }

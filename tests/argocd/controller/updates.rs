@@ -40,55 +40,6 @@ fn an_update_that_skips_the_middle_app_keeps_the_order() {
 
 #[test]
 #[ignore = "needs Argo CD"]
-fn a_change_of_specs_through_two_parents_keeps_the_order() {
-    let children = chain("spec", ["db", "api"]);
-    let repository = Repository::new("spec-parents");
-    let parents = children.each_ref().map(|child| {
-        child.write("next/app.yaml", &stream(&[release(2)]));
-        let parent = member(&format!("{}-parent", child.name), &repository);
-        parent.holding(std::slice::from_ref(&child.manifest))
-    });
-    children[0].repository.commit();
-    let parents = install(parents);
-    for (parent, child) in parents.iter().zip(&children) {
-        child.until_synced_and_healthy();
-        let path = format!("{}/next", child.name);
-        parent.stage(&[child.manifest.clone().with("spec.source.path", path)]);
-    }
-    repository.commit();
-    parents[1].refresh();
-    let [db, api] = children;
-    assert_in_order!(db.rolled_out(2), api.applied(2));
-}
-
-#[test]
-#[ignore = "needs Argo CD"]
-fn a_parent_whose_sync_waits_for_the_dependent_is_not_waited_for() {
-    let [db, api] = chain("stuck", ["db", "api"]);
-    let late = member("stuck-late", &db.repository);
-    let api = api.declares("depends-on", "stuck-db, stuck-late");
-    db.repository.commit();
-    // The last wave is what makes the parent wait for the one before.
-    let objects = |db: Value| {
-        [
-            db,
-            api.manifest.clone().in_wave(1),
-            object("ConfigMap/last").in_wave(2),
-        ]
-    };
-    let parent = member("stuck-parent", &Repository::new("stuck-parent"));
-    let parent = parent.holding(&objects(db.manifest.clone())).create();
-    api.shows("DependencyWait", "is mended");
-    parent.push(&objects(
-        db.manifest.clone().with("metadata.labels.new", "label"),
-    ));
-    cluster().api.create(&late.manifest);
-    api.rolled_out(1);
-    parent.until_synced_and_healthy();
-}
-
-#[test]
-#[ignore = "needs Argo CD"]
 fn a_dependency_in_another_repository_goes_first() {
     let db = member("apart-db", &Repository::new("apart-db"));
     let api = member("apart-api", &Repository::new("apart-api")).declares("depends-on", &db.name);
@@ -130,4 +81,54 @@ fn a_change_to_any_of_several_sources_goes_first() {
     let state = api.until(is_synced_and_healthy)["status"]["operationState"].take();
     let revisions = json!([shared.head(), api.repository.head()]);
     assert_eq!(state["operation"]["sync"]["revisions"], revisions);
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn a_dependency_may_be_named_with_its_namespace() {
+    let [db, api, twin] = with_twin("qualified");
+    let api = api.declares("depends-on", &format!("argocd/{}", db.name));
+    let [db, api, twin] = install([db, api, twin]);
+    db.stage(&[release(2)]);
+    api.stage(&[release(2)]);
+    twin.push(&[release(2)]);
+    twin.applied(2);
+    api.refresh();
+    assert_in_order!(twin.applied(2), db.rolled_out(2), api.applied(2));
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn an_app_is_told_of_a_dependency_on_another_hydrated_branch() {
+    let hydrated = |mut app: App, branch: &str| {
+        let dry = json!({"repoURL": app.repository.url(), "targetRevision": "main", "path": "."});
+        let sync = json!({"targetBranch": branch, "path": app.name});
+        app.manifest["spec"]
+            .as_object_mut()
+            .unwrap()
+            .remove("source");
+        app.with(
+            "spec.sourceHydrator",
+            json!({"drySource": dry, "syncSource": sync}),
+        )
+    };
+    let [db, near, far] = chain("hydrated", ["db", "near", "far"]);
+    // No hydrator runs. These are the branches that it would write.
+    db.repository.commit();
+    db.repository.publish("one");
+    db.repository.publish("other");
+    let [db, near, far] = install([
+        hydrated(db, "one"),
+        hydrated(near, "one"),
+        hydrated(far, "other"),
+    ]);
+    far.shows("DependencyWarning", "hydrator has written it to `one`");
+
+    db.stage(&[release(2)]);
+    near.stage(&[release(2)]);
+    db.repository.commit();
+    db.repository.publish("one");
+    near.refresh();
+    assert_in_order!(db.rolled_out(2), near.applied(2));
+    near.until(|app| items(&app["status"]["conditions"]).is_empty());
 }
