@@ -6,6 +6,10 @@ metadata:
   annotations: {argocd.argoproj.io/sync-wave: "-1000"}
 spec:
   # `replicas` is left out so that self-heal doesn't undo scaling. Replicas need no leader.
+  strategy:
+    # Two releases that word a condition differently would overwrite each other's.
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   selector:
     matchLabels: {app.kubernetes.io/name: argocd-dag-controller}
   template:

@@ -43,31 +43,35 @@ spec:
       expression: oldObject.?status.?sync.orValue({})
     - name: last
       expression: oldObject.?status.?operationState.orValue({})
+    # Self-heal names resources, and means that the last sync has applied the revision. That is not so
+    # if it was a dry run, or a person chose some of the resources.
+    - name: isSelfHeal
+      expression: >-
+        has(variables.sync.resources)
+        && variables.last.?operation.?sync.?dryRun.orValue(false) != true
+        && (!variables.last.?operation.?sync.?resources.hasValue()
+          || variables.last.?operation.?initiatedBy.?automated.orValue(false) == true)
     # Argo CD starts a sync before it reports OutOfSync. So if the status still says Synced for the
-    # same spec and revision, the app has drifted and has no change of its own. A sync that names
-    # resources means that Argo CD has found no change since that revision.
+    # same spec and revision, the app has drifted and has no change of its own. A self-heal
+    # means that Argo CD has found no change since that revision.
     - name: mendsDrift
       expression: >-
         variables.status.?status.orValue('') == 'Synced'
         && variables.status.?comparedTo.?destination == object.spec.?destination
         && variables.status.?comparedTo.?ignoreDifferences == object.spec.?ignoreDifferences
-        && (has(variables.sync.resources)
+        && (variables.isSelfHeal
           || (has(variables.sync.sources)
             ? variables.sync.?revisions == variables.status.?revisions
               && variables.sync.?sources == variables.status.?comparedTo.?sources
             : variables.sync.?revision == variables.status.?revision
               && variables.sync.?source == variables.status.?comparedTo.?source))
-    # Self-heal names resources, and repeats the revision of the last sync. That sync may not have
-    # applied all of it, if it was a dry run or a person chose some of the resources.
+    # Some releases take a held commit for applied, and offer it as a self-heal.
     - name: repeatsSelfHeal
       expression: >-
-        has(variables.sync.resources)
+        variables.isSelfHeal
         && (has(variables.sync.sources)
           ? variables.sync.?revisions == variables.last.?syncResult.?revisions
           : variables.sync.?revision == variables.last.?syncResult.?revision)
-        && variables.last.?operation.?sync.?dryRun.orValue(false) != true
-        && (!variables.last.?operation.?sync.?resources.hasValue()
-          || variables.last.?operation.?initiatedBy.?automated.orValue(false) == true)
     # Otherwise a broken controller would hold the commit that mends it.
     - name: installsController
       expression: >-

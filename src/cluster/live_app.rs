@@ -16,8 +16,11 @@ use crate::argocd::kinds::APPLICATION;
 pub struct LiveApp {
     pub application: Application,
     pub node: AppNode,
-    /// A hash of the name of each object that is OutOfSync, in ascending order.
+    /// For each object that is OutOfSync, a hash of its name and of whether it is to be pruned, in
+    /// ascending order.
     pub differing: Box<[u64]>,
+    /// Whether each of its objects is Synced or to be pruned.
+    has_only_leftovers: bool,
     /// Whether Argo CD would delete the app's objects with no approval.
     pub is_deletion_unguarded: bool,
 }
@@ -27,7 +30,9 @@ impl LiveApp {
         let application = Application::read(object);
         let status = &application.status;
         let differing = status.resources.iter().filter(|it| it.is_out_of_sync());
-        let mut differing: Box<[u64]> = differing.map(|it| hash(&it.id)).collect();
+        let mut differing: Box<[u64]> = differing
+            .map(|it| hash((&it.id, it.requires_pruning)))
+            .collect();
         differing.sort_unstable();
         let is_guarded = status
             .resources
@@ -36,6 +41,10 @@ impl LiveApp {
         Self {
             node: AppNode::new(&application, status.wanted_resources().map(|it| &it.id)),
             differing,
+            has_only_leftovers: status
+                .resources
+                .iter()
+                .all(|it| it.status == "Synced" || it.requires_pruning),
             is_deletion_unguarded: !is_guarded && !status.resources.is_empty(),
             application,
         }
@@ -58,6 +67,12 @@ impl LiveApp {
             && self.may_auto_sync()
             && self.status.is_out_of_sync()
             && self.is_compared()
+    }
+
+    /// Whether it is Synced, or would be but for objects that its automated sync may not prune.
+    pub fn has_nothing_to_apply(&self) -> bool {
+        let has_leftovers = self.has_only_leftovers && !self.differing.is_empty();
+        self.status.is_synced() || (has_leftovers && !self.spec.sync_policy.prunes())
     }
 
     /// Whether an automated sync could start now, if there were something to apply.

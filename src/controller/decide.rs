@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::demand::Want;
 use super::prerequisites::{Prerequisites, Wait};
 use super::record::Record;
-use super::refresh::rewound_revisions;
+use super::refresh::{Reset, rewound_revisions};
 use super::store::{Graphs, Store};
 use super::view::View;
 use super::warnings::warning;
@@ -50,6 +50,8 @@ pub struct Change<'a> {
     pub action: Option<Action>,
     /// The revisions that a sync applies.
     pub revisions: &'a [String],
+    /// What a recheck changes in the status.
+    pub reset: Option<Reset<'a>>,
     /// Why it waits, if it does.
     pub reason: Option<WaitReason>,
     /// All the conditions of the controller that the app is to have, with their messages.
@@ -118,6 +120,7 @@ impl<'a> Change<'a> {
             app,
             action: next.action,
             revisions: next.revisions,
+            reset: record.refreshes.reset(app),
             reason,
             conditions,
         }
@@ -202,6 +205,9 @@ impl<'a> Decider<'a> {
         }
         if demand.is_held {
             return self.next_for_held(view, member, record);
+        }
+        if app.status.is_unknown() && record.refreshes.has_rewind_failed() {
+            self.refresh_again(record);
         }
         let is_in_doubt = member.is_ordered && demand.is_in_doubt(app) && !app.is_refreshing();
         if is_in_doubt && (!demand.has_declined || self.is_due(record, SHORT_PAUSE)) {

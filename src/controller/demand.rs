@@ -25,7 +25,7 @@ pub struct Want {
     pub confirmed: Tick,
     /// Argo CD has tried to sync them, so they have passed its guards, such as `allowEmpty`.
     pub is_vetted: bool,
-    /// The app was Synced at these revisions, so it has no change of its own to apply.
+    /// The app had nothing to apply at these revisions, so it has no change of its own.
     pub is_drift: bool,
     differing: Box<[u64]>,
 }
@@ -44,7 +44,7 @@ pub struct Demand {
     /// Whether one of those has been made.
     pub has_declined: bool,
     refused: Tick,
-    /// It has been Synced with its present spec and revisions.
+    /// It has had nothing to apply with its present spec and revisions.
     was_synced: bool,
 }
 
@@ -64,7 +64,9 @@ impl Demand {
     pub fn update(&mut self, event: &Event) {
         let app = event.new;
         let is_current = app.why_status_is_stale().is_none();
-        if event.has_new_spec || event.has_moved {
+        let prunes = |app: &LiveApp| app.spec.sync_policy.prunes();
+        let starts_pruning = event.old.is_some_and(|old| !prunes(old) && prunes(app));
+        if event.has_new_spec || event.has_moved || starts_pruning {
             self.was_synced = false;
         }
         if !app.may_auto_sync() {
@@ -75,7 +77,7 @@ impl Demand {
             };
             return;
         }
-        if is_current && app.status.is_synced() {
+        if is_current && app.has_nothing_to_apply() {
             *self = Self {
                 unblocked: self.unblocked,
                 was_synced: true,
@@ -117,6 +119,7 @@ impl Demand {
         self.doubts > 0
             && app.may_auto_sync()
             && app.status.is_out_of_sync()
+            && !app.has_nothing_to_apply()
             && app.why_status_is_stale().is_none()
             && unattempted_since(app).is_some()
     }

@@ -4,7 +4,7 @@ use super::clock::Tick;
 use super::demand::Want;
 use super::record::Record;
 use super::store::Store;
-use super::view::View;
+use super::view::{View, is_unrendered};
 use crate::app_deps::Member;
 use crate::argocd::application::{AppKey, Parent, Parents};
 use crate::cluster::conditions::WaitReason;
@@ -99,7 +99,11 @@ impl<'a> Prerequisites<'a> {
                 child = parent;
             }
         }
-        if let Some(other) = view.unlisted_provider(member, waiter) {
+        let defers = member.infers && all.is_known_as_unlisted(waiter);
+        if let Some(other) = view.unlisted_provider(member, waiter, member.lacks_crd || defers) {
+            if defers {
+                all.obstacle = None;
+            }
             let name = other.app.key().seen_from(waiter.app.key());
             all.in_the_way.push(other);
             all.block(Wait {
@@ -147,6 +151,18 @@ impl<'a> Prerequisites<'a> {
         ));
     }
 
+    /// A replica that started after a provider began to fail doesn't know what that brings. Its
+    /// message is left standing.
+    fn is_known_as_unlisted(&self, waiter: &Record) -> bool {
+        let awaited = self.obstacle.as_ref().and_then(|it| it.waits_for);
+        let mut unrendered = self.in_the_way.iter().filter(|it| is_unrendered(&it.app));
+        unrendered.any(|it| Some(it.app.key()) == awaited)
+            && waiter
+                .app
+                .wait_state()
+                .is_some_and(|shown| shown.reason == WaitReason::ResourcesNotListed)
+    }
+
     fn block(&mut self, wait: Wait<'a>) {
         self.is_blocked = true;
         self.obstacle.get_or_insert(wait);
@@ -185,9 +201,11 @@ impl<'a> Prerequisites<'a> {
         };
         for dependency in &self.dependencies {
             let readings = &dependency.readiness.readings;
+            // A branch or a tag can move back to a commit that the dependency has long left.
             let at_same_commits = readings
                 .iter()
-                .rfind(|it| it.commits.are_among(&want.commits));
+                .rfind(|it| it.commits.are_among(&want.commits) || it.seen < want.seen)
+                .filter(|it| it.commits.are_among(&want.commits));
             let (since, complete) = match at_same_commits {
                 Some(reading) => (reading.since, reading.since),
                 None => {

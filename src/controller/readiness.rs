@@ -19,8 +19,8 @@ pub struct Reading {
 
 #[derive(Default)]
 pub struct Readiness {
-    /// The oldest first. They last while the app rolls out a newer revision, and go if it falls sick
-    /// or gets another spec.
+    /// The oldest first. They last while the app rolls out a newer revision, and go if it falls sick,
+    /// gets another spec or is synced by hand.
     pub readings: Vec<Reading>,
     /// Since when it has been ready. `None` while it is not.
     since: Option<Tick>,
@@ -47,7 +47,12 @@ impl Readiness {
             return;
         }
         let was_ready = self.since.take().is_some();
-        if is_sick(app) || (was_ready && !has_new_change(event)) {
+        // A person's sync may be a rollback.
+        let is_manual = app
+            .operation
+            .as_ref()
+            .is_some_and(|it| !it.initiated_by.automated);
+        if is_sick(app) || is_manual || (was_ready && !has_new_change(event)) {
             self.readings.clear();
         }
         self.follow_older_sync(event);

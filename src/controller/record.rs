@@ -11,7 +11,7 @@ pub struct Record {
     pub refreshes: Refreshes,
     pub demand: Demand,
     pub readiness: Readiness,
-    /// The refreshes since its sync status last changed, or the approvals of its deletion.
+    /// The refreshes since its sync status or its readiness last changed, or the approvals of its deletion.
     pub backoff: Backoff,
     /// Something has removed the approval of its deletion.
     pub has_lost_approval: bool,
@@ -72,7 +72,9 @@ impl Record {
                 self.has_lost_approval = true;
                 self.backoff.note_try(now.time);
             }
-        } else if old.status.sync.status != new.status.sync.status {
+        } else if old.status.sync.status != new.status.sync.status
+            || old.is_ready() != new.is_ready()
+        {
             self.backoff = Backoff::new(now.time);
         } else if old.is_refreshing() && !new.is_refreshing() {
             self.backoff.note_try(now.time);
@@ -104,11 +106,11 @@ fn starts_sync_to_refuse(old: &LiveApp, new: &LiveApp) -> bool {
         return false;
     };
     let revisions = operation.sync.revisions.of(&new.spec);
+    let last = old.status.operation();
     let is_partial = !operation.sync.resources.is_empty();
     let is_self_heal = if old.status.is_synced() && old.is_compared() {
         is_partial || revisions == old.revisions()
     } else {
-        let last = old.status.operation();
         is_partial && last.is_some_and(|last| last.revisions().of(&old.spec) == revisions)
     };
     let by = &operation.initiated_by;

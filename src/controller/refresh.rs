@@ -5,6 +5,9 @@ use std::sync::Arc;
 use super::clock::Tick;
 use crate::cluster::live_app::{LiveApp, hash};
 
+/// One rewinding can fail for an outage of git.
+const MOST_FAILED_REWINDS: u8 = 2;
+
 /// The revision of each of an app's sources, in a form that can be compared between apps.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Commits(Arc<[Commit]>);
@@ -67,6 +70,18 @@ pub struct Refreshes {
     /// When the last refresh that has ended was asked for.
     pub refreshed: Tick,
     request: Option<Request>,
+    /// How many rewindings since its last sync made the comparison fail. Git may no longer have those revisions,
+    /// after a forced push or a move to another repository.
+    failed_rewinds: u8,
+}
+
+/// What a recheck changes in the status, so that Argo CD doesn't take a held commit for applied.
+#[derive(Debug, PartialEq)]
+pub enum Reset<'a> {
+    /// Put these [`rewound_revisions`] back.
+    Revisions(&'a [String]),
+    /// Remove the record of the last sync. That always works, but people want to see that record.
+    LastSync,
 }
 
 /// A refresh that was seen to be asked for, by anyone, and has not ended.
@@ -100,7 +115,21 @@ impl Refreshes {
             commits: Commits::new(app, app.revisions()),
             refreshed: 0,
             request: None,
+            failed_rewinds: 0,
         }
+    }
+
+    pub fn reset<'a>(&self, app: &'a LiveApp) -> Option<Reset<'a>> {
+        // It has to be compared as it is, to show whether a rewinding is what makes it fail.
+        let revisions = rewound_revisions(app).filter(|_| !app.status.is_unknown())?;
+        if self.failed_rewinds >= MOST_FAILED_REWINDS || revisions.len() != app.revisions().len() {
+            return Some(Reset::LastSync);
+        }
+        Some(Reset::Revisions(revisions))
+    }
+
+    pub fn has_rewind_failed(&self) -> bool {
+        self.failed_rewinds > 0
     }
 
     /// Whether the revisions in the status are those that Argo CD last found.
@@ -110,6 +139,11 @@ impl Refreshes {
 
     pub fn update(&mut self, old: &LiveApp, new: &LiveApp, now: Tick) -> Progress {
         let has_other_revisions = old.revisions() != new.revisions();
+        if new.operation.is_some() {
+            self.failed_rewinds = 0;
+        } else if self.is_rewound() && new.status.is_unknown() && !old.status.is_unknown() {
+            self.failed_rewinds = self.failed_rewinds.saturating_add(1);
+        }
         let mut answer = None;
         if !new.is_refreshing() {
             answer = self.request.take().map(|request| Answer {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::record::Record;
 use super::store::Store;
 use crate::app_deps::{AppGraph, Member, Visit};
+use crate::cluster::live_app::LiveApp;
 use crate::graph::ByItem;
 
 pub struct View<'a> {
@@ -12,7 +13,7 @@ pub struct View<'a> {
     records: ByItem<Option<&'a Record>>,
     /// For each destination cluster, an app that Argo CD has not looked at yet.
     newcomers: HashMap<&'a str, &'a Record>,
-    /// For each destination cluster, an app that has no objects and fails to render.
+    /// For each destination cluster, an app that [`is_unrendered`].
     unrendered: HashMap<&'a str, &'a Record>,
 }
 
@@ -27,7 +28,7 @@ impl<'a> View<'a> {
             let app = &record.app;
             let list = if app.status.sync.status.is_empty() {
                 &mut newcomers
-            } else if app.status.is_unknown() && app.status.operation().is_none() {
+            } else if is_unrendered(app) {
                 &mut unrendered
             } else {
                 continue;
@@ -68,9 +69,14 @@ impl<'a> View<'a> {
     ///
     /// One that fails to render may stay so for long. It holds only the first sync of an app that
     /// uses a CRD which no other brings.
-    pub fn unlisted_provider(&self, member: &Member, record: &Record) -> Option<&'a Record> {
+    pub fn unlisted_provider(
+        &self,
+        member: &Member,
+        record: &Record,
+        lacks_crd: bool,
+    ) -> Option<&'a Record> {
         let cluster = record.app.spec.destination.cluster();
-        let may_lack_it = member.lacks_crd && record.app.status.operation().is_none();
+        let may_lack_it = lacks_crd && record.app.status.operation().is_none();
         let newcomer = self.newcomers.get(cluster).filter(|_| member.infers);
         newcomer
             .or_else(|| self.unrendered.get(cluster).filter(|_| may_lack_it))
@@ -92,4 +98,9 @@ impl<'a> View<'a> {
         };
         self.record(self.graph.find_dependent(app, remains)?)
     }
+}
+
+/// Whether an app has no objects and fails to render.
+pub fn is_unrendered(app: &LiveApp) -> bool {
+    app.status.is_unknown() && app.status.operation().is_none()
 }

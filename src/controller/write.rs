@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use serde_json::{Value, json};
 
 use super::decide::{Action, Change};
-use super::refresh::rewound_revisions;
+use super::refresh::Reset;
 use crate::argocd::application::{AppKey, Condition, DELETION_APPROVED, REFRESH, Timestamp};
 use crate::cluster::client::Event;
 use crate::cluster::conditions::{ConditionType, WaitReason, is_refusal};
@@ -44,13 +44,16 @@ impl Write {
             }
             Some(Action::Recheck | Action::Refresh) => {
                 patch["metadata"]["annotations"] = json!({REFRESH: "normal"});
-                if change.action == Some(Action::Recheck)
-                    && let Some(revisions) = rewound_revisions(app)
-                {
-                    patch["status"]["sync"] = match app.spec.has_source_list() {
-                        true => json!({"revisions": revisions}),
-                        false => json!({"revision": revisions[0]}),
-                    };
+                match change.reset {
+                    _ if change.action == Some(Action::Refresh) => {}
+                    Some(Reset::Revisions(revisions)) if app.spec.has_source_list() => {
+                        patch["status"]["sync"] = json!({"revisions": revisions});
+                    }
+                    Some(Reset::Revisions(revisions)) => {
+                        patch["status"]["sync"] = json!({"revision": revisions[0]});
+                    }
+                    Some(Reset::LastSync) => patch["status"]["operationState"] = Value::Null,
+                    None => {}
                 }
             }
             Some(Action::Terminate) => {

@@ -132,6 +132,9 @@ fn lets_drift_be_mended_only_in_an_app_with_no_change_of_its_own() {
                 .clone()
                 .with("status.operationState.operation", last);
             assert_eq!(passes(&app, "1", true), is_complete, "{app}");
+            // That sync may have been of a commit that Argo CD had yet to compare.
+            let app = app.with("status.sync.status", "Synced");
+            assert_eq!(passes(&app, "3", true), is_complete, "{app}");
         }
     }
 }

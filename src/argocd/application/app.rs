@@ -183,10 +183,10 @@ impl Application {
         Tracking::Labels(marks.map(|(_, app)| app.as_str()).collect())
     }
 
-    /// Whether a set or another app may have made it.
+    /// Whether it may be among another app's objects, and so have a wave. A set's apps have none.
     pub fn may_have_parent(&self) -> bool {
         let is_unmarked = matches!(self.tracking(), Tracking::Labels(marks) if marks.is_empty());
-        self.set_name().is_some() || !is_unmarked
+        self.set_name().is_none() && !is_unmarked
     }
 
     /// Frees the long lists, for a reader that keeps thousands of apps. Every method of this type

@@ -167,6 +167,15 @@ fn an_item_of_another_kind_is_left_to_a_parent_if_there_is_one() {
             "{text}"
         );
         let child = with(app, tracked.clone());
+        let owners = json!([{"kind": "ApplicationSet", "name": "all"}]);
+        let generated = with(
+            child.clone(),
+            json!({"metadata": {"ownerReferences": owners}}),
+        );
+        assert!(
+            conditions(generated).contains("name the Application"),
+            "{text}"
+        );
         assert!(
             !conditions(child).contains("name the Application"),
             "{text}"

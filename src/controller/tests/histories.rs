@@ -58,17 +58,22 @@ impl Story {
     /// Argo CD finds these objects of `api` to differ, and its sync is refused.
     fn wants(&mut self, revision: &str, objects: &[&str]) {
         let differs = |name| json!({"kind": "Secret", "name": name, "status": "OutOfSync"});
+        self.wants_these(revision, objects.iter().map(differs).collect());
+    }
+
+    fn wants_these(&mut self, revision: &str, resources: Value) {
         let shown = self.app("api")["status"]["conditions"].as_array().cloned();
         let status = json!({
             "sync": {"status": "OutOfSync", "revision": revision},
-            "resources": Vec::from_iter(objects.iter().map(differs)),
+            "resources": resources,
             "conditions": ([shown.unwrap_or_default(), vec![refusal()]].concat()),
         });
         self.refresh("api", status);
     }
 
     fn rolls_out(&mut self, name: &str, revision: &str) {
-        self.patch(name, json!({"operation": {"sync": {"revision": revision}}}));
+        let operation = json!({"sync": {"revision": revision}, "initiatedBy": {"automated": true}});
+        self.patch(name, json!({"operation": operation}));
         let sync = json!({"status": "OutOfSync", "revision": revision});
         self.patch(name, json!({"status": {"sync": sync}}));
         self.patch(name, json!({"operation": null}));
@@ -98,6 +103,10 @@ impl Story {
             .to_string()
             .contains(words)
     }
+}
+
+fn leftover(name: &str) -> Value {
+    json!({"kind": "Secret", "name": name, "status": "OutOfSync", "requiresPruning": true})
 }
 
 #[test]
@@ -176,6 +185,69 @@ fn a_commit_that_the_dependency_was_never_ready_with_is_not_synced_for_a_later_o
 }
 
 #[test]
+fn an_older_commit_does_not_prune_what_a_newer_one_has_restored() {
+    let mut story = Story::of_two();
+    story.patch(
+        "api",
+        json!({"spec": {"syncPolicy": {"automated": {"prune": true}}}}),
+    );
+    story.rolls_out("db", "2");
+    story.wants_these("2", json!([leftover("a")]));
+    story.syncs();
+    story.finds("db", "2", "Healthy");
+    story.rolls_out("db", "3");
+    story.syncs();
+    story.wants("3", &["a"]);
+    assert_eq!(story.syncs(), None);
+}
+
+#[test]
+fn a_tag_that_moves_back_takes_the_dependency_back_first() {
+    let mut story = Story::of_two();
+    story.finds("db", "1", "Healthy");
+    story.finds("api", "1", "Healthy");
+    story.wants("0", &["a"]);
+    assert_eq!(story.acts_on("db"), Some(Action::Refresh));
+    story.rolls_out("db", "0");
+    story.wants("0", &["a"]);
+    assert_eq!(story.syncs(), None);
+    story.finds("db", "0", "Healthy");
+    story.syncs();
+    story.wants("0", &["a"]);
+    assert_eq!(story.syncs().unwrap(), "0");
+}
+
+#[test]
+fn a_dependency_that_was_rolled_back_by_hand_holds() {
+    let mut story = Story::of_two();
+    story.finds("db", "1", "Healthy");
+    story.patch("db", json!({"operation": {"sync": {"revision": "0"}}}));
+    story.patch(
+        "db",
+        json!({"operation": null, "status": {"sync": {"status": "OutOfSync"}}}),
+    );
+    for _ in 0..2 {
+        story.wants("1", &["a"]);
+        assert_eq!(story.syncs(), None);
+    }
+}
+
+#[test]
+fn drift_beside_a_leftover_is_let_through_but_its_pruning_waits() {
+    let pruning = |is_on: bool| json!({"spec": {"syncPolicy": {"automated": {"prune": is_on}}}});
+    for (starts_pruning, expected) in [(false, Some("1")), (true, None)] {
+        let mut story = Story::of_two();
+        story.patch("api", pruning(false));
+        story.finds("db", "1", "Degraded");
+        let sync = json!({"status": "OutOfSync", "revision": "1"});
+        story.refresh("api", json!({"sync": sync, "resources": [leftover("old")]}));
+        story.patch("api", pruning(starts_pruning));
+        story.wants("1", &["a"]);
+        assert_eq!(story.syncs().as_deref(), expected);
+    }
+}
+
+#[test]
 fn drift_that_the_policy_refuses_is_let_through() {
     let mut story = Story::of_two();
     story.finds("db", "1", "Degraded");
@@ -223,6 +295,12 @@ fn a_provider_that_fails_to_render_still_provides() {
     let status = json!({"sync": {"status": "Unknown"}, "resources": null});
     story.refresh("operator", status);
     assert!(story.shows("api", "Waits for operator, which has an unknown"));
+
+    // A second replica starts, and the two come to one message.
+    let mut first = std::mem::replace(&mut story.controller, Controller::new(&story.apps, false));
+    assert!(story.shows("api", "to list the resources of operator"));
+    first.sees(story.app("api"));
+    assert!(first.writes().iter().all(|write| write.key.name != "api"));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn node(tree: &Tree, id: AppId, spec: &AppDefinition) -> AppNode {
     let objects = &app.contents().objects;
     let mut node = AppNode::new(&spec.application, objects.iter().map(ObjectSummary::key));
     node.annotations = annotations(spec);
-    node.may_have_parent |= app.parent.is_some();
+    node.may_have_parent |= app.parent.is_some() && spec.application.set_name().is_none();
     // The status will list the CRDs of a chart that we couldn't read.
     for (_, package) in unread_packages(app) {
         for brought in package.brings(&tree.settings.brings).unwrap_or_default() {

@@ -105,9 +105,10 @@ fn a_wait_raises_no_alert_and_each_fault_raises_its_own() {
         "ArgoCDDagAppHeldLong alert-api",
     ]);
 
-    // That revokes its token. Its watch stays open, and it has nothing to write.
+    // That revokes its token, but its watch stays open.
     let account = format!("ServiceAccount/{}/{NAME}", argo_cd.namespace);
     cluster().api.delete(&account);
+    controller.until_metric("argocd_dag_can_watch 0");
     let why = controller.until_not_ready();
     assert!(why.starts_with("can't watch: "), "{why}");
     let down = ["ArgoCDAppOutOfSync alert-api", "ArgoCDDagControllerDown"];

@@ -4,12 +4,6 @@ use super::releases::*;
 use crate::harness::*;
 use crate::install::condition;
 
-fn with_generate_paths(mut app: App) -> App {
-    let key = "argocd.argoproj.io/manifest-generate-paths";
-    app.manifest = app.manifest.annotated(key, ".");
-    app
-}
-
 fn migration() -> Value {
     object("Job/migrate").hook("PreSync")
 }
@@ -82,6 +76,24 @@ fn nor_is_one_that_came_while_no_controller_ran() {
 
     let _controller = argo_cd.start_controller();
     assert_in_order!(db.rolled_out(2), api.created("Job/migrate"), api.applied(2));
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
+fn nor_one_in_a_repository_that_lacks_the_last_synced_commit() {
+    let [db, api] = chain("moved", ["db", "api"]);
+    let api = with_generate_paths(api).with("spec.syncPolicy.automated.selfHeal", false);
+    let [db, api] = hold_second([db, api]);
+    let elsewhere = Repository::new("moved-elsewhere");
+    elsewhere.write(
+        &format!("{}/app.yaml", api.name),
+        &stream(&[release(3), migration()]),
+    );
+    elsewhere.commit();
+    api.patch(&json!({}).with("spec.source.repoURL", elsewhere.url()));
+    api.refresh();
+    db.push(&[release(3)]);
+    assert_in_order!(db.rolled_out(3), api.created("Job/migrate"), api.applied(3));
 }
 
 #[test]

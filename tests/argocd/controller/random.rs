@@ -32,6 +32,11 @@ impl Run {
                 .map(|it| format!("{prefix}-{it}"))
                 .collect();
             let app = member(&format!("{prefix}-{index}"), repository).declares("hold", hold);
+            let app = if index % 2 == 1 {
+                with_generate_paths(app)
+            } else {
+                app
+            };
             if needs.is_empty() {
                 app
             } else {

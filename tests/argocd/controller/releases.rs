@@ -165,3 +165,9 @@ pub fn with_steady_commits<T>(apps: &[App], interval: Duration, run: impl FnOnce
         run()
     })
 }
+
+pub fn with_generate_paths(mut app: App) -> App {
+    let key = "argocd.argoproj.io/manifest-generate-paths";
+    app.manifest = app.manifest.annotated(key, ".");
+    app
+}
