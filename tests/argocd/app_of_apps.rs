@@ -46,11 +46,13 @@ fn no_child_is_created_while_its_dependency_is_half_applied() {
         Value::Null
     );
 
-    // A check that only copied the child's health would have let the next one in early.
+    // A check that only copied the child's health would have let the next one in early. Before 3.4,
+    // an app is Missing for as long as any of its objects is.
     let called_healthy = records.when(&data.label(), |write| {
         write.object["status"]["health"]["status"] == "Healthy"
     });
-    assert_in_order!(called_healthy, data.created("Job/seed"));
+    let is_early = called_healthy < data.created("Job/seed");
+    assert_eq!(is_early, !is_older_than([3, 4]));
     let status = &data.until_synced_and_healthy()["status"];
     assert_eq!(status["resourceHealthSource"], "appTree");
     assert!(

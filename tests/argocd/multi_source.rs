@@ -86,11 +86,13 @@ fn a_chart_with_values_from_other_sources() {
         .file("../values/more/1.yaml", "{d: one, e: one}")
         .file("../values/more/2.yaml", "{d: two, f: two}")
         .file("../values/text", "file");
+    // Globs came with Argo CD 3.4.
+    let more = if is_older_than([3, 4]) { "2" } else { "*" };
     let helm = json!({
         "valueFiles": [
             "own.yaml",
             "$values/values/$ARGOCD_APP_NAME.yaml",
-            "$values/values/more/*.yaml",
+            format!("$values/values/more/{more}.yaml"),
             "$values/values/absent.yaml",
             "/top.yaml",
         ],

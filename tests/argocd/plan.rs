@@ -60,7 +60,8 @@ fn planned(app: &App) -> Vec<Task> {
 /// The controller logs its sorted tasks, each as
 /// `Sync/0 resource apps/Deployment:shop/api nil->obj (,,)`.
 fn logged(app: &App) -> Vec<Task> {
-    let log = std::fs::read_to_string(cluster().workspace.log("application-controller")).unwrap();
+    let log =
+        std::fs::read_to_string(cluster().workspace.log("application-controller-argocd")).unwrap();
     let is_ours = |line: &&str| {
         line.contains("Tasks (dry-run)") && line.contains(&format!("application={} ", app.name))
     };

@@ -14,6 +14,16 @@ use crate::harness::*;
 
 /// Stands in the files for the suite's own repository.
 const URL: &str = "https://example.test/platform.git";
+/// The records are those of Argo CD 3.5. These sets come out otherwise in 3.3.
+const OTHER_IN_3_3: [&str; 7] = [
+    "selected-afterwards",
+    "values-of-either",
+    "own-template",
+    "patch-in-any-case",
+    "patch-in-two-cases",
+    "several-sources",
+    "whole",
+];
 const SHOWN: [&str; 6] = [
     "name",
     "labels",
@@ -26,6 +36,7 @@ const SHOWN: [&str; 6] = [
 #[test]
 #[ignore = "needs Argo CD"]
 fn the_controller_makes_the_recorded_apps() {
+    let mut differing = Vec::new();
     for (number, directory) in suites().iter().enumerate() {
         let suite = Suite::start(format!("sets{number}"), directory);
         for (file, record) in files(directory) {
@@ -39,10 +50,17 @@ fn the_controller_makes_the_recorded_apps() {
                 "{record:?} has other sets"
             );
             for (name, result) in &found {
-                assert_eq!(result, &recorded[name], "{name} of {record:?}");
+                if *result != recorded[name] {
+                    println!("{name} of {record:?}: {result}");
+                    differing.push(name.clone());
+                }
             }
         }
     }
+    if is_older_than([3, 5]) {
+        differing.retain(|name| !OTHER_IN_3_3.contains(&name.as_str()));
+    }
+    assert_eq!(differing, [""; 0]);
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn so_it_does_with_the_helm_charts_label_and_a_cluster_of_another_name() {
 #[test]
 #[ignore = "needs Argo CD"]
 fn a_parent_that_fails_to_render_is_waited_for() {
-    let (parents, children) = families("unrendered", |app| app);
+    let (parents, children) = families("garbled", |app| app);
     let (parent, [db, api, twin]) = (&parents[0], &children);
     parent.write(
         "broken.json",
