@@ -59,6 +59,9 @@ fn the_controller_makes_the_recorded_apps() {
     }
     if is_older_than([3, 5]) {
         differing.retain(|name| !OTHER_IN_3_3.contains(&name.as_str()));
+    } else if !is_older_than([3, 6]) {
+        // Later releases leave out its empty `helm`.
+        differing.retain(|name| name != "several-sources");
     }
     assert_eq!(differing, [""; 0]);
 }
