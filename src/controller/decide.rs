@@ -291,6 +291,10 @@ impl<'a> Decider<'a> {
     ) {
         let is_clear = prerequisites.obstacle.is_none();
         for other in prerequisites.stale_for(newest) {
+            // Its first comparison is under way, and mostly finds the same commit.
+            if other.app.status.sync.status.is_empty() {
+                continue;
+            }
             self.to_refresh.insert(other.app.key());
             // Two refreshes that begin together mostly find the same commit, which saves a third.
             let shares_branch = other.refreshes.commits.share_branch(&newest.commits);

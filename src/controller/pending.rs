@@ -15,6 +15,9 @@ const CONCURRENT_WRITES: usize = 16;
 const CONCURRENT_CONDITION_WRITES: usize = 8;
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
+/// A parent or a set makes its apps one by one. Until that is done their dependencies seem to be
+/// missing, and each write slows down Argo CD when it is busiest.
+const NEW_APP_SILENCE: Duration = Duration::from_secs(3);
 /// The pauses before each reminder. After the last, Argo CD's own polling takes over.
 const REMINDER_SECONDS: [u64; 3] = [2, 8, 32];
 
@@ -45,10 +48,17 @@ pub struct Pending {
     /// The last delay of each app whose writes fail.
     delays: HashMap<AppKey, Duration>,
     reminders: HashMap<AppKey, Reminder>,
+    /// The new apps, and until when nothing is written to each for its conditions alone.
+    silences: HashMap<AppKey, Instant>,
     has_last_failed: bool,
 }
 
 impl Pending {
+    pub fn note_new_app(&mut self, key: &AppKey) {
+        let end = Instant::now() + NEW_APP_SILENCE;
+        self.silences.insert(key.clone(), end);
+    }
+
     /// The writes to start now, for these changes and for the reminders that are due.
     pub fn next_writes(
         &mut self,
@@ -65,8 +75,12 @@ impl Pending {
                 .is_some_and(|record| record.app.metadata.resource_version == *version),
             Attempt::Failed { retry_at } => *retry_at > now,
         });
+        self.silences.retain(|_, end| *end > now);
         let mut writes = Vec::new();
         for change in changes {
+            if change.action.is_none() && self.silences.contains_key(change.app.key()) {
+                continue;
+            }
             let limit = if change.action.is_some() {
                 CONCURRENT_WRITES
             } else {
@@ -157,6 +171,7 @@ impl Pending {
         });
         times
             .chain(self.reminders.values().map(|reminder| reminder.due))
+            .chain(self.silences.values().copied())
             .min()
     }
 

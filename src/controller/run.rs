@@ -181,7 +181,12 @@ impl State {
                 self.graphs.update(&mut self.store);
                 tracing::info!("watching {} Applications", self.store.records().count());
             }
-            WatchEvent::Applied(app) => self.store.apply(*app, Instant::now()),
+            WatchEvent::Applied(app) => {
+                if self.is_listed && self.store.get(app.key()).is_none() {
+                    self.pending.note_new_app(app.key());
+                }
+                self.store.apply(*app, Instant::now());
+            }
             WatchEvent::Deleted(app) => self.store.remove(app.key()),
         }
     }

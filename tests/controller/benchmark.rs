@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::apps::{application, is_refreshing, label, start_cluster};
 use crate::cluster::Cluster;
 use crate::cluster::wait::{PATIENCE, eventually};
-use crate::install::{Controller, Launch, USER, condition};
+use crate::install::{Controller, USER, condition};
 use crate::support::objects::Build;
 
 const RESOURCES: usize = 100;
@@ -108,17 +108,11 @@ fn reaction(
 }
 
 /// Adds these apps, and starts a controller on all that are then there.
-fn measure(cluster: &Cluster, binary: &str, apps: Range<usize>) -> [(&'static str, f64); 4] {
+fn measure(cluster: &Cluster, apps: Range<usize>) -> [(&'static str, f64); 4] {
     for index in apps.clone() {
         cluster.api.create(&app(index));
     }
-    let controller = Controller::start_with(
-        cluster,
-        Launch {
-            binary,
-            ..Launch::default()
-        },
-    );
+    let controller = Controller::start(cluster);
     let earlier = apps.start / CHAIN;
     let is_new = |line: &&str| {
         let index = line
@@ -172,7 +166,7 @@ fn measure(cluster: &Cluster, binary: &str, apps: Range<usize>) -> [(&'static st
 #[test]
 #[ignore = "takes minutes and gigabytes"]
 fn scale() {
-    let binary = env::var("CONTROLLER_BIN").expect("set CONTROLLER_BIN; see docs/testing.md");
+    env::var("CONTROLLER_BIN").expect("set CONTROLLER_BIN; see docs/testing.md");
     let many: usize = env::var("APPLICATIONS").map_or(5000, |count| count.parse().unwrap());
     let few = many / 10;
     assert!(
@@ -180,8 +174,8 @@ fn scale() {
         "ask for 1000, 1100, …"
     );
     let cluster = start_cluster();
-    let small = measure(&cluster, &binary, 0..few);
-    let large = measure(&cluster, &binary, few..many);
+    let small = measure(&cluster, 0..few);
+    let large = measure(&cluster, few..many);
     println!("{:<34}{few:>8}{many:>8}   ratio", "Applications");
     for ((what, small), (_, large)) in small.into_iter().zip(large) {
         println!("{what:<34}{small:>8.2}{large:>8.2}{:>8.1}", large / small);

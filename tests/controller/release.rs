@@ -1,5 +1,7 @@
 //! What the controller writes and reports, on its own account's rights.
 
+use std::time::Duration;
+
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
@@ -123,6 +125,19 @@ fn shows_a_cycle_until_it_is_mended() {
         0,
         "an app that nothing waits for is left alone"
     );
+}
+
+#[test]
+fn an_app_that_comes_just_before_its_dependency_gets_no_error() {
+    let cluster = &start_cluster();
+    let _controller = Controller::start(cluster);
+    let api = &cluster.api;
+    let created = api.create(&application("api").needs("db"));
+    api.create(&application("lonely").needs("nobody"));
+    std::thread::sleep(Duration::from_millis(300));
+    api.create(&application("db"));
+    until_shown(api, &label("lonely"), "DependencyError", "`nobody`");
+    assert_eq!(api.get(&label("api")), created);
 }
 
 #[test]

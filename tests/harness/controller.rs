@@ -3,6 +3,8 @@
 // Each test crate uses its own part of this.
 #![allow(dead_code)]
 
+use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -143,7 +145,7 @@ pub struct Controller {
 /// How a controller is started.
 pub struct Launch<'a> {
     pub namespace: &'a str,
-    pub binary: &'a str,
+    pub binary: OsString,
     pub flags: &'a [&'a str],
     /// The address to listen on. `None` is the Deployment's, which is safe only in a network that has
     /// nothing but loopback.
@@ -154,7 +156,7 @@ impl Default for Launch<'_> {
     fn default() -> Self {
         Self {
             namespace: "argocd",
-            binary: "argocd-dag",
+            binary: env::var_os("CONTROLLER_BIN").unwrap_or("argocd-dag".into()),
             flags: &[],
             host: Some("127.0.0.1"),
         }
