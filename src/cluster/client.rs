@@ -259,7 +259,8 @@ struct Watched {
 
 impl<'de> Deserialize<'de> for Watched {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut app = Box::new(LiveApp::read(&Value::deserialize(deserializer)?));
+        let object = serde_json_borrow::Value::deserialize(deserializer)?;
+        let mut app = Box::new(LiveApp::read(&object));
         app.application.shrink();
         let resource_version = Some(app.metadata.resource_version.clone());
         Ok(Self {

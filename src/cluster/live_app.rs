@@ -10,6 +10,7 @@ use super::conditions::{ConditionType, WaitState, is_refusal};
 use crate::app_deps::AppNode;
 use crate::argocd::application::{AppKey, Application, Condition};
 use crate::argocd::kinds::APPLICATION;
+use crate::yaml::Data;
 
 /// Its other fields are worked out before `Application::shrink` drops the list of objects.
 #[derive(Clone, Debug)]
@@ -26,7 +27,7 @@ pub struct LiveApp {
 }
 
 impl LiveApp {
-    pub fn read(object: &Value) -> Self {
+    pub fn read<'a>(object: impl Data<'a>) -> Self {
         let application = Application::read(object);
         let status = &application.status;
         let differing = status.resources.iter().filter(|it| it.is_out_of_sync());

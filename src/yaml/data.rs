@@ -89,6 +89,42 @@ impl<'a> Data<'a> for &'a Json {
     }
 }
 
+/// JSON whose strings are still those of its text. The controller parses thousands of large apps.
+#[cfg(feature = "cluster")]
+impl<'a> Data<'a> for &'a serde_json_borrow::Value<'a> {
+    fn scalar(self) -> Option<Cow<'a, str>> {
+        match self.as_str() {
+            Some(text) => Some(text.into()),
+            None => (self.is_bool() || self.is_number()).then(|| self.json().to_string().into()),
+        }
+    }
+
+    fn field(self, key: &str) -> Option<Self> {
+        self.as_object()?.get(key)
+    }
+
+    fn fields(self) -> Vec<(Cow<'a, str>, Self)> {
+        let entries = self.iter_object().into_iter().flatten();
+        entries.map(|(key, value)| (key.into(), value)).collect()
+    }
+
+    fn list(self) -> Option<Vec<Self>> {
+        Some(self.as_array()?.iter().collect())
+    }
+
+    fn is_mapping(self) -> bool {
+        self.is_object()
+    }
+
+    fn is_nothing(self) -> bool {
+        self.is_null()
+    }
+
+    fn json(self) -> Json {
+        self.into()
+    }
+}
+
 /// Every value at a path of keys joined by dots, where a list stands for its items.
 ///
 /// Keys have no case, as when Go reads a struct. Helm and Kustomize read their files so.

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::apps::{application, is_refreshing, label, start_cluster};
 use crate::cluster::Cluster;
 use crate::cluster::wait::{PATIENCE, eventually};
-use crate::install::{Controller, USER, condition};
+use crate::install::{Controller, REFRESH, USER, condition};
 use crate::support::objects::Build;
 
 const RESOURCES: usize = 100;
@@ -49,6 +49,8 @@ fn app(index: usize) -> Value {
             json!({"phase": "Succeeded", "syncResult": result}),
         );
     if index.is_multiple_of(CHAIN) {
+        // Otherwise it would be refreshed now and then, since it is in the way.
+        let app = app.annotated(REFRESH, "normal");
         return app.with("status.health.status", "Progressing");
     }
     let app = app.needs(&name(index - 1)).dag("infer-apps", "true");
@@ -139,7 +141,10 @@ fn measure(cluster: &Cluster, apps: Range<usize>) -> [(&'static str, f64); 4] {
     assert!(before > 0);
     assert_eq!(requests_to_write(cluster), before, "it writes at rest");
 
-    let healthy = json!({"status": {"health": {"status": "Healthy"}}});
+    let healthy = json!({
+        "metadata": {"annotations": {REFRESH: null}},
+        "status": {"health": {"status": "Healthy"}},
+    });
     let status = reaction(
         cluster,
         earlier..earlier + SAMPLES,
