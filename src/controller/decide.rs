@@ -50,7 +50,7 @@ pub struct Change<'a> {
     pub action: Option<Action>,
     /// The revisions that a sync applies.
     pub revisions: &'a [String],
-    /// What a recheck changes in the status.
+    /// What it changes in the status, if the action is a recheck.
     pub reset: Option<Reset<'a>>,
     /// Why it waits, if it does.
     pub reason: Option<WaitReason>,
@@ -88,6 +88,10 @@ pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs, now: Instant) -> Decisio
             };
             change.action.get_or_insert(refresh);
         }
+        if change.action == Some(Action::Recheck) {
+            let record = store.get(change.app.key());
+            change.reset = record.and_then(|it| it.refreshes.reset(&it.app));
+        }
     }
     changes.retain(|change| change.action.is_some() || !change.is_shown());
     changes.sort_by_key(|change| (change.action.is_none(), change.action));
@@ -120,7 +124,7 @@ impl<'a> Change<'a> {
             app,
             action: next.action,
             revisions: next.revisions,
-            reset: record.refreshes.reset(app),
+            reset: None,
             reason,
             conditions,
         }

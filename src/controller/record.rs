@@ -11,7 +11,8 @@ pub struct Record {
     pub refreshes: Refreshes,
     pub demand: Demand,
     pub readiness: Readiness,
-    /// The refreshes since its sync status or its readiness last changed, or the approvals of its deletion.
+    /// The refreshes since its sync status or its readiness last changed, or the approvals of its
+    /// deletion.
     pub backoff: Backoff,
     /// Something has removed the approval of its deletion.
     pub has_lost_approval: bool,

@@ -70,8 +70,8 @@ pub struct Refreshes {
     /// When the last refresh that has ended was asked for.
     pub refreshed: Tick,
     request: Option<Request>,
-    /// How many rewindings since its last sync made the comparison fail. Git may no longer have those revisions,
-    /// after a forced push or a move to another repository.
+    /// How many rewindings since its last sync made the comparison fail. Git may no longer have those
+    /// revisions, after a forced push or a move to another repository.
     failed_rewinds: u8,
 }
 
@@ -132,7 +132,7 @@ impl Refreshes {
         self.failed_rewinds > 0
     }
 
-    /// Whether the revisions in the status are those that Argo CD last found.
+    /// Whether the status has the revisions that a recheck put back, and not those that Argo CD found.
     pub fn is_rewound(&self) -> bool {
         self.request.as_ref().is_some_and(|it| it.is_rewound)
     }

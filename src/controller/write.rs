@@ -45,7 +45,6 @@ impl Write {
             Some(Action::Recheck | Action::Refresh) => {
                 patch["metadata"]["annotations"] = json!({REFRESH: "normal"});
                 match change.reset {
-                    _ if change.action == Some(Action::Refresh) => {}
                     Some(Reset::Revisions(revisions)) if app.spec.has_source_list() => {
                         patch["status"]["sync"] = json!({"revisions": revisions});
                     }

@@ -9,17 +9,12 @@ use crate::apps::{application, is_refreshing, label, outdated, start_bare_cluste
 use crate::cluster::process::{self, Process};
 use crate::install::{until_in_force, until_shown};
 use crate::support::objects::Build;
-use crate::support::{project, run};
+use crate::support::{code_block, project, run};
 
 #[test]
 fn the_quick_start_orders_two_apps() {
     let cluster = &start_bare_cluster();
-    let readme = std::fs::read_to_string(project("README.md")).unwrap();
-    let (_, section) = readme.split_once("\n## Order apps\n").unwrap();
-    let block = |language: &str| {
-        let (_, rest) = section.split_once(&format!("```{language}\n")).unwrap();
-        rest.split_once("```").unwrap().0
-    };
+    let block = |language| code_block("README.md", "## Order apps", language);
     let kubeconfig = cluster.access.of_user("tests");
     let command = |line: &str| -> Command {
         let mut words = line.split('#').next().unwrap().split_whitespace();
@@ -38,7 +33,7 @@ fn the_quick_start_orders_two_apps() {
     run(&mut apply, None).ok();
     until_in_force(api, "argocd", true);
     let _controller = Process::start(&mut controller, cluster.workspace.log("readme"));
-    let shown: Value = serde_yaml::from_str(block("yaml")).unwrap();
+    let shown: Value = serde_yaml::from_str(&block("yaml")).unwrap();
     let annotations = shown["metadata"]["annotations"].clone();
     api.create(&application("db").with("status.health.status", "Progressing"));
     api.create(&outdated("api").with("metadata.annotations", annotations));

@@ -289,7 +289,7 @@ impl Application {
         if self.has_failed() {
             return Some(Unready::Failed);
         }
-        if self.status.sync.status != "Synced" {
+        if !self.status.is_synced() {
             return Some(Unready::Status(&self.status.sync.status));
         }
         match self.status.health.status.as_str() {
@@ -332,7 +332,7 @@ impl Application {
         if last.revisions().of(&self.spec) == self.revisions() {
             return true;
         }
-        self.status.sync.status == "Synced"
+        self.status.is_synced()
             && last.tasks().iter().any(|task| {
                 let ran = task.is_hook() && task.sync_phase == "PostSync" && !task.was_refused();
                 ran && task.has_failed()

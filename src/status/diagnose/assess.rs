@@ -195,7 +195,7 @@ fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
         return whole(Problem::delay(Reason::NotCompared, message).since(since));
     }
     let mut waits = Vec::new();
-    let is_synced = app.status.sync.status == "Synced";
+    let is_synced = app.status.is_synced();
     if app.status.health.status != "Healthy" && (is_synced || app.status.health.status != "Missing")
     {
         waits = inspect::unhealthy_waits(lookup, app);

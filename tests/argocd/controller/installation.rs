@@ -8,10 +8,8 @@ use crate::install::{self, Controller, Launch, NAME, condition};
 
 /// The Application of the manual, for a copy of `deploy/controller` and for this Argo CD.
 fn controller_app(name: &str, argo_cd: &Instance, repository: &Repository) -> App {
-    let manual = std::fs::read_to_string(project("docs/controller.md")).unwrap();
-    let (_, section) = manual.split_once("\n### Through Argo CD\n").unwrap();
-    let (_, block) = section.split_once("```yaml\n").unwrap();
-    let shown: Value = serde_yaml::from_str(block.split_once("```").unwrap().0).unwrap();
+    let block = code_block("docs/controller.md", "### Through Argo CD", "yaml");
+    let shown: Value = serde_yaml::from_str(&block).unwrap();
     install::copy_manifests(&repository.path(shown["spec"]["source"]["path"].as_str().unwrap()));
     let images = shown["spec"]["source"]["kustomize"]["images"].clone();
     let kustomize = install::moved_to(&argo_cd.namespace).with("images", images);
