@@ -201,7 +201,10 @@ impl<'a> Decider<'a> {
         }
         // Argo CD heeds `Delete=confirm` only from its next comparison on.
         let unguarded_since = record.unguarded_since.filter(|_| member.deletes_in_order);
-        if unguarded_since.is_some_and(|since| record.refreshes.refreshed < since) {
+        if unguarded_since.is_some_and(|since| record.refreshes.refreshed.asked < since) {
+            self.to_refresh.insert(app.key());
+        }
+        if record.refreshes.is_left_rewound {
             self.to_refresh.insert(app.key());
         }
         if live_app::is_superseded(app) {

@@ -4,7 +4,7 @@
 //! always try again, so the app stays held until a refresh shows that it no longer wants the sync.
 
 use super::clock::Tick;
-use super::refresh::{Answer, Commits, Refreshes, unattempted_since};
+use super::refresh::{Answer, Commits, Refreshed, Refreshes, unattempted_since};
 use crate::cluster::conditions::ConditionType;
 use crate::cluster::live_app::LiveApp;
 
@@ -30,6 +30,21 @@ pub struct Want {
     differing: Box<[u64]>,
 }
 
+impl Want {
+    /// Whether a refresh of another app, which found these commits, began after the revisions were
+    /// the newest.
+    pub fn is_taken_in_by(&self, refreshed: Refreshed, found: &Commits) -> bool {
+        // If they were still the newest afterwards, it can't have found a later commit of the branch.
+        let is_behind = self.confirmed > refreshed.ended && found.disagree(&self.commits);
+        let began_after = if is_behind {
+            refreshed.previous_ended
+        } else {
+            refreshed.asked
+        };
+        began_after > self.seen
+    }
+}
+
 #[derive(Default)]
 pub struct Demand {
     pub is_held: bool,
@@ -41,7 +56,7 @@ pub struct Demand {
     pub unblocked: Tick,
     /// How many more refreshes must show that Argo CD wants no sync, before that is believed.
     doubts: u32,
-    /// Whether one of those has been made.
+    /// Whether the last refresh has shown that.
     pub has_declined: bool,
     refused: Tick,
     /// It has had nothing to apply with its present spec and revisions.
@@ -100,11 +115,14 @@ impl Demand {
         if !is_current {
             return;
         }
-        if self.is_held && !event.refreshes.is_rewound() {
+        if event.refreshes.is_left_rewound {
+            self.rechecked = 0;
+        } else if self.is_held && !event.refreshes.is_rewound() {
             self.note_revisions(event);
         }
         if app.is_refused() && event.old.is_some_and(|old| !old.is_refused()) {
             self.refused = event.now;
+            self.has_declined = false;
             if let Some(newest) = self.wants.last_mut() {
                 newest.is_vetted = true;
             }
@@ -157,6 +175,10 @@ impl Demand {
                     want.confirmed = want.confirmed.max(answer.asked);
                 }
             }
+        } else if answer.is_conclusive && self.is_held && !self.has_declined {
+            // A repeated refresh has read the refusal in the status, and doesn't write it again.
+            self.has_declined = true;
+            self.rechecked = 0;
         } else if answer.is_conclusive {
             // When a deny window ends, Argo CD won't come back to such a commit by itself.
             self.doubts = match self.is_held && app.has_generate_paths() {

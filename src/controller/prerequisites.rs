@@ -210,7 +210,8 @@ impl<'a> Prerequisites<'a> {
                 Some(reading) => (reading.since, reading.since),
                 None => {
                     let reading = readings.iter().find(|it| {
-                        it.refreshed > want.seen && (is_newest || want.confirmed > it.since)
+                        want.is_taken_in_by(it.refreshed, &it.commits)
+                            && (is_newest || want.confirmed > it.since)
                     })?;
                     (reading.since, reading.seen)
                 }

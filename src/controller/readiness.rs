@@ -2,7 +2,7 @@
 
 use super::clock::Tick;
 use super::demand::{Event, thin_out};
-use super::refresh::Commits;
+use super::refresh::{Commits, Refreshed};
 use crate::cluster::live_app::{LiveApp, USERNAME};
 
 const MOST_READINGS: usize = 8;
@@ -10,8 +10,8 @@ const MOST_READINGS: usize = 8;
 /// The app was seen to be ready.
 pub struct Reading {
     pub commits: Commits,
-    /// When the last refresh before it was asked for.
-    pub refreshed: Tick,
+    /// The last refresh before it.
+    pub refreshed: Refreshed,
     /// Since when the app had been ready without a break.
     pub since: Tick,
     pub seen: Tick,
@@ -84,12 +84,12 @@ impl Readiness {
         let has_healed = event.old.is_some_and(|old| !is_healthy(old));
         let is_proven = |(commits, running): &mut (Commits, Tick)| {
             *commits != event.refreshes.commits
-                && (has_healed || event.refreshes.refreshed > *running)
+                && (has_healed || event.refreshes.refreshed.asked > *running)
         };
         if let Some((commits, _)) = self.older_sync.take_if(is_proven) {
             self.add(Reading {
                 commits,
-                refreshed: 0,
+                refreshed: Refreshed::default(),
                 since: event.now,
                 seen: event.now,
             });

@@ -92,7 +92,8 @@ impl Record {
 
     /// Whether this app's status takes in every commit up to those that another wants.
     pub fn is_fresh_for(&self, want: &Want) -> bool {
-        self.refreshes.refreshed > want.seen || self.refreshes.commits.are_among(&want.commits)
+        let commits = &self.refreshes.commits;
+        commits.are_among(&want.commits) || want.is_taken_in_by(self.refreshes.refreshed, commits)
     }
 }
 

@@ -1,4 +1,8 @@
 //! What is known of how new an app's status is: its revisions, and the refreshes that led to them.
+//!
+//! Argo CD's cache can fall back to an older version of an app, which still asks for a refresh that
+//! has ended. That refresh is then repeated, and ends any request that was made meanwhile, without
+//! having seen what came with it. So an answer that is surprising is believed only the second time.
 
 use std::sync::Arc;
 
@@ -43,8 +47,18 @@ impl Commits {
     }
 
     pub fn share_branch(&self, other: &Self) -> bool {
-        let is_shared = |own: &Commit| other.0.iter().any(|it| it.branch == own.branch);
-        self.0.iter().any(is_shared)
+        self.of_shared_branches(other).next().is_some()
+    }
+
+    /// Whether the two are at different commits of one branch.
+    pub fn disagree(&self, other: &Self) -> bool {
+        self.of_shared_branches(other)
+            .any(|own| !other.0.contains(own))
+    }
+
+    fn of_shared_branches(&self, other: &Self) -> impl Iterator<Item = &Commit> {
+        let is_shared = |own: &&Commit| other.0.iter().any(|it| it.branch == own.branch);
+        self.0.iter().filter(is_shared)
     }
 }
 
@@ -64,12 +78,23 @@ pub fn unattempted_since(app: &LiveApp) -> Option<&[String]> {
     (is_known && attempted != app.revisions()).then_some(attempted)
 }
 
+/// The last refresh of an app that has ended.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Refreshed {
+    pub asked: Tick,
+    pub ended: Tick,
+    /// When the one before it ended. Even a repeated refresh began after that.
+    pub previous_ended: Tick,
+}
+
 pub struct Refreshes {
     /// The commits that Argo CD last found.
     pub commits: Commits,
-    /// When the last refresh that has ended was asked for.
-    pub refreshed: Tick,
+    pub refreshed: Refreshed,
     request: Option<Request>,
+    /// A refresh has ended and left the revisions that a recheck put back. It takes another to show
+    /// whether they are the newest.
+    pub is_left_rewound: bool,
     /// How many rewindings since its last sync made the comparison fail. Git may no longer have those
     /// revisions, after a forced push or a move to another repository.
     failed_rewinds: u8,
@@ -113,8 +138,9 @@ impl Refreshes {
     pub fn new(app: &LiveApp) -> Self {
         Self {
             commits: Commits::new(app, app.revisions()),
-            refreshed: 0,
+            refreshed: Refreshed::default(),
             request: None,
+            is_left_rewound: false,
             failed_rewinds: 0,
         }
     }
@@ -144,8 +170,13 @@ impl Refreshes {
         } else if self.is_rewound() && new.status.is_unknown() && !old.status.is_unknown() {
             self.failed_rewinds = self.failed_rewinds.saturating_add(1);
         }
+        self.is_left_rewound &= !has_other_revisions;
         let mut answer = None;
-        if !new.is_refreshing() {
+        if !new.is_refreshing() && self.is_rewound() && !has_other_revisions {
+            self.request = None;
+            self.refreshed = Refreshed::default();
+            self.is_left_rewound = true;
+        } else if !new.is_refreshing() {
             answer = self.request.take().map(|request| Answer {
                 asked: request.at,
                 is_conclusive: request.is_conclusive,
@@ -162,7 +193,12 @@ impl Refreshes {
             answer = self.note_comparison(now);
         }
         if let Some(answer) = answer {
-            self.refreshed = self.refreshed.max(answer.asked);
+            self.is_left_rewound = false;
+            self.refreshed = Refreshed {
+                asked: self.refreshed.asked.max(answer.asked),
+                ended: now,
+                previous_ended: self.refreshed.ended,
+            };
         }
         let mut has_moved = false;
         if !self.is_rewound() {

@@ -18,7 +18,7 @@ const TOO_OLD: &str = "Argo CD is older than 3.2, so a commit that is held may n
 pub fn warning(store: &Store, member: &Member, record: &Record) -> Option<String> {
     let is_ordered = member.is_ordered && record.app.can_be_held();
     let is_unguarded = match record.unguarded_since {
-        Some(since) => (record.refreshes.refreshed >= since).then_some(true),
+        Some(since) => (record.refreshes.refreshed.asked >= since).then_some(true),
         None => Some(false),
     };
     // Each has whether it concerns the app, and whether it is so, if this controller knows.

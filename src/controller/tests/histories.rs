@@ -134,6 +134,76 @@ fn apps_that_hear_of_a_commit_together_need_no_more_refreshes() {
 }
 
 #[test]
+fn one_refresh_without_a_refusal_does_not_end_the_wait() {
+    for (is_refused_again, expected) in [(true, Some("1")), (false, None)] {
+        let mut story = Story::of_two();
+        story.rolls_out("db", "1");
+        story.wants("1", &["a"]);
+        story.syncs();
+        story.finds("db", "1", "Healthy");
+        assert_eq!(story.acts_on("api"), Some(Action::Recheck));
+        story.refresh("api", json!({}));
+        assert_eq!(story.acts_on("api"), Some(Action::Recheck));
+        if is_refused_again {
+            story.wants("1", &["a"]);
+        } else {
+            story.refresh("api", json!({}));
+        }
+        assert_eq!(story.syncs().as_deref(), expected);
+        assert!(!story.shows("api", "DependencyWait"));
+    }
+}
+
+#[test]
+fn a_revision_that_was_put_back_and_left_is_not_taken_for_the_newest() {
+    let mut story = Story::of_two();
+    let last_sync = json!({"phase": "Succeeded", "syncResult": {"revision": "0"}});
+    let paths = json!({"argocd.argoproj.io/manifest-generate-paths": "."});
+    story.patch(
+        "api",
+        json!({"metadata": {"annotations": paths}, "status": {"operationState": last_sync}}),
+    );
+    story.rolls_out("db", "1");
+    story.wants("1", &["a"]);
+    story.syncs();
+    story.finds("db", "1", "Healthy");
+    assert_eq!(story.acts_on("api"), Some(Action::Recheck));
+    assert_eq!(story.app("api")["status"]["sync"]["revision"], "0");
+    story.wants("0", &["a"]);
+    // A comparison that doesn't ask git takes the revision from the status.
+    story.patch("api", json!({"status": {"sync": {"status": "Synced"}}}));
+    assert_eq!(story.acts_on("api"), Some(Action::Refresh));
+    story.wants("1", &["a"]);
+    assert_eq!(story.syncs().unwrap(), "1");
+}
+
+#[test]
+fn a_dependency_that_a_refresh_leaves_behind_on_the_branch_is_refreshed_once_more() {
+    for (found, expected) in [("1", None), ("0", Some("1"))] {
+        let mut story = Story::of_two();
+        story.wants("1", &["a"]);
+        assert_eq!(story.acts_on("db"), Some(Action::Refresh));
+        story.finds("db", "0", "Healthy");
+        for _ in 0..2 {
+            story.wants("1", &["a"]);
+            assert_eq!(story.syncs(), None);
+        }
+        assert!(story.app("db")["metadata"]["annotations"][REFRESH].is_string());
+        // If the two still differ then, Argo CD reads the branch differently for each.
+        let health = if found == "1" {
+            "Progressing"
+        } else {
+            "Healthy"
+        };
+        story.finds("db", found, health);
+        story.wants("1", &["a"]);
+        story.syncs();
+        story.wants("1", &["a"]);
+        assert_eq!(story.syncs().as_deref(), expected);
+    }
+}
+
+#[test]
 fn a_fix_that_came_while_it_waited_is_synced_in_place_of_the_older_commit() {
     let mut story = Story::of_two();
     story.rolls_out("db", "1");

@@ -39,6 +39,8 @@ struct Comparison {
     revision: usize,
     asks_git: bool,
     is_asked_again: bool,
+    /// It answers a request that was answered already, since Argo CD's cache still had that.
+    is_repeated: bool,
     age: u32,
 }
 
@@ -242,6 +244,7 @@ impl Model {
         }
         match action {
             Action::Begin => self.begin_comparison(app, false),
+            Action::End if rng.u8(..4) == 0 => self.end_and_repeat_comparison(app),
             Action::End => self.end_comparison(app),
             Action::Apply => self.apply(app),
             Action::Heal => self.heal(app),
@@ -255,7 +258,7 @@ impl Model {
             self.apply(app);
             self.heal(app);
             self.begin_comparison(app, polls);
-            self.end_comparison(app);
+            self.end_and_repeat_comparison(app);
         }
     }
 
@@ -361,14 +364,40 @@ impl Model {
             revision,
             asks_git,
             is_asked_again: false,
+            is_repeated: false,
+            age: 0,
+        });
+    }
+
+    /// The watch puts an older version of the app back into Argo CD's cache, which still asks for the
+    /// refresh that has just ended.
+    fn end_and_repeat_comparison(&mut self, app: usize) {
+        let mut versions = vec![self.apps[app].object.clone()];
+        let written = self.history.len();
+        self.end_comparison(app);
+        versions.extend_from_slice(&self.history[written..]);
+        if is_refreshing(&self.apps[app].object) {
+            return;
+        }
+        let stale = versions.into_iter().rfind(is_refreshing);
+        self.apps[app].comparison = stale.map(|before| Comparison {
+            before,
+            revision: 0,
+            asks_git: true,
+            is_asked_again: false,
+            is_repeated: true,
             age: 0,
         });
     }
 
     fn end_comparison(&mut self, app: usize) {
-        let Some(comparison) = self.apps[app].comparison.take() else {
+        let Some(mut comparison) = self.apps[app].comparison.take() else {
             return;
         };
+        // Its manifests are in the cache, so no commit comes between its start and its end.
+        if comparison.is_repeated {
+            comparison.revision = self.git.head(app, self.git.newest());
+        }
         let (before, revision) = (&comparison.before, comparison.revision);
         let resources = self.compare(app, before, revision);
         let is_synced = resources.iter().all(|it| it["status"] == "Synced");
