@@ -33,10 +33,13 @@ pub struct DeclaredEdges<'a> {
 }
 
 /// What there is to say about one app's declarations, beside their edges.
+#[derive(Default)]
 pub struct Remarks {
     pub findings: Vec<Finding>,
     /// The sets that it names and that have no app for its destination.
     pub distant_sets: Vec<AppKey>,
+    /// It requires an object that is no Application, for which only its parent's waves can wait.
+    pub relies_on_parent: bool,
 }
 
 impl<'a> DeclaredEdges<'a> {
@@ -126,7 +129,12 @@ impl<'a> DeclaredEdges<'a> {
         let reference = mention.reference().map(|it| self.spell_out(it));
         if let Ok(reference) = &reference {
             if let Some(kind) = reference.kind.as_ref().filter(|it| !self.may_mean_apps(it)) {
-                if !reference.optional && dependent.app.is_some_and(|app| !app.may_have_parent) {
+                if reference.optional {
+                    return Vec::new();
+                }
+                if dependent.app.is_some_and(|app| app.may_have_parent) {
+                    remarks.relies_on_parent = true;
+                } else {
                     let is_known = !self.targets.kinds.named(kind).is_empty();
                     findings.push(no_parent(&question, is_known));
                 }

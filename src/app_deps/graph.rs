@@ -44,6 +44,8 @@ pub struct Member {
     pub lacks_crd: bool,
     /// The sets that it names and that have no app for its destination. It waits for all their apps.
     pub distant_sets: Vec<AppKey>,
+    /// It requires an object that is no Application, for which only its parent's waves can wait.
+    pub relies_on_parent: bool,
     /// It has `delete-in-order`, and the sync option without which that does nothing.
     pub deletes_in_order: bool,
     /// What is wrong with its declarations. An error holds the app.
@@ -93,7 +95,7 @@ impl AppGraph {
             let declared = &target.declared;
             let mut remarks = Remarks {
                 findings: target.faults.clone(),
-                distant_sets: Vec::new(),
+                ..Remarks::default()
             };
             declared_edges.add(&mut graph, id, &mut remarks);
             let mut findings = remarks.findings;
@@ -122,6 +124,7 @@ impl AppGraph {
                 infers: declared.infer_apps.is_some(),
                 lacks_crd: false,
                 distant_sets: remarks.distant_sets,
+                relies_on_parent: remarks.relies_on_parent,
                 deletes_in_order: declared.deletes_in_order && app.confirms_deletion,
                 findings,
             });

@@ -72,7 +72,7 @@ pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs, now: Instant) -> Decisio
         for member in graph.members() {
             if let Some(record) = view.record(member) {
                 let next = decider.next(&view, member, record);
-                changes.push(Change::new(store, member, record, next));
+                changes.push(Change::new(store, &decider.parents, member, record, next));
             }
         }
     }
@@ -102,7 +102,13 @@ pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs, now: Instant) -> Decisio
 }
 
 impl<'a> Change<'a> {
-    fn new(store: &Store, member: &Member, record: &'a Record, next: Next<'a>) -> Self {
+    fn new(
+        store: &Store,
+        parents: &Parents,
+        member: &Member,
+        record: &'a Record,
+        next: Next<'a>,
+    ) -> Self {
         let app = &record.app;
         let mut conditions = Vec::new();
         let reason = next.wait.as_ref().map(|wait| wait.reason);
@@ -118,7 +124,7 @@ impl<'a> Change<'a> {
         }
         let error = member.summary(Severity::Error);
         conditions.extend(error.map(|message| (ConditionType::Error, message)));
-        let warning = warning(store, member, record);
+        let warning = warning(store, parents, member, record);
         conditions.extend(warning.map(|message| (ConditionType::Warning, message)));
         Self {
             app,

@@ -3,6 +3,7 @@
 use super::record::Record;
 use super::store::Store;
 use crate::app_deps::Member;
+use crate::argocd::application::Parents;
 use crate::cluster::conditions::ConditionType;
 use crate::finding::Severity;
 
@@ -11,20 +12,33 @@ const UNHELD: &str = "Argo CD synced it without waiting for its dependencies; in
 const UNGUARDED: &str = "`delete-in-order` protects nothing yet, since Argo CD before 3.4 ignores \
     `Delete=confirm` on an Application; also give one of its objects the annotation \
     `argocd.argoproj.io/sync-options: Delete=confirm`";
+const NO_WAVES: &str = "Its `depends-on` names an object that is no Application, and no parent \
+    that the plugin renders is known to order that; name the Application that brings the object, or \
+    end the item in `?` if the parent's waves are made beforehand";
 const TOO_OLD: &str = "Argo CD is older than 3.2, so a commit that is held may never be applied; \
     upgrade Argo CD";
 
 /// The message of the app's `DependencyWarning`.
-pub fn warning(store: &Store, member: &Member, record: &Record) -> Option<String> {
+pub fn warning(
+    store: &Store,
+    parents: &Parents,
+    member: &Member,
+    record: &Record,
+) -> Option<String> {
     let is_ordered = member.is_ordered && record.app.can_be_held();
     let is_unguarded = match record.unguarded_since {
         Some(since) => (record.refreshes.refreshed.asked >= since).then_some(true),
         None => Some(false),
     };
+    let lacks_waves = match member.relies_on_parent {
+        true => lacks_plugin_parent(parents, member),
+        false => None,
+    };
     // Each has whether it concerns the app, and whether it is so, if this controller knows.
     let checks = [
         (UNHELD, is_ordered, record.has_synced_unheld),
         (UNGUARDED, member.deletes_in_order, is_unguarded),
+        (NO_WAVES, member.relies_on_parent, lacks_waves),
         (TOO_OLD, is_ordered, store.is_argocd_too_old),
     ];
     let shown = record.app.condition_type(ConditionType::Warning);
@@ -37,4 +51,14 @@ pub fn warning(store: &Store, member: &Member, record: &Record) -> Option<String
         }
     }
     (!parts.is_empty()).then(|| parts.join(". "))
+}
+
+/// `None` while the parent's status doesn't say what renders it.
+fn lacks_plugin_parent(parents: &Parents, member: &Member) -> Option<bool> {
+    let ancestors = parents.ancestors(&member.key);
+    let Some(parent) = ancestors.first() else {
+        return Some(true);
+    };
+    let is_current = parent.app.why_status_is_stale().is_none();
+    is_current.then(|| !parent.app.status.is_rendered_by_plugin())
 }

@@ -34,7 +34,9 @@ fn applied(app: &App) -> BTreeMap<String, Value> {
 fn same_both_ways(app: App, source_type: &str, parameters: Value) -> BTreeMap<String, Value> {
     let app = app.create();
     let native = applied(&app);
-    assert_eq!(app.refresh()["status"]["sourceType"], source_type);
+    // Argo CD's watch of the objects can lag behind its sync.
+    let synced = app.until(|app| app["status"]["sync"]["status"] == "Synced");
+    assert_eq!(synced["status"]["sourceType"], source_type);
     assert_eq!(
         switch_to_plugin(&app, parameters)["status"]["sync"]["status"],
         "Synced"

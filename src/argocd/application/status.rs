@@ -21,6 +21,9 @@ pub struct Status {
     pub history: Vec<PastSync>,
     /// The namespace of the Argo CD that runs the app.
     pub controller_namespace: String,
+    /// What rendered the source, such as `Helm`. An app with a list of sources has `source_types`.
+    source_type: String,
+    source_types: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -157,6 +160,11 @@ pub struct ResourceResult {
 pub struct Timestamp(pub String);
 
 impl Status {
+    pub fn is_rendered_by_plugin(&self) -> bool {
+        let mut types = self.source_types.iter().chain([&self.source_type]);
+        types.any(|it| it == "Plugin")
+    }
+
     pub fn condition(&self, kind: &str) -> Option<&Condition> {
         self.conditions.iter().find(|it| it.kind == kind)
     }

@@ -177,9 +177,27 @@ fn an_item_of_another_kind_is_left_to_a_parent_if_there_is_one() {
             "{text}"
         );
         assert!(
-            !conditions(child).contains("name the Application"),
+            conditions(child.clone()).contains("no parent that"),
             "{text}"
         );
+        let root = listing(
+            ready("root"),
+            &[["argoproj.io", "Application", "argocd", "api"]],
+        );
+        for (status, is_warned) in [
+            (json!({"sourceType": "Helm"}), true),
+            (json!({"sourceType": "Plugin"}), false),
+            (json!({"sourceTypes": ["Helm", "Plugin"]}), false),
+            (json!({"sync": {"status": "Unknown"}}), false),
+        ] {
+            let apps = [with(root.clone(), json!({"status": status})), child.clone()];
+            let shown = outcome(&apps, "api", false).1;
+            assert_eq!(
+                shown.contains("name the Application"),
+                is_warned,
+                "{text} {status}"
+            );
+        }
     }
 }
 

@@ -81,6 +81,23 @@ fn a_parent_that_fails_to_render_is_waited_for() {
 
 #[test]
 #[ignore = "needs Argo CD"]
+fn an_item_for_the_waves_of_a_parent_that_has_none_is_warned_of() {
+    let repository = Repository::new("waveless");
+    let [ordered, unordered] = ["waveless-ordered", "waveless-unordered"]
+        .map(|name| member(name, &repository).declares("depends-on", "Secret/key"));
+    let plugin = App::in_repository("waveless-plugin", &repository).automated();
+    install([
+        plugin.holding(&[object("Secret/key"), ordered.manifest.clone()]),
+        member("waveless-native", &repository)
+            .holding(&[object("Secret/key"), unordered.manifest.clone()]),
+    ]);
+    unordered.until_synced_and_healthy();
+    unordered.shows("DependencyWarning", "no parent that the plugin renders");
+    ordered.until(|app| is_synced_and_healthy(app) && app["status"]["conditions"].is_null());
+}
+
+#[test]
+#[ignore = "needs Argo CD"]
 fn a_parent_whose_sync_waits_for_the_dependent_is_not_waited_for() {
     let [db, api] = chain("stuck", ["db", "api"]);
     let late = member("stuck-late", &db.repository);
