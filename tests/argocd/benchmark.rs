@@ -2,12 +2,16 @@
 //! repository. It asserts order, and no timing.
 
 use std::collections::BTreeSet;
+use std::env;
 
 use crate::controller::releases::{chain, install, release, with_steady_commits};
 use crate::harness::*;
+use crate::install::{Controller, Launch};
 
 /// Each `takes` of the example is divided by this. Argo CD's own pauses stay as they are.
 const SPEED_UP: u32 = 5;
+/// The controller is last, since its policy would hold the children of the other rows.
+const ROWS: &str = "hand-written,earliest,fastest,gates,controller";
 
 struct Component {
     name: String,
@@ -105,7 +109,6 @@ fn measure(run: &str, order: Order) -> Measurement {
         parent = parent.setting("schedule", schedule);
     }
     if order == Order::Controller {
-        controller();
         parent = parent.setting("order-apps", "controller");
     }
     let parent = parent.create();
@@ -161,18 +164,34 @@ fn measure(run: &str, order: Order) -> Measurement {
     }
 }
 
+/// Starts the controller that a row needs, if any.
+fn prepare(row: &str) -> Order {
+    let binary = match row {
+        "hand-written" => return Order::HandWritten,
+        "earliest" => return Order::Schedule("earliest"),
+        "fastest" => return Order::Schedule("fastest"),
+        "gates" => return Order::Gates,
+        "controller" => Launch::default().binary,
+        "baseline" => env::var_os("BASELINE_BIN").expect("set BASELINE_BIN; see docs/testing.md"),
+        _ => panic!("there is no row `{row}`"),
+    };
+    let mut running = controller().lock().unwrap();
+    drop(running.take());
+    let launch = Launch {
+        binary,
+        ..Launch::default()
+    };
+    *running = Some(Controller::start_with(cluster(), launch));
+    Order::Controller
+}
+
 #[test]
 #[ignore = "needs Argo CD, and runs only when named"]
 fn sync_time() {
-    let runs = [
-        ("hand-written", Order::HandWritten),
-        ("earliest", Order::Schedule("earliest")),
-        ("fastest", Order::Schedule("fastest")),
-        ("gates", Order::Gates),
-        // Last, since its policy would hold the children of the rows above.
-        ("controller", Order::Controller),
-    ];
-    let wanted = std::env::var("ROWS").ok();
+    // Argo CD's first sync reads the cluster's schemas, which is not to count against the first row.
+    let warm_up = App::new("warm-up").holding(&[object("ConfigMap/first")]);
+    warm_up.create().sync();
+    let rows = env::var("ROWS").unwrap_or(ROWS.to_owned());
     let platform = platform();
     let shortest = platform
         .iter()
@@ -180,23 +199,17 @@ fn sync_time() {
         .max()
         .unwrap();
     let mut first = None;
-    for (run, order) in runs {
-        if wanted
-            .as_ref()
-            .is_some_and(|wanted| !wanted.split(',').any(|row| row == run))
-        {
-            continue;
-        }
+    for (position, row) in rows.split(',').enumerate() {
         let Measurement {
             waves,
             time,
             handover,
-        } = measure(run, order);
+        } = measure(&format!("{row}-{position}"), prepare(row));
         let ratio = time.div_duration_f64(*first.get_or_insert(time));
         let load = std::fs::read_to_string("/proc/loadavg").unwrap();
         let load = load.split(' ').next().unwrap();
         println!(
-            "{run:<12} {waves:>2} waves {:>4} s  ratio {ratio:.2}  \
+            "{row:<12} {waves:>2} waves {:>4} s  ratio {ratio:.2}  \
              {:.2} times the critical path  handover {:.2} s  load {load}",
             time.as_secs(),
             time.div_duration_f64(shortest),

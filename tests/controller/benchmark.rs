@@ -1,6 +1,7 @@
 //! What the controller costs with many Applications, and with ten times as many. It asserts that
 //! nothing is written at rest, and no timing.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use crate::apps::{application, is_refreshing, label, start_cluster};
 use crate::cluster::Cluster;
 use crate::cluster::wait::{PATIENCE, eventually};
-use crate::install::{Controller, REFRESH, USER, condition};
+use crate::install::{Controller, Launch, REFRESH, USER, condition};
 use crate::support::objects::Build;
 
 const RESOURCES: usize = 100;
@@ -110,11 +111,15 @@ fn reaction(
 }
 
 /// Adds these apps, and starts a controller on all that are then there.
-fn measure(cluster: &Cluster, apps: Range<usize>) -> [(&'static str, f64); 4] {
+fn measure(cluster: &Cluster, binary: &OsStr, apps: Range<usize>) -> [(&'static str, f64); 4] {
     for index in apps.clone() {
         cluster.api.create(&app(index));
     }
-    let controller = Controller::start(cluster);
+    let launch = Launch {
+        binary: binary.to_owned(),
+        ..Launch::default()
+    };
+    let controller = Controller::start_with(cluster, launch);
     let earlier = apps.start / CHAIN;
     let is_new = |line: &&str| {
         let index = line
@@ -171,20 +176,22 @@ fn measure(cluster: &Cluster, apps: Range<usize>) -> [(&'static str, f64); 4] {
 #[test]
 #[ignore = "takes minutes and gigabytes"]
 fn scale() {
-    env::var("CONTROLLER_BIN").expect("set CONTROLLER_BIN; see docs/testing.md");
+    let binary = env::var_os("CONTROLLER_BIN").expect("set CONTROLLER_BIN; see docs/testing.md");
     let many: usize = env::var("APPLICATIONS").map_or(5000, |count| count.parse().unwrap());
     let few = many / 10;
     assert!(
         few.is_multiple_of(CHAIN) && few >= 2 * SAMPLES * CHAIN,
         "ask for 1000, 1100, …"
     );
-    let cluster = start_cluster();
-    let small = measure(&cluster, 0..few);
-    let large = measure(&cluster, few..many);
-    println!("{:<34}{few:>8}{many:>8}   ratio", "Applications");
-    for ((what, small), (_, large)) in small.into_iter().zip(large) {
-        println!("{what:<34}{small:>8.2}{large:>8.2}{:>8.1}", large / small);
+    for binary in [binary].into_iter().chain(env::var_os("BASELINE_BIN")) {
+        let cluster = start_cluster();
+        let small = measure(&cluster, &binary, 0..few);
+        let large = measure(&cluster, &binary, few..many);
+        println!("{:<34}{few:>8}{many:>8}   ratio", binary.display());
+        for ((what, small), (_, large)) in small.into_iter().zip(large) {
+            println!("{what:<34}{small:>8.2}{large:>8.2}{:>8.1}", large / small);
+        }
+        println!("load {}", field("/proc/loadavg", ""));
+        std::fs::remove_file(cluster.workspace.log("audit")).unwrap();
     }
-    println!("load {}", field("/proc/loadavg", ""));
-    std::fs::remove_file(cluster.workspace.log("audit")).unwrap();
 }
