@@ -116,7 +116,7 @@ impl<'a> Change<'a> {
             let state = WaitState {
                 reason: wait.reason,
                 waits_for: wait.waits_for.map(AppKey::to_string),
-                revisions: wanted_revisions(app),
+                revisions: wanted_revisions(record),
             };
             let state = serde_json::to_string(&state).expect("it has only strings");
             conditions.push((ConditionType::Wait, wait.message));
@@ -148,11 +148,13 @@ impl<'a> Change<'a> {
 }
 
 /// During a recheck the status may have the revisions of the last sync.
-fn wanted_revisions(app: &LiveApp) -> Vec<String> {
+fn wanted_revisions(record: &Record) -> Vec<String> {
+    let app = &record.app;
     if app.is_being_deleted() {
         return Vec::new();
     }
-    let may_be_rewound = app.is_refreshing() && app.has_generate_paths();
+    let may_be_rewound =
+        record.refreshes.is_left_rewound || (app.is_refreshing() && app.has_generate_paths());
     match app.wait_state().filter(|_| may_be_rewound) {
         Some(shown) => shown.revisions,
         None => app.revisions().to_vec(),
@@ -240,6 +242,10 @@ impl<'a> Decider<'a> {
             self.refresh_again(record);
             let message = "Waits until Argo CD can compare it with its source";
             return Next::wait(Wait::new(WaitReason::NotCompared, message));
+        }
+        // One refresh has shown that it wants no sync, and the next settles that.
+        if record.demand.has_declined {
+            self.to_refresh.insert(app.key());
         }
         let prerequisites = if app.can_be_held() && !member.installs_controller {
             Prerequisites::new(view, self.store, &self.parents, member, record)

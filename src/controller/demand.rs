@@ -34,14 +34,11 @@ impl Want {
     /// Whether a refresh of another app, which found these commits, began after the revisions were
     /// the newest.
     pub fn is_taken_in_by(&self, refreshed: Refreshed, found: &Commits) -> bool {
-        // If they were still the newest afterwards, it can't have found a later commit of the branch.
-        let is_behind = self.confirmed > refreshed.ended && found.disagree(&self.commits);
-        let began_after = if is_behind {
-            refreshed.previous_ended
-        } else {
-            refreshed.asked
-        };
-        began_after > self.seen
+        // Another commit of the branch is likely an older one if the app had it before they were
+        // seen, or if they were still the newest afterwards.
+        let seems_older = refreshed.moved < self.seen || self.confirmed > refreshed.ended;
+        let is_behind = seems_older && found.disagree(&self.commits);
+        refreshed.asked > self.seen && (!is_behind || refreshed.previous_ended > self.seen)
     }
 }
 

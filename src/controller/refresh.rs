@@ -78,13 +78,14 @@ pub fn unattempted_since(app: &LiveApp) -> Option<&[String]> {
     (is_known && attempted != app.revisions()).then_some(attempted)
 }
 
-/// The last refresh of an app that has ended.
+/// The last refresh of an app that has ended, and when its commits last changed.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Refreshed {
     pub asked: Tick,
     pub ended: Tick,
     /// When the one before it ended. Even a repeated refresh began after that.
     pub previous_ended: Tick,
+    pub moved: Tick,
 }
 
 pub struct Refreshes {
@@ -198,6 +199,7 @@ impl Refreshes {
                 asked: self.refreshed.asked.max(answer.asked),
                 ended: now,
                 previous_ended: self.refreshed.ended,
+                moved: self.refreshed.moved,
             };
         }
         let mut has_moved = false;
@@ -206,6 +208,7 @@ impl Refreshes {
             has_moved = commits != self.commits;
             if has_moved {
                 self.commits = commits;
+                self.refreshed.moved = now;
             }
         }
         Progress { has_moved, answer }

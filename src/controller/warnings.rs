@@ -31,7 +31,7 @@ pub fn warning(
         None => Some(false),
     };
     let lacks_waves = match member.relies_on_parent {
-        true => lacks_plugin_parent(parents, member),
+        true => lacks_plugin_parent(store, parents, member),
         false => None,
     };
     // Each has whether it concerns the app, and whether it is so, if this controller knows.
@@ -54,9 +54,8 @@ pub fn warning(
 }
 
 /// `None` while the parent's status doesn't say what renders it.
-fn lacks_plugin_parent(parents: &Parents, member: &Member) -> Option<bool> {
-    let ancestors = parents.ancestors(&member.key);
-    let Some(parent) = ancestors.first() else {
+fn lacks_plugin_parent(store: &Store, parents: &Parents, member: &Member) -> Option<bool> {
+    let Some(parent) = parents.direct(&member.key).and_then(|key| store.get(key)) else {
         return Some(true);
     };
     let is_current = parent.app.why_status_is_stale().is_none();

@@ -319,6 +319,7 @@ fn dependents_share_one_refresh() {
     db["metadata"]["annotations"][REFRESH] = "normal".into();
     assert_eq!(steps(&db), []);
     db["metadata"]["annotations"] = Value::Null;
+    db["status"]["sync"]["revision"] = "0".into();
     assert_eq!(steps(&db), [Action::Recheck, Action::Recheck]);
 }
 

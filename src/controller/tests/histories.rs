@@ -155,6 +155,16 @@ fn one_refresh_without_a_refusal_does_not_end_the_wait() {
 }
 
 #[test]
+fn a_second_is_asked_for_although_the_dependency_is_still_in_the_way() {
+    let mut story = Story::new(&[degraded("db"), held("api", "depends-on", "db")]);
+    assert_eq!(story.acts_on("api"), None);
+    story.refresh("api", json!({}));
+    assert_eq!(story.acts_on("api"), Some(Action::Recheck));
+    story.refresh("api", json!({}));
+    assert!(!story.shows("api", "DependencyWait"));
+}
+
+#[test]
 fn a_revision_that_was_put_back_and_left_is_not_taken_for_the_newest() {
     let mut story = Story::of_two();
     let last_sync = json!({"phase": "Succeeded", "syncResult": {"revision": "0"}});
@@ -170,6 +180,9 @@ fn a_revision_that_was_put_back_and_left_is_not_taken_for_the_newest() {
     assert_eq!(story.acts_on("api"), Some(Action::Recheck));
     assert_eq!(story.app("api")["status"]["sync"]["revision"], "0");
     story.wants("0", &["a"]);
+    let writes = story.controller.writes();
+    let shown = writes[0].patch["status"]["conditions"][0]["message"].as_str();
+    assert!(shown.unwrap().contains(r#""revisions":["1"]"#), "{shown:?}");
     // A comparison that doesn't ask git takes the revision from the status.
     story.patch("api", json!({"status": {"sync": {"status": "Synced"}}}));
     assert_eq!(story.acts_on("api"), Some(Action::Refresh));
@@ -179,28 +192,72 @@ fn a_revision_that_was_put_back_and_left_is_not_taken_for_the_newest() {
 
 #[test]
 fn a_dependency_that_a_refresh_leaves_behind_on_the_branch_is_refreshed_once_more() {
-    for (found, expected) in [("1", None), ("0", Some("1"))] {
-        let mut story = Story::of_two();
-        story.wants("1", &["a"]);
+    // What the dependency finds at first, and then the dependent.
+    for (stale, newest) in [("0", "2"), ("1", "2"), ("0", "3")] {
+        for (health, expected) in [("Progressing", None), ("Healthy", Some(newest))] {
+            let mut story = Story::of_two();
+            story.wants("2", &["a"]);
+            assert_eq!(story.acts_on("db"), Some(Action::Refresh));
+            story.finds("db", stale, "Healthy");
+            for _ in 0..2 {
+                story.wants(newest, &["a"]);
+                assert_eq!(story.syncs(), None);
+            }
+            assert!(story.app("db")["metadata"]["annotations"][REFRESH].is_string());
+            story.finds("db", newest, health);
+            story.wants(newest, &["a"]);
+            assert_eq!(story.syncs().as_deref(), expected);
+        }
+    }
+}
+
+#[test]
+fn one_that_is_behind_after_that_too_is_believed() {
+    let mut story = Story::of_two();
+    story.wants("1", &["a"]);
+    for _ in 0..2 {
         assert_eq!(story.acts_on("db"), Some(Action::Refresh));
         story.finds("db", "0", "Healthy");
-        for _ in 0..2 {
-            story.wants("1", &["a"]);
-            assert_eq!(story.syncs(), None);
-        }
-        assert!(story.app("db")["metadata"]["annotations"][REFRESH].is_string());
-        // If the two still differ then, Argo CD reads the branch differently for each.
-        let health = if found == "1" {
-            "Progressing"
-        } else {
-            "Healthy"
-        };
-        story.finds("db", found, health);
         story.wants("1", &["a"]);
-        story.syncs();
-        story.wants("1", &["a"]);
-        assert_eq!(story.syncs().as_deref(), expected);
     }
+    assert_eq!(story.acts_on("api"), Some(Action::Recheck));
+    story.wants("1", &["a"]);
+    assert_eq!(story.syncs().unwrap(), "1");
+}
+
+#[test]
+fn a_comparison_that_ends_in_two_writes_is_not_taken_for_two_refreshes() {
+    let mut story = Story::of_two();
+    let finds = |revision: &str| json!({"status": {"sync": {"revision": revision}}});
+    let request = |value: Value| json!({"metadata": {"annotations": {REFRESH: value}}});
+    story.patch("db", request("normal".into()));
+    story.patch("db", finds("1"));
+    story.wants("3", &["a"]);
+    story.syncs();
+    story.patch("db", finds("2"));
+    story.patch("db", request(Value::Null));
+    story.wants("3", &["a"]);
+    assert_eq!(story.syncs(), None);
+}
+
+#[test]
+fn a_parent_that_a_refresh_leaves_behind_is_refreshed_once_more_too() {
+    let mut root = listing(
+        ready("root"),
+        &[["argoproj.io", "Application", "argocd", "db"]],
+    );
+    root["status"]["resources"][0]["status"] = "Synced".into();
+    let tracked = json!({"metadata": {"labels": {"argocd.argoproj.io/instance": "root"}}});
+    let api = annotated(ready("api"), "depends-on", "db");
+    let mut story = Story::new(&[root, with(ready("db"), tracked), api]);
+    story.finds("db", "1", "Healthy");
+    story.wants("1", &["a"]);
+    for _ in 0..2 {
+        assert_eq!(story.acts_on("root"), Some(Action::Refresh));
+        story.wants("1", &["a"]);
+        story.finds("root", "0", "Healthy");
+    }
+    assert_eq!(story.syncs().unwrap(), "1");
 }
 
 #[test]
