@@ -69,7 +69,7 @@ fn starts_the_sync_once_the_dependency_is_ready() {
     assert!(!is_refreshing(&waiting));
     api.patch(
         &label("db"),
-        &json!({"metadata": {"annotations": {REFRESH: null}}}),
+        &json!({"metadata": {"annotations": {REFRESH: null}}}).with("status.sync.revision", "1"),
     );
 
     let asked = api.until(&label("api"), is_refreshing);
