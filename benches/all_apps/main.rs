@@ -29,6 +29,7 @@ fn main() -> Fallible<()> {
     }
     let folder = tempfile::tempdir()?;
     compare_with_loop(&folder.path().join("mixed"))?;
+    compare_with_plain_check(&folder.path().join("changed"))?;
     let shapes: [Shape; 4] = [
         (
             "apps of their own in one cluster",
@@ -131,6 +132,46 @@ fn compare_with_loop(repository: &Path) -> Fallible<()> {
         "{RENDERED_APPS} charts and overlays: {ours:.2} s, a parallel loop of helm and kustomize \
          {theirs:.2} s: {:.2} times as long",
         ours / theirs
+    );
+    Ok(())
+}
+
+/// One chart of the 100 apps gets another image.
+fn compare_with_plain_check(repository: &Path) -> Fallible<()> {
+    repositories::write_mixed(repository, RENDERED_APPS)?;
+    let identity = [
+        "-c",
+        "user.name=bench",
+        "-c",
+        "user.email=bench@example.com",
+    ];
+    for arguments in [
+        &["init"][..],
+        &["add", "."],
+        &["commit", "--message=Before"],
+    ] {
+        let mut git = Command::new("git");
+        seconds(git.args(identity).args(arguments).current_dir(repository))?;
+    }
+    let values = format!("apps/{}/values.yaml", repositories::name(0));
+    std::fs::write(repository.join(values), "image: other\n")?;
+
+    let in_repository = |arguments: &[&str]| {
+        let mut command = on_all_apps(arguments, repository);
+        command.current_dir(repository);
+        command
+    };
+    let output = in_repository(&["plan", "--against", "HEAD", "-o", "json"]).output()?;
+    let plan: Value = serde_json::from_slice(&output.stdout)?;
+    if plan["changes"].as_array().map(Vec::len) != Some(1) {
+        return Err(format!("the change is {}", plan["changes"]).into());
+    }
+    let commands = [&["check", "--against", "HEAD"][..], &["check"]].map(in_repository);
+    let [against, plain] = medians(commands)?;
+    println!(
+        "a change to one of {RENDERED_APPS} apps: check --against {against:.2} s, check {plain:.2} s: \
+         {:.2} times as long",
+        against / plain
     );
     Ok(())
 }

@@ -6,12 +6,11 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value as Json, json};
 
 use super::shape;
+use crate::argocd::application::RESOURCES_FINALIZER;
 use crate::gotemplate::budget::{Fault, Outcome};
 use crate::gotemplate::values::{self, Dict};
 use crate::gotemplate::{Renderer, names};
 use crate::k8s::json;
-
-const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 /// Fields that Argo CD overlooks when it asks whether a tool's block is empty.
 const OVERLOOKED: [(&str, &[&str]); 2] = [
@@ -42,7 +41,7 @@ pub fn generate(
         app = renderer.render_all(template, parameters)?;
         let preserves = spec["syncPolicy"]["preserveResourcesOnDeletion"] == true;
         if !preserves && values::is_empty(&app["metadata"]["finalizers"]) {
-            app["metadata"]["finalizers"] = json!([FINALIZER]);
+            app["metadata"]["finalizers"] = json!([RESOURCES_FINALIZER]);
         }
     }
     app = shape::application(app)?;

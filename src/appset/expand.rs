@@ -23,6 +23,8 @@ pub struct Expansion {
     pub is_whole: bool,
     /// Whether a clusters generator took part.
     pub uses_clusters: bool,
+    /// The selectors of those that matched no cluster.
+    pub unmatched_selectors: BTreeSet<String>,
     /// Absolute paths of the files that git file generators read.
     pub touched: BTreeSet<PathBuf>,
 }
@@ -54,6 +56,7 @@ pub fn expand(set: Value, clusters: &[Cluster], checkouts: &Checkouts) -> Expans
         findings: expander.findings,
         is_whole,
         uses_clusters: expander.generators.uses_clusters,
+        unmatched_selectors: expander.generators.unmatched_selectors,
         touched: expander.generators.touched,
     }
 }

@@ -1,6 +1,7 @@
 //! What Argo CD tells a renderer about an app, which its manual calls the build environment.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::application::{Application, Parameters, Plugin, Source, parse_parameters};
 
@@ -24,9 +25,11 @@ pub struct BuildEnvironment {
     pub kube_version: Option<String>,
     /// What the destination cluster serves, as `group/version` and `group/version/Kind`.
     pub api_versions: Option<Vec<String>>,
+    /// What a chart is told if that is not known. Nothing else may rely on it.
+    pub likely_api_versions: Arc<[String]>,
     /// The app's sync options. They are known only from an Application, since no variable holds
     /// them.
-    pub sync_options: Vec<String>,
+    pub sync_options: Option<Vec<String>>,
     /// The entries of `plugin.env`, by the names that the Application gives them.
     pub plugin_env: BTreeMap<String, String>,
     /// Argo CD's variables that have no field here. Only a user's `$NAME` reads them.
@@ -93,8 +96,7 @@ impl BuildEnvironment {
         self.repo_url = source.repo_url().map(str::to_owned);
         self.source_path = source.path().map(str::to_owned);
         self.target_revision = source.target_revision().map(str::to_owned);
-        self.sync_options
-            .clone_from(&application.spec.sync_policy.sync_options);
+        self.sync_options = Some(application.spec.sync_policy.sync_options.clone());
         if let Some(commit) = source.commit() {
             self.revision = Some(commit.to_owned());
         }

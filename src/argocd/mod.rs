@@ -2,6 +2,7 @@
 
 pub mod application;
 pub mod environment;
+pub mod handling;
 pub mod kinds;
 pub mod phase;
 pub mod shape;

@@ -7,9 +7,9 @@ use crate::yaml::Entry;
 pub const SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub const HOOK: &str = "argocd.argoproj.io/hook";
-const HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
+pub const HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
 pub const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";
-const HELM_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
+pub const HELM_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
 pub const HELM_HOOK: &str = "helm.sh/hook";
 pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
 
@@ -17,10 +17,13 @@ pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
 pub enum SyncOption {
     /// With `Replace`, Argo CD deletes the object and creates it again.
     Force,
+    NoDelete,
     NoPrune,
+    NoServerSideApply,
     PruneLast,
     /// Argo CD creates or replaces the object instead of applying it, which works without a name.
     Replace,
+    ServerSideApply,
     SkipDryRun,
 }
 
@@ -28,9 +31,12 @@ impl SyncOption {
     pub fn text(self) -> &'static str {
         match self {
             Self::Force => "Force=true",
+            Self::NoDelete => "Delete=false",
             Self::NoPrune => "Prune=false",
+            Self::NoServerSideApply => "ServerSideApply=false",
             Self::PruneLast => "PruneLast=true",
             Self::Replace => "Replace=true",
+            Self::ServerSideApply => "ServerSideApply=true",
             Self::SkipDryRun => "SkipDryRunOnMissingResource=true",
         }
     }

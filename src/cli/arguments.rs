@@ -26,9 +26,10 @@ pub struct AppArgs {
     #[arg(long, value_name = "FILE", help_heading = "Settings")]
     config: Option<PathBuf>,
 
-    /// Take the path, namespace and parameters from this Application manifest
+    /// Take the path, namespace and parameters from this Application manifest. With --all-apps it
+    /// may be repeated
     #[arg(long, value_name = "FILE", help_heading = "Settings")]
-    application: Option<PathBuf>,
+    application: Vec<PathBuf>,
 
     /// Which of that Application's sources, counted from 1
     #[arg(
@@ -45,8 +46,31 @@ pub struct AppArgs {
 
 impl AppArgs {
     pub fn request(&self) -> RenderRequest {
+        if self.application.len() > 1 {
+            let message =
+                "--application may be repeated only with --all-apps, and without a PATH\n";
+            clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
+        }
+        self.request_for(self.application.first())
+    }
+
+    /// One request for each root. There is at least one.
+    pub fn root_requests(&self) -> Vec<RenderRequest> {
+        if self.application.is_empty() || !self.paths.is_empty() {
+            return vec![self.request()];
+        }
+        let files = self.application.iter();
+        files.map(|file| self.request_for(Some(file))).collect()
+    }
+
+    /// Whether the user named nothing to render.
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.application.is_empty()
+    }
+
+    fn request_for(&self, application: Option<&PathBuf>) -> RenderRequest {
         let process = Process::read();
-        let definition = match &self.application {
+        let definition = match application {
             Some(path) => Definition::ApplicationFile {
                 path: path.clone(),
                 source_position: self.source_position,
@@ -70,7 +94,7 @@ impl AppArgs {
     }
 
     fn paths_or_default(&self) -> Vec<PathBuf> {
-        if !self.paths.is_empty() || self.application.is_some() {
+        if !self.is_empty() {
             return self.paths.clone();
         }
         if process::stdin_has_input() {

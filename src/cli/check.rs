@@ -1,24 +1,20 @@
 //! `check`: the findings alone.
 
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::Path;
 
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueHint};
 
+use super::against::{self, Wanted};
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
 use super::help::examples;
-use super::output::{Output, Status};
+use super::output::{CheckFormat, Checked, Output, Status};
 use super::process::load;
-use crate::finding::{Finding, has_errors, words};
+use crate::finding::words;
+use crate::render::RenderRequest;
 use crate::report::findings;
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum CheckFormat {
-    Text,
-    Json,
-    Github,
-}
 
 /// Print only the errors, warnings and notes
 #[derive(Args)]
@@ -33,6 +29,10 @@ pub struct CheckArgs {
         overrides_with = "output"
     )]
     output: CheckFormat,
+
+    /// Show only what is new since OLD, and what the change breaks. OLD is a path or a git revision
+    #[arg(long, value_name = "OLD", value_hint = ValueHint::AnyPath, overrides_with = "against")]
+    against: Option<OsString>,
 
     #[command(flatten)]
     all_apps: AllAppsArgs,
@@ -52,60 +52,51 @@ fn usage_examples() -> String {
             "Annotate a pull request, and fail on a warning",
         ),
         (
-            "check --all-apps --application root.yaml",
+            "check --all-apps",
             "Every app of a repository, and the order between them",
+        ),
+        (
+            "check --all-apps --against origin/main",
+            "Fail if a change breaks any app",
         ),
     ])
 }
 
 pub fn run(args: &CheckArgs) -> io::Result<Status> {
-    let request = args.app.request();
-    if args.all_apps.is_on {
-        return check_all_apps(&args.all_apps.run(request), args.output);
-    }
-    let outcome = load(&request).outcome;
-    let stdout = match args.output {
-        CheckFormat::Text if outcome.findings.is_empty() => {
-            let objects = words::count(outcome.app.item_count(), "object");
-            format!("No findings in {objects}.\n")
+    let (against, format) = (args.against.as_deref(), args.output);
+    let output = match against {
+        _ if args.all_apps.is_on => {
+            all_apps::check(&args.all_apps.run(&args.app, true), against, format)
         }
-        CheckFormat::Text => findings::text(&outcome.findings),
-        CheckFormat::Json => findings::json(&outcome.app, &outcome.findings),
-        CheckFormat::Github => {
-            findings::github(&outcome.findings, |name| Path::new(name).is_file())
-        }
-    };
-    let output = Output {
-        stdout,
-        stderr: String::new(),
-        status: Status::of(&outcome),
+        Some(old) => check_change(&args.app.request(), old, format),
+        None => check_app(&args.app.request(), format),
     };
     output.print()
 }
 
-fn check_all_apps(run: &all_apps::Run, format: CheckFormat) -> io::Result<Status> {
-    let all = run.load();
-    let found: Vec<Finding> = all.findings.iter().map(|it| it.finding.clone()).collect();
-    let stdout = match format {
-        CheckFormat::Text if found.is_empty() => {
-            let apps = words::count(all.tree.apps.len(), "app");
-            let needs = words::count(all.needs.len(), "need");
-            format!("No findings in {apps}, with {needs} between them.\n")
-        }
-        CheckFormat::Text => findings::text(&found),
-        CheckFormat::Json => findings::json_of_apps(&all),
-        CheckFormat::Github => findings::github(&found, |name| Path::new(name).is_file()),
+fn check_app(request: &RenderRequest, format: CheckFormat) -> Output {
+    let loaded = load(request);
+    let (app, found) = (&loaded.outcome.app, loaded.all_findings());
+    let checked = Checked {
+        findings: found.clone(),
+        subject: words::count(app.item_count(), "object"),
+        old: None,
     };
-    let status = if has_errors(&found) {
-        Status::InputAtFault
-    } else {
-        Status::Done
+    checked.into_output(format, || findings::json(app, &found))
+}
+
+fn check_change(request: &RenderRequest, old: &OsStr, format: CheckFormat) -> Output {
+    let comparison = match against::compare(request, old, Wanted::Objects, &mut BTreeSet::new()) {
+        Ok(comparison) => comparison,
+        Err(findings) => return Checked::failed(findings, format),
     };
-    let stderr = String::new();
-    Output {
-        stdout,
-        stderr,
-        status,
-    }
-    .print()
+    let (new, old_name) = (&comparison.findings, old.to_string_lossy());
+    let checked = Checked {
+        findings: new.plain(),
+        subject: words::count(comparison.new.app.item_count(), "object"),
+        old: Some((&old_name, new.old_count)),
+    };
+    checked.into_output(format, || {
+        findings::json_of_apps(None, &new.findings, Some(new.old_count))
+    })
 }

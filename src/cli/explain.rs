@@ -43,10 +43,10 @@ fn usage_examples() -> String {
 
 pub fn run(args: &ExplainArgs) -> io::Result<Status> {
     let text = &args.reference;
-    let request = args.app.request();
     if args.all_apps.is_on {
-        return all_apps::explain(&args.all_apps.run(request), text).print();
+        return all_apps::explain(&args.all_apps.run(&args.app, true), text).print();
     }
+    let request = args.app.request();
     let Loaded {
         outcome,
         source_map,

@@ -61,14 +61,15 @@ fn usage_examples() -> String {
 pub fn run(args: &GraphArgs) -> io::Result<Status> {
     let format = args.output;
     let focus = args.focus.as_deref();
-    let request = args.app.request();
     if args.all_apps.is_on {
-        let run = args.all_apps.run(request);
+        let run = || args.all_apps.run(&args.app, true);
+        let request = args.app.root_requests().remove(0);
         return args
             .watch
-            .show(&run.request, || Ok(all_apps::graph(&run, focus, format)));
+            .show(&request, || Ok(all_apps::graph(&run(), focus, format)));
     }
 
+    let request = args.app.request();
     args.watch.show(&request, || {
         let loaded = load(&request);
         Ok(Frame {

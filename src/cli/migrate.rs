@@ -59,7 +59,10 @@ fn usage_examples() -> String {
 }
 
 pub fn run(args: &MigrateArgs) -> io::Result<Status> {
-    let mut request = args.app.request();
+    let mut request = match args.all_apps.is_on {
+        true => args.app.root_requests().remove(0),
+        false => args.app.request(),
+    };
     if args.app.paths.is_empty() && request.source.reads_stdin() {
         request.source.paths = vec![PathBuf::from(".")];
     }
@@ -78,7 +81,7 @@ pub fn run(args: &MigrateArgs) -> io::Result<Status> {
     }
     let writes = args.write;
     if args.all_apps.is_on {
-        return migrate_all_apps(&args.all_apps.run(request), writes);
+        return migrate_all_apps(&args.all_apps.run(&args.app, false), writes);
     }
     process::clean_up_on_termination();
 

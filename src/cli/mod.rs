@@ -1,6 +1,7 @@
 //! The command line, with one file a command. Only this module reads the process's arguments,
 //! variables, working directory and standard input.
 
+mod against;
 mod all_apps;
 mod arguments;
 mod check;

@@ -1,10 +1,13 @@
 //! What a command has to print, and the printing of it.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use clap::ValueEnum;
 
+use crate::diff::NewFindings;
 use crate::finding::{Finding, Severity, has_errors};
+use crate::repo::Reach;
 use crate::report;
 use crate::waves::Outcome;
 
@@ -57,6 +60,26 @@ impl Output {
         };
         output.add(findings);
         output
+    }
+
+    /// The findings of a change, for `plan`. What breaks an app fails `check`, but a plan that can
+    /// be shown has done its job unless `strict` is set.
+    pub fn of_changes(new: &NewFindings, is_strict: bool) -> Self {
+        let mut output = Self::of_findings(&new.plain());
+        let mut errors = new.findings.iter().filter(|it| it.finding.is_error());
+        if !is_strict && errors.all(|it| it.reach == Reach::Broken) {
+            output.status = Status::Done;
+        }
+        output
+    }
+
+    /// A failure, with the findings that say why there is no plan.
+    pub fn without_plan(findings: &[Finding], format: PlanFormat) -> Self {
+        Self {
+            stdout: format.without_plan(findings),
+            status: Status::InputAtFault,
+            ..Self::of_findings(findings)
+        }
     }
 
     pub fn fail(&mut self, errors: &[Finding]) {
@@ -148,4 +171,67 @@ pub enum PlanFormat {
     Text,
     Json,
     Markdown,
+}
+
+impl PlanFormat {
+    /// A comment on a pull request must say why it has no plan. The others leave that to stderr.
+    pub fn without_plan(self, findings: &[Finding]) -> String {
+        match self {
+            Self::Markdown => report::plan::markdown::write(None, findings),
+            Self::Text | Self::Json => String::new(),
+        }
+    }
+}
+
+/// The formats of `check`, for one app or for all.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+    Github,
+}
+
+/// What `check` has found.
+pub struct Checked<'a> {
+    pub findings: Vec<Finding>,
+    /// What was checked, such as `3 objects`.
+    pub subject: String,
+    /// With `--against`, the name of the old side and how many findings it has too.
+    pub old: Option<(&'a str, usize)>,
+}
+
+impl Checked<'_> {
+    /// `json` writes the findings with their objects and apps.
+    pub fn into_output(self, format: CheckFormat, json: impl FnOnce() -> String) -> Output {
+        let stdout = match format {
+            CheckFormat::Text => {
+                report::findings::of_check(&self.findings, &self.subject, self.old)
+            }
+            CheckFormat::Json => json(),
+            CheckFormat::Github => {
+                report::findings::github(&self.findings, |name| Path::new(name).is_file())
+            }
+        };
+        let status = match has_errors(&self.findings) {
+            true => Status::InputAtFault,
+            false => Status::Done,
+        };
+        let stderr = String::new();
+        Output {
+            stdout,
+            stderr,
+            status,
+        }
+    }
+
+    /// The errors that kept `--against` from comparing.
+    pub fn failed(findings: Vec<Finding>, format: CheckFormat) -> Output {
+        let json = report::findings::json_without_app(&findings);
+        let checked = Self {
+            findings,
+            subject: String::new(),
+            old: None,
+        };
+        checked.into_output(format, || json)
+    }
 }

@@ -1,14 +1,16 @@
 //! What a change does to each app.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::objects::{self, Action};
-use crate::argocd::application::AppKey;
+use super::removals::Removals;
+use super::sides::Sides;
+use crate::argocd::kinds::is_argocd;
+use crate::finding::ObjectKey;
 use crate::render::Extent;
-use crate::repo::{AllApps, AppDefinition, AppId, Render, RepoApp, Tree};
-use crate::waves::revision::Revision;
+use crate::repo::{AllApps, AppId, Part, RepoApp};
+use crate::waves::revision::{Revision, changed_fields};
 
 pub struct AppChange {
     pub name: String,
@@ -17,14 +19,30 @@ pub struct AppChange {
     pub action: AppAction,
     /// Whether its Application differs.
     pub has_new_spec: bool,
+    /// The paths of the fields in which it does.
+    pub application_fields: Vec<String>,
     /// Its files changed, and what they feed was not read.
     pub may_differ_unseen: bool,
+    /// Whether its sync has more to do than to update its own children.
+    pub has_own_work: bool,
+    /// It is new, or none of its files changed. So it syncs only once its Application is applied.
+    pub comes_through_parent: bool,
     /// The titles of its objects.
     pub created: Vec<String>,
     pub updated: Vec<String>,
     pub pruned: Vec<String>,
-    /// These leave the app, but `Prune=false` keeps them in the cluster.
+    /// These leave the app, but stay in the cluster.
     pub kept: Vec<String>,
+    /// The paths of the fields that differ, by the title of each updated object.
+    pub fields: BTreeMap<String, Vec<String>>,
+    pub charts: Vec<ChartChange>,
+}
+
+/// A chart that the app had in other versions before.
+pub struct ChartChange {
+    pub name: String,
+    pub old_version: String,
+    pub new_version: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,133 +62,166 @@ impl AppAction {
     }
 }
 
-/// What an app is known by in both revisions: the cluster of its Argo CD, and its key. `None` for a
-/// root that was given as paths.
-type Identity<'a> = Option<(&'a str, &'a AppKey)>;
+/// In the order in which the apps can get ready. Those that are deleted come last.
+pub fn app_changes(sides: &Sides, new: &AllApps) -> Vec<AppChange> {
+    let mut ids: Vec<AppId> = new.tree.apps.indices().collect();
+    ids.sort_by_key(|&id| (new.schedule.true_steps[id], new.name(id)));
+    let mut changes = Vec::from_iter(ids.into_iter().map(|id| of_present(sides, id)));
+    changes.retain(AppChange::is_any);
 
-fn identity(spec: Option<&AppDefinition>) -> Identity<'_> {
-    spec.map(|spec| (spec.argocd_cluster.as_str(), spec.key()))
-}
-
-/// The apps of the new revision, and which of them read a file that differs in the old.
-pub struct NewSide<'a> {
-    by_identity: HashMap<Identity<'a>, &'a RepoApp>,
-    changed: HashSet<&'a Path>,
-    /// The directories that hold those. For a render, a directory stands for its entries.
-    parents: HashSet<&'a Path>,
-}
-
-impl<'a> NewSide<'a> {
-    /// The paths are absolute, and in the new revision's checkout.
-    pub fn new(tree: &'a Tree, changed: &'a [PathBuf]) -> Self {
-        let apps = tree.apps.iter();
-        Self {
-            by_identity: apps.map(|app| (identity(app.spec.as_ref()), app)).collect(),
-            changed: changed.iter().map(PathBuf::as_path).collect(),
-            parents: changed.iter().filter_map(|path| path.parent()).collect(),
-        }
-    }
-
-    /// A render notes each path that it looks at, even in vain. If all of them are the same in the
-    /// old revision, it would take the same course there. A directory above one may have been a
-    /// link, or be a submodule.
-    fn reads_a_change(&self, render: &Render) -> bool {
-        render.touched.iter().any(|path| {
-            self.parents.contains(path.as_path())
-                || path.ancestors().any(|above| self.changed.contains(above))
-        })
-    }
-
-    /// The new render of an app, if the old one can't differ from it.
-    pub fn same_render(&self, old: &AppDefinition) -> Option<Arc<Render>> {
-        let new = self.by_identity.get(&identity(Some(old)))?;
-        let is_same = !self.reads_a_change(&new.render) && !has_new_source(old, new.spec.as_ref()?);
-        is_same.then(|| Arc::clone(&new.render))
-    }
-
-    /// In the order in which the apps can get ready. Those that are deleted come last.
-    pub fn changes_since(&self, old: &Tree, new: &AllApps) -> Vec<AppChange> {
-        let mut old_apps: BTreeMap<Identity, &RepoApp> = old
+    let removals = Removals::new(sides);
+    let mut deleted = Vec::from_iter(
+        sides
+            .old
             .apps
-            .iter()
-            .map(|app| (identity(app.spec.as_ref()), app))
-            .collect();
-        let mut ids: Vec<AppId> = new.tree.apps.indices().collect();
-        ids.sort_by_key(|&id| (new.schedule.true_steps[id], new.name(id)));
-
-        let mut changes = Vec::new();
-        for id in ids {
-            let app = &new.tree.apps[id];
-            let before = old_apps.remove(&identity(app.spec.as_ref()));
-            let mut change = compare(before, Some(app));
-            change.app = Some(id);
-            let is_known = app.render.extent == Extent::Whole && app.render.error.is_none();
-            change.may_differ_unseen = !is_known && self.reads_a_change(&app.render);
-            if change.is_any() {
-                changes.push(change);
-            }
-        }
-        changes.extend(old_apps.into_values().map(|app| compare(Some(app), None)));
-        changes
-    }
+            .indices()
+            .filter_map(|id| of_deleted(sides, &removals, id)),
+    );
+    deleted.sort_by(|one, other| one.name.cmp(&other.name));
+    changes.extend(deleted);
+    changes
 }
 
 impl AppChange {
+    fn new(app: &RepoApp, action: AppAction) -> Self {
+        Self {
+            name: app.name.clone(),
+            app: None,
+            action,
+            has_new_spec: false,
+            application_fields: Vec::new(),
+            may_differ_unseen: false,
+            has_own_work: false,
+            comes_through_parent: false,
+            created: Vec::new(),
+            updated: Vec::new(),
+            pruned: Vec::new(),
+            kept: Vec::new(),
+            fields: BTreeMap::new(),
+            charts: Vec::new(),
+        }
+    }
+
     fn is_any(&self) -> bool {
         let lists = [&self.created, &self.updated, &self.pruned, &self.kept];
         self.action != AppAction::Update
             || self.has_new_spec
             || self.may_differ_unseen
+            || !self.charts.is_empty()
             || lists.iter().any(|list| !list.is_empty())
     }
-}
 
-fn has_new_source(old: &AppDefinition, new: &AppDefinition) -> bool {
-    let spec = |app: &AppDefinition| app.object.root().get("spec").map(|spec| spec.to_json());
-    spec(old) != spec(new)
-}
-
-fn compare(old: Option<&RepoApp>, new: Option<&RepoApp>) -> AppChange {
-    let manifest = |app: &RepoApp| app.spec.as_ref().map(AppDefinition::to_json);
-    let (action, has_new_spec) = match (old, new) {
-        (Some(old), Some(new)) => (AppAction::Update, manifest(old) != manifest(new)),
-        (None, _) => (AppAction::Create, false),
-        (_, None) => (AppAction::Delete, false),
-    };
-    let mut change = AppChange {
-        name: new.or(old).map(|app| app.name.clone()).unwrap_or_default(),
-        app: None,
-        action,
-        has_new_spec,
-        may_differ_unseen: false,
-        created: Vec::new(),
-        updated: Vec::new(),
-        pruned: Vec::new(),
-        kept: Vec::new(),
-    };
-    // Argo CD changes nothing for an app that doesn't render.
-    if new.is_some_and(|new| new.render.error.is_some()) {
-        return change;
+    fn add_edits(&mut self, old: &Revision, new: &Revision) {
+        let mut edits = objects::between(old, new);
+        edits.sort_by_key(|edit| listing_order(&edit.object.key));
+        // A hook of several phases runs in each.
+        edits.dedup_by_key(|edit| &edit.object.key);
+        for edit in edits {
+            let key = &edit.object.key;
+            let list = match edit.edit {
+                Some(Action::Create) => &mut self.created,
+                Some(Action::Update | Action::Move) => &mut self.updated,
+                Some(Action::Keep) => &mut self.kept,
+                Some(Action::Prune) => &mut self.pruned,
+                Some(Action::Run) | None => continue,
+            };
+            list.push(key.to_string());
+            self.has_own_work |= !is_argocd(&key.group, &key.kind);
+            if !edit.fields.is_empty() {
+                self.fields.entry(key.to_string()).or_insert(edit.fields);
+            }
+        }
     }
-    let empty = Revision::default();
-    let [old, new] = [old, new].map(|app| app.map_or(&empty, |app| &app.contents().revision));
-    let mut edits = objects::between(old, new);
-    edits.sort_by_key(|edit| {
-        let key = &edit.object.key;
-        (&key.kind, &key.name, key)
-    });
-    // A hook of several phases runs in each.
-    edits.dedup_by_key(|edit| &edit.object.key);
-    for edit in edits {
-        let list = match edit.edit {
-            Some(Action::Create) => &mut change.created,
-            Some(Action::Update | Action::Move) => &mut change.updated,
-            // `Prune=false` doesn't keep an object when its whole app is deleted.
-            Some(Action::Keep) if action != AppAction::Delete => &mut change.kept,
-            Some(Action::Keep | Action::Prune) => &mut change.pruned,
-            Some(Action::Run) | None => continue,
-        };
-        list.push(edit.object.key.to_string());
+}
+
+fn listing_order(key: &ObjectKey) -> (&String, &String, &ObjectKey) {
+    (&key.kind, &key.name, key)
+}
+
+fn of_present(sides: &Sides, id: AppId) -> AppChange {
+    let (old, new) = (sides.before(id), &sides.new.apps[id]);
+    let action = if old.is_some() {
+        AppAction::Update
+    } else {
+        AppAction::Create
+    };
+    let mut change = AppChange::new(new, action);
+    change.app = Some(id);
+    let is_known = new.render.extent == Extent::Whole && new.render.error.is_none();
+    change.may_differ_unseen = !is_known && sides.reads_a_change(id);
+    change.comes_through_parent =
+        old.is_none() || (new.parent.is_some() && !sides.reads_a_change(id));
+    change.has_own_work = change.may_differ_unseen || !sides.changed_gaps(id).is_empty();
+    let Some(old) = old else {
+        let mut keys = Vec::from_iter(new.contents().objects.iter().map(|it| it.key()));
+        keys.sort_by(|one, other| listing_order(one).cmp(&listing_order(other)));
+        change.has_own_work |= keys.iter().any(|key| !is_argocd(&key.group, &key.kind));
+        if new.render.error.is_none() {
+            change.created = keys.iter().map(ObjectKey::to_string).collect();
+        }
+        return change;
+    };
+    if let (Some(before), Some(after)) = (&old.spec, &new.spec) {
+        change.has_new_spec = before.to_json() != after.to_json();
+        change.application_fields = changed_fields(before.object.root(), after.object.root());
+    }
+    // Argo CD changes nothing for an app that doesn't render.
+    if new.render.error.is_none()
+        && !Arc::ptr_eq(&old.render, &new.render)
+        && let (Some(before), Some(after)) = (&old.contents().revision, &new.contents().revision)
+    {
+        change.add_edits(before, after);
+        change.charts = chart_changes(old, new);
     }
     change
+}
+
+fn chart_changes(old: &RepoApp, new: &RepoApp) -> Vec<ChartChange> {
+    let versions = |app: &RepoApp, name: &str| {
+        let charts = app
+            .render
+            .charts
+            .used
+            .iter()
+            .filter(|chart| chart.name == name);
+        let versions = BTreeSet::from_iter(charts.map(|chart| chart.version.as_str()));
+        Vec::from_iter(versions).join(", ")
+    };
+    let mut changes = Vec::new();
+    for name in BTreeSet::from_iter(new.render.charts.used.iter().map(|chart| &chart.name)) {
+        let (old_version, new_version) = (versions(old, name), versions(new, name));
+        if !old_version.is_empty() && old_version != new_version {
+            changes.push(ChartChange {
+                name: name.clone(),
+                old_version,
+                new_version,
+            });
+        }
+    }
+    changes
+}
+
+/// `None` for an app that stays, or may.
+fn of_deleted(sides: &Sides, removals: &Removals, id: AppId) -> Option<AppChange> {
+    let part = |object| Part { app: id, object };
+    if !removals.is_removed(id) {
+        return None;
+    }
+    let app = &sides.old.apps[id];
+    let mut change = AppChange::new(app, AppAction::Delete);
+    let objects = app
+        .contents()
+        .objects
+        .iter_enumerated()
+        .filter(|(_, it)| !it.is_hook);
+    let mut objects = Vec::from_iter(objects.map(|(id, object)| (object.key(), id)));
+    objects.sort_by(|(one, _), (other, _)| listing_order(one).cmp(&listing_order(other)));
+    for (key, object) in objects {
+        let list = match removals.is_deleted(part(Some(object))) {
+            true => &mut change.pruned,
+            false => &mut change.kept,
+        };
+        list.push(key.to_string());
+    }
+    Some(change)
 }

@@ -1,15 +1,11 @@
-//! What a sync does to each object in a cluster that holds an older revision of the app, and which
-//! of those updates the API server will refuse.
+//! What a sync does to each object in a cluster that holds an older revision of the app.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::argocd::SyncOption;
 use crate::argocd::kinds::apply_rank;
 use crate::argocd::phase::Phase;
-use crate::finding::{Code, Finding, ObjectKey};
-use crate::k8s::kind::JOB;
+use crate::finding::ObjectKey;
 use crate::waves::revision::{Revision, Version};
-use crate::waves::{App, Resource};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
@@ -40,6 +36,8 @@ impl Action {
 pub struct Change<'a> {
     pub action: Action,
     pub object: &'a Version,
+    /// The version that the cluster has, for an object that is applied.
+    pub before: Option<&'a Version>,
     pub phase: Phase,
     pub wave: i64,
     /// Its wave in the old revision, if that is another.
@@ -74,7 +72,7 @@ fn live_objects(revision: &Revision) -> HashMap<&ObjectKey, &Version> {
     live
 }
 
-fn applied<'a>(old: &Revision, new: &'a Revision) -> Vec<Change<'a>> {
+fn applied<'a>(old: &'a Revision, new: &'a Revision) -> Vec<Change<'a>> {
     let live = live_objects(old);
     let mut changes = Vec::new();
     for &(phase, wave, position) in &new.tasks {
@@ -99,6 +97,7 @@ fn applied<'a>(old: &Revision, new: &'a Revision) -> Vec<Change<'a>> {
         changes.extend(action.map(|action| Change {
             action,
             object,
+            before: before.copied(),
             phase,
             wave,
             old_wave,
@@ -120,12 +119,12 @@ fn pruned<'a>(old: &'a Revision, new: &Revision) -> Vec<Change<'a>> {
 
     let mut changes = Vec::new();
     for object in removed {
-        let wave = if object.is_pruned_last {
+        let wave = if object.handling.is_pruned_last {
             prune_last_wave
         } else {
             mirror(object.wave, &waves)
         };
-        let action = if object.is_never_pruned {
+        let action = if object.handling.is_never_pruned {
             Action::Keep
         } else {
             Action::Prune
@@ -133,6 +132,7 @@ fn pruned<'a>(old: &'a Revision, new: &Revision) -> Vec<Change<'a>> {
         changes.push(Change {
             action,
             object,
+            before: None,
             phase: Phase::Sync,
             wave,
             old_wave: (object.wave != wave).then_some(object.wave),
@@ -172,62 +172,4 @@ fn last_sync_wave(new: &Revision, pruned_waves: &[i64]) -> i64 {
 fn mirror(wave: i64, waves: &[i64]) -> i64 {
     let position = waves.partition_point(|&other| other < wave);
     waves[waves.len() - 1 - position]
-}
-
-const IMMUTABLE_FIELDS: [&str; 3] = ["spec.template", "spec.selector", "spec.completionMode"];
-
-/// A warning for each Job whose change will fail the sync. `app` is the new side, as written.
-pub fn immutable_jobs(app: &App, changes: &[Change]) -> Vec<Finding> {
-    let mut changed_jobs = Vec::new();
-    for change in changes {
-        if change.action == Action::Update
-            && change.object.key.is(&JOB)
-            && let Some(field) = change.fields.iter().find(|field| is_immutable(field))
-        {
-            changed_jobs.push((&change.object.key, field));
-        }
-    }
-    if changed_jobs.is_empty() {
-        return Vec::new();
-    }
-
-    let ids = app.ids_by_live_key();
-    let mut findings = Vec::new();
-    for (key, field) in changed_jobs {
-        if let Some(job) = ids.get(key).map(|&id| &app[id])
-            && is_patched(app, job)
-        {
-            findings.push(refused(job, field));
-        }
-    }
-    findings
-}
-
-fn is_immutable(field: &str) -> bool {
-    IMMUTABLE_FIELDS
-        .iter()
-        .filter_map(|prefix| field.strip_prefix(prefix))
-        .any(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-/// `Force=true` deletes the Job if it must, and `Replace=true` without it has its own warning.
-/// Parts of a suspended Job's template may change.
-fn is_patched(app: &App, job: &Resource) -> bool {
-    let suspend = job.object.root().at("spec.suspend");
-    suspend.and_then(|value| value.as_bool()) != Some(true)
-        && !app.has_sync_option(job, SyncOption::Force)
-        && !app.has_sync_option(job, SyncOption::Replace)
-}
-
-fn refused(job: &Resource, field: &str) -> Finding {
-    let message = format!(
-        "{} changes in `{field}`, so the sync fails while the old Job exists",
-        job.label
-    );
-    Finding::warning(Code::ImmutableJob, message)
-        .at(job.object.span())
-        .note("the API server refuses to change what a Job runs")
-        .help("give it `argocd-dag/rerun-on: change`, which names it anew for each change")
-        .help("or write `Force=true,Replace=true` in its sync options to run it on every sync")
-        .about(job.key(), None)
 }

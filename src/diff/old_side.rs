@@ -5,9 +5,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::render::{Checkout, Definition, RenderRequest};
-use crate::settings::Setting;
-use crate::settings::shape::SettingValue;
+use crate::render::{AppSource, Checkout, Definition, Overrides, RenderRequest};
+use crate::system::cache::digest;
 use crate::system::git::{Export, GitError, Repository};
 
 #[derive(Debug, thiserror::Error)]
@@ -65,15 +64,27 @@ impl<'a> OldSide<'a> {
 
     /// The same request for the revision's files. `None` if it has none of the paths to render.
     pub fn request(&self) -> Result<Option<RenderRequest>, RevisionError> {
-        let mut old = self.new.clone();
-        // An Application's path counts from the checkout, and messages name files from there too.
-        old.checkout = Checkout::local(&self.export.root);
-        let source = &mut old.source;
-        // Warnings about the old side must not fail the comparison.
-        source
-            .overrides
-            .flags
-            .insert(Setting::Strict, SettingValue::Switch(false), None);
+        let source = self.source(&self.new.source)?;
+        Ok(source.map(|source| RenderRequest {
+            checkout: self.checkout(),
+            source,
+            operator: self.new.operator.clone(),
+        }))
+    }
+
+    /// The top of the repository, and that of the revision's files.
+    pub fn tops(&self) -> (&Path, &Path) {
+        (&self.repository.root, &self.export.root)
+    }
+
+    /// An Application's path counts from the checkout, and messages name files from there too.
+    pub fn checkout(&self) -> Checkout {
+        Checkout::local(&self.export.root)
+    }
+
+    /// The same source in the revision. `None` if that has none of the paths to render.
+    pub fn source(&self, new: &AppSource) -> Result<Option<AppSource>, RevisionError> {
+        let mut source = new.clone();
         if !source.paths.is_empty() {
             source.paths = self.old_paths(&source.paths)?;
             if source.paths.is_empty() {
@@ -83,16 +94,23 @@ impl<'a> OldSide<'a> {
         if let Definition::ApplicationFile { path, .. } = &mut source.definition {
             *path = self.old_application(path)?;
         }
-        let flag_files = source.overrides.flag_files.iter_mut().map(|(_, path)| path);
-        for path in flag_files.chain(&mut source.overrides.settings_file) {
+        source.overrides = self.overrides(&source.overrides);
+        Ok(Some(source))
+    }
+
+    /// The same flags, with the revision's version of each file that they name.
+    pub fn overrides(&self, new: &Overrides) -> Overrides {
+        let mut overrides = new.clone();
+        let flag_files = overrides.flag_files.iter_mut().map(|(_, path)| path);
+        for path in flag_files.chain(&mut overrides.settings_file) {
             *path = self.old_or_current(path);
         }
-        Ok(Some(old))
+        overrides
     }
 
     /// Whether the Application's file was added to the repository after the revision.
-    pub fn lacks_application(&self) -> bool {
-        let file = self.new.source.application_file();
+    pub fn lacks_application(&self, new: &AppSource) -> bool {
+        let file = new.application_file();
         file.is_some_and(|file| {
             self.relative_to_root(file).is_some() && self.in_revision(file).is_none()
         })
@@ -147,7 +165,8 @@ impl<'a> OldSide<'a> {
         if let Some(old) = self.in_revision(file) {
             return Ok(old);
         }
-        let copy = self.export.root.join(".git/application.yaml");
+        let name = digest(&[file.as_os_str().as_encoded_bytes()]);
+        let copy = self.export.root.join(format!(".git/{name}.yaml"));
         match fs::copy(self.new.checkout.absolute(file), &copy) {
             Ok(_) => Ok(copy),
             Err(source) => Err(RevisionError::Copy {

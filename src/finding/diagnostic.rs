@@ -76,6 +76,8 @@ codes! {
     UnknownKind "unknown-kind",
     ImmutableJob "immutable-job",
     LeftoverWeight "leftover-weight",
+    UnservedVersion "unserved-version",
+    TooLarge "too-large",
     // Gates and generated names
     BadGate "bad-gate",
     RenameBreaks "rename-breaks",
@@ -84,10 +86,16 @@ codes! {
     // Between apps
     ReversedNeed "reversed-need",
     UnheldNeed "unheld-need",
+    UnmetNeed "unmet-need",
     NeedLoop "need-loop",
     SharedObject "shared-object",
     Unenforced "unenforced",
     PartlyRendered "partly-rendered",
+    // Changes
+    BrokenNeed "broken-need",
+    DeletesOthers "deletes-others",
+    DeletionOrder "deletion-order",
+    ImmutableField "immutable-field",
     // Migration
     NotMigrated "not-migrated",
 }
@@ -112,7 +120,7 @@ impl std::str::FromStr for Code {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
     Error,
     Warning,

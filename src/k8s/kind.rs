@@ -10,6 +10,7 @@ use index_vec::IndexVec;
 use serde::Deserialize;
 
 use super::manifest::Object;
+use crate::yaml::Value;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +23,8 @@ pub struct Kind {
     pub cluster: bool,
     /// Whether the plural and the scope come from a CRD or the table, and are no guess.
     pub is_certain: bool,
+    /// The versions that are served. `None` if neither a CRD nor the table says.
+    pub versions: Option<Vec<String>>,
 }
 
 /// `kinds.yaml`: kinds by API group.
@@ -43,6 +46,9 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 kind.plural = plural(&kind.kind);
             }
         }
+    }
+    for kind in table.built_in.values_mut().flatten() {
+        kind.versions.get_or_insert_with(|| vec!["v1".to_owned()]);
     }
     table
 });
@@ -128,6 +134,7 @@ impl Kind {
             short: Vec::new(),
             cluster: is_cluster_variant || group == "constraints.gatekeeper.sh",
             is_certain: false,
+            versions: None,
         }
     }
 
@@ -160,7 +167,23 @@ impl Kind {
                 .collect(),
             cluster: spec.text_at("scope") == Some("Cluster"),
             is_certain: true,
+            versions: served_versions(spec),
         })
+    }
+
+    /// Whether it is known that the API server would refuse an object in this version.
+    pub fn lacks_version(&self, version: &str) -> bool {
+        let served = self.versions.as_ref();
+        served.is_some_and(|served| served.iter().all(|one| one != version))
+    }
+
+    /// What Argo CD tells a chart of a served version: `group/version` and `group/version/Kind`.
+    pub fn api_names(&self, version: &str) -> [String; 2] {
+        let api_version = match self.group.as_str() {
+            "" => version.to_owned(),
+            group => format!("{group}/{version}"),
+        };
+        [format!("{api_version}/{}", self.kind), api_version]
     }
 
     pub fn is_custom(&self) -> bool {
@@ -180,6 +203,17 @@ impl Kind {
         }
         format!("{}.{}", self.plural, self.group)
     }
+}
+
+/// `spec` is that of a CRD.
+fn served_versions(spec: Value) -> Option<Vec<String>> {
+    let mut served = Vec::new();
+    for version in spec.get("versions")?.items() {
+        if version.get("served").and_then(Value::as_bool) != Some(false) {
+            served.extend(version.text_at("name").map(str::to_owned));
+        }
+    }
+    Some(served)
 }
 
 /// A kind as a user writes it: `Deployment`, `deploy`, `deployments.apps`, `deployments.v1.apps`.

@@ -1,6 +1,7 @@
 # Kinds by API group: their short names, their scope, and their plural where English doesn't give it.
 
-# Served by Kubernetes itself. A kind of any other group is a custom resource.
+# Served by Kubernetes itself, in `v1` unless `versions` says what a cluster serves by default. A kind of any other group
+# is a custom resource.
 built-in:
   "":
     - {kind: ConfigMap, short: [cm]}
@@ -19,8 +20,8 @@ built-in:
     - {kind: Service, short: [svc]}
     - {kind: ServiceAccount, short: [sa]}
   admissionregistration.k8s.io:
-    - {kind: MutatingAdmissionPolicy, cluster: true}
-    - {kind: MutatingAdmissionPolicyBinding, cluster: true}
+    - {kind: MutatingAdmissionPolicy, cluster: true, versions: []}
+    - {kind: MutatingAdmissionPolicyBinding, cluster: true, versions: []}
     - {kind: MutatingWebhookConfiguration, cluster: true}
     - {kind: ValidatingAdmissionPolicy, cluster: true}
     - {kind: ValidatingAdmissionPolicyBinding, cluster: true}
@@ -36,13 +37,13 @@ built-in:
     - {kind: ReplicaSet, short: [rs]}
     - {kind: StatefulSet, short: [sts]}
   autoscaling:
-    - {kind: HorizontalPodAutoscaler, short: [hpa]}
+    - {kind: HorizontalPodAutoscaler, short: [hpa], versions: [v1, v2]}
   batch:
     - {kind: CronJob, short: [cj]}
     - {kind: Job}
   certificates.k8s.io:
     - {kind: CertificateSigningRequest, short: [csr], cluster: true}
-    - {kind: ClusterTrustBundle, cluster: true}
+    - {kind: ClusterTrustBundle, cluster: true, versions: []}
   coordination.k8s.io:
     - {kind: Lease}
   discovery.k8s.io:
@@ -62,7 +63,7 @@ built-in:
     - {kind: RuntimeClass, cluster: true}
   policy:
     - {kind: PodDisruptionBudget, short: [pdb]}
-    - {kind: PodSecurityPolicy, short: [psp], cluster: true}
+    - {kind: PodSecurityPolicy, short: [psp], cluster: true, versions: []}
   rbac.authorization.k8s.io:
     - {kind: ClusterRole, cluster: true}
     - {kind: ClusterRoleBinding, cluster: true}

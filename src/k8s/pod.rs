@@ -60,7 +60,7 @@ impl PodSpec {
             starts: root.get("spec").is_some_and(starts_at_once),
             serves: !kind.ends_with("Job") && !ends,
             service_account: service_account.to_owned(),
-            uses: read_uses(template, service_account),
+            uses: read_uses(template, service_account, &claim_template_names(root)),
         })
     }
 
@@ -104,8 +104,19 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     serde_yaml::from_str(include_str!("pod.yaml")).expect("pod.yaml is part of the program")
 });
 
-fn read_uses(template: Value, service_account: &str) -> Vec<Use> {
+fn claim_template_names(root: Value<'_>) -> Vec<&str> {
+    let names = root.all("spec.volumeClaimTemplates.metadata.name");
+    names.into_iter().filter_map(Value::text).collect()
+}
+
+/// A claim template takes the place of the pod's volume of the same name.
+fn read_uses(template: Value, service_account: &str, replaced_volumes: &[&str]) -> Vec<Use> {
     let spec = template.all("spec");
+    let mut volumes = template.all("spec.volumes");
+    volumes.retain(|it| {
+        it.text_at("name")
+            .is_none_or(|name| !replaced_volumes.contains(&name))
+    });
     let containers = [
         template.all("spec.containers"),
         template.all("spec.initContainers"),
@@ -118,9 +129,10 @@ fn read_uses(template: Value, service_account: &str) -> Vec<Use> {
     }];
     for row in ROWS.iter() {
         for field in &row.fields {
-            let (starts, path) = match field.strip_prefix("container.") {
-                Some(path) => (&containers, path),
-                None => (&spec, field.as_str()),
+            let (starts, path) = match field.split_once('.') {
+                Some(("container", path)) => (&containers, path),
+                Some(("volumes", path)) => (&volumes, path),
+                _ => (&spec, field.as_str()),
             };
             // `optional` stands beside the name.
             let (parent_path, key) = path.rsplit_once('.').unwrap_or(("", path));
@@ -173,13 +185,9 @@ impl Volumes {
             let template = pod.template(object);
             specs.extend(template.all("spec.volumes.ephemeral.volumeClaimTemplate.spec"));
         }
-        let names = root.all("spec.volumeClaimTemplates.metadata.name");
+        let names = claim_template_names(root).into_iter();
         Self {
-            template_names: names
-                .into_iter()
-                .filter_map(Value::text)
-                .map(str::to_owned)
-                .collect(),
+            template_names: names.map(str::to_owned).collect(),
             classes: specs.into_iter().map(class_name).collect(),
             is_prebound: is_claim && root.text_at("spec.volumeName").is_some(),
         }

@@ -2,6 +2,7 @@
 //! them against many objects.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 
 use serde::Deserialize;
 
@@ -73,6 +74,29 @@ impl Selector {
         self.requirements
             .iter()
             .all(|requirement| requirement.holds(label(&requirement.key)))
+    }
+}
+
+/// As `kubectl -l` takes it.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut terms = Vec::new();
+        for Requirement {
+            key,
+            values,
+            negated,
+        } in &self.requirements
+        {
+            terms.push(match (values.as_deref(), negated) {
+                (None, false) => key.clone(),
+                (None, true) => format!("!{key}"),
+                (Some([value]), false) => format!("{key}={value}"),
+                (Some([value]), true) => format!("{key}!={value}"),
+                (Some(values), false) => format!("{key} in ({})", values.join(", ")),
+                (Some(values), true) => format!("{key} notin ({})", values.join(", ")),
+            });
+        }
+        f.write_str(&terms.join(", "))
     }
 }
 

@@ -74,7 +74,7 @@ fn is_built_in(url: &str) -> bool {
 pub fn sources(directory: &Path) -> Vec<(PathBuf, String)> {
     let mut files = Vec::new();
     let is_source = |path: &Path| {
-        path.iter().any(|name| name == "templates")
+        is_template(path)
             || ["values.yaml", "Chart.yaml", SCHEMA_FILE]
                 .iter()
                 .any(|name| path.ends_with(name))
@@ -84,6 +84,22 @@ pub fn sources(directory: &Path) -> Vec<(PathBuf, String)> {
     };
     read_files(directory, &is_source, &mut add).ok();
     files
+}
+
+/// Whether a word is in a template of the charts in a directory, or in the default values, which
+/// `tpl` may evaluate.
+pub fn mention(directory: &Path, word: &str) -> bool {
+    let mut is_found = false;
+    let is_wanted = |path: &Path| is_template(path) || path.ends_with("values.yaml");
+    let mut search = |_: &Path, bytes: &[u8], _| {
+        is_found = is_found || memchr::memmem::find(bytes, word.as_bytes()).is_some();
+    };
+    read_files(directory, &is_wanted, &mut search).ok();
+    is_found
+}
+
+fn is_template(path: &Path) -> bool {
+    path.iter().any(|name| name == "templates")
 }
 
 /// Gives `visit` the name and bytes of each wanted file, and whether it is in an archive.

@@ -17,8 +17,9 @@ pub fn flags(
         flags.push(format!("--{prefix}kube-version={version}"));
     }
     let api_versions = match &environment.api_versions {
-        Some(served) if api_versions.is_empty() => served,
-        _ => api_versions,
+        _ if !api_versions.is_empty() => api_versions,
+        Some(served) => served,
+        None => &*environment.likely_api_versions,
     };
     for api_version in api_versions {
         flags.push(format!("--{prefix}api-versions={api_version}"));

@@ -63,6 +63,10 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    pub fn is_empty(&self) -> bool {
+        self.flags.is_empty() && self.files().next().is_none()
+    }
+
     /// The files that the flags name, which count from the working directory.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let flag_files = self.flag_files.iter().map(|(_, path)| path);
@@ -217,4 +221,27 @@ impl Gap {
         self.help = Some(help.into());
         self
     }
+
+    /// The name of the chart or of the remote base, if it is one.
+    pub fn package_name(&self) -> Option<&str> {
+        match &self.kind {
+            GapKind::Chart { name, .. } => Some(name),
+            GapKind::Base { url } => Some(project_name(url)),
+            _ => None,
+        }
+    }
+}
+
+/// The project in a URL: `cert-manager` for
+/// `https://github.com/cert-manager/cert-manager/releases/…`.
+fn project_name(url: &str) -> &str {
+    let path = url.split_once("://").map_or(url, |(_, rest)| rest);
+    // After `git@host:` the owner is still in the first part.
+    let position = if path.starts_with("git@") && !url.contains("://") {
+        1
+    } else {
+        2
+    };
+    let name = path.split(['/', '?']).nth(position).unwrap_or(path);
+    name.trim_end_matches(".git")
 }

@@ -12,6 +12,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value as Json;
 use walkdir::WalkDir;
 
+use super::charts::Charts;
 use super::checkout::Checkout;
 use super::{chart_files, redact};
 use crate::finding::{Code, Fallible, Finding, Text};
@@ -29,6 +30,7 @@ pub struct Files<'a> {
     bytes_read: usize,
     /// What else holds values that no message may show.
     pub sources: redact::Sources,
+    pub charts: Charts,
 }
 
 impl<'a> Files<'a> {
@@ -39,6 +41,7 @@ impl<'a> Files<'a> {
             touched: BTreeSet::new(),
             bytes_read: 0,
             sources: redact::Sources::default(),
+            charts: Charts::default(),
         }
     }
 

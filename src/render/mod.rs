@@ -7,6 +7,7 @@
 mod all_sources;
 mod application;
 mod chart_files;
+mod charts;
 mod checkout;
 mod cluster;
 mod context;
@@ -29,8 +30,11 @@ mod source_map;
 mod tests;
 
 pub use all_sources::render::{check_named, read_settings, read_stream, render_paths};
-pub use all_sources::{Extent, RenderedApplication, render_application, render_key};
+pub use all_sources::{
+    Extent, RenderedApplication, render_application, render_key, skip_application,
+};
 pub use application::possible_roots;
+pub use charts::Charts;
 pub use checkout::Checkout;
 pub use context::{AppSource, Definition, Gap, GapKind, Overrides, RenderRequest, STDIN};
 pub use kustomize::{kustomization, runs_plugins};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::charts::Charts;
 use super::checkout::Checkout;
 use super::context::{AppSource, Context, Gap, STDIN};
 use super::files::Files;
@@ -30,6 +31,7 @@ pub struct Rendered {
     /// The absolute path of every file and directory that fed the render, or would have. A
     /// directory stands for its own entries.
     pub touched: BTreeSet<PathBuf>,
+    pub charts: Charts,
 }
 
 /// Where remote charts and bases come from, and those that had to be left out.
@@ -109,6 +111,7 @@ pub fn render_with(
         source_map,
         settings: settings.app,
         findings,
+        charts: std::mem::take(&mut files.charts),
         touched: files.into_touched(),
     }
 }

@@ -8,18 +8,20 @@ use index_vec::IndexVec;
 
 use crate::app_deps::AppsFile;
 use crate::appset::Cluster;
+use crate::argocd::handling::Handling;
 use crate::argocd::phase::Phase;
 use crate::declare::declarations::Declarations;
 use crate::declare::dialect;
 use crate::declare::key::Key;
 use crate::declare::reference::CrdName;
-use crate::finding::{Finding, ObjectKey, Span};
+use crate::finding::{Code, Finding, ObjectKey, Span};
 use crate::graph::{ByItem, ItemId, Origin, Reason};
-use crate::k8s::kind::{CLUSTER_ROLE, Kind, KindId, SECRET};
+use crate::k8s::kind::{CLUSTER_ROLE, Kind, KindId, KindRef, SECRET};
 use crate::k8s::manifest::Object;
 use crate::limits;
 use crate::rules::{Package, PackageKind, Provision};
 use crate::waves::catalog::Indexed;
+use crate::waves::hazards::finalizers::FinalizerNeed;
 use crate::waves::matching::OpenNeed;
 use crate::waves::revision::Revision;
 use crate::waves::{App, Outcome, Resource, plan};
@@ -50,8 +52,9 @@ pub struct Contents {
     /// The ConfigMaps of the apps. A namespace that is not known is empty.
     pub apps_files: Vec<(ObjectId, AppsFile)>,
     pub findings: Vec<OwnFinding>,
-    /// The versions of its objects. Empty unless revisions are compared.
-    pub revision: Revision,
+    pub finalizer_needs: Vec<FinalizerNeed<ObjectId>>,
+    /// The versions of its objects, if the app is compared with another revision.
+    pub revision: Option<Revision>,
 }
 
 pub struct ObjectSummary {
@@ -61,9 +64,14 @@ pub struct ObjectSummary {
     /// Whether the object names its namespace, and doesn't just get the destination.
     pub names_namespace: bool,
     pub name: String,
+    /// The last part of its `apiVersion`.
+    pub version: Box<str>,
     /// The first wave in which it is applied.
     pub wave: Wave,
     pub is_hook: bool,
+    pub handling: Handling,
+    /// The codes of its `argocd-dag/allow`.
+    pub allowed: Box<[Code]>,
     /// What it provides that an object of another app may need.
     pub provides: Box<[Provision]>,
     pub installed_crds: Box<[CrdName]>,
@@ -77,6 +85,10 @@ impl ObjectSummary {
             namespace: self.namespace.clone(),
             ..ObjectKey::new(&self.kind.group, &self.kind.kind, "", &self.name)
         }
+    }
+
+    pub fn is(&self, kind: &KindRef) -> bool {
+        kind.matches(&self.kind.group, &self.kind.kind)
     }
 
     pub fn title(&self) -> String {
@@ -128,6 +140,7 @@ pub fn add_outcome(contents: &mut Contents, outcome: &Outcome, findings: Vec<Fin
     reader.read_waves(outcome);
     reader.read_offers();
     reader.read_needs(outcome);
+    reader.read_finalizer_needs(outcome);
     reader.read_gates();
     reader.read_children(outcome);
     reader.read_findings(findings);
@@ -185,8 +198,11 @@ impl<'a> Reader<'a> {
             namespace: resource.namespace.clone(),
             names_namespace: resource.object.metadata().text_at("namespace").is_some(),
             name: resource.name.clone(),
+            version: resource.object.version().into(),
             wave,
             is_hook: resource.is_hook,
+            handling: self.app.handling(resource),
+            allowed: resource.declared.allow.as_slice().into(),
             provides: Box::default(),
             installed_crds: Box::default(),
             labels: Box::default(),
@@ -201,8 +217,11 @@ impl<'a> Reader<'a> {
                 namespace: app.namespace_of(object).map(str::to_owned),
                 names_namespace: object.metadata().text_at("namespace").is_some(),
                 name: object.name_or_prefix().to_owned(),
+                version: object.version().into(),
                 wave,
                 is_hook: true,
+                handling: Handling::default(),
+                allowed: Box::default(),
                 provides: Box::default(),
                 installed_crds: Box::default(),
                 labels: Box::default(),
@@ -249,6 +268,17 @@ impl<'a> Reader<'a> {
                     need,
                     config_map,
                 });
+            }
+        }
+    }
+
+    fn read_finalizer_needs(&mut self, outcome: &Outcome) {
+        for need in &outcome.finalizer_needs {
+            if let (Some(object), Some(finalizer)) =
+                (self.ids[need.object], self.ids[need.finalizer])
+            {
+                let need = FinalizerNeed { object, finalizer };
+                self.contents.finalizer_needs.push(need);
             }
         }
     }

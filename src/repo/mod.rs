@@ -12,13 +12,19 @@ mod pipeline;
 mod tree;
 mod walk;
 
-pub use contents::ObjectSummary;
-pub use findings::{AppFinding, Reach, how_to_cut};
-pub use needs::{has_rendered_file, usual_namespace};
+pub use contents::{ObjectId, ObjectSummary};
+pub use findings::{AppFinding, NAMES_SHOWN, Reach, admit, by_version, how_to_cut, merge, names};
+pub use needs::{
+    UnmetNeed, Unserved, finalizer_needs, has_rendered_file, lost as lost_needs, unserved_versions,
+    usual_namespace,
+};
 pub use order::Estimate;
 pub use pipeline::{AllApps, load};
-pub use tree::{AppDefinition, AppId, AppNeed, Held, Render, RenderId, RepoApp, Tree};
+pub use tree::{
+    AppDefinition, AppId, AppNeed, ByApp, Environment, Held, Part, Render, RenderId, RepoApp,
+    Search, Tree, deletes_in_reverse,
+};
 pub use walk::{
-    Compared, Observer, Request, read_clusters, read_declarations, read_roots, root_repositories,
-    walk,
+    Candidates, Compared, Observer, Query, Request, Reuse, Roots, of_one_app, pick_environment,
+    read_declarations, read_roots, root_repositories, walk,
 };

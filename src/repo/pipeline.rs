@@ -17,6 +17,8 @@ pub struct AllApps {
     pub schedule: Schedule,
     /// Errors first.
     pub findings: Vec<AppFinding>,
+    /// The same findings before those that differ only in their app were merged.
+    pub unmerged_findings: Vec<AppFinding>,
 }
 
 impl AllApps {
@@ -47,7 +49,9 @@ pub fn load(tree: Tree) -> AllApps {
     let cycles = order::declared_cycles(&timeline);
     let controller_edges = declared.controller_edges.clone();
     let terms = declared.terms.clone();
-    let findings = findings::find(&tree, &index, declared, &needs, &cycles);
+    let unmet = needs::in_other_clusters(&tree, &index, &finders);
+    let unmerged_findings = findings::find(&tree, &index, declared, &needs, &unmet, &cycles);
+    let findings = findings::merge(&tree, unmerged_findings.clone());
     let schedule = order::schedule(&tree, timeline, &needs);
     AllApps {
         tree,
@@ -57,5 +61,6 @@ pub fn load(tree: Tree) -> AllApps {
         cycles,
         schedule,
         findings,
+        unmerged_findings,
     }
 }

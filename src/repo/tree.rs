@@ -1,21 +1,22 @@
 //! The apps that were found, each with its parent and its render, and what one may need of another.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use index_vec::IndexVec;
 use serde_json::Value as Json;
 
-use super::contents::{Contents, ObjectId, Wave};
+use super::contents::{Contents, ObjectId, ObjectSummary, Wave};
 use crate::app_deps::AppsFile;
 use crate::argocd::IGNORE_HEALTH;
 use crate::argocd::application::{AppKey, Application};
 use crate::argocd::kinds::{self, APPLICATION};
 use crate::declare::declarations::Declarations;
-use crate::finding::{Finding, Span};
+use crate::finding::{Code, Fallible, Finding, ObjectKey, Span};
 use crate::k8s::manifest::Object;
-use crate::render::{Extent, Gap, GapKind, SourceMap};
+use crate::render::{AppSource, Charts, Extent, Gap, SourceMap};
+use crate::rules::{Package, PackageKind};
 use crate::settings::OrderSettings;
 use crate::yaml::{Entry, Value};
 
@@ -46,12 +47,57 @@ pub struct Tree {
     pub has_too_many_apps: bool,
     /// The files that were read for the tree, besides those that the renders read.
     pub touched: BTreeSet<PathBuf>,
+    /// The roots that the walk started from, whether they were given or found.
+    pub environments: Vec<Environment>,
+    /// What the search for roots came to, if there was one.
+    pub search: Option<Search>,
+    /// For each environment in which not one app renders, the first error.
+    pub unreadable: Vec<Finding>,
+    /// Every render of the walk, so that another walk may use it again.
+    pub renders: RenderLog,
+}
+
+/// The roots that one Argo CD is given. No app needs or shares anything with those of another
+/// environment.
+#[derive(Clone, Default)]
+pub struct Environment {
+    /// Its name under `roots`, or one that was made from the paths of its roots.
+    pub name: String,
+    /// Whether that name goes before those of its clusters, to keep them apart from another's.
+    pub is_one_of_several: bool,
+    /// Each is a file of Applications and sets, or paths.
+    pub roots: Vec<AppSource>,
+    /// Files with Argo CD's cluster Secrets.
+    pub cluster_files: Vec<PathBuf>,
+}
+
+/// The files and charts that no app renders, as a user would give them.
+#[derive(Clone, Default)]
+pub struct Search {
+    /// By the name of their environment.
+    pub taken: Vec<(String, Vec<String>)>,
+    pub left_out: Vec<String>,
+}
+
+/// By the key of the Application.
+pub type RenderLog = HashMap<AppKey, Vec<LoggedRender>>;
+
+#[derive(Clone)]
+pub struct LoggedRender {
+    pub application: Object,
+    /// The environment, if the app is a root that was rendered with flags.
+    pub flags_of: Option<String>,
+    pub render: Arc<Render>,
 }
 
 #[derive(Clone)]
 pub struct RepoApp {
-    /// A unique display name. If two apps share a name, it is prefixed with the namespace, and then
-    /// with the cluster.
+    /// The key of its Application. A root without one has an empty namespace.
+    pub key: AppKey,
+    /// The position of its environment in the tree.
+    pub environment: usize,
+    /// A unique display name. If two apps share a name, it is prefixed with the environment, or
+    /// else with the namespace and then with the cluster.
     pub name: String,
     /// `None` for a root that was given as paths.
     pub spec: Option<AppDefinition>,
@@ -88,21 +134,74 @@ pub struct Render {
     pub touched: BTreeSet<PathBuf>,
     /// The directory of its first source.
     pub directory: Option<PathBuf>,
-    /// Kept only for an app with children, whose findings point into its output.
+    pub charts: Charts,
+    /// The API versions that its charts were told of, if any of them asks.
+    pub api_versions: Option<Arc<[String]>>,
+    /// Kept only for an app with children or manifests, since findings point into those.
     pub source_maps: Vec<SourceMap>,
 }
 
 impl Render {
+    /// Whether it would come out the same in a cluster that serves these API versions.
+    pub fn holds_for(&self, served: &Arc<[String]>) -> bool {
+        self.api_versions.as_ref().is_none_or(|told| told == served)
+    }
+
+    /// Whether an error may have cost it objects. One about their order hasn't.
+    pub fn has_lost_objects(&self) -> bool {
+        self.error.is_some() && self.extent != Extent::Whole
+    }
+
+    /// Where a place in its output was written.
+    pub fn locate(&self, span: &Span) -> Span {
+        let maps = self.source_maps.iter();
+        maps.fold(span.clone(), |span, map| map.locate(&span))
+    }
+
+    /// The line that names one of its objects, if the manifests were kept.
+    pub fn span_of(&self, key: &ObjectKey) -> Option<Span> {
+        let mut versions = self.contents.revision.as_ref()?.objects.iter();
+        Some(self.locate(versions.find(|it| it.key == *key)?.span()?))
+    }
+
     /// Whether a part that was not read may hold Applications. A published chart or a remote base is
     /// taken to hold none.
     pub fn may_hide_apps(&self) -> bool {
-        let is_a_product =
-            |gap: &Gap| matches!(gap.kind, GapKind::Chart { .. } | GapKind::Base { .. });
-        self.error.is_some() || !self.gaps.iter().all(is_a_product)
+        self.error.is_some() || self.gaps.iter().any(|gap| gap.package_name().is_none())
     }
 }
 
 impl Tree {
+    /// The tree of a walk that could not start.
+    pub fn failed(error: Finding) -> Self {
+        Self {
+            findings: vec![(None, error.clone())],
+            unreadable: vec![error],
+            ..Self::default()
+        }
+    }
+
+    /// Fails if there are several. `subject` starts the message.
+    pub fn need_one_environment(&self, subject: &str) -> Fallible<()> {
+        let names = self.environments.iter().map(|it| format!("`{}`", it.name));
+        if names.len() < 2 {
+            return Ok(());
+        }
+        let message = format!(
+            "{subject} is for one Argo CD, and the roots are for {}",
+            names.len()
+        );
+        let help = format!(
+            "pick one with `--root`: {}",
+            Vec::from_iter(names).join(" or ")
+        );
+        Err(Finding::error(Code::BadSetting, message).help(help).into())
+    }
+
+    pub fn object(&self, part: Part) -> Option<&ObjectSummary> {
+        Some(&self.apps[part.app].contents().objects[part.object?])
+    }
+
     pub fn is_ancestor(&self, ancestor: AppId, app: AppId) -> bool {
         self.ancestors(app).any(|other| other == ancestor)
     }
@@ -132,8 +231,20 @@ impl Tree {
 }
 
 impl RepoApp {
+    /// What it is known by in any revision: the cluster of its Argo CD, and its key.
+    pub fn identity(&self) -> (&str, &AppKey) {
+        let argocd_cluster = self.spec.as_ref().map(|spec| &spec.argocd_cluster);
+        (argocd_cluster.unwrap_or(&self.cluster), &self.key)
+    }
+
     pub fn contents(&self) -> &Contents {
         &self.render.contents
+    }
+
+    /// Whether its Application or its set has this code in `argocd-dag/allow`.
+    pub fn allows(&self, code: Code) -> bool {
+        let spec = self.spec.as_ref();
+        spec.is_some_and(|spec| spec.declared.allow.contains(&code))
     }
 
     pub fn parent_id(&self) -> Option<AppId> {
@@ -155,6 +266,12 @@ impl RepoApp {
     /// The namespace that Argo CD creates for it, if it is told to.
     pub fn created_namespace(&self) -> Option<&str> {
         self.application()?.spec.created_namespace()
+    }
+
+    /// Its charts and remote bases that were not read, each with its name.
+    pub fn unread_packages(&self) -> impl Iterator<Item = (&str, Package)> {
+        let names = self.render.gaps.iter().filter_map(Gap::package_name);
+        names.map(|name| (name, Package::new(PackageKind::UnreadChart, name)))
     }
 
     /// The line that names its Application or its set.
@@ -214,6 +331,13 @@ pub fn rolling_sync_steps(set: &Object) -> Vec<Value<'_>> {
     }
 }
 
+/// Whether the deletion of an ApplicationSet goes through the steps of its `RollingSync` backwards.
+pub fn deletes_in_reverse(set: &Object) -> bool {
+    let order = set.root().text_at("spec.strategy.deletionOrder");
+    order.is_some_and(|order| order.eq_ignore_ascii_case("Reverse"))
+        && !rolling_sync_steps(set).is_empty()
+}
+
 /// The name of the rule, in evidence that comes from an annotation or a setting.
 pub const DECLARED: &str = "declared";
 /// The name of the rule, in evidence that comes from a gate.
@@ -267,6 +391,8 @@ pub struct Evidence {
     /// Without it the sync fails, the app never turns healthy, or pods are made wrongly for good.
     /// What is declared is hard too.
     pub is_hard: bool,
+    /// It rests on a name alone: that of a package, or of a host in a variable.
+    pub is_guess: bool,
     /// Where the need is declared, if it is.
     pub span: Option<Span>,
     /// The wave of the object that has the need. `None` stands for the app's start.
@@ -309,6 +435,14 @@ impl AppNeed {
         let mut evidence = self.evidence.iter();
         evidence.find(|it| it.is_hard && !it.is_declared())
     }
+}
+
+/// One object of an app. Without one it is the app itself, or what only its Application shows: a
+/// chart that was not read, or the namespace that Argo CD creates for it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part {
+    pub app: AppId,
+    pub object: Option<ObjectId>,
 }
 
 /// One thing that an app needs, with the apps that provide it. Any one of them is enough.

@@ -12,7 +12,7 @@ use super::markdown::{code, sentence};
 use crate::finding::{Code, Finding, ObjectKey, Severity, words};
 use crate::graph::ItemId;
 use crate::limits::FINDINGS_SHOWN;
-use crate::repo::AllApps;
+use crate::repo::{AppFinding, Tree};
 use crate::view::snippet::{MAX_LINE_LENGTH, snippet};
 use crate::view::text::{JSON_VERSION, printable, to_json};
 use crate::waves::App;
@@ -33,6 +33,27 @@ pub fn text<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
         out.push('\n');
     }
     out
+}
+
+/// What `check` prints. `old` is the name of the old side, and how many findings it has too.
+pub fn of_check(findings: &[Finding], subject: &str, old: Option<(&str, usize)>) -> String {
+    let mut out = match old {
+        _ if !findings.is_empty() => text(findings),
+        Some(_) => format!("No new findings in {subject}.\n"),
+        None => format!("No findings in {subject}.\n"),
+    };
+    if let Some(sentence) = old.and_then(|(name, count)| old_ones(count, name)) {
+        out += &printable(&sentence);
+        out.push('\n');
+    }
+    out
+}
+
+/// The sentence that stands for the findings which the old side has too.
+pub fn old_ones(count: usize, old_name: &str) -> Option<String> {
+    let findings = words::count(count, "finding");
+    let verb = if count == 1 { "is" } else { "are" };
+    (count > 0).then(|| format!("{findings} that `{old_name}` has too {verb} not shown."))
 }
 
 /// `2 errors and 1 warning`
@@ -89,9 +110,12 @@ fn render(finding: &Finding) -> String {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Report<'a> {
     version: u32,
     findings: Vec<JsonFinding<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_findings: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -120,23 +144,47 @@ pub fn json(app: &App, findings: &[Finding]) -> String {
     let findings = findings
         .iter()
         .map(|finding| convert(finding, titles(app, &ids, finding)));
-    to_json(&Report {
-        version: JSON_VERSION,
-        findings: findings.collect(),
-    })
+    report(findings.collect(), None)
 }
 
-pub fn json_of_apps(all: &AllApps) -> String {
+/// For findings whose objects are not at hand.
+pub fn json_without_app(findings: &[Finding]) -> String {
+    let titles = |finding: &Finding| {
+        finding
+            .objects
+            .iter()
+            .map(|it| it.key.to_string())
+            .collect()
+    };
+    report(
+        findings.iter().map(|it| convert(it, titles(it))).collect(),
+        None,
+    )
+}
+
+/// Without a tree, the findings don't list their apps.
+pub fn json_of_apps(tree: Option<&Tree>, all: &[AppFinding], old_count: Option<usize>) -> String {
     let mut findings = Vec::new();
-    for found in &all.findings {
+    for found in all {
         findings.push(JsonFinding {
-            apps: Some(found.apps.iter().map(|&app| all.name(app)).collect()),
+            apps: tree.map(|tree| {
+                found
+                    .apps
+                    .iter()
+                    .map(|&app| &*tree.apps[app].name)
+                    .collect()
+            }),
             ..convert(&found.finding, found.objects.clone())
         });
     }
+    report(findings, old_count)
+}
+
+fn report(findings: Vec<JsonFinding>, old_findings: Option<usize>) -> String {
     to_json(&Report {
         version: JSON_VERSION,
         findings,
+        old_findings,
     })
 }
 
@@ -226,24 +274,35 @@ fn escape_property(text: &str) -> String {
     escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-/// The first few dozen findings, as a list.
-pub fn markdown(findings: &[Finding]) -> String {
+/// Bytes of one list of findings in a comment.
+const MAX_LIST_LENGTH: usize = 10_000;
+
+/// The first few dozen findings, as a list. `has_notes` says whether it shows their notes too.
+pub fn markdown(findings: &[Finding], has_notes: bool) -> String {
     let mut out = String::new();
-    for finding in findings.iter().take(FINDINGS_SHOWN) {
-        let severity = finding.severity.name();
-        let name = finding.code.name();
-        out += &format!("- **{severity}** `{name}`: {}", sentence(&finding.message));
-        if let Some(label) = finding.labels.first() {
-            out += &format!(" ({})", code(&label.span.to_string()));
+    for (position, finding) in findings.iter().enumerate() {
+        let item = list_item(finding, has_notes);
+        if position == FINDINGS_SHOWN || out.len() + item.len() > MAX_LIST_LENGTH {
+            let hidden = findings.len() - position;
+            return out + &format!("- and {hidden} more, which `argocd-dag check -o json` lists\n");
         }
-        out.push('\n');
-        for help in &finding.help {
-            out += &format!("  - help: {}\n", sentence(help));
-        }
-    }
-    if findings.len() > FINDINGS_SHOWN {
-        let hidden = findings.len() - FINDINGS_SHOWN;
-        out += &format!("- and {hidden} more, which `argocd-dag check -o json` lists\n");
+        out += &item;
     }
     out
+}
+
+fn list_item(finding: &Finding, has_notes: bool) -> String {
+    let (severity, name) = (finding.severity.name(), finding.code.name());
+    let mut item = format!("- **{severity}** `{name}`: {}", sentence(&finding.message));
+    if let Some(label) = finding.labels.first() {
+        item += &format!(" ({})", code(&label.span.to_string()));
+    }
+    item.push('\n');
+    for note in finding.notes.iter().filter(|_| has_notes) {
+        item += &format!("  - {}\n", sentence(note));
+    }
+    for help in &finding.help {
+        item += &format!("  - help: {}\n", sentence(help));
+    }
+    item
 }

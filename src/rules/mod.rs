@@ -18,7 +18,7 @@ pub use package::{Brought, Package, PackageKind, words_of_group};
 pub use path::RowBudget;
 pub use profile::{
     IfBroken, IfUnmet, Need, ObjectFacts, ObjectName, Profile, Provision, Scope, StatusRights,
-    Target,
+    Target, may_have_finalizer,
 };
 pub use reference::{FieldReference, Fit, KindHint};
 pub use rule::{BuiltIn, Rule};

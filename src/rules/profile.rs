@@ -9,6 +9,7 @@ use super::injector::Marks;
 use super::package::Package;
 use super::reference::FieldReference;
 use super::rule::{BuiltIn, Rule};
+use crate::argocd::handling::Handling;
 use crate::finding::Severity;
 use crate::k8s::kind::{Kind, KindRef, SERVICE};
 use crate::k8s::manifest::Object;
@@ -76,6 +77,20 @@ impl ObjectFacts<'_> {
     }
 }
 
+/// The controllers of these groups add no finalizer to what users write.
+const WITHOUT_FINALIZERS: [&str; 4] = [
+    "cert-manager.io",
+    "gateway.networking.k8s.io",
+    "metallb.io",
+    "monitoring.coreos.com",
+];
+
+/// Whether the deletion of a custom resource may wait for its controller. Most finalizers are added
+/// in the cluster, where no manifest shows them.
+pub fn may_have_finalizer(group: &str, handling: Handling) -> bool {
+    handling.has_finalizers || !WITHOUT_FINALIZERS.contains(&group)
+}
+
 #[derive(Clone, Debug)]
 pub struct Need {
     pub rule: Arc<Rule>,
@@ -102,7 +117,7 @@ impl Need {
         // Within an app these two do no harm, since Argo CD pulls them forward.
         self.rule.is(BuiltIn::Namespace)
             || self.rule.is(BuiltIn::Crd)
-            || self.if_broken == IfBroken::Warn
+            || self.if_broken <= IfBroken::Likely
     }
 }
 
@@ -189,6 +204,9 @@ impl Scope {
 pub enum IfBroken {
     /// The sync hangs or fails.
     Warn,
+    /// It does if a guess at the need is right, which is not enough for a warning.
+    #[serde(skip)]
+    Likely,
     /// The sync may hang or fail.
     Note,
     Harmless,
@@ -200,7 +218,7 @@ impl Rule {
         match if_broken {
             _ if self.silent => None,
             IfBroken::Warn => Some(Severity::Warning),
-            IfBroken::Note => Some(Severity::Note),
+            IfBroken::Likely | IfBroken::Note => Some(Severity::Note),
             IfBroken::Harmless => None,
         }
     }

@@ -33,6 +33,8 @@ pub struct AppContext {
     pub api_versions: Option<Vec<String>>,
     /// The sync options of the Application. Argo CD doesn't tell a plugin of them.
     pub sync_options: Vec<String>,
+    /// Whether the Application itself was read, so that `sync_options` are all that it has.
+    pub has_application: bool,
 }
 
 #[derive(Clone, Debug, Default)]

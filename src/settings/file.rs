@@ -69,6 +69,8 @@ pub fn read_block(layer: &mut Layer, prefix: &str, block: Value, findings: &mut 
             }
         } else if name == layer::KEY {
             // `read` keeps the document for these.
+        } else if layer::REPOSITORY_KEYS.contains(&name.as_str()) {
+            // These are not about one app.
         } else if ROWS.iter().any(|row| row.name.starts_with(&inner_prefix)) {
             read_block(layer, &inner_prefix, entry.value, findings);
         } else {

@@ -12,6 +12,9 @@ use super::table::ROWS;
 use crate::finding::{Code, Finding, Span, words};
 use crate::yaml::{self, Document, Value};
 
+/// The keys of a settings file that `repository` reads.
+pub(super) const REPOSITORY_KEYS: [&str; 3] = ["roots", "repos", "skip-apps"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
     entries: BTreeMap<Setting, Entry>,
@@ -87,8 +90,16 @@ impl Layer {
         self.entries.insert(setting, Entry { value, span });
     }
 
+    pub fn remove(&mut self, setting: Setting) {
+        self.entries.remove(&setting);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.objects.is_empty() && self.rules.is_empty()
+    }
+
     /// Puts another layer over this one. Pairs are replaced name by name, and all else whole.
-    pub(super) fn overlay(&mut self, upper: Self) {
+    pub fn overlay(&mut self, upper: Self) {
         // `valuesObject` takes the place of `values`, so a lower layer's would hide the upper's.
         if upper.entries.contains_key(&Setting::HelmValues) {
             self.entries.remove(&Setting::HelmValuesObject);
@@ -257,6 +268,7 @@ pub fn unknown_name(noun: &str, name: &str) -> Finding {
 
 fn suggestion(name: &str) -> Option<&'static str> {
     let mut candidates = vec!["objects", "rules"];
+    candidates.extend(REPOSITORY_KEYS);
     for row in ROWS {
         // The user wrote the setting's flag, or left out its block.
         if row.flag == name || row.name.rsplit('.').next() == Some(name) {

@@ -7,6 +7,7 @@ pub mod app;
 pub mod file;
 mod layer;
 pub mod parameters;
+pub mod repository;
 mod setting;
 pub mod shape;
 pub mod table;
@@ -42,7 +43,8 @@ pub fn resolve(mut environment: BuildEnvironment, layers: Vec<Layer>) -> Setting
             namespace: environment.namespace.clone(),
             revision: environment.revision.clone(),
             api_versions: environment.api_versions.clone(),
-            sync_options: environment.sync_options.clone(),
+            sync_options: environment.sync_options.clone().unwrap_or_default(),
+            has_application: environment.sync_options.is_some(),
         },
         order: OrderSettings::from_layer(&merged),
         gates: GateSettings::from_layer(&merged),

@@ -172,7 +172,9 @@ pub fn is_content(path: &Path, root: &Path) -> bool {
 /// The files that are tracked, or that `git add` would track, relative to the top of a work tree.
 /// `None` if the directory is no such top.
 pub fn known_files(top: &Path) -> Option<Vec<PathBuf>> {
-    if !top.join(".git").exists() {
+    // An export has an empty `.git`, from which git would go on to a repository above.
+    let git = top.join(".git");
+    if !git.is_file() && !git.join("HEAD").exists() {
         return None;
     }
     list_paths(

@@ -6,6 +6,7 @@ use super::catalog::Catalog;
 use super::claims::{Claims, Lasting};
 use super::gates::Gate;
 use super::resource::Resource;
+use crate::argocd::handling::Handling;
 use crate::argocd::kinds::APPLICATION;
 use crate::argocd::{self, SyncOption};
 use crate::finding::ObjectKey;
@@ -102,6 +103,10 @@ impl App {
                 .sync_options
                 .iter()
                 .any(|own| own == option.text())
+    }
+
+    pub fn handling(&self, resource: &Resource) -> Handling {
+        Handling::of(&resource.object, &self.settings.context.sync_options)
     }
 
     /// All that the graph knows of the app.

@@ -6,7 +6,7 @@ mod claims;
 pub mod edges;
 pub mod gates;
 mod hash;
-mod hazards;
+pub mod hazards;
 mod infer;
 mod load;
 pub mod matching;
@@ -21,4 +21,4 @@ mod rule_tests;
 
 pub use app::App;
 pub use pipeline::{Loaded, Outcome, allowed_codes, order};
-pub use resource::Resource;
+pub use resource::{Resource, without_hash};

@@ -9,6 +9,8 @@ use std::path::PathBuf;
 
 use super::app::App;
 use super::edges::{self, DeclaredEdges};
+use super::hazards::finalizers::{self, FinalizerNeed};
+use super::hazards::refusals;
 use super::infer::{self, Inferred};
 use super::matching::{self, Matches, OpenNeed, Unmet};
 use super::plan::Plan;
@@ -18,7 +20,7 @@ use crate::graph::Graph;
 use crate::graph::cycle::Cycle;
 use crate::k8s::manifest::{Edited, Input, Manifests, Object};
 use crate::limits;
-use crate::render::{self, Renames, RenderRequest, SourceMap};
+use crate::render::{self, Renames, RenderRequest, Rendered, SourceMap};
 use crate::rules::RuleSet;
 use crate::settings::{AppSettings, Infer, OrderSettings};
 
@@ -30,6 +32,7 @@ pub struct Outcome {
     pub cycles: Vec<Cycle>,
     /// The needs that nothing in this app meets. The cluster or another app may.
     pub unmet: Vec<Unmet>,
+    pub finalizer_needs: Vec<FinalizerNeed>,
     /// `None` if there is an error.
     pub plan: Option<Plan>,
     /// Errors first, and within each severity in the order of the input.
@@ -56,6 +59,18 @@ impl Outcome {
         // A fault in `allow` itself has been reported.
         let kept = Allowed::new(&self.app, &mut Vec::new()).filter(findings);
         finish(kept, self.app.settings.order.strict)
+    }
+
+    /// The findings that no order would mend, or that are about a deletion. A render leaves them to
+    /// `check` and `plan`, since some take long to find and none is a reason to fail it.
+    pub fn further_findings(&self) -> Vec<Finding> {
+        let app = &self.app;
+        let mut findings = refusals::unserved_versions(app);
+        findings.extend(refusals::large_objects(app));
+        if let Some(plan) = &self.plan {
+            findings.extend(finalizers::shared_waves(app, plan, &self.finalizer_needs));
+        }
+        self.admit(findings)
     }
 
     /// The needs that nothing in this app meets, including those that matter only between apps.
@@ -111,8 +126,10 @@ pub fn order(
     }
 
     let plan = cycles.is_empty().then(|| Plan::new(&graph, &app));
+    let mut finalizer_needs = Vec::new();
     if let Some(plan) = &plan {
         findings.extend(hazards::find(&app, &graph, plan, &matches, &conflicts));
+        finalizer_needs = finalizers::needs(&app, plan, &matches);
     }
     let mut findings = Allowed::new(&app, &mut findings).filter(findings);
     let plan = plan.filter(|_| !has_errors(&findings));
@@ -133,6 +150,7 @@ pub fn order(
         graph,
         cycles,
         unmet,
+        finalizer_needs,
         plan,
         findings,
         output,
@@ -305,7 +323,14 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(request: &RenderRequest) -> Self {
-        let rendered = render::render(&request.checkout, &request.source, &request.operator);
+        Self::of(render::render(
+            &request.checkout,
+            &request.source,
+            &request.operator,
+        ))
+    }
+
+    pub fn of(rendered: Rendered) -> Self {
         let mut outcome = order(
             rendered.inputs,
             rendered.renames,
@@ -319,6 +344,15 @@ impl Loaded {
             paths: rendered.paths,
             touched: rendered.touched,
         }
+    }
+
+    /// All that `check` says of the app: the findings of the render, and the further ones.
+    pub fn all_findings(&self) -> Vec<Finding> {
+        let mut findings = self.outcome.further_findings();
+        self.source_map.relocate(&mut findings);
+        findings.splice(..0, self.outcome.findings.iter().cloned());
+        sort_findings(&mut findings);
+        findings
     }
 }
 

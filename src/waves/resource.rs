@@ -235,8 +235,13 @@ impl Resource {
         if !self.is(&CONFIG_MAP) && !self.is(&SECRET) {
             return None;
         }
-        let (stem, hash) = self.name.rsplit_once('-')?;
-        let is_hash = hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
-        is_hash.then_some(stem)
+        without_hash(&self.name)
     }
+}
+
+/// A name without the hash that Kustomize's generators add, if it ends in one.
+pub fn without_hash(name: &str) -> Option<&str> {
+    let (stem, hash) = name.rsplit_once('-')?;
+    let is_hash = hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
+    is_hash.then_some(stem)
 }

@@ -1,7 +1,7 @@
 //! What is kept of a render in order to compare it with another.
 //!
-//! Two versions of an object are compared field by field, or by a digest where keeping both would
-//! take too much memory. The two ways overlook the same things.
+//! Two versions of an object are compared field by field. `migrate`, which only has to know that
+//! none differs, keeps a digest instead. The two ways overlook the same things.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
@@ -11,12 +11,13 @@ use serde_json::Value as Json;
 use super::app::App;
 use super::pipeline::Outcome;
 use super::{gates, load, plan};
+use crate::argocd::SYNC_WAVE;
+use crate::argocd::handling::Handling;
 use crate::argocd::phase::{Phase, Phases};
-use crate::argocd::{SYNC_WAVE, SyncOption, has_sync_option};
 use crate::declare::key;
-use crate::finding::{Finding, ObjectKey};
+use crate::finding::{Code, Finding, ObjectKey, Span};
 use crate::k8s::manifest::Object;
-use crate::settings::AppSettings;
+use crate::settings::{AppContext, AppSettings};
 use crate::yaml::{self, Document, Value};
 
 /// The objects of an app at one revision.
@@ -38,19 +39,26 @@ pub struct Version {
     pub wave: i64,
     pub is_hook: bool,
     pub is_gate: bool,
-    /// It has the sync option `Prune=false`.
-    pub is_never_pruned: bool,
-    /// It has the sync option `PruneLast=true`.
-    pub is_pruned_last: bool,
+    pub handling: Handling,
+    /// The codes of its `argocd-dag/allow`.
+    pub allowed: Vec<Code>,
     content: Content,
 }
 
 enum Content {
-    Manifest(Object),
+    /// The span names the object as it was written, which the plugin's output is not.
+    Manifest(Object, Span),
     Digest(u64),
 }
 
 impl Revision {
+    pub const fn new() -> Self {
+        Self {
+            objects: Vec::new(),
+            tasks: Vec::new(),
+        }
+    }
+
     /// The objects as they are written, which is what Argo CD gets without the plugin.
     pub fn of_input(app: &App) -> Self {
         let mut objects = Vec::with_capacity(app.item_count());
@@ -62,9 +70,9 @@ impl Revision {
                 wave: resource.wave,
                 is_hook: resource.is_hook,
                 is_gate: app.gate(id).is_some(),
-                is_never_pruned: has_sync_option(&resource.object, SyncOption::NoPrune),
-                is_pruned_last: has_sync_option(&resource.object, SyncOption::PruneLast),
-                content: Content::Manifest(resource.object.clone()),
+                handling: app.handling(resource),
+                allowed: resource.declared.allow.clone(),
+                content: Content::Manifest(resource.object.clone(), resource.object.span()),
             });
         }
         let mut tasks = Vec::new();
@@ -84,20 +92,35 @@ impl Revision {
             let message = format!("can't compare the render: {}", error.message);
             return Err(io::Error::other(message));
         }
-        let destination = outcome.app.settings.context.namespace.clone();
-        Ok(Self::of_input(&read_back(objects, destination)))
+        let written = &outcome.app;
+        let mut revision = Self::of_input(&read_back(objects, &written.settings.context));
+        let ids = written.ids_by_live_key();
+        for version in &mut revision.objects {
+            if let Some(&id) = ids.get(&version.key)
+                && let Content::Manifest(_, span) = &mut version.content
+            {
+                *span = written[id].object.span();
+                version.allowed.clone_from(&written[id].declared.allow);
+            }
+        }
+        Ok(revision)
     }
 
-    /// Takes in the objects of another source of the same app, and keeps only their digests.
-    pub fn add_digests(&mut self, other: Self) {
+    /// Keeps a digest of each object in place of its manifest.
+    pub fn into_digests(mut self) -> Self {
+        for version in &mut self.objects {
+            version.content = Content::Digest(version.digest());
+        }
+        self
+    }
+
+    /// Takes in the objects of another source of the same app.
+    pub fn append(&mut self, other: Self) {
         let offset = self.objects.len();
         let tasks = other.tasks.into_iter();
         self.tasks
             .extend(tasks.map(|(phase, wave, position)| (phase, wave, offset + position)));
-        for mut version in other.objects {
-            version.content = Content::Digest(version.digest());
-            self.objects.push(version);
-        }
+        self.objects.extend(other.objects);
     }
 }
 
@@ -108,15 +131,30 @@ impl Version {
 
     pub fn digest(&self) -> u64 {
         match &self.content {
-            Content::Manifest(object) => digest(object.root()),
+            Content::Manifest(object, _) => digest(object.root()),
             Content::Digest(digest) => *digest,
+        }
+    }
+
+    pub fn manifest(&self) -> Option<&Object> {
+        match &self.content {
+            Content::Manifest(object, _) => Some(object),
+            Content::Digest(_) => None,
+        }
+    }
+
+    /// The line that names it, if its manifest was kept.
+    pub fn span(&self) -> Option<&Span> {
+        match &self.content {
+            Content::Manifest(_, span) => Some(span),
+            Content::Digest(_) => None,
         }
     }
 
     /// `None` if it differs from the older version in its wave at most. Otherwise the paths of the
     /// fields that differ, as far as the manifests were kept.
     pub fn changes_since(&self, old: &Self) -> Option<Vec<String>> {
-        if let (Content::Manifest(old), Content::Manifest(new)) = (&old.content, &self.content) {
+        if let (Some(old), Some(new)) = (old.manifest(), self.manifest()) {
             let fields = changed_fields(old.root(), new.root());
             return (!fields.is_empty()).then_some(fields);
         }
@@ -125,9 +163,13 @@ impl Version {
 }
 
 /// The output of a render as Argo CD reads it, which is without needs and declarations.
-fn read_back(objects: Vec<Object>, destination: Option<String>) -> App {
+fn read_back(objects: Vec<Object>, context: &AppContext) -> App {
     let mut settings = AppSettings::default();
-    settings.context.namespace = destination;
+    settings.context.namespace.clone_from(&context.namespace);
+    settings
+        .context
+        .sync_options
+        .clone_from(&context.sync_options);
     let loaded = load::identities(objects, &settings);
     let gates = gates::existing(loaded.gate_objects, &loaded.catalog, &settings);
     App::new(loaded.catalog, gates, settings)
@@ -138,7 +180,7 @@ const ORDER_ANNOTATIONS: [&str; 2] = [SYNC_WAVE, key::REASON];
 
 /// Paths such as `spec.ports[0].port`, in the order of their keys. The wave, the reason for it, and
 /// a namespace that may as well be left out do not count.
-fn changed_fields(old: Value, new: Value) -> Vec<String> {
+pub fn changed_fields(old: Value, new: Value) -> Vec<String> {
     let mut fields = Vec::new();
     if yaml::is_same(old, new) {
         return fields;

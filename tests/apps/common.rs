@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 pub use crate::support::objects::Build;
 use crate::support::objects::stream;
-use crate::support::{Run, Tree};
+use crate::support::{Run, Tree, project};
 
 pub const URL: &str = "https://git.example.com/platform.git";
 pub const DEPENDS_ON: &str = "argocd-dag/depends-on";
@@ -87,6 +87,18 @@ pub trait EditApp: Build {
         self.with("spec.source.plugin.name", "argocd-dag")
     }
 
+    /// Its objects are deleted with it.
+    fn cascading(self) -> Self {
+        self.with(
+            "metadata.finalizers",
+            ["resources-finalizer.argocd.argoproj.io"],
+        )
+    }
+
+    fn with_options(self, options: &str) -> Self {
+        self.annotated("argocd.argoproj.io/sync-options", options)
+    }
+
     fn manual(self) -> Self {
         self.with("spec.syncPolicy", json!({}))
     }
@@ -140,19 +152,47 @@ impl Repo {
 
     /// Each as `severity code: message`, but for the note on Argo CD's health check.
     pub fn findings(&self, args: &[&str]) -> Vec<String> {
-        let report = json_of(&self.run(&[&["check", "-o", "json"], args].concat()));
-        items(&report["findings"])
-            .filter(|it| it["code"] != "application-health")
-            .map(|it| {
-                format!(
-                    "{} {}: {}",
-                    text(&it["severity"]),
-                    text(&it["code"]),
-                    text(&it["message"])
-                )
-            })
-            .collect()
+        findings_of(&self.run(&[&["check", "-o", "json"], args].concat()))
     }
+
+    /// The findings of the change since the last commit.
+    pub fn new_findings(&self) -> Vec<String> {
+        self.findings(&["--against", "HEAD"])
+    }
+
+    /// Like `new`, with the files committed.
+    pub fn committed(directories: &[(&str, Vec<Value>)]) -> Self {
+        let repo = Self::new(directories);
+        commit(&repo);
+        repo
+    }
+}
+
+/// The findings that `check -o json` printed. It must have failed if, and only if, one is an error.
+#[track_caller]
+pub fn findings_of(run: &Run) -> Vec<String> {
+    let report = json_of(run);
+    let line = |it: &Value| {
+        let [severity, code, message] = ["severity", "code", "message"].map(|key| text(&it[key]));
+        format!("{severity} {code}: {message}")
+    };
+    let shown = items(&report["findings"]).filter(|it| it["code"] != "application-health");
+    let findings = Vec::from_iter(shown.map(line));
+    let has_error = findings.iter().any(|it| it.starts_with("error"));
+    assert_eq!(run.code, Some(i32::from(has_error)), "{run:?}");
+    findings
+}
+
+pub fn copy_of_example() -> Repo {
+    let (tree, example) = (Tree::new(&[]), project("examples/repository"));
+    for entry in walkdir::WalkDir::new(&example) {
+        let path = entry.unwrap().into_path();
+        if path.is_file() {
+            let name = path.strip_prefix(&example).unwrap().to_str().unwrap();
+            tree.write(name, std::fs::read(&path).unwrap());
+        }
+    }
+    Repo(tree)
 }
 
 #[track_caller]
@@ -212,4 +252,36 @@ pub fn commit(repo: &Repo) {
     git(repo, &["init", "--quiet"]);
     git(repo, &["add", "."]);
     git(repo, &["commit", "--quiet", "--message", "Before"]);
+}
+
+/// A CRD that serves these versions of `Widget.example.com`.
+pub fn widget_crd(versions: &[&str]) -> Value {
+    let versions = versions
+        .iter()
+        .map(|name| json!({"name": name, "served": true}));
+    crd("Widget", "example.com", "Namespaced").with("spec.versions", Vec::from_iter(versions))
+}
+
+pub fn widget(version: &str) -> Value {
+    manifest(&format!("example.com/{version}"), "Widget", "one")
+}
+
+/// A workload that may update the status of Widgets, with its account and role.
+pub fn widget_operator() -> Vec<Value> {
+    let rbac = "rbac.authorization.k8s.io/v1";
+    let rule =
+        json!({"apiGroups": ["example.com"], "resources": ["widgets/status"], "verbs": ["update"]});
+    vec![
+        deployment("operator", json!({"serviceAccountName": "operator"})),
+        manifest(rbac, "ClusterRole", "operator").with("rules", [rule]),
+        manifest(rbac, "ClusterRoleBinding", "operator")
+            .with(
+                "roleRef",
+                json!({"kind": "ClusterRole", "name": "operator"}),
+            )
+            .with(
+                "subjects",
+                [json!({"kind": "ServiceAccount", "name": "operator", "namespace": "shared"})],
+            ),
+    ]
 }

@@ -12,6 +12,7 @@ mod harness;
 
 mod app_of_apps;
 mod benchmark;
+mod changes;
 mod controller;
 mod cycle;
 mod deletion;

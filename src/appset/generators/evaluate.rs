@@ -21,6 +21,7 @@ pub struct Generators<'a> {
     clusters: &'a [Cluster],
     checkouts: &'a Checkouts<'a>,
     pub uses_clusters: bool,
+    pub unmatched_selectors: BTreeSet<String>,
     pub touched: BTreeSet<PathBuf>,
 }
 
@@ -30,6 +31,7 @@ impl<'a> Generators<'a> {
             clusters,
             checkouts,
             uses_clusters: false,
+            unmatched_selectors: BTreeSet::new(),
             touched: BTreeSet::new(),
         }
     }
@@ -71,7 +73,8 @@ impl<'a> Generators<'a> {
             Kind::List => parameters::of_list(generator, renderer)?,
             Kind::Clusters => {
                 self.uses_clusters = true;
-                parameters::of_clusters(generator, self.clusters, renderer)?
+                let unmatched = &mut self.unmatched_selectors;
+                parameters::of_clusters(generator, self.clusters, unmatched, renderer)?
             }
             Kind::Git => {
                 let repository = self.checkouts.open(generator)?;

@@ -55,9 +55,11 @@ fn flat(element: &Dict) -> Outcome<Dict> {
     }
 }
 
+/// A selector that matches no cluster is added to `unmatched`.
 pub fn of_clusters(
     generator: &Json,
     known: &[Cluster],
+    unmatched: &mut BTreeSet<String>,
     renderer: &mut Renderer,
 ) -> Outcome<Vec<Dict>> {
     let selector = selector::read_strictly(&generator["selector"])?;
@@ -68,6 +70,10 @@ pub fn of_clusters(
         if selector.matches(|key| cluster.labels.get(key).map(String::as_str)) {
             selected.insert(&cluster.name, cluster);
         }
+    }
+
+    if selected.is_empty() && !selector.is_empty() {
+        unmatched.insert(selector.to_string());
     }
 
     let mut generated = Vec::new();

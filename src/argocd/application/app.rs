@@ -16,6 +16,8 @@ use crate::yaml::{Data, read_leniently};
 
 pub const REFRESH: &str = "argocd.argoproj.io/refresh";
 pub const DELETION_APPROVED: &str = "argocd.argoproj.io/deletion-approved";
+/// It may be followed by `/background` or `/foreground`.
+pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
 const HOLD: &str = "argocd-dag/hold";
 const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
@@ -50,6 +52,7 @@ pub struct Metadata {
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
     pub owner_references: Vec<OwnerReference>,
+    pub finalizers: Vec<String>,
     pub creation_timestamp: Timestamp,
     pub deletion_timestamp: Timestamp,
 }
@@ -161,6 +164,12 @@ impl Application {
         self.metadata.deletion_timestamp.is_set()
     }
 
+    /// Whether its objects are deleted with it. Without the finalizer they stay in the cluster.
+    pub fn deletes_its_objects(&self) -> bool {
+        let mut finalizers = self.metadata.finalizers.iter();
+        finalizers.any(|name| name.starts_with(RESOURCES_FINALIZER))
+    }
+
     /// Argo CD ignores an approval that is older than the deletion.
     pub fn is_deletion_approved(&self) -> bool {
         let approval = self.annotation(DELETION_APPROVED).unwrap_or_default();
@@ -232,6 +241,14 @@ impl AppKey {
     pub fn to_object_key(&self) -> ObjectKey {
         let group = APPLICATION.group().unwrap_or_default();
         ObjectKey::new(group, APPLICATION.kind(), &self.namespace, &self.name)
+    }
+
+    /// The key of the ApplicationSet with this namespace and name.
+    pub fn to_set_key(&self) -> ObjectKey {
+        ObjectKey {
+            kind: APPLICATION_SET.kind().to_owned(),
+            ..self.to_object_key()
+        }
     }
 
     /// How a message on the app `reader` names this one.

@@ -8,7 +8,9 @@ mod parents;
 mod spec;
 mod status;
 
-pub use app::{AppKey, Application, DELETION_APPROVED, NotHeld, REFRESH, Unready};
+pub use app::{
+    AppKey, Application, DELETION_APPROVED, NotHeld, REFRESH, RESOURCES_FINALIZER, Unready,
+};
 pub use manifest::{ApplicationManifest, WrittenSource, holds_only_defaults};
 pub use parents::{Parent, Parents};
 pub use spec::{Destination, IN_CLUSTER, OWN_SERVER, Parameters, Plugin, Source, parse_parameters};

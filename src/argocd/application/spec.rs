@@ -308,7 +308,7 @@ impl SyncPolicy {
         self.has_option("Delete=confirm")
     }
 
-    fn has_option(&self, option: &str) -> bool {
+    pub fn has_option(&self, option: &str) -> bool {
         self.sync_options.iter().any(|own| own == option)
     }
 }

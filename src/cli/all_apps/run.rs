@@ -1,90 +1,37 @@
-//! The flags of `--all-apps`, and the walk that they and the environment ask for.
+//! A run of `--all-apps`: its roots and checkouts, and a walk of them with a progress bar.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::app_deps::AppsFile;
 use crate::cli::process;
-use crate::diff::NewSide;
 use crate::finding::{Fallible, Finding};
 use crate::limits;
-use crate::render::{self, RenderRequest, Repositories, RepositoryOptions, SourceMap};
-use crate::repo::{self, AllApps, AppDefinition, Compared, Observer, Render, RenderId, Tree};
+use crate::render::{self, AppSource, RenderRequest, Repositories, RepositoryOptions, SourceMap};
+use crate::repo::{self, AllApps, Compared, Environment, Observer, RenderId, Reuse, Roots, Tree};
 use crate::system::{cleanup, environment, git};
 use crate::waves::Outcome;
 
-#[derive(Args)]
-pub struct AllAppsArgs {
-    /// Follow every Application and ApplicationSet, and show the order between them
-    #[arg(long = "all-apps", help_heading = "All apps")]
-    #[arg(overrides_with = "is_on", conflicts_with = "source_position")]
-    pub is_on: bool,
-
-    /// A checkout that stands for a repository. The current one stands for its git remotes, and for
-    /// the root Application's
-    #[arg(long = "repo", value_name = "URL=PATH", value_parser = parse_repo)]
-    #[arg(requires = "is_on", help_heading = "All apps")]
-    repos: Vec<(String, PathBuf)>,
-
-    /// Argo CD's cluster Secrets, for the clusters generator
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    #[arg(requires = "is_on", help_heading = "All apps")]
-    clusters: Vec<PathBuf>,
-
-    /// The ConfigMap argocd-dag-apps, in place of one that an app renders. `migrate` writes to it
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    #[arg(
-        overrides_with = "declarations",
-        requires = "is_on",
-        help_heading = "All apps"
-    )]
-    declarations: Option<PathBuf>,
-
-    /// Fetch no chart and no repository; use what is local or cached
-    #[arg(
-        long,
-        overrides_with = "offline",
-        requires = "is_on",
-        help_heading = "All apps"
-    )]
-    offline: bool,
-}
-
-impl AllAppsArgs {
-    /// `request` is that of the root.
-    pub fn run(&self, request: RenderRequest) -> Run {
-        Run {
-            cluster_files: self.clusters.clone(),
-            declarations: self.declarations.clone(),
-            ..Run::new(request, &self.repos, self.offline)
-        }
-    }
-}
-
-fn parse_repo(text: &str) -> Result<(String, PathBuf), String> {
-    match text.split_once('=') {
-        Some((url, path)) if !url.is_empty() && !path.is_empty() => {
-            if !PathBuf::from(path).is_dir() {
-                return Err(format!("`{path}` is no directory"));
-            }
-            Ok((url.to_owned(), path.into()))
-        }
-        _ => Err("write URL=PATH, as in https://example.com/platform.git=../platform".to_owned()),
-    }
-}
-
 #[derive(Clone)]
 pub struct Run {
-    /// The request that renders the root app.
+    /// The request for the first root that the user gave, or else for the working directory. Its
+    /// settings hold for the whole run.
     pub request: RenderRequest,
+    pub roots: Roots,
+    pub has_listed_roots: bool,
+    /// The user named no root, so a run that reads no app must not pass.
+    pub needs_an_app: bool,
     /// The URL of each repository that is here, and its real path. Earlier entries win.
     pub checkouts: Vec<(String, PathBuf)>,
-    pub cluster_files: Vec<PathBuf>,
     pub declarations: Option<PathBuf>,
+    pub skip_apps: Vec<String>,
+    /// The absolute path at which the repository's settings file was looked for.
+    pub settings_file: Option<PathBuf>,
+    /// Why no walk can start.
+    pub error: Option<Finding>,
     cache: Option<PathBuf>,
     offline: bool,
 }
@@ -92,35 +39,76 @@ pub struct Run {
 /// Sees the outcomes of a render before they are dropped.
 pub type Inspector<'a> = dyn Fn(RenderId, &[Outcome], &[SourceMap]) + Sync + 'a;
 
+/// Says what to keep of a render that has touched these paths.
+pub type Keeper<'a> = dyn Fn(&BTreeSet<PathBuf>) -> Compared + Sync + 'a;
+
 /// What a command wants of a walk, besides the tree.
 #[derive(Default)]
 pub struct WalkOptions<'a> {
-    pub compared: Compared,
+    pub keep: Option<&'a Keeper<'a>>,
     /// A lower limit than the usual one.
     pub most_apps: Option<usize>,
-    /// For a walk of an older revision.
-    pub new_side: Option<&'a NewSide<'a>>,
+    pub reuse: Option<Reuse<'a>>,
     pub inspect: Option<&'a Inspector<'a>>,
 }
 
 impl Run {
-    pub fn new(request: RenderRequest, repos: &[(String, PathBuf)], offline: bool) -> Self {
+    /// A run with the request as its one root, and no checkouts yet.
+    pub fn new(request: RenderRequest, offline: bool) -> Self {
         environment::restrict(env::vars_os().collect(), offline);
         cleanup::remove_abandoned(&request.operator.temp_dir);
-        let mut checkouts = Vec::new();
-        for (url, path) in repos {
-            checkouts.push((url.clone(), request.checkout.real(path)));
-        }
-        checkouts.extend(own_checkouts(&request));
-
         Self {
             cache: cache_directory().map(|path| request.checkout.absolute(&path)),
+            roots: Roots::Given(vec![Environment {
+                roots: vec![request.source.clone()],
+                ..Environment::default()
+            }]),
             request,
-            checkouts,
-            cluster_files: Vec::new(),
+            has_listed_roots: false,
+            needs_an_app: false,
+            checkouts: Vec::new(),
             declarations: None,
+            skip_apps: Vec::new(),
+            settings_file: None,
+            error: None,
             offline,
         }
+    }
+
+    /// Adds the work trees that hold the roots and the working directory, by their remotes, and then
+    /// the repositories that the roots' Applications name.
+    pub fn add_own_checkouts(&mut self) {
+        let checkout = &self.request.checkout;
+        let sources: Vec<&AppSource> = match &self.roots {
+            Roots::Given(environments) => environments.iter().flat_map(|it| &it.roots).collect(),
+            Roots::Unknown(_) => Vec::new(),
+        };
+        let files = Vec::from_iter(sources.iter().filter_map(|it| it.application_file()));
+        let paths = sources
+            .iter()
+            .flat_map(|it| &it.paths)
+            .map(PathBuf::as_path);
+        let mut tops: Vec<PathBuf> = Vec::new();
+        for path in paths.chain(files.iter().copied()).chain([Path::new(".")]) {
+            let real = checkout.real(path);
+            let top = git::work_tree(&real).map(Path::to_owned);
+            tops.extend(top.filter(|top| !tops.contains(top)));
+        }
+        let mut own = Vec::new();
+        for top in &tops {
+            own.extend(git::remotes(top).into_iter().map(|url| (url, top.clone())));
+        }
+        for file in files {
+            own.extend(repo::root_repositories(file, checkout));
+        }
+        if let Roots::Unknown(query) = &self.roots {
+            let top = tops.first().map_or(checkout.directory(), PathBuf::as_path);
+            let known = self.checkouts.iter().chain(&own);
+            let remotes = Vec::from_iter(known.map(|(url, _)| url.as_str()));
+            let urls = query.candidates.own_repositories(top, &remotes);
+            own.extend(urls.into_iter().map(|url| (url, top.to_owned())));
+        }
+        self.checkouts.extend(own);
     }
 
     pub fn load(&self) -> AllApps {
@@ -129,22 +117,25 @@ impl Run {
 
     pub fn walk(&self, options: WalkOptions) -> Tree {
         process::clean_up_on_termination();
+        let mut tree = self
+            .try_walk(options)
+            .unwrap_or_else(|error| Tree::failed(*error));
+        let files = self.declarations.iter().chain(&self.settings_file);
+        tree.touched
+            .extend(files.map(|file| self.request.checkout.real(file)));
+        tree
+    }
+
+    fn try_walk(&self, options: WalkOptions) -> Fallible<Tree> {
+        if let Some(error) = &self.error {
+            return Err(error.clone().into());
+        }
         let RenderRequest {
             checkout,
             source,
             operator,
         } = &self.request;
-        let mut clusters = Vec::new();
-        for file in &self.cluster_files {
-            match repo::read_clusters(file, checkout) {
-                Ok(more) => clusters.extend(more),
-                Err(error) => return self.failed(*error),
-            }
-        }
-        let given_files = match self.read_declarations() {
-            Ok(files) => files,
-            Err(error) => return self.failed(*error),
-        };
+        let given_files = self.read_declarations()?;
         let repositories = Repositories::new(RepositoryOptions {
             local: self.checkouts.clone(),
             cache: self.cache.clone(),
@@ -154,20 +145,24 @@ impl Run {
         });
         let mut tree = repo::walk(repo::Request {
             checkout,
+            roots: &self.roots,
             source,
             operator,
             repositories: &repositories,
-            clusters: &clusters,
-            compared: options.compared,
+            skip_apps: &self.skip_apps,
+            needs_an_app: self.needs_an_app,
             most_apps: options.most_apps.unwrap_or(limits::APPS),
+            reuse: options.reuse,
             observer: &Follower {
                 progress: Progress::new(),
                 options,
             },
         });
-        tree.touched.extend(self.real_given_files());
+        if !given_files.is_empty() {
+            tree.need_one_environment("`--declarations`")?;
+        }
         tree.given_files = given_files;
-        tree
+        Ok(tree)
     }
 
     fn read_declarations(&self) -> Fallible<Vec<AppsFile>> {
@@ -177,19 +172,6 @@ impl Run {
         let input = render::read_stream(file, &self.request.checkout)?;
         repo::read_declarations(&input.name, input.bytes)
     }
-
-    fn failed(&self, error: Finding) -> Tree {
-        Tree {
-            findings: vec![(None, error)],
-            touched: self.real_given_files().collect(),
-            ..Tree::default()
-        }
-    }
-
-    fn real_given_files(&self) -> impl Iterator<Item = PathBuf> {
-        let files = self.cluster_files.iter().chain(&self.declarations);
-        files.map(|file| self.request.checkout.real(file))
-    }
 }
 
 struct Follower<'a> {
@@ -198,8 +180,10 @@ struct Follower<'a> {
 }
 
 impl Observer for Follower<'_> {
-    fn known_render(&self, spec: &AppDefinition) -> Option<Arc<Render>> {
-        self.options.new_side?.same_render(spec)
+    fn compared(&self, touched: &BTreeSet<PathBuf>) -> Compared {
+        self.options
+            .keep
+            .map_or(Compared::Nothing, |keep| keep(touched))
     }
 
     fn queued(&self, count: usize) {
@@ -212,30 +196,6 @@ impl Observer for Follower<'_> {
         }
         self.progress.advance();
     }
-}
-
-/// The work trees that hold the root and the working directory, by their remotes, and then the
-/// repositories that the root's Applications name.
-fn own_checkouts(request: &RenderRequest) -> Vec<(String, PathBuf)> {
-    let checkout = &request.checkout;
-    let root_file = request.source.application_file();
-    let paths = request.source.paths.iter().map(PathBuf::as_path);
-    let mut tops: Vec<PathBuf> = Vec::new();
-    for path in paths.chain(root_file).chain([Path::new(".")]) {
-        let real = checkout.real(path);
-        let top = git::work_tree(&real).map(Path::to_owned);
-        tops.extend(top.filter(|top| !tops.contains(top)));
-    }
-    let mut checkouts = Vec::new();
-    for top in tops {
-        checkouts.extend(git::remotes(&top).into_iter().map(|url| (url, top.clone())));
-    }
-    checkouts.extend(
-        root_file
-            .into_iter()
-            .flat_map(|file| repo::root_repositories(file, checkout)),
-    );
-    checkouts
 }
 
 fn cache_directory() -> Option<PathBuf> {

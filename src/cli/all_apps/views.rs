@@ -1,71 +1,136 @@
 //! What each command prints of all the apps.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::against::{self, Comparison};
 use super::run::{Run, WalkOptions};
-use crate::cli::output::{Output, PlanFormat};
+use crate::cli::output::{CheckFormat, Checked, Output, PlanFormat};
 use crate::cli::watch::Frame;
-use crate::finding::{Code, Fallible, Finding, Severity};
+use crate::finding::{Code, Fallible, Finding, Severity, words};
 use crate::limits;
 use crate::picture::{PictureFormat, Waves, draw_apps, draw_failure, too_many_boxes};
 use crate::render::SourceMap;
 use crate::repo::{AllApps, AppFinding, AppId, Reach};
-use crate::report::apps;
 use crate::report::plan::{markdown, text};
+use crate::report::{apps, findings};
+use crate::view::text::printable;
 use crate::waves::Outcome;
 
-pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame {
-    let (all, compared) = match against.map(|revision| against::compare(run, revision)) {
-        None => (run.load(), None),
-        Some(Ok(Comparison {
-            new,
-            changes,
-            old_seconds,
-        })) => (new, Some((changes, old_seconds))),
-        Some(Err(error)) => return failed(*error, format),
+pub fn check(run: &Run, against: Option<&OsStr>, format: CheckFormat) -> Output {
+    let Some(revision) = against else {
+        let all = run.load();
+        return checked(&all, &all.findings, None, format);
     };
-    let changes = compared.as_ref().map(|(changes, _)| changes.as_slice());
-    // With `--against`, warnings are shown only for the apps that the change touches.
-    let touched: Option<BTreeSet<AppId>> =
-        changes.map(|all| all.iter().filter_map(|it| it.app).collect());
-    let findings = shown(&all, |found| match &touched {
-        Some(touched) => {
-            let is_of_change = found.apps.iter().any(|app| touched.contains(app));
-            found.finding.is_error() || (is_of_change && found.finding.code != Code::PartlyRendered)
-        }
-        None => found.reach != Reach::WithinApp && found.finding.severity <= Severity::Warning,
-    });
-
-    let report = || match (&compared, against) {
-        (Some((changes, old_seconds)), Some(old)) => {
-            apps::changes_report(&all, changes, &old.to_string_lossy(), *old_seconds)
-        }
-        _ => apps::plan_report(&all),
+    let comparison = match against::compare(run, revision) {
+        Ok(comparison) => comparison,
+        Err(errors) => return Checked::failed(errors, format),
     };
-    let mut output = Output::of_findings(&findings);
-    output.stdout = match format {
-        PlanFormat::Markdown if has_nothing(&all) => markdown::write(None, &findings),
-        _ if has_nothing(&all) => String::new(),
-        PlanFormat::Text => text::write(&report()),
-        PlanFormat::Json => apps::json(&all, changes),
-        PlanFormat::Markdown => markdown::write(Some(&report()), &findings),
-    };
-    let touched = all.tree.all_touched();
-    Frame { output, touched }
+    let (old_name, new) = (revision.to_string_lossy(), &comparison.findings);
+    let mut output = checked(
+        &comparison.new,
+        &new.findings,
+        Some((&old_name, new.old_count)),
+        format,
+    );
+    if let Some(sentence) = lack_of_old_side(&comparison, &old_name) {
+        output.stderr += &(printable(&sentence) + "\n");
+    }
+    output
 }
 
-fn failed(error: Finding, format: PlanFormat) -> Frame {
-    let errors = [error];
-    let mut output = Output::of_findings(&errors);
-    if format == PlanFormat::Markdown {
-        output.stdout = markdown::write(None, &errors);
+fn checked(
+    all: &AllApps,
+    found: &[AppFinding],
+    old: Option<(&str, usize)>,
+    format: CheckFormat,
+) -> Output {
+    let apps = words::count(all.tree.apps.len(), "app");
+    let needs = words::count(all.needs.len(), "need");
+    let checked = Checked {
+        findings: found.iter().map(|it| it.finding.clone()).collect(),
+        subject: format!("{apps}, with {needs} between them"),
+        old,
+    };
+    let json = || findings::json_of_apps(Some(&all.tree), found, old.map(|(_, count)| count));
+    with_roots(checked.into_output(format, json), all)
+}
+
+fn lack_of_old_side(comparison: &Comparison, old_name: &str) -> Option<String> {
+    let sentence = format!(
+        "`{old_name}` lacks the roots, so every app counts as new and none as broken by the change."
+    );
+    comparison.old_seconds.is_none().then_some(sentence)
+}
+
+/// Says which roots were taken, if the user gave none.
+fn with_roots(mut output: Output, all: &AllApps) -> Output {
+    let lines = apps::found_roots(&all.tree).into_iter();
+    let lines: String = lines.map(|line| printable(&line) + "\n").collect();
+    output.stderr.insert_str(0, &lines);
+    output
+}
+
+fn frame(output: Output, all: &AllApps) -> Frame {
+    Frame {
+        output: with_roots(output, all),
+        touched: all.tree.all_touched(),
     }
-    let touched = BTreeSet::new();
-    Frame { output, touched }
+}
+
+pub fn plan(run: &Run, against: Option<&OsString>, format: PlanFormat) -> Frame {
+    if let Some(revision) = against {
+        return changes(run, revision, format);
+    }
+    let all = run.load();
+    let findings = shown(&all, |found| {
+        found.reach != Reach::WithinApp && found.finding.severity <= Severity::Warning
+    });
+    let mut output = Output::of_findings(&findings);
+    output.stdout = match format {
+        _ if has_nothing(&all) => format.without_plan(&findings),
+        PlanFormat::Text => text::write(&apps::plan_report(&all)),
+        PlanFormat::Json => apps::json(&all, None),
+        PlanFormat::Markdown => markdown::write(Some(&apps::plan_report(&all)), &findings),
+    };
+    frame(output, &all)
+}
+
+fn changes(run: &Run, revision: &OsStr, format: PlanFormat) -> Frame {
+    let comparison = match against::compare(run, revision) {
+        Ok(comparison) => comparison,
+        Err(errors) => {
+            let (output, touched) = (Output::without_plan(&errors, format), BTreeSet::new());
+            return Frame { output, touched };
+        }
+    };
+    let Comparison {
+        new: all,
+        changes,
+        findings: new,
+        old_seconds,
+    } = &comparison;
+    let old_name = revision.to_string_lossy();
+    let report = || {
+        let mut report = apps::changes_report(all, changes, &old_name, *old_seconds);
+        report.add_notes(findings::old_ones(new.old_count, &old_name));
+        report.add_notes(lack_of_old_side(&comparison, &old_name));
+        report
+    };
+    let mut output = Output::of_changes(new, all.tree.settings.strict);
+    output.stdout = match format {
+        _ if has_nothing(all) => format.without_plan(&new.plain()),
+        PlanFormat::Text => text::write(&report()),
+        PlanFormat::Json => apps::json(all, Some(changes)),
+        PlanFormat::Markdown => {
+            let mut report = report();
+            report.add_notes(apps::found_roots(&all.tree));
+            markdown::of_change(&report, &new.plain())
+        }
+    };
+    frame(output, all)
 }
 
 pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
@@ -119,8 +184,7 @@ pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
             draw_failure(&errors, format)
         }
     };
-    let touched = all.tree.all_touched();
-    Frame { output, touched }
+    frame(output, &all)
 }
 
 pub fn explain(run: &Run, name: &str) -> Output {
@@ -137,7 +201,7 @@ pub fn explain(run: &Run, name: &str) -> Output {
         Ok(app) => output.stdout = apps::explain(&all, app),
         Err(error) => output.fail(&[*error]),
     }
-    output
+    with_roots(output, &all)
 }
 
 /// Finds an app by the name that the views show, with or without `Application/`.

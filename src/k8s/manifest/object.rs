@@ -69,6 +69,12 @@ impl Object {
         &api_version[..slash.unwrap_or(0)]
     }
 
+    /// The last part of its `apiVersion`.
+    pub fn version(&self) -> &str {
+        let api_version = self.text(self.api_version).unwrap_or_default();
+        api_version.rsplit('/').next().unwrap_or_default()
+    }
+
     pub fn kind(&self) -> &str {
         self.text(self.kind).unwrap_or_default()
     }

@@ -12,7 +12,7 @@ use super::proposal::{self, Dependency, Destination, closure, item};
 use super::units::{ByHand, FileSummary, Summary, Units};
 use crate::argocd::application::NotHeld;
 use crate::declare::rollout::Hold;
-use crate::diff::NewSide;
+use crate::diff::ChangedPaths;
 use crate::finding::{Code, Finding, ObjectKey};
 use crate::migrate::edit::{EditedCopy, FileChange};
 use crate::migrate::summary::Refusal;
@@ -156,7 +156,7 @@ fn load_changed(job: Job, all: &AllApps, changes: &[FileChange]) -> Result<AllAp
     let root = job.root;
     let mirror = EditedCopy::new(&root.checkout, &touched, changes, &root.operator.temp_dir)?;
     let files: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
-    let after = (job.load_copy)(&mirror, &NewSide::new(&all.tree, &files));
+    let after = (job.load_copy)(&mirror, &all.tree, &ChangedPaths::new(&files));
     same_apps(all, &after, changes)?;
     mirror.check_read(&after.tree.all_touched(), changes)?;
     Ok(after)
@@ -283,7 +283,7 @@ fn manifest(app: &RepoApp) -> Option<Json> {
 fn objects(app: &RepoApp) -> BTreeMap<ObjectKey, Json> {
     let contents = app.contents();
     let mut objects = BTreeMap::new();
-    for object in &contents.revision.objects {
+    for object in contents.revision.iter().flat_map(|it| &it.objects) {
         objects.insert(
             object.key.clone(),
             serde_json::json!([object.digest(), object.wave]),

@@ -1,21 +1,21 @@
 //! Where Applications and sets are written, and the edits there.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::proposal::{Dependency, on_loop};
 use super::units::{Summary, Units};
 use crate::argocd::application::Source;
 use crate::declare::key::Key;
-use crate::diff::NewSide;
+use crate::diff::ChangedPaths;
 use crate::migrate::edit::shared::{self, Users};
 use crate::migrate::edit::{
     self, Addition, Annotations, Choice, Draft, EditedCopy, FileChange, Finder, Place,
     SettingsFile, Sources,
 };
 use crate::migrate::summary::{Basis, Declaration, Refusal};
-use crate::render::{Definition, RenderRequest, kustomization};
-use crate::repo::{AllApps, AppId, RepoApp};
+use crate::render::{AppSource, RenderRequest, kustomization};
+use crate::repo::{AllApps, AppId, RepoApp, Tree};
 
 const WARN: Choice = Choice {
     key: "missing-refs",
@@ -26,19 +26,21 @@ const WARN: Choice = Choice {
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub root: &'a RenderRequest,
+    /// All the roots, which need not be the one of the request.
+    pub roots: &'a [AppSource],
     /// The real paths of the repositories that are on this machine.
     pub checkouts: &'a [PathBuf],
     /// Walks all the apps again, in a copy. Those that read no edited file keep their renders.
-    pub load_copy: &'a dyn Fn(&EditedCopy, &NewSide) -> AllApps,
+    pub load_copy: &'a dyn Fn(&EditedCopy, &Tree, &ChangedPaths) -> AllApps,
 }
 
 impl Job<'_> {
     /// The real paths that are the user's, unlike what was fetched.
     pub(super) fn local_paths(self) -> Vec<PathBuf> {
-        let source = &self.root.source;
-        let mut given: Vec<&PathBuf> = source.paths.iter().collect();
-        if let Definition::ApplicationFile { path, .. } = &source.definition {
-            given.push(path);
+        let mut given: Vec<&Path> = Vec::new();
+        for source in self.roots {
+            given.extend(source.paths.iter().map(PathBuf::as_path));
+            given.extend(source.application_file());
         }
         let given = given.into_iter().map(|path| self.root.checkout.real(path));
         given.chain(self.checkouts.iter().cloned()).collect()

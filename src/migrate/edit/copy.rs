@@ -9,7 +9,7 @@ use super::files::FileChange;
 
 use crate::finding::Fallible;
 use crate::migrate::summary::Refusal;
-use crate::render::{Checkout, Definition, RenderRequest};
+use crate::render::{AppSource, Checkout, Definition, RenderRequest};
 use crate::system::cleanup::TempDir;
 use crate::system::mirror::{self, Mirror};
 use crate::system::{git, paths};
@@ -44,6 +44,20 @@ impl EditedCopy {
 
     pub fn checkout(&self) -> Checkout {
         Checkout::local(&self.copy_of(&self.directory))
+    }
+
+    /// The same source, with its paths leading into the copy.
+    pub fn source(&self, source: &AppSource) -> AppSource {
+        let mut source = source.clone();
+        let mut paths: Vec<&mut PathBuf> = source.paths.iter_mut().collect();
+        paths.extend(&mut source.overrides.settings_file);
+        if let Definition::ApplicationFile { path, .. } = &mut source.definition {
+            paths.push(path);
+        }
+        for path in paths {
+            *path = self.relative(path);
+        }
+        source
     }
 
     /// A path that the user gave, as it counts from either working directory.
@@ -144,16 +158,9 @@ pub fn render_changed(
 
 /// The same request, with its paths leading into the copy.
 pub fn in_copy(request: &RenderRequest, copy: &EditedCopy) -> RenderRequest {
-    let mut request = request.clone();
-    request.checkout = copy.checkout();
-    let source = &mut request.source;
-    let mut paths: Vec<&mut PathBuf> = source.paths.iter_mut().collect();
-    paths.extend(&mut source.overrides.settings_file);
-    if let Definition::ApplicationFile { path, .. } = &mut source.definition {
-        paths.push(path);
+    RenderRequest {
+        checkout: copy.checkout(),
+        source: copy.source(&request.source),
+        operator: request.operator.clone(),
     }
-    for path in paths {
-        *path = copy.relative(path);
-    }
-    request
 }

@@ -7,4 +7,4 @@ pub mod render;
 mod tests;
 
 pub use key::render_key;
-pub use render::{Extent, RenderedApplication, render_application};
+pub use render::{Extent, RenderedApplication, render_application, skip_application};

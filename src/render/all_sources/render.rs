@@ -10,6 +10,7 @@ use crate::argocd::environment::BuildEnvironment;
 use crate::finding::{Code, Fallible, Finding, Severity};
 use crate::k8s::manifest::{Input, InputKind};
 use crate::render::application::{AppSpec, Renderer};
+use crate::render::charts::Charts;
 use crate::render::checkout::Checkout;
 use crate::render::context::{AppSource, Context, Definition, Gap, GapKind, Overrides};
 use crate::render::files::{self, Files};
@@ -20,8 +21,9 @@ use crate::render::repositories::{Repositories, url};
 use crate::render::resolve::{self, resolve};
 use crate::render::source_map::SourceMap;
 use crate::settings::{AppSettings, Layer, OperatorSettings, Settings};
+use crate::system::cache::digest;
 use crate::system::paths;
-use crate::yaml::Document;
+use crate::yaml::{Document, Value};
 
 /// How much of an app was rendered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,28 +42,39 @@ pub struct RenderedApplication {
     pub error: Option<Finding>,
     /// The absolute paths that fed any source or would have, also where that failed.
     pub touched: BTreeSet<PathBuf>,
+    pub charts: Charts,
 }
 
 impl RenderedApplication {
-    pub fn failed(error: Finding) -> Self {
+    pub fn empty(extent: Extent) -> Self {
         Self {
             sources: Vec::new(),
-            extent: Extent::No,
+            extent,
             gaps: Vec::new(),
-            error: Some(without_credentials(error)),
+            error: None,
             touched: BTreeSet::new(),
+            charts: Charts::default(),
+        }
+    }
+
+    pub fn failed(error: Finding) -> Self {
+        Self {
+            error: Some(without_credentials(error)),
+            ..Self::empty(Extent::No)
         }
     }
 
     /// The result for a single render that is taken to be this plugin's.
     pub fn of_one(mut rendered: Rendered, gaps: Vec<Gap>) -> Self {
         let touched = std::mem::take(&mut rendered.touched);
+        let charts = std::mem::take(&mut rendered.charts);
         if rendered.inputs.is_empty()
             && let Some(position) = rendered.findings.iter().position(Finding::is_error)
         {
             let error = rendered.findings.swap_remove(position);
             return Self {
                 touched,
+                charts,
                 ..Self::failed(error)
             };
         }
@@ -78,6 +91,7 @@ impl RenderedApplication {
             gaps,
             error: None,
             touched,
+            charts,
         }
     }
 }
@@ -91,13 +105,7 @@ pub fn render_application(
     overrides: &Overrides,
 ) -> RenderedApplication {
     let _span = tracing::info_span!("render", app = application.key().name).entered();
-    let mut whole = RenderedApplication {
-        sources: Vec::new(),
-        extent: Extent::Whole,
-        gaps: Vec::new(),
-        error: None,
-        touched: BTreeSet::new(),
-    };
+    let mut whole = RenderedApplication::empty(Extent::Whole);
     if application.sources.is_empty() {
         let finding = Finding::error(Code::BadSetting, "the Application has no source")
             .at(application.span.clone())
@@ -118,7 +126,7 @@ pub fn render_application(
             overrides,
         };
         let mut gaps = Vec::new();
-        match job.render(&mut gaps, &mut whole.touched) {
+        match job.render(&mut gaps, &mut whole.touched, &mut whole.charts) {
             Ok(rendered) => whole.sources.extend(rendered),
             Err(error) => whole.error = whole.error.or(Some(without_credentials(*error))),
         }
@@ -137,6 +145,27 @@ pub fn render_application(
         };
     }
     whole
+}
+
+/// Stands for an app that the user has asked not to render. Its files still count as touched.
+pub fn skip_application(
+    application: &ApplicationManifest,
+    repositories: &Repositories,
+) -> RenderedApplication {
+    let mut skipped = RenderedApplication::empty(Extent::No);
+    let gap = Gap::new(GapKind::Other, "`skip-apps` leaves it out");
+    skipped.gaps.push(gap);
+    for source in &application.sources {
+        if let Some(root) = source.repo_url().and_then(|url| repositories.local(url))
+            && let Some(path) = source.path()
+        {
+            let checkout = Checkout::of_repository(root, root);
+            let mut files = Files::new(&checkout, None);
+            files.touch_tree(&paths::join(root, path)).ok();
+            skipped.touched.extend(files.into_touched());
+        }
+    }
+    skipped
 }
 
 fn without_credentials(mut error: Finding) -> Finding {
@@ -171,6 +200,7 @@ impl Job<'_> {
         &self,
         gaps: &mut Vec<Gap>,
         touched: &mut BTreeSet<PathBuf>,
+        charts: &mut Charts,
     ) -> Fallible<Option<RenderedSource>> {
         if self.source.repo_url().is_none() {
             let finding = Finding::error(Code::BadSetting, "the source has no `repoURL`")
@@ -182,8 +212,13 @@ impl Job<'_> {
             Ok(root) => root,
             Err(Unavailable::Broken(error)) => return Err(error),
             Err(Unavailable::Gap(gap)) => {
+                let files = self.referenced_files();
+                if let GapKind::Chart { name, .. } = &gap.kind {
+                    let version = self.source.target_revision().unwrap_or_default();
+                    charts.add(name, version, self.digest_of_values(&files));
+                }
                 gaps.push(*gap);
-                self.touch_referenced_files(touched);
+                touched.extend(files);
                 return Ok(None);
             }
         };
@@ -202,7 +237,7 @@ impl Job<'_> {
             Ok(below) => below,
             Err(_) => &directory,
         };
-        self.render_directory(path, checkout, gaps, touched)
+        self.render_directory(path, checkout, gaps, touched, charts)
     }
 
     fn render_directory(
@@ -211,6 +246,7 @@ impl Job<'_> {
         mut checkout: Checkout,
         gaps: &mut Vec<Gap>,
         touched: &mut BTreeSet<PathBuf>,
+        charts: &mut Charts,
     ) -> Fallible<Option<RenderedSource>> {
         let mut findings = Vec::new();
         let mut files = Files::new(&checkout, None);
@@ -237,6 +273,7 @@ impl Job<'_> {
             settings: settings.app,
             findings,
             touched: BTreeSet::new(),
+            charts: Charts::default(),
         };
         let context = Context {
             checkout: &checkout,
@@ -263,6 +300,7 @@ impl Job<'_> {
             // It may read any file below its directory.
             files.touch_tree(path).ok();
         }
+        charts.extend(std::mem::take(&mut files.charts));
         own_touched.extend(files.into_touched());
         touched.extend(own_touched.iter().cloned());
         rendered.touched = own_touched;
@@ -293,6 +331,7 @@ impl Job<'_> {
             environment: BuildEnvironment {
                 kube_version: self.cluster.kube_version.clone(),
                 api_versions: self.cluster.api_versions.clone(),
+                likely_api_versions: self.cluster.likely_api_versions.clone(),
                 ..BuildEnvironment::default()
             },
             given_name: None,
@@ -353,15 +392,26 @@ impl Job<'_> {
     }
 
     /// A change to its values touches an app, also while its chart can't be had.
-    fn touch_referenced_files(&self, touched: &mut BTreeSet<PathBuf>) {
+    fn referenced_files(&self) -> Vec<PathBuf> {
         let mut environment = BuildEnvironment::default();
         environment.set_application(self.application, self.source);
-        touched.extend(locate::referenced_files(
+        locate::referenced_files(
             self.application,
             self.source,
             &environment,
             self.repositories,
-        ));
+        )
+    }
+
+    /// Of the source's `helm` block, and of the files that it names in other sources.
+    fn digest_of_values(&self, files: &[PathBuf]) -> String {
+        let helm = self.source.yaml.get("helm").map(Value::to_json);
+        let mut parts = vec![helm.unwrap_or_default().to_string().into_bytes()];
+        let checkout = Checkout::local(self.repositories.working_directory());
+        for file in files.iter().filter(|file| file.is_file()) {
+            parts.extend(Files::new(&checkout, None).read(file));
+        }
+        digest(&parts)
     }
 }
 

@@ -94,6 +94,14 @@ impl Dependency {
         }
     }
 
+    /// Its alias, or else its name. The parent's values for it are under that key.
+    pub fn called(&self) -> &str {
+        match self.alias.as_str() {
+            "" => &self.name,
+            alias => alias,
+        }
+    }
+
     /// The directory that a `file://` repository names. `parent` is the chart that lists it.
     pub fn local_directory(&self, parent: &Path) -> Option<PathBuf> {
         local_directory(&self.repository, parent)
@@ -177,12 +185,13 @@ impl Dependencies {
         remote.map(|it| it.trim_end_matches('/')).collect()
     }
 
-    /// The dependency that Helm's output calls so, which is by its alias if it has one.
+    /// The dependency that Helm's output calls so.
     pub fn called(&self, name: &str) -> Option<&Dependency> {
-        self.listed.iter().find(|it| match it.alias.as_str() {
-            "" => it.name == name,
-            alias => alias == name,
-        })
+        self.listed.iter().find(|it| it.called() == name)
+    }
+
+    pub fn listed(&self) -> &[Dependency] {
+        &self.listed
     }
 
     pub fn missing(&self, files: &mut Files) -> Missing {
@@ -265,7 +274,7 @@ fn subchart_entries(chart: &Path, files: &mut Files) -> Vec<PathBuf> {
 }
 
 /// A field of the `Chart.yaml` in a directory.
-fn chart_field(directory: &Path, field: &str, files: &mut Files) -> Option<String> {
+pub fn chart_field(directory: &Path, field: &str, files: &mut Files) -> Option<String> {
     let documents = files.read_yaml(&directory.join("Chart.yaml")).ok()?;
     let value = find_ignoring_case(documents.first()?.root(), field).pop()?;
     Some(value.text()?.to_owned())

@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::dependencies::{self, Dependencies, Dependency, Missing};
+use super::dependencies::{self, Dependencies, Dependency, Missing, chart_field};
 use super::template::{self, Template, failed_template};
 use super::values::{self, Downloads};
 use crate::finding::Fallible;
 use crate::render::chart_files::{self, OutsideSchema};
 use crate::render::context::{Context, Gap, GapKind};
 use crate::render::files::{self, Files};
-use crate::render::repositories::{FetchError, Repositories, url};
+use crate::render::repositories::{Chart, FetchError, Repositories, url};
 use crate::render::scratch::Scratch;
 use crate::settings::SourceSettings;
 use crate::system::mirror::Mirror;
@@ -47,6 +47,8 @@ pub fn render_available(
     let mut flags = template::release_flags(context.settings)?;
     let root = context.repository_root(path);
     flags.extend(values::flags(&chart, &root, context, &downloads, files)?);
+    let value_files = values::files(&chart, &root, context, &downloads, files)?;
+    note_charts(&dependencies, &missing, &value_files, context, files);
     let mut run = Run {
         path,
         scratch: &scratch,
@@ -85,6 +87,31 @@ pub fn render_available(
         run.skip_schemas();
     }
     run.template_what_works(&scratch.copy_of(&chart), &mut assembly, files, gaps)
+}
+
+/// Records the chart and its dependencies. The values matter only for those that may be left out.
+fn note_charts(
+    dependencies: &Dependencies,
+    missing: &Missing,
+    value_files: &[String],
+    context: Context,
+    files: &mut Files,
+) {
+    let chart = &dependencies.chart;
+    files.charts.scan(chart);
+    let [name, version] = ["name", "version"].map(|key| chart_field(chart, key, files));
+    if let (Some(name), Some(version)) = (name, version) {
+        files.charts.add(&name, &version, String::new());
+    }
+    let mut layers = Vec::new();
+    if !missing.dependencies.is_empty() {
+        layers = values::layers(chart, value_files, &context.settings.helm, files);
+    }
+    for dependency in dependencies.listed() {
+        let values = values::digest_for(dependency.called(), &layers);
+        let Chart { name, version, .. } = dependency.chart();
+        files.charts.add(name, version, values);
+    }
 }
 
 /// Fetches the value files at URLs, and takes those that can't be had out of the settings.
@@ -262,7 +289,10 @@ impl<'a> Assembly<'a> {
                 None => repositories.chart(dependency.chart()),
             };
             match directory {
-                Ok(directory) => self.add(directory)?,
+                Ok(directory) => {
+                    files.charts.scan(&directory);
+                    self.add(directory)?;
+                }
                 Err(error) => {
                     // No version could be sure to meet the range that the chart asks for.
                     let version = self.add_stand_in(*position, dependency, error, settings)?;

@@ -6,11 +6,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value as Json, json};
+
 use crate::finding::{Code, Fallible, Finding};
 use crate::render::context::Context;
 use crate::render::files::{self, Files};
 use crate::settings::Setting;
 use crate::settings::app::{HELM_VALUES_FILE_SCHEMES, Helm};
+use crate::system::cache::digest;
 use crate::system::paths;
 
 /// The files that stand for URLs, so that Helm need not download them.
@@ -32,9 +35,7 @@ pub fn flags(
         context,
         downloads,
     };
-    let mut value_files = finder
-        .value_files(files)
-        .map_err(|error| error.at(settings.span(Setting::HelmValueFiles)))?;
+    let mut value_files = self::files(chart, root, context, downloads, files)?;
     if inline(helm).is_some() {
         value_files.push("-".to_owned());
     }
@@ -56,6 +57,51 @@ pub fn flags(
         flags.push(flag);
     }
     Ok(flags)
+}
+
+/// The value files that the settings name, as Helm is given them.
+pub fn files(
+    chart: &Path,
+    root: &Path,
+    context: Context,
+    downloads: &Downloads,
+    files: &mut Files,
+) -> Fallible<Vec<String>> {
+    let finder = Finder {
+        chart,
+        root,
+        context,
+        downloads,
+    };
+    let span = context.settings.span(Setting::HelmValueFiles);
+    Ok(finder.value_files(files).map_err(|error| error.at(span))?)
+}
+
+/// Each place that gives a chart values, as a mapping. Helm reports a file that can't be read.
+pub fn layers(chart: &Path, value_files: &[String], helm: &Helm, files: &mut Files) -> Vec<Json> {
+    let mut documents = Vec::new();
+    for file in value_files
+        .iter()
+        .map(String::as_str)
+        .chain(["values.yaml"])
+    {
+        documents.extend(files.read_yaml(&chart.join(file)).unwrap_or_default());
+    }
+    let inline = inline(helm).unwrap_or_default();
+    documents.extend(files::parse_yaml(String::new(), inline.into()).unwrap_or_default());
+    let mut layers = Vec::from_iter(documents.iter().map(|it| it.root().to_json()));
+    for pair in &helm.parameters {
+        let (key, rest) = pair.name.split_once('.').unwrap_or((&pair.name, ""));
+        layers.push(json!({key: [rest, pair.value]}));
+    }
+    layers
+}
+
+/// A digest of what a dependency gets of those values.
+pub fn digest_for(key: &str, layers: &[Json]) -> String {
+    let values = layers.iter().flat_map(|it| [&it[key], &it["global"]]);
+    let texts = values.filter(|it| !it.is_null()).map(Json::to_string);
+    digest(&Vec::from_iter(texts))
 }
 
 /// The inline values, which Helm reads on standard input. They may hold passwords, which a file

@@ -75,6 +75,13 @@ impl Repositories {
         self.checkout_tagged(url, revision, "")
     }
 
+    /// The real path of the checkout that stands for a repository, if one does.
+    pub fn local(&self, url: &str) -> Option<&Path> {
+        let identity = url::identity(url.trim());
+        let found = self.local.iter().find(|(known, _)| *known == identity);
+        found.map(|(_, path)| path.as_path())
+    }
+
     /// Like `checkout`, for a source with a `tagPrefix`.
     pub fn checkout_tagged(
         &self,
@@ -83,10 +90,10 @@ impl Repositories {
         tag_prefix: &str,
     ) -> Result<PathBuf, FetchError> {
         let url = url.trim();
-        let identity = url::identity(url);
-        if let Some((_, path)) = self.local.iter().find(|(known, _)| *known == identity) {
-            return Ok(path.clone());
+        if let Some(path) = self.local(url) {
+            return Ok(path.to_owned());
         }
+        let identity = url::identity(url);
         let revision = if revision.is_empty() {
             "HEAD"
         } else {

@@ -1,20 +1,21 @@
-//! Gathers the findings of all apps, including those of each app by itself, and applies `allow` and
-//! `strict`.
+//! Gathers the findings of all apps, and applies `allow` and `strict`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::finding::{AppFinding, NAMES_SHOWN, Reach, names};
-use super::{between, loops};
+use super::finding::{AppFinding, NAMES_SHOWN, Reach};
+use super::{between, each_app, loops, provisions};
 use crate::finding::{Code, Finding, Severity, Span, words};
-use crate::repo::needs::{Declared, Index};
-use crate::repo::tree::{AppId, AppNeed, Render, RenderId, Tree};
+use crate::repo::needs::{Declared, Index, UnmetNeed};
+use crate::repo::tree::{AppId, AppNeed, Tree};
 
+/// The findings about one app each are not yet [merged](each_app::merge).
 pub fn find(
     tree: &Tree,
     index: &Index,
     declared: Declared,
     needs: &[AppNeed],
+    unmet: &[UnmetNeed],
     cycles: &[Vec<AppId>],
 ) -> Vec<AppFinding> {
     let mut all = Vec::new();
@@ -30,35 +31,41 @@ pub fn find(
     all.extend(between::faults(tree, declared));
     all.extend(between::reversed(tree, needs, cycles));
     all.extend(between::shared_objects(tree, index));
-    all.extend(broken(tree));
+    all.extend(provisions::unserved(tree));
+    all.extend(each_app::broken(tree));
     all.extend(partly_rendered(tree));
+    all.extend(provisions::unmet(tree, unmet));
     all.extend(between::unheld(tree, needs));
+    all.extend(between::rolling_deletions(tree, needs));
     all.extend(loops::find(tree, needs));
-    relocate(tree, &mut all);
-    all.extend(within_apps(tree));
+    all.extend(each_app::within(tree));
+    admit(tree, all)
+}
 
-    all.retain(|found| !is_allowed(tree, found));
+/// Points findings at the files to edit, and applies `allow` and `strict` to them.
+pub fn admit(tree: &Tree, mut findings: Vec<AppFinding>) -> Vec<AppFinding> {
+    relocate(tree, &mut findings);
+    findings.retain(|found| !is_allowed(tree, found));
     if tree.settings.strict {
-        for found in &mut all {
+        for found in &mut findings {
             found.finding.make_strict();
         }
     }
-    all.sort_by_key(|found| (found.finding.severity, found.reach == Reach::WithinApp));
-    all
+    findings
 }
 
 /// Whether a finding is allowed: by the root's setting, or by an annotation on each of its
 /// Applications or their sets.
 fn is_allowed(tree: &Tree, found: &AppFinding) -> bool {
     let code = found.finding.code;
-    let allows = |&app: &AppId| {
-        let spec = tree.apps[app].spec.as_ref();
-        spec.is_some_and(|spec| spec.declared.allow.contains(&code))
-    };
+    let allows = |&app: &AppId| tree.apps[app].allows(code);
     let everywhere = tree.settings.allow.iter().any(|name| name == code.name());
     let is_settled = code == Code::ApplicationHealth && tree.checks_applications();
     let by_each = !found.apps.is_empty() && found.apps.iter().all(allows);
-    !found.finding.is_error() && (everywhere || is_settled || by_each)
+    // What these two errors miss may have moved out of the repository.
+    let may_be_allowed =
+        !found.finding.is_error() || matches!(code, Code::BrokenNeed | Code::DeletesOthers);
+    may_be_allowed && (everywhere || is_settled || by_each)
 }
 
 /// Points labels at the files to edit. They start out in a parent's output, which may be Helm's or
@@ -82,48 +89,6 @@ fn relocate(tree: &Tree, findings: &mut [AppFinding]) {
             source_map.relocate_spans(spans.iter_mut().map(|span| &mut **span).collect());
         }
     }
-}
-
-fn by_render(tree: &Tree) -> Vec<(&Render, Vec<AppId>)> {
-    let mut renders: BTreeMap<RenderId, (&Render, Vec<AppId>)> = BTreeMap::new();
-    for (id, app) in tree.apps.iter_enumerated() {
-        let entry = renders.entry(app.render.id);
-        entry
-            .or_insert_with(|| (&app.render, Vec::new()))
-            .1
-            .push(id);
-    }
-    renders.into_values().collect()
-}
-
-pub fn broken(tree: &Tree) -> Vec<AppFinding> {
-    let mut findings = Vec::new();
-    for (render, apps) in by_render(tree) {
-        let Some(mut finding) = render.error.clone() else {
-            continue;
-        };
-        let first = &tree.apps[apps[0]];
-        if let Some(spec) = &first.spec {
-            for label in &mut finding.labels {
-                label.span = spec.in_users_files(&label.span);
-            }
-        }
-        if finding.labels.is_empty() {
-            finding = finding.at(first.span());
-        }
-        finding.message = format!("{}: {}", names(tree, &apps), finding.message);
-        // If the only root is broken there is nothing else to show, so every command fails.
-        let reach = if tree.apps.len() == 1 && first.set_name().is_none() {
-            Reach::Everywhere
-        } else {
-            Reach::Broken
-        };
-        findings.push(AppFinding {
-            reach,
-            ..AppFinding::new(finding, apps)
-        });
-    }
-    findings
 }
 
 fn partly_rendered(tree: &Tree) -> Option<AppFinding> {
@@ -153,21 +118,4 @@ fn partly_rendered(tree: &Tree) -> Option<AppFinding> {
         finding,
         with_gaps.iter().map(|(id, _)| *id).collect(),
     ))
-}
-
-fn within_apps(tree: &Tree) -> Vec<AppFinding> {
-    let mut findings = Vec::new();
-    for (render, apps) in by_render(tree) {
-        for own in &render.contents.findings {
-            let mut finding = own.finding.clone();
-            finding.message = format!("{}: {}", names(tree, &apps), finding.message);
-            findings.push(AppFinding {
-                finding,
-                apps: apps.clone(),
-                objects: own.objects.clone(),
-                reach: Reach::WithinApp,
-            });
-        }
-    }
-    findings
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::finding::{AppFinding, NAMES_SHOWN, Reach, names};
-use crate::argocd::application::NotHeld;
+use crate::argocd::application::{AppKey, NotHeld};
 use crate::finding::{Code, Finding, ObjectKey, Severity, Span, words};
 use crate::limits;
 use crate::repo::needs::{ClusterIndex, Declared, Index};
-use crate::repo::tree::{AppId, AppNeed, Held, Tree};
+use crate::repo::tree::{AppId, AppNeed, Held, Tree, deletes_in_reverse};
 use crate::settings::MissingRefs;
 use crate::waves::catalog::Indexed;
 
@@ -226,7 +226,14 @@ pub fn reversed(tree: &Tree, needs: &[AppNeed], cycles: &[Vec<AppId>]) -> Vec<Ap
         let (name, others) = (&app.name, names(tree, &providers));
         let verb = if providers.len() == 1 { "is" } else { "are" };
         let message = format!("{name} needs {others}, which {verb} made to wait for {name}");
-        let mut finding = Finding::warning(Code::ReversedNeed, message)
+        let mut evidence = of_app.iter().flat_map(|need| &need.evidence);
+        let is_certain = evidence.any(|it| it.is_hard && !it.is_guess);
+        let severity = if is_certain {
+            Severity::Warning
+        } else {
+            Severity::Note
+        };
+        let mut finding = Finding::new(severity, Code::ReversedNeed, message)
             .at(first.evidence[0].span.clone().or_else(|| app.span()))
             .at(tree.apps[first.on].span());
         for need in of_app.iter().take(NAMES_SHOWN) {
@@ -269,7 +276,8 @@ pub fn unheld(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
             _ => format!("{users} need {name}, and nothing makes them wait"),
         };
         let mut finding = Finding::new(Severity::Note, Code::UnheldNeed, message)
-            .note(format!("in {first}, {}", needs[0].evidence[0].sentence()));
+            .note(format!("in {first}, {}", needs[0].evidence[0].sentence()))
+            .about(provider.key.to_object_key(), None);
         if let Some(set) = provider.set_name() {
             finding = finding.note(format!(
                 "{name} comes from ApplicationSet/{set}, and no wave waits for a set's apps"
@@ -283,6 +291,45 @@ pub fn unheld(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
         findings.push(AppFinding::new(finding.help(help), apps));
     }
     findings.sort_by_key(|found| std::cmp::Reverse(found.apps.len()));
+    findings
+}
+
+/// One note for each `RollingSync` set whose steps keep an order that its deletion doesn't.
+pub fn rolling_deletions(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
+    let set_of = |app: AppId| {
+        let spec = tree.apps[app].spec.as_ref()?;
+        let key = AppKey::new(&spec.key().namespace, spec.application.set_name()?);
+        Some((&spec.argocd_cluster, key))
+    };
+    let mut seen = HashSet::new();
+    let mut findings = Vec::new();
+    for need in needs.iter().filter(|need| need.is_hard()) {
+        let app = &tree.apps[need.app];
+        if let Some(spec) = &app.spec
+            && let Some(set) = &spec.set
+            && spec.application.is_in_rolling_sync
+            && spec.application.deletes_its_objects()
+            && !deletes_in_reverse(set)
+            && let Some((cluster, key)) =
+                set_of(need.app).filter(|it| set_of(need.on).as_ref() == Some(it))
+            && seen.insert((cluster, key.clone()))
+        {
+            let message = format!(
+                "deleting ApplicationSet/{} would delete its apps all at once, although {} needs {}",
+                key.name, app.name, tree.apps[need.on].name
+            );
+            let strategy = set
+                .root()
+                .get("spec")
+                .and_then(|spec| spec.entry("strategy"));
+            let finding = Finding::new(Severity::Note, Code::DeletionOrder, message)
+                .at(strategy.map(|entry| entry.key.span()))
+                .note(format!("in {}, {}", app.name, need.evidence[0].sentence()))
+                .help("give its `strategy` `deletionOrder: Reverse`")
+                .about(key.to_set_key(), None);
+            findings.push(AppFinding::new(finding, vec![need.app]));
+        }
+    }
     findings
 }
 

@@ -2,9 +2,13 @@
 
 mod all;
 mod between;
+mod each_app;
 mod finding;
 mod loops;
+mod provisions;
 
-pub use all::find;
-pub use finding::{AppFinding, Reach};
+pub use all::{admit, find};
+pub use each_app::merge;
+pub use finding::{AppFinding, NAMES_SHOWN, Reach, names};
 pub use loops::how_to_cut;
+pub use provisions::by_version;

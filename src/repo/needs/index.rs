@@ -6,10 +6,10 @@ use crate::argocd::kinds::APPLICATION;
 use crate::declare::reference::CrdName;
 use crate::graph::{ByItem, ItemId};
 use crate::k8s::kind::{KindId, Kinds, NAMESPACE};
-use crate::render::{GapKind, Renames};
+use crate::render::Renames;
 use crate::repo::contents::{ObjectId, ObjectSummary};
-use crate::repo::tree::{AppId, ByApp, RepoApp, Tree};
-use crate::rules::{Marks, Package, PackageKind, Provision};
+use crate::repo::tree::{AppId, ByApp, Part, RepoApp, Tree};
+use crate::rules::{Marks, Provision};
 use crate::waves::catalog::{Catalog, Indexed, Naming};
 use crate::waves::matching::{Candidate, Finder, Policy};
 
@@ -24,7 +24,7 @@ pub struct Provider<'a> {
 }
 
 pub enum Source<'a> {
-    Object(&'a ObjectSummary),
+    Object(ObjectId, &'a ObjectSummary),
     /// A chart or a remote base that was not read, by its name and as a package.
     Unread(&'a str, Box<[Provision; 1]>),
     /// The namespace of the sync option `CreateNamespace`, with its `managedNamespaceMetadata`.
@@ -45,16 +45,27 @@ pub struct Index<'a> {
     /// The id of each app's first object in the catalog of its cluster. The others follow it.
     first_items: ByApp<ItemId>,
     brings: &'a [(String, String)],
+    is_merged: bool,
 }
 
 impl<'a> Index<'a> {
     pub fn new(tree: &'a Tree) -> Self {
+        Self::build(tree, false)
+    }
+
+    /// An index in which all the clusters are one.
+    pub fn merged(tree: &'a Tree) -> Self {
+        Self::build(tree, true)
+    }
+
+    fn build(tree: &'a Tree, is_merged: bool) -> Self {
+        let name_of = |cluster: &'a str| if is_merged { "" } else { cluster };
         let mut members: HashMap<&str, (Vec<AppId>, HashSet<&str>)> = HashMap::new();
         for (id, app) in tree.apps.iter_enumerated() {
-            members.entry(&app.cluster).or_default().0.push(id);
+            members.entry(name_of(&app.cluster)).or_default().0.push(id);
             if let Some(spec) = &app.spec {
                 members
-                    .entry(&spec.argocd_cluster)
+                    .entry(name_of(&spec.argocd_cluster))
                     .or_default()
                     .1
                     .insert(&spec.key().namespace);
@@ -80,7 +91,13 @@ impl<'a> Index<'a> {
             clusters,
             first_items,
             brings: &tree.settings.brings,
+            is_merged,
         }
+    }
+
+    /// The name under which an app's destination is filed.
+    pub fn cluster_name<'r>(&self, app: &'r RepoApp) -> &'r str {
+        if self.is_merged { "" } else { &app.cluster }
     }
 
     /// `name` is that of a cluster that an app deploys to or runs in.
@@ -132,9 +149,9 @@ fn add_providers<'a>(
         namespace: None,
         may_be_cluster_scoped: false,
     };
-    for object in &app.contents().objects {
+    for (object_id, object) in app.contents().objects.iter_enumerated() {
         let mut provider = provider(
-            Source::Object(object),
+            Source::Object(object_id, object),
             &object.kind.group,
             &object.kind.kind,
         );
@@ -148,7 +165,7 @@ fn add_providers<'a>(
             && (!object.names_namespace || kind.cluster);
         providers.push(provider);
     }
-    for (name, package) in unread_packages(app) {
+    for (name, package) in app.unread_packages() {
         let source = Source::Unread(name, Box::new([Provision::Package(package)]));
         providers.push(provider(
             source,
@@ -165,18 +182,6 @@ fn add_providers<'a>(
             NAMESPACE.kind(),
         ));
     }
-}
-
-/// The charts and remote bases of an app that were not read, each with its name.
-pub fn unread_packages(app: &RepoApp) -> impl Iterator<Item = (&str, Package)> {
-    app.render.gaps.iter().filter_map(|gap| {
-        let name = match &gap.kind {
-            GapKind::Chart { name, .. } => name.as_str(),
-            GapKind::Base { url } => project_name(url),
-            _ => return None,
-        };
-        Some((name, Package::new(PackageKind::UnreadChart, name)))
-    })
 }
 
 fn status_roles<'a>(providers: &ByItem<Provider<'a>>) -> HashMap<(&'a str, &'a str), Vec<ItemId>> {
@@ -204,9 +209,20 @@ fn status_roles<'a>(providers: &ByItem<Provider<'a>>) -> HashMap<(&'a str, &'a s
 }
 
 impl<'a> Provider<'a> {
+    pub fn part(&self) -> Part {
+        let object = match self.source {
+            Source::Object(id, _) => Some(id),
+            _ => None,
+        };
+        Part {
+            app: self.app,
+            object,
+        }
+    }
+
     pub fn object(&self) -> Option<&'a ObjectSummary> {
         match self.source {
-            Source::Object(object) => Some(object),
+            Source::Object(_, object) => Some(object),
             _ => None,
         }
     }
@@ -223,7 +239,7 @@ impl Indexed for Provider<'_> {
 
     fn names(&self) -> Vec<(&str, Naming)> {
         match self.source {
-            Source::Object(object) => vec![(&object.name, Naming::Own)],
+            Source::Object(_, object) => vec![(&object.name, Naming::Own)],
             Source::CreatedNamespace(name, _) => vec![(name, Naming::Own)],
             Source::Unread(..) => Vec::new(),
         }
@@ -238,7 +254,7 @@ impl Indexed for Provider<'_> {
 
     fn provides(&self) -> &[Provision] {
         match &self.source {
-            Source::Object(object) => &object.provides,
+            Source::Object(_, object) => &object.provides,
             Source::Unread(_, only) | Source::CreatedNamespace(_, only) => only.as_slice(),
         }
     }
@@ -261,18 +277,4 @@ impl Candidate for Provider<'_> {
     fn installed_crds(&self) -> &[CrdName] {
         self.object().map_or(&[], |object| &object.installed_crds)
     }
-}
-
-/// The project in a URL: `cert-manager` for
-/// `https://github.com/cert-manager/cert-manager/releases/…`.
-fn project_name(url: &str) -> &str {
-    let path = url.split_once("://").map_or(url, |(_, rest)| rest);
-    // After `git@host:` the owner is still in the first part.
-    let position = if path.starts_with("git@") && !url.contains("://") {
-        1
-    } else {
-        2
-    };
-    let name = path.split(['/', '?']).nth(position).unwrap_or(path);
-    name.trim_end_matches(".git")
 }

@@ -11,7 +11,7 @@ use crate::argocd::application::{AppKey, Application};
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
 use crate::declare::declarations::Declarations;
 use crate::declare::dialect;
-use crate::finding::{Code, Fallible, Finding, ObjectKey, Text};
+use crate::finding::{Code, Fallible, Finding, ObjectKey, Severity, Text, words};
 use crate::k8s::json;
 use crate::k8s::manifest::{Input, InputKind, Manifests, Object};
 use crate::render::{self, Checkout};
@@ -117,7 +117,7 @@ pub fn root_repositories(file: &Path, checkout: &Checkout) -> Vec<(String, PathB
 }
 
 /// Every mapping with a `repoURL` of git: a source, or a generator. Depth is bounded by the reader.
-fn collect_sources<'a>(value: Value<'a>, paths: &mut BTreeMap<&'a str, Vec<&'a str>>) {
+pub fn collect_sources<'a>(value: Value<'a>, paths: &mut BTreeMap<&'a str, Vec<&'a str>>) {
     let is_fixed = |text: &&str| !text.contains("{{");
     if let Some(url) = value.text_at("repoURL").filter(is_fixed) {
         if value.get("chart").is_none() && !url.starts_with("oci://") {
@@ -225,13 +225,11 @@ impl Written<'_> {
             });
         }
         let lacks_clusters = expansion.uses_clusters && clusters.is_empty() && expansion.is_whole;
+        let selectors = &expansion.unmatched_selectors;
         if lacks_clusters && specs.is_empty() {
-            let message = format!(
-                "ApplicationSet/{} generates no app for the clusters that are known",
-                key.name
-            );
-            let finding = Finding::warning(Code::NotExpanded, message).at(self.object.span());
-            findings.push(finding.help("give Argo CD's cluster Secrets with `--clusters FILE`"));
+            findings.push(self.without_clusters(Severity::Warning, selectors));
+        } else if !selectors.is_empty() && (specs.is_empty() || clusters.is_empty()) {
+            findings.push(self.without_clusters(Severity::Note, selectors));
         }
         Generated {
             is_whole: expansion.is_whole && !(lacks_clusters && specs.is_empty()),
@@ -239,6 +237,22 @@ impl Written<'_> {
             findings,
             touched: expansion.touched,
         }
+    }
+
+    /// The finding for a set whose clusters generators gave no app.
+    fn without_clusters(&self, severity: Severity, selectors: &BTreeSet<String>) -> Finding {
+        let name = self.object.name_or_prefix();
+        let message = if selectors.is_empty() {
+            format!("ApplicationSet/{name} generates no app for the clusters that are known")
+        } else {
+            let labels = words::some_of(selectors.iter().map(|it| format!("`{it}`")), 3);
+            format!(
+                "ApplicationSet/{name} wants a cluster with the labels {labels}, and none is known"
+            )
+        };
+        Finding::new(severity, Code::NotExpanded, message)
+            .at(self.object.span())
+            .help("give Argo CD's cluster Secrets with `--clusters FILE`")
     }
 }
 

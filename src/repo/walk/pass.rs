@@ -1,37 +1,54 @@
-//! One pass from the roots down, a generation of apps at a time, and the clusters that each Argo CD
-//! knows.
+//! One pass from the roots of an environment down, a generation of apps at a time.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::apis::ServedApis;
+use super::clusters::Clusters;
 use super::definitions::{Written, is_set};
+use super::finish::Given;
 use super::render::{Job, Renders};
-use crate::appset::{Checkouts, Cluster};
-use crate::argocd::application::{AppKey, Destination, IN_CLUSTER, OWN_SERVER};
+use crate::appset::Checkouts;
+use crate::argocd::application::{AppKey, IN_CLUSTER};
 use crate::declare::dialect;
 use crate::finding::{Code, Finding};
 use crate::k8s::manifest::Object;
 use crate::limits;
-use crate::render::without_credentials;
+use crate::render::{AppSource, Overrides};
 use crate::repo::contents::ObjectId;
 use crate::repo::tree::{AppDefinition, AppId, Render, RepoApp, Tree};
 
-pub enum Roots {
-    /// Paths, which may stand in for those of an Application.
-    Rendered {
-        name: String,
-        application: Option<Object>,
-        render: Arc<Render>,
-    },
+/// The roots of one environment, as they were read.
+#[derive(Default)]
+pub struct ReadRoots<'a> {
+    /// Their apps are the first of the tree, in this order.
+    pub paths: Vec<PathRoot<'a>>,
     /// Applications and sets.
-    Objects(Vec<Object>),
+    pub objects: Vec<Object>,
+    /// The flags for those Applications, with the name of the environment.
+    pub flags: Option<(&'a str, &'a Overrides)>,
+}
+
+/// Paths, which may stand in for those of an Application.
+pub struct PathRoot<'a> {
+    pub name: String,
+    pub source: &'a AppSource,
+    pub given: Given,
+    pub application: Option<Object>,
+}
+
+/// What the passes so far have shown of the clusters.
+#[derive(Default)]
+pub struct Known {
+    pub clusters: Clusters,
+    pub apis: ServedApis,
 }
 
 type Parent = Option<(AppId, ObjectId)>;
 
 pub struct Pass<'a> {
-    clusters: &'a Clusters,
+    known: &'a Known,
     checkouts: &'a Checkouts<'a>,
     most_apps: usize,
     tree: Tree,
@@ -44,9 +61,9 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(clusters: &'a Clusters, checkouts: &'a Checkouts<'a>, most_apps: usize) -> Self {
+    pub fn new(known: &'a Known, checkouts: &'a Checkouts<'a>, most_apps: usize) -> Self {
         Self {
-            clusters,
+            known,
             checkouts,
             most_apps,
             tree: Tree {
@@ -59,19 +76,16 @@ impl<'a> Pass<'a> {
         }
     }
 
-    pub fn run(mut self, roots: &Roots, renders: &mut Renders) -> Tree {
-        match roots {
-            Roots::Rendered {
-                name,
-                application,
-                render,
-            } => {
-                self.find_roots(application.as_slice());
-                let spec = self.found.pop().map(|(spec, _)| spec);
-                self.add(name, spec, None, Arc::clone(render));
-            }
-            Roots::Objects(objects) => self.find_roots(objects),
+    pub fn run(mut self, roots: &ReadRoots, renders: &mut Renders) -> Tree {
+        for root in &roots.paths {
+            let queued = self.found.len();
+            self.find_roots(root.application.as_slice());
+            let spec = self.found.drain(queued..).next().map(|(spec, _)| spec);
+            let served = self.known.apis.of(&self.cluster_of(spec.as_ref()));
+            let render = renders.of_paths(root.source, root.given, &served);
+            self.add(&root.name, spec, None, render);
         }
+        self.find_roots(&roots.objects);
         while !self.found.is_empty() {
             if self.tree.has_too_many_apps {
                 // Rendering them would take long, and the run fails in any case.
@@ -82,7 +96,11 @@ impl<'a> Pass<'a> {
             let mut jobs = Vec::new();
             for (spec, parent) in &found {
                 let is_root = parent.is_none() && spec.set.is_none();
-                jobs.push(Job { spec, is_root });
+                jobs.push(Job {
+                    spec,
+                    flags: roots.flags.filter(|_| is_root),
+                    served: self.known.apis.of(&self.cluster_of(Some(spec))),
+                });
             }
             let rendered = renders.of(&jobs);
             for ((spec, parent), render) in found.into_iter().zip(rendered) {
@@ -105,6 +123,16 @@ impl<'a> Pass<'a> {
         }
     }
 
+    fn cluster_of(&self, spec: Option<&AppDefinition>) -> String {
+        let Some(spec) = spec else {
+            return IN_CLUSTER.to_owned();
+        };
+        let destination = &spec.application.spec.destination;
+        self.known
+            .clusters
+            .destination(&spec.argocd_cluster, destination)
+    }
+
     fn add(
         &mut self,
         name: &str,
@@ -112,14 +140,13 @@ impl<'a> Pass<'a> {
         parent: Parent,
         render: Arc<Render>,
     ) {
-        let cluster = match &spec {
-            Some(spec) => self
-                .clusters
-                .destination(&spec.argocd_cluster, &spec.application.spec.destination),
-            None => IN_CLUSTER.to_owned(),
-        };
+        let cluster = self.cluster_of(spec.as_ref());
         self.tree.has_all_apps &= !render.may_hide_apps();
         let id = self.tree.apps.push(RepoApp {
+            key: spec
+                .as_ref()
+                .map_or_else(|| AppKey::new("", name), |spec| spec.key().clone()),
+            environment: 0,
             name: name.to_owned(),
             takes: spec.as_ref().and_then(|spec| spec.declared.takes),
             spec,
@@ -152,11 +179,14 @@ impl<'a> Pass<'a> {
         {
             return;
         }
-        let generated = written.expand(self.clusters.of(written.argocd_cluster), self.checkouts);
+        let generated = written.expand(
+            self.known.clusters.of(written.argocd_cluster),
+            self.checkouts,
+        );
         self.tree.has_all_apps &= generated.is_whole;
         self.tree.touched.extend(generated.touched);
         for finding in generated.findings {
-            self.report(parent, finding);
+            self.report(parent, finding.about(written.key().to_set_key(), None));
         }
         for spec in generated.specs {
             self.queue(spec, parent);
@@ -249,7 +279,7 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn sources(spec: &AppDefinition) -> Vec<[Option<&str>; 3]> {
+pub fn sources(spec: &AppDefinition) -> Vec<[Option<&str>; 3]> {
     let sources = spec.application.spec.rendered_sources().iter();
     sources
         .map(|it| [it.repo_url(), it.path(), it.chart()])
@@ -273,56 +303,6 @@ fn generated_twice(
         spec.key().name
     );
     let finding = Finding::warning(Code::SharedObject, message).at(spec.written().span());
-    Some(finding.help("give each its own name, or exclude it from a generator"))
-}
-
-/// The clusters that each Argo CD knows, by the cluster that it runs in.
-#[derive(Default)]
-pub struct Clusters(HashMap<String, Known>);
-
-#[derive(Default)]
-struct Known {
-    all: Vec<Cluster>,
-    seen: HashSet<(String, String)>,
-    names_by_server: HashMap<String, String>,
-}
-
-impl Clusters {
-    /// Registers a cluster, and returns whether it is new. Of two Secrets for one cluster, the
-    /// first counts.
-    pub fn add(&mut self, argocd_cluster: &str, cluster: &Cluster) -> bool {
-        let known = self.0.entry(argocd_cluster.to_owned()).or_default();
-        let server = cluster.server.trim_end_matches('/').to_owned();
-        if !known.seen.insert((cluster.name.clone(), server.clone())) {
-            return false;
-        }
-        if !cluster.name.is_empty() {
-            known
-                .names_by_server
-                .entry(server)
-                .or_insert_with(|| cluster.name.clone());
-        }
-        known.all.push(cluster.clone());
-        true
-    }
-
-    pub fn of(&self, argocd_cluster: &str) -> &[Cluster] {
-        self.0.get(argocd_cluster).map_or(&[], |known| &known.all)
-    }
-
-    /// One name for a cluster, whether an Application gives its name or its address.
-    pub fn destination(&self, argocd_cluster: &str, destination: &Destination) -> String {
-        let name_of = |server: &str| self.0.get(argocd_cluster)?.names_by_server.get(server);
-        let cluster = destination.cluster();
-        let is_own_name = name_of(OWN_SERVER).is_some_and(|own| own == cluster);
-        if cluster.is_empty() || destination.is_in_cluster() || is_own_name {
-            return argocd_cluster.to_owned();
-        }
-        match destination.server() {
-            Some(server) => name_of(server)
-                .cloned()
-                .unwrap_or_else(|| without_credentials(server)),
-            None => cluster.to_owned(),
-        }
-    }
+    let help = "give each its own name, or exclude it from a generator";
+    Some(finding.help(help).about(spec.key().to_object_key(), None))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::words::extent;
-use crate::diff::AppChange;
+use crate::diff::{AppChange, ChartChange};
 use crate::k8s::kind::LAST_APPLIED;
 use crate::render::without_credentials;
 use crate::repo::{self, AllApps, AppId, AppNeed, ObjectSummary};
@@ -96,6 +96,15 @@ struct Change<'a> {
     updated: &'a [String],
     pruned: &'a [String],
     kept: &'a [String],
+    fields: &'a BTreeMap<String, Vec<String>>,
+    charts: Vec<Chart<'a>>,
+}
+
+#[derive(Serialize)]
+struct Chart<'a> {
+    name: &'a str,
+    from: &'a str,
+    to: &'a str,
 }
 
 pub fn write(all: &AllApps, changes: Option<&[AppChange]>) -> String {
@@ -207,5 +216,15 @@ fn change(change: &AppChange) -> Change<'_> {
         updated: &change.updated,
         pruned: &change.pruned,
         kept: &change.kept,
+        fields: &change.fields,
+        charts: change.charts.iter().map(chart).collect(),
+    }
+}
+
+fn chart(change: &ChartChange) -> Chart<'_> {
+    Chart {
+        name: &change.name,
+        from: &change.old_version,
+        to: &change.new_version,
     }
 }

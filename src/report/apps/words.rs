@@ -2,7 +2,7 @@
 
 use crate::finding::words;
 use crate::render::Extent;
-use crate::repo::{AllApps, AppId, AppNeed, Held, RepoApp};
+use crate::repo::{AllApps, AppId, AppNeed, Held, RepoApp, Search, Tree};
 
 pub const ALL_HELD: [Held; 5] = [
     Held::Reversed,
@@ -73,4 +73,35 @@ pub fn totals(needs: &[AppNeed]) -> String {
         "{total} between apps: {}.",
         words::some_of(parts.iter(), parts.len())
     )
+}
+
+/// How many files one sentence about the roots names.
+const MAX_ROOTS_NAMED: usize = 12;
+
+/// The sentences on the roots that were found. There are none if the user gave the roots.
+pub fn found_roots(tree: &Tree) -> Vec<String> {
+    let Some(Search { taken, left_out }) = &tree.search else {
+        return Vec::new();
+    };
+    let list = |titles: &[String]| {
+        words::some_of(titles.iter().map(|it| format!("`{it}`")), MAX_ROOTS_NAMED)
+    };
+    let mut sentences = Vec::new();
+    for (name, titles) in taken {
+        let roots = if titles.len() == 1 { "root" } else { "roots" };
+        sentences.push(match taken.len() {
+            1 => format!("Took {} as the {roots}.", list(titles)),
+            _ => format!("Took {} as the {roots} of `{name}`.", list(titles)),
+        });
+    }
+    if !left_out.is_empty() {
+        sentences.push(format!(
+            "Left out {}, as samples or as not in use.",
+            list(left_out)
+        ));
+    }
+    if taken.len() > 1 || !left_out.is_empty() {
+        sentences.push("To choose, list `roots` in .argocd-dag.yaml.".to_owned());
+    }
+    sentences
 }

@@ -6,9 +6,9 @@ use crate::finding::Finding;
 use crate::report::findings::markdown as list_findings;
 use crate::report::markdown::{code, sentence, table_row, text};
 
-/// Bytes up to the end of the table of waves. GitHub refuses a comment of more than 65,536
-/// characters.
-const MAX_LENGTH: usize = 40_000;
+/// Bytes of the table of waves. With the findings and the notes, a comment stays below the 65,536
+/// characters that GitHub takes.
+const MAX_LENGTH: usize = 36_000;
 
 /// Without a report, the findings say why there is none.
 pub fn write(report: Option<&PlanReport>, findings: &[Finding]) -> String {
@@ -18,12 +18,34 @@ pub fn write(report: Option<&PlanReport>, findings: &[Finding]) -> String {
         None => out += "\nThere is none, because of the errors below.\n",
     }
     if !findings.is_empty() {
-        out += &format!("\n#### Findings\n\n{}", list_findings(findings));
+        out += &format!("\n#### Findings\n\n{}", list_findings(findings, false));
     }
     out
 }
 
+/// A change starts with what it breaks. The findings are the new ones, with the errors first.
+pub fn of_change(report: &PlanReport, findings: &[Finding]) -> String {
+    let (errors, others) = findings.split_at(findings.partition_point(Finding::is_error));
+    let mut out = String::new();
+    if !errors.is_empty() {
+        out += &format!("### What breaks\n\n{}\n", list_findings(errors, true));
+    }
+    if !others.is_empty() {
+        out += &format!("### What may go wrong\n\n{}\n", list_findings(others, true));
+    }
+    out += "### Sync plan\n";
+    let mut plan = String::new();
+    append_waves(&mut plan, &report.sections);
+    out + &plan + &notes(report) + &figures(report)
+}
+
 fn body(report: &PlanReport) -> String {
+    let mut out = figures(report);
+    append_waves(&mut out, &report.sections);
+    out + &notes(report)
+}
+
+fn figures(report: &PlanReport) -> String {
     let mut out = "\n| | Size | Estimate |\n|---|---|---|\n".to_owned();
     for figure in &report.figures {
         out += &table_row(&[&text(figure.name), &text(&figure.size), &text(&figure.time)]);
@@ -32,7 +54,11 @@ fn body(report: &PlanReport) -> String {
         let path: Vec<String> = report.critical_path.iter().map(|name| code(name)).collect();
         out += &format!("\nCritical path: {}\n", path.join(" → "));
     }
-    append_waves(&mut out, &report.sections);
+    out
+}
+
+fn notes(report: &PlanReport) -> String {
+    let mut out = String::new();
     for note in &report.notes {
         out += &format!("\n{}\n", sentence(&note.sentence));
         for item in &note.items {

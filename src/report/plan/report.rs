@@ -74,6 +74,12 @@ impl PlanReport {
         });
     }
 
+    pub fn add_notes(&mut self, sentences: impl IntoIterator<Item = String>) {
+        for sentence in sentences {
+            self.add_note(&sentence);
+        }
+    }
+
     fn has_folded_rows(&self) -> bool {
         let mut rows = self.sections.iter().flat_map(|section| &section.rows);
         rows.any(|row| row.kind == RowKind::Folded)
@@ -200,6 +206,20 @@ fn allowance_lines(app: &App) -> Vec<String> {
 
 const MAX_FIELDS_NAMED: usize = 3;
 
+/// The first few paths. Those in `metadata` come last, since a chart's labels change with its version.
+pub fn list_fields(fields: &[String]) -> String {
+    let mut fields = Vec::from_iter(fields);
+    fields.sort_by_key(|field| is_metadata(field));
+    words::some_of(
+        fields.iter().map(|field| format!("`{field}`")),
+        MAX_FIELDS_NAMED,
+    )
+}
+
+pub fn is_metadata(field: &str) -> bool {
+    field.starts_with("metadata.") || field.contains(".metadata.labels.")
+}
+
 /// `old_name` is what the user called the old side, and `old` its size if the app was there.
 pub fn changes_report(
     view: &View,
@@ -238,8 +258,7 @@ fn row(view: &View, ids: &HashMap<ObjectKey, ItemId>, change: &Change) -> Row {
         _ => {}
     }
     if !change.fields.is_empty() {
-        let fields = change.fields.iter().map(|field| format!("`{field}`"));
-        details.push(words::some_of(fields, MAX_FIELDS_NAMED));
+        details.push(list_fields(&change.fields));
     }
     if let Some(wave) = change.old_wave {
         details.push(format!("was in wave {wave}"));

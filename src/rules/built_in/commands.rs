@@ -44,12 +44,13 @@ pub fn read(rules: &BuiltInRules, facts: ObjectFacts, profile: &mut Profile) {
         .iter()
         .filter(|container| !container.makes_certificate)
     {
-        for (text, is_wait) in [
-            (&container.command_line, container.is_init),
-            (&container.variables, false),
+        // Many containers get the same variables, and each uses only some.
+        for (text, is_wait, if_needed) in [
+            (&container.command_line, container.is_init, IfBroken::Warn),
+            (&container.variables, false, IfBroken::Likely),
         ] {
             let if_broken = match (pod.starts, is_wait || !pod.serves) {
-                (true, true) => IfBroken::Warn,
+                (true, true) => if_needed,
                 (true, false) => IfBroken::Note,
                 (false, _) => IfBroken::Harmless,
             };

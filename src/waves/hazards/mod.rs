@@ -5,10 +5,12 @@
 //! note.
 
 mod failures;
+pub mod finalizers;
 mod hangs;
 mod idle_waves;
 mod moves;
 mod needs;
+pub mod refusals;
 
 use super::app::App;
 use super::infer::Conflict;

@@ -2,6 +2,7 @@
 //! ApplicationSet's template.
 
 use crate::argocd::kinds::{APPLICATION, APPLICATION_SET};
+use crate::argocd::phase::{HELM_DELETE_POLICY, HOOK_DELETE_POLICY};
 use crate::argocd::{self, HOOK, SYNC_WAVE, phase};
 use crate::declare::dialect;
 use crate::declare::key::{Key, PREFIX};
@@ -46,7 +47,22 @@ fn annotation(resource: &Resource, entry: Entry) -> Option<Finding> {
     if key == HOOK {
         return bad_hook(resource, entry);
     }
+    if key == HOOK_DELETE_POLICY || key == HELM_DELETE_POLICY {
+        return idle_delete_policy(resource, key, entry);
+    }
     misspelt_prefix(resource, key, entry)
+}
+
+/// Helm's `crd-install` and Argo CD's `Skip` are no hooks to a sync, but their author meant one.
+fn idle_delete_policy(resource: &Resource, key: &str, entry: Entry) -> Option<Finding> {
+    if !phase::written_hook(&resource.object).is_empty() {
+        return None;
+    }
+    let message = format!("`{key}` has no effect, since {} is no hook", resource.label);
+    let finding = Finding::warning(Code::NoEffect, message).at(entry.key.span());
+    Some(finding.help(format!(
+        "remove it, or make the object a hook with `{HOOK}`"
+    )))
 }
 
 fn own_key(key: &str) -> Option<Key> {

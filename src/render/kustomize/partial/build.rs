@@ -146,6 +146,9 @@ impl Build<'_> {
         };
         let added = planner.add(root, self.context.settings.environment.namespace.as_deref());
         target_patches(&mut planner.plan, &mut planner.files);
+        files
+            .charts
+            .extend(std::mem::take(&mut planner.files.charts));
         for path in planner.files.into_touched() {
             files.touch_unchecked(&path);
         }

@@ -12,6 +12,7 @@ use crate::render::context::Gap;
 use crate::render::files::Files;
 use crate::render::kustomize::kustomization;
 use crate::render::repositories::{Chart, NamedBy, Repositories};
+use crate::system::cache::digest;
 use crate::system::paths;
 use crate::yaml::find_ignoring_case;
 
@@ -85,6 +86,8 @@ impl Inflation<'_> {
             version: &version,
             named_by: NamedBy::Helm,
         };
+        let values = self.digest_of_values(&entry, files);
+        files.charts.add(chart.name, chart.version, values);
         let kind = chart.gap_kind(
             fields::text(&entry, "releaseName"),
             fields::text(&entry, "namespace").or(self.namespace),
@@ -127,6 +130,7 @@ impl Inflation<'_> {
                 }
             }
         }
+        files.charts.scan(&directory);
         let mut hidden = Vec::from_iter(directory.join(".git").is_dir().then_some(".git"));
         // Kustomize has no way to pass on `--skip-schema-validation`.
         match chart_files::outside_schema(&directory) {
@@ -150,6 +154,17 @@ impl Inflation<'_> {
         }
         plan.charts.insert(place, inflated);
         Ok(Some(entry))
+    }
+
+    /// Of the entry, which has the inline values, and of the value files that it names.
+    fn digest_of_values(&self, entry: &Json, files: &mut Files) -> String {
+        let mut parts = vec![entry.to_string().into_bytes()];
+        for key in ["valuesFile", "additionalValuesFiles"] {
+            for file in fields::texts(entry, key) {
+                parts.extend(files.read(&paths::join(self.directory, file)));
+            }
+        }
+        digest(&parts)
     }
 }
 

@@ -200,6 +200,7 @@ impl<'a> Planner<'a> {
         };
         let mut files = Files::new(&checkout, None);
         let result = work(&mut self.plan, &mut files);
+        self.files.charts.extend(std::mem::take(&mut files.charts));
         for path in files.into_touched() {
             self.files.touch_unchecked(&path);
         }
