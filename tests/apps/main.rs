@@ -3,6 +3,7 @@
 #[path = "../harness/support/mod.rs"]
 mod support;
 
+mod action;
 mod against;
 mod api_versions;
 mod broken_needs;
