@@ -63,19 +63,18 @@ impl AppAction {
 }
 
 /// In the order in which the apps can get ready. Those that are deleted come last.
-pub fn app_changes(sides: &Sides, new: &AllApps) -> Vec<AppChange> {
+pub fn app_changes(sides: &Sides, removals: &Removals, new: &AllApps) -> Vec<AppChange> {
     let mut ids: Vec<AppId> = new.tree.apps.indices().collect();
     ids.sort_by_key(|&id| (new.schedule.true_steps[id], new.name(id)));
     let mut changes = Vec::from_iter(ids.into_iter().map(|id| of_present(sides, id)));
     changes.retain(AppChange::is_any);
 
-    let removals = Removals::new(sides);
     let mut deleted = Vec::from_iter(
         sides
             .old
             .apps
             .indices()
-            .filter_map(|id| of_deleted(sides, &removals, id)),
+            .filter_map(|id| of_deleted(sides, removals, id)),
     );
     deleted.sort_by(|one, other| one.name.cmp(&other.name));
     changes.extend(deleted);

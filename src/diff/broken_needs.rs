@@ -276,9 +276,7 @@ fn lost_versions(sides: &Sides) -> Vec<AppFinding> {
             (&old.group, &old.kind) == (&now.kind.group, &now.kind.kind)
                 && !old.lacks_version(&now.object.version)
         });
-        was_served
-            && !app.allows(Code::BrokenNeed)
-            && !now.object.allowed.contains(&Code::BrokenNeed)
+        was_served && !is_allowed(sides, now.part())
     });
     let mut findings = Vec::new();
     for users in repo::by_version(unserved) {

@@ -23,23 +23,24 @@ impl NewFindings {
     }
 }
 
-pub fn of_all_apps(old: &AllApps, new: &AllApps, sides: &Sides) -> NewFindings {
+pub fn of_all_apps(
+    old: &AllApps,
+    new: &AllApps,
+    sides: &Sides,
+    removals: &Removals,
+) -> NewFindings {
     let old_findings = old.unmerged_findings.iter();
     let known: HashSet<Subject> = old_findings
         .flat_map(|it| subjects(&old.tree, it, Some))
         .collect();
-    let is_new = |found: &AppFinding| {
-        let subjects = subjects(&new.tree, found, |app| sides.origins[app]);
-        stops_the_run(found) || subjects.iter().any(|it| !known.contains(it))
-    };
+    let is_new = |found: &AppFinding| stops_the_run(found) || has_new_subject(sides, found, &known);
     let (mut new_ones, old_ones): (Vec<_>, Vec<_>) =
         new.unmerged_findings.iter().cloned().partition(is_new);
-    let removals = Removals::new(sides);
     for found in &mut new_ones {
-        settle_missing_reference(found, old, sides, &removals);
+        settle_missing_reference(found, old, sides, removals);
     }
     NewFindings {
-        findings: repo::merge(&new.tree, with_breaks(sides, &removals, new_ones)),
+        findings: repo::merge(&new.tree, with_breaks(sides, removals, new_ones)),
         old_count: repo::merge(&new.tree, old_ones).len(),
     }
 }
@@ -89,11 +90,7 @@ pub fn of_one_app(old: &[Finding], new: Vec<Finding>, sides: &Sides) -> NewFindi
     };
     let old = old.iter().cloned().map(wrap);
     let known: HashSet<Subject> = old.flat_map(|it| subjects(sides.old, &it, Some)).collect();
-    let is_new = |found: &AppFinding| {
-        subjects(sides.new, found, |app| sides.origins[app])
-            .iter()
-            .any(|it| !known.contains(it))
-    };
+    let is_new = |found: &AppFinding| has_new_subject(sides, found, &known);
     let (new_ones, old_ones): (Vec<_>, Vec<_>) = new.into_iter().map(wrap).partition(is_new);
     let mut findings = with_breaks(
         sides,
@@ -192,6 +189,12 @@ struct Subject {
     /// The id of the app in the old revision, if it was there. `None` for a finding without an app.
     app: Option<Option<AppId>>,
     object: String,
+}
+
+/// `found` is of the new revision, and `known` has the subjects of the old one's findings.
+fn has_new_subject(sides: &Sides, found: &AppFinding, known: &HashSet<Subject>) -> bool {
+    let subjects = subjects(sides.new, found, |app| sides.origins[app]);
+    subjects.iter().any(|it| !known.contains(it))
 }
 
 /// They rest on no line, no wave and none of Kustomize's hashes, since those change by the way.

@@ -16,4 +16,5 @@ pub use changed_paths::ChangedPaths;
 pub use findings::{NewFindings, of_all_apps, of_one_app, point_at_objects};
 pub use objects::{Action, Change, between};
 pub use old_side::{OldSide, RevisionError};
+pub use removals::Removals;
 pub use sides::{Sides, align_clusters};

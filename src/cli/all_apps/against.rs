@@ -8,7 +8,9 @@ use std::sync::Arc;
 use super::listed;
 use super::run::{Run, WalkOptions};
 use crate::cli::against::old_side_errors;
-use crate::diff::{self, AppChange, ChangedPaths, NewFindings, OldSide, RevisionError, Sides};
+use crate::diff::{
+    self, AppChange, ChangedPaths, NewFindings, OldSide, Removals, RevisionError, Sides,
+};
 use crate::finding::{Code, Finding, words};
 use crate::render::{self, AppSource, Definition};
 use crate::repo::{
@@ -73,8 +75,9 @@ pub fn compare(run: &Run, revision: &OsStr) -> Result<Comparison, Vec<Finding>> 
     let old = repo::load(old);
     let new = repo::load(with_manifests(&run, &new, &new_ids, None).unwrap_or(new));
     let sides = Sides::new(&old.tree, &new.tree, &changed);
-    let changes = diff::app_changes(&sides, &new);
-    let mut findings = diff::of_all_apps(&old, &new, &sides);
+    let removals = Removals::new(&sides);
+    let changes = diff::app_changes(&sides, &removals, &new);
+    let mut findings = diff::of_all_apps(&old, &new, &sides, &removals);
 
     let places = findings.findings.iter().filter_map(|it| it.parts.first());
     let users = Vec::from_iter(places.filter(|it| it.object.is_some()).map(|it| it.app));

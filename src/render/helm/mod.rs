@@ -29,13 +29,8 @@ pub fn render(path: &Path, context: Context, files: &mut Files) -> Fallible<Vec<
         files.touch_tree(&directory).ok();
     }
     let mut flags = template::release_flags(context.settings)?;
-    flags.extend(values::flags(
-        &chart,
-        &root,
-        context,
-        &values::Downloads::new(),
-        files,
-    )?);
+    let given = values::arguments(&chart, &root, context, &values::Downloads::new(), files)?;
+    flags.extend(given.flags);
     let inline_values = values::inline(&context.settings.helm);
     let inline_values = inline_values.as_deref();
 

@@ -46,9 +46,9 @@ pub fn render_available(
     let missing = dependencies.missing(files);
     let mut flags = template::release_flags(context.settings)?;
     let root = context.repository_root(path);
-    flags.extend(values::flags(&chart, &root, context, &downloads, files)?);
-    let value_files = values::files(&chart, &root, context, &downloads, files)?;
-    note_charts(&dependencies, &missing, &value_files, context, files);
+    let given = values::arguments(&chart, &root, context, &downloads, files)?;
+    flags.extend(given.flags);
+    note_charts(&dependencies, &missing, &given.value_files, context, files);
     let mut run = Run {
         path,
         scratch: &scratch,

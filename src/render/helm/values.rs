@@ -19,14 +19,21 @@ use crate::system::paths;
 /// The files that stand for URLs, so that Helm need not download them.
 pub type Downloads = HashMap<String, PathBuf>;
 
+/// What Helm is told of a chart's values.
+pub struct Arguments {
+    pub flags: Vec<String>,
+    /// The value files among them.
+    pub value_files: Vec<String>,
+}
+
 /// `chart` and the repository's `root` are real paths.
-pub fn flags(
+pub fn arguments(
     chart: &Path,
     root: &Path,
     context: Context,
     downloads: &Downloads,
     files: &mut Files,
-) -> Fallible<Vec<String>> {
+) -> Fallible<Arguments> {
     let settings = context.settings;
     let helm = &settings.helm;
     let finder = Finder {
@@ -35,13 +42,13 @@ pub fn flags(
         context,
         downloads,
     };
-    let mut value_files = self::files(chart, root, context, downloads, files)?;
-    if inline(helm).is_some() {
-        value_files.push("-".to_owned());
-    }
+    let value_files = finder
+        .value_files(files)
+        .map_err(|error| error.at(settings.span(Setting::HelmValueFiles)))?;
+    let stdin = inline(helm).map(|_| "-");
 
     let mut flags = Vec::new();
-    for file in value_files {
+    for file in value_files.iter().map(String::as_str).chain(stdin) {
         // This flag's value is read as a line of CSV.
         flags.push(format!("--values=\"{}\"", file.replace('"', "\"\"")));
     }
@@ -56,25 +63,7 @@ pub fn flags(
             .map_err(|error| error.at(settings.span(Setting::HelmFileParameters)))?;
         flags.push(flag);
     }
-    Ok(flags)
-}
-
-/// The value files that the settings name, as Helm is given them.
-pub fn files(
-    chart: &Path,
-    root: &Path,
-    context: Context,
-    downloads: &Downloads,
-    files: &mut Files,
-) -> Fallible<Vec<String>> {
-    let finder = Finder {
-        chart,
-        root,
-        context,
-        downloads,
-    };
-    let span = context.settings.span(Setting::HelmValueFiles);
-    Ok(finder.value_files(files).map_err(|error| error.at(span))?)
+    Ok(Arguments { flags, value_files })
 }
 
 /// Each place that gives a chart values, as a mapping. Helm reports a file that can't be read.
