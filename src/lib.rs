@@ -31,6 +31,8 @@ mod rules;
 mod settings;
 #[cfg(feature = "cluster")]
 mod status;
+#[cfg(feature = "cluster")]
+mod sync;
 mod system;
 mod view;
 mod waves;

@@ -53,6 +53,8 @@ pub const QUERY_TIME: Duration = Duration::from_secs(30);
 pub const DOWNLOAD_TIME: Duration = Duration::from_secs(180);
 /// How long Helm or Kustomize may render one source under `--all-apps`.
 pub const RENDER_TIME: Duration = Duration::from_secs(300);
+/// How long Argo CD may take to refresh an app for `sync`.
+pub const REFRESH_TIME: Duration = Duration::from_secs(180);
 /// Bytes of a chart, or of the index of a chart repository.
 pub const CHART_BYTES: u64 = 256 << 20;
 /// Bytes on disk of a git repository that is fetched, with its submodules.

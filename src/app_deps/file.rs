@@ -47,6 +47,12 @@ impl AppsFile {
         }
     }
 
+    /// The ConfigMap as the API server gives it.
+    #[cfg(feature = "cluster")]
+    pub fn of_object(namespace: &str, object: &serde_json::Value) -> Self {
+        Self::of_cluster(namespace, object["data"][Self::KEY].as_str())
+    }
+
     /// Reads the ConfigMap's manifest, so that findings name the lines of the file that holds it.
     pub fn of_manifest(namespace: &str, manifest: Value) -> Self {
         let value = manifest.get("data").and_then(|data| data.get(Self::KEY));

@@ -103,15 +103,19 @@ impl Member {
         }
     }
 
-    /// Whether the app's next sync is to wait for what it declares.
+    /// Whether the controller is to hold the app's next sync for what it declares.
     pub fn holds(&self, app: &Application) -> bool {
-        let applies = match self.hold.unwrap_or_default() {
+        self.waits(app) && app.can_be_held() && !self.is_exempt
+    }
+
+    /// Whether its `hold` has the app's next sync wait, whoever starts that.
+    pub fn waits(&self, app: &Application) -> bool {
+        match self.hold.unwrap_or_default() {
             Hold::Never => false,
             Hold::FirstSync => !app.status.has_synced(),
             Hold::Updates => app.status.has_synced(),
             Hold::Changes | Hold::Always => true,
-        };
-        applies && app.can_be_held() && !self.is_exempt
+        }
     }
 
     pub fn waits_only_for_changes(&self) -> bool {

@@ -99,6 +99,11 @@ impl AppNode {
         node
     }
 
+    pub fn label(&self, key: &str) -> Option<&str> {
+        let (_, value) = self.labels.iter().find(|(own, _)| own == key)?;
+        Some(value)
+    }
+
     fn add_provided(&mut self, object: &ObjectKey) {
         if object.is(&CRD) {
             self.provides.crds.insert(object.name.clone());

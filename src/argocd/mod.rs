@@ -7,6 +7,8 @@ pub mod kinds;
 pub mod phase;
 pub mod shape;
 pub mod version;
+#[cfg(feature = "cluster")]
+pub mod windows;
 
 pub use phase::{
     HELM_HOOK, HELM_WEIGHT, HOOK, IGNORE_HEALTH, SYNC_OPTIONS, SYNC_WAVE, SyncOption, comma_list,

@@ -111,7 +111,7 @@ async fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 
 /// The first process of a container gets only the signals that it handles.
 #[cfg(unix)]
-async fn termination() -> io::Result<()> {
+pub async fn termination() -> io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut terminate = signal(SignalKind::terminate())?;
     tokio::select! {
@@ -121,7 +121,7 @@ async fn termination() -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-async fn termination() -> io::Result<()> {
+pub async fn termination() -> io::Result<()> {
     tokio::signal::ctrl_c().await
 }
 

@@ -6,6 +6,8 @@ mod all_apps;
 mod arguments;
 mod check;
 #[cfg(feature = "cluster")]
+mod connection;
+#[cfg(feature = "cluster")]
 mod controller;
 mod explain;
 mod graph;
@@ -19,6 +21,8 @@ mod reference;
 mod render;
 #[cfg(feature = "cluster")]
 mod status;
+#[cfg(feature = "cluster")]
+mod sync;
 mod watch;
 
 use std::io::{self, Write};
@@ -51,6 +55,8 @@ enum Command {
     Migrate(migrate::MigrateArgs),
     #[cfg(feature = "cluster")]
     Status(status::StatusArgs),
+    #[cfg(feature = "cluster")]
+    Sync(sync::SyncArgs),
     #[cfg(feature = "cluster")]
     Controller(controller::ControllerArgs),
     #[command(subcommand, arg_required_else_help = false)]
@@ -107,6 +113,8 @@ fn run_command(cli: &Cli) -> io::Result<Status> {
         Command::Migrate(args) => migrate::run(args),
         #[cfg(feature = "cluster")]
         Command::Status(args) => status::run(args),
+        #[cfg(feature = "cluster")]
+        Command::Sync(args) => sync::run(args),
         #[cfg(feature = "cluster")]
         Command::Controller(args) => controller::run(args, cli.verbose),
         Command::Cmp(command) => render::run_cmp(*command),

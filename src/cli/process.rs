@@ -125,3 +125,24 @@ pub fn cluster_environment() -> crate::cluster::Environment {
         is_interactive: io::stdin().is_terminal() && io::stderr().is_terminal(),
     }
 }
+
+/// What the variables say about Argo CD's server, where the `argocd` command looks for it.
+#[cfg(feature = "cluster")]
+pub fn argocd_environment() -> crate::cluster::ServerOptions {
+    let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
+    let in_home = |path| Some(env::home_dir()?.join(path));
+    let directory = variable("ARGOCD_CONFIG_DIR")
+        .map(PathBuf::from)
+        .or_else(|| in_home(".argocd").filter(|legacy| legacy.exists()))
+        .or_else(|| Some(PathBuf::from(variable("XDG_CONFIG_HOME")?).join("argocd")))
+        .or_else(|| in_home(".config/argocd"));
+    crate::cluster::ServerOptions {
+        address: None,
+        default_address: variable("ARGOCD_SERVER"),
+        token: variable("ARGOCD_AUTH_TOKEN"),
+        config_file: directory.map(|directory| directory.join("config")),
+        certificate_file: None,
+        skips_verification: false,
+        proxies: proxies(),
+    }
+}

@@ -9,22 +9,22 @@ use std::time::{Duration, SystemTime};
 use clap::{Args, ValueEnum};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::controller::namespace;
+use super::connection::{ConnectionArgs, app, block_on, duration};
 use super::help::examples;
 use super::output::{Output, Status};
-use super::process::{cluster_environment, open_stdin};
+use super::process::open_stdin;
 use super::watch::Screen;
-use crate::cluster::Access;
 use crate::limits;
 use crate::picture::too_many_boxes;
 use crate::report::status::{self as view, Wording};
-use crate::settings;
 use crate::status::diagnose::{Arrow, Diagnosis, Extent, arrows, diagnose};
 use crate::status::live::{self, Reader};
 use crate::status::snapshot::{Snapshot, Wanted, read_saved};
 use crate::status::takes::{Takes, measure};
-use crate::status::{Selection, SelectionError};
+use crate::status::{AwaitedCommit, Selection, SelectionError};
 use crate::view::text::printable;
+
+const SHORTEST_COMMIT: usize = 7;
 
 /// Say why Applications have not settled, or how long they took
 #[derive(Args)]
@@ -34,20 +34,8 @@ pub struct StatusArgs {
     #[arg(value_name = "APP", value_parser = app)]
     apps: Vec<String>,
 
-    /// Where the Applications are [default: the context's namespace, or else argocd]
-    #[arg(short, long, value_parser = namespace)]
-    namespace: Option<String>,
-
-    /// Read the Applications of every namespace
-    #[arg(short = 'A', long, conflicts_with = "namespace")]
-    all_namespaces: bool,
-
-    /// The kubeconfig's context to use
-    #[arg(long)]
-    context: Option<String>,
-
     /// Read saved objects, not a cluster; `-` is stdin
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["context", "watch"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["context", "server", "watch"])]
     from: Vec<PathBuf>,
 
     /// What to print
@@ -73,15 +61,23 @@ pub struct StatusArgs {
     #[arg(default_value = "10m", requires = "wait")]
     timeout: Duration,
 
+    /// Wait until the apps have settled at this commit, and not at the one before
+    #[arg(long, value_name = "SHA", value_parser = commit, requires = "wait")]
+    revision: Option<AwaitedCommit>,
+
     /// Print how long the apps took, or one app's objects
     #[arg(long, conflicts_with_all = ["output", "watch", "wait"])]
     takes: bool,
+
+    #[command(flatten)]
+    connection: ConnectionArgs,
 }
 
 fn usage_examples() -> String {
     examples(&[
         ("status", "What is stuck, and why?"),
-        ("status shop --wait --timeout 15m", "In a pipeline"),
+        ("status --server", "Through Argo CD's API"),
+        ("status shop --wait --revision 8c41d07", "In a pipeline"),
         ("status shop --takes", "Durations for .argocd-dag.yaml"),
         (
             "status --from apps.json --from pods.json",
@@ -90,36 +86,25 @@ fn usage_examples() -> String {
     ])
 }
 
-fn app(text: &str) -> Result<String, &'static str> {
-    match text.split_once('/') {
-        Some((place, name)) if namespace(place).is_err() || name.contains('/') => {
-            Err("write NAME or NAMESPACE/NAME")
-        }
-        _ => Ok(text.to_owned()),
+fn commit(text: &str) -> Result<AwaitedCommit, &'static str> {
+    if text.len() < SHORTEST_COMMIT || !text.chars().all(|c| c.is_ascii_hexdigit()) {
+        return Err("write a commit's id, or at least its first seven characters");
     }
-}
-
-/// A bare number is of seconds, as for `argocd app wait`.
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let seconds = settings::seconds(text).or_else(|| settings::seconds(&format!("{text}s")));
-    let seconds = seconds.ok_or("write it as `90s` or `15m`, and a month at most")?;
-    Ok(Duration::from_secs(seconds))
+    Ok(AwaitedCommit::new(text))
 }
 
 pub fn run(args: &StatusArgs) -> io::Result<Status> {
     let selection = Selection {
-        names: args.apps.clone(),
-        namespace: args.namespace.clone(),
+        commit: args.revision.clone(),
+        ..args.connection.selection(&args.apps)
     };
     let printer = Printer {
         format: args.output,
-        context: args.context.clone(),
+        context: args.connection.context.clone(),
         must_settle: args.wait,
     };
     if args.from.is_empty() {
-        let mut runtime = tokio::runtime::Builder::new_current_thread();
-        let runtime = runtime.enable_all().build()?;
-        return runtime.block_on(run_on_cluster(args, selection, &printer));
+        return block_on(run_on_cluster(args, selection, &printer));
     }
     let snapshot = read_files(&args.from, &selection)?;
     let output = if args.takes {
@@ -132,7 +117,10 @@ pub fn run(args: &StatusArgs) -> io::Result<Status> {
 }
 
 fn read_files(files: &[PathBuf], selection: &Selection) -> io::Result<Snapshot> {
-    let mut snapshot = Snapshot::default();
+    let mut snapshot = Snapshot {
+        time: Some(SystemTime::now()),
+        ..Snapshot::default()
+    };
     let mut room = limits::SAVED_BYTES;
     for file in files {
         let (name, reader) = if file.as_os_str() == "-" {
@@ -161,17 +149,13 @@ fn read_files(files: &[PathBuf], selection: &Selection) -> io::Result<Snapshot> 
 
 async fn run_on_cluster(
     args: &StatusArgs,
-    mut selection: Selection,
+    selection: Selection,
     printer: &Printer,
 ) -> io::Result<Status> {
     let deadline = Instant::now() + args.timeout;
-    let access = find_cluster(printer.context.as_deref())?;
-    let is_guess = selection.namespace.is_none() && !args.all_namespaces;
-    if is_guess {
-        selection.namespace = Some(access.namespace().to_owned());
-    }
+    let connection = args.connection.connect("`--server` or `--from`")?;
     let follows = args.watch || args.wait;
-    let mut reader = Reader::open(access, selection, is_guess, follows).await?;
+    let mut reader = args.connection.read(connection, selection, follows).await?;
     if args.takes {
         return takes_output(&reader.judge(measure).await?).print();
     }
@@ -185,27 +169,11 @@ async fn run_on_cluster(
     }
 }
 
-fn find_cluster(context: Option<&str>) -> io::Result<Access> {
-    Access::find(&cluster_environment(), context).map_err(|error| {
-        let help = "set KUBECONFIG to a file with a current context, or use `--from`";
-        io::Error::other(match context {
-            Some(name) => format!("can't use the context `{name}` of the kubeconfig: {error}"),
-            None => format!("found no cluster; {help}: {error}"),
-        })
-    })
-}
-
 fn takes_output(takes: &Takes) -> Output {
     Output {
         stdout: view::text::takes_block(takes),
         stderr: view::text::takes_left_out(takes),
         status: Status::Done,
-    }
-}
-
-impl From<live::Error> for io::Error {
-    fn from(error: live::Error) -> Self {
-        Self::other(error)
     }
 }
 
@@ -288,10 +256,24 @@ const REDRAW: Duration = Duration::from_secs(5);
 pub async fn watch(mut reader: Reader, printer: &Printer, first: Report) -> io::Result<Status> {
     let mut screen = Screen::new();
     let is_terminal = io::stdout().is_terminal();
+    // Programs read the other formats, and get each document whole.
+    let is_log = !screen.replaces() && printer.format == StatusFormat::Text;
     let mut now = (Ok(first), None);
-    let mut shown = None;
+    let mut shown: Option<(Result<Report, String>, Option<String>)> = None;
     loop {
-        if is_terminal || shown.as_ref() != Some(&now) {
+        if let Some((Ok(old), old_outage)) = shown.as_ref().filter(|_| is_log)
+            && let (Ok(new), outage) = &now
+        {
+            let changes = Output {
+                stdout: view::text::changes(&printer.wording(old), &printer.wording(new)),
+                stderr: outage
+                    .clone()
+                    .filter(|_| old_outage.is_none())
+                    .unwrap_or_default(),
+                status: Status::Done,
+            };
+            changes.print()?;
+        } else if is_terminal || shown.as_ref() != Some(&now) {
             let mut output = match &now.0 {
                 Ok(report) => printer.output(report),
                 Err(error) => Output {

@@ -206,6 +206,11 @@ impl Screen {
         }
     }
 
+    /// Whether a view takes the place of the last, which it can't in a pipe.
+    pub fn replaces(&self) -> bool {
+        self.file.is_some() || io::stdout().is_terminal()
+    }
+
     /// An unchanged view is not printed, so that output into the watched directory can't feed
     /// itself.
     pub fn show(&mut self, output: Output) -> io::Result<()> {

@@ -161,14 +161,19 @@ impl Client {
         resource_version: &str,
         patch: &Value,
     ) -> Result<String, Error> {
-        let api: Api<Watched> = Api::namespaced(self.0.clone(), &key.namespace);
-        let (params, patch) = (patch_params(), Patch::Merge(patch));
-        let answer = in_time(api.patch_metadata(&key.name, &params, &patch)).await?;
-        let version = answer.metadata.resource_version.unwrap_or_default();
+        let version = in_time(self.merge(key, patch)).await?;
         if version == resource_version {
             return Err(Error::Undone);
         }
         Ok(version)
+    }
+
+    /// Applies a JSON merge patch to an Application, and returns its new resource version.
+    pub(super) async fn merge(&self, key: &AppKey, patch: &Value) -> kube::Result<String> {
+        let api: Api<Watched> = Api::namespaced(self.0.clone(), &key.namespace);
+        let (params, patch) = (patch_params(), Patch::Merge(patch));
+        let answer = api.patch_metadata(&key.name, &params, &patch).await?;
+        Ok(answer.metadata.resource_version.unwrap_or_default())
     }
 
     /// Has an ApplicationSet run its generators, and returns once it has made its apps.
@@ -202,18 +207,30 @@ impl Client {
             Namespaces::One(namespace) => namespace.as_str(),
             Namespaces::All => "",
         };
-        let review: SelfSubjectAccessReview = object(json!({"spec": {"resourceAttributes": {
-            "group": Watched::group(&()),
-            "resource": Watched::plural(&()),
-            "namespace": namespace,
-            "verb": verb,
-        }}}))?;
-        let (api, params) = (Api::all(self.0.clone()), PostParams::default());
-        let answer = in_time(api.create(&params, &review)).await?;
-        if answer.status.is_some_and(|status| status.allowed) {
+        if in_time(self.has_right(namespace, "", verb)).await? {
             return Ok(());
         }
         Err(Error::Forbidden(format!("its account may not {verb} them")))
+    }
+
+    /// Whether this account may use a verb on an Application. An empty namespace or name means all.
+    pub(super) async fn has_right(
+        &self,
+        namespace: &str,
+        name: &str,
+        verb: &str,
+    ) -> kube::Result<bool> {
+        let question = json!({"spec": {"resourceAttributes": {
+            "group": Watched::group(&()),
+            "resource": Watched::plural(&()),
+            "namespace": namespace,
+            "name": name,
+            "verb": verb,
+        }}});
+        let review: SelfSubjectAccessReview = object(question)?;
+        let (api, params) = (Api::all(self.0.clone()), PostParams::default());
+        let answer = api.create(&params, &review).await?;
+        Ok(answer.status.is_some_and(|status| status.allowed))
     }
 
     /// No Application names Argo CD's release. But the CRD has `retry.refresh` from 3.2 on, and a dry
@@ -286,8 +303,8 @@ fn patch_params() -> PatchParams {
     }
 }
 
-fn object<T: DeserializeOwned>(fields: Value) -> Result<T, Error> {
-    serde_json::from_value(fields).map_err(|error| Error::Other(error.to_string()))
+fn object<T: DeserializeOwned>(fields: Value) -> kube::Result<T> {
+    serde_json::from_value(fields).map_err(kube::Error::SerdeError)
 }
 
 async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Error> {

@@ -156,18 +156,27 @@ fn config_of(cluster: &Cluster, proxies: &Proxies) -> Result<kube::Config, Error
     // `NO_PROXY` makes no exception from a `proxy-url`.
     let own_proxy = given(&cluster.proxy_url).map(str::to_owned);
     if let Some(proxy) = own_proxy.or_else(|| proxies.for_server(&config.cluster_url)) {
-        // The library's own error for another scheme would quote the proxy's password.
-        let proxy = proxy.replacen("socks5h://", "socks5://", 1).parse().ok();
-        let is_known = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5"));
-        config.proxy_url = Some(proxy.filter(is_known).ok_or(Error::Proxy)?);
+        config.proxy_url = Some(proxy_url(&proxy)?);
     }
     let data = given(&cluster.certificate_authority_data);
     if let Some(pem) = http::read_authority(data, given(&cluster.certificate_authority))? {
-        let certificates = http::certificates(&pem);
-        let certificates = certificates.map_err(|_| Error::Invalid("certificate-authority"))?;
-        config.root_cert = Some(certificates.iter().map(|it| it.der().to_vec()).collect());
+        config.root_cert =
+            Some(root_certificates(&pem).ok_or(Error::Invalid("certificate-authority"))?);
     }
     Ok(config)
+}
+
+/// The library's own error for another scheme would quote the proxy's password.
+pub(super) fn proxy_url(proxy: &str) -> Result<Uri, Error> {
+    let proxy = proxy.replacen("socks5h://", "socks5://", 1).parse().ok();
+    let is_known = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5"));
+    proxy.filter(is_known).ok_or(Error::Proxy)
+}
+
+/// The certificates in a PEM file, each in DER.
+pub(super) fn root_certificates(pem: &[u8]) -> Option<Vec<Vec<u8>>> {
+    let certificates = http::certificates(pem).ok()?;
+    Some(certificates.iter().map(|it| it.der().to_vec()).collect())
 }
 
 fn given(field: &Option<String>) -> Option<&str> {

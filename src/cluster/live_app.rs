@@ -1,15 +1,18 @@
-//! An Application in a cluster, as the controller and `status` keep it, and the sync operation that
-//! the controller writes.
+//! An Application in a cluster, as the controller, `status` and `sync` keep it, and the sync
+//! operations that they write.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Deref;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
 use super::conditions::{ConditionType, WaitState, is_refusal};
-use crate::app_deps::AppNode;
+use super::exchange::SyncRequest;
+use crate::app_deps::{AppNode, Member};
 use crate::argocd::application::{AppKey, Application, Condition};
 use crate::argocd::kinds::APPLICATION;
+use crate::finding::ObjectKey;
 use crate::yaml::Data;
 
 /// Its other fields are worked out before `Application::shrink` drops the list of objects.
@@ -72,8 +75,20 @@ impl LiveApp {
 
     /// Whether it is Synced, or would be but for objects that its automated sync may not prune.
     pub fn has_nothing_to_apply(&self) -> bool {
-        let has_leftovers = self.has_only_leftovers && !self.differing.is_empty();
-        self.status.is_synced() || (has_leftovers && !self.spec.sync_policy.prunes())
+        self.status.is_synced() || (self.has_only_to_prune() && !self.spec.sync_policy.prunes())
+    }
+
+    /// Whether it is OutOfSync for nothing but objects that are left to prune.
+    pub fn has_only_to_prune(&self) -> bool {
+        self.has_only_leftovers && !self.differing.is_empty()
+    }
+
+    /// Whether an app that depends on this one must wait for it, going by the status alone.
+    pub fn holds_up(&self, dependent: &Member) -> bool {
+        match dependent.waits_only_for_changes() {
+            true => self.has_change_on_its_way(self.is_known_healthy()),
+            false => !self.is_settled(),
+        }
     }
 
     /// Whether it has no change left to apply. What still differs after a sync of its present
@@ -138,6 +153,23 @@ impl LiveApp {
         Some(sync.to_string())
     }
 
+    /// When an app that is ready will have been so for that long. `None` if its status has no times.
+    pub fn soak_end(&self, soak: Duration) -> Option<SystemTime> {
+        let healthy = self.status.health.last_transition_time.time();
+        // The times are rounded down to whole seconds.
+        Some(healthy.max(self.status.last_sync_end())? + Duration::from_secs(1) + soak)
+    }
+
+    /// Its newest revisions. During the controller's recheck the status may have those of the last
+    /// sync, and `is_left_rewound` says that it still has them afterwards.
+    pub fn wanted_revisions(&self, is_left_rewound: bool) -> Vec<String> {
+        let may_be_rewound = is_left_rewound || (self.is_refreshing() && self.has_generate_paths());
+        match self.wait_state().filter(|_| may_be_rewound) {
+            Some(shown) => shown.revisions,
+            None => self.revisions().to_vec(),
+        }
+    }
+
     /// Whether an automated sync could start now, if there were something to apply.
     pub fn may_auto_sync(&self) -> bool {
         self.spec.sync_policy.is_automated() && self.operation.is_none() && !self.is_being_deleted()
@@ -146,6 +178,16 @@ impl LiveApp {
     /// Whether the app is ready, with no refresh under way that may change that.
     pub fn is_settled(&self) -> bool {
         self.is_ready() && !self.is_refreshing()
+    }
+
+    /// Whether it lists an object, or its last sync came to it. The kind may be given as a plural.
+    pub fn has_object(&self, id: &ObjectKey) -> bool {
+        let tasks = self.status.operation().map_or(&[][..], |it| it.tasks());
+        let listed = self.status.resources.iter().map(|resource| &resource.id);
+        listed.chain(tasks.iter().map(|task| &task.id)).any(|own| {
+            (&own.name, &own.namespace) == (&id.name, &id.namespace)
+                && own.resource() == id.resource()
+        })
     }
 
     pub fn condition_type(&self, condition_type: ConditionType) -> Option<&Condition> {
@@ -208,9 +250,28 @@ const RETRIES: u32 = 5;
 
 /// An operation inherits nothing from the spec, so this repeats all that auto-sync would write.
 pub fn automated_sync(app: &Application, revisions: &[String]) -> Value {
+    json!({
+        "sync": pinned_sync(app, revisions, app.spec.sync_policy.prunes()),
+        "retry": pinned_retry(app).unwrap_or_else(|| json!({"limit": RETRIES})),
+        "initiatedBy": {"automated": true, "username": USERNAME},
+    })
+}
+
+/// What Argo CD's server writes for `argocd app sync`.
+pub(super) fn manual_sync(request: &SyncRequest, username: &str) -> Value {
+    let mut sync = pinned_sync(&request.app, &request.revisions, request.prune);
+    sync["syncStrategy"] = json!({"hook": {}});
+    json!({
+        "sync": sync,
+        "retry": pinned_retry(&request.app).unwrap_or_else(|| json!({})),
+        "initiatedBy": {"username": username},
+    })
+}
+
+fn pinned_sync(app: &Application, revisions: &[String], prune: bool) -> Value {
     let (spec, policy) = (&app.spec, &app.spec.sync_policy);
     let mut sync = json!({
-        "prune": policy.prunes(),
+        "prune": prune.then_some(true),
         "syncOptions": Some(&policy.sync_options).filter(|options| !options.is_empty()),
     });
     // Unless these are pinned, the sync takes whatever is newest when it starts.
@@ -226,15 +287,14 @@ pub fn automated_sync(app: &Application, revisions: &[String]) -> Value {
         sync["source"] = sources.pop().into();
         sync["revision"] = json!(revisions.first().filter(|one| !one.is_empty()));
     }
-    let mut retry = match &policy.retry {
-        Some(retry) => retry.verbatim.to_json(),
-        None => json!({"limit": RETRIES}),
-    };
-    // `refresh` would unpin them again. See `is_superseded`.
-    if let Some(retry) = retry.as_object_mut() {
-        retry.remove("refresh");
-    }
-    json!({"sync": sync, "retry": retry, "initiatedBy": {"automated": true, "username": USERNAME}})
+    sync
+}
+
+/// The app's `retry` without `refresh`, which would unpin the revisions. See `is_superseded`.
+pub(super) fn pinned_retry(app: &Application) -> Option<Value> {
+    let mut retry = app.spec.sync_policy.retry.as_ref()?.verbatim.to_json();
+    retry.as_object_mut()?.remove("refresh");
+    Some(retry)
 }
 
 /// Whether a sync that the controller started is about to retry an old revision, although

@@ -94,17 +94,12 @@ fn baseline(record: &Record) -> Option<String> {
     present.flatten().or_else(shown)
 }
 
-/// During a recheck the status may have the revisions of the last sync.
 fn wanted_revisions(record: &Record) -> Vec<String> {
-    let app = &record.app;
-    if app.is_being_deleted() {
-        return Vec::new();
-    }
-    let may_be_rewound =
-        record.refreshes.is_left_rewound || (app.is_refreshing() && app.has_generate_paths());
-    match app.wait_state().filter(|_| may_be_rewound) {
-        Some(shown) => shown.revisions,
-        None => app.revisions().to_vec(),
+    match record.app.is_being_deleted() {
+        true => Vec::new(),
+        false => record
+            .app
+            .wanted_revisions(record.refreshes.is_left_rewound),
     }
 }
 

@@ -4,7 +4,8 @@
 //! always try again, so the app stays held until a refresh shows that it no longer wants the sync.
 
 use super::clock::Tick;
-use super::refresh::{Answer, Commits, Refreshed, Refreshes, unattempted_since};
+use super::refresh::{Answer, Refreshed, Refreshes, unattempted_since};
+use crate::cluster::commits::Commits;
 use crate::cluster::conditions::ConditionType;
 use crate::cluster::live_app::LiveApp;
 

@@ -6,7 +6,6 @@ use super::clock::Tick;
 use super::demand::Want;
 use super::readiness::Readiness;
 use super::record::Record;
-use super::soak::soak_end;
 use super::store::Store;
 use super::view::{View, is_unrendered};
 use crate::app_deps::Member;
@@ -163,7 +162,7 @@ impl<'a> Prerequisites<'a> {
                 let reason = WaitReason::DependencyNotReady;
                 self.in_the_way.push(dependency);
                 self.block(Wait::for_app(reason, dependency, waiter, &why.to_string()));
-            } else if let Some(end) = soak_end(&dependency.app, soak)
+            } else if let Some(end) = dependency.app.soak_end(soak)
                 && end > self.soak_end.unwrap_or(now)
             {
                 (self.soak_end, latest) = (Some(end), Some(dependency));

@@ -2,8 +2,9 @@
 
 use super::clock::Tick;
 use super::demand::{Event, thin_out};
-use super::refresh::{Commits, Refreshed};
+use super::refresh::Refreshed;
 use crate::argocd::application::OperationState;
+use crate::cluster::commits::Commits;
 use crate::cluster::live_app::{LiveApp, USERNAME};
 
 const MOST_READINGS: usize = 8;

@@ -1,10 +1,10 @@
-//! `soak`: whether a dependency's last change bears on an app, and when it has been ready for long
-//! enough. It goes by the times in the status, which outlast a restart.
+//! `soak`: whether a dependency's last change bears on an app. It goes by the times in the status,
+//! which outlast a restart.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use super::refresh::Commits;
 use crate::argocd::application::Timestamp;
+use crate::cluster::commits::Commits;
 use crate::cluster::conditions::Clean;
 use crate::cluster::live_app::{LiveApp, USERNAME};
 
@@ -63,11 +63,4 @@ fn at_last_sync(app: &LiveApp) -> Option<Clean> {
             false => Timestamp::default(),
         },
     })
-}
-
-/// When an app that is ready will have been so for that long. `None` if its status has no times.
-pub fn soak_end(app: &LiveApp, soak: Duration) -> Option<SystemTime> {
-    let healthy = app.status.health.last_transition_time.time();
-    // The times are rounded down to whole seconds.
-    Some(healthy.max(app.status.last_sync_end())? + Duration::from_secs(1) + soak)
 }

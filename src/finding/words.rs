@@ -47,3 +47,13 @@ pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{ending}")
 }
+
+/// The revision of each source of an app. A commit id is cut to seven characters, as git does.
+pub fn revisions(revisions: &[impl AsRef<str>]) -> String {
+    let mut shown = Vec::new();
+    for revision in revisions.iter().map(AsRef::as_ref) {
+        let is_commit = revision.len() >= 40 && revision.chars().all(|c| c.is_ascii_hexdigit());
+        shown.push(if is_commit { &revision[..7] } else { revision });
+    }
+    shown.join(",")
+}

@@ -40,6 +40,6 @@ pub use context::{AppSource, Definition, Gap, GapKind, Overrides, RenderRequest,
 pub use kustomize::{kustomization, runs_plugins};
 pub use one_source::{Rendered, render};
 pub use renames::Renames;
-pub use repositories::url::without_credentials;
+pub use repositories::url::{identity as repository_identity, without_credentials};
 pub use repositories::{Network, Repositories, RepositoryOptions};
 pub use source_map::SourceMap;

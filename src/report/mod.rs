@@ -9,3 +9,5 @@ pub mod migrate;
 pub mod plan;
 #[cfg(feature = "cluster")]
 pub mod status;
+#[cfg(feature = "cluster")]
+pub mod sync;

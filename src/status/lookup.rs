@@ -1,116 +1,15 @@
-//! Finds what was asked about in a snapshot: the Applications that the user chose, and objects. It
-//! keeps a list of what was asked for, and of what was not there.
+//! Finds objects and apps in a snapshot. It keeps a list of what was asked for, and of what was not
+//! there.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::snapshot::{APPLICATIONS, Collection, Coverage, Object, Snapshot, Wanted};
+use super::snapshot::{Coverage, Object, Snapshot, Wanted};
 use crate::argocd::application::{AppKey, IN_CLUSTER};
 use crate::argocd::kinds;
+use crate::argocd::windows::Windows;
+use crate::cluster::collection::{APPLICATIONS, Collection};
 use crate::cluster::live_app::LiveApp;
-use crate::finding::{ObjectKey, words};
-
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    /// Each is `NAME` or `NAMESPACE/NAME`. An empty list means all apps.
-    pub names: Vec<String>,
-    /// `None` stands for any namespace.
-    pub namespace: Option<String>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum SelectionError {
-    #[error("there is no Application {place}; {help}")]
-    Empty { place: String, help: &'static str },
-    #[error("there is no Application `{name}` {place}; {help}")]
-    Unknown {
-        name: String,
-        place: String,
-        help: String,
-    },
-    #[error("several Applications are called `{name}`; write one of {choices}")]
-    Ambiguous { name: String, choices: String },
-}
-
-impl Selection {
-    pub fn names(&self, key: &AppKey) -> bool {
-        self.names.iter().any(|name| self.matches(name, key))
-    }
-
-    fn matches(&self, name: &str, key: &AppKey) -> bool {
-        match name.split_once('/') {
-            Some((namespace, name)) => key.namespace == namespace && key.name == name,
-            None => key.name == name && self.is_in_namespace(key),
-        }
-    }
-
-    fn is_in_namespace(&self, key: &AppKey) -> bool {
-        let namespace = self.namespace.as_ref();
-        namespace.is_none_or(|namespace| *namespace == key.namespace)
-    }
-
-    /// The apps, sorted. To find none is an error, or a pipeline would take it for success.
-    pub fn resolve<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a LiveApp>, SelectionError> {
-        for name in &self.names {
-            let found = snapshot.apps.keys().filter(|key| self.matches(name, key));
-            let found: Vec<String> = found.map(AppKey::to_string).collect();
-            match found.len() {
-                0 => return Err(self.unknown(name, snapshot)),
-                1 => {}
-                _ => {
-                    return Err(SelectionError::Ambiguous {
-                        name: name.clone(),
-                        choices: words::some_of(found.iter(), 5),
-                    });
-                }
-            }
-        }
-        let is_chosen = |app: &&LiveApp| match self.names.is_empty() {
-            true => self.is_in_namespace(app.key()),
-            false => self.names(app.key()),
-        };
-        let apps: Vec<_> = snapshot.apps.values().filter(is_chosen).collect();
-        if apps.is_empty() {
-            return Err(SelectionError::Empty {
-                place: place(self.namespace.as_deref(), snapshot),
-                help: help(snapshot),
-            });
-        }
-        Ok(apps)
-    }
-
-    fn unknown(&self, name: &str, snapshot: &Snapshot) -> SelectionError {
-        let (namespace, name) = match name.split_once('/') {
-            Some((namespace, name)) => (Some(namespace), name),
-            None => (self.namespace.as_deref(), name),
-        };
-        let keys = snapshot.apps.keys();
-        let near = keys.filter(|key| namespace.is_none_or(|it| it == key.namespace));
-        SelectionError::Unknown {
-            name: name.to_owned(),
-            place: place(namespace, snapshot),
-            help: match words::nearest(name, near.map(|key| key.name.as_str())) {
-                Some(nearest) => format!("did you mean `{nearest}`?"),
-                None => help(snapshot).to_owned(),
-            },
-        }
-    }
-}
-
-fn place(namespace: Option<&str>, snapshot: &Snapshot) -> String {
-    match (namespace, &snapshot.server) {
-        (Some(namespace), Some(_)) => format!("in the namespace `{namespace}`"),
-        (Some(namespace), None) => format!("of the namespace `{namespace}` in the files"),
-        (None, Some(_)) => "in the cluster".to_owned(),
-        (None, None) => "in the files".to_owned(),
-    }
-}
-
-fn help(snapshot: &Snapshot) -> &'static str {
-    match snapshot.server {
-        Some(_) => "`kubectl get applications -A` lists them, and `-n` and `--context` say where",
-        None => "add the output of `kubectl get applications -A -o json`",
-    }
-}
+use crate::finding::ObjectKey;
 
 /// The destination that the snapshot's objects are in. Saved ones may be from any cluster, and are
 /// taken to be from that of the chosen apps if they all have the same.
@@ -166,8 +65,9 @@ pub struct Lookup<'a> {
     pub snapshot: &'a Snapshot,
     pub requests: Requests,
     objects_cluster: &'a str,
-    /// By the resource of the owned objects, and the namespace, kind and name of their owner.
-    owned: HashMap<[&'a str; 4], Vec<&'a Object>>,
+    /// By the app and the resource of the owned objects, and the namespace, kind and name of their
+    /// owner.
+    owned: HashMap<(Option<&'a AppKey>, [&'a str; 4]), Vec<&'a Object>>,
     is_checked: HashMap<(&'a str, &'a str), bool>,
 }
 
@@ -182,7 +82,7 @@ impl<'a> Lookup<'a> {
                     &owner.kind,
                     &owner.name,
                 ];
-                let key = key.map(String::as_str);
+                let key = (address.app.as_ref(), key.map(String::as_str));
                 owned.entry(key).or_default().push(object);
             }
         }
@@ -199,6 +99,16 @@ impl<'a> Lookup<'a> {
     pub fn is_checked(&mut self, id: &'a ObjectKey) -> bool {
         let entry = self.is_checked.entry((&id.group, &id.kind));
         *entry.or_insert_with(|| kinds::is_checked(&id.group, &id.kind, &[]))
+    }
+
+    /// Whether a custom resource is seen to have a health check, which the operator may have added.
+    pub fn has_verdict(&mut self, app: &LiveApp, id: &ObjectKey) -> bool {
+        self.snapshot.is_by_app
+            && id.is_custom()
+            && self
+                .object(app, id)
+                .present()
+                .is_some_and(|it| it.has_verdict)
     }
 
     /// Whether an app deploys to the cluster that the Applications are in.
@@ -221,11 +131,11 @@ impl<'a> Lookup<'a> {
     /// An object in an app's destination. A Secret is never asked for, not even its metadata, where
     /// `kubectl apply` leaves a copy of its values.
     pub fn object(&mut self, app: &LiveApp, id: &ObjectKey) -> Found<&'a Object> {
-        let address = Collection::of(id);
+        let address = Collection::of(id).through(self.through(app));
         // One list serves all the objects of a namespace, but all the CRDs would be megabytes.
         let collection = match id.scope() {
             "" => address.clone(),
-            namespace => Collection::new(&address.resource, namespace),
+            _ => address.clone().named(""),
         };
         if id.is_secret() || !self.can_reach(app, &collection) {
             return Found::Unseen;
@@ -234,9 +144,48 @@ impl<'a> Lookup<'a> {
         let is_complete = self.ask(&collection, || object.is_some());
         match object {
             Some(object) => Found::Present(object),
-            None if is_complete => Found::Absent,
-            None => Found::Unseen,
+            None if !is_complete => Found::Unseen,
+            None if self.snapshot.is_by_app && !app.has_object(id) => {
+                let why = "Argo CD's API shows only the objects of the apps that you may see";
+                self.add_gap(&collection, Obstacle::Failed(why.to_owned()));
+                Found::Unseen
+            }
+            None => Found::Absent,
         }
+    }
+
+    /// All the objects of one resource in a namespace of an app's destination.
+    pub fn all(&mut self, app: &LiveApp, resource: &str, namespace: &str) -> Vec<&'a Object> {
+        let collection = Collection::new(resource, namespace).through(self.through(app));
+        if resource == "secrets" || !self.can_reach(app, &collection) {
+            return Vec::new();
+        }
+        let objects: Vec<_> = self
+            .snapshot
+            .within(&collection)
+            .map(|(_, it)| it)
+            .collect();
+        self.ask(&collection, || !objects.is_empty());
+        objects
+    }
+
+    /// The app that has an object of `app`'s destination among its own.
+    pub fn app_with(&self, app: &LiveApp, id: &ObjectKey) -> Option<&'a LiveApp> {
+        let cluster = app.spec.destination.cluster();
+        let mut apps = self.snapshot.apps.values();
+        apps.find(|other| other.spec.destination.cluster() == cluster && other.has_object(id))
+    }
+
+    /// The sync windows of an app's project. `None` if that can't be seen.
+    pub fn windows(&mut self, app: &LiveApp) -> Option<&'a Windows> {
+        let collection = Collection::of_project(app).through(self.through(app));
+        let project = self.snapshot.objects.get(&collection);
+        self.ask(&collection, || project.is_some());
+        Some(&project?.windows)
+    }
+
+    fn through<'b>(&self, app: &'b LiveApp) -> Option<&'b AppKey> {
+        self.snapshot.is_by_app.then(|| app.key())
     }
 
     /// The objects of one resource that an object owns, or the Events about it, the newest first.
@@ -248,7 +197,7 @@ impl<'a> Lookup<'a> {
         owner: &ObjectKey,
         uid: &str,
     ) -> Vec<&'a Object> {
-        let collection = Collection::new(resource, owner.scope());
+        let collection = Collection::new(resource, owner.scope()).through(self.through(app));
         if owner.namespace.is_none() || !self.can_reach(app, &collection) {
             return Vec::new();
         }
@@ -256,7 +205,10 @@ impl<'a> Lookup<'a> {
         self.ask(&collection, || {
             snapshot.within(&collection).next().is_some()
         });
-        let key = [resource, owner.scope(), &owner.kind, &owner.name];
+        let key = (
+            self.through(app),
+            [resource, owner.scope(), &owner.kind, &owner.name],
+        );
         let mut objects = self.owned.get(&key).cloned().unwrap_or_default();
         objects.retain(|object| {
             let theirs = object.owner.as_ref().map_or("", |owner| &owner.uid);
@@ -268,7 +220,8 @@ impl<'a> Lookup<'a> {
 
     fn can_reach(&mut self, app: &LiveApp, collection: &Collection) -> bool {
         let destination = app.spec.destination.cluster();
-        let is_here = destination == self.objects_cluster
+        let is_here = self.snapshot.is_by_app
+            || destination == self.objects_cluster
             || (self.objects_cluster == IN_CLUSTER && self.is_local(app));
         if !is_here {
             self.add_gap(collection, Obstacle::OtherCluster(destination.to_owned()));

@@ -5,9 +5,12 @@
 //! liked to see. `live` reads that, and calls them again.
 
 pub mod diagnose;
+mod feed;
 pub mod live;
 mod lookup;
+mod selection;
 pub mod snapshot;
 pub mod takes;
 
-pub use lookup::{Obstacle, Selection, SelectionError};
+pub use lookup::Obstacle;
+pub use selection::{AwaitedCommit, Selection, SelectionError};

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, SystemTime};
 
-use super::lookup::{Found, Lookup, Obstacle, Selection, SelectionError, cluster_of_objects};
-use super::snapshot::{Health, Object, PODS, Snapshot, Wanted, is_gate};
+use super::lookup::{Found, Lookup, Obstacle, cluster_of_objects};
+use super::selection::{Selection, SelectionError};
+use super::snapshot::{Health, Object, Snapshot, Wanted, is_gate};
 use crate::argocd::application::AppKey;
+use crate::cluster::collection::PODS;
 use crate::cluster::live_app::LiveApp;
 use crate::finding::ObjectKey;
 
@@ -96,11 +98,18 @@ fn of_apps(snapshot: &Snapshot, chosen: &[&LiveApp]) -> Results {
     results
 }
 
-/// How long an app took. It takes both times: the end of the operation leaves out the last wave,
-/// and the health leaves out PostSync hooks.
 fn of_app(app: &LiveApp) -> Result<Measured, Unmeasured> {
     if !app.is_settled() {
         return Err(Unmeasured::Unsettled);
+    }
+    of_last_sync(app)
+}
+
+/// How long an app's last sync took. It takes both times: the end of the operation leaves out the
+/// last wave, and the health leaves out PostSync hooks.
+pub fn of_last_sync(app: &LiveApp) -> Result<Measured, Unmeasured> {
+    if app.status.health.status != "Healthy" {
+        return Err(Unmeasured::Unhealthy);
     }
     let operation = app.status.operation().filter(|it| {
         let request = &it.operation.sync;

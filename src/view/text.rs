@@ -60,6 +60,11 @@ pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
+/// The same, as a line of its own.
+pub fn line(style: Style, text: &str) -> String {
+    paint(style, text) + "\n"
+}
+
 /// One indented line for each row, with the cells lined up.
 pub fn align<const N: usize>(rows: &[[Cell; N]]) -> Vec<String> {
     let mut widths = [0; N];
@@ -68,11 +73,11 @@ pub fn align<const N: usize>(rows: &[[Cell; N]]) -> Vec<String> {
             *width = cell.width().min(MAX_COLUMN_WIDTH).max(*width);
         }
     }
-    rows.iter().map(|row| line(row, &widths)).collect()
+    rows.iter().map(|row| aligned(row, &widths)).collect()
 }
 
 /// The last cell with text takes the room that it needs, and a column with no text takes none.
-fn line(row: &[Cell], widths: &[usize]) -> String {
+fn aligned(row: &[Cell], widths: &[usize]) -> String {
     let last_with_text = row.iter().rposition(|cell| !cell.text.is_empty());
     let last = last_with_text.unwrap_or(0);
     let mut line = "  ".to_owned();

@@ -4,15 +4,18 @@
 use std::collections::BTreeSet;
 use std::env;
 
+use crate::cluster::process::Process;
+use crate::cluster::wait::eventually;
 use crate::controller::fleet::Fleet;
 use crate::controller::releases::{chain, install, release, with_steady_commits};
 use crate::harness::*;
 use crate::install::{Controller, Launch};
+use crate::sync::platform::{Platform, Way};
 
 /// Each `takes` of the example is divided by this. Argo CD's own pauses stay as they are.
 const SPEED_UP: u32 = 5;
 /// The controller is last, since its policy would hold the children of the other rows.
-const ROWS: &str = "hand-written,earliest,fastest,gates,controller";
+const ROWS: &str = "hand-written,earliest,fastest,gates,sync,sync-api,controller";
 
 struct Component {
     name: String,
@@ -55,6 +58,8 @@ enum Order {
     Schedule(&'static str),
     Gates,
     Controller,
+    /// `argocd-dag sync`, of manual apps that exist already.
+    ByHand(Way),
 }
 
 struct Measurement {
@@ -67,7 +72,10 @@ struct Measurement {
 
 /// A child app with one Deployment, which takes the component's time to become ready.
 fn child(run: &str, order: Order, component: &Component, repository: &Repository) -> App {
-    let app = App::in_repository(&format!("{run}-{}", component.name), repository).automated();
+    let mut app = App::in_repository(&format!("{run}-{}", component.name), repository);
+    if !matches!(order, Order::ByHand(_)) {
+        app = app.automated();
+    }
     let mut app = app.holding(&[object("Deployment/main").starts_in(&component.takes)]);
     let needs = component
         .needs
@@ -85,6 +93,10 @@ fn child(run: &str, order: Order, component: &Component, repository: &Repository
                 .dag("takes", &component.takes)
                 .needs(&needs.join(", "))
         }
+        Order::ByHand(_) => {
+            let names = needs.join(", ").replace("Application/argocd/", "");
+            app = app.declares("depends-on", &names);
+        }
         Order::Gates => {
             app = app.with(
                 "spec.source.plugin.parameters",
@@ -95,17 +107,12 @@ fn child(run: &str, order: Order, component: &Component, repository: &Repository
     app
 }
 
-fn measure(run: &str, order: Order) -> Measurement {
-    let (platform, repository) = (platform(), Repository::new(run));
-    let children: Vec<App> = platform
-        .iter()
-        .map(|component| child(run, order, component, &repository))
-        .collect();
+fn parent_of(run: &str, order: Order, children: &[App]) -> App {
     let manifests: Vec<Value> = children
         .iter()
         .map(|child| child.manifest.clone())
         .collect();
-    let mut parent = App::in_repository(run, &repository).holding(&manifests);
+    let mut parent = App::in_repository(run, &children[0].repository).holding(&manifests);
     if let Order::Schedule(schedule) = order {
         parent = parent.setting("schedule", schedule);
     }
@@ -114,7 +121,44 @@ fn measure(run: &str, order: Order) -> Measurement {
     }
     let parent = parent.create();
     parent.refresh();
-    parent.start_sync();
+    parent
+}
+
+/// Returns when the command was started, so that its refreshes and its plan count.
+fn sync_by_hand(argo_cd: &Platform, apps: &[App]) -> SystemTime {
+    let warm_up = argo_cd.app("warm-up", &[]);
+    argo_cd.create(apps.iter().chain([&warm_up]));
+    argo_cd.sync(&[&warm_up.name, "--yes"]).ok();
+    let mut command = argo_cd.user.command(&["sync", "--all", "--yes"]);
+    let start = SystemTime::now();
+    let log = cluster().workspace.log(&argo_cd.prefix);
+    let mut process = Process::start(&mut command, log);
+    assert!(eventually(|| process.exited().ok_or("it still runs")).success());
+    start
+}
+
+fn measure(run: &str, order: Order) -> Measurement {
+    let (platform, repository) = (platform(), Repository::new(run));
+    let children = platform
+        .iter()
+        .map(|component| child(run, order, component, &repository));
+    let mut children: Vec<App> = children.collect();
+    let (mut parent, mut by_hand) = (None, None);
+    let start = if let Order::ByHand(way) = order {
+        let argo_cd = &*by_hand.insert(Platform::new(run, way));
+        children = children
+            .into_iter()
+            .map(|app| argo_cd.argo_cd.adopt(app))
+            .collect();
+        repository.commit();
+        sync_by_hand(argo_cd, &children)
+    } else {
+        let parent = parent.insert(parent_of(run, order, &children));
+        parent.start_sync();
+        cluster().records.when(&parent.label(), |write| {
+            write.object["operation"].is_object()
+        })
+    };
 
     // One child at a time, so that no single wait runs out of patience.
     let child_named = |name: &String| {
@@ -139,10 +183,9 @@ fn measure(run: &str, order: Order) -> Measurement {
         handovers.extend(last_ready.map(|ready| created.duration_since(ready).unwrap_or_default()));
     }
     handovers.sort();
-    parent.until_synced_and_healthy();
-    let start = cluster().records.when(&parent.label(), |write| {
-        write.object["operation"].is_object()
-    });
+    if let Some(parent) = &parent {
+        parent.until_synced_and_healthy();
+    }
     let end = children
         .iter()
         .map(|child| child.ready("Deployment/main"))
@@ -154,7 +197,7 @@ fn measure(run: &str, order: Order) -> Measurement {
         .collect();
 
     // The next run finds Argo CD as idle as this one did.
-    for app in [&parent].into_iter().chain(&children) {
+    for app in parent.iter().chain(&children) {
         cluster().api.delete(&app.label());
     }
     let time = end.duration_since(start).unwrap();
@@ -172,6 +215,8 @@ fn prepare(row: &str) -> Order {
         "earliest" => return Order::Schedule("earliest"),
         "fastest" => return Order::Schedule("fastest"),
         "gates" => return Order::Gates,
+        "sync" => return Order::ByHand(Way::Kubeconfig),
+        "sync-api" => return Order::ByHand(Way::Api),
         "controller" => Launch::default().binary,
         "baseline" => env::var_os("BASELINE_BIN").expect("set BASELINE_BIN; see docs/testing.md"),
         _ => panic!("there is no row `{row}`"),

@@ -28,3 +28,4 @@ mod sets;
 mod sources;
 mod status;
 mod switching;
+mod sync;

@@ -1,6 +1,6 @@
 //! `argocd-dag status` on what Argo CD and the controller really write.
 
-use crate::cluster::api::path;
+use crate::cluster::api::{Api, path};
 use crate::cluster::process;
 use crate::cluster::wait::eventually;
 use crate::harness::*;
@@ -38,12 +38,15 @@ fn database(image: &str, start: &str) -> [Value; 3] {
 
 /// The test plays the kubelet, which would say this.
 fn fail_to_pull(app: &App) {
-    let pod = app.until_exists("Pod/db-*", |_| true);
+    fail_to_pull_in(&cluster().api, app);
+}
+
+pub fn fail_to_pull_in(api: &Api, app: &App) {
+    let pod = eventually(|| api.list(&app.own("Pod/db-*")).pop().ok_or("no pod"));
     let waiting = json!({"reason": "ImagePullBackOff", "message": format!("no {}", app.name)});
     let container = json!({"name": "main", "image": "absent", "state": {"waiting": waiting}});
     let patch = json!({"status": {"containerStatuses": [container]}});
     let pod = path(&pod.with("apiVersion", "v1").with("kind", "Pod"));
-    let api = &cluster().api;
     api.request("PATCH", &format!("{pod}/status"), Some(&patch))
         .unwrap();
 }

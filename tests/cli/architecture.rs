@@ -8,7 +8,7 @@ use syn::{Item, UseTree};
 use crate::support::project;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 25] = [
+const LAYERS: [&str; 26] = [
     "limits",
     "finding",
     "yaml",
@@ -29,6 +29,7 @@ const LAYERS: [&str; 25] = [
     "cluster",
     "controller",
     "status",
+    "sync",
     "migrate",
     "view",
     "picture",

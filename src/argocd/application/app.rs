@@ -103,6 +103,28 @@ impl Application {
         self.metadata.annotations.get(key).map(String::as_str)
     }
 
+    /// Its resource version as a number. A later state of the app has a higher one.
+    pub fn version(&self) -> u64 {
+        self.metadata.resource_version.parse().unwrap_or_default()
+    }
+
+    /// The namespace of the Argo CD that runs it, which is also that of its AppProject.
+    pub fn argocd_namespace(&self) -> &str {
+        match self.status.controller_namespace.as_str() {
+            "" => &self.key().namespace,
+            namespace => namespace,
+        }
+    }
+
+    /// Its name for the `argocd` command and for Argo CD's RBAC. Those take a bare name only for an
+    /// app in Argo CD's own namespace.
+    pub fn qualified_name(&self) -> String {
+        match self.argocd_namespace() == self.key().namespace {
+            true => self.key().name.clone(),
+            false => self.key().to_string(),
+        }
+    }
+
     /// The name of the ApplicationSet that generates it, which is in the same namespace.
     pub fn set_name(&self) -> Option<&str> {
         let mut owners = self.metadata.owner_references.iter();
@@ -141,6 +163,36 @@ impl Application {
     /// The revision of each source, as the last comparison found it.
     pub fn revisions(&self) -> &[String] {
         self.status.sync.revisions.of(&self.spec)
+    }
+
+    /// The user's commit from which the source hydrator made the app's revision.
+    pub fn dry_revision(&self) -> Option<&str> {
+        let last = &self
+            .status
+            .source_hydrator
+            .as_ref()?
+            .last_successful_operation;
+        self.revisions()
+            .contains(&last.hydrated)
+            .then_some(&last.dry)
+    }
+
+    /// Whether a person has taken it back to an earlier revision, or is doing so. To sync its newest
+    /// revision would undo that.
+    pub fn is_rolled_back(&self) -> bool {
+        let Some(last) = self.status.operation().filter(|it| it.is_of_everything()) else {
+            return false;
+        };
+        let (synced, newest) = (last.revisions().of(&self.spec), self.revisions());
+        if last.operation.initiated_by.automated || synced == newest || self.status.is_synced() {
+            return false;
+        }
+        let history = self.status.history.iter();
+        let mut history = history.map(|past| past.revisions.of(&self.spec));
+        let has_left_newest = history.clone().any(|past| past == newest);
+        // After a further commit, only the history shows that the synced revision came back.
+        has_left_newest
+            || (history.any(|past| past == synced) && history.any(|past| past != synced))
     }
 
     /// Whether Argo CD looks only at commits that touch some paths.
@@ -199,7 +251,7 @@ impl Application {
     }
 
     /// Frees the long lists, for a reader that keeps thousands of apps. Every method of this type
-    /// answers as before, and so does [`Parents`](super::Parents).
+    /// but `is_rolled_back` answers as before, and so does [`Parents`](super::Parents).
     pub fn shrink(&mut self) {
         let kept = [
             REFRESH,
@@ -297,7 +349,7 @@ impl Application {
         if self.is_being_deleted() {
             return Some(Unready::Deleting);
         }
-        if self.operation.is_some() || self.status.running_operation().is_some() {
+        if self.is_syncing() {
             return Some(Unready::Syncing);
         }
         if let Some(reason) = self.why_status_is_stale() {
@@ -314,6 +366,11 @@ impl Application {
             "" | "Unknown" => Some(Unready::Status("of unknown health")),
             health => Some(Unready::Status(health)),
         }
+    }
+
+    /// Whether a sync has been asked for, or is running.
+    pub fn is_syncing(&self) -> bool {
+        self.operation.is_some() || self.status.running_operation().is_some()
     }
 
     pub fn is_ready(&self) -> bool {

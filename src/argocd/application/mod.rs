@@ -14,4 +14,6 @@ pub use app::{
 pub use manifest::{ApplicationManifest, WrittenSource, holds_only_defaults};
 pub use parents::{Parent, Parents};
 pub use spec::{Destination, IN_CLUSTER, OWN_SERVER, Parameters, Plugin, Source, parse_parameters};
-pub use status::{Condition, Operation, OperationState, ResourceResult, ResourceStatus, Timestamp};
+pub use status::{
+    Condition, Health, Operation, OperationState, ResourceResult, ResourceStatus, Timestamp,
+};

@@ -270,6 +270,10 @@ impl Destination {
         non_empty(&self.namespace)
     }
 
+    pub fn name(&self) -> Option<&str> {
+        non_empty(&self.name)
+    }
+
     /// The address of the cluster, if the app gives that and not its name.
     pub fn server(&self) -> Option<&str> {
         non_empty(self.server.trim_end_matches('/'))

@@ -23,6 +23,7 @@ pub struct Status {
     pub reconciled_at: Timestamp,
     /// The namespace of the Argo CD that runs the app.
     pub controller_namespace: String,
+    pub(super) source_hydrator: Option<Box<Hydrator>>,
     /// What rendered the source, such as `Helm`. An app with a list of sources has `source_types`.
     source_type: String,
     source_types: Vec<String>,
@@ -89,8 +90,26 @@ pub struct ResourceStatus {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PastSync {
+    #[serde(rename = "$self")]
+    pub revisions: Revisions,
     pub deploy_started_at: Timestamp,
     pub deployed_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Hydrator {
+    pub last_successful_operation: Hydration,
+}
+
+/// A commit of the user, and the commit that the source hydrator made of it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Hydration {
+    #[serde(rename = "drySHA")]
+    pub dry: String,
+    #[serde(rename = "hydratedSHA")]
+    pub hydrated: String,
 }
 
 /// A request for a sync.
@@ -324,6 +343,11 @@ impl OperationState {
             Some(result) => &result.revisions,
             None => &self.operation.sync.revisions,
         }
+    }
+
+    /// Whether it has begun, and a sync window keeps it from going on.
+    pub fn is_blocked_by_window(&self) -> bool {
+        self.is_running() && self.message.contains("blocked by sync window")
     }
 
     pub fn awaits_retry(&self) -> bool {

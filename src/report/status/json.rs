@@ -19,7 +19,7 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-struct Cause<'a> {
+pub struct Cause<'a> {
     reason: String,
     message: &'a str,
     fault: bool,
@@ -48,6 +48,7 @@ struct ChainLink<'a> {
     phase: Option<&'a str>,
     wave: Option<i64>,
     gate: Option<Object<'a>>,
+    webhook: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -87,15 +88,19 @@ struct Unseen<'a> {
 
 pub fn write(wording: &Wording) -> String {
     let diagnosis = wording.diagnosis;
-    let causes = diagnosis.causes.iter().map(|it| cause(wording, it));
     let unseen = diagnosis.unseen.iter().map(|it| unseen(wording, it));
     to_json(&Document {
         version: JSON_VERSION,
         settled: diagnosis.is_settled(),
-        causes: causes.collect(),
+        causes: causes(wording),
         apps: diagnosis.apps.iter().map(app).collect(),
         unseen: unseen.collect(),
     })
+}
+
+pub fn causes<'a>(wording: &Wording<'a>) -> Vec<Cause<'a>> {
+    let causes = wording.diagnosis.causes.iter();
+    causes.map(|it| cause(wording, it)).collect()
 }
 
 fn cause<'a>(wording: &Wording, cause: &'a diagnose::Cause) -> Cause<'a> {
@@ -136,6 +141,7 @@ fn step(step: &diagnose::ChainLink) -> ChainLink<'_> {
         phase: wave.map(|wave| wave.phase.as_str()),
         wave: wave.and_then(|wave| wave.number),
         gate: step.wait.gate.as_ref().map(object),
+        webhook: step.wait.webhook.as_deref(),
     }
 }
 

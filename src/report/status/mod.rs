@@ -5,4 +5,4 @@ pub mod page;
 mod phrases;
 pub mod text;
 
-pub use phrases::Wording;
+pub use phrases::{Wording, shorten};

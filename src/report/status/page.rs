@@ -45,7 +45,7 @@ pub fn write(wording: &Wording, arrows: &[Arrow]) -> String {
             Relationship::Controller => EdgeStyle::Firm,
             Relationship::Gate | Relationship::Waves => EdgeStyle::FirstSync,
             Relationship::Parent => EdgeStyle::Creates,
-            Relationship::NotHeld => EdgeStyle::NotHeld,
+            Relationship::NotHeld | Relationship::Webhook => EdgeStyle::NotHeld,
         },
         // Here "critical" would be read as a severity.
         highlight: Highlight::None,

@@ -114,6 +114,7 @@ impl<'a> Wording<'a> {
         };
         let gate = wait.gate.as_ref().filter(|&gate| Some(gate) != object);
         let (place, link) = match &wait.position {
+            Position::Whole if wait.webhook.is_some() => ("fails".to_owned(), ""),
             Position::Whole => return None,
             Position::Held => ("is held".to_owned(), " for"),
             Position::Syncing(wave) => (format!("waits in {wave}"), " for"),
@@ -123,6 +124,13 @@ impl<'a> Wording<'a> {
             Position::Deleting => ("is being deleted".to_owned(), ", and waits for"),
         };
         let app = self.app(&step.app);
+        if let Some(webhook) = &wait.webhook {
+            let server = target.map(|it| format!(", which needs {it}"));
+            return Some(format!(
+                "{app} {place} at the webhook {webhook}{}",
+                server.unwrap_or_default()
+            ));
+        }
         Some(match (gate, target) {
             (Some(gate), Some(target)) => format!("{app} {place} at the gate {gate} for {target}"),
             (_, Some(target)) => format!("{app} {place}{link} {target}"),
@@ -151,7 +159,7 @@ impl<'a> Wording<'a> {
         }
         match &unseen.obstacle {
             Obstacle::OtherCluster(cluster) => format!(
-                "the objects of {}, in the cluster {cluster}. Save them there, and use `--from`",
+                "the objects of {}, in the cluster {cluster}. `--server` sees those, and `--from` reads saved ones",
                 self.apps(&unseen.apps)
             ),
             Obstacle::Forbidden => format!("{what}, for lack of the right to list them"),

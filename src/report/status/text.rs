@@ -1,10 +1,12 @@
 //! The diagnosis for a person on call, and measured durations as a part of the settings file.
 
-use super::phrases::{MOST_NAMES, Wording, shorten};
+use std::collections::BTreeSet;
+
+use super::phrases::{MOST_NAMES, Wording, shorten, timestamp};
 use crate::finding::words;
-use crate::status::diagnose::{Cause, Position};
+use crate::status::diagnose::{Cause, Position, Unseen};
 use crate::status::takes::Takes;
-use crate::view::text::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, paint, printable};
+use crate::view::text::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, line, paint, printable};
 use crate::yaml::quoted;
 
 /// How many causes are told in full, and how many more get a line each.
@@ -18,13 +20,21 @@ const MOST_UNSEEN: usize = 5;
 const LABEL_WIDTH: usize = 8;
 
 pub fn write(wording: &Wording) -> String {
-    let diagnosis = wording.diagnosis;
-    let style = if diagnosis.is_settled() {
+    summary(wording) + &causes(wording)
+}
+
+fn summary(wording: &Wording) -> String {
+    let style = if wording.diagnosis.is_settled() {
         GREEN
     } else {
         STRONG
     };
-    let mut text = paint(style, &wording.summary()) + "\n";
+    line(style, &wording.summary())
+}
+
+/// The causes, and what could not be seen. Each block starts with an empty line.
+pub fn causes(wording: &Wording) -> String {
+    let (diagnosis, mut text) = (wording.diagnosis, String::new());
     let (told, rest) = (diagnosis.causes).split_at(MOST_TOLD.min(diagnosis.causes.len()));
     for cause in told {
         text += &format!("\n{}\n", headline(wording, cause));
@@ -52,14 +62,67 @@ pub fn write(wording: &Wording) -> String {
         text += "\n";
     }
     for unseen in diagnosis.unseen.iter().take(MOST_UNSEEN) {
-        let line = format!("Could not look at {}.", wording.unseen(unseen));
-        text += &(paint(YELLOW, &line) + "\n");
+        text += &unseen_line(wording, unseen);
     }
     if diagnosis.unseen.len() > MOST_UNSEEN {
         let more = diagnosis.unseen.len() - MOST_UNSEEN;
         text += &format!("`-o json` has {more} more like that.\n");
     }
     text
+}
+
+fn unseen_line(wording: &Wording, unseen: &Unseen) -> String {
+    line(
+        YELLOW,
+        &format!("Could not look at {}.", wording.unseen(unseen)),
+    )
+}
+
+/// What has changed between two diagnoses, for a log. Empty if nothing has that is worth a line.
+pub fn changes(old: &Wording, new: &Wording) -> String {
+    let (before, after) = (old.diagnosis, new.diagnosis);
+    let mut text = String::new();
+    for (key, app) in after.chosen() {
+        match before.apps.get(key).map(|it| it.state) {
+            Some(state) if state == app.state => {}
+            Some(state) => {
+                text += &line(
+                    NORMAL,
+                    &format!("{}: {state} -> {}", new.app(key), app.state),
+                )
+            }
+            None => text += &line(NORMAL, &format!("{}: new, and {}", new.app(key), app.state)),
+        }
+    }
+    for (key, _) in before
+        .chosen()
+        .filter(|(key, _)| !after.apps.contains_key(key))
+    {
+        text += &line(NORMAL, &format!("{}: gone", old.app(key)));
+    }
+    // A message may change with each retry, so a cause is known by its headline.
+    let headlines = |wording: &Wording| -> BTreeSet<String> {
+        let causes = wording.diagnosis.causes.iter();
+        causes.map(|cause| wording.headline(cause)).collect()
+    };
+    let (known, present) = (headlines(old), headlines(new));
+    for headline in known.difference(&present) {
+        text += &line(GREEN, &format!("Cleared: {headline}"));
+    }
+    for cause in after
+        .causes
+        .iter()
+        .filter(|it| !known.contains(&new.headline(it)))
+    {
+        text += &format!("{}\n{}", headline(new, cause), details(new, cause));
+    }
+    for unseen in after.unseen.iter().filter(|it| !before.unseen.contains(it)) {
+        text += &unseen_line(new, unseen);
+    }
+    if text.is_empty() {
+        return text;
+    }
+    format!("\n{} {}{text}", timestamp(new.now), summary(new))
 }
 
 /// One line, for the log of a pipeline that waits.

@@ -3,11 +3,9 @@
 use super::diagnosis::{Advice, ChainLink, Position, Problem, Reason, Wait};
 use crate::argocd::application::{AppKey, IN_CLUSTER};
 use crate::cluster::live_app::LiveApp;
-use crate::finding::ObjectKey;
+use crate::finding::{ObjectKey, words};
 use crate::status::snapshot::Snapshot;
 
-/// How many characters of a commit id are shown.
-const SHORT_REVISION: usize = 7;
 /// How many of the apps behind a cause get advice of their own.
 const MOST_FOLLOW_UPS: usize = 3;
 
@@ -19,14 +17,24 @@ pub fn advise(
 ) -> Vec<Advice> {
     let app = &snapshot.apps[key];
     let mut advice = vec![remedy(app, problem, wait)];
-    if let Some(end) = end_superseded(app) {
+    if app.is_rolled_back() {
+        // All the rest would lead to a sync of the newest revision.
+        let is_sync = |advice: &mut Advice| {
+            advice
+                .command
+                .starts_with(&["argocd", "app", "sync"].map(String::from))
+        };
+        if advice.pop_if(is_sync).is_some() || wait.position != Position::Whole {
+            advice.push(after_rollback(app));
+        }
+    } else if let Some(end) = end_superseded(app) {
         advice.insert(0, end);
     } else if problem.is_fault && problem.reason != Reason::GateFailed {
         advice.extend(after_the_fix(app, problem, wait));
     }
     let others = chain.iter().rev().filter(|step| step.app != *key);
     let follow_ups = others.filter_map(|step| {
-        let app = &snapshot.apps[&step.app];
+        let app = Some(&snapshot.apps[&step.app]).filter(|it| !it.is_rolled_back())?;
         if matches!(step.wait.position, Position::Failed(_))
             && app.status.running_operation().is_none()
         {
@@ -50,6 +58,20 @@ fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
             _ => "Mend what the message says",
         }),
         Reason::ApplyFailed => say("Mend the manifest, or what refused it"),
+        Reason::WebhookFailed => match &problem.source {
+            Some(service) => kubectl(
+                "See why the webhook doesn't answer",
+                app,
+                "describe",
+                service,
+            ),
+            None => say("See why the webhook doesn't answer"),
+        },
+        Reason::VolumeInUse if problem.is_fault => say(
+            "Only one of the two can have the volume. For a Deployment, set `strategy: {type: Recreate}`, \
+             so that the old pod ends first",
+        ),
+        Reason::VolumeInUse => say("Wait until the other pod has ended"),
         Reason::HookFailed | Reason::SyncFailed => match is_job(problem) {
             true => logs(app, problem),
             false => argocd("See how the sync went", "get", app),
@@ -65,6 +87,13 @@ fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
         Reason::SyncWindow => say("Wait for the AppProject's sync window, or change it"),
         Reason::PruneNotConfirmed | Reason::DeletionNotConfirmed => {
             argocd("If it may go, confirm that", "confirm-deletion", app)
+        }
+        Reason::DependentRemains => say(
+            "The deletion goes on once nothing depends on it. Delete that app, or its dependency",
+        ),
+        Reason::RolledBack => after_rollback(app),
+        Reason::OtherRevision => {
+            argocd("Wait, or have Argo CD look for the commit now", "get", app).with(&["--refresh"])
         }
         Reason::GateWaiting => match &wait.gate {
             Some(gate) => kubectl("See what the gate asks", app, "logs", gate)
@@ -82,7 +111,7 @@ fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
         Reason::AutoSyncOff => argocd("Sync it, if the change is wanted", "sync", app),
         Reason::NotPruned => argocd("If they may go, prune them", "sync", app).with(&["--prune"]),
         Reason::OutOfSync if problem.is_fault => argocd("See what differs", "diff", app),
-        Reason::OutOfSync => say("If this lasts, look for a sync window on its AppProject"),
+        Reason::OutOfSync => say(CONTROLLER),
     }
 }
 
@@ -107,6 +136,17 @@ fn for_object(app: &LiveApp, problem: &Problem, word: &str) -> Advice {
         "OOMKilled" => say("Give the container more memory"),
         "Unbound" => say("Check its StorageClass. If that waits for a pod, put both in one wave"),
         "NoAddress" => say("See whether the ingress or load balancer controller runs"),
+        "Terminating" if problem.message.ends_with("mounts it") => {
+            say("It goes once that pod has. Take the claim out of the pod's template")
+        }
+        "Terminating" if problem.message.contains("finalizer") => {
+            let text = "See whether the controller that owns the finalizer runs, since to remove one \
+                        by hand skips its clean-up";
+            match problem.source.as_ref().or(problem.object.as_ref()) {
+                Some(id) => kubectl(text, app, "describe", id),
+                None => say(text),
+            }
+        }
         "Suspended" | "Paused" => say("Resume it"),
         "CrashLoopBackOff" | "Error" | "Unhealthy" | "NotReady" | "Running"
             if problem.container.is_some() =>
@@ -146,17 +186,16 @@ fn end_superseded(app: &LiveApp) -> Option<Advice> {
     app.status
         .running_operation()
         .filter(|it| it.phase == "Running")?;
-    let revision = app.newer_revision()?;
-    let is_commit = revision.len() >= 40 && revision.chars().all(|c| c.is_ascii_hexdigit());
-    let revision = if is_commit {
-        &revision[..SHORT_REVISION]
-    } else {
-        revision
-    };
+    let revision = words::revisions(&[app.newer_revision()?]);
     let name = &app.key().name;
     let text =
         format!("The newer revision {revision} may mend it, once you end the sync of {name}");
     Some(argocd(&text, "terminate-op", app))
+}
+
+fn after_rollback(app: &LiveApp) -> Advice {
+    let text = "Leave it rolled back until git has the fix or the revert. See what was synced";
+    argocd(text, "history", app)
 }
 
 fn after_the_fix(app: &LiveApp, problem: &Problem, wait: &Wait) -> Option<Advice> {
@@ -189,13 +228,7 @@ fn say(text: &str) -> Advice {
 }
 
 fn argocd(text: &str, verb: &str, app: &LiveApp) -> Advice {
-    let argocd_namespace = &app.status.controller_namespace;
-    // The `argocd` command takes a bare name only for an app in its own namespace.
-    let name = match argocd_namespace.is_empty() || *argocd_namespace == app.key().namespace {
-        true => app.key().name.clone(),
-        false => app.key().to_string(),
-    };
-    say(text).with(&["argocd", "app", verb, &name])
+    say(text).with(&["argocd", "app", verb, &app.qualified_name()])
 }
 
 fn kubectl(text: &str, app: &LiveApp, verb: &str, id: &ObjectKey) -> Advice {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::assess::Dependencies;
+use super::dependencies::Dependencies;
 use super::diagnosis::{Diagnosis, Position};
 use crate::argocd::application::AppKey;
 use crate::cluster::live_app::{LiveApp, USERNAME};
@@ -29,6 +29,8 @@ pub enum Relationship {
     Waves,
     #[strum(to_string = "It is declared, and nothing is seen to hold it")]
     NotHeld,
+    #[strum(to_string = "It fails on that app's webhook")]
+    Webhook,
     #[strum(to_string = "The parent applies the child")]
     Parent,
 }
@@ -81,10 +83,11 @@ pub fn arrows(snapshot: &Snapshot, diagnosis: &Diagnosis) -> Vec<Arrow> {
                 true => backward,
                 false => (other.clone(), key.clone()),
             };
-            let relationship = wait
-                .gate
-                .as_ref()
-                .map_or(Relationship::Controller, |_| Relationship::Gate);
+            let relationship = match (&wait.gate, &wait.webhook) {
+                (Some(_), _) => Relationship::Gate,
+                (None, Some(_)) => Relationship::Webhook,
+                (None, None) => Relationship::Controller,
+            };
             ties.entry(pair).or_insert(relationship);
         }
     }

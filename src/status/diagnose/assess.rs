@@ -1,18 +1,17 @@
 //! What one unsettled app waits for, including what the controller holds it for.
 
-use std::collections::HashMap;
 use std::mem;
 
+use super::dependencies::{Dependencies, MOST_FOLLOWED, named_in_condition};
 use super::diagnosis::{Blocker, Position, Problem, Queued, Reason, State, Wait, Wave};
-use super::inspect::{self, inspect};
-use super::sync;
-use crate::app_deps::{AppGraph, Member, Visit};
-use crate::argocd::application::{AppKey, Condition, OperationState};
+use super::{deletion, sync, unhealthy, webhook};
+use crate::argocd::application::OperationState;
+use crate::argocd::windows::Starter;
 use crate::cluster::conditions::{ConditionType, WaitReason, is_refusal};
 use crate::cluster::live_app::LiveApp;
-use crate::finding::{ObjectKey, words};
+use crate::finding::words;
 use crate::status::lookup::{Lookup, Obstacle, Requests};
-use crate::status::snapshot::{Collection, Snapshot};
+use crate::status::snapshot::Snapshot;
 
 /// With one of these conditions Argo CD can't tell what to apply.
 const BLINDING: [&str; 3] = ["InvalidSpecError", "ComparisonError", "UnknownError"];
@@ -40,12 +39,12 @@ pub fn assess<'a>(
         queued = sync::queued(app, operation);
         running(lookup, app, operation)
     } else if app.is_being_deleted() {
-        deleting(lookup, app)
+        deletion::waits(lookup, dependencies, app)
     } else if app.operation.is_some() {
         let message = "a sync was asked for, and Argo CD has not started it";
         whole(Problem::delay(Reason::SyncNotStarted, message))
     } else if let Some(condition) = blinding {
-        whole(problem_of(condition))
+        whole(Problem::of_condition(condition))
     } else if app.is_held() {
         held_waits(lookup, dependencies, app)
     } else if let Some(operation) = failed {
@@ -55,7 +54,10 @@ pub fn assess<'a>(
         idle(lookup, app)
     };
 
-    let waits = essential(waits);
+    let waits = waits
+        .into_iter()
+        .flat_map(|wait| webhook::follow(lookup, app, wait));
+    let waits = essential(waits.collect());
     let is_stuck = waits.iter().filter_map(Wait::problem).any(|it| it.is_fault);
     let state = if has_failed {
         State::Failed
@@ -79,6 +81,21 @@ pub fn assess<'a>(
         waits,
         queued,
         requests,
+    }
+}
+
+/// The assessment of an app that has settled, but not at the commit that is awaited.
+pub fn at_other_revision(app: &LiveApp, commit: &str) -> Assessment {
+    let (own, awaited) = (
+        words::revisions(app.revisions()),
+        words::revisions(&[commit]),
+    );
+    let message = format!("it is at {own}, and has not been seen at {awaited}");
+    Assessment {
+        state: State::Progressing,
+        waits: whole(Problem::delay(Reason::OtherRevision, message)),
+        queued: Vec::new(),
+        requests: Requests::default(),
     }
 }
 
@@ -121,7 +138,7 @@ fn running<'a>(
     let Some(id) = sync::awaited_deletion(app, operation) else {
         return sync::waits(lookup, app, operation);
     };
-    let mut blocker = remaining(lookup, app, id).unwrap_or_else(|| {
+    let mut blocker = deletion::remaining(lookup, app, id).unwrap_or_else(|| {
         let reason = Reason::Reported("Terminating".to_owned());
         let problem = Problem::delay(reason, "the sync waits until it is gone");
         problem.about(id).into()
@@ -134,50 +151,6 @@ fn running<'a>(
         number: None,
     };
     vec![blocker.at(Position::Syncing(wave))]
-}
-
-/// The object, if it is seen to be in the middle of its deletion.
-fn remaining(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Option<Blocker> {
-    if let Some(key) = AppKey::of_application(id).filter(|_| lookup.is_local(app)) {
-        let child = lookup.app(&key).present()?;
-        return (child.is_being_deleted() && key != *app.key()).then_some(Blocker::App(key));
-    }
-    if !lookup.object(app, id).present()?.is_deleting {
-        return None;
-    }
-    Some(inspect(lookup, app, id).problem()?.into())
-}
-
-fn deleting<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
-    let since = app.metadata.deletion_timestamp.time();
-    let needs_approval = app.spec.sync_policy.confirms_deletion() && !app.is_deletion_approved();
-    let mut blockers = Vec::new();
-    if let Some(error) = app.status.condition("DeletionError") {
-        blockers.push(problem_of(error).into());
-    } else if let Some(dependent) = named_in_condition(lookup, app) {
-        blockers.push(Blocker::App(dependent.key().clone()));
-    } else if needs_approval {
-        let message = app.condition_type(ConditionType::Wait);
-        let message = message.map_or("it has `Delete=confirm`", |it| &it.message);
-        blockers.push(Problem::fault(Reason::DeletionNotConfirmed, message).into());
-    } else {
-        for id in app.status.resources.iter().map(|resource| &resource.id) {
-            if id.is_custom() || id.kind == "Namespace" || lookup.is_checked(id) {
-                blockers.extend(remaining(lookup, app, id));
-            }
-        }
-    }
-    if blockers.is_empty() {
-        let message = "Argo CD has yet to delete its objects, or to take off its finalizer";
-        blockers.push(Problem::delay(Reason::Deleting, message).into());
-    }
-    for blocker in &mut blockers {
-        if let Blocker::Problem(problem) = blocker {
-            problem.since = since;
-        }
-    }
-    let wait = |blocker: Blocker| blocker.at(Position::Deleting);
-    blockers.into_iter().map(wait).collect()
 }
 
 /// The waits of an app with no sync under way or held, and whose last sync did not fail.
@@ -198,21 +171,26 @@ fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
     let is_synced = app.status.is_synced();
     if app.status.health.status != "Healthy" && (is_synced || app.status.health.status != "Missing")
     {
-        waits = inspect::unhealthy_waits(lookup, app);
+        waits = unhealthy::waits(lookup, app);
     }
     if !is_synced {
-        waits.push(out_of_sync(app).at(Position::Whole));
+        waits.push(out_of_sync(lookup, app).at(Position::Whole));
     }
     waits
 }
 
-fn out_of_sync(app: &LiveApp) -> Problem {
+fn out_of_sync(lookup: &mut Lookup, app: &LiveApp) -> Problem {
+    if let Some(last) = app.status.operation().filter(|_| app.is_rolled_back()) {
+        let revisions = words::revisions(last.revisions().of(&app.spec));
+        let message = format!("it was taken back to {revisions}, and a sync would undo that");
+        return Problem::fault(Reason::RolledBack, message).since(last.finished_at.time());
+    }
     if let Some(error) = app
         .status
         .condition("SyncError")
         .filter(|it| !is_refusal(it))
     {
-        return problem_of(error);
+        return Problem::of_condition(error);
     }
     if !app.spec.sync_policy.is_automated() {
         return Problem::fault(
@@ -223,15 +201,16 @@ fn out_of_sync(app: &LiveApp) -> Problem {
     let differing = || app.status.resources.iter().filter(|it| it.is_out_of_sync());
     let names: Vec<String> = differing().map(|it| it.id.to_string()).collect();
     let names = words::some_of(names.iter(), 4);
-    if names.is_empty() {
-        return Problem::delay(Reason::OutOfSync, "auto-sync has not started");
-    }
-    if !app.spec.sync_policy.prunes() && differing().all(|resource| resource.requires_pruning) {
+    let has_only_leftovers = !names.is_empty() && differing().all(|it| it.requires_pruning);
+    if !app.spec.sync_policy.prunes() && has_only_leftovers {
         let message = format!("auto-sync may not prune, and these are left: {names}");
         return Problem::fault(Reason::NotPruned, message);
     }
+    if let Some(message) = sync::closed_window(lookup, app, Starter::AutoSync) {
+        return Problem::fault(Reason::SyncWindow, message);
+    }
     match app.status.operation() {
-        Some(last) if app.newer_revision().is_none() => {
+        Some(last) if !names.is_empty() && app.newer_revision().is_none() => {
             let message = format!("this revision was synced, and these differ from it: {names}");
             Problem::fault(Reason::OutOfSync, message).since(last.finished_at.time())
         }
@@ -246,7 +225,7 @@ pub fn held_waits<'a>(
     app: &'a LiveApp,
 ) -> Vec<Wait> {
     if let Some(error) = app.condition_type(ConditionType::Error) {
-        return vec![problem_of(error).at(Position::Held)];
+        return vec![Problem::of_condition(error).at(Position::Held)];
     }
     let mut others = dependencies.unsettled(app);
     if app
@@ -286,89 +265,4 @@ fn rolling_out_beside<'a>(snapshot: &'a Snapshot, app: &LiveApp) -> Vec<&'a Live
     };
     let apps = snapshot.apps.values();
     apps.filter(takes_place).take(MOST_FOLLOWED).collect()
-}
-
-/// The app that the controller says is in the way, if it is unsettled.
-fn named_in_condition<'a>(lookup: &mut Lookup<'a>, app: &LiveApp) -> Option<&'a LiveApp> {
-    let other = lookup.app(&app.wait_state()?.awaited_app()?).present()?;
-    (!other.is_settled()).then_some(other)
-}
-
-fn problem_of(condition: &Condition) -> Problem {
-    let reason = Reason::Condition(condition.kind.clone());
-    Problem::fault(reason, &condition.message).since(condition.since.time())
-}
-
-/// How many dependencies of one app are followed, the nearest first. A selector can name thousands.
-const MOST_FOLLOWED: usize = 20;
-
-/// The graph of a namespace is built when it is first asked about.
-pub struct Dependencies<'a> {
-    snapshot: &'a Snapshot,
-    graphs: HashMap<&'a str, AppGraph>,
-}
-
-impl<'a> Dependencies<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self {
-            snapshot,
-            graphs: HashMap::new(),
-        }
-    }
-
-    /// The unsettled apps that hold this one, at any distance. One that is held itself stands for
-    /// all that it waits for.
-    pub fn unsettled(&mut self, app: &'a LiveApp) -> Vec<&'a LiveApp> {
-        let only_changes = self.member(app).is_some_and(Member::waits_only_for_changes);
-        let holds = |other: &&LiveApp| match only_changes {
-            true => other.has_change_on_its_way(other.is_known_healthy()),
-            false => !other.is_settled(),
-        };
-        let mut found = Vec::new();
-        self.walk(app, |other| {
-            found.extend(Some(other).filter(holds));
-            if found.len() == MOST_FOLLOWED {
-                Visit::Stop
-            } else if other.is_held() {
-                Visit::NoFurther
-            } else {
-                Visit::Through
-            }
-        });
-        found
-    }
-
-    pub fn direct(&mut self, app: &'a LiveApp) -> Vec<&'a LiveApp> {
-        let mut found = Vec::new();
-        self.walk(app, |other| {
-            found.push(other);
-            Visit::NoFurther
-        });
-        found
-    }
-
-    pub fn member(&mut self, app: &'a LiveApp) -> Option<&Member> {
-        self.graph(&app.key().namespace).member(app.key())
-    }
-
-    fn walk(&mut self, app: &'a LiveApp, mut visit: impl FnMut(&'a LiveApp) -> Visit) {
-        let apps = &self.snapshot.apps;
-        let graph = self.graph(&app.key().namespace);
-        if let Some(member) = graph.member(app.key()) {
-            graph.walk_dependencies(member, |other| visit(&apps[&other.key]));
-        }
-    }
-
-    fn graph(&mut self, namespace: &'a str) -> &AppGraph {
-        let snapshot = self.snapshot;
-        self.graphs.entry(namespace).or_insert_with(|| {
-            let nodes = snapshot.apps.values().map(|app| &app.node);
-            let nodes: Vec<_> = nodes
-                .filter(|node| node.key.namespace == namespace)
-                .collect();
-            let object = snapshot.objects.get(&Collection::of_apps_file(namespace));
-            let file = object.and_then(|it| it.apps_file.as_deref());
-            AppGraph::new(&nodes, file.as_slice(), false)
-        })
-    }
 }

@@ -8,14 +8,17 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::advice::advise;
-use super::assess::{Assessment, Dependencies, assess};
+use super::assess::{Assessment, assess, at_other_revision};
+use super::dependencies::Dependencies;
 use super::diagnosis::{
     AppStatus, Cause, ChainLink, Diagnosis, Problem, Reason, State, Unseen, Wait,
 };
 use crate::argocd::application::AppKey;
+use crate::cluster::collection::APPLICATIONS;
 use crate::finding::{ObjectKey, words};
-use crate::status::lookup::{Gap, Lookup, Obstacle, Selection, SelectionError, cluster_of_objects};
-use crate::status::snapshot::{APPLICATIONS, Collection, Snapshot, Wanted};
+use crate::status::lookup::{Gap, Lookup, Obstacle, cluster_of_objects};
+use crate::status::selection::{Selection, SelectionError};
+use crate::status::snapshot::{Snapshot, Wanted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -40,6 +43,13 @@ pub fn diagnose(
         assessments.insert(app.key(), assess(&mut lookup, &mut dependencies, app));
     }
 
+    if let Some(commit) = &selection.commit {
+        for key in commit.late(&chosen, !selection.names.is_empty()) {
+            let assessment = || at_other_revision(&snapshot.apps[key], &commit.id);
+            assessments.entry(key).or_insert_with(assessment);
+        }
+    }
+
     let chosen: HashSet<&AppKey> = chosen.iter().map(|app| app.key()).collect();
     let shown = match extent {
         Extent::Chosen => chosen.clone(),
@@ -50,6 +60,8 @@ pub fn diagnose(
 
     let mut apps = BTreeMap::new();
     let (mut wanted, mut gaps) = (BTreeSet::new(), Vec::new());
+    // The namespaces whose graphs bear on what is shown.
+    let mut graphs = BTreeSet::new();
     for key in shown
         .iter()
         .chain(&involved)
@@ -72,11 +84,16 @@ pub fn diagnose(
             wanted.extend(assessment.requests.wanted);
             gaps.extend(assessment.requests.gaps.into_iter().map(|gap| (key, gap)));
         }
-        if extent == Extent::All || app.is_held() {
-            wanted.insert(Collection::of_apps_file(&key.namespace));
+        if extent == Extent::All || app.is_held() || app.is_being_deleted() {
+            graphs.insert(&key.namespace);
         }
         apps.insert(key.clone(), status);
     }
+    wanted.extend(
+        graphs
+            .into_iter()
+            .filter_map(|it| snapshot.place_of_apps_file(it)),
+    );
     let unseen = unseen(gaps);
     let diagnosis = Diagnosis {
         apps,
@@ -138,6 +155,8 @@ type Link<'a> = (&'a AppKey, &'a Wait);
 enum Identity<'a> {
     /// An object, with the cluster that it is in.
     Object(&'a str, &'a ObjectKey),
+    /// A webhook, with the cluster that calls it.
+    Webhook(&'a str, Option<&'a str>),
     Message(&'a Reason, &'a str),
     App(&'a AppKey, &'a Reason),
 }
@@ -187,7 +206,7 @@ impl<'a> Tracer<'a> {
                 continue;
             };
             let position = *positions
-                .entry(self.identity(key, problem))
+                .entry(self.identity((key, wait), problem))
                 .or_insert(groups.len());
             if position == groups.len() {
                 groups.push((problem.clone(), Vec::new()));
@@ -218,12 +237,13 @@ impl<'a> Tracer<'a> {
         causes
     }
 
-    fn identity(&self, key: &'a AppKey, problem: &'a Problem) -> Identity<'a> {
+    fn identity(&self, (key, wait): Link<'a>, problem: &'a Problem) -> Identity<'a> {
         let destination = self.snapshot.apps[key].spec.destination.cluster();
         match (&problem.reason, &problem.object) {
             (Reason::Reported(word), _) if SHARED.contains(&word.as_str()) => {
                 Identity::Message(&problem.reason, &problem.message)
             }
+            (Reason::WebhookFailed, _) => Identity::Webhook(destination, wait.webhook.as_deref()),
             (_, Some(object)) => Identity::Object(destination, object),
             (Reason::Reported(_) | Reason::Syncing, None) => Identity::App(key, &problem.reason),
             (reason, None) => Identity::Message(reason, &problem.message),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::SystemTime;
 
-use crate::argocd::application::AppKey;
+use crate::argocd::application::{AppKey, Condition};
 use crate::finding::ObjectKey;
 use crate::status::lookup::Obstacle;
 
@@ -100,6 +100,8 @@ pub struct Wait {
     pub position: Position,
     /// The Job that does the waiting, if a gate does.
     pub gate: Option<ObjectKey>,
+    /// The webhook that the API server fails to call, if that is how the wait comes about.
+    pub webhook: Option<String>,
     pub on: Blocker,
 }
 
@@ -157,6 +159,8 @@ pub enum Reason {
     #[strum(to_string = "{0}")]
     Condition(String),
     ApplyFailed,
+    WebhookFailed,
+    VolumeInUse,
     HookFailed,
     SyncFailed,
     SyncTerminated,
@@ -173,8 +177,11 @@ pub enum Reason {
     NotCompared,
     ReconcileSkipped,
     AutoSyncOff,
+    RolledBack,
+    OtherRevision,
     NotPruned,
     OutOfSync,
+    DependentRemains,
     DeletionNotConfirmed,
     Deleting,
 }
@@ -201,8 +208,14 @@ impl Problem {
         }
     }
 
+    pub fn of_condition(condition: &Condition) -> Self {
+        let reason = Reason::Condition(condition.kind.clone());
+        Self::fault(reason, &condition.message).since(condition.since.time())
+    }
+
+    /// A problem that has been followed to another object stays that one's.
     pub fn about(mut self, object: &ObjectKey) -> Self {
-        self.object = Some(object.clone());
+        self.object.get_or_insert_with(|| object.clone());
         self
     }
 
@@ -227,6 +240,7 @@ impl Blocker {
         Wait {
             position,
             gate: None,
+            webhook: None,
             on: self,
         }
     }

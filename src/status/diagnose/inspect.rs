@@ -1,15 +1,16 @@
-//! Follows an object down to the pod or the Event that says what is wrong with it, and finds the
-//! objects that make an app unhealthy.
+//! Follows an object down to the pod or the Event that says what is wrong with it.
 
-use super::diagnosis::{Blocker, Position, Problem, Reason, Wait};
-use crate::argocd::application::{AppKey, ResourceStatus};
+use std::time::Duration;
+
+use super::diagnosis::{Problem, Reason};
+use crate::cluster::collection::{EVENTS, PODS};
 use crate::cluster::live_app::LiveApp;
-use crate::finding::{ObjectKey, words};
+use crate::finding::ObjectKey;
 use crate::status::lookup::{Found, Lookup};
-use crate::status::snapshot::{EVENTS, Health, Object, PODS, Stage, Symptom};
+use crate::status::snapshot::{Health, Object, Sharing, Stage, Symptom};
 
 /// The built-in kinds that own pods.
-const WORKLOADS: [&str; 5] = [
+pub const WORKLOADS: [&str; 5] = [
     "Deployment",
     "StatefulSet",
     "DaemonSet",
@@ -20,6 +21,11 @@ const WORKLOADS: [&str; 5] = [
 const OPERANDS: [&str; 2] = ["statefulsets.apps", "deployments.apps"];
 /// The Event of a failing probe, which a slow start has too.
 const PROBE: &str = "Unhealthy";
+/// How long a finalizer may take before waiting is unlikely to help.
+const USUAL_FINALIZING: Duration = Duration::from_secs(300);
+/// The finalizers with which Kubernetes waits for what an object owns, and for a claim's pods.
+const OWNS_OBJECTS: &str = "foregroundDeletion";
+const IS_MOUNTED: &str = "kubernetes.io/pvc-protection";
 
 pub enum Verdict {
     Healthy,
@@ -56,8 +62,11 @@ pub fn inspect(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Verdict {
             _ => None,
         });
     };
-    problem.source = problem.source.filter(|source| source != id);
-    Verdict::Unhealthy(Box::new(problem.about(id)))
+    problem = problem.about(id);
+    problem
+        .source
+        .take_if(|source| Some(&*source) == problem.object.as_ref());
+    Verdict::Unhealthy(Box::new(problem))
 }
 
 fn explain(
@@ -67,10 +76,14 @@ fn explain(
     object: Option<&Object>,
 ) -> Option<Problem> {
     let own = object.and_then(|object| Some((object, object.symptom()?)));
-    if let Some((object, symptom)) = own
-        && (symptom.stage == Stage::Running || id.kind == "Pod")
-    {
-        return Some(with_events(lookup, app, object, symptom));
+    if let Some((object, symptom)) = own {
+        if object.is_deleting() {
+            return Some(held_deletion(lookup, app, object, symptom));
+        }
+        if symptom.stage == Stage::Running || id.kind == "Pod" {
+            let of_volume = without_volume(lookup, app, object, symptom);
+            return Some(of_volume.unwrap_or_else(|| with_events(lookup, app, object, symptom)));
+        }
     }
     let uid = object.map_or("", |object| &object.uid);
     if let Some(mut problem) = below(lookup, app, id, uid) {
@@ -105,7 +118,7 @@ fn below(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey, uid: &str) -> Optio
     suspects.retain(|suspect| suspect.symptom().is_some());
     suspects.sort_by_key(|suspect| {
         let is_fault = suspect.symptom().is_some_and(Symptom::is_fault);
-        (suspect.is_deleting, !is_fault)
+        (suspect.is_deleting(), !is_fault)
     });
     let mut first = None;
     for suspect in suspects {
@@ -120,7 +133,12 @@ fn below(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey, uid: &str) -> Optio
 
 /// Leaves out the pods of an earlier template, and those that failed and were replaced.
 fn current_pods<'a>(mut pods: Vec<&'a Object>, owner: &ObjectKey) -> Vec<&'a Object> {
-    let Some(&newest) = pods.first() else {
+    // Times are in whole seconds. Of two pods that are as new, one that is not ready is the later.
+    let newest = pods
+        .iter()
+        .rev()
+        .max_by_key(|pod| (pod.created, pod.symptom().is_some() && !pod.has_failed));
+    let Some(&newest) = newest else {
         return pods;
     };
     let replica_set = |pod: &'a Object| pod.owner.as_ref().map(|owner| &owner.replica_set);
@@ -130,6 +148,110 @@ fn current_pods<'a>(mut pods: Vec<&'a Object>, owner: &ObjectKey) -> Vec<&'a Obj
         replica_set(pod) == replica_set(newest) && (!pod.has_failed || is_last_attempt)
     });
     pods
+}
+
+/// Follows a deletion to the object whose finalizer holds it.
+fn held_deletion(
+    lookup: &mut Lookup,
+    app: &LiveApp,
+    object: &Object,
+    symptom: &Symptom,
+) -> Problem {
+    let (id, mut problem) = (&object.id, with_events(lookup, app, object, symptom));
+    let Some(deletion) = &object.deletion else {
+        return problem;
+    };
+    let has = |finalizer: &str| deletion.finalizers.iter().any(|it| it == finalizer);
+    let mut inner = Vec::new();
+    for resource in deletion.remaining.iter().filter(|_| id.kind == "Namespace") {
+        inner.extend(lookup.all(app, resource, &id.name));
+    }
+    if has(OWNS_OBJECTS) && id.kind != "Pod" {
+        inner.extend(lookup.owned(app, PODS, id, &object.uid));
+    }
+    for other in inner.into_iter().filter(|it| it.id.kind != "Namespace") {
+        if let (Some(deletion), Some(symptom)) = (&other.deletion, other.symptom())
+            && !deletion.finalizers.is_empty()
+        {
+            return held_deletion(lookup, app, other, symptom);
+        }
+    }
+    if has(IS_MOUNTED) {
+        let pods = lookup.all(app, PODS, id.scope());
+        if let Some(pod) = pods.iter().find(|pod| pod.claims.contains(&id.name)) {
+            problem.message += &format!("; {} mounts it", pod.id);
+        }
+    }
+    let is_overdue = deletion
+        .since
+        .is_some_and(|it| Some(it + USUAL_FINALIZING) < lookup.snapshot.time);
+    problem.is_fault =
+        is_overdue && !(deletion.finalizers.is_empty() && deletion.remaining.is_empty());
+    problem
+}
+
+/// The problem of a pod that can't start for one of its claims: the claim has no volume, or another
+/// pod holds that. An Event says so too, but only for an hour.
+fn without_volume(
+    lookup: &mut Lookup,
+    app: &LiveApp,
+    pod: &Object,
+    symptom: &Symptom,
+) -> Option<Problem> {
+    if symptom.stage != Stage::Pending && symptom.reason != "Unschedulable" {
+        return None;
+    }
+    for name in &pod.claims {
+        let id = ObjectKey::new("", "PersistentVolumeClaim", pod.id.scope(), name);
+        let Some(claim) = lookup.object(app, &id).present() else {
+            continue;
+        };
+        if let Some(unbound) = inspect(lookup, app, &id).problem() {
+            // A claim may also wait for its pod, which then has a reason of its own.
+            let blames_claim = symptom
+                .message
+                .to_lowercase()
+                .contains("persistentvolumeclaim");
+            if unbound.is_fault || blames_claim || symptom.stage == Stage::Pending {
+                return Some(unbound);
+            }
+        } else if let Some(holder) = holder_of(lookup, app, claim, pod) {
+            let message = format!(
+                "it waits for {id}, which {} holds on the node {}",
+                holder.id, holder.node
+            );
+            return Some(Problem {
+                // One that is on its way out lets go by itself.
+                is_fault: !holder.is_deleting(),
+                source: Some(pod.id.clone()),
+                ..Problem::fault(Reason::VolumeInUse, message).since(pod.created)
+            });
+        }
+    }
+    None
+}
+
+/// Another pod that has started with the claim, and keeps this one from mounting it.
+fn holder_of<'a>(
+    lookup: &mut Lookup<'a>,
+    app: &LiveApp,
+    claim: &Object,
+    pod: &Object,
+) -> Option<&'a Object> {
+    let excludes = |other: &Object| match claim.sharing {
+        Sharing::Anyone => false,
+        Sharing::OneNode => !pod.node.is_empty() && other.node != pod.node,
+        Sharing::OnePod => true,
+    };
+    let mut pods = lookup.all(app, PODS, pod.id.scope()).into_iter();
+    pods.find(|other| {
+        let has_started =
+            !other.node.is_empty() && other.symptom().is_none_or(|it| it.stage != Stage::Pending);
+        has_started
+            && other.id != pod.id
+            && other.claims.contains(&claim.id.name)
+            && excludes(other)
+    })
 }
 
 /// Only an Event tells of a volume that can't be mounted, or of a pod that can't be made.
@@ -159,118 +281,5 @@ fn reported(symptom: &Symptom) -> Problem {
         is_fault: symptom.is_fault(),
         container: symptom.container.clone(),
         ..Problem::fault(Reason::Reported(symptom.reason.clone()), &symptom.message)
-    }
-}
-
-/// What keeps an app unhealthy while no sync is under way. It is never empty.
-pub fn unhealthy_waits<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
-    let health = match app.status.health.status.as_str() {
-        "" => "Unknown",
-        health => health,
-    };
-    let is_inline = app
-        .status
-        .resources
-        .iter()
-        .any(|it| !it.health().is_empty());
-    let (mut likely, mut unlikely) = (Vec::new(), Vec::new());
-    for resource in app
-        .status
-        .resources
-        .iter()
-        .filter(|resource| !resource.is_hook)
-    {
-        if is_inline {
-            if !["", "Healthy", "Missing"].contains(&resource.health()) {
-                likely.push(resource);
-            }
-        } else if AppKey::of_application(&resource.id).is_some() || lookup.is_checked(&resource.id)
-        {
-            likely.push(resource);
-        } else if resource.id.is_custom() {
-            // The operator may have given Argo CD a check for it.
-            unlikely.push(resource);
-        }
-    }
-
-    let (mut blockers, mut unknown) = (Vec::new(), Vec::new());
-    for resources in [likely, unlikely] {
-        for resource in resources {
-            match judge(lookup, app, resource) {
-                Judgement::Blocks(blocker) => blockers.push(blocker),
-                Judgement::Unknown(gist) => unknown.push((&resource.id, gist)),
-                Judgement::Healthy => {}
-            }
-        }
-        if !blockers.is_empty() {
-            break;
-        }
-    }
-    if blockers.is_empty() {
-        blockers.push(by_elimination(health, &unknown).into());
-    }
-
-    let is_fault = |blocker: &Blocker| matches!(blocker, Blocker::Problem(it) if it.is_fault);
-    let lacks_fault = health == "Degraded" && !blockers.iter().any(is_fault);
-    let mut waits = Vec::new();
-    for mut blocker in blockers {
-        if let Blocker::Problem(problem) = &mut blocker {
-            problem.is_fault |= lacks_fault;
-            problem.since = app
-                .status
-                .health
-                .last_transition_time
-                .time()
-                .or(problem.since);
-        }
-        waits.push(blocker.at(Position::Unhealthy(health.to_owned())));
-    }
-    waits
-}
-
-/// `unknown` are the objects that were not seen to be healthy.
-fn by_elimination(health: &str, unknown: &[(&ObjectKey, Option<String>)]) -> Problem {
-    let reason = Reason::Reported(health.to_owned());
-    if let [(only, Some(gist))] = unknown {
-        return Problem::delay(reason, gist).about(only);
-    }
-    let mut message = "Argo CD doesn't say which object it is".to_owned();
-    if !unknown.is_empty() {
-        let names = unknown.iter().map(|(id, _)| id.to_string());
-        message += &format!("; look at {}", words::some_of(names, 4));
-    }
-    Problem::delay(reason, message)
-}
-
-enum Judgement {
-    Healthy,
-    Unknown(Option<String>),
-    Blocks(Blocker),
-}
-
-fn judge(lookup: &mut Lookup, app: &LiveApp, resource: &ResourceStatus) -> Judgement {
-    let verdict = match AppKey::of_application(&resource.id).filter(|_| lookup.is_local(app)) {
-        Some(key) => match lookup.app(&key).present() {
-            // An app that manages itself is no part of its own health.
-            Some(child) if child.is_settled() || key == *app.key() => Verdict::Healthy,
-            Some(_) => return Judgement::Blocks(Blocker::App(key)),
-            None => Verdict::Unknown(None),
-        },
-        None => inspect(lookup, app, &resource.id),
-    };
-    match verdict {
-        Verdict::Unhealthy(mut problem) => {
-            problem.is_fault |= resource.health() == "Degraded";
-            Judgement::Blocks(Blocker::Problem(problem))
-        }
-        _ if !resource.health().is_empty() => {
-            let reason = Reason::Reported(resource.health().to_owned());
-            let mut problem = Problem::delay(reason, resource.health_message());
-            problem.is_fault = resource.health() == "Degraded";
-            Judgement::Blocks(problem.about(&resource.id).into())
-        }
-        // Argo CD leaves a missing object out of the health.
-        Verdict::Healthy | Verdict::Absent => Judgement::Healthy,
-        Verdict::Unknown(gist) => Judgement::Unknown(gist),
     }
 }

@@ -7,9 +7,13 @@ mod advice;
 pub mod arrows;
 mod assess;
 mod causes;
+mod deletion;
+mod dependencies;
 mod diagnosis;
 mod inspect;
 mod sync;
+mod unhealthy;
+mod webhook;
 
 pub use arrows::{Arrow, Relationship, arrows};
 pub use causes::{Extent, diagnose};

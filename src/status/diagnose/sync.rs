@@ -4,11 +4,14 @@ use std::collections::HashSet;
 
 use super::diagnosis::{Blocker, Position, Problem, Queued, Reason, Wait, Wave};
 use super::inspect::{Verdict, inspect};
+use super::webhook;
 use crate::argocd::application::{AppKey, OperationState, ResourceResult};
+use crate::argocd::windows::Starter;
+use crate::cluster::collection::PODS;
 use crate::cluster::live_app::LiveApp;
 use crate::finding::ObjectKey;
 use crate::status::lookup::{Found, Lookup};
-use crate::status::snapshot::{Awaited, PODS, is_gate};
+use crate::status::snapshot::{Awaited, is_gate};
 
 /// What an app's running or failed sync waits for. It is never empty.
 pub fn waits<'a>(
@@ -16,7 +19,7 @@ pub fn waits<'a>(
     app: &'a LiveApp,
     operation: &'a OperationState,
 ) -> Vec<Wait> {
-    if let Some(problem) = stoppage(app, operation) {
+    if let Some(problem) = stoppage(lookup, app, operation) {
         return vec![problem.at(Position::Whole)];
     }
     let is_active = operation.is_running() && !operation.awaits_retry();
@@ -53,6 +56,7 @@ pub fn waits<'a>(
         waits.push(Wait {
             position: position(app, operation, task),
             gate,
+            webhook: None,
             on,
         });
     }
@@ -73,7 +77,7 @@ pub fn waits<'a>(
 }
 
 /// What stops the sync whatever its tasks say.
-fn stoppage(app: &LiveApp, operation: &OperationState) -> Option<Problem> {
+fn stoppage(lookup: &mut Lookup, app: &LiveApp, operation: &OperationState) -> Option<Problem> {
     let message = operation.message.as_str();
     let problem = if operation.phase == "Terminating" {
         Problem::delay(Reason::Syncing, "the sync is being ended")
@@ -83,8 +87,13 @@ fn stoppage(app: &LiveApp, operation: &OperationState) -> Option<Problem> {
         );
     } else if !operation.is_running() {
         return None;
-    } else if message.contains("blocked by sync window") {
-        Problem::fault(Reason::SyncWindow, message)
+    } else if operation.is_blocked_by_window() {
+        let starter = match operation.operation.initiated_by.automated {
+            true => Starter::AutoSync,
+            false => Starter::Person,
+        };
+        let window = closed_window(lookup, app, starter);
+        Problem::fault(Reason::SyncWindow, window.as_deref().unwrap_or(message))
     } else {
         let id = named_in(
             app,
@@ -93,6 +102,13 @@ fn stoppage(app: &LiveApp, operation: &OperationState) -> Option<Problem> {
         Problem::fault(Reason::PruneNotConfirmed, "it has `Prune=confirm`").about(id)
     };
     Some(problem.since(operation.started_at.time()))
+}
+
+/// The window that keeps the app from syncing now, if its project can be seen and has one.
+pub fn closed_window(lookup: &mut Lookup, app: &LiveApp, starter: Starter) -> Option<String> {
+    lookup
+        .windows(app)?
+        .why_closed(app, starter, lookup.snapshot.time?)
 }
 
 /// The pruned object that the sync waits to be gone. Its task already counts as done.
@@ -127,7 +143,8 @@ fn position(app: &LiveApp, operation: &OperationState, task: &ResourceResult) ->
 fn blocker(lookup: &mut Lookup, app: &LiveApp, task: &ResourceResult) -> Option<Blocker> {
     if task.was_refused() {
         let message = match task.id.is_secret() {
-            true => "the message may quote its values, so it is left to `argocd app get`",
+            true => webhook::failed_call(&task.message)
+                .unwrap_or("the message may quote its values, so it is left to `argocd app get`"),
             false => &task.message,
         };
         let problem = Problem::fault(Reason::ApplyFailed, message);
@@ -293,9 +310,11 @@ fn for_app(lookup: &mut Lookup, task: &ResourceResult, key: &AppKey) -> Option<B
 }
 
 fn for_object(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Option<Blocker> {
-    let found = lookup.object(app, id);
+    // Argo CD's API shows an object only through the app that has it.
+    let owner = lookup.app_with(app, id).unwrap_or(app);
+    let found = lookup.object(owner, id);
     if let Found::Present(_) = found {
-        return Some(inspect(lookup, app, id).problem()?.into());
+        return Some(inspect(lookup, owner, id).problem()?.into());
     }
     let destination = app.spec.destination.cluster();
     let maker = lookup.snapshot.apps.values().find(|other| {
@@ -306,7 +325,7 @@ fn for_object(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Option<Bloc
     match (maker, found) {
         (Some(maker), _) => Some(Blocker::App(maker.key().clone())),
         (None, Found::Absent) => Some(not_found(id).about(id).into()),
-        (None, _) => Some(inspect(lookup, app, id).problem()?.into()),
+        (None, _) => Some(inspect(lookup, owner, id).problem()?.into()),
     }
 }
 

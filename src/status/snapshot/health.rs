@@ -95,6 +95,15 @@ pub fn judge(id: &ObjectKey, object: &Value) -> Health {
 
 fn deletion(object: &Value) -> Symptom {
     let finalizers = items(&object["metadata"]["finalizers"]).iter().map(text);
+    let content = condition(object, "NamespaceFinalizersRemaining", "True");
+    let content = content.or(condition(
+        object,
+        "NamespaceDeletionDiscoveryFailure",
+        "True",
+    ));
+    if let Some(content) = content {
+        return Symptom::new(Stage::Running, "Terminating", text(&content["message"]));
+    }
     let message = match finalizers.collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => "it is being deleted".to_owned(),
         names => format!("it is being deleted, and has the finalizers {names}"),

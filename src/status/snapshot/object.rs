@@ -5,10 +5,12 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use super::collection::APPLICATIONS;
 use super::health::{self, GOALS, Health, Stage, Symptom, condition, owned, time};
 use crate::app_deps::AppsFile;
-use crate::argocd::application::{OperationState, ResourceResult};
+use crate::argocd::IGNORE_HEALTH;
+use crate::argocd::application::{self, OperationState, ResourceResult};
+use crate::argocd::windows::Windows;
+use crate::cluster::collection::APPLICATIONS;
 use crate::declare::key::GENERATED;
 use crate::finding::ObjectKey;
 use crate::k8s::json::{items, text};
@@ -29,7 +31,11 @@ pub struct Object {
     /// Its controlling owner. For an Event, the object that it is about.
     pub owner: Option<Owner>,
     pub health: Health,
-    pub is_deleting: bool,
+    /// Argo CD's own verdict on its health has been read.
+    pub has_verdict: bool,
+    /// Argo CD leaves it out of its app's health. A wave still waits for it.
+    pub ignores_health: bool,
+    pub deletion: Option<Box<Deletion>>,
     /// It is a pod that has ended badly, and won't start again.
     pub has_failed: bool,
     pub awaited: Option<Awaited>,
@@ -38,6 +44,29 @@ pub struct Object {
     pub stem: Option<String>,
     /// What it declares, if it is the ConfigMap of the apps.
     pub apps_file: Option<Box<AppsFile>>,
+    /// The claims that it mounts, if it is a pod that has not ended.
+    pub claims: Vec<String>,
+    /// The node that a pod has been given.
+    pub node: String,
+    /// Who may mount it together, if it is a claim.
+    pub sharing: Sharing,
+    /// Its sync windows, if it is an AppProject.
+    pub windows: Windows,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deletion {
+    pub since: Option<SystemTime>,
+    pub finalizers: Vec<String>,
+    /// The resource types, as `plural.group`, of which a Namespace still has objects.
+    pub remaining: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    Anyone,
+    OneNode,
+    OnePod,
 }
 
 #[derive(Clone, Debug)]
@@ -65,25 +94,72 @@ impl Object {
             created: time(&metadata["creationTimestamp"]),
             owner: owner(metadata),
             health: health::judge(&id, object),
-            is_deleting: metadata["deletionTimestamp"].is_string(),
+            has_verdict: false,
+            ignores_health: metadata["annotations"][IGNORE_HEALTH] == "true",
+            deletion: Deletion::read(object).map(Box::new),
             has_failed: kind == "Pod" && object["status"]["phase"] == "Failed",
             awaited: None,
             timing: Timing::read(&id, object),
             stem: stem(metadata),
             apps_file: None,
+            claims: Vec::new(),
+            node: String::new(),
+            sharing: Sharing::Anyone,
+            windows: Windows::default(),
             id,
         };
         match (group, kind) {
             _ if AppsFile::is(&read.id) => {
-                let text = object["data"][AppsFile::KEY].as_str();
-                read.apps_file = Some(AppsFile::of_cluster(read.id.scope(), text).into());
+                read.apps_file = Some(AppsFile::of_object(read.id.scope(), object).into());
             }
             ("batch", "Job") => read.awaited = Awaited::read(&object["spec"]["template"]["spec"]),
-            ("", "Pod") => read.awaited = Awaited::read(&object["spec"]),
+            ("", "Pod") => read.fill_in_pod(object),
+            ("", "PersistentVolumeClaim") => read.sharing = Sharing::of_claim(object),
+            ("argoproj.io", "AppProject") => read.windows = Windows::read(&object["spec"]),
             ("", "Event") => read.fill_in_event(object),
             _ => {}
         }
         read
+    }
+
+    fn fill_in_pod(&mut self, pod: &Value) {
+        let spec = &pod["spec"];
+        self.awaited = Awaited::read(spec);
+        self.node = owned(&spec["nodeName"]);
+        if !matches!(text(&pod["status"]["phase"]), "Succeeded" | "Failed") {
+            let volumes = items(&spec["volumes"]).iter();
+            let claims = volumes.filter_map(|it| it["persistentVolumeClaim"]["claimName"].as_str());
+            self.claims = claims.map(str::to_owned).collect();
+        }
+    }
+
+    /// Argo CD's verdict counts, since it may come from a health check in Lua. But the object's own
+    /// reason says more, and what a pod or a deletion shows is newer.
+    pub(super) fn defer_to_argocd(&mut self, verdict: &application::Health) {
+        self.has_verdict = true;
+        if self.id.kind == "Pod" || self.is_deleting() {
+            return;
+        }
+        let is_degraded = verdict.status == "Degraded";
+        match &mut self.health {
+            health if verdict.status == "Healthy" => *health = Health::Healthy,
+            Health::Unhealthy(symptom) if is_degraded && self.id.is_custom() => {
+                symptom.stage = Stage::Fault;
+            }
+            Health::Unhealthy(_) => {}
+            health => {
+                let stage = if is_degraded {
+                    Stage::Fault
+                } else {
+                    Stage::Pending
+                };
+                *health = Health::Unhealthy(Symptom::new(stage, &verdict.status, &verdict.message));
+            }
+        }
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.deletion.is_some()
     }
 
     fn fill_in_event(&mut self, event: &Value) {
@@ -99,6 +175,35 @@ impl Object {
         match &self.health {
             Health::Unhealthy(symptom) => Some(symptom),
             Health::Healthy | Health::Unknown(_) => None,
+        }
+    }
+}
+
+impl Deletion {
+    fn read(object: &Value) -> Option<Self> {
+        let metadata = &object["metadata"];
+        metadata["deletionTimestamp"].as_str()?;
+        // "Some resources are remaining: pods. has 1 resource instances, widgets.example.com has …"
+        let content = condition(object, "NamespaceContentRemaining", "True");
+        let list = content.and_then(|it| text(&it["message"]).split_once(": "));
+        let entries = list.into_iter().flat_map(|(_, list)| list.split(", "));
+        let resources = entries.filter_map(|entry| entry.split_once(" has "));
+        Some(Self {
+            since: time(&metadata["deletionTimestamp"]),
+            finalizers: items(&metadata["finalizers"]).iter().map(owned).collect(),
+            remaining: resources
+                .map(|(it, _)| it.trim_end_matches('.').to_owned())
+                .collect(),
+        })
+    }
+}
+
+impl Sharing {
+    fn of_claim(claim: &Value) -> Self {
+        match items(&claim["spec"]["accessModes"]) {
+            [mode] if mode == "ReadWriteOnce" => Self::OneNode,
+            [mode] if mode == "ReadWriteOncePod" => Self::OnePod,
+            _ => Self::Anyone,
         }
     }
 }

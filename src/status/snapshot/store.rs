@@ -3,20 +3,25 @@
 //!
 //! No error quotes that text, since there may be a Secret in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::collection::{APPLICATIONS, Collection};
 use super::object::Object;
 use crate::argocd::application::{AppKey, Application, Parents};
 use crate::argocd::kinds::APPLICATION;
+use crate::cluster::collection::{APPLICATIONS, Collection};
+use crate::cluster::exchange::Received;
 use crate::cluster::live_app::LiveApp;
 use crate::k8s::json::text;
 use crate::yaml;
+
+/// What a judgement rests on, whether or not it has been read.
+pub type Wanted = BTreeSet<Collection>;
 
 #[derive(Clone, Debug)]
 pub enum Item {
@@ -25,11 +30,19 @@ pub enum Item {
 }
 
 impl Item {
-    pub fn read(group: &str, kind: &str, object: &Value) -> Self {
+    fn read(group: &str, kind: &str, object: &Value) -> Self {
         if APPLICATION.matches(group, kind) {
             return Self::App(Box::new(read_app(object)));
         }
         Self::Object(Box::new(Object::read(group, kind, object)))
+    }
+
+    pub fn of_received(received: &Received) -> Self {
+        let mut item = Self::read(&received.group, &received.kind, &received.json);
+        if let (Self::Object(object), Some(health)) = (&mut item, &received.health) {
+            object.defer_to_argocd(health);
+        }
+        item
     }
 
     /// Saves memory where there are thousands of apps. `is_named` picks those to keep whole.
@@ -59,8 +72,12 @@ pub struct Snapshot {
     /// Each object, under the collection that holds it alone.
     pub objects: BTreeMap<Collection, Object>,
     pub coverage: BTreeMap<Collection, Coverage>,
-    /// The address of the cluster that was read. `None` for files.
+    /// The address of the server that was read. `None` for files.
     pub server: Option<String>,
+    /// Objects are read an app at a time, in any cluster. So there are none but those of apps.
+    pub is_by_app: bool,
+    /// The moment at which it is judged.
+    pub time: Option<SystemTime>,
 }
 
 impl Snapshot {
@@ -68,18 +85,33 @@ impl Snapshot {
         Parents::new(self.apps.values().map(|app| &app.application))
     }
 
-    /// `resource` is as the object was asked for, which its kind may not give.
-    pub fn insert(&mut self, resource: &str, item: Item) {
+    /// `source` is as the object was asked for, which its kind may not give.
+    pub fn insert(&mut self, source: &Collection, item: Item) {
         match item {
             Item::App(app) => _ = self.apps.insert(app.key().clone(), *app),
-            Item::Object(object) => _ = self.objects.insert(address(resource, &object), *object),
+            Item::Object(object) => _ = self.objects.insert(address(source, &object), *object),
         }
     }
 
-    pub fn remove(&mut self, resource: &str, item: &Item) {
+    pub fn remove(&mut self, source: &Collection, item: &Item) {
         match item {
             Item::App(app) => _ = self.apps.remove(app.key()),
-            Item::Object(object) => _ = self.objects.remove(&address(resource, object)),
+            Item::Object(object) => _ = self.objects.remove(&address(source, object)),
+        }
+    }
+
+    /// The app that has the ConfigMap of a namespace's apps among its objects.
+    pub fn writer_of_apps_file(&self, namespace: &str) -> Option<&LiveApp> {
+        let mut apps = self.apps.values();
+        apps.find(|app| app.node.writes_file && app.key().namespace == namespace)
+    }
+
+    /// Where the ConfigMap of a namespace's apps can be read. `None` if it can't be anywhere.
+    pub fn place_of_apps_file(&self, namespace: &str) -> Option<Collection> {
+        let collection = Collection::of_apps_file(namespace);
+        match self.is_by_app {
+            true => Some(collection.through(Some(self.writer_of_apps_file(namespace)?.key()))),
+            false => Some(collection),
         }
     }
 
@@ -124,11 +156,11 @@ fn read_app(object: &Value) -> LiveApp {
     app
 }
 
-fn address(resource: &str, object: &Object) -> Collection {
-    Collection {
-        name: object.id.name.clone(),
-        ..Collection::new(resource, object.id.scope())
-    }
+fn address(source: &Collection, object: &Object) -> Collection {
+    let collection = Collection::new(&source.resource, object.id.scope());
+    collection
+        .named(&object.id.name)
+        .through(source.app.as_ref())
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -179,7 +211,7 @@ pub fn read_saved(
             Item::Object(object) if object.id.is_secret() => continue,
             Item::Object(object) => object.id.resource(),
         };
-        snapshot.insert(&resource, item);
+        snapshot.insert(&Collection::new(&resource, ""), item);
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ mod monorepo;
 mod parents;
 mod random;
 pub mod releases;
-mod sets;
+pub mod sets;
 mod stages;
 mod sync_policy;
 mod updates;

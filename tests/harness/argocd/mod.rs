@@ -1,5 +1,6 @@
 //! One Argo CD, shared by all scenarios, and the words in which they are written.
 
+mod api_server;
 mod app;
 pub mod health;
 mod instance;
@@ -13,6 +14,7 @@ pub use std::time::{Duration, SystemTime};
 
 pub use serde_json::{Value, json};
 
+pub use self::api_server::{ApiServer, User};
 pub use self::app::*;
 pub use self::instance::Instance;
 pub use self::operation::Operation;

@@ -188,6 +188,11 @@ fn configure(api: &Api, namespace: &str, more_settings: &Value) {
     for (key, value) in more_settings.as_object().unwrap() {
         settings[key] = value.clone();
     }
+    // A null takes a shipped setting away.
+    settings
+        .as_object_mut()
+        .unwrap()
+        .retain(|_, value| !value.is_null());
     api.create(&part_of("ConfigMap", "argocd-cm").with("data", settings));
     api.create(
         &part_of("Secret", "argocd-secret")
@@ -326,4 +331,35 @@ pub(super) fn start_set_controller(cluster: &Cluster, namespace: &str, flags: &[
     let mut controller = Process::start(&mut command, log);
     controller.wait_for_port(probe_port);
     controller
+}
+
+/// Argo CD's API server, with the certificate that it makes for itself.
+pub(super) fn start_api_server(namespace: &str, port: u16) -> Process {
+    let cluster = cluster();
+    let mut command = component(cluster, "argocd-server");
+    command
+        .env("ARGOCD_FAKE_IN_CLUSTER", "true")
+        .env("KUBECONFIG", cluster.access.of_user("argocd"))
+        .args([
+            &format!("--namespace={namespace}"),
+            &format!("--redis=127.0.0.1:{}", RUNNING.redis_port),
+            &format!("--repo-server=127.0.0.1:{}", RUNNING.repo_port),
+            // Only single sign-on, which is off, would call it.
+            &format!("--dex-server=127.0.0.1:{}", free_port()),
+            "--address=127.0.0.1",
+            &format!("--port={port}"),
+            "--metrics-address=127.0.0.1",
+            &format!("--metrics-port={}", free_port()),
+        ]);
+    let log = cluster.workspace.log(&format!("server-{namespace}"));
+    let mut server = Process::start(&mut command, log);
+    server.wait_for_port(port);
+    server
+}
+
+/// The `argocd` command, which saves its login under that home directory.
+pub(super) fn argocd_command(home: &Path) -> Command {
+    let mut command = component(cluster(), "argocd");
+    command.env("HOME", home);
+    command
 }

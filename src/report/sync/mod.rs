@@ -1,0 +1,7 @@
+//! The plan of `sync`, its progress and its result.
+
+pub mod json;
+mod phrases;
+pub mod text;
+
+pub use phrases::Names;

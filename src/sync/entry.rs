@@ -1,0 +1,258 @@
+//! Where one app of a run stands.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::argocd::application::{AppKey, OperationState, Timestamp};
+use crate::cluster::live_app::LiveApp;
+
+/// Why an app takes part. The stronger reason sorts last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// Only apps with `hold: changes` depend on it.
+    LenientDependency,
+    Dependency,
+    /// A selector or `--all` has chosen it, or it is a child or a dependent.
+    Chosen,
+    Named,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stage {
+    /// Its first refresh has not ended.
+    Joined,
+    Waiting(Wait),
+    /// The run has asked for its sync, and has no answer yet.
+    Starting,
+    Syncing,
+    /// It has nothing more to apply, and is not yet ready.
+    Settling,
+    Ended(Outcome),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Wait {
+    Dependency(AppKey),
+    /// That app has yet to apply this one's spec.
+    Parent(AppKey),
+    /// That child would fail this app's sync as it is, and is about to be synced.
+    Child(AppKey),
+    /// A parent may yet make the app that its declarations name.
+    Declaration,
+    /// Argo CD is comparing it, or its parent may still be making the other apps.
+    Comparison,
+    /// Someone else's sync is under way.
+    OtherSync,
+    Soak(SystemTime),
+    /// As many apps are rolling out as may at once.
+    Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// It needed no sync.
+    Ready,
+    Synced,
+    Failed(Fault),
+    /// It waited for that app, which did not get ready.
+    Skipped(AppKey),
+    Deleted,
+}
+
+/// Each message follows the app's name and "failed:".
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Fault {
+    #[error("its sync did not succeed")]
+    SyncFailed,
+    #[error("it has stayed {0}")]
+    Unhealthy(String),
+    #[error("Argo CD can't compare it with its source")]
+    NotCompared,
+    #[error("Argo CD did not refresh it; see whether its application controller runs")]
+    NotRefreshed,
+    #[error("{0}")]
+    Refused(String),
+    #[error("a sync window holds its sync, which goes on when that opens")]
+    BlockedByWindow,
+    #[error("it was rolled back, which a sync would undo; name it to sync it all the same")]
+    RolledBack,
+    #[error("it is not ready, and `--only` leaves it out")]
+    LeftOut,
+    #[error("{0}")]
+    BadDeclaration(String),
+    #[error("it waits for its child {}, which did not get ready", .0.name)]
+    ChildFailed(AppKey),
+    #[error("it waits for its child {}, which nothing syncs; `--children` does", .0.name)]
+    ChildLeftOut(AppKey),
+    #[error(
+        "it waits for {}, which can't get there before it; see that the parent's waves agree with \
+         the dependencies", .0.name
+    )]
+    Deadlock(AppKey),
+}
+
+impl Fault {
+    /// Whether its cause is in the cluster, where `status` can find it.
+    pub fn is_in_cluster(&self) -> bool {
+        matches!(
+            self,
+            Self::SyncFailed | Self::Unhealthy(_) | Self::NotCompared | Self::BlockedByWindow
+        )
+    }
+}
+
+impl Outcome {
+    pub fn is_ready(&self) -> bool {
+        matches!(self, Self::Ready | Self::Synced)
+    }
+}
+
+/// The revisions that an app is to be synced to.
+#[derive(Clone, Debug)]
+pub struct Pin {
+    /// The fingerprint of the spec that they are for.
+    pub spec: u64,
+    pub revisions: Vec<String>,
+}
+
+/// A refresh that the run waits for.
+#[derive(Clone, Debug)]
+pub struct Refresh {
+    /// When it got one of the places for refreshes. `None` until then.
+    pub since: Option<Instant>,
+    /// When to ask again.
+    pub reminder: Option<Instant>,
+    pub is_asked: bool,
+    pub is_answered: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub role: Role,
+    pub stage: Stage,
+    /// When it came to that stage.
+    pub since: Instant,
+    /// It has joined after the plan was made.
+    pub is_late: bool,
+    pub pin: Option<Pin>,
+    /// Whether a sync has applied its revisions during the run, whoever started that.
+    pub has_synced: bool,
+    /// When the run started its sync, and when it ended.
+    pub started: Option<Instant>,
+    pub ended: Option<Instant>,
+    /// Why it is still OutOfSync, although it counts as ready.
+    pub remark: Option<&'static str>,
+    pub(super) refresh: Option<Refresh>,
+    /// When the last refresh began that has ended.
+    pub(super) refreshed: Option<Instant>,
+    /// How many refreshes of other apps came, one after the other, before its last.
+    pub(super) round: usize,
+    /// What is seen of the app before this version is older than the run's own last write.
+    pub(super) least_version: u64,
+    /// The version that was last seen, and since when.
+    pub(super) seen: (u64, Instant),
+    /// The start of the app's last sync when it was planned, and whether that was still running.
+    pub(super) earlier_sync: Option<(Timestamp, bool)>,
+    pub(super) not_before: Instant,
+    /// Since when something has been wrong that may pass by itself.
+    pub(super) troubled_since: Option<Instant>,
+    pub(super) failed_starts: usize,
+}
+
+impl Entry {
+    pub(super) fn new(role: Role, is_late: bool, now: Instant) -> Self {
+        let mut entry = Self {
+            role,
+            stage: Stage::Joined,
+            since: now,
+            is_late,
+            pin: None,
+            has_synced: false,
+            started: None,
+            ended: None,
+            remark: None,
+            refresh: None,
+            refreshed: None,
+            round: 0,
+            least_version: 0,
+            seen: (0, now),
+            earlier_sync: None,
+            not_before: now,
+            troubled_since: None,
+            failed_starts: 0,
+        };
+        entry.want_refresh();
+        entry
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        match &self.stage {
+            Stage::Ended(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.outcome().is_some()
+    }
+
+    /// Whether it leaves the run short of what was asked. An app that is deleted meanwhile, as by its
+    /// parent, does so only if it was named.
+    pub fn falls_short(&self) -> bool {
+        match self.outcome() {
+            Some(Outcome::Deleted) => self.role == Role::Named,
+            outcome => !outcome.is_some_and(Outcome::is_ready),
+        }
+    }
+
+    /// How long it took from the start of its sync, if the run started that.
+    pub fn duration(&self) -> Option<Duration> {
+        Some(self.ended?.duration_since(self.started?))
+    }
+
+    pub(super) fn is_rolling_out(&self) -> bool {
+        match self.stage {
+            Stage::Starting | Stage::Syncing | Stage::Waiting(Wait::OtherSync) => true,
+            Stage::Settling => self.has_synced,
+            Stage::Joined | Stage::Waiting(_) | Stage::Ended(_) => false,
+        }
+    }
+
+    /// Returns whether that is a change.
+    pub(super) fn move_to(&mut self, stage: Stage, now: Instant) -> bool {
+        if self.stage == stage {
+            return false;
+        }
+        self.ended = matches!(stage, Stage::Ended(_)).then_some(now);
+        (self.stage, self.since, self.troubled_since) = (stage, now, None);
+        true
+    }
+
+    pub(super) fn want_refresh(&mut self) {
+        self.refresh.get_or_insert(Refresh {
+            since: None,
+            reminder: None,
+            is_asked: false,
+            is_answered: false,
+        });
+    }
+
+    /// Whether a refresh that began at that time or later has ended. If not, it asks for one.
+    pub(super) fn is_refreshed_since(&mut self, time: Instant, now: Instant) -> bool {
+        let is_refreshed = self.refreshed >= Some(time);
+        if !is_refreshed && now >= time {
+            self.want_refresh();
+        }
+        is_refreshed
+    }
+
+    /// Whether trouble has lasted that long, counted from the first of an unbroken series of calls.
+    pub(super) fn has_lasted(&mut self, limit: Duration, now: Instant) -> bool {
+        now >= *self.troubled_since.get_or_insert(now) + limit
+    }
+
+    /// The app's last sync, unless that had ended before the app was planned.
+    pub(super) fn recent_sync<'a>(&self, app: &'a LiveApp) -> Option<&'a OperationState> {
+        let last = app.status.operation()?;
+        (self.earlier_sync != Some((last.started_at.clone(), false))).then_some(last)
+    }
+}
