@@ -208,7 +208,7 @@ async fn execute(mut driver: Driver, args: &SyncArgs) -> io::Result<Status> {
     progress.pass_over(&driver);
     let (stop, may_look) = tokio::select! {
         biased;
-        _ = termination() => (Some(format!("interrupted; {GOES_ON}")), false),
+        _ = termination() => (Some(format!("interrupted; {GOES_ON}")), true),
         result = driver.execute(|it| progress.show(it)) => match result {
             Ok(()) => (None, true),
             Err(error) => (Some(format!("{error}; {GOES_ON}")), false),

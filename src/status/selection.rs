@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::snapshot::Snapshot;
-use crate::argocd::application::{AppKey, Application, Source};
+use crate::argocd::application::{AppKey, Application};
 use crate::cluster::live_app::LiveApp;
 use crate::finding::words;
 use crate::render::repository_identity;
@@ -147,15 +147,15 @@ impl AwaitedCommit {
     }
 
     /// The chosen apps that have yet to reach it. If the user named none, it is only for the apps
-    /// that follow its repository, which is known once the first of them is there.
+    /// that may follow its branch, which is known once the first of them is there.
     pub(super) fn late<'a>(&self, chosen: &[&'a LiveApp], are_named: bool) -> HashSet<&'a AppKey> {
         let (there, late): (Vec<&LiveApp>, Vec<&LiveApp>) = chosen
             .iter()
             .partition(|app| self.reached.contains(app.key()) || self.is_revision_of(app));
-        let repositories: HashSet<String> = there.iter().flat_map(|app| followed(app)).collect();
-        let is_concerned = |app: &&LiveApp| {
-            are_named || there.is_empty() || followed(app).any(|it| repositories.contains(&it))
-        };
+        let branches: HashSet<Branch> = there.iter().flat_map(|app| followed(app)).collect();
+        let may_have_it = |own: Branch| branches.iter().any(|branch| branch.may_be(&own));
+        let is_concerned =
+            |app: &&LiveApp| are_named || there.is_empty() || followed(app).any(may_have_it);
         late.into_iter()
             .filter(is_concerned)
             .map(|app| app.key())
@@ -163,9 +163,30 @@ impl AwaitedCommit {
     }
 }
 
-/// The git repositories from which an app takes new commits.
-fn followed(app: &Application) -> impl Iterator<Item = String> {
+/// A branch or a tag in git.
+#[derive(PartialEq, Eq, Hash)]
+struct Branch<'a> {
+    repository: String,
+    name: &'a str,
+}
+
+impl Branch<'_> {
+    /// Only git knows which branch `HEAD` is.
+    fn may_be(&self, other: &Branch) -> bool {
+        self.repository == other.repository
+            && (self.name == other.name || [self.name, other.name].contains(&"HEAD"))
+    }
+}
+
+/// The branches from which an app takes new commits.
+fn followed(app: &Application) -> impl Iterator<Item = Branch<'_>> {
     let sources = app.spec.rendered_sources().iter();
     let moving = sources.filter(|source| !source.is_downloaded() && source.commit().is_none());
-    moving.filter_map(Source::repo_url).map(repository_identity)
+    moving.map(|source| Branch {
+        repository: repository_identity(source.repo_url().unwrap_or_default()),
+        name: source
+            .target_revision()
+            .unwrap_or("HEAD")
+            .trim_start_matches("refs/heads/"),
+    })
 }

@@ -13,7 +13,7 @@ use crate::finding::ObjectKey;
 
 /// How long after a sync an object may turn healthy and still count. Any later is more likely the
 /// end of an outage. This is a Deployment's default progress deadline.
-const LONGEST_TAIL: Duration = Duration::from_secs(600);
+pub const LONGEST_TAIL: Duration = Duration::from_secs(600);
 
 #[derive(Default)]
 pub struct Takes {

@@ -1,10 +1,12 @@
 //! Makes the requests that a run asks for, and steps it on whenever something has happened.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
 use super::entry::{Fault, Outcome, Stage, Wait};
@@ -25,7 +27,7 @@ use crate::status::{Selection, SelectionError};
 
 /// How often a run is stepped on while nothing happens, for what depends on the time.
 const TICK: Duration = Duration::from_millis(250);
-const CONCURRENT_QUESTIONS: usize = 16;
+const CONCURRENT_REQUESTS: usize = 16;
 const NAMES_SHOWN: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +62,8 @@ pub struct Driver {
     files: Files,
     graphs: Graphs,
     requests: FuturesUnordered<BoxFuture<'static, Answer>>,
+    /// Bounds the requests for a sync, since thousands of apps may be free to start at once.
+    turns: Arc<Semaphore>,
 }
 
 impl Driver {
@@ -84,6 +88,7 @@ impl Driver {
             files,
             graphs,
             requests: FuturesUnordered::new(),
+            turns: Arc::new(Semaphore::new(CONCURRENT_REQUESTS)),
         })
     }
 
@@ -144,7 +149,7 @@ impl Driver {
             ))
         });
         let answers: Vec<_> = stream::iter(questions)
-            .buffered(CONCURRENT_QUESTIONS)
+            .buffered(CONCURRENT_REQUESTS)
             .try_collect()
             .await?;
         let forbidden: Vec<&str> = answers.iter().filter(|it| !it.1).map(|it| it.0).collect();
@@ -229,7 +234,7 @@ impl Driver {
             .await;
         let world = world(self.reader.snapshot(), &mut self.graphs, &self.files);
         for action in step(&mut self.run, &world) {
-            let connection = self.connection.clone();
+            let (connection, turns) = (self.connection.clone(), self.turns.clone());
             self.requests.push(match action {
                 Action::Refresh(key) => {
                     tracing::info!("refreshing {key}");
@@ -237,6 +242,7 @@ impl Driver {
                     async move { Answer::Refresh(key, connection.refresh(&app).await) }.boxed()
                 }
                 Action::Sync(request) => async move {
+                    let _turn = turns.acquire().await;
                     tracing::info!("syncing {}", request.app.key());
                     // Argo CD's controller would keep the sync, and run it once the window opens.
                     let answer = match closed_window(&connection, &request.app).await {

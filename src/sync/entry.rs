@@ -75,19 +75,45 @@ pub enum Fault {
     BlockedByWindow,
     #[error("it was rolled back, which a sync would undo; name it to sync it all the same")]
     RolledBack,
+    #[error("someone has synced it to another revision during the run")]
+    Overridden,
+    #[error("a newer commit has objects that are Missing, which hides its health; run this again")]
+    Obscured,
     #[error("it is not ready, and `--only` leaves it out")]
     LeftOut,
     #[error("{0}")]
     BadDeclaration(String),
     #[error("it waits for its child {}, which did not get ready", .0.name)]
     ChildFailed(AppKey),
-    #[error("it waits for its child {}, which nothing syncs; `--children` does", .0.name)]
+    #[error("it waits for its child {}, which nothing syncs; name that too, or this with `--children`", .0.name)]
     ChildLeftOut(AppKey),
+    #[error("it waits for its child {}, which stays OutOfSync after its sync", .0.name)]
+    ChildDiffers(AppKey),
     #[error(
         "it waits for {}, which can't get there before it; see that the parent's waves agree with \
          the dependencies", .0.name
     )]
     Deadlock(AppKey),
+}
+
+impl Stage {
+    pub(super) fn failed(fault: Fault) -> Self {
+        Self::Ended(Outcome::Failed(fault))
+    }
+
+    pub(super) fn skipped(other: &AppKey) -> Self {
+        Self::Ended(Outcome::Skipped(other.clone()))
+    }
+}
+
+impl Wait {
+    /// The other app of the run that it waits for.
+    pub(super) fn app(&self) -> Option<&AppKey> {
+        match self {
+            Self::Dependency(other) | Self::Parent(other) | Self::Child(other) => Some(other),
+            _ => None,
+        }
+    }
 }
 
 impl Fault {
@@ -112,6 +138,8 @@ pub struct Pin {
     /// The fingerprint of the spec that they are for.
     pub spec: u64,
     pub revisions: Vec<String>,
+    /// Whether a sync to them has something to do.
+    pub is_due: bool,
 }
 
 /// A refresh that the run waits for.
@@ -139,8 +167,10 @@ pub struct Entry {
     /// When the run started its sync, and when it ended.
     pub started: Option<Instant>,
     pub ended: Option<Instant>,
-    /// Why it is still OutOfSync, although it counts as ready.
+    /// Why it is not Synced and Healthy, although it counts as ready.
     pub remark: Option<&'static str>,
+    /// Its health when it was found ready. A parent may be Progressing, for a child that is OutOfSync.
+    pub(super) health_at_end: String,
     pub(super) refresh: Option<Refresh>,
     /// When the last refresh began that has ended.
     pub(super) refreshed: Option<Instant>,
@@ -150,8 +180,8 @@ pub struct Entry {
     pub(super) least_version: u64,
     /// The version that was last seen, and since when.
     pub(super) seen: (u64, Instant),
-    /// The start of the app's last sync when it was planned, and whether that was still running.
-    pub(super) earlier_sync: Option<(Timestamp, bool)>,
+    /// The start of the app's last sync when it was planned, and whether that may stand for the run's.
+    earlier_sync: Option<(Timestamp, bool)>,
     pub(super) not_before: Instant,
     /// Since when something has been wrong that may pass by itself.
     pub(super) troubled_since: Option<Instant>,
@@ -159,7 +189,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(role: Role, is_late: bool, now: Instant) -> Self {
+    pub(super) fn new(app: &LiveApp, role: Role, is_late: bool, now: Instant) -> Self {
         let mut entry = Self {
             role,
             stage: Stage::Joined,
@@ -170,6 +200,7 @@ impl Entry {
             started: None,
             ended: None,
             remark: None,
+            health_at_end: String::new(),
             refresh: None,
             refreshed: None,
             round: 0,
@@ -180,6 +211,7 @@ impl Entry {
             troubled_since: None,
             failed_starts: 0,
         };
+        entry.pass_over_last_sync(app);
         entry.want_refresh();
         entry
     }
@@ -250,7 +282,66 @@ impl Entry {
         now >= *self.troubled_since.get_or_insert(now) + limit
     }
 
-    /// The app's last sync, unless that had ended before the app was planned.
+    pub(super) fn is_due(&self) -> bool {
+        self.pin.as_ref().is_some_and(|pin| pin.is_due)
+    }
+
+    pub(super) fn has_new_spec(&self, app: &LiveApp) -> bool {
+        self.pin
+            .as_ref()
+            .is_some_and(|pin| pin.spec != app.spec.fingerprint())
+    }
+
+    /// Whether Argo CD has found other revisions than the pinned ones.
+    pub(super) fn has_moved(&self, app: &LiveApp) -> bool {
+        self.pin
+            .as_ref()
+            .is_some_and(|pin| pin.revisions != app.revisions())
+    }
+
+    /// A sync that has ended since the app joined may have done so after its refresh. Then the status
+    /// is still OutOfSync, and yet the sync must not be repeated.
+    pub(super) fn note_last_sync(&mut self, app: &LiveApp) {
+        if let Some(last) = self.recent_sync(app) {
+            self.earlier_sync = Some((last.started_at.clone(), true));
+        }
+    }
+
+    /// From now on the app's last sync, if it has ended, counts for nothing.
+    pub(super) fn pass_over_last_sync(&mut self, app: &LiveApp) {
+        let last = app.status.operation();
+        self.earlier_sync = last.map(|it| (it.started_at.clone(), it.is_running()));
+    }
+
+    /// A sync that the run did not start, and that stands for its own. One that began after the plan
+    /// does so at a newer revision too, since to go back to the plan's would undo it.
+    pub(super) fn other_sync<'a>(&self, app: &'a LiveApp) -> Option<&'a OperationState> {
+        let (last, pin) = (self.recent_sync(app)?, self.pin.as_ref()?);
+        let has_revisions = self.is_later(last) || last.revisions().of(&app.spec) == pin.revisions;
+        (last.is_of_everything() && last.has_sources_of(&app.spec) && has_revisions).then_some(last)
+    }
+
+    /// Whether a person has since synced it to what is neither planned nor newest, as in a rollback.
+    pub(super) fn is_overridden(&self, app: &LiveApp) -> bool {
+        let (Some(last), Some(pin)) = (self.recent_sync(app), &self.pin) else {
+            return false;
+        };
+        let revisions = last.revisions().of(&app.spec);
+        self.is_later(last)
+            && last.has_succeeded()
+            && last.is_of_everything()
+            && !last.operation.initiated_by.automated
+            && revisions != pin.revisions
+            && revisions != app.revisions()
+    }
+
+    fn is_later(&self, sync: &OperationState) -> bool {
+        self.earlier_sync
+            .as_ref()
+            .is_none_or(|(start, _)| *start != sync.started_at)
+    }
+
+    /// The app's last sync, unless that has been passed over.
     pub(super) fn recent_sync<'a>(&self, app: &'a LiveApp) -> Option<&'a OperationState> {
         let last = app.status.operation()?;
         (self.earlier_sync != Some((last.started_at.clone(), false))).then_some(last)

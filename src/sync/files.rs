@@ -1,6 +1,7 @@
 //! The declarations that are not on the apps: the cluster's ConfigMaps, and those of the command line.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, stream};
 
@@ -12,6 +13,7 @@ use crate::finding::{Code, Finding};
 use crate::status::snapshot::Snapshot;
 
 const CONCURRENT_READS: usize = 16;
+const RETRY_PAUSE: Duration = Duration::from_secs(3);
 /// What `--infer-apps` stands for.
 const INFER_ALL: &str = r#""*": {infer-apps: "true"}"#;
 
@@ -29,6 +31,8 @@ pub struct Files {
 struct Reading {
     /// The version of the app that applies the ConfigMap, if one does.
     writer_version: Option<u64>,
+    /// When to try again, after a failure that may pass.
+    retry: Option<Instant>,
     /// `None` if there is no such ConfigMap.
     result: Result<Option<serde_json::Value>, Failure>,
 }
@@ -55,11 +59,10 @@ impl Files {
             let writer_version = snapshot
                 .writer_of_apps_file(namespace)
                 .map(|it| it.version());
-            if self
-                .in_cluster
-                .get(namespace)
-                .is_some_and(|it| it.writer_version == writer_version)
-            {
+            if self.in_cluster.get(namespace).is_some_and(|it| {
+                it.writer_version == writer_version
+                    && it.retry.is_none_or(|due| Instant::now() < due)
+            }) {
                 continue;
             }
             reads.push(async move {
@@ -68,10 +71,15 @@ impl Files {
                     None => Ok(None),
                 };
                 let result = found.map(|found| found.map(|object| object.json));
+                let may_pass = result
+                    .as_ref()
+                    .is_err_and(|it| !matches!(it, Failure::Forbidden(_)));
+                let retry = may_pass.then(|| Instant::now() + RETRY_PAUSE);
                 (
                     namespace,
                     Reading {
                         writer_version,
+                        retry,
                         result,
                     },
                 )

@@ -11,6 +11,7 @@ mod plan;
 mod refresh;
 mod run;
 mod scope;
+mod stages;
 #[cfg(test)]
 mod tests;
 mod turn;

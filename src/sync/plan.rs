@@ -1,6 +1,6 @@
 //! What a run is going to do, and what keeps it from starting.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::entry::{Entry, Fault, Outcome, Role};
 use super::files::{Files, has_applied_file};
@@ -110,8 +110,8 @@ impl Row {
         let work = if let Some(fault) = refusal {
             Work::Refused(fault)
         } else if entry.pin.is_none() {
-            Work::Maybe("once Argo CD can compare it")
-        } else if turn::needs_sync(app, &run.request) && !is_at_it {
+            Work::Maybe("only if Argo CD can compare it by then")
+        } else if entry.is_due() && !is_at_it {
             Work::Sync
         } else if parent.is_some() {
             Work::Maybe("if its new spec calls for it")
@@ -262,26 +262,50 @@ fn notes(
         "The parent of {} has a new spec for it, which this run doesn't apply",
     );
 
-    if pending.len() < 2 {
-        return notes;
-    }
-    let namespace = &pending[0].key().namespace;
-    let title = AppsFile::TITLE;
-    match world.snapshot.writer_of_apps_file(namespace) {
-        _ if !files.given.is_empty() => {}
-        Some(writer) if !has_applied_file(writer) => notes.push(format!(
-            "{} has yet to apply {title}, and until then the order is what the cluster has",
-            writer.key().name
-        )),
-        None if files.is_hidden(namespace) => notes.push(format!(
-            "You may not read {title}; if there is one, give a copy with `--declarations`"
-        )),
-        _ if !pending.iter().any(|app| has_dependencies(world, app)) && waiting.is_empty() => notes.push(
-            "None of these apps is seen to depend on another; `--declarations` and `--infer-apps` add dependencies".to_owned(),
-        ),
-        _ => {}
+    if files.given.is_empty() {
+        let namespaces: BTreeSet<&str> = pending
+            .iter()
+            .map(|app| app.key().namespace.as_str())
+            .collect();
+        let about_files = namespaces
+            .into_iter()
+            .filter_map(|it| note_on_file(world, files, pending, it));
+        notes.extend(about_files.collect::<BTreeSet<_>>());
     }
     notes
+}
+
+/// Why the ConfigMap of a namespace's apps may not give the order that the user expects.
+fn note_on_file(
+    world: &World,
+    files: &Files,
+    pending: &[&LiveApp],
+    namespace: &str,
+) -> Option<String> {
+    let title = AppsFile::TITLE;
+    if let Some(writer) = world.snapshot.writer_of_apps_file(namespace) {
+        let has_others = pending.iter().any(|app| app.key() != writer.key());
+        let name = &writer.key().name;
+        return (has_others && !has_applied_file(writer)).then(|| {
+            format!(
+                "{name} has yet to apply {title}, and until then the order is what the cluster has"
+            )
+        });
+    }
+    let mut apps = world
+        .snapshot
+        .apps
+        .values()
+        .filter(|app| app.key().namespace == namespace);
+    let is_any_ordered = apps.any(|app| world.member(app).is_ordered);
+    if files.is_hidden(namespace) || (world.snapshot.is_by_app && !is_any_ordered) {
+        return Some(format!(
+            "{title} can't be seen from here; if there is one, give a copy with `--declarations`"
+        ));
+    }
+    (pending.len() > 1 && !is_any_ordered).then(|| {
+        "No app declares a dependency; `--declarations` and `--infer-apps` add some".to_owned()
+    })
 }
 
 fn has_dependencies(world: &World, app: &LiveApp) -> bool {

@@ -1,29 +1,22 @@
-//! Takes each app of a run from one stage to the next.
+//! A run as a whole: the apps that take part, their revisions, and the steps that move them on.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use super::entry::{Entry, Fault, Outcome, Pin, Stage, Wait};
+use super::entry::{Entry, Fault, Outcome, Pin, Role, Stage, Wait};
 use super::scope::{self, Entries, Request};
-use super::turn::{self, Dependencies, Place};
+use super::turn::{self, Places};
 use super::world::World;
 use super::{parents, refresh};
 use crate::argocd::application::AppKey;
 use crate::cluster::commits::branch;
 use crate::cluster::exchange::{Failure, SyncRequest};
 use crate::cluster::live_app::LiveApp;
-use crate::finding::Severity;
 
-/// How long a parent or a set may take between two of the apps that it makes or changes.
-const SIBLING_PAUSE: Duration = Duration::from_secs(3);
-/// How long Argo CD's cache of a cluster may take to show what a sync has written.
-const CACHE_LAG: Duration = Duration::from_secs(2);
-/// How long an app may be Degraded or Missing. A new autoscaler is, until it has its first metrics.
-const RECOVERY: Duration = Duration::from_secs(90);
-/// How long nothing may move before the run takes it that nothing will.
-const STANDSTILL: Duration = Duration::from_secs(20);
 const RETRY_PAUSE: Duration = Duration::from_secs(3);
-const MOST_STARTS: usize = 10;
+/// After a conflict, the watch has the newer version in a moment.
+const CONFLICT_PAUSE: Duration = Duration::from_millis(300);
+const MOST_FAILED_STARTS: usize = 10;
 
 pub enum Action {
     Refresh(AppKey),
@@ -37,10 +30,12 @@ pub struct Run {
     branches: Option<HashMap<u64, String>>,
     /// The generation of the graphs for which the dependencies have been added.
     generation: usize,
-    last_join: Option<Instant>,
-    /// When an app of the run last had Applications or sets to apply.
-    last_making: Option<Instant>,
-    still_since: Option<Instant>,
+    /// Until when the siblings of the last app that has joined may follow.
+    pub(super) joining_until: Option<Instant>,
+    /// Until when a parent or a set of the run may still be making apps.
+    pub(super) making_until: Option<Instant>,
+    pub(super) still_since: Option<Instant>,
+    pub(super) places: Places,
 }
 
 impl Run {
@@ -50,9 +45,10 @@ impl Run {
             entries,
             branches: None,
             generation: 0,
-            last_join: None,
-            last_making: None,
+            joining_until: None,
+            making_until: None,
             still_since: None,
+            places: Places::default(),
         }
     }
 
@@ -82,16 +78,11 @@ impl Run {
             .collect();
         let mut branches = HashMap::new();
         for app in &apps {
-            self.admit(app, world);
-            if let Some(pin) = &self.entries[app.key()].pin {
-                branches.extend(
-                    app.spec
-                        .synced_sources()
-                        .iter()
-                        .map(branch)
-                        .zip(pin.revisions.clone()),
-                );
-            }
+            self.pin(app);
+            let entry = self.entry(app.key());
+            entry.move_to(Stage::Waiting(Wait::Comparison), world.now);
+            let revisions = entry.pin.iter().flat_map(|pin| pin.revisions.clone());
+            branches.extend(app.spec.synced_sources().iter().map(branch).zip(revisions));
         }
         self.branches = Some(branches);
         for app in apps {
@@ -106,11 +97,13 @@ impl Run {
     /// A step after the plan.
     pub(super) fn step(&mut self, world: &World) -> Vec<Action> {
         self.widen(world);
+        self.reopen_changed_children(world);
         let mut to_refresh = refresh::advance(&mut self.entries, world);
         let mut actions = Vec::new();
         // An app that ends may let others start, whichever comes first by name.
         let mut has_ended = true;
         while std::mem::take(&mut has_ended) {
+            self.places = Places::default();
             let open = self.entries.iter().filter(|(_, entry)| !entry.has_ended());
             for key in open.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
                 let stage = self.next_stage(&key, world);
@@ -128,8 +121,7 @@ impl Run {
     }
 
     pub(super) fn is_over(&self, now: Instant) -> bool {
-        let may_grow =
-            self.request.with_children && is_within(self.last_making, SIBLING_PAUSE, now);
+        let may_grow = self.request.with_children && Some(now) < self.making_until;
         !may_grow && self.entries.values().all(Entry::has_ended)
     }
 
@@ -166,15 +158,14 @@ impl Run {
                 Stage::Syncing
             }
             Err(Failure::Forbidden(message) | Failure::Refused(message)) => {
-                failed(Fault::Refused(message))
+                Stage::failed(Fault::Refused(message))
             }
-            // What it has become decides anew.
             Err(Failure::Outdated) => {
-                entry.not_before = now + RETRY_PAUSE / 10;
+                entry.not_before = now + CONFLICT_PAUSE;
                 Stage::Waiting(Wait::Comparison)
             }
-            Err(failure) if entry.failed_starts == MOST_STARTS => {
-                failed(Fault::Refused(failure.to_string()))
+            Err(failure) if entry.failed_starts == MOST_FAILED_STARTS => {
+                Stage::failed(Fault::Refused(failure.to_string()))
             }
             // The sync may have started all the same. Then it is seen during the pause, and followed.
             Err(_) => {
@@ -186,7 +177,7 @@ impl Run {
         entry.move_to(stage, now);
     }
 
-    fn entry(&mut self, key: &AppKey) -> &mut Entry {
+    pub(super) fn entry(&mut self, key: &AppKey) -> &mut Entry {
         self.entries.get_mut(key).expect("no app leaves a run")
     }
 
@@ -201,40 +192,61 @@ impl Run {
             scope::add_dependencies(&mut self.entries, world, is_late);
         }
         if is_late && self.entries.len() > count {
-            self.last_join = Some(world.now);
+            self.joining_until = Some(world.now + parents::SIBLING_PAUSE);
         }
         let open = self
             .entries
             .iter()
             .filter(|(_, entry)| !entry.has_ended() && !entry.has_synced);
-        if open
-            .filter_map(|(key, _)| world.app(key))
-            .any(parents::has_apps_to_apply)
-        {
-            self.last_making = Some(world.now);
-        }
+        let pauses = open.filter_map(|(key, _)| parents::pause_after_sync(world.app(key)?));
+        self.making_until = self
+            .making_until
+            .max(pauses.max().map(|pause| world.now + pause));
     }
 
-    /// Takes in an app whose first refresh has ended.
-    fn admit(&mut self, app: &LiveApp, world: &World) {
-        self.pin(app);
-        let entry = self.entry(app.key());
-        let last = app.status.operation();
-        entry.earlier_sync = last.map(|it| (it.started_at.clone(), it.is_running()));
-        if entry.stage == Stage::Joined {
-            entry.move_to(Stage::Waiting(Wait::Comparison), world.now);
+    /// A set may give a child its new spec only after that child has passed for ready.
+    fn reopen_changed_children(&mut self, world: &World) {
+        let mut changed = Vec::new();
+        for (key, entry) in self
+            .entries
+            .iter()
+            .filter(|(_, it)| it.role >= Role::Chosen)
+        {
+            if entry.outcome().is_some_and(Outcome::is_ready)
+                && world.app(key).is_some_and(|app| entry.has_new_spec(app))
+                && world
+                    .parents
+                    .ancestors(key)
+                    .iter()
+                    .any(|it| self.entries.contains_key(it.app.key()))
+            {
+                changed.push(key.clone());
+            }
+        }
+        for key in changed {
+            self.entry(&key)
+                .move_to(Stage::Waiting(Wait::Comparison), world.now);
         }
     }
 
     /// Fixes an app's revisions, unless they are fixed for its present spec. A branch that is in the
     /// plan stays at the plan's commit.
-    fn pin(&mut self, app: &LiveApp) {
-        let spec = app.spec.fingerprint();
-        if self.entries[app.key()]
-            .pin
-            .as_ref()
-            .is_some_and(|pin| pin.spec == spec)
+    pub(super) fn pin(&mut self, app: &LiveApp) {
+        let (is_due, is_known) = (
+            turn::needs_sync(app, &self.request),
+            app.why_status_is_stale().is_none(),
+        );
+        let entry = self
+            .entries
+            .get_mut(app.key())
+            .expect("no app leaves a run");
+        if !entry.has_new_spec(app)
+            && let Some(pin) = &mut entry.pin
         {
+            // The status says nothing of the pinned revisions once it has moved on from them.
+            if is_known && pin.revisions == app.revisions() {
+                pin.is_due = is_due;
+            }
             return;
         }
         let mut revisions = app.wanted_revisions(false);
@@ -247,8 +259,14 @@ impl Run {
                 revision.clone_from(planned);
             }
         }
-        let is_known = app.why_status_is_stale().is_none();
-        self.entry(app.key()).pin = is_known.then_some(Pin { spec, revisions });
+        let spec = app.spec.fingerprint();
+        entry.pin = is_known.then_some(Pin {
+            spec,
+            revisions,
+            is_due,
+        });
+        entry.has_synced = false;
+        entry.note_last_sync(app);
     }
 
     fn sync_request(&self, key: &AppKey, world: &World) -> Option<Box<SyncRequest>> {
@@ -262,266 +280,4 @@ impl Run {
             prune: self.request.prune,
         }))
     }
-
-    fn next_stage(&mut self, key: &AppKey, world: &World) -> Stage {
-        let Some(app) = world.app(key).filter(|app| !app.is_being_deleted()) else {
-            return Stage::Ended(Outcome::Deleted);
-        };
-        let entry = &self.entries[key];
-        if entry.stage == Stage::Joined && entry.refresh.is_none() {
-            self.admit(app, world);
-        }
-        let entry = &self.entries[key];
-        let stage = entry.stage.clone();
-        if app.version() < entry.least_version {
-            return stage;
-        }
-        if let Some((fault, patience)) = self.trouble(app, &stage, world) {
-            let has_lasted = self.entry(key).has_lasted(patience, world.now);
-            return if has_lasted { failed(fault) } else { stage };
-        }
-        self.entry(key).troubled_since = None;
-        match stage {
-            Stage::Waiting(_) => self.next_for_waiting(app, world),
-            Stage::Syncing if !app.is_syncing() => self.after_sync(app),
-            Stage::Settling if !app.is_syncing() => self.next_for_settling(app, world),
-            stage => stage,
-        }
-    }
-
-    /// What keeps an app from getting ready, and for how long that may still pass by itself.
-    fn trouble(&self, app: &LiveApp, stage: &Stage, world: &World) -> Option<(Fault, Duration)> {
-        let is_followed = matches!(stage, Stage::Syncing | Stage::Waiting(Wait::OtherSync));
-        if is_followed
-            && app
-                .status
-                .operation()
-                .is_some_and(|it| it.is_blocked_by_window())
-        {
-            // At its first look, Argo CD takes a person's sync for an automated one, and may say this.
-            return Some((Fault::BlockedByWindow, STANDSTILL));
-        }
-        let awaited = parents::awaited_children(world, app, stage);
-        if let Some(fault) = parents::hopeless_child(&self.entries, &awaited) {
-            return Some((fault, STANDSTILL));
-        }
-        if *stage != Stage::Settling || app.is_syncing() {
-            return None;
-        }
-        match app.status.health.status.as_str() {
-            _ if app.has_failed() => Some((Fault::SyncFailed, Duration::ZERO)),
-            _ if app.status.is_unknown() => Some((Fault::NotCompared, RECOVERY)),
-            "Healthy" | "Progressing" | "Suspended" => None,
-            _ if parents::has_children_to_come(&self.entries, world, app) => None,
-            health => Some((Fault::Unhealthy(health.to_owned()), RECOVERY)),
-        }
-    }
-
-    fn next_for_waiting(&mut self, app: &LiveApp, world: &World) -> Stage {
-        let (key, now) = (app.key(), world.now);
-        if let Some(parent) = parents::unapplied_by(&self.entries, world, app) {
-            self.entry(key).not_before = now + SIBLING_PAUSE;
-            return match self.entries[parent].has_ended() {
-                true => skipped(parent),
-                false => Stage::Waiting(Wait::Parent(parent.clone())),
-            };
-        }
-        if app.is_syncing() {
-            return Stage::Waiting(Wait::OtherSync);
-        }
-        self.pin(app);
-        let entry = &self.entries[key];
-        if now < entry.not_before || (entry.is_late && self.is_growing(now)) {
-            return Stage::Waiting(Wait::Comparison);
-        }
-        if self.has_other_sync_done_it(app) {
-            return self.after_sync(app);
-        }
-        if turn::is_ready_already(app, entry, &self.request) {
-            return self.ready(app);
-        }
-        if let Some(fault) = turn::refusal(app, entry, &self.request) {
-            return failed(fault);
-        }
-        let member = world.member(app);
-        if let Some(errors) = member
-            .summary(Severity::Error)
-            .filter(|_| member.waits(app))
-        {
-            return match is_within(self.last_making, STANDSTILL, now) {
-                true => Stage::Waiting(Wait::Declaration),
-                false => failed(Fault::BadDeclaration(errors)),
-            };
-        }
-        match turn::dependencies(&self.entries, world, app) {
-            Dependencies::Ready => self.next_for_unblocked(app, world),
-            Dependencies::Failed(other) => skipped(other),
-            Dependencies::Relapsed(other) => {
-                self.entry(other).move_to(Stage::Settling, now);
-                Stage::Waiting(Wait::Dependency(other.clone()))
-            }
-            Dependencies::Awaited(other) => {
-                if !self.entries.contains_key(other) {
-                    scope::add_dependencies(&mut self.entries, world, true);
-                }
-                Stage::Waiting(Wait::Dependency(other.clone()))
-            }
-        }
-    }
-
-    /// For an app that is not ready, and whose dependencies are.
-    fn next_for_unblocked(&mut self, app: &LiveApp, world: &World) -> Stage {
-        let entry = self.entry(app.key());
-        if entry.pin.is_none() {
-            // A dependency may have brought what it lacked, such as a CRD or its project.
-            let has_waited = entry.stage == Stage::Waiting(Wait::Comparison);
-            let is_final = has_waited && entry.is_refreshed_since(entry.since, world.now);
-            return match is_final {
-                true => failed(Fault::NotCompared),
-                false => Stage::Waiting(Wait::Comparison),
-            };
-        }
-        // A later commit may fail to render, which says nothing of the planned one.
-        if !turn::needs_sync(app, &self.request) && !app.status.is_unknown() {
-            return Stage::Settling;
-        }
-        if let Some(wait) = turn::last_wait(&self.entries, world, app, &self.request) {
-            return Stage::Waiting(wait);
-        }
-        match turn::place_in_set(&self.entries, world, app) {
-            Place::Free => Stage::Starting,
-            Place::Taken => Stage::Waiting(Wait::Place),
-            Place::Lost(other) => skipped(other),
-        }
-    }
-
-    /// Whether more apps may be about to join, which a glob, a selector or inference may name.
-    fn is_growing(&self, now: Instant) -> bool {
-        is_within(self.last_join, SIBLING_PAUSE, now)
-            || self
-                .entries
-                .values()
-                .any(|entry| entry.stage == Stage::Joined)
-    }
-
-    /// Whether a sync that the run did not start stands for its own. One that began after the plan
-    /// does at any revision, since to go back to the plan's would undo it.
-    fn has_other_sync_done_it(&self, app: &LiveApp) -> bool {
-        let entry = &self.entries[app.key()];
-        let (Some(last), Some(pin)) = (entry.recent_sync(app), &entry.pin) else {
-            return false;
-        };
-        let is_later = entry.earlier_sync != Some((last.started_at.clone(), true));
-        last.is_of_everything()
-            && last.has_sources_of(&app.spec)
-            && (is_later || last.revisions().of(&app.spec) == pin.revisions)
-    }
-
-    fn after_sync(&mut self, app: &LiveApp) -> Stage {
-        let Some(last) = app.status.operation().filter(|it| it.has_succeeded()) else {
-            return failed(Fault::SyncFailed);
-        };
-        let entry = self.entry(app.key());
-        entry.has_synced = true;
-        if let Some(pin) = &mut entry.pin {
-            pin.revisions = last.revisions().of(&app.spec).to_vec();
-        }
-        Stage::Settling
-    }
-
-    fn next_for_settling(&mut self, app: &LiveApp, world: &World) -> Stage {
-        // An app that stays OutOfSync doesn't show whether its health is from before the sync.
-        let entry = self.entry(app.key());
-        let is_healthy =
-            app.status.health.status == "Healthy" && app.why_status_is_stale().is_none();
-        if app.is_ready()
-            || (is_healthy && entry.is_refreshed_since(entry.since + CACHE_LAG, world.now))
-        {
-            return self.ready(app);
-        }
-        Stage::Settling
-    }
-
-    fn ready(&mut self, app: &LiveApp) -> Stage {
-        let entry = self.entry(app.key());
-        let has_moved = entry
-            .pin
-            .as_ref()
-            .is_some_and(|pin| pin.revisions != app.revisions());
-        entry.remark = if !app.status.is_out_of_sync() {
-            None
-        } else if has_moved {
-            Some("it has a newer revision than the plan")
-        } else if app.has_only_to_prune() {
-            Some("it has objects left to prune")
-        } else {
-            Some("it still differs from its source")
-        };
-        Stage::Ended(if entry.has_synced {
-            Outcome::Synced
-        } else {
-            Outcome::Ready
-        })
-    }
-
-    /// Fails the apps that wait if nothing is under way but parents that wait for them.
-    fn end_standstill(&mut self, world: &World) {
-        let is_still = |(key, entry): (&AppKey, &Entry)| match &entry.stage {
-            Stage::Ended(_) => true,
-            Stage::Waiting(
-                Wait::Dependency(_)
-                | Wait::Parent(_)
-                | Wait::Child(_)
-                | Wait::Declaration
-                | Wait::Place,
-            ) => true,
-            stage => world
-                .app(key)
-                .is_some_and(|app| !parents::awaited_children(world, app, stage).is_empty()),
-        };
-        if !self.entries.iter().all(is_still) {
-            self.still_since = None;
-            return;
-        }
-        if world.now < *self.still_since.get_or_insert(world.now) + STANDSTILL {
-            return;
-        }
-        self.still_since = None;
-        let (mut bad, mut stuck) = (Vec::new(), Vec::new());
-        for (key, entry) in &self.entries {
-            match (&entry.stage, world.app(key)) {
-                (Stage::Waiting(Wait::Declaration), Some(app)) => {
-                    let errors = world.member(app).summary(Severity::Error);
-                    bad.push((
-                        key.clone(),
-                        Fault::BadDeclaration(errors.unwrap_or_default()),
-                    ));
-                }
-                (
-                    Stage::Waiting(
-                        Wait::Dependency(other) | Wait::Parent(other) | Wait::Child(other),
-                    ),
-                    _,
-                ) => {
-                    stuck.push((key.clone(), Fault::Deadlock(other.clone())));
-                }
-                _ => {}
-            }
-        }
-        for (key, fault) in if bad.is_empty() { stuck } else { bad } {
-            self.entry(&key).move_to(failed(fault), world.now);
-        }
-    }
-}
-
-fn is_within(time: Option<Instant>, period: Duration, now: Instant) -> bool {
-    time.is_some_and(|time| now < time + period)
-}
-
-fn failed(fault: Fault) -> Stage {
-    Stage::Ended(Outcome::Failed(fault))
-}
-
-fn skipped(other: &AppKey) -> Stage {
-    Stage::Ended(Outcome::Skipped(other.clone()))
 }

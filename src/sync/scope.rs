@@ -115,10 +115,10 @@ fn add(entries: &mut Entries, world: &World, app: &LiveApp, role: Role, is_late:
             if entry.role == Role::LenientDependency
                 && entry.stage == Stage::Ended(Outcome::Ready) =>
         {
-            *entry = Entry::new(role, is_late, world.now);
+            *entry = Entry::new(app, role, is_late, world.now);
         }
         Some(entry) => entry.role = role,
-        None => _ = entries.insert(app.key().clone(), Entry::new(role, is_late, world.now)),
+        None => _ = entries.insert(app.key().clone(), Entry::new(app, role, is_late, world.now)),
     }
     true
 }

@@ -8,6 +8,7 @@ mod cluster;
 mod support;
 
 mod benchmark;
+mod causes;
 mod chains;
 mod files;
 mod fixtures;

@@ -187,12 +187,17 @@ impl Application {
         if last.operation.initiated_by.automated || synced == newest || self.status.is_synced() {
             return false;
         }
+        // `argocd app rollback` takes the source of that time, and runs no hooks. With any other sync,
+        // a source that differs from the spec's has been changed in the spec since.
+        let is_rollback = last.operation.sync.skips_hooks();
+        if !is_rollback && !last.has_sources_of(&self.spec) {
+            return false;
+        }
         let history = self.status.history.iter();
-        let mut history = history.map(|past| past.revisions.of(&self.spec));
-        let has_left_newest = history.clone().any(|past| past == newest);
-        // After a further commit, only the history shows that the synced revision came back.
-        has_left_newest
-            || (history.any(|past| past == synced) && history.any(|past| past != synced))
+        let history = history.map(|past| past.revisions.of(&self.spec));
+        let mut since_synced = history.skip_while(|past| *past != synced);
+        // After a further commit, the newest revision is not in the history.
+        since_synced.any(|past| past == newest || (is_rollback && past != synced))
     }
 
     /// Whether Argo CD looks only at commits that touch some paths.

@@ -137,7 +137,17 @@ pub struct SyncOperation {
     pub resources: Vec<ObjectKey>,
     pub dry_run: bool,
     pub prune: bool,
+    sync_strategy: SyncStrategy,
 }
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct SyncStrategy {
+    apply: Option<ApplyStrategy>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+struct ApplyStrategy {}
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -299,6 +309,12 @@ impl ResourceStatus {
 
     pub fn health_message(&self) -> &str {
         self.health.as_ref().map_or("", |health| &health.message)
+    }
+}
+
+impl SyncOperation {
+    pub fn skips_hooks(&self) -> bool {
+        self.sync_strategy.apply.is_some()
     }
 }
 

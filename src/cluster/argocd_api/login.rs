@@ -12,6 +12,9 @@ use crate::cluster::kubeconfig::{proxy_url, root_certificates};
 use crate::system::http::{Proxies, read_authority};
 use crate::yaml::{self, read_leniently};
 
+/// What `argocd login --port-forward` saves in place of an address.
+const PORT_FORWARD: &str = "port-forward";
+
 pub struct ServerOptions {
     /// The value of `--server`, if it has one.
     pub address: Option<String>,
@@ -39,7 +42,8 @@ pub enum Error {
     )]
     MayBeApp(String),
     #[error(
-        "the login that `argocd` has saved is `--core`, which has no server; leave out `--server`"
+        "the login that `argocd` has saved goes through Kubernetes, with `--core` or \
+         `--port-forward`; leave out `--server`, or give it an address"
     )]
     Core,
     #[error("the token has characters that no token has; set ARGOCD_AUTH_TOKEN to the token alone")]
@@ -115,11 +119,13 @@ impl Login {
         let mut servers = saved.servers.iter();
         let server = servers.find(|it| context.is_some_and(|context| context.server == it.server));
         let server = server.cloned().unwrap_or_default();
-        if server.core {
+        if server.core || address == PORT_FORWARD {
             return Err(Error::Core);
         }
         let mut users = saved.users.iter();
         let user = users.find(|it| context.is_some_and(|context| context.user == it.name));
+        // A token that was saved for TLS is not sent without it.
+        let user = user.filter(|_| server.plain_text || !address.starts_with("http://"));
         let token = options.token.as_ref().or(user.map(|it| &it.auth_token));
         let token = token.map_or("", |token| token.trim());
         if !token.chars().all(|c| c.is_ascii_graphic()) {

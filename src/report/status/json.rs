@@ -48,6 +48,7 @@ struct ChainLink<'a> {
     phase: Option<&'a str>,
     wave: Option<i64>,
     gate: Option<Object<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     webhook: Option<&'a str>,
 }
 

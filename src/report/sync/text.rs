@@ -127,9 +127,9 @@ pub fn progress(run: &Run, snapshot: &Snapshot, names: &Names, now: Instant) -> 
 /// What Argo CD says that an app is at.
 fn doing(app: &LiveApp) -> String {
     match app.status.running_operation() {
-        Some(operation) => format!("syncing: {}", status::shorten(&operation.message)),
-        None if app.is_syncing() => "syncing".to_owned(),
-        None => app.status.health.status.clone(),
+        Some(operation) if !operation.message.is_empty() => status::shorten(&operation.message),
+        _ if app.is_syncing() => "syncing".to_owned(),
+        _ => app.status.health.status.clone(),
     }
 }
 

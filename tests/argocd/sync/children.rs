@@ -86,7 +86,7 @@ fn a_root_that_can_never_finish_says_why(way: Way) {
     platform.create([&root]);
     let alone = platform
         .sync(&[&root.name, "--yes"])
-        .says(&["which nothing syncs; `--children` does"]);
+        .says(&["which nothing syncs"]);
     assert_eq!(alone.code, Some(1));
     // The root's waves contradict the dependency.
     let report = platform
@@ -100,4 +100,56 @@ fn a_root_that_can_never_finish_says_why(way: Way) {
             .contains(&db.name)
     );
     assert_eq!((root.requests().len(), api.requests().len()), (1, 0));
+}
+
+both_ways!(a_root_that_manages_itself_gets_its_new_spec_and_outlasts_a_commit);
+fn a_root_that_manages_itself_gets_its_new_spec_and_outlasts_a_commit(way: Way) {
+    let platform = Platform::new("own", way);
+    let db = platform
+        .app("db", &[])
+        .holding(&[release(1).starts_in("10s")]);
+    let api = platform.app("api", &[&db]);
+    let root = platform.app("root", &[]);
+    let moved = format!("{}-moved", root.name);
+    let itself = root
+        .manifest
+        .clone()
+        .with("spec.source.path", moved.as_str());
+    root.stage(std::slice::from_ref(&itself));
+    let objects = stream(&[itself, db.manifest.clone(), api.manifest.clone()]);
+    platform
+        .repository
+        .write(&format!("{moved}/app.yaml"), &objects);
+    platform.create([&root]);
+
+    let mut sync = platform.start(&["sync", &root.name, "--children", "--yes"]);
+    db.applied(1);
+    api.push(&[release(2)]);
+    sync.exits(0);
+    sync.until_it_says("3 apps: 3 synced.");
+    assert_in_order!(db.rolled_out(1), api.applied(1));
+    assert!(!api.has_applied(2));
+}
+
+both_ways!(a_second_run_mends_a_child_that_has_failed_its_root);
+fn a_second_run_mends_a_child_that_has_failed_its_root(way: Way) {
+    let platform = Platform::new("mend", way);
+    let hook = object("Job/migrate").hook("PreSync");
+    let db = platform
+        .app("db", &[])
+        .holding(&[release(1), hook.clone().failing()]);
+    let api = platform.app("api", &[&db]);
+    let root = platform
+        .app("root", &[])
+        .holding(&[db.manifest.clone(), api.manifest.clone().in_wave(1)]);
+    platform.create([&root]);
+    let args = ["sync", &root.name, "--children", "--yes", "--timeout=150s"];
+    let report = platform.user.json(&args);
+    assert_eq!(results(&report), json!({"root": "failed", "db": "failed"}));
+    assert_eq!(items(&report["causes"]).len(), 1, "{report:#}");
+
+    db.stage(&[release(1), hook]);
+    platform.repository.commit();
+    let all = json!({"root": "synced", "db": "synced", "api": "synced"});
+    assert_eq!(results(&platform.user.json(&args)), all);
 }
