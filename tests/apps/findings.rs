@@ -92,17 +92,21 @@ fn a_missing_dependency_of_a_sets_apps_is_one_error_in_its_template() {
 }
 
 #[test]
+fn a_declaration_of_a_manual_app_is_for_sync() {
+    for (key, value) in [(DEPENDS_ON, "b"), ("argocd-dag/infer-apps", "true")] {
+        let declaring = app("a").annotated(key, value).manual();
+        let found = repo(vec![declaring, app("b")]).findings(&[]);
+        assert!(found.is_empty(), "{found:?}");
+    }
+}
+
+#[test]
 fn a_declaration_that_nothing_enforces_is_a_warning() {
     let declaring = || app("a").annotated(DEPENDS_ON, "b");
     let cases = [
-        (declaring().manual(), "holds only automated syncs"),
         (
             declaring().annotated("argocd-dag/hold", "false"),
             "keeps the controller off",
-        ),
-        (
-            app("a").annotated("argocd-dag/infer-apps", "true").manual(),
-            "holds only automated syncs",
         ),
         (
             app("a").with("spec.dependsOn", json!(["b"])),

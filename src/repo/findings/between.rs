@@ -132,26 +132,26 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
             found.apps.push(app);
         }
     };
-    let mut recorded: BTreeMap<NotHeld, Vec<AppId>> = BTreeMap::new();
+    let mut recorded: BTreeMap<Obstacle, Vec<AppId>> = BTreeMap::new();
     for need in needs.iter().filter(|need| need.held == Held::No) {
         let terms = &declared.terms[need.app];
         let span = need.evidence.iter().find_map(|it| it.span.clone());
-        let (Some(why), Some(span)) = (terms.why_not_held, span) else {
+        let (Some(why), Some(span)) = (Obstacle::of(terms.why_not_held), span) else {
             continue;
         };
-        // The ConfigMap records the order of all the apps, also of those that a person or a set syncs.
+        // The ConfigMap records the order of all the apps, also of those that a set syncs.
         if terms.is_ordered && !terms.is_ordered_by_annotation {
             recorded.entry(why).or_default().push(need.app);
         } else {
-            report(need.app, Obstacle::NotHeld(why), span);
+            report(need.app, why, span);
         }
     }
     for (id, app) in tree.apps.iter_enumerated() {
         let Some(spec) = &app.spec else { continue };
         if let Some(span) = spec.declared.infer_apps.as_ref()
-            && let Some(why) = spec.application.why_not_held()
+            && let Some(why) = Obstacle::of(spec.application.why_not_held())
         {
-            report(id, Obstacle::NotHeld(why), spec.in_users_files(span));
+            report(id, why, spec.in_users_files(span));
         }
         let is_dropped = spec.declared.in_spec.is_some() && !spec.through_plugin;
         if is_dropped && let Some(entry) = spec.depends_on_field() {
@@ -169,7 +169,7 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
     }
     for (why, mut apps) in recorded {
         apps.dedup();
-        let (why, help) = Obstacle::NotHeld(why).words();
+        let (why, help) = why.words();
         let message = format!(
             "nothing enforces the dependencies of {}: {why}",
             names(tree, &apps)
@@ -182,24 +182,30 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Obstacle {
-    NotHeld(NotHeld),
+    OptedOut,
+    RollingSync,
     InSpec,
 }
 
 impl Obstacle {
+    /// An app that is synced by hand has none, since `argocd-dag sync` heeds what it declares.
+    fn of(why_not_held: Option<NotHeld>) -> Option<Self> {
+        match why_not_held? {
+            NotHeld::OptedOut => Some(Self::OptedOut),
+            NotHeld::RollingSync => Some(Self::RollingSync),
+            NotHeld::Manual => None,
+        }
+    }
+
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::NotHeld(NotHeld::OptedOut) => (
+            Self::OptedOut => (
                 "`hold: \"false\"` keeps the controller off",
                 "remove `argocd-dag/hold`, or the dependencies",
             ),
-            Self::NotHeld(NotHeld::RollingSync) => (
+            Self::RollingSync => (
                 "the controller doesn't hold the syncs of `RollingSync`",
                 "remove the set's `strategy`, or the dependencies",
-            ),
-            Self::NotHeld(NotHeld::Manual) => (
-                "the controller holds only automated syncs",
-                "set `spec.syncPolicy.automated`",
             ),
             Self::InSpec => (
                 "Argo CD drops `spec.dependsOn`",

@@ -141,7 +141,7 @@ fn remarks(summary: &Summary) -> Vec<Note> {
     }
     if !summary.manual.is_empty() {
         remarks.push(format!(
-            "The controller holds only automated syncs, so set `spec.syncPolicy.automated` for {}.",
+            "The controller holds only automated syncs, so set `spec.syncPolicy.automated` for {}, or use `argocd-dag sync`.",
             some_of(summary.manual.iter(), APPS_NAMED)
         ));
     }
