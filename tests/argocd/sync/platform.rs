@@ -117,11 +117,15 @@ impl Background {
 impl App {
     /// Each sync that was asked for, going by the audit log.
     pub fn requests(&self) -> Vec<Value> {
-        let writes = cluster().records.of(&self.label());
-        let mut operations: Vec<&Value> = writes.iter().map(|it| &it.object["operation"]).collect();
+        let mut writes = cluster().records.of(&self.label());
         // A patch of the metadata alone is answered with the metadata alone.
-        let mut writes = writes.iter();
-        operations.retain(|_| writes.next().unwrap().object["spec"].is_object());
+        writes.retain(|write| write.object["spec"].is_object());
+        // Two writes may be stored in another order than that in which they arrived.
+        writes.sort_by_key(|write| {
+            let version = write.object["metadata"]["resourceVersion"].as_str();
+            version.unwrap().parse::<u64>().unwrap()
+        });
+        let mut operations: Vec<&Value> = writes.iter().map(|it| &it.object["operation"]).collect();
         operations.dedup_by(|later, earlier| later.is_object() && earlier.is_object());
         operations
             .into_iter()
