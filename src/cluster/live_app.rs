@@ -15,6 +15,10 @@ use crate::argocd::kinds::APPLICATION;
 use crate::finding::ObjectKey;
 use crate::yaml::Data;
 
+/// How long a busy Argo CD's cache of a cluster may take to show what a sync has written. Until then
+/// even a new comparison finds the old objects, which are OutOfSync and Healthy.
+pub const CACHE_LAG: Duration = Duration::from_secs(30);
+
 /// Its other fields are worked out before `Application::shrink` drops the list of objects.
 #[derive(Clone, Debug)]
 pub struct LiveApp {
@@ -132,12 +136,22 @@ impl LiveApp {
         let is_compared_since = status.operation().is_none_or(|last| {
             last.has_succeeded() && status.reconciled_at.time() > last.finished_at.time()
         });
+        let is_past_lag = status
+            .last_sync_end()
+            .is_none_or(|end| status.reconciled_at.time() >= Some(end + CACHE_LAG));
+        let is_current = is_compared_since && (is_past_lag || self.has_changed_health_since_sync());
         status.health.status == "Healthy"
             && self.operation.is_none()
             && status.running_operation().is_none()
             && self.why_status_is_stale().is_none()
             && !self.has_failed()
-            && (self.has_nothing_to_apply() || is_compared_since)
+            && (self.has_nothing_to_apply() || is_current)
+    }
+
+    /// Whether its health has changed since its last sync, which shows that Argo CD has seen the new
+    /// objects.
+    pub fn has_changed_health_since_sync(&self) -> bool {
+        self.status.health.last_transition_time.time() > self.status.last_sync_end()
     }
 
     /// The message of [`ConditionType::Baseline`] for its last sync. `None` while one is yet to begin.
@@ -314,4 +328,33 @@ pub fn is_superseded(app: &Application) -> bool {
             .is_some_and(|retry| retry.refresh)
         && !app.status.is_unknown()
         && operation.sync.revisions.of(spec) != app.revisions()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_app_that_stays_out_of_sync_is_not_known_healthy_from_a_lagging_cache() {
+        let at = |second: u32| format!("2025-03-01T08:00:{second:02}Z");
+        for (sync, health_since, compared, is_known) in [
+            ("OutOfSync", 0, 16, false),
+            ("OutOfSync", 0, 40, true),
+            ("OutOfSync", 15, 16, true),
+            ("Synced", 0, 11, true),
+        ] {
+            let spec = json!({"source": {"path": "shop"}});
+            let app = LiveApp::read(&json!({"spec": spec, "status": {
+                "sync": {"status": sync, "comparedTo": spec},
+                "health": {"status": "Healthy", "lastTransitionTime": at(health_since)},
+                "operationState": {"phase": "Succeeded", "finishedAt": at(10)},
+                "reconciledAt": at(compared),
+            }}));
+            assert_eq!(
+                app.is_known_healthy(),
+                is_known,
+                "{sync}, compared at {compared}"
+            );
+        }
+    }
 }

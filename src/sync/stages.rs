@@ -8,12 +8,10 @@ use super::turn::{self, Dependencies};
 use super::world::World;
 use super::{parents, scope};
 use crate::argocd::application::AppKey;
-use crate::cluster::live_app::LiveApp;
+use crate::cluster::live_app::{CACHE_LAG, LiveApp};
 use crate::finding::Severity;
 use crate::status::takes::LONGEST_TAIL;
 
-/// How long Argo CD's cache of a cluster may take to show what a sync has written.
-const CACHE_LAG: Duration = Duration::from_secs(2);
 /// How long an app may be Degraded or Missing. A new autoscaler is, until it has its first metrics.
 const RECOVERY: Duration = Duration::from_secs(90);
 /// How long nothing may move before the run takes it that nothing will.
@@ -203,9 +201,16 @@ impl Run {
             || parents::awaited(world, app, &Stage::Settling).are_all_done(&self.entries);
         // An app that stays OutOfSync doesn't show whether its health is from before the sync.
         let entry = self.entry(app.key());
+        let has_shown_sync = app.status.is_synced()
+            || app.has_only_to_prune()
+            || app.has_changed_health_since_sync();
+        let lag = if has_shown_sync {
+            Duration::ZERO
+        } else {
+            CACHE_LAG
+        };
         let is_current = is_healthy && app.why_status_is_stale().is_none();
-        if app.is_ready()
-            || (is_current && entry.is_refreshed_since(entry.since + CACHE_LAG, world.now))
+        if app.is_ready() || (is_current && entry.is_refreshed_since(entry.since + lag, world.now))
         {
             return self.ready(app);
         }

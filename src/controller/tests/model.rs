@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::git::{Git, PARENT, Version};
 use super::objects::{annotated, in_set, merge, ready, refusal, time};
 use crate::argocd::application::REFRESH;
+use crate::cluster::live_app::CACHE_LAG;
 use crate::controller::write::Write;
 
 const REPOSITORIES: usize = 3;
@@ -469,9 +470,10 @@ impl Model {
         if number(&before["status"]["sync"]["revision"]) != revision {
             patch["status"]["sync"]["revision"] = revision.to_string().into();
         }
-        // All that counts is whether it began after the last sync had ended.
+        // All that counts is whether it has seen what the last sync wrote, since no cache lags here.
         if let Some(end) = before["status"]["operationState"]["finishedAt"].as_str() {
-            patch["status"]["reconciledAt"] = end.replace('Z', ".5Z").into();
+            let time = humantime::parse_rfc3339(end).unwrap() + CACHE_LAG;
+            patch["status"]["reconciledAt"] = humantime::format_rfc3339(time).to_string().into();
         }
         let conditions = before["status"]["conditions"].as_array();
         let mut conditions = conditions.cloned().unwrap_or_default();

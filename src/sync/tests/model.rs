@@ -34,6 +34,12 @@ pub struct App {
     pub renders_after: Option<usize>,
     /// The commit that it has applied, and when that is healthy.
     pub applied: Option<(usize, u64)>,
+    /// For so many seconds after a sync, Argo CD's cache still has the objects from before it.
+    pub cache_lag: u64,
+    /// Those objects, and until when.
+    cached: (Option<(usize, u64)>, u64),
+    /// When its health last changed.
+    health_since: u64,
     /// The commit that Argo CD has last resolved.
     seen: usize,
     /// The commit of the last sync, and when that started.
@@ -62,8 +68,17 @@ impl App {
         changes.copied().max().unwrap_or(0)
     }
 
+    /// What Argo CD sees of `applied`.
+    fn live(&self, now: u64) -> Option<(usize, u64)> {
+        if now < self.cached.1 {
+            self.cached.0
+        } else {
+            self.applied
+        }
+    }
+
     fn health(&self, now: u64) -> &'static str {
-        match self.applied {
+        match self.live(now) {
             None => "Missing",
             Some(_) if self.sick.contains(&now) => "Degraded",
             Some((_, ready)) if ready > now => "Progressing",
@@ -86,7 +101,7 @@ impl App {
             "spec": spec,
             "status": {
                 "sync": {"status": sync_status, "revision": self.seen.to_string(), "comparedTo": spec},
-                "health": {"status": health, "lastTransitionTime": timestamp(self.applied.map_or(0, |it| it.1))},
+                "health": {"status": health, "lastTransitionTime": timestamp(self.health_since)},
                 "reconciledAt": timestamp(compared),
             },
         });
@@ -269,13 +284,14 @@ impl Model {
             if let Some((commit, _)) = app.sync.filter(|_| app.is_syncing) {
                 app.is_syncing = false;
                 if !app.fails {
+                    app.cached = (app.applied, now + app.cache_lag);
                     app.applied = Some((commit, now + app.takes));
                 }
                 self.write(number);
             } else if app.refresh.take_if(|end| *end <= now).is_some() || has_just_synced {
                 app.seen = head;
                 self.compare(number);
-            } else if app.health(now) != app.status.1 {
+            } else if app.health(now) != app.status.1 || now == app.cached.1 {
                 self.compare(number);
             }
         }
@@ -285,12 +301,16 @@ impl Model {
     fn compare(&mut self, number: usize) {
         let app = &self.apps[number];
         let is_missing = |other: usize| self.apps[other].health(self.now) != "Healthy";
-        let status = match app.applied {
+        let status = match app.live(self.now) {
             _ if app.renders_after.is_some_and(is_missing) => "Unknown",
             Some((commit, _)) if app.content(commit) == app.content(app.seen) => "Synced",
             _ => "OutOfSync",
         };
-        self.apps[number].status = (status, app.health(self.now), self.now);
+        let (health, app) = (app.health(self.now), &mut self.apps[number]);
+        if health != app.status.1 {
+            app.health_since = self.now;
+        }
+        app.status = (status, health, self.now);
         self.write(number);
     }
 

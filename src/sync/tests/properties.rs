@@ -32,6 +32,9 @@ fn random_model(seed: u64) -> (Model, Vec<BTreeSet<usize>>) {
     let mut model = Model::new(apps, seed);
     model.pushes = vec![0, random.u64(1..6), random.u64(6..40), random.u64(6..80)];
     (model.lag, model.loss) = (random.u64(0..3), 6);
+    for app in &mut model.apps {
+        app.cache_lag = random.u64(0..20);
+    }
     (model, below)
 }
 
@@ -92,7 +95,10 @@ fn runs_that_are_killed_repeat_no_sync_and_keep_to_their_places() {
     for seed in 0..SEEDS {
         let (mut model, below) = random_model(seed);
         model.pushes = vec![0];
-        model.apps.iter_mut().for_each(|app| app.fails = false);
+        // A second run can't tell a sync that the cache has yet to show from drift.
+        for app in &mut model.apps {
+            (app.fails, app.cache_lag) = (false, 0);
+        }
         let request = Request {
             at_once: Some(2),
             ..Request::default()
