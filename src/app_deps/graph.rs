@@ -9,7 +9,7 @@ use super::file::AppsFile;
 use super::member::Member;
 use super::node::{self, AppNode, Target};
 use super::{entries, inferred};
-use crate::argocd::application::AppKey;
+use crate::argocd::application::{AppKey, Application};
 use crate::argocd::phase::Phase;
 use crate::declare::key::Key;
 use crate::finding::{Code, Finding, has_errors};
@@ -163,8 +163,20 @@ impl AppGraph {
         }
     }
 
+    /// An app that still needs one which is being deleted. The apps of a cycle can only go together.
+    pub fn remaining_dependent<'a>(
+        &self,
+        app: &Member,
+        application_of: impl Fn(&Member) -> Option<&'a Application>,
+    ) -> Option<&Member> {
+        self.find_dependent(app, |other| {
+            application_of(other)
+                .is_some_and(|it| !self.share_cycle(app, other) || !it.is_being_deleted())
+        })
+    }
+
     /// The first app that depends on this one directly and passes a test.
-    pub fn find_dependent(&self, app: &Member, fits: impl Fn(&Member) -> bool) -> Option<&Member> {
+    fn find_dependent(&self, app: &Member, fits: impl Fn(&Member) -> bool) -> Option<&Member> {
         let mut nodes = vec![app.id.node()];
         while let Some(node) = nodes.pop() {
             for link in self.graph.after(node) {

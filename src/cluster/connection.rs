@@ -6,7 +6,7 @@ use super::argocd_api::ArgoCdApi;
 use super::collection::Collection;
 use super::exchange::{Failure, Received, SyncRequest, Update, Updates, in_time};
 use super::kubernetes::Kubernetes;
-use crate::argocd::application::{AppKey, Application};
+use crate::argocd::application::Application;
 use crate::argocd::windows::Windows;
 
 #[derive(Clone)]
@@ -54,14 +54,10 @@ impl Connection {
         }
     }
 
-    /// `app`, if a collection of its objects must name it.
-    pub fn through<'a>(&self, app: &'a AppKey) -> Option<&'a AppKey> {
-        self.reads_by_app().then_some(app)
-    }
-
     /// The sync windows of an app's project.
     pub async fn windows(&self, app: &Application) -> Result<Windows, Failure> {
-        let collection = Collection::of_project(app).through(self.through(app.key()));
+        let collection =
+            Collection::of_project(app).through(self.reads_by_app().then(|| app.key()));
         let project = self.get(collection).await?;
         Ok(project.map_or_else(Windows::default, |it| Windows::read(&it.json["spec"])))
     }

@@ -19,6 +19,10 @@ use crate::yaml::Data;
 /// even a new comparison finds the old objects, which are OutOfSync and Healthy.
 pub const CACHE_LAG: Duration = Duration::from_secs(30);
 
+/// How long a rollout may take. Kubernetes gives a Deployment as long before it calls it failed, and
+/// other workloads no limit.
+pub const PROGRESS_DEADLINE: Duration = Duration::from_secs(600);
+
 /// Its other fields are worked out before `Application::shrink` drops the list of objects.
 #[derive(Clone, Debug)]
 pub struct LiveApp {
@@ -141,8 +145,7 @@ impl LiveApp {
             .is_none_or(|end| status.reconciled_at.time() >= Some(end + CACHE_LAG));
         let is_current = is_compared_since && (is_past_lag || self.has_changed_health_since_sync());
         status.health.status == "Healthy"
-            && self.operation.is_none()
-            && status.running_operation().is_none()
+            && !self.is_syncing()
             && self.why_status_is_stale().is_none()
             && !self.has_failed()
             && (self.has_nothing_to_apply() || is_current)
@@ -198,10 +201,9 @@ impl LiveApp {
     pub fn has_object(&self, id: &ObjectKey) -> bool {
         let tasks = self.status.operation().map_or(&[][..], |it| it.tasks());
         let listed = self.status.resources.iter().map(|resource| &resource.id);
-        listed.chain(tasks.iter().map(|task| &task.id)).any(|own| {
-            (&own.name, &own.namespace) == (&id.name, &id.namespace)
-                && own.resource() == id.resource()
-        })
+        listed
+            .chain(tasks.iter().map(|task| &task.id))
+            .any(|own| own.is_same_object(id))
     }
 
     pub fn condition_type(&self, condition_type: ConditionType) -> Option<&Condition> {

@@ -5,18 +5,16 @@
 //! claimed later has then seen the other's claim, or its sync.
 
 use std::collections::HashMap;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::prerequisites::Wait;
 use super::record::Record;
 use super::store::Store;
 use crate::argocd::application::AppKey;
 use crate::cluster::conditions::WaitReason;
-use crate::cluster::live_app::LiveApp;
+use crate::cluster::live_app::{LiveApp, PROGRESS_DEADLINE};
 use crate::declare::rollout::AtOnce;
 
-/// Kubernetes gives a Deployment as long before it calls it failed, and other workloads no limit.
-const PROGRESS_DEADLINE: Duration = Duration::from_secs(600);
 /// How many waits in a row are followed. While conditions lag, they may even form a loop.
 const LONGEST_WAIT: usize = 100;
 

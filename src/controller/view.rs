@@ -90,14 +90,9 @@ impl<'a> View<'a> {
         members.filter_map(|member| self.record(member))
     }
 
-    /// An app that still needs one which is being deleted. The apps of a cycle can only go together.
     pub fn remaining_dependent(&self, app: &Member) -> Option<&'a Record> {
-        let remains = |other: &Member| {
-            self.record(other).is_some_and(|record| {
-                !self.graph.share_cycle(app, other) || !record.app.is_being_deleted()
-            })
-        };
-        self.record(self.graph.find_dependent(app, remains)?)
+        let application_of = |other: &Member| Some(&self.record(other)?.app.application);
+        self.record(self.graph.remaining_dependent(app, application_of)?)
     }
 }
 

@@ -22,6 +22,12 @@ impl ObjectKey {
         kind.matches(&self.group, &self.kind)
     }
 
+    /// Whether both name one object. Either may have the plural in place of its kind.
+    pub fn is_same_object(&self, other: &Self) -> bool {
+        (&self.name, &self.namespace) == (&other.name, &other.namespace)
+            && self.resource() == other.resource()
+    }
+
     pub fn is_custom(&self) -> bool {
         kind::is_custom(&self.group)
     }

@@ -8,12 +8,12 @@ use super::selection::{Selection, SelectionError};
 use super::snapshot::{Health, Object, Snapshot, Wanted, is_gate};
 use crate::argocd::application::AppKey;
 use crate::cluster::collection::PODS;
-use crate::cluster::live_app::LiveApp;
+use crate::cluster::live_app::{LiveApp, PROGRESS_DEADLINE};
 use crate::finding::ObjectKey;
 
 /// How long after a sync an object may turn healthy and still count. Any later is more likely the
-/// end of an outage. This is a Deployment's default progress deadline.
-pub const LONGEST_TAIL: Duration = Duration::from_secs(600);
+/// end of an outage.
+const LONGEST_TAIL: Duration = PROGRESS_DEADLINE;
 
 #[derive(Default)]
 pub struct Takes {

@@ -164,9 +164,8 @@ pub struct Entry {
     pub pin: Option<Pin>,
     /// Whether a sync has applied its revisions during the run, whoever started that.
     pub has_synced: bool,
-    /// When the run started its sync, and when it ended.
+    /// When the run started its sync.
     pub started: Option<Instant>,
-    pub ended: Option<Instant>,
     /// Why it is not Synced and Healthy, although it counts as ready.
     pub remark: Option<&'static str>,
     /// Its health when it was found ready. A parent may be Progressing, for a child that is OutOfSync.
@@ -198,7 +197,6 @@ impl Entry {
             pin: None,
             has_synced: false,
             started: None,
-            ended: None,
             remark: None,
             health_at_end: String::new(),
             refresh: None,
@@ -227,18 +225,24 @@ impl Entry {
         self.outcome().is_some()
     }
 
+    /// Whether it has ended well.
+    pub fn is_ready(&self) -> bool {
+        self.outcome().is_some_and(Outcome::is_ready)
+    }
+
     /// Whether it leaves the run short of what was asked. An app that is deleted meanwhile, as by its
     /// parent, does so only if it was named.
     pub fn falls_short(&self) -> bool {
         match self.outcome() {
             Some(Outcome::Deleted) => self.role == Role::Named,
-            outcome => !outcome.is_some_and(Outcome::is_ready),
+            _ => !self.is_ready(),
         }
     }
 
     /// How long it took from the start of its sync, if the run started that.
     pub fn duration(&self) -> Option<Duration> {
-        Some(self.ended?.duration_since(self.started?))
+        let started = self.started.filter(|_| self.has_ended())?;
+        Some(self.since.duration_since(started))
     }
 
     pub(super) fn is_rolling_out(&self) -> bool {
@@ -254,7 +258,6 @@ impl Entry {
         if self.stage == stage {
             return false;
         }
-        self.ended = matches!(stage, Stage::Ended(_)).then_some(now);
         (self.stage, self.since, self.troubled_since) = (stage, now, None);
         true
     }

@@ -59,7 +59,7 @@ pub fn unapplied_by<'a>(
 }
 
 fn has_applied(entry: &Entry, app: &LiveApp, parent: &Parent, child: &Application) -> bool {
-    if entry.has_synced || entry.outcome().is_some_and(Outcome::is_ready) {
+    if entry.has_synced || entry.is_ready() {
         return true;
     }
     if parent.has_applied && entry.stage != Stage::Joined && app.is_compared() {
@@ -82,10 +82,8 @@ fn children<'a>(world: &World<'a>, parent: &LiveApp) -> Vec<&'a LiveApp> {
         return Vec::new();
     }
     let is_child = |app: &&LiveApp| {
-        let ancestors = world.parents.ancestors(app.key());
-        ancestors
-            .first()
-            .is_some_and(|it| it.app.key() == parent.key())
+        let own = world.parents.nearest(app.key());
+        own.is_some_and(|it| it.app.key() == parent.key())
     };
     world.snapshot.apps.values().filter(is_child).collect()
 }
@@ -184,8 +182,7 @@ impl Awaited<'_> {
     /// Whether it waits only for apps that the run counts as ready.
     pub fn are_all_done(&self, entries: &Entries) -> bool {
         let is_done = |child: &LiveApp| {
-            let outcome = entries.get(child.key()).and_then(Entry::outcome);
-            outcome.is_some_and(Outcome::is_ready)
+            entries.get(child.key()).is_some_and(Entry::is_ready)
                 && !child.is_syncing()
                 && child.status.health.status != "Degraded"
         };

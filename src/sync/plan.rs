@@ -55,9 +55,7 @@ impl Plan {
         let (mut rows, mut ready, mut pending) = (Vec::new(), Vec::new(), Vec::new());
         for (key, entry) in &run.entries {
             match world.app(key) {
-                Some(_) if entry.outcome().is_some_and(Outcome::is_ready) => {
-                    ready.push(key.clone())
-                }
+                Some(_) if entry.is_ready() => ready.push(key.clone()),
                 Some(app) => {
                     rows.push(Row::new(run, world, app, entry));
                     pending.push(app);
@@ -87,8 +85,7 @@ impl Row {
         let parent = parents::unapplied_by(&run.entries, world, app);
         let mut after = Vec::from_iter(parent.cloned());
         world.walk_dependencies(app, |other| {
-            let outcome = run.entries.get(other.key()).and_then(Entry::outcome);
-            if outcome.is_some_and(Outcome::is_ready) {
+            if run.entries.get(other.key()).is_some_and(Entry::is_ready) {
                 return Visit::Through;
             }
             after.extend(Some(other.key().clone()).filter(|it| Some(it) != parent));
@@ -254,10 +251,8 @@ fn notes(
     );
     note(
         &|app| {
-            let ancestors = world.parents.ancestors(app.key());
-            ancestors
-                .first()
-                .is_some_and(|it| !it.has_applied && !run.entries.contains_key(it.app.key()))
+            let parent = world.parents.nearest(app.key());
+            parent.is_some_and(|it| !it.has_applied && !run.entries.contains_key(it.app.key()))
         },
         "The parent of {} has a new spec for it, which this run doesn't apply",
     );

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use super::entry::{Entry, Fault, Outcome, Pin, Role, Stage, Wait};
+use super::entry::{Entry, Fault, Pin, Role, Stage, Wait};
 use super::scope::{self, Entries, Request};
 use super::turn::{self, Places};
 use super::world::World;
@@ -212,7 +212,7 @@ impl Run {
             .iter()
             .filter(|(_, it)| it.role >= Role::Chosen)
         {
-            if entry.outcome().is_some_and(Outcome::is_ready)
+            if entry.is_ready()
                 && world.app(key).is_some_and(|app| entry.has_new_spec(app))
                 && world
                     .parents

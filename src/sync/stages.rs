@@ -8,9 +8,8 @@ use super::turn::{self, Dependencies};
 use super::world::World;
 use super::{parents, scope};
 use crate::argocd::application::AppKey;
-use crate::cluster::live_app::{CACHE_LAG, LiveApp};
+use crate::cluster::live_app::{CACHE_LAG, LiveApp, PROGRESS_DEADLINE};
 use crate::finding::Severity;
-use crate::status::takes::LONGEST_TAIL;
 
 /// How long an app may be Degraded or Missing. A new autoscaler is, until it has its first metrics.
 const RECOVERY: Duration = Duration::from_secs(90);
@@ -77,7 +76,7 @@ impl Run {
             let patience = if awaited.is_all {
                 STANDSTILL
             } else {
-                LONGEST_TAIL
+                PROGRESS_DEADLINE
             };
             return Some((fault, patience));
         }

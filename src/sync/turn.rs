@@ -9,8 +9,7 @@ use super::scope::{Entries, Request};
 use super::world::World;
 use crate::app_deps::Visit;
 use crate::argocd::application::AppKey;
-use crate::cluster::live_app::LiveApp;
-use crate::status::takes::LONGEST_TAIL;
+use crate::cluster::live_app::{LiveApp, PROGRESS_DEADLINE};
 
 /// Whether a sync would apply something, or try again what has failed.
 pub fn needs_sync(app: &LiveApp, request: &Request) -> bool {
@@ -179,7 +178,7 @@ fn takes_place(entries: &Entries, world: &World, key: &AppKey, entry: &Entry) ->
     let is_recent = app
         .status
         .last_sync_end()
-        .is_some_and(|end| world.wall < end + LONGEST_TAIL);
+        .is_some_and(|end| world.wall < end + PROGRESS_DEADLINE);
     let is_left_rolling = is_recent && !entry.is_due() && app.status.health.status == "Progressing";
     let may_have_started = entry.failed_starts > 0 && world.now <= entry.not_before;
     let is_under_way =

@@ -65,6 +65,11 @@ impl<'a> Parents<'a> {
         Some(parent.app.key())
     }
 
+    /// The first of its `ancestors`.
+    pub fn nearest(&self, child: &AppKey) -> Option<&Parent<'a>> {
+        self.0.get(child).filter(|parent| parent.app.key() != child)
+    }
+
     /// An app's parent, that one's parent, and so on. It stops at an app that manages itself.
     pub fn ancestors(&self, app: &AppKey) -> Vec<Parent<'a>> {
         let mut ancestors: Vec<Parent> = Vec::new();

@@ -56,15 +56,12 @@ impl<'a> Dependencies<'a> {
         found
     }
 
-    /// An app that still needs one which is being deleted. The apps of a cycle can only go together.
     pub fn remaining_dependent(&mut self, app: &'a LiveApp) -> Option<&'a LiveApp> {
         let apps = &self.snapshot.apps;
         let graph = self.graph(&app.key().namespace);
         let member = graph.member(app.key())?;
-        let remains = |other: &Member| {
-            !graph.share_cycle(member, other) || !apps[&other.key].is_being_deleted()
-        };
-        Some(&apps[&graph.find_dependent(member, remains)?.key])
+        let application_of = |other: &Member| Some(&apps.get(&other.key)?.application);
+        apps.get(&graph.remaining_dependent(member, application_of)?.key)
     }
 
     pub fn member(&mut self, app: &'a LiveApp) -> Option<&Member> {

@@ -331,11 +331,7 @@ fn for_object(lookup: &mut Lookup, app: &LiveApp, id: &ObjectKey) -> Option<Bloc
 
 fn will_create(app: &LiveApp, id: &ObjectKey) -> bool {
     app.status.resources.iter().any(|resource| {
-        let other = &resource.id;
-        (&other.name, &other.namespace) == (&id.name, &id.namespace)
-            && resource.is_out_of_sync()
-            && !resource.requires_pruning
-            && other.resource() == id.resource()
+        resource.id.is_same_object(id) && resource.is_out_of_sync() && !resource.requires_pruning
     })
 }
 
