@@ -120,15 +120,27 @@ configs:
         return nil
       end
 
+      local function conditionMessage(kind)
+        for _, condition in ipairs(status.conditions or {}) do
+          if condition.type == kind then return condition.message or "no message" end
+        end
+        return nil
+      end
+
+      -- What `argocd-dag controller` holds the app for. It shows on the app's node in its parent.
+      local wait = conditionMessage("DependencyWait")
+
       -- A failed render is often a repository that is away for a moment, so it fails no parent.
       local function progressing(message)
-        for _, condition in ipairs(status.conditions or {}) do
-          if condition.type == "ComparisonError" or condition.type == "InvalidSpecError" then
-            message = condition.type .. ": " .. (condition.message or "no message")
-            break
-          end
+        for _, kind in ipairs({ "ComparisonError", "InvalidSpecError" }) do
+          local fault = conditionMessage(kind)
+          if fault then return { status = "Progressing", message = kind .. ": " .. fault } end
         end
-        return { status = "Progressing", message = message }
+        return { status = "Progressing", message = wait or message }
+      end
+
+      local function degraded(message)
+        return { status = "Degraded", message = wait and (message .. ". " .. wait) or message }
       end
 
       if obj.operation ~= nil or last.phase == "Running" or last.phase == "Terminating" then
@@ -139,17 +151,16 @@ configs:
       elseif sync.comparedTo == nil or not describesSpec(sync.comparedTo) then
         return progressing("Argo CD has not yet compared the current spec")
       elseif health.status == "Degraded" then
-        return { status = "Degraded", message = "The application is Degraded" }
+        return degraded("The application is Degraded")
       elseif sync.status == "OutOfSync" and hasFailed(last.phase) then
-        local message = "The last sync failed: " .. (last.message or "no message")
-        return { status = "Degraded", message = message }
+        return degraded("The last sync failed: " .. (last.message or "no message"))
       end
 
       local hook = sync.status == "Synced" and hasFailed(last.phase) and failedHook()
       if hook then
         local message = "The " .. hook.hookType .. " hook " .. hook.kind .. "/" .. hook.name
           .. " failed; mend it and sync the application again: " .. (hook.message or "no message")
-        return { status = "Degraded", message = message }
+        return degraded(message)
       elseif sync.status == "Synced" and health.status == "Healthy" then
         return { status = "Healthy", message = "Synced and Healthy" }
       end

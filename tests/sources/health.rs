@@ -332,3 +332,21 @@ fn a_child_that_cannot_be_rendered_says_why() {
         );
     }
 }
+
+#[test]
+fn a_held_child_says_what_it_waits_for_unless_it_cannot_be_rendered() {
+    const WAIT: &str = "Waits for db, which is Progressing";
+    let wait = json!({"type": "DependencyWait", "message": WAIT});
+    let held = healthy()
+        .with("status.sync.status", "OutOfSync")
+        .with("status.conditions", json!([wait]));
+    assert_eq!(assess(&held), ("Progressing".into(), WAIT.into()));
+
+    let sick = held.clone().with("status.health.status", "Degraded");
+    let message = format!("The application is Degraded. {WAIT}");
+    assert_eq!(assess(&sick), ("Degraded".into(), message));
+
+    let error = json!({"type": "InvalidSpecError", "message": "no such project"});
+    let invalid = held.with("status.conditions", json!([wait, error]));
+    assert_eq!(assess(&invalid).1, "InvalidSpecError: no such project");
+}
