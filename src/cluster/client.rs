@@ -21,6 +21,7 @@ use tokio::time::{sleep, timeout};
 
 use super::live_app::LiveApp;
 use super::login::with_causes;
+use super::notice::FIELD_MANAGER;
 use crate::app_deps::AppsFile;
 use crate::argocd::application::AppKey;
 
@@ -298,7 +299,7 @@ fn note_file(all: &mut FileVersions, event: watcher::Event<core::ConfigMap>) -> 
 
 fn patch_params() -> PatchParams {
     PatchParams {
-        field_manager: Some(NAME.to_owned()),
+        field_manager: Some(FIELD_MANAGER.to_owned()),
         ..PatchParams::default()
     }
 }

@@ -23,15 +23,18 @@ pub enum ConditionType {
     Warning,
     /// The app has been healthy since the sync that the message names.
     Baseline,
+    /// Its message is the app's [`Neighbours`] in JSON.
+    Graph,
 }
 
 impl ConditionType {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Wait,
         Self::State,
         Self::Error,
         Self::Warning,
         Self::Baseline,
+        Self::Graph,
     ];
 
     pub fn name(self) -> &'static str {
@@ -41,8 +44,32 @@ impl ConditionType {
             Self::Error => "DependencyError",
             Self::Warning => "DependencyWarning",
             Self::Baseline => "DependencyBaseline",
+            Self::Graph => "DependencyGraph",
         }
     }
+}
+
+/// An app's place in the graph, for readers that resolve no reference themselves, such as the UI's
+/// extension. docs/controller.md has the format, which is a promise.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Neighbours {
+    /// What it depends on directly, each as `namespace/name`, and sorted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<String>,
+    /// How many more it depends on than that list has room for.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unlisted_dependencies: usize,
+    /// How many apps list it. They are not named, since they may be other tenants'.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub dependents: usize,
+    /// How many more depend on it, and had no room to list it.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unlisted_dependents: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// A wait as programs read it. docs/controller.md has the format, which is a promise.

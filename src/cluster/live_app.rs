@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::conditions::{ConditionType, WaitState, is_refusal};
 use super::exchange::SyncRequest;
+use super::notice::Notice;
 use crate::app_deps::{AppNode, Member};
 use crate::argocd::application::{AppKey, Application, Condition};
 use crate::argocd::kinds::APPLICATION;
@@ -35,6 +36,7 @@ pub struct LiveApp {
     has_only_leftovers: bool,
     /// Whether Argo CD would delete the app's objects with no approval.
     pub is_deletion_unguarded: bool,
+    pub notice: Notice,
 }
 
 impl LiveApp {
@@ -58,6 +60,7 @@ impl LiveApp {
                 .iter()
                 .all(|it| it.status == "Synced" || it.requires_pruning),
             is_deletion_unguarded: !is_guarded && !status.resources.is_empty(),
+            notice: Notice::of(&application),
             application,
         }
     }

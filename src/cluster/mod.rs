@@ -15,6 +15,7 @@ mod kubeconfig;
 mod kubernetes;
 pub mod live_app;
 mod login;
+pub mod notice;
 mod oidc;
 
 pub use argocd_api::{ArgoCdApi, ServerOptions};

@@ -1,5 +1,7 @@
-//! What one decision does to one app: an action, and the conditions that it is to show.
+//! What one decision does to one app: an action, and the conditions and the notice that it is to
+//! show.
 
+use super::notice::NoticeChange;
 use super::prerequisites::Wait;
 use super::record::Record;
 use super::refresh::Reset;
@@ -31,8 +33,11 @@ pub struct Change<'a> {
     pub reset: Option<Reset<'a>>,
     /// Why it waits, if it does.
     pub reason: Option<WaitReason>,
-    /// All the conditions of the controller that the app is to have, with their messages.
+    /// The conditions that the app is to have, with their messages, but for `Graph`.
     pub conditions: Vec<(ConditionType, String)>,
+    /// The message of its `Graph` condition.
+    pub neighbours: Option<&'a str>,
+    pub notice: Option<NoticeChange>,
 }
 
 impl<'a> Change<'a> {
@@ -41,6 +46,7 @@ impl<'a> Change<'a> {
         record: &'a Record,
         next: Next<'a>,
         warning: Option<String>,
+        neighbours: Option<&'a str>,
     ) -> Self {
         let app = &record.app;
         let mut conditions = Vec::new();
@@ -72,17 +78,32 @@ impl<'a> Change<'a> {
             reset: None,
             reason,
             conditions,
+            neighbours,
+            notice: None,
         }
     }
 
-    pub fn is_shown(&self) -> bool {
-        let is_as_wanted = |condition_type| {
-            let shown = self.app.condition_type(condition_type);
-            let wanted = self.conditions.iter().find(|it| it.0 == condition_type);
-            shown.map(|it| &it.message) == wanted.map(|it| &it.1)
-        };
-        !self.app.status.conditions.iter().any(is_refusal)
-            && ConditionType::ALL.into_iter().all(is_as_wanted)
+    /// The message that a condition is to have. `None` if the app is not to have the condition.
+    pub fn message(&self, condition_type: ConditionType) -> Option<&str> {
+        if condition_type == ConditionType::Graph {
+            return self.neighbours;
+        }
+        let wanted = self.conditions.iter().find(|it| it.0 == condition_type);
+        wanted.map(|it| it.1.as_str())
+    }
+
+    pub fn is_shown(&self, condition_type: ConditionType) -> bool {
+        let shown = self.app.condition_type(condition_type);
+        shown.map(|it| it.message.as_str()) == self.message(condition_type)
+    }
+
+    /// Whether it does more than bring what the UI draws up to date.
+    pub fn is_urgent(&self) -> bool {
+        let mut types = ConditionType::ALL.into_iter();
+        self.action.is_some()
+            || self.app.status.conditions.iter().any(is_refusal)
+            || types.any(|it| it != ConditionType::Graph && !self.is_shown(it))
+            || self.notice == Some(NoticeChange::Remove)
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::change::{Action, Change, Next};
 use super::clock::Moment;
 use super::demand::Want;
+use super::notice::{self, NoticeChange};
 use super::prerequisites::{Prerequisites, Wait};
 use super::record::Record;
 use super::refresh::rewound_revisions;
@@ -15,7 +16,7 @@ use super::view::View;
 use super::warnings::warning;
 use crate::app_deps::Member;
 use crate::argocd::application::{AppKey, DELETION_APPROVED, Parents};
-use crate::cluster::conditions::WaitReason;
+use crate::cluster::conditions::{ConditionType, WaitReason};
 use crate::cluster::live_app;
 use crate::declare::rollout::AtOnce;
 
@@ -23,6 +24,9 @@ use crate::declare::rollout::AtOnce;
 const SHORT_PAUSE: Duration = Duration::from_secs(4);
 /// The first pause before an app is refreshed that is merely slow, in case a commit has mended it.
 const LONG_PAUSE: Duration = Duration::from_secs(30);
+/// The least time between two writes to an app that only the UI reads. Most waits are over by then,
+/// and each new notice makes Argo CD compare the app's parent.
+const DISPLAY_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Decision<'a> {
@@ -45,17 +49,21 @@ pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs, now: Moment) -> Decision
         decision: Decision::default(),
     };
     let mut changes = Vec::new();
-    for graph in graphs.graphs() {
+    for (graph, published) in graphs.with_published() {
         let view = View::new(graph, store);
         for member in graph.members() {
             if let Some(record) = view.record(member) {
                 let next = decider.next(&view, member, record);
                 let warning = warning(store, graph, &decider.parents, member, record);
-                changes.push(Change::new(member, record, next, warning));
+                let neighbours = published.message(store, member, record);
+                changes.push((
+                    record,
+                    Change::new(member, record, next, warning, neighbours),
+                ));
             }
         }
     }
-    for change in &mut changes {
+    for (record, mut change) in changes {
         // A refresh that is under way may be too old, but a second can't be told from it.
         if decider.to_refresh.contains(change.app.key()) && !change.app.is_refreshing() {
             // A held app's refresh also shows whether it still wants its sync.
@@ -68,16 +76,16 @@ pub fn decide<'a>(store: &'a Store, graphs: &'a Graphs, now: Moment) -> Decision
             change.action.get_or_insert(refresh);
         }
         if change.action == Some(Action::Recheck) {
-            let record = store.get(change.app.key());
-            change.reset = record.and_then(|it| it.refreshes.reset(&it.app));
+            change.reset = record.refreshes.reset(&record.app);
+        }
+        let is_display_due = decider.update_display(record, &mut change);
+        if is_display_due || change.is_urgent() {
+            decider.decision.changes.push(change);
         }
     }
-    changes.retain(|change| change.action.is_some() || !change.is_shown());
-    changes.sort_by_key(|change| (change.action.is_none(), change.action));
-    Decision {
-        changes,
-        ..decider.decision
-    }
+    let urgency = |change: &Change| (!change.is_urgent(), change.action.is_none(), change.action);
+    decider.decision.changes.sort_by_cached_key(urgency);
+    decider.decision
 }
 
 /// What stands between a held app and a sync.
@@ -299,6 +307,16 @@ impl<'a> Decider<'a> {
         if self.is_due(record, pause) {
             self.to_refresh.insert(app.key());
         }
+    }
+
+    /// Adds the notice to a change. Returns whether it is time to write that, or new neighbours.
+    fn update_display(&mut self, record: &Record, change: &mut Change) -> bool {
+        let is_waiting = change.reason.is_some();
+        let notice = notice::change(self.store, record, is_waiting, self.now.instant);
+        let is_outdated = notice.is_some() || !change.is_shown(ConditionType::Graph);
+        let is_due = is_outdated && self.has_come(record.displayed_since + DISPLAY_PAUSE);
+        change.notice = notice.filter(|it| is_due || *it == NoticeChange::Remove);
+        is_due
     }
 
     /// Whether an app's back-off is over.

@@ -3,6 +3,7 @@
 //! Watch events go into a `Store`, which keeps a `Record` of each app and the graphs of what they
 //! declare. `decide` says what to write, and `run` writes it. Only `run` and `metrics` do any I/O.
 
+mod chain;
 mod change;
 mod clock;
 mod decide;
@@ -10,6 +11,8 @@ mod demand;
 mod files;
 mod health;
 mod metrics;
+mod neighbours;
+mod notice;
 mod pending;
 mod prerequisites;
 mod readiness;

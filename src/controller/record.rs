@@ -9,6 +9,7 @@ use super::refresh::Refreshes;
 use super::soak::LastClean;
 use crate::app_deps::Member;
 use crate::argocd::application::{Operation, OperationState, Unready};
+use crate::cluster::conditions::{ConditionType, WaitState};
 use crate::cluster::live_app::LiveApp;
 
 pub struct Record {
@@ -21,6 +22,10 @@ pub struct Record {
     /// Whether it has been healthy since its last sync that changed something.
     pub has_been_healthy: bool,
     pub last_clean: LastClean,
+    /// What its conditions say that it waits for.
+    pub shown_wait: Option<Box<WaitState>>,
+    /// When it was first seen, began or ceased to wait, or last got a new notice or new neighbours.
+    pub displayed_since: Instant,
     /// Since when its conditions have shown that it has a turn.
     pub turn_since: Option<Instant>,
     /// The refreshes since its sync status or its readiness last changed, or the approvals of its
@@ -48,6 +53,7 @@ impl Record {
             answer: None,
         };
         let has_been_healthy = app.is_known_healthy();
+        let shown_wait = app.wait_state().map(Box::new);
         let (mut demand, mut last_clean) = (Demand::default(), LastClean::default());
         last_clean.update(&app, false);
         let (mut readiness, mut steadiness) = (Readiness::default(), Readiness::default());
@@ -60,7 +66,9 @@ impl Record {
             steadiness,
             has_been_healthy,
             last_clean,
-            turn_since: has_turn(&app).then_some(now.time),
+            turn_since: has_turn(shown_wait.as_deref()).then_some(now.time),
+            shown_wait,
+            displayed_since: now.time,
             refreshes,
             backoff: Backoff::new(now.time),
             has_lost_approval: false,
@@ -89,7 +97,12 @@ impl Record {
         let has_change = self.has_change_on_its_way(&new);
         self.steadiness.update(&event, !has_change);
         self.last_clean.update(&new, event.has_new_spec);
-        self.turn_since = has_turn(&new).then_some(self.turn_since.unwrap_or(now.time));
+        self.shown_wait = new.wait_state().map(Box::new);
+        let turn_since = self.turn_since.unwrap_or(now.time);
+        self.turn_since = has_turn(self.shown_wait.as_deref()).then_some(turn_since);
+        if !displays_the_same(old, &new) {
+            self.displayed_since = now.time;
+        }
 
         if new.is_being_deleted() {
             if old.is_deletion_approved() && !new.is_deletion_approved() {
@@ -157,8 +170,16 @@ fn is_unguarded(app: &LiveApp) -> bool {
     app.is_deletion_unguarded && app.spec.sync_policy.confirms_deletion()
 }
 
-fn has_turn(app: &LiveApp) -> bool {
-    app.wait_state().is_some_and(|state| state.has_turn)
+fn has_turn(wait: Option<&WaitState>) -> bool {
+    wait.is_some_and(|state| state.has_turn)
+}
+
+fn displays_the_same(old: &LiveApp, new: &LiveApp) -> bool {
+    let [old_graph, new_graph] = [old, new].map(|it| it.condition_type(ConditionType::Graph));
+    let [old_wait, new_wait] = [old, new].map(|it| it.condition_type(ConditionType::Wait));
+    old.notice == new.notice
+        && old_graph.map(|it| &it.message) == new_graph.map(|it| &it.message)
+        && old_wait.is_some() == new_wait.is_some()
 }
 
 /// Whether a sync has been asked for that may change the app, and doesn't just mend drift or repeat

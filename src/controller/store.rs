@@ -9,6 +9,8 @@ use std::time::Instant;
 
 use super::clock::{Now, Tick};
 use super::files::Files;
+use super::neighbours::Published;
+use super::notice::Stripped;
 use super::record::Record;
 use crate::app_deps::{AppGraph, AppNode, graph_name};
 use crate::argocd::application::AppKey;
@@ -31,6 +33,7 @@ pub struct Store {
     changed: BTreeSet<String>,
     pub files: Files,
     pub sets: HashMap<AppKey, SetRefresh>,
+    pub stripped: Stripped,
     /// Whether Argo CD is older than any release that is supported. `None` until that is known.
     pub is_argocd_too_old: Option<bool>,
 }
@@ -58,6 +61,7 @@ impl Store {
         if record.app.node != app.node {
             self.changed.insert(app.key().namespace.clone());
         }
+        self.stripped.observe(&record.app, &app, time);
         record.update(app, now);
     }
 
@@ -72,6 +76,7 @@ impl Store {
         *self = Self {
             now: self.now,
             files: mem::take(&mut self.files),
+            stripped: mem::take(&mut self.stripped),
             ..Self::default()
         };
     }
@@ -131,7 +136,7 @@ impl Store {
 pub struct Graphs {
     cross_namespace: bool,
     /// Each graph by its `graph_name`.
-    graphs: BTreeMap<String, AppGraph>,
+    graphs: BTreeMap<String, (AppGraph, Published)>,
 }
 
 impl Graphs {
@@ -168,12 +173,17 @@ impl Graphs {
                 let files = store.files.of_apps(&apps);
                 let files: Vec<_> = files.iter().map(AsRef::as_ref).collect();
                 let graph = AppGraph::new(&apps, &files, self.cross_namespace);
-                self.graphs.insert(name, graph);
+                let published = Published::new(&graph);
+                self.graphs.insert(name, (graph, published));
             }
         }
     }
 
     pub fn graphs(&self) -> impl Iterator<Item = &AppGraph> {
+        self.with_published().map(|(graph, _)| graph)
+    }
+
+    pub fn with_published(&self) -> impl Iterator<Item = &(AppGraph, Published)> {
         self.graphs.values()
     }
 }

@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 use std::time::SystemTime;
 
+use super::chain::chain;
 use super::prerequisites::Wait;
 use super::record::Record;
 use super::store::Store;
@@ -14,9 +15,6 @@ use crate::argocd::application::AppKey;
 use crate::cluster::conditions::WaitReason;
 use crate::cluster::live_app::{LiveApp, PROGRESS_DEADLINE};
 use crate::declare::rollout::AtOnce;
-
-/// How many waits in a row are followed. While conditions lag, they may even form a loop.
-const LONGEST_WAIT: usize = 100;
 
 pub enum Turn<'a> {
     Start,
@@ -131,13 +129,8 @@ fn set_of(app: &LiveApp) -> Option<(&str, &str)> {
 
 /// The app at the end of the chain of dependencies that a held app shows that it waits for.
 fn end_of_wait<'a>(store: &'a Store, waiter: &'a Record) -> Option<&'a AppKey> {
-    let awaited = |record: &&Record| {
-        let state = record.app.wait_state();
-        let state = state.filter(|it| it.reason == WaitReason::DependencyNotReady)?;
-        store.get(&state.awaited_app()?)
-    };
-    let chain = std::iter::successors(awaited(&waiter), awaited);
-    Some(chain.take(LONGEST_WAIT).last()?.app.key())
+    let chain = chain(store, waiter, |it| it == WaitReason::DependencyNotReady);
+    Some(chain[1..].last()?.app.key())
 }
 
 fn is_stuck(app: &LiveApp, now: SystemTime) -> bool {

@@ -5,11 +5,13 @@ use std::time::SystemTime;
 use serde_json::{Value, json};
 
 use super::change::{Action, Change};
+use super::notice::NoticeChange;
 use super::refresh::Reset;
 use crate::argocd::application::{AppKey, Condition, DELETION_APPROVED, REFRESH, Timestamp};
 use crate::cluster::client::Event;
 use crate::cluster::conditions::{ConditionType, WaitReason, is_refusal};
 use crate::cluster::live_app::{self, LiveApp};
+use crate::cluster::notice::{self, Annotation, Notice};
 
 pub struct Write {
     pub key: AppKey,
@@ -65,6 +67,9 @@ impl Write {
             }
             None => {}
         }
+        for (key, value) in notice_annotations(&app.notice, change.notice.as_ref()) {
+            patch["metadata"]["annotations"][key] = value.into();
+        }
         Self {
             key: app.key().clone(),
             uid: app.metadata.uid.clone(),
@@ -97,6 +102,29 @@ impl Write {
     }
 }
 
+/// The annotations to set, or with `None` to remove.
+fn notice_annotations<'a>(
+    shown: &Notice,
+    change: Option<&'a NoticeChange>,
+) -> Vec<(&'static str, Option<&'a str>)> {
+    let mut annotations = Vec::new();
+    match change {
+        Some(NoticeChange::Show(text)) => {
+            annotations.push((notice::CONTENT, Some(text.as_str())));
+            // Only with a new notice, since a set may keep the text and strip the icon.
+            if shown.content == Annotation::Absent && shown.icon == Annotation::Absent {
+                annotations.push((notice::ICON, Some("fa-clock")));
+            }
+        }
+        Some(NoticeChange::Remove) => {
+            annotations.extend(shown.content.is_ours().then_some((notice::CONTENT, None)));
+            annotations.extend(shown.icon.is_ours().then_some((notice::ICON, None)));
+        }
+        None => {}
+    }
+    annotations
+}
+
 /// A merge patch replaces the whole list, so Argo CD's own conditions are repeated. Its report of
 /// the refusal is not, since an ordinary wait is no error.
 fn conditions(change: &Change, now: &str) -> Vec<Condition> {
@@ -109,7 +137,10 @@ fn conditions(change: &Change, now: &str) -> Vec<Condition> {
             conditions.push(condition.clone());
         }
     }
-    for &(condition_type, ref message) in &change.conditions {
+    for condition_type in ConditionType::ALL {
+        let Some(message) = change.message(condition_type) else {
+            continue;
+        };
         // The time outlasts a change of message, so that it says how long the app has been held.
         let since = change
             .app
@@ -132,7 +163,7 @@ fn events(change: &Change) -> Vec<Event> {
     for &(condition_type, ref message) in &change.conditions {
         let is_worth_telling = match condition_type {
             ConditionType::Wait => change.reason != Some(WaitReason::Refreshing),
-            ConditionType::State | ConditionType::Baseline => false,
+            ConditionType::State | ConditionType::Baseline | ConditionType::Graph => false,
             ConditionType::Error | ConditionType::Warning => true,
         };
         let shown = change.app.condition_type(condition_type);

@@ -139,8 +139,11 @@ fn measure(cluster: &Cluster, binary: &OsStr, apps: Range<usize>) -> [(&'static 
         .map(|task| field(task.unwrap().path().join("schedstat").to_str().unwrap(), "") / 1e9)
         .sum();
 
-    // The last Events follow the last conditions.
-    thread::sleep(REST / 5);
+    // The notices and the graph come last. The baseline may write neither.
+    let mut written = 0;
+    while std::mem::replace(&mut written, requests_to_write(cluster)) != written {
+        thread::sleep(REST);
+    }
     let before = requests_to_write(cluster);
     thread::sleep(REST);
     assert!(before > 0);

@@ -10,7 +10,8 @@ use crate::cluster::Cluster;
 use crate::cluster::api::named;
 use crate::cluster::wait::eventually;
 use crate::install::{
-    Controller, Launch, NAME, REFRESH, USER, condition, until_recorded, until_shown,
+    Controller, Launch, NAME, NOTICE, REFRESH, USER, condition, notice, reports, until_recorded,
+    until_shown,
 };
 use crate::support::objects::Build;
 
@@ -91,8 +92,41 @@ fn starts_the_sync_once_the_dependency_is_ready() {
         json!({"sync": sync, "retry": {"limit": 2}, "initiatedBy": by})
     );
     assert_eq!(started["status"]["operationState"], Value::Null);
-    assert_eq!(started["status"]["conditions"], app["status"]["conditions"]);
+    assert_eq!(reports(&started), reports(&app));
     controller.until_metric("argocd_dag_held_applications 0");
+}
+
+#[test]
+fn knows_its_own_notice_from_a_persons_after_a_restart() {
+    let cluster = &start_cluster();
+    let first = Controller::start(cluster);
+    let api = &cluster.api;
+    api.create(&application("db").with("status.health.status", "Progressing"));
+    let names = ["api", "web"];
+    for (name, dependency) in names.into_iter().zip(["db", "api"]) {
+        api.create(&outdated(name).needs(dependency));
+        try_to_sync(api, name);
+    }
+    api.until(&label("api"), |app| notice(app).is_some());
+    let text = "Waits for api, which waits for db, which is Progressing";
+    let web = api.until(&label("web"), |app| notice(app) == Some(text));
+    let neighbours = r#"{"dependsOn":["argocd/api"]}"#;
+    assert_eq!(condition(&web, "DependencyGraph"), Some(neighbours));
+
+    drop(first);
+    let edited = format!("{text}. Ask Ops.");
+    api.patch(&label("web"), &json!({}).annotated(NOTICE, &edited));
+    for name in names {
+        api.patch(&label(name), &json!({"spec": {"syncPolicy": null}}));
+    }
+    let _second = Controller::start(cluster);
+    let [ours, theirs] = names.map(|name| api.until(&label(name), |app| reports(app).is_empty()));
+    let only_declared = json!({}).needs("db");
+    assert_eq!(
+        ours["metadata"]["annotations"],
+        only_declared["metadata"]["annotations"]
+    );
+    assert_eq!(notice(&theirs), Some(edited.as_str()));
 }
 
 #[test]
@@ -118,7 +152,7 @@ fn shows_a_cycle_until_it_is_mended() {
     until_shown(api, &label("hen"), "DependencyError", "dependency cycle: ");
 
     api.patch(&label("egg"), &json!({}).needs(""));
-    api.until(&label("hen"), |app| app["status"]["conditions"].is_null());
+    api.until(&label("hen"), |app| reports(app).is_empty());
     controller.until_metric("argocd_dag_cycles 0");
     assert_eq!(
         writes_to_db(),
@@ -132,12 +166,13 @@ fn an_app_that_comes_just_before_its_dependency_gets_no_error() {
     let cluster = &start_cluster();
     let _controller = Controller::start(cluster);
     let api = &cluster.api;
-    let created = api.create(&application("api").needs("db"));
+    api.create(&application("api").needs("db"));
     api.create(&application("lonely").needs("nobody"));
     std::thread::sleep(Duration::from_millis(300));
     api.create(&application("db"));
     until_shown(api, &label("lonely"), "DependencyError", "`nobody`");
-    assert_eq!(api.get(&label("api")), created);
+    let writes = cluster.records.of(&label("api"));
+    assert!(writes.iter().all(|it| reports(&it.object).is_empty()));
 }
 
 #[test]
@@ -224,9 +259,9 @@ fn warns_of_an_argo_cd_whose_crd_is_older_than_3_2() {
     api.create(&application("api").needs("db"));
     let _controller = Controller::start(cluster);
     until_shown(api, &label("api"), "DependencyWarning", "older than 3.2");
-    assert_eq!(api.get(&label("db"))["status"]["conditions"], Value::Null);
+    assert!(reports(&api.get(&label("db"))).is_empty());
 
     set_retry_fields(json!({"refresh": {"type": "boolean"}}));
-    let app = api.until(&label("api"), |app| app["status"]["conditions"].is_null());
+    let app = api.until(&label("api"), |app| reports(app).is_empty());
     assert_eq!(app["spec"], application("api")["spec"]);
 }

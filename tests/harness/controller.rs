@@ -18,6 +18,7 @@ use crate::support::{project, run};
 
 pub const NAME: &str = "argocd-dag-controller";
 pub const USER: &str = "system:serviceaccount:argocd:argocd-dag-controller";
+pub const NOTICE: &str = "notice.argocd.argoproj.io/content";
 pub const REFRESH: &str = "argocd.argoproj.io/refresh";
 
 /// Returns once the policy is in force.
@@ -118,6 +119,18 @@ pub fn try_patch(api: &Api, label: &str, patch: &Value) -> Result<Value, Error> 
 pub fn condition<'a>(app: &'a Value, kind: &str) -> Option<&'a str> {
     let mut conditions = items(&app["status"]["conditions"]).iter();
     conditions.find(|condition| condition["type"] == kind)?["message"].as_str()
+}
+
+/// The types of an app's conditions, but for the one that every app of a graph has.
+pub fn reports(app: &Value) -> Vec<&str> {
+    let conditions = items(&app["status"]["conditions"]).iter();
+    let types = conditions.filter_map(|condition| condition["type"].as_str());
+    types.filter(|kind| *kind != "DependencyGraph").collect()
+}
+
+/// The text of an app's notice in the UI.
+pub fn notice(app: &Value) -> Option<&str> {
+    app["metadata"]["annotations"][NOTICE].as_str()
 }
 
 /// Waits until an app shows a condition with these words.

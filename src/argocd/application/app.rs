@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::spec::Spec;
 use super::status::{Operation, Status, Timestamp};
@@ -55,6 +56,30 @@ pub struct Metadata {
     pub finalizers: Vec<String>,
     pub creation_timestamp: Timestamp,
     pub deletion_timestamp: Timestamp,
+    managed_fields: Vec<ManagedFields>,
+}
+
+/// The API server's record of the fields that one writer was the last to change.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct ManagedFields {
+    manager: String,
+    #[serde(rename = "fieldsV1")]
+    fields: FieldSet,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct FieldSet {
+    #[serde(rename = "f:metadata")]
+    metadata: MetadataFieldSet,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct MetadataFieldSet {
+    #[serde(rename = "f:annotations")]
+    annotations: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -101,6 +126,14 @@ impl Application {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.metadata.annotations.get(key).map(String::as_str)
+    }
+
+    /// Whether an annotation has its value from this field manager, and no other lays claim to it.
+    pub fn is_annotation_managed_by(&self, key: &str, manager: &str) -> bool {
+        let field = format!("f:{key}");
+        let entries = self.metadata.managed_fields.iter();
+        let owners = entries.filter(|it| it.fields.metadata.annotations.contains_key(&field));
+        owners.map(|it| it.manager.as_str()).eq([manager])
     }
 
     /// Its resource version as a number. A later state of the app has a higher one.
@@ -256,7 +289,8 @@ impl Application {
     }
 
     /// Frees the long lists, for a reader that keeps thousands of apps. Every method of this type
-    /// but `is_rolled_back` answers as before, and so does [`Parents`](super::Parents).
+    /// but `is_rolled_back` and `is_annotation_managed_by` answers as before, and so does
+    /// [`Parents`](super::Parents).
     pub fn shrink(&mut self) {
         let kept = [
             REFRESH,
@@ -270,6 +304,7 @@ impl Application {
         retain_keys(&mut self.metadata.labels, |key| {
             key.ends_with(TRACKING_LABEL_END)
         });
+        self.metadata.managed_fields = Vec::new();
         self.status.shrink();
     }
 }

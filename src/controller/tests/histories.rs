@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::objects::{Controller, annotated, degraded, held, listing, ready, with};
+use super::objects::{Controller, annotated, degraded, held, listing, message, ready, with};
 use super::story::Story;
 use crate::argocd::application::{DELETION_APPROVED, REFRESH};
 use crate::controller::change::Action;
@@ -15,10 +15,8 @@ fn leftover(name: &str) -> Value {
 fn a_wait_shows_no_error_and_outlasts_a_restart() {
     let mut story = Story::new(&[degraded("db"), held("api", "depends-on", "db")]);
     assert!(!story.shows("api", "SyncError"));
-    let state = &story.app("api")["status"]["conditions"][0];
-    assert_eq!(state["type"], "DependencyState");
     assert_eq!(
-        state["message"],
+        message(story.app("api"), "DependencyState").unwrap(),
         r#"{"reason":"DependencyNotReady","waitsFor":"argocd/db","revisions":["0"]}"#
     );
     story.restart();
@@ -83,7 +81,7 @@ fn a_revision_that_was_put_back_and_left_is_not_taken_for_the_newest() {
     assert_eq!(story.app("api")["status"]["sync"]["revision"], "0");
     story.wants("0", &["a"]);
     let writes = story.controller.writes();
-    let shown = writes[0].patch["status"]["conditions"][0]["message"].as_str();
+    let shown = message(&writes[0].patch, "DependencyState");
     assert!(shown.unwrap().contains(r#""revisions":["1"]"#), "{shown:?}");
     // A comparison that doesn't ask git takes the revision from the status.
     story.patch("api", json!({"status": {"sync": {"status": "Synced"}}}));

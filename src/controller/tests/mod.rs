@@ -1,5 +1,6 @@
 //! The decision, with no cluster: examples, and seeded runs against a model of Argo CD.
 
+mod display;
 mod examples;
 mod file;
 mod git;

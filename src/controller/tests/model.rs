@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::git::{Git, PARENT, Version};
-use super::objects::{annotated, in_set, merge, ready, refusal, time};
+use super::objects::{annotated, as_recorded, in_set, merge, ready, refusal, time};
 use crate::argocd::application::REFRESH;
 use crate::cluster::live_app::CACHE_LAG;
 use crate::controller::write::Write;
@@ -307,7 +307,7 @@ impl Model {
         let app: usize = write.key.name.parse().unwrap();
         let version = &self.apps[app].object["metadata"]["resourceVersion"];
         if *version == write.patch["metadata"]["resourceVersion"] {
-            self.patch(app, &write.patch);
+            self.patch(app, &as_recorded(&self.apps[app].object, write));
         }
     }
 

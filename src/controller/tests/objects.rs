@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::argocd::application::AppKey;
 use crate::cluster::live_app::LiveApp;
+use crate::cluster::notice::{CONTENT, FIELD_MANAGER, ICON};
 use crate::controller::clock::Moment;
 use crate::controller::decide::decide;
 use crate::controller::store::{Graphs, Store};
@@ -93,6 +94,28 @@ pub fn merge(target: &mut Value, patch: &Value) {
             merge(&mut target[key], value);
         }
     }
+}
+
+/// The patch of a write, with the API server's record of who has written the notice.
+pub fn as_recorded(app: &Value, write: &Write) -> Value {
+    let recorded = &app["metadata"]["managedFields"][0]["fieldsV1"]["f:metadata"]["f:annotations"];
+    let mut fields = with(json!({}), json!({"fields": recorded}));
+    for key in [CONTENT, ICON] {
+        if let Some(value) = write.patch["metadata"]["annotations"].get(key) {
+            let field = value.is_string().then(|| json!({}));
+            merge(&mut fields, &json!({"fields": {format!("f:{key}"): field}}));
+        }
+    }
+    let fields = json!({"f:metadata": {"f:annotations": fields["fields"]}});
+    let mut patch = write.patch.clone();
+    patch["metadata"]["managedFields"] = json!([{"manager": FIELD_MANAGER, "fieldsV1": fields}]);
+    patch
+}
+
+/// The message of a condition, of an app or of a patch.
+pub fn message<'a>(app: &'a Value, kind: &str) -> Option<&'a str> {
+    let mut conditions = app["status"]["conditions"].as_array()?.iter();
+    conditions.find(|it| it["type"] == kind)?["message"].as_str()
 }
 
 pub struct Controller {

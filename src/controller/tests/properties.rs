@@ -2,9 +2,11 @@
 //! steady commits, with slow renders.
 
 use fastrand::Rng;
+use serde_json::Value;
 
 use super::model::{Model, RELEASES, Release};
 use super::objects::Controller;
+use crate::cluster::notice::CONTENT;
 use crate::controller::write::Write;
 
 const SEEDS: u64 = 60;
@@ -76,7 +78,7 @@ fn run(seed: u64, has_policy: bool) -> (Model, Vec<Watcher>) {
 
 #[test]
 fn no_sync_starts_out_of_order_and_all_come_to_rest() {
-    let mut syncs = 0;
+    let (mut syncs, mut notices) = (0, 0);
     for seed in 0..SEEDS {
         let (mut model, mut watchers) = run(seed, true);
         // Argo CD polls just once more, so the controllers must ask for all else that they need.
@@ -103,13 +105,22 @@ fn no_sync_starts_out_of_order_and_all_come_to_rest() {
         for object in model.objects() {
             let conditions = object["status"]["conditions"].as_array();
             let mut conditions = conditions.into_iter().flatten();
+            let lasting = ["DependencyBaseline", "DependencyGraph"];
             assert!(
-                conditions.all(|it| it["type"] == "DependencyBaseline"),
+                conditions.all(|it| lasting.contains(&it["type"].as_str().unwrap())),
                 "seed {seed}: {object}"
             );
+            let annotations = object["metadata"]["annotations"].to_string();
+            assert!(!annotations.contains("notice"), "seed {seed}: {object}");
         }
         syncs += model.syncs;
+        let has_notice = |app: &&Value| app["metadata"]["annotations"][CONTENT].is_string();
+        notices += model.history.iter().filter(has_notice).count();
     }
+    assert!(
+        notices > SEEDS as usize,
+        "only {notices} notices were shown"
+    );
     assert!(
         syncs > 2 * SEEDS as usize,
         "only {syncs} syncs had anything to wait for"

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::objects::{Controller, annotated, merge, ready, refusal};
+use super::objects::{Controller, annotated, as_recorded, merge, ready, refusal};
 use crate::argocd::application::REFRESH;
 use crate::controller::change::Action;
 
@@ -85,7 +85,8 @@ impl Story {
         let mut action = None;
         for write in self.controller.writes() {
             action = action.or(write.action.filter(|_| write.key.name == name));
-            self.patch(&write.key.name, write.patch);
+            let patch = as_recorded(self.app(&write.key.name), &write);
+            self.patch(&write.key.name, patch);
         }
         action
     }

@@ -2,7 +2,7 @@
 
 use super::releases::*;
 use crate::harness::*;
-use crate::install::apps_file;
+use crate::install::{apps_file, reports};
 
 struct Platform {
     argo_cd: Instance,
@@ -87,7 +87,7 @@ fn apps_from_a_helm_loop_are_ordered_by_the_config_map_alone() {
         );
         assert_in_order!(loner.applied(version), api.applied(version));
     }
-    web.until(|app| is_synced_and_healthy(app) && items(&app["status"]["conditions"]).is_empty());
+    web.until(|app| is_synced_and_healthy(app) && reports(app).is_empty());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::releases::*;
 use crate::harness::*;
-use crate::install::condition;
+use crate::install::{condition, reports};
 
 #[test]
 #[ignore = "needs Argo CD"]
@@ -32,7 +32,7 @@ fn a_commit_that_was_reverted_meanwhile_is_never_applied() {
     db.push(&[release(3)]);
     db.rolled_out(3);
     api.until_synced_and_healthy();
-    api.until(|app| items(&app["status"]["conditions"]).is_empty());
+    api.until(|app| reports(app).is_empty());
     assert!(!api.has_applied(2));
 }
 
@@ -62,11 +62,7 @@ fn a_failed_post_sync_hook_holds() {
 fn a_wait_is_no_error_and_says_as_data_what_it_is_for() {
     let [db, api] = hold_second(chain("quiet", ["db", "api"]));
     api.refresh();
-    let held = api.until(|app| {
-        let conditions = items(&app["status"]["conditions"]).iter();
-        let types = conditions.map(|it| &it["type"]);
-        types.eq(["DependencyState", "DependencyWait"])
-    });
+    let held = api.until(|app| reports(app) == ["DependencyState", "DependencyWait"]);
     let state: Value = serde_json::from_str(condition(&held, "DependencyState").unwrap()).unwrap();
     let expected = json!({
         "reason": "DependencyNotReady",

@@ -2,6 +2,7 @@
 
 use super::releases::*;
 use crate::harness::*;
+use crate::install::reports;
 
 /// Has its new pods fail, by a field that is not in git, so that the app stays Synced.
 fn sicken(app: &App) {
@@ -75,5 +76,5 @@ fn with_first_sync_only_the_first_sync_waits() {
     twin.refresh();
     twin.waits_for(&db, "is Progressing");
     api.rolled_out(2);
-    api.until(|app| is_synced_and_healthy(app) && items(&app["status"]["conditions"]).is_empty());
+    api.until(|app| is_synced_and_healthy(app) && reports(app).is_empty());
 }

@@ -2,7 +2,7 @@
 
 use super::releases::*;
 use crate::harness::*;
-use crate::install::until_recorded;
+use crate::install::{reports, until_recorded};
 
 #[test]
 #[ignore = "needs Argo CD"]
@@ -20,7 +20,7 @@ fn each_app_follows_the_one_before() {
         &api.name,
         "Waits for first-db, which is Progressing",
     );
-    web.until(|app| items(&app["status"]["conditions"]).is_empty());
+    web.until(|app| reports(app).is_empty());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::releases::*;
 use crate::harness::*;
+use crate::install::reports;
 
 /// Three apps of `with_twin` at rest, each with a parent of its own. `place` is applied to all six.
 fn families(prefix: &str, place: impl Fn(App) -> App) -> ([App; 3], [App; 3]) {
@@ -93,7 +94,7 @@ fn an_item_for_the_waves_of_a_parent_that_has_none_is_warned_of() {
     ]);
     unordered.until_synced_and_healthy();
     unordered.shows("DependencyWarning", "no parent that the plugin renders");
-    ordered.until(|app| is_synced_and_healthy(app) && app["status"]["conditions"].is_null());
+    ordered.until(|app| is_synced_and_healthy(app) && reports(app).is_empty());
 }
 
 #[test]

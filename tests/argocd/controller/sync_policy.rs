@@ -3,7 +3,7 @@
 use super::releases::*;
 use crate::cluster::api::named;
 use crate::harness::*;
-use crate::install::condition;
+use crate::install::{condition, reports};
 
 /// Waits until the controller has found that Argo CD no longer wants to sync.
 #[track_caller]
@@ -138,6 +138,6 @@ fn a_manual_sync_passes() {
     let [db, api] = hold_second(chain("manual", ["db", "api"]));
     api.sync();
     api.rolled_out(2);
-    api.until(|app| items(&app["status"]["conditions"]).is_empty());
+    api.until(|app| reports(app).is_empty());
     assert!(!is_synced_and_healthy(&db.refresh()));
 }

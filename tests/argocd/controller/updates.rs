@@ -2,6 +2,7 @@
 
 use super::releases::*;
 use crate::harness::*;
+use crate::install::reports;
 
 #[test]
 #[ignore = "needs Argo CD"]
@@ -130,5 +131,5 @@ fn an_app_is_told_of_a_dependency_on_another_hydrated_branch() {
     db.repository.publish("one");
     near.refresh();
     assert_in_order!(db.rolled_out(2), near.applied(2));
-    near.until(|app| items(&app["status"]["conditions"]).is_empty());
+    near.until(|app| reports(app).is_empty());
 }
