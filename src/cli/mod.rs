@@ -10,6 +10,7 @@ mod connection;
 #[cfg(feature = "cluster")]
 mod controller;
 mod explain;
+mod extension;
 mod graph;
 mod help;
 mod log;
@@ -59,6 +60,7 @@ enum Command {
     Sync(sync::SyncArgs),
     #[cfg(feature = "cluster")]
     Controller(controller::ControllerArgs),
+    Extension(extension::ExtensionArgs),
     #[command(subcommand, arg_required_else_help = false)]
     Cmp(render::CmpCommand),
     Docs(help::DocsArgs),
@@ -117,6 +119,7 @@ fn run_command(cli: &Cli) -> io::Result<Status> {
         Command::Sync(args) => sync::run(args),
         #[cfg(feature = "cluster")]
         Command::Controller(args) => controller::run(args, cli.verbose),
+        Command::Extension(args) => extension::run(args),
         Command::Cmp(command) => render::run_cmp(*command),
         Command::Docs(args) => help::print_docs(args),
         Command::Completions(args) => help::print_completions(args, Cli::command()),

@@ -1,6 +1,7 @@
 //! `status`: why Applications have not settled, and how long they took. It prints once, or with
 //! `--watch` and `--wait` as things change.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::PathBuf;
@@ -14,10 +15,11 @@ use super::help::examples;
 use super::output::{Output, Status};
 use super::process::open_stdin;
 use super::watch::Screen;
+use crate::argocd::application::AppKey;
 use crate::limits;
 use crate::picture::too_many_boxes;
 use crate::report::status::{self as view, Wording};
-use crate::status::diagnose::{Arrow, Diagnosis, Extent, arrows, diagnose};
+use crate::status::diagnose::{Arrow, Cases, Diagnosis, Extent, arrows, cases, diagnose};
 use crate::status::live::{self, Reader};
 use crate::status::snapshot::{Snapshot, Wanted, read_saved};
 use crate::status::takes::{Takes, measure};
@@ -187,8 +189,9 @@ pub enum StatusFormat {
 #[derive(PartialEq, Eq)]
 pub struct Report {
     pub diagnosis: Diagnosis,
-    /// The arrows between apps. Empty unless the format is HTML.
+    /// The arrows between apps. This and `cases` are empty unless the format is HTML.
     arrows: Vec<Arrow>,
+    cases: BTreeMap<AppKey, Cases>,
 }
 
 pub struct Printer {
@@ -206,11 +209,18 @@ impl Printer {
         let is_page = self.format == StatusFormat::Html;
         let extent = if is_page { Extent::All } else { Extent::Chosen };
         let (diagnosis, wanted) = diagnose(snapshot, selection, extent)?;
-        let arrows = match is_page {
-            true => arrows(snapshot, &diagnosis),
-            false => Vec::new(),
+        let (arrows, cases) = match is_page {
+            true => (arrows(snapshot, &diagnosis), cases(snapshot, &diagnosis)),
+            false => Default::default(),
         };
-        Ok((Report { diagnosis, arrows }, wanted))
+        Ok((
+            Report {
+                diagnosis,
+                arrows,
+                cases,
+            },
+            wanted,
+        ))
     }
 
     pub async fn judge_live(&self, reader: &mut Reader) -> Result<Report, live::Error> {
@@ -239,7 +249,7 @@ impl Printer {
             stdout: match self.format {
                 StatusFormat::Text => view::text::write(&wording),
                 StatusFormat::Json => view::json::write(&wording),
-                StatusFormat::Html => view::page::write(&wording, &report.arrows),
+                StatusFormat::Html => view::page::write(&wording, &report.arrows, &report.cases),
             },
             stderr: String::new(),
             status: match has_failed {

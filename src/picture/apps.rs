@@ -1,5 +1,5 @@
-//! The picture of a graph of apps, in columns by the longest path to each. All text is plain, but
-//! for backticks around code in notes and reasons.
+//! The picture of a graph of apps, in columns by the longest path to each. It is for the formats that
+//! stand still. The page lays apps out itself, a few at a time.
 //!
 //! On a platform most apps need the same few providers. To keep that readable, arrows that follow
 //! from others go first, and apps with the same arrows are piled up. If that leaves a tangle, the
@@ -14,71 +14,27 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::details::{Details, Node, Reason};
-use super::html::Waves;
-use super::labels::{Prose, mark_words};
+use super::diagram::{AppDiagram, DiagramEdge};
 use super::shapes::{
-    Arrow, ArrowKind, Column, EdgeStyle, Form, Highlight, Mark, Member, Picture, Shape, ShapeId,
-    Subject,
+    Arrow, ArrowKind, Column, EdgeStyle, Form, Highlight, Member, Picture, Shape, ShapeId, Subject,
 };
 use super::simplify::{drop_implied, merge_parallel, pile_up};
-use crate::finding::Finding;
-use crate::view::text::printable;
-
-#[derive(Default)]
-pub struct AppDiagram {
-    /// The title of the page.
-    pub title: String,
-    /// One line of figures above the picture.
-    pub caption: String,
-    pub nodes: Vec<DiagramNode>,
-    /// The edges may form loops, and several may join the same two nodes.
-    pub edges: Vec<DiagramEdge>,
-    /// The findings, which only the HTML page shows.
-    pub findings: Vec<Finding>,
-}
-
-#[derive(Default)]
-pub struct DiagramNode {
-    pub name: String,
-    /// A second line, such as its set or cluster. Only apps with the same subtitle and mark share a
-    /// pile.
-    pub subtitle: String,
-    pub seconds: Option<u64>,
-    pub mark: Option<Mark>,
-    /// Lines for the page's panel.
-    pub notes: Vec<String>,
-    /// What the page opens the app into.
-    pub waves: Option<Waves>,
-}
-
-pub struct DiagramEdge {
-    /// The index of the app that is needed.
-    pub from: usize,
-    /// The index of the app that needs it.
-    pub to: usize,
-    pub style: EdgeStyle,
-    /// Its ends stand out with it.
-    pub highlight: Highlight,
-    /// Each is a line of its own.
-    pub reasons: Vec<String>,
-}
 
 pub fn picture(graph: &AppDiagram, focus: &[usize]) -> Picture {
-    let levels = levels(graph);
+    let depths = depths(graph);
     let mut shown = shown_nodes(graph, focus);
-    shown.sort_by_key(|&node| (levels[node], &graph.nodes[node].name));
+    shown.sort_by_key(|&node| (depths[node], &graph.nodes[node].name));
 
     let mut picture = Picture::empty(&graph.caption);
     picture.subject = Subject::Apps;
     let mut shape_ids: HashMap<usize, ShapeId> = HashMap::new();
-    for level in shown.chunk_by(|&a, &b| levels[a] == levels[b]) {
+    for depth in shown.chunk_by(|&a, &b| depths[a] == depths[b]) {
         let column = picture.columns.push(Column {
-            title: level_title(levels[level[0]]),
+            title: depth_title(depths[depth[0]]),
             seconds: None,
             lanes: 0..0,
         });
-        for &node in level {
+        for &node in depth {
             let app = &graph.nodes[node];
             let member = Member {
                 node,
@@ -103,8 +59,13 @@ pub fn picture(graph: &AppDiagram, focus: &[usize]) -> Picture {
     simplify(picture).finish()
 }
 
-fn level_title(level: usize) -> String {
-    format!("Level {}", level + 1)
+/// A column has no number of its own, which would be taken for the step of `plan`.
+fn depth_title(depth: usize) -> String {
+    match depth {
+        0 => "Rests on no app".to_owned(),
+        1 => "On 1 app".to_owned(),
+        _ => format!("On a chain of {depth}"),
+    }
 }
 
 fn add_arrow(picture: &mut Picture, from: ShapeId, to: ShapeId, edge: &DiagramEdge) {
@@ -157,17 +118,17 @@ fn reachable(neighbours: &[Vec<usize>], starts: &[usize]) -> Vec<bool> {
 type Weighted = DiGraph<(), u64>;
 
 /// The column of each app, counted from 0.
-fn levels(apps: &AppDiagram) -> Vec<usize> {
+fn depths(apps: &AppDiagram) -> Vec<usize> {
     let graph = weighted(apps);
-    let mut levels: Vec<Option<usize>> = vec![None; apps.nodes.len()];
+    let mut depths: Vec<Option<usize>> = vec![None; apps.nodes.len()];
     for component in kosaraju_scc(&graph).into_iter().rev() {
         for node in order_within(&graph, &component) {
             let earlier = graph.neighbors_directed(node, Incoming);
-            let last = earlier.filter_map(|other| levels[other.index()]).max();
-            levels[node.index()] = Some(last.map_or(0, |level| level + 1));
+            let last = earlier.filter_map(|other| depths[other.index()]).max();
+            depths[node.index()] = Some(last.map_or(0, |depth| depth + 1));
         }
     }
-    levels.into_iter().flatten().collect()
+    depths.into_iter().flatten().collect()
 }
 
 fn weighted(apps: &AppDiagram) -> Weighted {
@@ -179,10 +140,10 @@ fn weighted(apps: &AppDiagram) -> Weighted {
         let (from, to) = (NodeIndex::new(edge.from), NodeIndex::new(edge.to));
         match edge.style {
             EdgeStyle::Firm | EdgeStyle::Creates => graph.add_edge(from, to, 1 << 32),
-            EdgeStyle::FirstSync => graph.add_edge(from, to, 1 << 16),
+            EdgeStyle::FirstSync | EdgeStyle::Updates => graph.add_edge(from, to, 1 << 16),
             // The columns show the order that a sync has, so this arrow points back.
             EdgeStyle::Reversed => graph.add_edge(to, from, 1 << 16),
-            EdgeStyle::NotHeld => graph.add_edge(from, to, 1),
+            EdgeStyle::NotHeld | EdgeStyle::Soft => graph.add_edge(from, to, 1),
         };
     }
     graph
@@ -247,8 +208,9 @@ pub fn simplify(mut picture: Picture) -> Picture {
 
 fn reduced(mut picture: Picture) -> Picture {
     // A path stands for an arrow only if it holds at least as well.
-    for weakest in [EdgeStyle::Firm, EdgeStyle::FirstSync, EdgeStyle::NotHeld] {
-        let styles = ArrowKind::App(EdgeStyle::Firm)..=ArrowKind::App(weakest);
+    use EdgeStyle::{Firm, FirstSync, NotHeld, Soft};
+    for weakest in [Firm, FirstSync, NotHeld, Soft] {
+        let styles = ArrowKind::App(Firm)..=ArrowKind::App(weakest);
         drop_implied(
             &mut picture,
             |arrow| styles.contains(&arrow.kind),
@@ -262,7 +224,7 @@ fn reduced(mut picture: Picture) -> Picture {
 fn holds_like(arrow: &Arrow, style: EdgeStyle) -> bool {
     match arrow.kind {
         // An arrow from a parent to its child is no need, so any path can stand for it.
-        ArrowKind::App(EdgeStyle::Creates) => style == EdgeStyle::NotHeld,
+        ArrowKind::App(EdgeStyle::Creates) => style >= EdgeStyle::NotHeld,
         kind => kind == ArrowKind::App(style),
     }
 }
@@ -292,48 +254,4 @@ fn detach(picture: &mut Picture, provider: ShapeId) {
         .arrows
         .retain(|arrow| arrow.from != provider || !is_ordinary(arrow) || shapes[arrow.to].is_focus);
     picture.shapes[provider].arrows_left_out = before - picture.arrows.len();
-}
-
-/// With the apps' own pictures, each once.
-pub fn details<'a>(graph: &'a AppDiagram, picture: &Picture) -> (Details, Vec<&'a Waves>) {
-    let mut details = Details::new(picture, &graph.findings);
-    let mut distinct = Vec::new();
-    let mut indices: HashMap<&Waves, usize> = HashMap::new();
-    for (app, level) in graph.nodes.iter().zip(levels(graph)) {
-        let waves = app.waves.as_ref().map(|waves| {
-            *indices.entry(waves).or_insert_with(|| {
-                distinct.push(waves);
-                distinct.len() - 1
-            })
-        });
-        details.nodes.push(Node {
-            name: printable(&app.name),
-            about: printable(&app.subtitle),
-            place: level_title(level),
-            seconds: app.seconds.unwrap_or(0),
-            mark: app.mark.as_ref().map(mark_words),
-            notes: app.notes.iter().map(|note| Prose::of(note)).collect(),
-            is_hub: false,
-            waves,
-        });
-    }
-    // The panel's lists are in this order: what is least held comes first.
-    let mut edges: Vec<&DiagramEdge> = graph.edges.iter().collect();
-    edges.sort_by_key(|edge| {
-        let names = [edge.from, edge.to].map(|node| &graph.nodes[node].name);
-        (
-            edge.style != EdgeStyle::Reversed,
-            Reverse(edge.style),
-            names,
-        )
-    });
-    for edge in edges {
-        let kind = ArrowKind::App(edge.style);
-        let reason = Reason {
-            evidence: edge.reasons.iter().map(|line| Prose::of(line)).collect(),
-            ..Reason::new(kind.name(), kind, edge.highlight)
-        };
-        details.add_edge(edge.from, edge.to, reason);
-    }
-    (details, distinct)
 }

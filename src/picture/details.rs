@@ -8,9 +8,11 @@ use std::ptr;
 
 use serde::Serialize;
 
+use super::diagram::{Account, DiagramCause, FirstSync};
 use super::draft::{Highlights, arrow_kind};
 use super::labels::{Prose, arrow_colour, shorten};
-use super::shapes::{ArrowKind, EdgeStyle, Highlight, Picture};
+use super::legend::{ENTRIES, Entry};
+use super::shapes::{ArrowKind, EdgeStyle, Highlight, Picture, Subject, Tone};
 use crate::argocd::phase::{self, Phase};
 use crate::finding::{Finding, Label};
 use crate::graph::{ItemId, Origin};
@@ -34,9 +36,48 @@ pub struct Details {
     reason_indices: HashMap<Reason, usize>,
     /// The nodes that each shape stands for.
     shapes: Vec<Vec<usize>>,
+    /// The most severe first.
     findings: Vec<ShownFinding>,
     /// By severity, with those that are not shown.
     finding_counts: BTreeMap<&'static str, usize>,
+    pub legend: Vec<Term>,
+    /// The apps that the user asked about, unless that was all of them.
+    pub focus: Vec<usize>,
+    pub causes: Vec<DiagramCause>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_sync: Option<FirstSync>,
+}
+
+/// A word that the page uses, with its meaning.
+#[derive(Serialize)]
+pub struct Term {
+    name: &'static str,
+    meaning: Prose,
+    /// The line and the colour, if it is a sort of arrow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sample: Option<[&'static str; 2]>,
+}
+
+impl Term {
+    pub fn word(name: &'static str, meaning: &str) -> Self {
+        Self {
+            name,
+            meaning: Prose::of(meaning),
+            sample: None,
+        }
+    }
+
+    /// The sorts of arrow that pass a test.
+    pub fn arrows(is_shown: impl Fn(&Entry) -> bool) -> Vec<Self> {
+        let term = |entry: &Entry| Self {
+            sample: Some([
+                entry.kind.line().name(),
+                arrow_colour(entry.kind, entry.highlight),
+            ]),
+            ..Self::word(entry.name, entry.meaning)
+        };
+        ENTRIES.iter().filter(|it| is_shown(it)).map(term).collect()
+    }
 }
 
 /// An object, an app, or a hub.
@@ -46,13 +87,17 @@ pub struct Node {
     pub name: String,
     /// Other words by which a search finds it.
     pub about: String,
-    /// Its wave or level.
+    /// Its wave or step.
     pub place: String,
     pub seconds: u64,
     /// Its state, with a sign for the tone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mark: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tone: Option<Tone>,
     pub notes: Vec<Prose>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accounts: Vec<Account>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_hub: bool,
     /// The index of its own picture.
@@ -69,7 +114,7 @@ pub struct Reason {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<String>,
     pub evidence: Vec<Prose>,
-    /// How it is drawn, where the page adds an arrow that the picture leaves out.
+    /// How the page draws it.
     pub line: &'static str,
     pub colour: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -77,6 +122,9 @@ pub struct Reason {
     /// It joins an app to its child, and is no need.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_creation: bool,
+    /// It is a hard need, and nothing makes the app wait for it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unheld: bool,
 }
 
 impl Reason {
@@ -89,32 +137,56 @@ impl Reason {
             colour: arrow_colour(kind, highlight),
             is_on_cycle: highlight == Highlight::Cycle,
             is_creation: kind == ArrowKind::App(EdgeStyle::Creates),
+            is_unheld: matches!(
+                kind,
+                ArrowKind::App(EdgeStyle::NotHeld | EdgeStyle::Reversed)
+            ),
         }
     }
 }
 
 impl Details {
-    /// Details with no nodes or edges yet.
-    pub fn new(picture: &Picture, findings: &[Finding]) -> Self {
-        let mut shapes = Vec::new();
-        for shape in &picture.shapes {
-            shapes.push(shape.members.iter().map(|member| member.node).collect());
-        }
+    /// Details with no nodes or edges yet. Each finding comes with the nodes that it is about.
+    pub fn new<'a>(
+        subject: Subject,
+        caption: &str,
+        findings: impl Iterator<Item = (&'a Finding, &'a [usize])>,
+    ) -> Self {
+        let mut findings: Vec<_> = findings.collect();
+        findings.sort_by_key(|(finding, _)| finding.severity);
         let mut finding_counts = BTreeMap::new();
-        for finding in findings {
+        for (finding, _) in &findings {
             *finding_counts.entry(finding.severity.name()).or_default() += 1;
         }
         Self {
-            caption: printable(&picture.caption),
-            noun: picture.subject.noun(),
+            caption: printable(caption),
+            noun: subject.noun(),
             nodes: Vec::new(),
             edges: Vec::new(),
             reasons: Vec::new(),
             reason_indices: HashMap::new(),
-            shapes,
-            findings: shown(findings),
+            shapes: Vec::new(),
+            findings: findings.into_iter().take(MAX_SHOWN).map(show).collect(),
             finding_counts,
+            legend: Vec::new(),
+            focus: Vec::new(),
+            causes: Vec::new(),
+            first_sync: None,
         }
+    }
+
+    /// The same for a picture of objects, with its shapes and its legend.
+    pub fn of_picture(picture: &Picture, findings: &[Finding]) -> Self {
+        let findings = findings.iter().map(|finding| (finding, &[][..]));
+        let mut details = Self::new(Subject::Objects, &picture.caption, findings);
+        for shape in &picture.shapes {
+            let members = shape.members.iter().map(|member| member.node);
+            details.shapes.push(members.collect());
+        }
+        details.legend = Term::arrows(|entry| picture.shows(entry));
+        let words = OBJECT_WORDS.map(|(name, meaning)| Term::word(name, meaning));
+        details.legend.extend(words);
+        details
     }
 
     pub fn add_edge(&mut self, earlier: usize, later: usize, reason: Reason) {
@@ -129,12 +201,27 @@ impl Details {
     }
 }
 
+const OBJECT_WORDS: [(&str, &str); 3] = [
+    (
+        "wave",
+        "Argo CD applies the objects of a column together, and waits until they are healthy.",
+    ),
+    (
+        "33 objects",
+        "A pile of objects of one kind that have the same arrows.",
+    ),
+    (
+        "all 12",
+        "Where the matches of one selector, glob or rule meet.",
+    ),
+];
+
 impl Details {
     pub fn of_objects(outcome: &Outcome, sources: Option<&SourceMap>, picture: &Picture) -> Self {
         let graph = &outcome.graph;
         let view = View::of(outcome);
         let highlights = Highlights::of(graph, &outcome.cycles, view.as_ref());
-        let mut details = Self::new(picture, &outcome.findings);
+        let mut details = Self::of_picture(picture, &outcome.findings);
         details.nodes = nodes(outcome, view.as_ref(), &highlights);
 
         // Many edges may share a declaration, and finding its file takes time.
@@ -225,12 +312,13 @@ const MAX_SHOWN: usize = 300;
 const MAX_QUOTE_LENGTH: usize = 200;
 
 #[derive(Serialize)]
-pub struct ShownFinding {
+struct ShownFinding {
     severity: &'static str,
     code: &'static str,
     message: Prose,
     labels: Vec<ShownLabel>,
     notes: Vec<Prose>,
+    nodes: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -240,14 +328,7 @@ struct ShownLabel {
     text: Prose,
 }
 
-/// The most severe first.
-pub fn shown(findings: &[Finding]) -> Vec<ShownFinding> {
-    let mut sorted: Vec<&Finding> = findings.iter().collect();
-    sorted.sort_by_key(|finding| finding.severity);
-    sorted.into_iter().take(MAX_SHOWN).map(show).collect()
-}
-
-fn show(finding: &Finding) -> ShownFinding {
+fn show((finding, nodes): (&Finding, &[usize])) -> ShownFinding {
     let note_lines = finding.notes.iter().flat_map(|note| note.lines());
     let mut notes: Vec<Prose> = note_lines.map(Prose::of).collect();
     for help in &finding.help {
@@ -259,6 +340,7 @@ fn show(finding: &Finding) -> ShownFinding {
         message: Prose::of(&finding.message),
         labels: finding.labels.iter().map(show_label).collect(),
         notes,
+        nodes: nodes.to_vec(),
     }
 }
 

@@ -81,6 +81,8 @@ fn edge_attributes(picture: &Picture, arrow: &Arrow) -> String {
     }
     if arrow.is_mutual {
         attributes += ", dir=both";
+    } else if arrow.points_back() {
+        attributes += ", dir=back";
     }
     // An arrow that runs back must not pull its ends out of their lanes.
     if picture.shapes[arrow.from].lane > picture.shapes[arrow.to].lane {

@@ -1,9 +1,9 @@
 //! From a graph to the text of its picture.
 
-use super::apps::{self, AppDiagram};
 use super::details::Details;
+use super::diagram::AppDiagram;
 use super::shapes::Picture;
-use super::{dot, html, mermaid, svg};
+use super::{app_details, apps, dot, html, mermaid, svg};
 use crate::finding::{Code, Finding};
 use crate::graph::ItemId;
 use crate::limits;
@@ -20,6 +20,18 @@ pub enum PictureFormat {
     Html,
 }
 
+impl PictureFormat {
+    /// `None` for the page, which takes more than a picture.
+    fn writer(self) -> Option<fn(&Picture) -> String> {
+        match self {
+            Self::Dot => Some(dot::write),
+            Self::Mermaid => Some(mermaid::write),
+            Self::Svg => Some(svg::write),
+            Self::Html => None,
+        }
+    }
+}
+
 /// The objects of one app. With a focus, which must be sorted, only those objects, what they wait
 /// for, and what waits for them.
 pub fn draw_objects(
@@ -29,19 +41,24 @@ pub fn draw_objects(
     format: PictureFormat,
 ) -> String {
     let picture = Picture::of(outcome, focus);
-    write(&picture, format, || {
-        let details = Details::of_objects(outcome, Some(sources), &picture);
-        html::write(OBJECTS_TITLE, &picture, &details, &[])
-    })
+    match format.writer() {
+        Some(write) => write(&picture),
+        None => {
+            let details = Details::of_objects(outcome, Some(sources), &picture);
+            html::write(OBJECTS_TITLE, &svg::write(&picture), &details, &[])
+        }
+    }
 }
 
-/// Apps, in columns by the longest path to each. The focus holds indices of `graph.nodes`.
+/// The focus holds indices of `graph.nodes`.
 pub fn draw_apps(graph: &AppDiagram, focus: &[usize], format: PictureFormat) -> String {
-    let picture = apps::picture(graph, focus);
-    write(&picture, format, || {
-        let (details, waves) = apps::details(graph, &picture);
-        html::write(&graph.title, &picture, &details, &waves)
-    })
+    match format.writer() {
+        Some(write) => write(&apps::picture(graph, focus)),
+        None => {
+            let (details, waves) = app_details::details(graph, focus);
+            html::write(&graph.title, "", &details, &waves)
+        }
+    }
 }
 
 /// The error for a page that would pass [`limits::PAGE_BOXES`].
@@ -57,15 +74,6 @@ pub fn draw_failure(findings: &[Finding], format: PictureFormat) -> String {
         return String::new();
     }
     let picture = Picture::empty("Nothing to draw: the input has errors");
-    let details = Details::new(&picture, findings);
-    html::write(OBJECTS_TITLE, &picture, &details, &[])
-}
-
-fn write(picture: &Picture, format: PictureFormat, page: impl FnOnce() -> String) -> String {
-    match format {
-        PictureFormat::Dot => dot::write(picture),
-        PictureFormat::Mermaid => mermaid::write(picture),
-        PictureFormat::Svg => svg::write(picture),
-        PictureFormat::Html => page(),
-    }
+    let details = Details::of_picture(&picture, findings);
+    html::write(OBJECTS_TITLE, &svg::write(&picture), &details, &[])
 }

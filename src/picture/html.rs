@@ -1,5 +1,5 @@
-//! One page that needs nothing else: the SVG, its details, a script that shows them, and for many
-//! apps the picture of each.
+//! One page that needs nothing else: a graph, a script that shows it, and the SVG of each app's
+//! objects.
 
 use std::sync::Arc;
 
@@ -7,22 +7,14 @@ use serde::Serialize;
 
 use super::details::Details;
 use super::shapes::Picture;
-use super::svg;
+use super::{scripts, svg};
 use crate::render::SourceMap;
 use crate::waves::Outcome;
 
 const TEMPLATE: &str = include_str!("page/page.html");
-const STYLE: &str = include_str!("page/page.css");
-/// The page's scripts. Each imports only from those before it.
-const SCRIPTS: [&str; 4] = [
-    include_str!("page/graph.js"),
-    include_str!("page/canvas.js"),
-    include_str!("page/panel.js"),
-    include_str!("page/page.js"),
-];
 
-/// `details` refers to `waves` by their indices.
-pub fn write(title: &str, picture: &Picture, details: &Details, waves: &[&Waves]) -> String {
+/// `picture` is the SVG of a graph of objects, or empty. `details` refers to `waves` by their indices.
+pub fn write(title: &str, picture: &str, details: &Details, waves: &[&Waves]) -> String {
     let json = serde_json::to_string(details).expect("it has only text, numbers and lists");
     let mut data = data_block("details", &json);
     for (index, waves) in waves.iter().enumerate() {
@@ -34,20 +26,19 @@ pub fn write(title: &str, picture: &Picture, details: &Details, waves: &[&Waves]
     for (index, part) in TEMPLATE.split('%').enumerate() {
         match (index % 2, part) {
             (1, "title") => out += &svg::escape(title),
-            (1, "style") => out += &format!("<style>\n{STYLE}</style>"),
-            (1, "picture") => out += svg::write(picture).trim_end(),
+            (1, "style") => out += &format!("<style>\n{}</style>", scripts::page_style()),
+            (1, "picture") => out += picture.trim_end(),
             (1, "data") => out += data.trim_end(),
-            (1, "script") => out += &format!("<script type=\"module\">\n{}</script>", script()),
+            (1, "script") => {
+                out += &format!(
+                    "<script type=\"module\">\n{}</script>",
+                    scripts::page_script()
+                )
+            }
             _ => out += part,
         }
     }
     out
-}
-
-/// The modules as one, in which nothing needs importing.
-fn script() -> String {
-    let lines = SCRIPTS.iter().flat_map(|text| text.split_inclusive('\n'));
-    lines.filter(|line| !line.starts_with("import ")).collect()
 }
 
 /// Only `</` and `<!` mean anything to HTML in a script, and JSON has them only in strings.

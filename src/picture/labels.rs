@@ -190,9 +190,13 @@ pub fn legend_in_words(picture: &Picture) -> Vec<String> {
     let kinds: BTreeSet<ArrowKind> = picture.arrows.iter().map(|arrow| arrow.kind).collect();
     let mut entries = Vec::new();
     for kind in kinds {
-        if let ArrowKind::App(_) = kind {
-            entries.push(format!("{}: {}", kind.line().name(), kind.name()));
-        }
+        let shade = match kind {
+            ArrowKind::App(EdgeStyle::Updates) => "purple ",
+            ArrowKind::App(EdgeStyle::Soft) => "pale ",
+            ArrowKind::App(_) => "",
+            _ => continue,
+        };
+        entries.push(format!("{shade}{}: {}", kind.line().name(), kind.name()));
     }
     entries
 }
@@ -234,6 +238,13 @@ impl Prose {
         Self(parts)
     }
 
+    /// The code stays as it is, whatever backticks it has.
+    pub fn with_code(text: &str, code: &str) -> Self {
+        let mut prose = Self::of(text);
+        prose.0.extend([printable(code), String::new()]);
+        prose
+    }
+
     /// For a tooltip, which has only one font.
     pub fn with_quotes(&self) -> String {
         let mut out = String::new();
@@ -272,7 +283,9 @@ pub fn arrow_colour(kind: ArrowKind, highlight: Highlight) -> &'static str {
             EdgeStyle::Reversed => MAGENTA,
             EdgeStyle::Firm => DARK_GREY,
             EdgeStyle::Creates | EdgeStyle::FirstSync => GREY,
+            EdgeStyle::Updates => VIOLET,
             EdgeStyle::NotHeld => TEAL,
+            EdgeStyle::Soft => LIGHT_GREY,
         },
     }
 }

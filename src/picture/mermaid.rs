@@ -65,7 +65,11 @@ fn link(arrow: &Arrow) -> String {
         (_, LineStyle::Solid | LineStyle::Bold) => "-->".to_owned(),
         (_, LineStyle::Dashed | LineStyle::Dotted) => "-.->".to_owned(),
     };
-    format!("  n{} {back_head}{line} n{}\n", arrow.from, arrow.to)
+    let (tail, head) = match arrow.points_back() {
+        true => (arrow.to, arrow.from),
+        false => (arrow.from, arrow.to),
+    };
+    format!("  n{tail} {back_head}{line} n{head}\n")
 }
 
 /// Mermaid styles links by their numbers, which count them in the order written.

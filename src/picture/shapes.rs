@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use index_vec::{IndexVec, define_index_type};
+use serde::Serialize;
 
 define_index_type! {
     pub struct ShapeId = usize;
@@ -35,7 +36,7 @@ pub enum Subject {
     Apps,
 }
 
-/// A wave, a whole phase where there is no plan, or a level of apps.
+/// A wave, a whole phase where there is no plan, or the apps at one depth.
 #[derive(Clone)]
 pub struct Column {
     pub title: String,
@@ -81,7 +82,8 @@ pub struct Mark {
     pub tone: Tone,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Tone {
     Good,
     Waiting,
@@ -142,7 +144,10 @@ pub enum EdgeStyle {
     /// The earlier app creates the later.
     Creates,
     FirstSync,
+    Updates,
     NotHeld,
+    /// The app can do without the other, so nothing has to hold it.
+    Soft,
 }
 
 /// How the kinds of arrow are told apart without colour.
@@ -224,7 +229,9 @@ impl ArrowKind {
             Self::App(EdgeStyle::Firm) => "held on every sync",
             Self::App(EdgeStyle::Creates) => "parent and child",
             Self::App(EdgeStyle::FirstSync) => "held on a first sync",
+            Self::App(EdgeStyle::Updates) => "held on updates",
             Self::App(EdgeStyle::NotHeld) => "not held",
+            Self::App(EdgeStyle::Soft) => "soft",
         }
     }
 
@@ -232,8 +239,10 @@ impl ArrowKind {
         match self {
             Self::Declared | Self::App(EdgeStyle::Creates) => LineStyle::Solid,
             Self::App(EdgeStyle::Firm) => LineStyle::Bold,
-            Self::Inferred | Self::App(EdgeStyle::FirstSync) => LineStyle::Dashed,
-            Self::Gate | Self::App(EdgeStyle::NotHeld) => LineStyle::Dotted,
+            Self::Inferred | Self::App(EdgeStyle::FirstSync | EdgeStyle::Updates) => {
+                LineStyle::Dashed
+            }
+            Self::Gate | Self::App(EdgeStyle::NotHeld | EdgeStyle::Soft) => LineStyle::Dotted,
             Self::App(EdgeStyle::Reversed) => LineStyle::Marked,
         }
     }
@@ -275,6 +284,12 @@ impl Shape {
 }
 
 impl Arrow {
+    /// On a cycle nothing comes first. There the head is at what is depended on, as in the message
+    /// `a -> b -> a`.
+    pub fn points_back(&self) -> bool {
+        self.highlight == Highlight::Cycle
+    }
+
     /// Whether nobody wrote it, and nothing waits because of it.
     pub fn is_minor(&self) -> bool {
         self.kind == ArrowKind::Inferred && !self.waits && self.highlight == Highlight::None

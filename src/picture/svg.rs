@@ -11,7 +11,8 @@ use super::labels::{
     outline_colour, shape_subtitle, tone_colour,
 };
 use super::layout::{LINE_HEIGHT, Layout, SHAPE_HEIGHT, shape_height};
-use super::shapes::{ArrowKind, Column, EdgeStyle, Form, Highlight, Picture, Shape, ShapeId};
+use super::legend::ENTRIES;
+use super::shapes::{ArrowKind, Column, Form, Highlight, Picture, Shape, ShapeId};
 use crate::view::text::printable;
 
 const STYLE: &str = include_str!("svg.css");
@@ -317,7 +318,8 @@ fn points(
     let left_x = lanes[picture.shapes[left].lane].end;
     let right_x = lanes[picture.shapes[right].lane].start;
     let left_y = layout.shape_y[left] + if runs_back { BACK_ARROW_OFFSET } else { 0.0 };
-    let has_left_head = runs_back || arrow.is_mutual;
+    let points_left = runs_back != arrow.points_back();
+    let has_left_head = points_left || arrow.is_mutual;
     let left_head_length = if has_left_head { HEAD_LENGTH } else { 0.0 };
 
     let mut points = Vec::new();
@@ -326,7 +328,7 @@ fn points(
         points.extend(level_stretch(lanes[waypoint.lane].clone(), waypoint.y));
     }
     points.extend(level_stretch(right_x - HEAD_LENGTH..right_x, port));
-    if runs_back {
+    if points_left {
         points.reverse();
     }
     points
@@ -383,50 +385,6 @@ const SAMPLE_LENGTH: f64 = 34.0;
 const NAME_GAP: f64 = 8.0;
 const ENTRY_GAP: f64 = 20.0;
 
-struct Entry {
-    name: &'static str,
-    kind: ArrowKind,
-    highlight: Highlight,
-}
-
-const ENTRIES: [Entry; 10] = [
-    Entry::plain(ArrowKind::Declared),
-    Entry::plain(ArrowKind::Inferred),
-    Entry::plain(ArrowKind::Gate),
-    Entry::plain(ArrowKind::App(EdgeStyle::Firm)),
-    Entry::plain(ArrowKind::App(EdgeStyle::Creates)),
-    Entry::plain(ArrowKind::App(EdgeStyle::FirstSync)),
-    Entry::plain(ArrowKind::App(EdgeStyle::NotHeld)),
-    Entry::plain(ArrowKind::App(EdgeStyle::Reversed)),
-    Entry::highlighted("critical path", Highlight::CriticalPath),
-    Entry::highlighted("cycle", Highlight::Cycle),
-];
-
-impl Entry {
-    const fn plain(kind: ArrowKind) -> Self {
-        Self {
-            name: kind.name(),
-            kind,
-            highlight: Highlight::None,
-        }
-    }
-
-    const fn highlighted(name: &'static str, highlight: Highlight) -> Self {
-        Self {
-            name,
-            kind: ArrowKind::Declared,
-            highlight,
-        }
-    }
-
-    fn is_used_in(&self, picture: &Picture) -> bool {
-        match self.highlight {
-            Highlight::None => picture.arrows.iter().any(|arrow| arrow.kind == self.kind),
-            highlight => picture.has_highlight(highlight),
-        }
-    }
-}
-
 pub struct Legend {
     pub svg: String,
     /// Where its last entry ends.
@@ -438,7 +396,7 @@ fn draw_legend(picture: &Picture, y: f64) -> Legend {
     let mut svg = "<g class=\"legend\">\n".to_owned();
     let mut x = MARGIN;
     for entry in ENTRIES {
-        if !entry.is_used_in(picture) {
+        if !picture.shows(&entry) {
             continue;
         }
         let style = style_attributes(entry.kind, entry.highlight, false);

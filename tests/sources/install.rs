@@ -116,6 +116,56 @@ fn the_operators_patch_installs_the_same_but_names_no_user() {
 }
 
 #[test]
+fn the_extension_is_installed_alike_in_three_ways_and_its_container_writes_what_argo_cd_loads() {
+    let other = json!([{"name": "rollouts", "image": "other"}]);
+    let mounts = json!([{"name": "extensions", "mountPath": "/tmp/extensions"}]);
+    let main = json!([{"name": "argocd-server", "image": "argocd", "volumeMounts": mounts}]);
+    let server = object("Deployment/argocd-server")
+        .with("spec.template.spec.containers", main)
+        .with("spec.template.spec.initContainers", other);
+    let kustomization = "resources: [install.yaml]\ncomponents: [deploy/extension]";
+    let done = build(kustomization, &[server]);
+    let pod = done.object("Deployment/argocd-server")["spec"]["template"]["spec"].take();
+    let (init, mounts) = (
+        &pod["initContainers"],
+        &pod["containers"][0]["volumeMounts"],
+    );
+    assert_eq!(
+        [&init[1]["name"], &mounts[1]["name"]],
+        ["rollouts", "extensions"]
+    );
+
+    let yaml = |path| serde_yaml::from_str::<Value>(&read(path)).unwrap();
+    let mut added = json!({"initContainers": [init[0]], "volumeMounts": [mounts[0]], "volumes": pod["volumes"]});
+    assert_eq!(
+        yaml("deploy/extension/helm-values.yaml"),
+        json!({"server": added})
+    );
+    let security = &mut added["initContainers"][0]["securityContext"];
+    security.as_object_mut().unwrap().remove("runAsUser");
+    let patch = yaml("deploy/extension/operator-patch.yaml");
+    assert_eq!(patch, json!({"spec": {"server": added}}));
+
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let (volume, tree) = (&init[0]["volumeMounts"][0], Tree::new(&[]));
+    assert_eq!(volume["name"], mounts[0]["name"]);
+    assert!(text(&mounts[0]["mountPath"]).starts_with("/tmp/extensions/"));
+    let file = text(&init[0]["args"][1]);
+    let file = file
+        .strip_prefix(&(text(&volume["mountPath"]) + "/"))
+        .unwrap();
+    assert!(file.starts_with("extension") && file.ends_with(".js"));
+    tree.run(&[&text(&init[0]["args"][0]), file]).quiet();
+    let written = std::fs::read_to_string(tree.path(file)).unwrap();
+    assert!(written.contains("registerAppViewExtension"));
+    assert_eq!(written, tree.run(&["extension"]).stdout);
+
+    let failed = tree.run(&["extension", "absent/extension.js"]);
+    assert_eq!(failed.code, Some(1));
+    assert!(failed.stderr.contains("can't write absent/extension.js"));
+}
+
+#[test]
 fn the_gates_account_follows_its_namespace_and_only_reads() {
     let done = build(
         "namespace: shop\nresources: [deploy/gate-service-account]",

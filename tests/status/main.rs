@@ -2,12 +2,15 @@
 
 #![cfg(feature = "cluster")]
 
+#[path = "../harness/browser/mod.rs"]
+mod chromium;
 #[path = "../harness/cluster/mod.rs"]
 mod cluster;
 #[path = "../harness/support/mod.rs"]
 mod support;
 
 mod benchmark;
+mod browser;
 mod causes;
 mod chains;
 mod files;

@@ -1,4 +1,4 @@
-//! `-o html`. `tests/views` has the page itself in a browser.
+//! `-o html`. `browser` has the page itself.
 
 use serde_json::Value;
 
@@ -27,7 +27,7 @@ fn each_app_has_its_state_and_its_cause() {
     let details = details(&three_deep(), &[]);
     for (name, words) in [
         ("docs", &["settled"][..]),
-        ("web", &["waiting", "Behind ImagePullBackOff"]),
+        ("web", &["waiting", "ImagePullBackOff"]),
         (
             "shop",
             &["stuck", "Pod/db-x2k", "Job/migrate", "terminate-op shop"],
@@ -54,8 +54,4 @@ fn settled_apps_keep_their_arrows() {
         arrows(&details(&objects, &[])),
         ["db > api", "db > web", "root > db"]
     );
-    // One that is named is shown with those that it is tied to.
-    let objects = [&objects[..], &[app("unrelated")]].concat();
-    let page = status(&objects, &["api", "-o", "html"]);
-    page.prints(&["<title>db</title>", "!<title>unrelated</title>"]);
 }

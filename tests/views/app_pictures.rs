@@ -10,7 +10,7 @@ use crate::support::*;
 const URL: &str = "https://git.example.com/platform.git";
 pub const PROVIDERS: usize = 8;
 
-fn application(name: &str, path: &str) -> Value {
+pub fn application(name: &str, path: &str) -> Value {
     let spec = json!({
         "project": "default",
         "destination": {"name": "in-cluster", "namespace": name},
@@ -21,7 +21,7 @@ fn application(name: &str, path: &str) -> Value {
         .with("spec", spec)
 }
 
-fn user_of(provider: usize) -> Value {
+pub fn user_of(provider: usize) -> Value {
     let class = format!("class-{provider}");
     object(&format!("Deployment/uses-{provider}"))
         .with("spec.template.spec.priorityClassName", class)
@@ -54,6 +54,10 @@ pub fn platform(apps: usize) -> Tree {
 }
 
 pub fn all_apps(tree: &Tree, args: &[&str]) -> String {
+    run_on_all_apps(tree, args).ok().stdout
+}
+
+pub fn run_on_all_apps(tree: &Tree, args: &[&str]) -> Run {
     let repo = format!("{URL}=.");
     let flags = [
         "--all-apps",
@@ -63,7 +67,7 @@ pub fn all_apps(tree: &Tree, args: &[&str]) -> String {
         "--repo",
         &repo,
     ];
-    tree.run(&[args, &flags].concat()).ok().stdout
+    tree.run(&[args, &flags].concat())
 }
 
 #[test]
@@ -83,13 +87,18 @@ fn a_small_platform_has_every_arrow_and_a_loop_is_no_error() {
     );
     assert_eq!(picture.arrows_with("solid").len(), PROVIDERS + 3);
     assert!(picture.shapes_with("loop").is_empty());
-    let level = |name: &str| {
+    let depth = |name: &str| {
         let shape = picture.shapes.iter().find(|shape| shape.name == name);
         picture.column_of(shape.unwrap()).to_owned()
     };
     assert_eq!(
-        ["root", "provider-0", "provider-1", "app-3"].map(level),
-        ["Level 1", "Level 2", "Level 3", "Level 4"]
+        ["root", "provider-0", "provider-1", "app-3"].map(depth),
+        [
+            "Rests on no app",
+            "On 1 app",
+            "On a chain of 2",
+            "On a chain of 3"
+        ]
     );
 
     let legend = "solid: parent and child · dotted: not held";

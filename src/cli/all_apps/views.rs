@@ -143,7 +143,10 @@ pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
             if objects.fetch_add(count, Ordering::Relaxed) + count > limits::PAGE_BOXES {
                 return;
             }
-            let laid_out = Waves::of(largest, source_maps.first());
+            let laid_out = apps::LaidOut {
+                waves: Waves::of(largest, source_maps.first()),
+                source_count: outcomes.len(),
+            };
             waves
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
@@ -157,16 +160,21 @@ pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
     let mut waves = waves.into_inner().unwrap_or_else(PoisonError::into_inner);
 
     let mut findings = shown(&all, |found| found.reach != Reach::WithinApp);
+    // The page has all that `check` finds, and as `check` grades it.
+    let with_apps = |found: &AppFinding| {
+        let apps = found.apps.iter().map(|app| app.index());
+        (found.finding.clone(), apps.collect())
+    };
+    let mut on_page: Vec<_> = all.findings.iter().map(with_apps).collect();
     if format == PictureFormat::Html
         && objects.into_inner() + all.tree.apps.len() > limits::PAGE_BOXES
     {
         waves.clear();
         let mut warning = too_many_boxes().note("it shows the apps, and opens none of them");
         warning.severity = Severity::Warning;
-        findings.insert(
-            0,
-            warning.help("draw an app's objects with `graph` on that app"),
-        );
+        let warning = warning.help("draw an app's objects with `graph` on that app");
+        on_page.insert(0, (warning.clone(), Vec::new()));
+        findings.insert(0, warning);
     }
     let warnings = findings
         .iter()
@@ -176,7 +184,7 @@ pub fn graph(run: &Run, focus: Option<&str>, format: PictureFormat) -> Frame {
         _ if has_nothing(&all) => draw_failure(&findings, format),
         Ok(app) => {
             let focus = Vec::from_iter(app.map(AppId::index));
-            draw_apps(&apps::graph(&all, &waves, findings), &focus, format)
+            draw_apps(&apps::graph(&all, &waves, on_page), &focus, format)
         }
         Err(error) => {
             let errors = [*error];

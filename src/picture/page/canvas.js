@@ -1,42 +1,27 @@
-// The picture on the page: its zoom, and what is lit in it.
+// The picture of one app's objects, and what is lit in it.
 
-import { at } from "./graph.js";
+import { at, svgElement } from "../drawing/common.js";
 
-/** @import { Node, Reached, Side } from "./graph.js" */
+/** @import { Side } from "../drawing/common.js" */
+/** @import { Node, Reached } from "./graph.js" */
+/** @typedef {{ path: SVGElement, target: SVGElement, from: number, to: number, isMutual: boolean }} DrawnArrow */
 
-/** The least scale at which a picture opens: its smallest text is then 11 px. */
-const READABLE = 11 / 12;
-const MAX_SCALE = 3;
 /** Arrows that are added for a choice, where the picture leaves them out. */
 const MAX_ADDED_ARROWS = 200;
 const STATES = ["chosen", "earlier", "later", "found"];
 
 export class Canvas {
-  /**
-   * @param {HTMLElement} frame
-   * @param {SVGSVGElement} svg
-   */
-  constructor(frame, svg) {
-    this.frame = frame;
+  /** @param {SVGSVGElement} svg */
+  constructor(svg) {
     this.svg = svg;
-    this.scale = 1;
     /** @type {SVGGElement[]} */
     this.shapes = [];
     for (const shape of this.select("[data-shape]")) {
       this.shapes[Number(shape.dataset.shape)] = shape;
-      shape.setAttribute("tabindex", "0");
-      shape.setAttribute("role", "button");
     }
-    this.rows = new Map(this.select(".row").map((row) => [Number(row.dataset.node), row]));
-    this.arrows = this.select("[data-from]").map((path) => {
-      // A line is too thin to click on, so a wide and invisible one lies over it.
-      const target = svgElement("path", { class: "target", d: path.getAttribute("d") ?? "" });
-      target.append(...path.children);
-      path.after(target);
-      const isMutual = path.hasAttribute("marker-start");
-      const [from, to] = [Number(path.dataset.from), Number(path.dataset.to)];
-      return { path, target, from, to, isMutual };
-    });
+    this.arrows = this.select("[data-from]").map(makeClickable);
+    /** @type {DrawnArrow[]} */
+    this.added = [];
     this.addedArrows = svgElement("g", { class: "added" });
     this.litArrows = svgElement("g", { class: "lit" });
     this.select("[data-shape]")[0]?.before(this.litArrows, this.addedArrows);
@@ -48,59 +33,14 @@ export class Canvas {
     return /** @type {SVGGElement[]} */ ([...this.svg.querySelectorAll(selector)]);
   }
 
-  /** Puts the picture on the page, as small as can be read, with what matters most in view. */
-  show() {
-    this.frame.replaceChildren(this.svg);
-    this.zoom(Math.max(READABLE, this.fitting()));
-    this.frame.scrollTo(0, 0);
-    const loop = this.svg.querySelector(".shape.loop");
-    const isInView = (/** @type {Element} */ shape) => this.isInView(shape);
-    if (loop) this.reveal(loop);
-    else if (!this.shapes.some(isInView)) this.reveal(this.svg.querySelector(".shape"));
-  }
-
-  /**
-   * The middle of the view stays where it is.
-   * @param {number} wanted
-   */
-  zoom(wanted) {
-    const { frame, svg } = this;
-    const scale = Math.min(Math.max(wanted, this.fitting() / 2), MAX_SCALE);
-    const [x, y] = [frame.clientWidth / 2, frame.clientHeight / 2];
-    const left = ((frame.scrollLeft + x) * scale) / this.scale - x;
-    const top = ((frame.scrollTop + y) * scale) / this.scale - y;
-    this.scale = scale;
-    svg.style.width = `${svg.viewBox.baseVal.width * scale}px`;
-    svg.style.height = `${svg.viewBox.baseVal.height * scale}px`;
-    frame.scrollTo(left, top);
-  }
-
-  fitting() {
-    const { width, height } = this.svg.viewBox.baseVal;
-    const frame = this.frame;
-    return Math.min(1, (frame.offsetWidth - 1) / width, (frame.offsetHeight - 1) / height);
-  }
-
-  /** @param {Element} element */
-  isInView(element) {
-    const [box, view] = [element.getBoundingClientRect(), this.frame.getBoundingClientRect()];
-    const isAcross = box.left >= view.left && box.right <= view.right;
-    return isAcross && box.top >= view.top && box.bottom <= view.bottom;
-  }
-
-  /** @param {Element | null | undefined} element */
-  reveal(element) {
-    if (element && !this.isInView(element)) {
-      element.scrollIntoView({ block: "center", inline: "center" });
-    }
-  }
-
-  /**
-   * A node's row in a pile, or else its first shape.
-   * @param {Node} node
-   */
+  /** @param {Node} node */
   elementOf(node) {
-    return this.rows.get(node.index) ?? this.shapes[node.shapes[0] ?? -1];
+    return this.shapes[node.shapes[0] ?? -1];
+  }
+
+  /** @param {EventTarget | null} element */
+  arrowAt(element) {
+    return [...this.arrows, ...this.added].find(({ target }) => target === element);
   }
 
   /**
@@ -109,12 +49,13 @@ export class Canvas {
    */
   clear(fades) {
     const paths = this.arrows.map((arrow) => arrow.path);
-    for (const element of [...paths, ...this.shapes, ...this.rows.values()]) {
+    for (const element of [...paths, ...this.shapes]) {
       element.classList.remove(...STATES);
       element.classList.toggle("faded", fades);
     }
     this.litArrows.replaceChildren();
     this.addedArrows.replaceChildren();
+    this.added = [];
     this.tag.remove();
   }
 
@@ -124,10 +65,9 @@ export class Canvas {
    */
   mark(nodes, state) {
     for (const node of nodes) {
-      const shapes = node.shapes.map((shape) => at(this.shapes, shape));
-      for (const element of [...shapes, this.rows.get(node.index)]) {
-        element?.classList.remove("faded");
-        if (!element?.classList.contains("chosen")) element?.classList.add(state);
+      for (const { classList } of node.shapes.map((shape) => at(this.shapes, shape))) {
+        classList.remove("faded");
+        if (!classList.contains("chosen")) classList.add(state);
       }
     }
   }
@@ -171,28 +111,50 @@ export class Canvas {
    * Draws the arrows to a choice's direct neighbours that the picture leaves out.
    * @param {Reached[]} neighbours
    * @param {Side} side
+   * @returns {number} How many there was no room for.
    */
   addArrows(neighbours, side) {
     const drawn = new Set(this.arrows.map(({ from, to }) => `${from} ${to}`));
     for (const { from, to, isMutual } of this.arrows) {
       if (isMutual) drawn.add(`${to} ${from}`);
     }
+    let leftOut = 0;
     for (const { node, from, reason, hub } of neighbours) {
       const [tail, head] = side === "earlier" ? [node.shapes[0], from.shapes[0]]
         : [from.shapes[0], node.shapes[0]];
       const isDrawn = drawn.has(`${tail} ${head}`) || hub?.shapes.length;
       if (tail === undefined || head === undefined || tail === head || isDrawn) continue;
-      if (this.addedArrows.childElementCount >= MAX_ADDED_ARROWS) return;
       drawn.add(`${tail} ${head}`);
+      if (this.added.length >= MAX_ADDED_ARROWS) {
+        leftOut += 1;
+        continue;
+      }
       const path = svgElement("path", {
         class: `arrow ${reason.line}`,
         stroke: reason.colour,
         "marker-end": `url(#head-${reason.colour.slice(1)})`,
+        "data-from": tail,
+        "data-to": head,
         d: curve(at(this.shapes, tail).getBBox(), at(this.shapes, head).getBBox()),
       });
       this.addedArrows.append(path);
+      this.added.push(makeClickable(path));
     }
+    return leftOut;
   }
+}
+
+/**
+ * A line is too thin to click on, so a wide and invisible one is laid over it.
+ * @param {SVGElement} path
+ * @returns {DrawnArrow}
+ */
+function makeClickable(path) {
+  const attributes = { class: "target", d: path.getAttribute("d") ?? "" };
+  const target = svgElement("path", attributes, [...path.children]);
+  path.after(target);
+  const [from, to] = [Number(path.dataset.from), Number(path.dataset.to)];
+  return { path, target, from, to, isMutual: path.hasAttribute("marker-start") };
 }
 
 /**
@@ -205,14 +167,4 @@ function curve(tail, head) {
   const [x2, y2] = [runsBack ? head.x + head.width : head.x, head.y + head.height / 2];
   const bend = Math.max(40, Math.abs(x2 - x1) / 2) * (runsBack ? -1 : 1);
   return `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2} ${y2}`;
-}
-
-/**
- * @param {string} tag
- * @param {Record<string, string>} attributes
- */
-function svgElement(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return element;
 }

@@ -1,6 +1,8 @@
 // The whole graph, which the picture only sums up. `details.rs` writes it.
 
-/** @typedef {"earlier" | "later"} Side */
+import { addTo, at } from "../drawing/common.js";
+
+/** @import { Side, Tone } from "../drawing/common.js" */
 /** @typedef {string[]} Prose Plain text and code by turns. */
 /**
  * @typedef {object} Reason
@@ -11,7 +13,11 @@
  * @property {string} colour
  * @property {boolean} [isOnCycle]
  * @property {boolean} [isCreation]
+ * @property {boolean} [isUnheld]
  */
+/** @typedef {{ headline: Prose, isFault: boolean, rows: [string, Prose[]][] }} Account */
+/** @typedef {{ account: Account, apps: number[], behind: number[] }} Cause */
+/** @typedef {{ name: string, meaning: Prose, sample?: [string, string] }} Term */
 /**
  * @typedef {object} NodeDetails
  * @property {string} name
@@ -19,7 +25,9 @@
  * @property {string} place
  * @property {number} seconds
  * @property {string} [mark]
+ * @property {Tone} [tone]
  * @property {Prose[]} notes
+ * @property {Account[]} [accounts]
  * @property {boolean} [isHub]
  * @property {number} [waves]
  */
@@ -30,6 +38,7 @@
  * @property {Prose} message
  * @property {{ location: string, quote: string, text: Prose }[]} labels
  * @property {Prose[]} notes
+ * @property {number[]} nodes
  */
 /**
  * @typedef {object} Details
@@ -41,6 +50,10 @@
  * @property {number[][]} shapes
  * @property {Finding[]} findings
  * @property {Record<string, number>} findingCounts
+ * @property {Term[]} legend
+ * @property {number[]} focus
+ * @property {Cause[]} causes
+ * @property {{ ready: number[], waits: [number, number][] }} [firstSync]
  */
 /** @typedef {Record<Side, Edge[]>} Sides */
 /**
@@ -83,7 +96,36 @@ export class Graph {
 
   /** @param {number} shape */
   members(shape) {
-    return at(this.details.shapes, shape).map((index) => at(this.nodes, index));
+    return this.nodesAt(at(this.details.shapes, shape));
+  }
+
+  /** @param {number[]} indices */
+  nodesAt(indices) {
+    return indices.map((index) => at(this.nodes, index));
+  }
+
+  /**
+   * The apps that a first sync has ready before this one, or doesn't finish while this one is broken.
+   * This is `Schedule::ready_moments`.
+   * @param {Node} app
+   * @param {Side} side
+   */
+  onFirstSync(app, side) {
+    const { ready = [], waits = [] } = this.details.firstSync ?? {};
+    /** @type {Map<number | undefined, number[]>} */
+    const next = new Map();
+    for (const [earlier, later] of waits) {
+      if (side === "later") addTo(next, earlier, later);
+      else addTo(next, later, earlier);
+    }
+    // A set also visits what is added to it meanwhile.
+    const reached = new Set([ready[app.index]]);
+    for (const milestone of reached) {
+      for (const other of next.get(milestone) ?? []) reached.add(other);
+    }
+    return this.nodes.filter((node) => {
+      return node !== app && node.index < ready.length && reached.has(ready[node.index]);
+    });
   }
 
   /**
@@ -198,13 +240,4 @@ function rank(name, words) {
     true,
   ];
   return tests.indexOf(true);
-}
-
-/**
- * @template T
- * @param {T[]} list
- * @param {number} index
- */
-export function at(list, index) {
-  return /** @type {T} */ (list[index]);
 }

@@ -1,26 +1,44 @@
-// Ties the picture, the panel and the search to the mouse and the keyboard.
+// Ties the header, the panel and the keyboard to the view that the address names.
 
-import { Canvas } from "./canvas.js";
-import { Graph, at, relatives, walk } from "./graph.js";
-import { Panel } from "./panel.js";
+import { at, counted } from "../drawing/common.js";
+import { drawSample } from "../drawing/diagram.js";
+import { readAddress, savePosition, savedPosition, writeAddress } from "./address.js";
+import { AppsView } from "./apps-view.js";
+import { ObjectsView } from "./objects-view.js";
+import { Viewport } from "./viewport.js";
 
-/** @import { Details, Node, Side } from "./graph.js" */
+/** @import { Address } from "./address.js" */
+/** @import { Details, Node } from "./graph.js" */
+/**
+ * What a view may ask of the page.
+ * @typedef {object} Shell
+ * @property {(changes: Address) => void} go
+ * @property {(name: string, svg: SVGSVGElement) => void} showPicture
+ * @property {(content: HTMLElement[]) => void} showPanel
+ * @property {() => void} focusPanel
+ * @property {Viewport} viewport
+ */
 
 /** What Up and Down stop at in the panel. */
 const STOPS = "button, summary";
 const ZOOM_STEP = 1.25;
-/** Pixels that the mouse moves before a press is a drag, and no longer a click. */
-const DRAG_DISTANCE = 5;
-/** @type {Side[]} */
-const SIDES = ["earlier", "later"];
+/** Milliseconds. Browsers limit how often the history may be written. */
+const SAVE_DELAY = 200;
 
 const search = /** @type {HTMLInputElement} */ (byId("search"));
-const frame = byId("canvas");
+const unheldOnly = /** @type {HTMLInputElement} */ (byId("unheld"));
 const aside = byId("panel");
-const firstView = makeView(document.title, frame.firstElementChild, readJson("details"));
+const viewport = new Viewport(byId("canvas"));
+const pageTitle = document.title;
+/** @type {Shell} */
+const shell = { go, showPicture, showPanel, focusPanel, viewport };
+const firstView = makeFirstView(readJson("details"));
+/** @type {AppsView | ObjectsView} */
 let view = firstView;
-/** @type {Node | undefined} The app whose own waves are shown. */
-let openApp;
+/** The name of the picture that is shown, under which its zoom and scroll are saved. */
+let picture = "";
+let saveTimer = 0;
+let wasAppClicked = false;
 
 /** @param {string} id */
 function byId(id) {
@@ -32,55 +50,88 @@ function readJson(id) {
   return JSON.parse(byId(id).textContent ?? "");
 }
 
-/**
- * @param {string} title
- * @param {Element | null} svg
- * @param {Details} details
- */
-function makeView(title, svg, details) {
-  const graph = new Graph(details);
-  const canvas = new Canvas(frame, /** @type {SVGSVGElement} */ (svg));
-  return { title, graph, canvas, panel: new Panel(graph, { choose, open }) };
+/** @param {Details} details */
+function makeFirstView(details) {
+  if (details.noun === "app") return new AppsView(details, shell);
+  const svg = /** @type {SVGSVGElement} */ (viewport.frame.firstElementChild);
+  return new ObjectsView(details, svg, shell);
 }
 
 /** @param {Node} app */
-function viewOfApp(app) {
+function viewOfWaves(app) {
+  if (view instanceof ObjectsView && view.app === app) return view;
   const { svg, details } = readJson(`waves-${app.waves}`);
-  const parsed = new DOMParser().parseFromString(svg, "image/svg+xml");
-  return makeView(app.name, document.importNode(parsed.documentElement, true), details);
+  const parsed = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+  const imported = /** @type {Element} */ (document.importNode(parsed, true));
+  return new ObjectsView(details, /** @type {SVGSVGElement} */ (imported), shell, app);
 }
 
-/**
- * The address names the open app, so that the browser's Back and Reload work.
- * @param {Node} app
- */
-function open(app) {
-  location.hash = `app=${encodeURIComponent(app.name)}&node=${app.index}`;
+/** @param {Address} changes */
+function go(changes, isStep = true) {
+  save();
+  writeAddress(changes, isStep);
+  followAddress();
+}
+
+function save() {
+  clearTimeout(saveTimer);
+  savePosition(picture, viewport.position());
+}
+
+function saveSoon() {
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(save, SAVE_DELAY);
 }
 
 function followAddress() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  const apps = firstView.graph.nodes.filter((node) => {
-    return node.name === wanted.get("app") && node.waves !== undefined;
+  clearTimeout(saveTimer);
+  const address = readAddress();
+  const openApp = firstView.graph.nodes.find((node) => {
+    return node.name === address.app && node.waves !== undefined;
   });
-  const closedApp = openApp;
-  // Apps of two Argo CDs may share a name.
-  openApp = apps.find((node) => String(node.index) === wanted.get("node")) ?? apps[0];
-  view = openApp ? viewOfApp(openApp) : firstView;
+  view = openApp ? viewOfWaves(openApp) : firstView;
+  const words = view.searchIn(address);
+  if (search.value !== words) search.value = words;
+  const found = words.trim() ? view.graph.find(words) : undefined;
+  showHeader(address, openApp, found);
+  view.show(address, found);
+}
 
-  const { noun, findingCounts } = view.graph.details;
-  const severity = findingCounts.error ? "error" : "warning";
-  const count = findingCounts[severity] ?? 0;
-  const textContent = `${count} ${severity}${count === 1 ? "" : "s"}`;
-  Object.assign(byId("problems"), { textContent, className: severity, hidden: count === 0 });
-  byId("title").textContent = document.title = view.title;
-  byId("back").hidden = !openApp;
+/**
+ * @param {Address} address
+ * @param {Node | undefined} openApp
+ * @param {Node[] | undefined} found
+ */
+function showHeader(address, openApp, found) {
+  const { noun, findingCounts, legend } = view.graph.details;
+  byId("title").textContent = document.title = openApp?.name ?? pageTitle;
+  const back = { textContent: openApp ? "← All apps" : "← Overview" };
+  Object.assign(byId("back"), back, { hidden: !openApp && !address.chosen });
+
+  const severities = ["error", "warning"].filter((severity) => findingCounts[severity]);
+  const counts = severities.map((severity) => counted(findingCounts[severity] ?? 0, severity));
+  const problems = { textContent: counts.join(", "), className: severities[0] ?? "" };
+  Object.assign(byId("problems"), problems, { hidden: counts.length === 0 });
+
   search.placeholder = `Search ${noun}s (press /)`;
   search.ariaLabel = `Search ${noun}s`;
-  view.canvas.show();
-  clear();
-  if (openApp) focusPanel();
-  else if (closedApp) choose(closedApp);
+  byId("count").textContent = found ? `${found.length} found` : "";
+
+  const unheldCount = view instanceof AppsView ? view.unheld.edges.length : 0;
+  unheldOnly.checked = Boolean(address.unheld);
+  byId("filter").hidden = unheldCount === 0;
+  byId("unheld-count").textContent = String(unheldCount);
+  const samples = legend.flatMap(({ name, sample }) => (sample ? [drawSample(name, ...sample)] : []));
+  byId("samples").replaceChildren(...samples);
+}
+
+/**
+ * @param {string} name
+ * @param {SVGSVGElement} svg
+ */
+function showPicture(name, svg) {
+  picture = name;
+  viewport.show(svg, savedPosition(name));
 }
 
 /** @param {HTMLElement[]} content */
@@ -93,99 +144,20 @@ function focusPanel() {
   aside.querySelector("h2")?.focus();
 }
 
-function clear() {
-  search.value = "";
-  showMatches();
+/** @param {string} words */
+function searchFor(words) {
+  // Only the first key is a step, which Back undoes.
+  const { chosen, object } = readAddress();
+  go(view.unchosen(words), Boolean(view instanceof AppsView ? chosen : object));
+  const [best] = words.trim() ? view.graph.find(words) : [];
+  if (best && view instanceof ObjectsView) view.reveal(best);
 }
 
-/** Shows the matches of the search, or else the whole picture. */
-function showMatches() {
-  const { graph, canvas, panel } = view;
-  const found = search.value.trim() ? graph.find(search.value) : undefined;
-  canvas.clear(found !== undefined);
-  canvas.mark(found ?? [], "found");
-  byId("count").textContent = found ? `${found.length} found` : "";
-  showPanel(found ? panel.found(found) : panel.overview());
-  if (found?.[0]) canvas.reveal(canvas.elementOf(found[0]));
-}
-
-/**
- * Lights both sides of some nodes, and lists them below a heading.
- * @param {Node[]} nodes
- * @param {HTMLElement[]} content
- */
-function showSides(nodes, content, listed = SIDES) {
-  const { canvas, panel } = view;
-  const chosen = new Set(nodes);
-  const families = [];
-  canvas.clear(true);
-  canvas.mark(nodes, "chosen");
-  for (const side of SIDES) {
-    const { reached, seen } = walk(nodes, side);
-    const family = relatives(nodes, side);
-    const lit = [...seen, ...family.map(({ node }) => node)];
-    canvas.mark(lit, side);
-    canvas.lightArrows(lit);
-    canvas.addArrows([...reached.filter(({ from }) => chosen.has(from)), ...family], side);
-    if (listed.includes(side)) content.push(...panel.side(nodes, side, reached));
-    families.push(...panel.family(nodes, side, family));
-  }
-  showPanel([...content, ...families]);
-}
-
-/** @param {Node} node */
-function showNode(node) {
-  const { canvas, panel } = view;
-  if (node.isHub) {
-    const members = node.earlier.map((edge) => edge.earlier);
-    showSides([node], panel.group("What one selector, glob or rule matches", members), ["later"]);
-  } else {
-    showSides([node], panel.node(node));
-    canvas.nameInPile(node);
-  }
-}
-
-/**
- * A choice in the panel or the search, which replaces the button that had the focus.
- * @param {Node} node
- */
-function choose(node) {
-  showNode(node);
-  view.canvas.elementOf(node)?.scrollIntoView({ block: "center", inline: "center" });
+function goBack() {
+  const { app } = readAddress();
+  const closed = { app: undefined, object: undefined, index: undefined, find: undefined };
+  go({ ...closed, chosen: view === firstView ? undefined : app });
   focusPanel();
-}
-
-/**
- * The nodes that a row of a pile, or a shape, stands for.
- * @param {Element} element
- */
-function nodesAt(element) {
-  const found = /** @type {SVGElement | null} */ (element.closest("[data-node], [data-shape]"));
-  if (!found) return [];
-  const { node, shape } = found.dataset;
-  return node ? [at(view.graph.nodes, Number(node))] : view.graph.members(Number(shape));
-}
-
-/** @param {Element} element */
-function chooseInPicture(element) {
-  const { graph, canvas, panel } = view;
-  const nodes = nodesAt(element);
-  const arrow = canvas.arrows.find(({ target }) => target === element);
-  if (nodes.length === 1) {
-    showNode(at(nodes, 0));
-  } else if (nodes.length > 1) {
-    showSides(nodes, panel.group(`${nodes.length} ${panel.noun}s in one pile`, nodes));
-  } else if (arrow) {
-    const { from, to, isMutual, path } = arrow;
-    const back = isMutual ? graph.edgesBetween(to, from) : [];
-    canvas.clear(true);
-    canvas.mark(graph.members(from), "earlier");
-    canvas.mark(graph.members(to), "later");
-    canvas.lightArrow(path).classList.add("chosen");
-    showPanel(panel.arrow(graph.edgesBetween(from, to).concat(back)));
-  } else {
-    showMatches();
-  }
 }
 
 /**
@@ -211,51 +183,65 @@ function press(key, target) {
     search.focus();
     search.select();
   } else if (key === "Escape") {
-    const losesFocus = aside.contains(target);
-    clear();
-    if (losesFocus) search.focus();
+    searchFor("");
+    if (!target.isConnected) search.focus();
   } else if (["ArrowDown", "ArrowUp"].includes(key) && (inSearch || aside.contains(target))) {
     moveFocus(key === "ArrowDown" ? 1 : -1);
   } else if (key === "Enter" && inSearch) {
     const best = search.value.trim() && view.graph.find(search.value)[0];
-    if (best) choose(best);
-  } else if (["Enter", " "].includes(key) && target.matches("[data-shape]")) {
-    chooseInPicture(target);
+    if (best) view.choose(best);
   } else {
     return false;
   }
   return true;
 }
 
+/**
+ * The first click of the two has chosen the app, and has put another picture under the mouse.
+ * @param {MouseEvent} event
+ */
+function openOnDoubleClick(event) {
+  if (event.detail !== 2) {
+    const target = /** @type {Element} */ (event.target);
+    wasAppClicked = target.closest(".shape:not(.pile), .member:not(.more)") !== null;
+  } else if (wasAppClicked && view instanceof AppsView) {
+    event.stopPropagation();
+    const app = view.graph.nodes.find((node) => node.name === readAddress().chosen);
+    if (app?.waves !== undefined) view.open(app);
+  }
+}
+
+/** @param {number} scale */
+function zoomTo(scale) {
+  viewport.zoom(scale);
+  save();
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (press(event.key, /** @type {Element} */ (event.target))) event.preventDefault();
 });
-search.addEventListener("input", showMatches);
+search.addEventListener("input", () => searchFor(search.value));
+unheldOnly.addEventListener("change", () => go({ unheld: unheldOnly.checked ? "1" : undefined }));
+viewport.frame.addEventListener("scroll", saveSoon);
+viewport.frame.addEventListener("click", openOnDoubleClick, { capture: true });
 
-let dragged = 0;
-frame.addEventListener("pointerdown", () => (dragged = 0));
-frame.addEventListener("pointermove", (event) => {
-  // A finger scrolls by itself.
-  if (event.pointerType !== "mouse" || event.buttons !== 1 || event.target === frame) return;
-  dragged += Math.hypot(event.movementX, event.movementY);
-  frame.scrollBy(-event.movementX, -event.movementY);
-});
-frame.addEventListener("click", (event) => {
-  if (dragged < DRAG_DISTANCE) chooseInPicture(/** @type {Element} */ (event.target));
-});
-frame.addEventListener("dblclick", (event) => {
-  const [node, other] = nodesAt(/** @type {Element} */ (event.target));
-  if (node?.waves !== undefined && !other) open(node);
-});
-
-byId("smaller").addEventListener("click", () => view.canvas.zoom(view.canvas.scale / ZOOM_STEP));
-byId("larger").addEventListener("click", () => view.canvas.zoom(view.canvas.scale * ZOOM_STEP));
-byId("fit").addEventListener("click", () => view.canvas.zoom(view.canvas.fitting()));
-byId("back").addEventListener("click", () => (location.hash = ""));
+byId("smaller").addEventListener("click", () => zoomTo(viewport.scale / ZOOM_STEP));
+byId("larger").addEventListener("click", () => zoomTo(viewport.scale * ZOOM_STEP));
+byId("fit").addEventListener("click", () => zoomTo(viewport.fitting()));
+byId("back").addEventListener("click", goBack);
 byId("problems").addEventListener("click", () => {
-  clear();
+  go({ ...view.unchosen(""), unheld: undefined });
   aside.querySelector("h3.error, h3.warning")?.scrollIntoView();
 });
-window.addEventListener("hashchange", followAddress);
+byId("meanings").addEventListener("click", () => {
+  showPanel(view.panel.legend());
+  focusPanel();
+});
+window.addEventListener("popstate", followAddress);
+
+const { focus: asked } = firstView.graph.details;
+if (asked.length === 1 && !location.hash) {
+  writeAddress({ chosen: at(firstView.graph.nodesAt(asked), 0).name }, false);
+}
 followAddress();

@@ -78,6 +78,20 @@ impl Schedule {
         self.ready_moments(app, Direction::Incoming)
     }
 
+    /// The milestone at which an app is ready, by its number in [`Self::enforced_waits`].
+    pub fn ready_milestone(&self, app: AppId) -> usize {
+        self.timeline.ready(app).index()
+    }
+
+    /// All that `held_ahead` and `held_behind` follow, each as an earlier milestone and a later one.
+    pub fn enforced_waits(&self) -> Vec<[usize; 2]> {
+        let edges = self.timeline.graph.raw_edges().iter();
+        let enforced = edges.filter(|edge| is_enforced(edge.weight));
+        enforced
+            .map(|edge| [edge.source().index(), edge.target().index()])
+            .collect()
+    }
+
     fn ready_moments(&self, app: AppId, direction: Direction) -> BTreeSet<AppId> {
         let graph = &self.timeline.graph;
         let mut seen = BTreeSet::new();

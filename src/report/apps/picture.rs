@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::words::{fault, totals};
 use crate::finding::{Finding, words};
 use crate::picture::{
-    AppDiagram, DiagramEdge, DiagramNode, EdgeStyle, Highlight, Mark, Tone, Waves,
+    AppDiagram, DiagramEdge, DiagramNode, EdgeStyle, FirstSync, Highlight, Mark, Tone, Waves,
 };
 use crate::repo::{AllApps, AppId, AppNeed, Held, RenderId};
 use crate::report::plan::report::format_seconds;
@@ -13,11 +13,34 @@ use crate::report::plan::report::format_seconds;
 /// How many reasons the page gives for one arrow.
 const MAX_REASONS: usize = 10;
 
+const GLOSSARY: [(&str, &str); 4] = [
+    (
+        "step",
+        "When a first sync comes to the app, as in `plan`. Only what makes an app wait counts.",
+    ),
+    ("broken", "Its render fails, so its needs are not known."),
+    (
+        "not read",
+        "Its source was not at hand, such as a chart under `--offline`. It may have more needs.",
+    ),
+    (
+        "partly read",
+        "A part of its source was not at hand. It may have more needs.",
+    ),
+];
+
+/// An app's objects, laid out.
+pub struct LaidOut {
+    pub waves: Waves,
+    /// How many of its sources have waves of their own. Only the largest is laid out.
+    pub source_count: usize,
+}
+
 /// The diagram of all the apps. Its nodes are in the order of the apps' ids.
 pub fn graph(
     all: &AllApps,
-    waves: &HashMap<RenderId, Waves>,
-    findings: Vec<Finding>,
+    laid_out: &HashMap<RenderId, LaidOut>,
+    findings: Vec<(Finding, Vec<usize>)>,
 ) -> AppDiagram {
     let apps = &all.tree.apps;
     let has_several_clusters = apps.iter().any(|app| app.cluster != apps[0].cluster);
@@ -26,6 +49,11 @@ pub fn graph(
         title: title(all),
         caption: caption(all),
         findings,
+        first_sync: Some(FirstSync {
+            ready: Vec::from_iter(apps.indices().map(|id| all.schedule.ready_milestone(id))),
+            waits: all.schedule.enforced_waits(),
+        }),
+        glossary: &GLOSSARY,
         ..AppDiagram::default()
     };
     for (id, app) in apps.iter_enumerated() {
@@ -33,8 +61,7 @@ pub fn graph(
         let cluster = has_several_clusters.then(|| app.cluster.clone());
         graph.nodes.push(DiagramNode {
             subtitle: set.or(cluster).unwrap_or_default(),
-            waves: waves.get(&app.render.id).cloned(),
-            ..node(all, id)
+            ..node(all, id, laid_out.get(&app.render.id))
         });
         graph.edges.extend(creation(all, id));
     }
@@ -64,10 +91,23 @@ fn caption(all: &AllApps) -> String {
     )
 }
 
-fn node(all: &AllApps, id: AppId) -> DiagramNode {
+fn node(all: &AllApps, id: AppId, laid_out: Option<&LaidOut>) -> DiagramNode {
     let app = &all.tree.apps[id];
-    let objects = words::count(app.contents().objects.len(), "object");
-    let mut notes = vec![format!("{objects} for `{}`", app.cluster)];
+    let count = app.contents().objects.len();
+    // Waves with no objects would pass for those of an app that has none.
+    let is_unknown = count == 0 && fault(app).is_some();
+    let laid_out = laid_out.filter(|_| !is_unknown);
+    let objects = words::count(count, "object");
+    let mut notes = vec![match fault(app) {
+        _ if is_unknown => format!("It is for `{}`. Its objects are not known.", app.cluster),
+        Some(_) => format!("{objects} for `{}`, and perhaps more", app.cluster),
+        None => format!("{objects} for `{}`", app.cluster),
+    }];
+    if let Some(sources @ 2..) = laid_out.map(|it| it.source_count) {
+        notes.push(format!(
+            "The waves shown are those of the largest of its {sources} sources."
+        ));
+    }
     notes.extend(app.render.error.iter().map(|error| error.message.clone()));
     notes.extend(app.render.gaps.iter().map(|gap| gap.message.clone()));
     let tone = match app.render.error {
@@ -81,7 +121,9 @@ fn node(all: &AllApps, id: AppId) -> DiagramNode {
             text: text.to_owned(),
             tone,
         }),
+        step: Some(all.schedule.steps[id]),
         notes,
+        waves: laid_out.map(|it| it.waves.clone()),
         ..DiagramNode::default()
     }
 }
@@ -108,17 +150,23 @@ fn creation(all: &AllApps, id: AppId) -> Option<DiagramEdge> {
 
 fn edge(need: &AppNeed, highlight: Highlight) -> DiagramEdge {
     let evidence = need.evidence.iter().take(MAX_REASONS);
+    let mut reasons: Vec<String> = evidence.map(|evidence| evidence.sentence()).collect();
+    if let hidden @ 1.. = need.evidence.len() - reasons.len() {
+        reasons.push(format!("and {}", words::count(hidden, "more reason")));
+    }
     DiagramEdge {
         from: need.on.index(),
         to: need.app.index(),
         style: match need.held {
-            Held::Always | Held::Updates => EdgeStyle::Firm,
+            _ if !need.is_hard() => EdgeStyle::Soft,
+            Held::Always => EdgeStyle::Firm,
+            Held::Updates => EdgeStyle::Updates,
             Held::FirstSync => EdgeStyle::FirstSync,
-            Held::Reversed if need.is_hard() => EdgeStyle::Reversed,
-            Held::No | Held::Reversed => EdgeStyle::NotHeld,
+            Held::No => EdgeStyle::NotHeld,
+            Held::Reversed => EdgeStyle::Reversed,
         },
         highlight,
-        reasons: evidence.map(|evidence| evidence.sentence()).collect(),
+        reasons,
     }
 }
 

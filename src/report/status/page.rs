@@ -1,35 +1,63 @@
-//! The graph of the apps, with each one's state.
+//! The causes, and the graph of the apps with each one's state.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::phrases::{Wording, shorten};
+use super::phrases::{Wording, why};
 use crate::argocd::application::AppKey;
+use crate::finding::words;
 use crate::picture::{
-    AppDiagram, DiagramEdge, DiagramNode, EdgeStyle, Highlight, Mark, PictureFormat, Tone,
-    draw_apps,
+    Account, AppDiagram, DiagramCause, DiagramEdge, DiagramNode, EdgeStyle, Highlight, Mark,
+    PictureFormat, Prose, Tone, draw_apps,
 };
-use crate::status::diagnose::{AppStatus, Arrow, Cause, ChainLink, Relationship, State};
+use crate::status::diagnose::{
+    Advice, AppStatus, Arrow, Case, Cases, ChainLink, Problem, Relationship, State,
+};
 
-/// How many causes the panel of one app shows.
-const MOST_CAUSES: usize = 5;
+const GLOSSARY: [(&str, &str); 6] = [
+    (
+        "cause",
+        "What keeps apps from settling, once every wait has been followed to its end.",
+    ),
+    (
+        "settled",
+        "It is Synced and Healthy, with no sync under way.",
+    ),
+    ("progressing", "It may settle by itself."),
+    ("waiting", "It waits for other apps, or at a gate."),
+    (
+        "stuck",
+        "It has a problem that waiting is unlikely to mend.",
+    ),
+    ("failed", "Its sync has ended badly."),
+];
 
-pub fn write(wording: &Wording, arrows: &[Arrow]) -> String {
+pub fn write(wording: &Wording, arrows: &[Arrow], cases: &BTreeMap<AppKey, Cases>) -> String {
     let diagnosis = wording.diagnosis;
     let positions: HashMap<&AppKey, usize> = diagnosis.apps.keys().zip(0..).collect();
-    let apps = diagnosis.apps.iter();
-    let mut nodes: Vec<_> = apps.map(|(key, app)| node(wording, key, app)).collect();
-    let mut told = vec![0; nodes.len()];
-    for cause in &diagnosis.causes {
-        for (place, key) in cause.apps.iter().chain(&cause.behind).enumerate() {
-            let position = positions[key];
-            told[position] += 1;
-            if place >= cause.apps.len() && told[position] <= MOST_CAUSES {
-                let note = format!("Behind {}", wording.headline(cause));
-                nodes[position].notes.push(note);
-            } else if told[position] <= MOST_CAUSES {
-                tell(wording, cause, place == 0, &mut nodes[position]);
-            }
+    let mut nodes = Vec::new();
+    for (key, app) in &diagnosis.apps {
+        let mut node = node(wording, key, app);
+        if let Some(cases) = cases.get(key) {
+            add_cases(wording, cases, &mut node);
         }
+        nodes.push(node);
+    }
+    let mut causes = Vec::new();
+    for cause in &diagnosis.causes {
+        let indices = |keys: &[AppKey]| keys.iter().map(|key| positions[key]).collect();
+        let (problem, apps) = (&cause.problem, &cause.apps);
+        // The advice is for the first app, and the chain may lead to another.
+        let leads_to_first = cause.chain.iter().any(|link| link.app == apps[0]);
+        let chain = if leads_to_first {
+            &cause.chain[..]
+        } else {
+            &[]
+        };
+        causes.push(DiagramCause {
+            account: account(wording, problem, apps, chain, &cause.advice),
+            apps: indices(apps),
+            behind: indices(&cause.behind),
+        });
     }
     for unseen in &diagnosis.unseen {
         let note = format!("Could not look at {}", wording.unseen(unseen));
@@ -56,7 +84,9 @@ pub fn write(wording: &Wording, arrows: &[Arrow]) -> String {
         caption: wording.summary(),
         nodes,
         edges: arrows.iter().map(edge).collect(),
-        findings: Vec::new(),
+        causes,
+        glossary: &GLOSSARY,
+        ..AppDiagram::default()
     };
     let mut focus: Vec<_> = diagnosis.chosen().map(|(key, _)| positions[key]).collect();
     if focus.len() == positions.len() {
@@ -69,12 +99,6 @@ fn node(wording: &Wording, key: &AppKey, app: &AppStatus) -> DiagramNode {
     let known = [app.sync.as_str(), &app.health];
     let known: Vec<_> = known.into_iter().filter(|it| !it.is_empty()).collect();
     let mut notes = Vec::from_iter((!known.is_empty()).then(|| known.join(", ")));
-    for wait in app.waits.iter().take(MOST_CAUSES) {
-        notes.extend(wording.step(&ChainLink {
-            app: key.clone(),
-            wait: wait.clone(),
-        }));
-    }
     notes.extend(wording.queue(key).map(|queue| format!("Queued: {queue}")));
     let problem = app.waits.iter().find_map(|wait| wait.problem());
     DiagramNode {
@@ -93,21 +117,48 @@ fn node(wording: &Wording, key: &AppKey, app: &AppStatus) -> DiagramNode {
     }
 }
 
-/// The pod and the commands are those of the cause's first app.
-fn tell(wording: &Wording, cause: &Cause, is_first: bool, node: &mut DiagramNode) {
-    let problem = &cause.problem;
-    let message = shorten(&problem.message);
-    node.notes
-        .push(match problem.source.as_ref().filter(|_| is_first) {
-            Some(source) => format!("{}: {source}: {message}", problem.reason),
-            None => format!("{}: {message}", problem.reason),
-        });
+fn add_cases(wording: &Wording, cases: &Cases, node: &mut DiagramNode) {
+    for Case {
+        site,
+        problem,
+        chain,
+        advice,
+    } in &cases.told
+    {
+        let site = std::slice::from_ref(site);
+        node.accounts
+            .push(account(wording, problem, site, chain, advice));
+    }
+    if cases.untold > 0 {
+        let more = words::count(cases.untold, "more cause");
+        node.notes
+            .push(format!("It has {more} than these. The overview lists all."));
+    }
+}
+
+fn account(
+    wording: &Wording,
+    problem: &Problem,
+    apps: &[AppKey],
+    chain: &[ChainLink],
+    advice: &[Advice],
+) -> Account {
+    let plain = |lines: Vec<String>| lines.iter().map(|line| Prose::of(line)).collect();
     let since = problem.since.map(|time| wording.since(time));
-    node.notes.extend(since.map(|it| format!("Since {it}")));
-    for advice in cause.advice.iter().filter(|_| is_first) {
-        node.notes.push(match wording.command(advice) {
-            Some(command) => format!("{}: `{command}`", advice.text),
-            None => advice.text.clone(),
-        });
+    let advice = advice.iter().map(|one| match wording.command(one) {
+        Some(command) => Prose::with_code(&format!("{}: ", one.text), &command),
+        None => Prose::of(&format!("{}.", one.text)),
+    });
+    let mut rows: Vec<(_, Vec<Prose>)> = vec![
+        ("Why", plain(Vec::from_iter(why(problem)))),
+        ("Since", plain(Vec::from_iter(since))),
+        ("Chain", plain(wording.chain(chain))),
+        ("Do", advice.collect()),
+    ];
+    rows.retain(|(_, lines)| !lines.is_empty());
+    Account {
+        headline: Prose::of(&wording.headline_for(problem, apps)),
+        is_fault: problem.is_fault,
+        rows,
     }
 }

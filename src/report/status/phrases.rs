@@ -6,7 +6,7 @@ use crate::argocd::application::AppKey;
 use crate::finding::words;
 use crate::status::Obstacle;
 use crate::status::diagnose::{
-    Advice, Blocker, Cause, ChainLink, Diagnosis, Position, State, Unseen,
+    Advice, Blocker, Cause, ChainLink, Diagnosis, Position, Problem, State, Unseen,
 };
 
 /// How many names one list shows.
@@ -15,6 +15,8 @@ pub const MOST_NAMES: usize = 5;
 /// each other have the cause last.
 const MESSAGE_START: usize = 140;
 const MESSAGE_END: usize = 300;
+/// Steps of a chain beyond which its middle is left out.
+const MOST_STEPS: usize = 8;
 
 pub struct Wording<'a> {
     pub(super) diagnosis: &'a Diagnosis,
@@ -83,29 +85,47 @@ impl<'a> Wording<'a> {
 
     /// `ImagePullBackOff: Deployment/db in shop`
     pub(super) fn headline(&self, cause: &Cause) -> String {
-        let problem = &cause.problem;
-        let apps = self.apps(&cause.apps);
+        self.headline_for(&cause.problem, &cause.apps)
+    }
+
+    /// The problem is as the first of the apps has it.
+    pub(super) fn headline_for(&self, problem: &Problem, keys: &[AppKey]) -> String {
+        let apps = self.apps(keys);
         let Some(object) = &problem.object else {
             return format!("{}: {apps}", problem.reason);
         };
         let objects: Vec<_> = [object].into_iter().chain(&problem.others).collect();
         let objects = words::some_of(objects.iter().map(|it| it.to_string()), 3);
-        let first = &self.diagnosis.apps[&cause.apps[0]];
+        let first = &self.diagnosis.apps[&keys[0]];
         let is_target = first.waits.iter().any(|wait| {
             let is_same = wait.problem().is_some_and(|it| it.object == problem.object);
             is_same && wait.gate.as_ref().is_some_and(|gate| gate != object)
         });
-        match (is_target, cause.apps.len()) {
-            (true, _) => format!("{}: {objects}, awaited by {apps}", problem.reason),
-            (false, _) => {
-                let own = self.app(&cause.apps[0]);
-                format!("{}: {objects} in {own}", problem.reason)
-            }
+        match is_target {
+            true => format!("{}: {objects}, awaited by {apps}", problem.reason),
+            false => format!("{}: {objects} in {}", problem.reason, self.app(&keys[0])),
         }
     }
 
+    /// A line for each step. It is empty where the headline has said as much.
+    pub(super) fn chain(&self, chain: &[ChainLink]) -> Vec<String> {
+        if let [only] = chain
+            && only.wait.problem().is_some_and(|it| it.object.is_none())
+            && matches!(only.wait.position, Position::Unhealthy(_))
+        {
+            return Vec::new();
+        }
+        let mut lines: Vec<String> = chain.iter().filter_map(|step| self.step(step)).collect();
+        if lines.len() > MOST_STEPS {
+            let middle = MOST_STEPS / 2..lines.len() - MOST_STEPS / 2;
+            let placeholder = format!("({} more)", middle.len());
+            lines.splice(middle, [placeholder]);
+        }
+        lines
+    }
+
     /// `api waits in wave 1 for Job/migrate`. `None` where the headline says it all.
-    pub(super) fn step(&self, step: &ChainLink) -> Option<String> {
+    fn step(&self, step: &ChainLink) -> Option<String> {
         let wait = &step.wait;
         let object = wait.problem().and_then(|problem| problem.object.as_ref());
         let target = match &wait.on {
@@ -197,6 +217,15 @@ impl<'a> Wording<'a> {
             (0, _, _) => format!("{hours}h {}m", minutes % 60),
             _ => format!("{days}d {}h", hours % 24),
         }
+    }
+}
+
+/// The message of a problem, after the pod that gave it. `None` if it has neither.
+pub fn why(problem: &Problem) -> Option<String> {
+    match (&problem.source, shorten(&problem.message)) {
+        (Some(source), message) if message.is_empty() => Some(source.to_string()),
+        (Some(source), message) => Some(format!("{source}: {message}")),
+        (None, message) => (!message.is_empty()).then_some(message),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::phrases::{MOST_NAMES, Wording, shorten, timestamp};
+use super::phrases::{MOST_NAMES, Wording, timestamp, why};
 use crate::finding::words;
-use crate::status::diagnose::{Cause, Position, Unseen};
+use crate::status::diagnose::{Cause, Unseen};
 use crate::status::takes::Takes;
 use crate::view::text::{CYAN, FAINT, GREEN, NORMAL, RED, STRONG, YELLOW, line, paint, printable};
 use crate::yaml::quoted;
@@ -12,8 +12,6 @@ use crate::yaml::quoted;
 /// How many causes are told in full, and how many more get a line each.
 const MOST_TOLD: usize = 6;
 const MOST_LISTED: usize = 20;
-/// Steps of a chain beyond which its middle is left out.
-const MOST_STEPS: usize = 8;
 /// For how many apps the queued objects are named.
 const MOST_QUEUES: usize = 3;
 const MOST_UNSEEN: usize = 5;
@@ -139,11 +137,6 @@ fn headline(wording: &Wording, cause: &Cause) -> String {
 
 fn details(wording: &Wording, cause: &Cause) -> String {
     let problem = &cause.problem;
-    let why = match (&problem.source, shorten(&problem.message)) {
-        (Some(source), message) if message.is_empty() => source.to_string(),
-        (Some(source), message) => format!("{source}: {message}"),
-        (None, message) => message,
-    };
     let since = problem.since.map(|time| wording.since(time));
     let has_others = problem.object.is_some() && cause.apps.len() > 1;
     let also = has_others.then(|| wording.apps(&cause.apps[1..]));
@@ -161,13 +154,10 @@ fn details(wording: &Wording, cause: &Cause) -> String {
     }
     let plain = |lines: Vec<String>| lines.iter().map(|it| paint(NORMAL, it)).collect();
     let rows: [(&str, Vec<String>); 6] = [
-        (
-            "Why",
-            plain(Vec::from_iter((!why.is_empty()).then_some(why))),
-        ),
+        ("Why", plain(Vec::from_iter(why(problem)))),
         ("Since", plain(Vec::from_iter(since))),
         ("Also", plain(Vec::from_iter(also))),
-        ("Chain", plain(chain(wording, cause))),
+        ("Chain", plain(wording.chain(&cause.chain))),
         ("Queued", plain(queued(wording, cause))),
         ("Do", advice),
     ];
@@ -180,24 +170,6 @@ fn details(wording: &Wording, cause: &Cause) -> String {
         }
     }
     text
-}
-
-fn chain(wording: &Wording, cause: &Cause) -> Vec<String> {
-    // The headline has said as much.
-    if let [only] = &cause.chain[..]
-        && only.wait.problem().is_some_and(|it| it.object.is_none())
-        && matches!(only.wait.position, Position::Unhealthy(_))
-    {
-        return Vec::new();
-    }
-    let steps = cause.chain.iter();
-    let mut lines: Vec<String> = steps.filter_map(|step| wording.step(step)).collect();
-    if lines.len() > MOST_STEPS {
-        let middle = MOST_STEPS / 2..lines.len() - MOST_STEPS / 2;
-        let placeholder = format!("({} more)", middle.len());
-        lines.splice(middle, [placeholder]);
-    }
-    lines
 }
 
 fn queued(wording: &Wording, cause: &Cause) -> Vec<String> {

@@ -305,22 +305,37 @@ impl<'a> Tracer<'a> {
 
         let candidates = behind.iter().rev().chain(sites.iter().map(|(key, _)| key));
         let farthest = candidates.copied().find(|key| self.chosen.contains(key));
-        let mut at = farthest.or(Some(sites[0].0));
-        let mut chain = Vec::new();
-        // Each wait is removed as it is followed, so that the walk round a deadlock ends.
-        while let Some((app, wait)) = at.and_then(|key| next.remove_entry(key)) {
-            at = wait.app();
-            chain.push(ChainLink {
-                app: app.clone(),
-                wait: wait.clone(),
-            });
-        }
+        let chain = follow(farthest.unwrap_or(sites[0].0), &next);
+        let index_of_wait = |key: &AppKey| {
+            let mut waits = self.assessments[key].waits.iter();
+            let index = waits.position(|wait| std::ptr::eq(wait, next[key]));
+            index.expect("the waits are those of the assessments")
+        };
+        let reached = sites.iter().map(|(key, _)| key).chain(&behind);
         Cause {
             advice: advise(self.snapshot, &problem, sites[0], &chain),
+            wait_indices: reached.map(|key| index_of_wait(key)).collect(),
             problem,
             apps: sites.iter().map(|(key, _)| (*key).clone()).collect(),
             behind: behind.into_iter().cloned().collect(),
             chain,
         }
     }
+}
+
+/// The waits that lead from an app to a problem. `next` has the one to follow from each app.
+pub(super) fn follow(start: &AppKey, next: &HashMap<&AppKey, &Wait>) -> Vec<ChainLink> {
+    let (mut chain, mut at) = (Vec::new(), Some(start));
+    // The walk round a deadlock must end.
+    let mut seen = HashSet::new();
+    while let Some(app) = at.filter(|&key| seen.insert(key))
+        && let Some(&wait) = next.get(app)
+    {
+        at = wait.app();
+        chain.push(ChainLink {
+            app: app.clone(),
+            wait: wait.clone(),
+        });
+    }
+    chain
 }

@@ -56,6 +56,8 @@ pub struct Cause {
     pub apps: Vec<AppKey>,
     /// The apps that wait for those, at any distance, the nearest first.
     pub behind: Vec<AppKey>,
+    /// For each of `apps` and then of `behind`, which of its waits leads toward the problem.
+    pub(super) wait_indices: Vec<usize>,
     /// The waits that lead from the farthest app that was asked about to the problem.
     pub chain: Vec<ChainLink>,
     pub advice: Vec<Advice>,

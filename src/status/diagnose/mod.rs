@@ -6,6 +6,7 @@
 mod advice;
 pub mod arrows;
 mod assess;
+mod cases;
 mod causes;
 mod deletion;
 mod dependencies;
@@ -16,7 +17,8 @@ mod unhealthy;
 mod webhook;
 
 pub use arrows::{Arrow, Relationship, arrows};
+pub use cases::{Case, Cases, cases};
 pub use causes::{Extent, diagnose};
 pub use diagnosis::{
-    Advice, AppStatus, Blocker, Cause, ChainLink, Diagnosis, Position, State, Unseen, Wait,
+    Advice, AppStatus, Blocker, Cause, ChainLink, Diagnosis, Position, Problem, State, Unseen, Wait,
 };

@@ -1,6 +1,6 @@
 //! The page of an app that is at fault.
 
-use super::page::Page;
+use crate::chromium::Page;
 use crate::common::*;
 use crate::support::objects::*;
 use crate::support::*;
@@ -65,4 +65,16 @@ fn every_loop_is_red_and_in_words_with_its_lines() {
             "{step}: {line}"
         );
     }
+}
+
+#[test]
+fn the_arrows_of_a_cycle_run_as_its_message_reads() {
+    let mut page = Page::of(&cycle());
+    let error = page.texts("ul.error li").concat();
+    assert!(
+        error.contains("Job/a -> Job/c -> Job/b -> Job/a"),
+        "{error}"
+    );
+    let arrows = page.evaluate("arrows('[data-from].loop')");
+    assert_eq!(arrows, serde_json::json!(["a -> c", "b -> a", "c -> b"]));
 }

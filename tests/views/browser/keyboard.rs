@@ -1,7 +1,9 @@
 //! The search, and the page without a mouse.
 
-use super::page::Page;
+use super::apps::page_of;
 use super::panel::platform;
+use crate::app_pictures;
+use crate::chromium::Page;
 use crate::common::*;
 use crate::support::objects::*;
 
@@ -84,13 +86,16 @@ fn the_keys_move_through_the_results_and_the_focus_follows_a_choice() {
 }
 
 #[test]
-fn tab_reaches_a_shape_and_space_chooses_it() {
-    let mut page = Page::of(&[object("Job/only")]);
-    for _ in 0..10 {
-        if page.focus() != "g only" {
-            page.press("Tab");
+fn tab_reaches_a_box_and_after_enter_or_space_the_focus_is_in_the_panel() {
+    let of_objects = (Page::of(&[object("Job/only")]), "only", "Job/only");
+    let of_apps = (page_of(&app_pictures::platform(3)), "app-3", "app-3");
+    for ((mut page, name, heading), key) in [(of_objects, " "), (of_apps, "Enter")] {
+        for _ in 0..40 {
+            if page.focus() != format!("g {name}") {
+                page.press("Tab");
+            }
         }
+        page.press(key);
+        assert_eq!(page.focus(), format!("h2 {heading}"));
     }
-    page.press(" ");
-    assert_eq!([page.heading(), page.focus()], ["Job/only", "g only"]);
 }

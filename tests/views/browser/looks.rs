@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::page::Page;
+use crate::chromium::Page;
 use crate::common::*;
 use crate::support::objects::*;
 

@@ -1,9 +1,21 @@
-//! `graph -o html`, in headless Chromium. Without one, `scripts/test` skips this module.
+//! The pages and the UI's extension, in headless Chromium. Without one, `scripts/test` skips this module.
 
 mod apps;
-mod chromium;
 mod errors;
+mod extension;
 mod keyboard;
 mod looks;
-mod page;
 mod panel;
+mod places;
+mod platform;
+
+use serde_json::Value;
+
+use crate::chromium::Page;
+use crate::common::view;
+
+impl Page {
+    fn of(objects: &[Value]) -> Self {
+        Self::new(&view(&["graph", "-o", "html"], objects).stdout)
+    }
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::page::Page;
+use crate::chromium::Page;
 use crate::common::*;
 use crate::escaping::{ODD, odd_app};
 use crate::support::objects::*;
@@ -151,7 +151,17 @@ fn hubs_and_a_namespace_count_objects() {
         page.choose(name);
         assert_eq!(assert_agrees(&mut page, &objects, name), lengths, "{name}");
     }
-    assert_eq!(page.texts(".added path").len(), 1, "the Namespace's arrow");
+    assert_eq!(
+        page.texts(".added .arrow").len(),
+        1,
+        "the Namespace's arrow"
+    );
+    page.click_arrow("shop", "all");
+    assert!(
+        page.texts("aside li")
+            .concat()
+            .starts_with("Secret/all follows Namespace/shop")
+    );
     page.click(".name", "all 10");
     assert_eq!(
         page.texts("aside h3"),

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+/// A page in the back-forward cache would keep its streams open, of which a browser allows six.
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run \
     --disable-background-networking --disable-component-update --disable-sync \
-    --disable-dev-shm-usage --remote-debugging-pipe";
+    --disable-dev-shm-usage --disable-back-forward-cache --remote-debugging-pipe";
 /// Chromium reads descriptor 3 and writes 4, which `Command` can't set.
 const WITH_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -21,6 +22,8 @@ pub struct Chromium {
     messages: Receiver<Value>,
     last_id: u64,
     session: Option<Value>,
+    /// If it is set, only an error that has these words fails the test.
+    pub blamed: Option<&'static str>,
 }
 
 impl Chromium {
@@ -30,7 +33,7 @@ impl Chromium {
             .args(["-c", WITH_PIPES])
             .arg(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()))
             .args(FLAGS.split_whitespace())
-            .arg("--host-resolver-rules=MAP * ~NOTFOUND")
+            .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
             .arg(format!("--user-data-dir={}", profile.display()));
         // As root, Chromium does not start with its sandbox.
         if rustix::process::geteuid().is_root() {
@@ -51,6 +54,7 @@ impl Chromium {
             messages,
             last_id: 0,
             session: None,
+            blamed: None,
         };
         let tab = chromium.call("Target.createTarget", json!({"url": "about:blank"}));
         let wanted = json!({"targetId": tab["targetId"], "flatten": true});
@@ -68,9 +72,14 @@ impl Chromium {
         loop {
             let answer = self.messages.recv_timeout(PATIENCE);
             let mut message = answer.expect("Chromium must start and answer; CHROMIUM can name it");
-            let is_fault = message["method"] == "Runtime.exceptionThrown"
-                || message["params"]["entry"]["level"] == "error"
-                || !message["error"].is_null();
+            let is_error = message["method"] == "Runtime.exceptionThrown"
+                || message["params"]["type"] == "error"
+                || message["params"]["entry"]["level"] == "error";
+            let is_ours = || {
+                self.blamed
+                    .is_none_or(|it| message.to_string().contains(it))
+            };
+            let is_fault = (is_error && is_ours()) || !message["error"].is_null();
             assert!(!is_fault, "{method}: {message}");
             if message["id"] == self.last_id {
                 return message["result"].take();

@@ -66,12 +66,53 @@ export function besideArrow(from, to) {
   const id = (/** @type {string} */ name) => {
     return withText(".name", name).parentElement?.getAttribute("data-shape");
   };
-  const [path] = all(`[data-from="${id(from)}"][data-to="${id(to)}"]`);
+  const need = all(".need").find(({ attributes }) => {
+    const [earlier, later] = ["data-earlier", "data-later"].map((end) => attributes.getNamedItem(end));
+    return earlier?.value === from && later?.value === to;
+  });
+  const path = need?.firstElementChild ?? all(`[data-from="${id(from)}"][data-to="${id(to)}"]`)[0];
   if (!(path instanceof SVGPathElement)) throw new Error(`no arrow from ${from} to ${to}`);
   middleOf(".name", to);
   const point = path.getPointAtLength(path.getTotalLength() - 12);
   const { x, y } = point.matrixTransform(path.getScreenCTM() ?? undefined);
   return { x, y: y + 2.5 };
+}
+
+/**
+ * Each arrow as it is seen, from the shape at its tail to that at its head.
+ * @param {string} selector
+ */
+export function arrows(selector) {
+  const shapeAt = (/** @type {DOMPoint} */ { x, y }) => {
+    const shape = all(".shape").find((one) => {
+      const { left, right, top, bottom } = one.getBoundingClientRect();
+      return left - 3 < x && x < right + 3 && top < y && y < bottom;
+    });
+    return shape?.querySelector(".name")?.textContent;
+  };
+  return /** @type {SVGPathElement[]} */ (all(selector)).map((path) => {
+    const ends = [0, path.getTotalLength()].map((length) => {
+      return path.getPointAtLength(length).matrixTransform(path.getScreenCTM() ?? undefined);
+    });
+    return ends.map(shapeAt).join(" -> ");
+  }).sort();
+}
+
+/** The names of the shapes that are not wholly in the picture's frame. */
+export function outOfView() {
+  const frame = document.querySelector("main")?.getBoundingClientRect() ?? new DOMRect();
+  const isOutside = (/** @type {Element} */ shape) => {
+    const { left, right, top, bottom } = shape.getBoundingClientRect();
+    return left < frame.left || right > frame.right || top < frame.top || bottom > frame.bottom;
+  };
+  return all(".shape").filter(isOutside).map((shape) => shape.querySelector(".name")?.textContent);
+}
+
+/** Shows all of each list in the panel. */
+export function unfold() {
+  for (let more; (more = document.querySelector("aside button.more")); ) {
+    /** @type {HTMLElement} */ (more).click();
+  }
 }
 
 /**
@@ -101,7 +142,7 @@ export function smallestText() {
 /** The labels that run out of their shape or column. */
 export function overflowingLabels() {
   const overflows = (/** @type {Element} */ label) => {
-    const box = label.parentElement?.querySelector("rect:last-of-type")?.getBoundingClientRect();
+    const box = label.closest(".shape, .column")?.querySelector("rect:last-of-type")?.getBoundingClientRect();
     const { right, bottom } = label.getBoundingClientRect();
     return !box || right > box.right || bottom > box.bottom;
   };

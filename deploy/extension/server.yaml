@@ -1,0 +1,27 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: argocd-server
+spec:
+  template:
+    spec:
+      initContainers:
+        - name: argocd-dag-extension
+          image: argocd-dag
+          args: [extension, /extension/extension-argocd-dag.js]
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 999
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: argocd-dag-extension, mountPath: /extension}
+      containers:
+        - name: argocd-server
+          volumeMounts:
+            # A directory of its own, so that other extensions can have /tmp/extensions.
+            - {name: argocd-dag-extension, mountPath: /tmp/extensions/argocd-dag, readOnly: true}
+      volumes:
+        - {name: argocd-dag-extension, emptyDir: {}}

@@ -1,0 +1,9 @@
+//! Headless Chromium, for the tests of the page and of the extension.
+
+// Each test crate uses its own part of this.
+#![allow(dead_code)]
+
+mod chromium;
+mod page;
+
+pub use page::Page;
