@@ -1,5 +1,7 @@
 //! Scenarios on a real Argo CD. docs/testing.md says how to run them.
 
+#[path = "../harness/browser/mod.rs"]
+mod chromium;
 #[path = "../harness/cluster/mod.rs"]
 mod cluster;
 #[path = "../harness/controller.rs"]
@@ -29,3 +31,4 @@ mod sources;
 mod status;
 mod switching;
 mod sync;
+mod ui;

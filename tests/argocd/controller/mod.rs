@@ -11,6 +11,7 @@ pub mod fleet;
 mod inferred;
 mod installation;
 mod monorepo;
+mod notices;
 mod parents;
 mod random;
 pub mod releases;

@@ -1,15 +1,15 @@
 //! Argo CD's API server, and the two ways in which a user of `status` and `sync` reaches Argo CD.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::server::{argocd_command, start_api_server};
-use super::{Instance, cluster};
+use super::{Instance, cluster, isolate};
 use crate::cluster::process::{self, Process, free_port};
 use crate::cluster::wait::eventually;
 use crate::support::objects::{Build, object};
@@ -85,9 +85,36 @@ impl ApiServer {
         })
     }
 
+    /// The address of its UI, with a slash at the end.
+    pub fn url(&self) -> String {
+        format!("https://127.0.0.1:{}/", self.port)
+    }
+
+    /// Gives every API server of this run our extension, as its init container would.
+    pub fn add_extension() {
+        static ADDED: Once = Once::new();
+        ADDED.call_once(|| {
+            let directory = Path::new("/tmp/extensions");
+            std::fs::create_dir_all(directory).unwrap();
+            isolate::in_memory(directory);
+            std::fs::create_dir(directory.join("argocd-dag")).unwrap();
+            let file = directory.join("argocd-dag/extension-argocd-dag.js");
+            run(
+                process::command("argocd-dag").arg("extension").arg(file),
+                None,
+            )
+            .quiet();
+        });
+    }
+
+    /// For an account that `argocd-cm` has.
+    pub fn token(&self, account: &str) -> String {
+        self.argocd(&["account", "generate-token", "--account", account])
+    }
+
     /// A user with the token of an account that `argocd-cm` has.
     pub fn user(&self, account: &str) -> User {
-        let token = self.argocd(&["account", "generate-token", "--account", account]);
+        let token = self.token(account);
         let certificate = format!("--server-crt={}", self.certificate.display());
         User {
             variables: vec![
