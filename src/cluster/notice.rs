@@ -28,6 +28,8 @@ pub enum Annotation {
 impl Notice {
     pub fn of(app: &Application) -> Self {
         let read = |key| match app.annotation(key) {
+            // What we wrote could never be told from a person's, and so never be removed.
+            _ if !app.has_managed_fields() => Annotation::Theirs,
             None => Annotation::Absent,
             Some(value) if app.is_annotation_managed_by(key, FIELD_MANAGER) => {
                 Annotation::Ours(value.to_owned())

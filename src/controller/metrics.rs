@@ -9,7 +9,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use super::store::{Graphs, Store};
+use super::graphs::Graphs;
+use super::store::Store;
 use crate::argocd::application::AppKey;
 use crate::cluster::conditions::ConditionType;
 

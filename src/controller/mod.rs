@@ -1,6 +1,6 @@
 //! Makes Applications wait for each other.
 //!
-//! Watch events go into a `Store`, which keeps a `Record` of each app and the graphs of what they
+//! Watch events go into a `Store`, which keeps a `Record` of each app, and `Graphs` has what they
 //! declare. `decide` says what to write, and `run` writes it. Only `run` and `metrics` do any I/O.
 
 mod chain;
@@ -9,6 +9,7 @@ mod clock;
 mod decide;
 mod demand;
 mod files;
+mod graphs;
 mod health;
 mod metrics;
 mod neighbours;
@@ -21,6 +22,7 @@ mod refresh;
 mod run;
 mod soak;
 mod store;
+mod stripped;
 #[cfg(test)]
 mod tests;
 mod turns;

@@ -1,20 +1,16 @@
 //! What a held app's notice in Argo CD's UI says, and whether it may have one.
 
-use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::chain::chain;
 use super::record::Record;
 use super::store::Store;
 use crate::cluster::conditions::{ConditionType, WaitReason};
-use crate::cluster::live_app::LiveApp;
 use crate::cluster::notice::Annotation;
-use crate::finding::{ObjectKey, words};
+use crate::finding::words;
 
 /// How many held apps in a row a notice names. A tile's tooltip ends after 200 characters.
 const MOST_NAMED: usize = 3;
-/// For how long no notice is written after one was stripped. The set may be changed to keep them.
-const RESPITE: Duration = Duration::from_secs(3600);
 
 /// What a write does to an app's notice.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,37 +18,6 @@ pub enum NoticeChange {
     Show(String),
     /// Take away what we wrote, and nothing else.
     Remove,
-}
-
-/// The sets, and the apps of no set, from which something has taken our notice away, and when.
-#[derive(Default)]
-pub struct Stripped(HashMap<ObjectKey, Instant>);
-
-impl Stripped {
-    /// We remove a notice only along with its wait, so if the wait is still there, another has.
-    pub fn observe(&mut self, old: &LiveApp, new: &LiveApp, now: Instant) {
-        let is_waiting = new.condition_type(ConditionType::Wait).is_some();
-        if old.notice.content.is_ours() && new.notice.content == Annotation::Absent && is_waiting {
-            self.0.retain(|_, time| now < *time + RESPITE);
-            self.0.insert(owner(new), now);
-        }
-    }
-
-    fn is_recent(&self, app: &LiveApp, now: Instant) -> bool {
-        let time = self.0.get(&owner(app));
-        time.is_some_and(|&time| now < time + RESPITE)
-    }
-}
-
-/// A set treats all its apps alike, and each change of an annotation makes it run its generators.
-fn owner(app: &LiveApp) -> ObjectKey {
-    match app.set_name() {
-        Some(set) => ObjectKey {
-            name: set.to_owned(),
-            ..app.key().to_set_key()
-        },
-        None => app.key().to_object_key(),
-    }
 }
 
 /// `is_waiting` is what this decision has found. The text follows the waits that are shown already.

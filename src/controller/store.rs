@@ -1,4 +1,4 @@
-//! The Applications that the watch has shown, and the graphs between them.
+//! The Applications that the watch has shown.
 //!
 //! A new store knows of no refresh, and so asks for them again: to lose one costs time, and never
 //! order.
@@ -9,10 +9,8 @@ use std::time::Instant;
 
 use super::clock::{Now, Tick};
 use super::files::Files;
-use super::neighbours::Published;
-use super::notice::Stripped;
 use super::record::Record;
-use crate::app_deps::{AppGraph, AppNode, graph_name};
+use super::stripped::Stripped;
 use crate::argocd::application::AppKey;
 use crate::cluster::client::FileVersions;
 use crate::cluster::live_app::LiveApp;
@@ -130,60 +128,5 @@ impl Store {
 
     pub fn take_changed_namespaces(&mut self) -> BTreeSet<String> {
         mem::take(&mut self.changed)
-    }
-}
-
-pub struct Graphs {
-    cross_namespace: bool,
-    /// Each graph by its `graph_name`.
-    graphs: BTreeMap<String, (AppGraph, Published)>,
-}
-
-impl Graphs {
-    pub fn new(cross_namespace: bool) -> Self {
-        Self {
-            cross_namespace,
-            graphs: BTreeMap::new(),
-        }
-    }
-
-    /// Works out again the graphs in which something has changed since the last call.
-    pub fn update(&mut self, store: &mut Store) {
-        let mut changed: BTreeMap<String, Vec<&AppNode>> = BTreeMap::new();
-        for namespace in store.take_changed_namespaces() {
-            changed.insert(
-                graph_name(&namespace, self.cross_namespace).to_owned(),
-                Vec::new(),
-            );
-        }
-        if changed.is_empty() {
-            return;
-        }
-        for record in store.records() {
-            if let Some(apps) = changed.get_mut(graph_name(
-                &record.app.key().namespace,
-                self.cross_namespace,
-            )) {
-                apps.push(&record.app.node);
-            }
-        }
-        for (name, apps) in changed {
-            self.graphs.remove(&name);
-            if !apps.is_empty() {
-                let files = store.files.of_apps(&apps);
-                let files: Vec<_> = files.iter().map(AsRef::as_ref).collect();
-                let graph = AppGraph::new(&apps, &files, self.cross_namespace);
-                let published = Published::new(&graph);
-                self.graphs.insert(name, (graph, published));
-            }
-        }
-    }
-
-    pub fn graphs(&self) -> impl Iterator<Item = &AppGraph> {
-        self.with_published().map(|(graph, _)| graph)
-    }
-
-    pub fn with_published(&self) -> impl Iterator<Item = &(AppGraph, Published)> {
-        self.graphs.values()
     }
 }

@@ -7,7 +7,8 @@ use super::details::{Details, Node, Reason, Term};
 use super::diagram::{AppDiagram, DiagramEdge, DiagramNode};
 use super::html::Waves;
 use super::labels::{Prose, mark_words};
-use super::shapes::{ArrowKind, EdgeStyle, Subject};
+use super::legend::Entry;
+use super::shapes::{ArrowKind, EdgeStyle, Highlight, Subject};
 use crate::view::text::printable;
 
 /// With the apps' own pictures, each once.
@@ -18,7 +19,7 @@ pub fn details<'a>(graph: &'a AppDiagram, focus: &[usize]) -> (Details, Vec<&'a 
     details.focus = focus.to_vec();
     details.causes.clone_from(&graph.causes);
     details.first_sync.clone_from(&graph.first_sync);
-    details.legend = Term::arrows(|entry| graph.shows(entry));
+    details.legend = Term::arrows(|entry| is_drawn(graph, entry));
     for (name, meaning) in graph.glossary {
         details.legend.push(Term::word(name, meaning));
     }
@@ -43,6 +44,13 @@ pub fn details<'a>(graph: &'a AppDiagram, focus: &[usize]) -> (Details, Vec<&'a 
         details.add_edge(edge.from, edge.to, reason);
     }
     (details, distinct)
+}
+
+fn is_drawn(graph: &AppDiagram, entry: &Entry) -> bool {
+    graph.edges.iter().any(|edge| match entry.highlight {
+        Highlight::None => ArrowKind::App(edge.style) == entry.kind,
+        highlight => edge.highlight == highlight,
+    })
 }
 
 fn node(app: &DiagramNode, waves: Option<usize>) -> Node {

@@ -8,7 +8,6 @@ use std::ptr;
 
 use serde::Serialize;
 
-use super::diagram::{Account, DiagramCause, FirstSync};
 use super::draft::{Highlights, arrow_kind};
 use super::labels::{Prose, arrow_colour, shorten};
 use super::legend::{ENTRIES, Entry};
@@ -46,6 +45,36 @@ pub struct Details {
     pub causes: Vec<DiagramCause>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_sync: Option<FirstSync>,
+}
+
+/// Why some apps have not settled.
+#[derive(Clone, Serialize)]
+pub struct DiagramCause {
+    pub account: Account,
+    pub apps: Vec<usize>,
+    /// The apps that wait for those, at any distance.
+    pub behind: Vec<usize>,
+}
+
+/// What is told of a cause.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Account {
+    pub headline: Prose,
+    /// Waiting is unlikely to help.
+    pub is_fault: bool,
+    /// Labels such as `Why`, each with its lines.
+    pub rows: Vec<(&'static str, Vec<Prose>)>,
+}
+
+/// A first sync as milestones that are made to follow one another. The page walks them to tell who
+/// waits for whom, since a list for each app would grow with the square of their number.
+#[derive(Clone, Serialize)]
+pub struct FirstSync {
+    /// The milestone at which each app is ready.
+    pub ready: Vec<usize>,
+    /// An earlier milestone, and a later one.
+    pub waits: Vec<[usize; 2]>,
 }
 
 /// A word that the page uses, with its meaning.

@@ -1,10 +1,8 @@
 //! A graph of apps, as a report hands it over to be drawn. All text is plain, but for backticks
 //! around code in notes and reasons. Apps are named by their indices in `nodes`.
 
-use serde::Serialize;
-
+use super::details::{Account, DiagramCause, FirstSync};
 use super::html::Waves;
-use super::labels::Prose;
 use super::shapes::{EdgeStyle, Highlight, Mark};
 use crate::finding::Finding;
 
@@ -54,34 +52,4 @@ pub struct DiagramEdge {
     pub highlight: Highlight,
     /// Each is a line of its own.
     pub reasons: Vec<String>,
-}
-
-/// Why some apps have not settled.
-#[derive(Clone, Serialize)]
-pub struct DiagramCause {
-    pub account: Account,
-    pub apps: Vec<usize>,
-    /// The apps that wait for those, at any distance.
-    pub behind: Vec<usize>,
-}
-
-/// What is told of a cause.
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Account {
-    pub headline: Prose,
-    /// Waiting is unlikely to help.
-    pub is_fault: bool,
-    /// Labels such as `Why`, each with its lines.
-    pub rows: Vec<(&'static str, Vec<Prose>)>,
-}
-
-/// A first sync as milestones that are made to follow one another. The page walks them to tell who
-/// waits for whom, since a list for each app would grow with the square of their number.
-#[derive(Clone, Serialize)]
-pub struct FirstSync {
-    /// The milestone at which each app is ready.
-    pub ready: Vec<usize>,
-    /// An earlier milestone, and a later one.
-    pub waits: Vec<[usize; 2]>,
 }

@@ -1,6 +1,5 @@
 //! The sorts of arrow, with what each one means.
 
-use super::diagram::AppDiagram;
 use super::shapes::{ArrowKind, EdgeStyle, Highlight, Picture};
 
 pub struct Entry {
@@ -96,14 +95,5 @@ impl Picture {
             Highlight::None => self.arrows.iter().any(|arrow| arrow.kind == entry.kind),
             highlight => self.has_highlight(highlight),
         }
-    }
-}
-
-impl AppDiagram {
-    pub(super) fn shows(&self, entry: &Entry) -> bool {
-        self.edges.iter().any(|edge| match entry.highlight {
-            Highlight::None => ArrowKind::App(edge.style) == entry.kind,
-            highlight => edge.highlight == highlight,
-        })
     }
 }

@@ -20,7 +20,8 @@ mod shapes;
 mod simplify;
 mod svg;
 
-pub use diagram::{Account, AppDiagram, DiagramCause, DiagramEdge, DiagramNode, FirstSync};
+pub use details::{Account, DiagramCause, FirstSync};
+pub use diagram::{AppDiagram, DiagramEdge, DiagramNode};
 pub use draw::{PictureFormat, draw_apps, draw_failure, draw_objects, too_many_boxes};
 pub use html::Waves;
 pub use labels::Prose;

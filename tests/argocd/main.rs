@@ -1,6 +1,6 @@
 //! Scenarios on a real Argo CD. docs/testing.md says how to run them.
 
-#[path = "../harness/browser/mod.rs"]
+#[path = "../harness/chromium/mod.rs"]
 mod chromium;
 #[path = "../harness/cluster/mod.rs"]
 mod cluster;

@@ -44,6 +44,7 @@ fn it_starts_with_the_causes() {
     assert_eq!(page.evaluate("overflowingLabels()"), json!([]));
 
     page.click(".name", &names[0]);
+    page.reload();
     assert_eq!(page.texts("ul.members button"), ["blog", "shop"]);
     assert_eq!(page.texts("ul.behind button"), ["blog-web", "shop-web"]);
 }
@@ -74,4 +75,11 @@ fn an_app_that_is_named_is_shown_with_those_that_it_is_tied_to() {
     let mut page = page_of(&platform(), &["shop-web"]);
     assert_eq!(page.heading(), "shop-web");
     assert_eq!(page.shapes(""), ["shop", "shop-web"]);
+}
+
+#[test]
+fn the_causes_of_other_apps_than_those_named_are_left_out() {
+    let mut page = page_of(&platform(), &["fine-1", "fine-2"]);
+    assert_eq!(page.shapes(""), ["fine-1", "fine-2"]);
+    assert!(page.texts("ul.causes").is_empty());
 }

@@ -2,7 +2,7 @@
 
 #![cfg(feature = "cluster")]
 
-#[path = "../harness/browser/mod.rs"]
+#[path = "../harness/chromium/mod.rs"]
 mod chromium;
 #[path = "../harness/cluster/mod.rs"]
 mod cluster;

@@ -1,7 +1,7 @@
 //! Tests of the commands that show a plan. Snapshots are in `snapshots/`; `INSTA_UPDATE=always`
 //! rewrites them.
 
-#[path = "../harness/browser/mod.rs"]
+#[path = "../harness/chromium/mod.rs"]
 mod chromium;
 #[path = "../harness/support/mod.rs"]
 mod support;

@@ -128,6 +128,11 @@ impl Application {
         self.metadata.annotations.get(key).map(String::as_str)
     }
 
+    /// Once `managedFields` has been cleared, the API server no longer records who writes what.
+    pub fn has_managed_fields(&self) -> bool {
+        !self.metadata.managed_fields.is_empty()
+    }
+
     /// Whether an annotation has its value from this field manager, and no other lays claim to it.
     pub fn is_annotation_managed_by(&self, key: &str, manager: &str) -> bool {
         let field = format!("f:{key}");
@@ -289,7 +294,7 @@ impl Application {
     }
 
     /// Frees the long lists, for a reader that keeps thousands of apps. Every method of this type
-    /// but `is_rolled_back` and `is_annotation_managed_by` answers as before, and so does
+    /// but `is_rolled_back` and those on managed fields answers as before, and so does
     /// [`Parents`](super::Parents).
     pub fn shrink(&mut self) {
         let kept = [

@@ -112,6 +112,15 @@ fn a_notice_of_a_person_is_never_changed_or_removed() {
 }
 
 #[test]
+fn an_app_whose_writers_are_not_recorded_gets_no_notice() {
+    let mut story = chain(&["api"]);
+    story.acts_on("api");
+    story.patch("api", json!({"metadata": {"managedFields": null}}));
+    story.passes(5);
+    assert_eq!(story.notice("api"), None);
+}
+
+#[test]
 fn a_set_that_strips_a_notice_gets_no_more_for_an_hour() {
     let app = |name, set| in_set(held(name, "depends-on", "db"), set);
     let mut story = Story::new(&[degraded("db"), app("a", "strips")]);

@@ -9,7 +9,8 @@ use crate::cluster::live_app::LiveApp;
 use crate::cluster::notice::{CONTENT, FIELD_MANAGER, ICON};
 use crate::controller::clock::Moment;
 use crate::controller::decide::decide;
-use crate::controller::store::{Graphs, Store};
+use crate::controller::graphs::Graphs;
+use crate::controller::store::Store;
 use crate::controller::write::Write;
 
 pub fn refusal() -> Value {
@@ -31,6 +32,7 @@ pub fn ready(name: &str) -> Value {
         },
     });
     app["spec"]["syncPolicy"] = json!({"automated": {}});
+    app["metadata"]["managedFields"] = json!([{"manager": "kubectl"}]);
     app
 }
 

@@ -137,26 +137,35 @@ function connect(centre, rings, source, places) {
 }
 
 /**
- * The apps at each distance. On a loop an app is on both sides, and is taken where it is nearer.
+ * The apps at each distance. On a loop an app is on both sides. It is taken where it is nearer, and
+ * both walks go on through it.
  * @template T
  * @param {T} centre
  * @param {Source<T>} source
  */
 function findRings(centre, source) {
-  const seen = new Set([centre]);
+  const taken = new Set([centre]);
   /** @type {Record<Side, Found<T>[][]>} */
   const rings = { earlier: [], later: [] };
-  for (let distance = 0; SIDES.some((side) => rings[side].length === distance); distance++) {
-    for (const side of SIDES.filter((one) => rings[one].length === distance)) {
-      const ring = [];
-      for (const via of rings[side].at(-1) ?? [undefined]) {
-        if (via?.link.endsWalk) continue;
-        for (const link of source.links(via ? via.app : centre, side)) {
-          if (!seen.has(link.app)) ring.push({ app: link.app, link, via });
-          seen.add(link.app);
+  const walks = SIDES.map((side) => {
+    /** @type {(Found<T> | undefined)[]} */
+    const frontier = [undefined];
+    return { side, frontier, seen: new Set([centre]) };
+  });
+  while (walks.some(({ frontier }) => frontier.length > 0)) {
+    for (const walk of walks) {
+      /** @type {Found<T>[]} */
+      const reached = [];
+      for (const via of walk.frontier) {
+        for (const link of source.links(via ? via.app : centre, walk.side)) {
+          if (!walk.seen.has(link.app)) reached.push({ app: link.app, link, via });
+          walk.seen.add(link.app);
         }
       }
-      if (ring.length > 0) rings[side].push(ring);
+      walk.frontier = reached.filter(({ link }) => !link.endsWalk);
+      const ring = reached.filter(({ app }) => !taken.has(app));
+      for (const { app } of ring) taken.add(app);
+      rings[walk.side].push(ring);
     }
   }
   return rings;

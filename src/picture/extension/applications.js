@@ -27,7 +27,7 @@
  * @property {{ resources?: Task[] }} [syncResult]
  */
 /**
- * An app, with what the controller has published on it. docs/controller.md has the formats.
+ * An app, with what the controller has published on it. `argocd-dag docs controller` has the formats.
  * @typedef {object} App
  * @property {string} key `namespace/name`
  * @property {string} namespace
@@ -59,8 +59,11 @@ const LIST_URL = "api/v1/applications?fields=items.metadata.name,items.metadata.
 // In milliseconds.
 const REDRAW_PAUSE = 250;
 const RETRY_PAUSE = 3000;
-/** If the stream has taken the browser's last connection, the list can't come until it is closed. */
-const LIST_TIMEOUT = 10000;
+/**
+ * For how long the first state of the apps may fail to make progress. The stream can miss an app that
+ * is made just then, or take the browser's last connection, so that the list can't come.
+ */
+const PATIENCE = 10000;
 /** The stream outlasts the step from one app's page to another's. */
 const LINGER = 2000;
 
@@ -80,7 +83,8 @@ export function readApp(application) {
   };
   const neighbours = parseObject(messageOf("DependencyGraph"));
   const state = parseObject(messageOf("DependencyState"));
-  const isForApp = typeof state?.waitsFor === "string" && state.reason !== "SetNotRefreshed";
+  const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : undefined);
+  const count = (/** @type {unknown} */ value) => (typeof value === "number" ? value : 0);
   const dependsOn = neighbours?.dependsOn;
   return {
     key: keyOf(application),
@@ -92,14 +96,14 @@ export function readApp(application) {
     isBeingDeleted: Boolean(metadata.deletionTimestamp),
     isPublished: Boolean(neighbours ?? state),
     wait: state && {
-      reason: String(state.reason),
+      reason: text(state.reason) ?? "",
       message: messageOf("DependencyWait") ?? "Waits",
-      awaited: isForApp ? String(state.waitsFor) : undefined,
+      awaited: state.reason === "SetNotRefreshed" ? undefined : text(state.waitsFor),
     },
-    dependsOn: Array.isArray(dependsOn) ? dependsOn.map(String) : [],
-    unlistedDependencies: Number(neighbours?.unlistedDependencies) || 0,
-    dependents: Number(neighbours?.dependents) || 0,
-    unlistedDependents: Number(neighbours?.unlistedDependents) || 0,
+    dependsOn: Array.isArray(dependsOn) ? dependsOn.flatMap((key) => text(key) ?? []) : [],
+    unlistedDependencies: count(neighbours?.unlistedDependencies),
+    dependents: count(neighbours?.dependents),
+    unlistedDependents: count(neighbours?.unlistedDependents),
   };
 }
 
@@ -170,8 +174,14 @@ export class Applications {
     const heardOf = new Set();
     /** @type {Set<string> | undefined} */
     let missing;
+    let deadline = 0;
+    const extendDeadline = () => {
+      clearTimeout(deadline);
+      deadline = setTimeout(fail, PATIENCE);
+    };
     const publish = () => {
       if (this.stream !== stream || missing?.size !== 0) return;
+      clearTimeout(deadline);
       Object.assign(this, { apps, isCut: false });
       this.notify();
     };
@@ -182,6 +192,7 @@ export class Applications {
       this.notify();
       setTimeout(() => this.adjust(), RETRY_PAUSE);
     };
+    extendDeadline();
     stream.addEventListener("error", fail);
     // Only after the stream has begun, so that an app which is deleted in between is not waited for.
     stream.addEventListener("open", () => {
@@ -199,8 +210,8 @@ export class Applications {
       const app = readApp(result.application);
       if (result.type === "DELETED") apps.delete(app.key);
       else apps.set(app.key, app);
-      if (missing) missing.delete(app.key);
-      else heardOf.add(app.key);
+      if (missing?.delete(app.key)) extendDeadline();
+      if (!missing) heardOf.add(app.key);
       publish();
     });
   }
@@ -214,7 +225,7 @@ export class Applications {
 }
 
 async function listKeys() {
-  const response = await fetch(LIST_URL, { signal: AbortSignal.timeout(LIST_TIMEOUT) });
+  const response = await fetch(LIST_URL);
   if (!response.ok) throw new Error(response.statusText);
   /** @type {{ items?: Application[] }} */
   const { items } = await response.json();

@@ -32,10 +32,16 @@ export function register(style) {
     setRoot = (/** @type {HTMLElement | null} */ root) => void (this.root = root);
 
     redraw = () => {
-      const app = readApp(this.props.application);
-      applications.setListener(this.redraw, app.isPublished && this.needsOthers(app));
-      const order = applications.apps && new Order(app, applications.apps);
-      if (this.root) replaceIfChanged(this.root, this.content(app, order));
+      // React would answer an error by taking down the whole of Argo CD's page.
+      try {
+        const app = readApp(this.props.application);
+        applications.setListener(this.redraw, this.needsOthers(app));
+        const order = applications.apps && new Order(app, applications.apps);
+        if (this.root) replaceIfChanged(this.root, this.content(app, order));
+      } catch (error) {
+        console.error(error);
+        this.root?.replaceChildren(make("p", [`argocd-dag can't draw this: ${error}`]));
+      }
     };
 
     /** @type {(app: App, order: Order | undefined) => Element[]} */
@@ -65,7 +71,10 @@ export function register(style) {
      * Most apps are at rest and have no dependents, so that they can hold nothing up.
      * @type {Part["needsOthers"]}
      */
-    needsOthers = (app) => app.dependents + app.unlistedDependents > 0 || stateOf(app).tone !== "good";
+    needsOthers = (app) => {
+      const hasDependents = app.dependents + app.unlistedDependents > 0;
+      return app.isPublished && (hasDependents || stateOf(app).tone !== "good");
+    };
 
     render() {
       if (!readApp(this.props.application).isPublished) return null;

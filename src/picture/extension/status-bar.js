@@ -32,6 +32,10 @@ export function drawStatusBar(app, order, isCut) {
     const more = heldUp.length > MOST_HELD_NAMED ? ` and ${heldUp.length - MOST_HELD_NAMED} more` : "";
     lines.push(`${app.wait ? "Holds up " : ""}${names}${more}`);
   }
+  // A held app names only the first thing in its way, so this one may be the next.
+  const direct = order?.dependents.get(app.key) ?? [];
+  const heldElsewhere = direct.filter((other) => other.wait && !heldUp.includes(other)).length;
+  if (heldElsewhere > 0) lines.push(`${counted(heldElsewhere, "dependent")} held for something else`);
   if (isCut) lines.push("The other apps can't be read just now.");
   return [
     make("label", ["DEPENDENCIES"], "dag-label"),

@@ -13,8 +13,8 @@ import { drawWaves } from "./waves.js";
 /** @import { App, Application } from "./applications.js" */
 /** @import { Order } from "./order.js" */
 /**
- * Apps that are counted, and not named.
- * @typedef {{ count: number, clause: string, isCause?: boolean }} Unnamed
+ * Apps that are counted, and not named. They are near if they are neighbours of the app itself.
+ * @typedef {{ count: number, clause: string, isCause: boolean, isNear: boolean }} Unnamed
  */
 /**
  * Which pile is listed in full, if any.
@@ -42,7 +42,8 @@ export function drawView(application, app, order, isCut, listing) {
     const warning = "The other apps can't be read just now, so this may be out of date. Trying again.";
     content.push(make("p", [warning], "dag-failed"));
   }
-  if (!app.isPublished) {
+  // An app with no neighbours can hold others up too, as a dependency's parent or under `at-once`.
+  if (!app.isPublished && !order?.waiters.has(app.key)) {
     const none = "argocd-dag's controller has published no dependency of this app, and none on it.";
     content.push(make("p", [none]));
   } else if (order) {
@@ -59,7 +60,17 @@ export function drawView(application, app, order, isCut, listing) {
  * @param {Listing} listing
  */
 function drawOrder(order, listing) {
-  const unnamed = findUnnamed(order);
+  /** @type {Map<App, Record<Side, Link<Unnamed>[]>>} Each must stay the same object for the walk. */
+  const unnamed = new Map();
+  /**
+   * @param {App} app
+   * @param {Side} side
+   */
+  const allLinks = (app, side) => {
+    const counts = unnamed.get(app) ?? findUnnamed(order, app);
+    unnamed.set(app, counts);
+    return [...linksOf(order, app, side), ...counts[side]];
+  };
   /** @type {App[]} */
   let listed = [];
   const diagram = twoSides(/** @type {App | Unnamed} */ (order.app), {
@@ -68,13 +79,12 @@ function drawOrder(order, listing) {
       earlier: ["It depends on", "Those depend on"],
       later: ["What depends on it", "What depends on those"],
     },
-    links: (app, side) => ("key" in app ? linksOf(order, app, side, unnamed) : []),
-    isPinned: (app) => !("key" in app) || app.key === order.causeKey || order.chain.includes(app),
+    links: (app, side) => ("key" in app ? allLinks(app, side) : []),
+    isPinned: (app) => isCause(order, app) || ("key" in app ? order.chain.includes(app) : app.isNear),
     box: (app) => ("key" in app ? appBox(order, app) : unnamedBox(app)),
     pile: (members, id) => {
-      const apps = worstFirst(members.filter((app) => "key" in app));
-      if (id === listing.id) listed = apps;
-      return pileBox(order, apps, () => listing.toggle(id));
+      if (id === listing.id) listed = worstFirst(members.filter((app) => "key" in app));
+      return pileBox(order, members, () => listing.toggle(id));
     },
   });
   const entries = listed.map((app) => {
@@ -95,41 +105,41 @@ function drawOrder(order, listing) {
 }
 
 /**
- * What is counted beside the app, and the hidden app at the end of its chain of waits.
  * @param {Order} order
- * @returns {Map<App, Record<Side, Link<Unnamed>[]>>}
+ * @param {App | Unnamed} app
  */
-function findUnnamed({ app, apps, chain, causeKey, dependents }) {
-  const last = chain.at(-1);
-  const isCauseHidden = causeKey !== undefined && !apps.has(causeKey);
+function isCause(order, app) {
+  return "key" in app ? app.key === order.causeKey : app.isCause;
+}
+
+/**
+ * The neighbours of an app that can only be counted.
+ * @param {Order} order
+ * @param {App} app
+ * @returns {Record<Side, Link<Unnamed>[]>}
+ */
+function findUnnamed(order, app) {
+  const { apps, chain, causeKey, dependents } = order;
+  const endsChain = app === chain.at(-1) && causeKey !== undefined && !apps.has(causeKey);
+  const awaitsHidden = endsChain && !app.isBeingDeleted;
   const hidden = new Set(app.dependsOn.filter((key) => !apps.has(key)));
-  const isOwnCause = isCauseHidden && last === app;
-  if (isOwnCause && !app.isBeingDeleted) hidden.add(causeKey);
+  if (awaitsHidden) hidden.add(causeKey);
   const hiddenDependents = app.dependents - (dependents.get(app.key)?.length ?? 0);
   /**
    * @param {number} count
    * @param {string} clause
    */
   const link = (count, clause, isCause = false) => {
-    const look = isCause && !last?.isBeingDeleted ? WAITS : DEPENDS;
-    return count > 0 ? [{ app: { count, clause, isCause }, look }] : [];
+    const look = isCause && awaitsHidden ? WAITS : DEPENDS;
+    return count > 0 ? [{ app: { count, clause, isCause, isNear: app === order.app }, look }] : [];
   };
-  const own = {
-    earlier: [
-      ...link(hidden.size, UNSEEN, isOwnCause && !app.isBeingDeleted),
-      ...link(app.unlistedDependencies, UNLISTED),
-    ],
+  return {
+    earlier: [...link(hidden.size, UNSEEN, awaitsHidden), ...link(app.unlistedDependencies, UNLISTED)],
     later: [
-      ...link(hiddenDependents, UNSEEN, isOwnCause && app.isBeingDeleted),
+      ...link(hiddenDependents, UNSEEN, endsChain && app.isBeingDeleted),
       ...link(app.unlistedDependents, UNLISTED),
     ],
   };
-  const unnamed = new Map([[app, own]]);
-  if (last && isCauseHidden && !isOwnCause) {
-    const cause = link(1, UNSEEN, true);
-    unnamed.set(last, last.isBeingDeleted ? { earlier: [], later: cause } : { earlier: cause, later: [] });
-  }
-  return unnamed;
 }
 
 /**
@@ -138,10 +148,9 @@ function findUnnamed({ app, apps, chain, causeKey, dependents }) {
  * @param {Order} order
  * @param {App} app
  * @param {Side} side
- * @param {Map<App, Record<Side, Link<Unnamed>[]>>} unnamed
- * @returns {Link<App | Unnamed>[]}
+ * @returns {Link<App>[]}
  */
-function linksOf({ apps, dependents, waiters }, app, side, unnamed) {
+function linksOf({ apps, dependents, waiters }, app, side) {
   const visible = (/** @type {string[]} */ keys) => keys.flatMap((key) => apps.get(key) ?? []);
   const waits = side === "earlier" ? visible(app.isBeingDeleted ? [] : [app.wait?.awaited ?? ""])
     : (waiters.get(app.key) ?? []).filter((waiter) => !waiter.isBeingDeleted);
@@ -149,7 +158,6 @@ function linksOf({ apps, dependents, waiters }, app, side, unnamed) {
   return [
     ...worstFirst(waits).map((other) => ({ app: other, look: WAITS, isVital: true })),
     ...worstFirst(neighbours).map((other) => ({ app: other, look: DEPENDS })),
-    ...(unnamed.get(app)?.[side] ?? []),
   ];
 }
 
@@ -167,16 +175,16 @@ function worstFirst(apps) {
  */
 function appBox(order, app) {
   const { text, tone } = stateOf(app);
-  const isCause = app.key === order.causeKey;
+  const isTheCause = isCause(order, app);
   const classes = app === order.app ? ["chosen"] : [];
-  if (isCause) classes.push("cause");
-  if (isCause && tone !== "bad" && app.wait?.reason !== "BadDeclaration") classes.push("passing");
+  if (isTheCause) classes.push("cause");
+  if (isTheCause && tone !== "bad" && app.wait?.reason !== "BadDeclaration") classes.push("passing");
   return {
     title: order.nameOf(app),
-    subtitle: { text: isCause ? `${text} · the cause` : text, tone },
+    subtitle: { text: isTheCause ? `${text} · the cause` : text, tone },
     classes,
     action: app === order.app ? undefined : goTo(app),
-    maxWidth: isCause ? CAUSE_BOX_WIDTH : undefined,
+    maxWidth: isTheCause ? CAUSE_BOX_WIDTH : undefined,
   };
 }
 
@@ -196,16 +204,29 @@ function unnamedBox({ count, clause, isCause }) {
 
 /**
  * @param {Order} order
- * @param {App[]} apps
+ * @param {(App | Unnamed)[]} piled
  * @param {() => void} run
  * @returns {Box}
  */
-function pileBox(order, apps, run) {
+function pileBox(order, piled, run) {
+  const apps = worstFirst(piled.filter((app) => "key" in app));
   const members = apps.map((app) => {
     const { text, tone } = stateOf(app);
     return { text: `${text.slice(0, 1)} ${order.nameOf(app)}`, tone, action: goTo(app) };
   });
+  const hasCause = piled.some((app) => isCause(order, app));
   const held = apps.filter((app) => app.wait).length;
-  const subtitle = { text: held > 0 ? `${held} held · click to list` : "click to list" };
-  return { title: counted(apps.length, "more app"), subtitle, classes: [], action: { run }, members };
+  const remarks = [];
+  if (hasCause) remarks.push("one is the cause");
+  if (held > 0) remarks.push(`${held} held`);
+  // Two apps may count the same unnamed one, so their counts can't be added up.
+  if (apps.length < piled.length) remarks.push("and unnamed ones");
+  return {
+    title: apps.length > 0 ? counted(apps.length, "more app") : "More apps",
+    subtitle: { text: remarks.join(" · ") },
+    classes: hasCause ? ["cause", "passing"] : [],
+    action: { run },
+    members,
+    maxWidth: hasCause ? CAUSE_BOX_WIDTH : undefined,
+  };
 }

@@ -4,14 +4,15 @@ import { addTo, counted, make } from "../drawing/common.js";
 import { hasFailed, isUnderWay } from "./order.js";
 
 /** @import { ApplicationStatus, Resource, ResourceId, Task } from "./applications.js" */
-/** @typedef {"failed" | "running" | "queued" | "out of sync" | "done"} Progress */
+/** @typedef {"failed" | "running" | "queued" | "out of sync" | "unknown" | "done"} Progress */
 /** @typedef {{ id: ResourceId, resource?: Resource, task?: Task }} WaveObject */
 
 /** What says most of a wave comes first. */
-const PROGRESS = /** @type {Progress[]} */ (["failed", "running", "queued", "out of sync", "done"]);
-const PROGRESS_SIGNS = { failed: "✕", running: "▶", queued: "…", "out of sync": "≠", done: "✓" };
+const PROGRESS = /** @type {Progress[]} */ (["failed", "running", "queued", "out of sync", "unknown", "done"]);
+const PROGRESS_SIGNS = { failed: "✕", running: "▶", queued: "…", "out of sync": "≠", unknown: "?", done: "✓" };
 /** Argo CD reports no wave for what it is to prune, so those objects get a group of their own. */
-const PHASES = ["PreSync", "Sync", "To prune", "PostSync", "SyncFail"];
+const TO_PRUNE = "To prune";
+const PHASES = ["PreSync", "Sync", TO_PRUNE, "PostSync", "SyncFail"];
 const MOST_OBJECTS = 6;
 
 /**
@@ -19,11 +20,17 @@ const MOST_OBJECTS = 6;
  * @param {boolean} isHeld
  */
 export function drawWaves(status, isHeld) {
+  const isSyncing = isUnderWay(status.operationState?.phase);
+  // After a failed render it lists every object as one to prune, in wave 0.
+  if (status.sync?.status === "Unknown") {
+    return make("p", ["Argo CD can't compare this app with its source, so its waves are not known."]);
+  }
   const waves = findWaves(status);
   if (waves.length === 0) return make("p", ["Argo CD lists no objects for this app."]);
-  const isSyncing = isUnderWay(status.operationState?.phase);
   const selected = status.operationState?.operation?.sync?.resources ?? [];
-  const reached = waves.findLastIndex(({ objects }) => objects.some(({ task }) => task));
+  const reached = waves.findLastIndex(({ title, objects }) => {
+    return title !== TO_PRUNE && objects.some(({ task }) => task);
+  });
   const cards = waves.map(({ title, objects }, index) => {
     const entries = objects.map((object) => {
       const { kind, name } = object.id;
@@ -59,7 +66,7 @@ function findWaves({ resources = [], operationState }) {
   /** @type {Map<string, WaveObject[]>} */
   const groups = new Map();
   for (const resource of resources.filter(({ hook }) => !hook)) {
-    const place = resource.requiresPruning ? ["To prune", null] : ["Sync", resource.syncWave ?? 0];
+    const place = resource.requiresPruning ? [TO_PRUNE, null] : ["Sync", resource.syncWave ?? 0];
     addTo(groups, JSON.stringify(place), { id: resource, resource, task: applied.get(resource) });
   }
   for (const task of tasks.filter(({ hookType }) => hookType)) {
@@ -82,7 +89,7 @@ function findWaves({ resources = [], operationState }) {
  */
 function titleOf(phase, wave) {
   if (wave !== null) return phase === "Sync" ? `Wave ${wave}` : `${phase} wave ${wave}`;
-  return phase === "To prune" ? phase : `${phase} hooks`;
+  return phase === TO_PRUNE ? phase : `${phase} hooks`;
 }
 
 /**
@@ -92,6 +99,7 @@ function titleOf(phase, wave) {
  */
 function progressInSync({ resource, task }, isReached) {
   if (!task) return isReached && resource?.status === "Synced" ? "done" : "queued";
+  if (task.status === "PruneSkipped") return "out of sync";
   if (task.status === "SyncFailed" || hasFailed(task.hookPhase)) return "failed";
   return isUnderWay(task.hookPhase) ? "running" : "done";
 }
@@ -104,7 +112,12 @@ function progressInSync({ resource, task }, isReached) {
  * @returns {Progress}
  */
 function progressAtRest({ resource, task }, isHeld) {
-  if (!resource) return hasFailed(task?.hookPhase) ? "failed" : "done";
+  if (!resource) {
+    // The hook is that of the last sync. The one that is held will run it again.
+    if (isHeld && task?.syncPhase !== "SyncFail") return "queued";
+    return hasFailed(task?.hookPhase) ? "failed" : "done";
+  }
+  if (resource.status === "Unknown") return "unknown";
   const health = resource.health?.status;
   if (resource.status === "OutOfSync") {
     if (isHeld) return "queued";

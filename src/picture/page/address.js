@@ -4,6 +4,7 @@
 /**
  * @typedef {object} Address
  * @property {string} [chosen] The app that is chosen.
+ * @property {string} [cause] The headline of the cause that is chosen.
  * @property {string} [q] The search for apps.
  * @property {string} [unheld] Present if only the needs that nothing holds are drawn.
  * @property {string} [app] The app whose own waves are open.

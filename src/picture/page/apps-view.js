@@ -35,7 +35,10 @@ export class AppsView {
       app: (app) => this.choose(app),
       pile: (title, apps) => tell(panel.group(title, apps)),
       arrow: (between) => tell(panel.arrow(between)),
-      cause: (cause) => tell(panel.cause(cause)),
+      cause: (cause) => {
+        shell.go({ chosen: undefined, cause: cause.account.headline.join("") });
+        shell.focusPanel();
+      },
       allCauses: () => tell(panel.platform(this.choices.cause)),
     };
   }
@@ -51,12 +54,12 @@ export class AppsView {
    * @returns {Address}
    */
   unchosen(q) {
-    return { chosen: undefined, ...(q === undefined ? {} : { q }) };
+    return { chosen: undefined, cause: undefined, ...(q === undefined ? {} : { q }) };
   }
 
   /** @param {Node} app */
   choose(app) {
-    this.shell.go({ chosen: app.name });
+    this.shell.go({ chosen: app.name, cause: undefined });
     this.shell.focusPanel();
   }
 
@@ -88,7 +91,9 @@ export class AppsView {
     }
     shell.showPicture(`apps ${chosen?.name} ${address.unheld}`, drawDiagram(diagram));
 
+    const cause = causes.find(({ account }) => account.headline.join("") === address.cause);
     if (chosen) shell.showPanel(panel.app(chosen, () => this.open(chosen)));
+    else if (cause) shell.showPanel(panel.cause(cause));
     else if (found) shell.showPanel(panel.found(found));
     else if (address.unheld) shell.showPanel(panel.unheld(this.unheld.edges));
     else shell.showPanel(panel.platform(this.choices.cause));

@@ -147,8 +147,8 @@ function focusPanel() {
 /** @param {string} words */
 function searchFor(words) {
   // Only the first key is a step, which Back undoes.
-  const { chosen, object } = readAddress();
-  go(view.unchosen(words), Boolean(view instanceof AppsView ? chosen : object));
+  const { chosen, cause, object } = readAddress();
+  go(view.unchosen(words), Boolean(view instanceof AppsView ? (chosen ?? cause) : object));
   const [best] = words.trim() ? view.graph.find(words) : [];
   if (best && view instanceof ObjectsView) view.reveal(best);
 }
@@ -241,7 +241,7 @@ byId("meanings").addEventListener("click", () => {
 window.addEventListener("popstate", followAddress);
 
 const { focus: asked } = firstView.graph.details;
-if (asked.length === 1 && !location.hash) {
+if (asked.length === 1 && !location.href.includes("#")) {
   writeAddress({ chosen: at(firstView.graph.nodesAt(asked), 0).name }, false);
 }
 followAddress();

@@ -44,6 +44,11 @@ pub fn write(wording: &Wording, arrows: &[Arrow], cases: &BTreeMap<AppKey, Cases
     }
     let mut causes = Vec::new();
     for cause in &diagnosis.causes {
+        // The page has every app, also where the user has asked about a few.
+        let mut reached = cause.apps.iter().chain(&cause.behind);
+        if !reached.any(|key| diagnosis.apps[key].is_chosen) {
+            continue;
+        }
         let indices = |keys: &[AppKey]| keys.iter().map(|key| positions[key]).collect();
         let (problem, apps) = (&cause.problem, &cause.apps);
         // The advice is for the first app, and the chain may lead to another.
@@ -119,20 +124,18 @@ fn node(wording: &Wording, key: &AppKey, app: &AppStatus) -> DiagramNode {
 
 fn add_cases(wording: &Wording, cases: &Cases, node: &mut DiagramNode) {
     for Case {
-        site,
+        sites,
         problem,
         chain,
         advice,
     } in &cases.told
     {
-        let site = std::slice::from_ref(site);
         node.accounts
-            .push(account(wording, problem, site, chain, advice));
+            .push(account(wording, problem, sites, chain, advice));
     }
     if cases.untold > 0 {
         let more = words::count(cases.untold, "more cause");
-        node.notes
-            .push(format!("It has {more} than these. The overview lists all."));
+        node.notes.push(format!("It has {more} than these."));
     }
 }
 

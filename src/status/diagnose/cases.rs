@@ -21,8 +21,8 @@ pub struct Cases {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Case {
-    /// The app that has the problem: this one, or the one that its chain leads to.
-    pub site: AppKey,
+    /// The app that has the problem: this one, or the one that its chain leads to. A deadlock has several.
+    pub sites: Vec<AppKey>,
     /// The problem as that app has it.
     pub problem: Problem,
     /// The waits that lead from this app to the problem.
@@ -52,7 +52,10 @@ pub fn cases(snapshot: &Snapshot, diagnosis: &Diagnosis) -> BTreeMap<AppKey, Cas
             let own = wait.problem().filter(|_| *site != cause.apps[0]);
             let problem = own.unwrap_or(&cause.problem);
             cases.told.push(Case {
-                site: site.clone(),
+                sites: match wait.problem() {
+                    Some(_) => vec![site.clone()],
+                    None => cause.apps.clone(),
+                },
                 problem: problem.clone(),
                 advice: advise(snapshot, problem, (site, wait), &chain),
                 chain,

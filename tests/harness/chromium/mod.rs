@@ -3,7 +3,7 @@
 // Each test crate uses its own part of this.
 #![allow(dead_code)]
 
-mod chromium;
+mod devtools;
 mod page;
 
 pub use page::Page;

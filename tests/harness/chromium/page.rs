@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::chromium::Chromium;
+use super::devtools::Chromium;
 use crate::support::*;
 
 pub struct Page {

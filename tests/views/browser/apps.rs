@@ -168,6 +168,15 @@ fn a_list_that_is_cut_says_so_and_an_arrow_gives_each_need_that_it_stands_for() 
 }
 
 #[test]
+fn on_a_loop_both_sides_have_all_their_apps() {
+    let mut page = page_of(&platform(2));
+    page.choose("provider-1");
+    // `app-1` needs only `provider-0`, which is on both sides.
+    let apps = ["app-1", "app-2", "provider-0", "provider-1", "root"];
+    assert_eq!(page.shapes(""), apps);
+}
+
+#[test]
 fn the_filter_leaves_the_needs_that_nothing_holds() {
     let tree = layered();
     let plan = json_of(&run_on_all_apps(&tree, &["plan", "-o", "json"]));

@@ -19,7 +19,7 @@ fn recording(account: &str) -> Value {
 
 fn showing(recording: &Value, app: &str) -> Page {
     let data = recording.to_string().replace('<', "\\u003c");
-    let host = include_str!("../../harness/browser/argocd-ui.js");
+    let host = include_str!("../../harness/chromium/argocd-ui.js");
     let extension = run(&mut dag(&["extension"]), None).quiet().stdout;
     let mut page = Page::new(&format!(
         "<!doctype html><meta charset=utf-8><script id=recording type=application/json>{data}</script>\
@@ -85,6 +85,7 @@ fn a_held_app_shows_its_chain_and_the_cause_shows_whom_it_holds_up() {
 
     page.evaluate("show('ui-root')");
     assert!(page.texts(".dag-status, .shape").is_empty());
+    page.evaluate("show()");
     page.wait_until("streams.size === 0");
 }
 
@@ -105,6 +106,11 @@ fn apps_that_the_viewer_may_not_see_are_counted_and_never_named() {
         );
     }
     assert_eq!(page.shapes(".unnamed"), ["1 app", "1 app"]);
+
+    // One that is no cause, and no neighbour of the app itself, is counted too.
+    page.evaluate("recording.applications['ui-web'].status.conditions.splice(1), show('ui-web')");
+    assert!(page.texts(".dag-sentence, .cause").is_empty());
+    assert_eq!(page.shapes(""), ["1 app", "ui-api", "ui-web"]);
 }
 
 #[test]
@@ -130,10 +136,11 @@ fn what_an_app_says_of_itself_stays_text_and_breaks_nothing() {
     const ODD: &str = "<img src=x>";
     let mut page = showing(&recording("everyone"), "ui-web");
     page.until_texts(".cause .name", &["ui-db"]);
+    let odd = json!({"valueOf": 0, "toString": 0});
     for garbage in [
         json!("{"),
         json!(7),
-        json!({"dependsOn": 7, "waitsFor": {}}),
+        json!({"dependsOn": [odd], "dependents": odd, "reason": odd, "waitsFor": odd}),
     ] {
         let conditions = ["DependencyGraph", "DependencyState"].map(|it| (it, garbage.clone()));
         send(&mut page, &event("ui-billing", ODD, &conditions));
@@ -167,4 +174,65 @@ fn a_thousand_dependents_take_a_few_boxes_and_can_all_be_listed() {
     assert_eq!(single.len(), 1 + 7 + 2);
     page.click(".name", "994 more apps");
     assert_eq!(page.texts(".dag-listed a").len(), 994);
+}
+
+#[test]
+fn the_waves_claim_no_more_than_argo_cd_has_reported() {
+    let object = |name: &str, fields: Value| fields.with("kind", "Job").with("name", name);
+    let resources = json!([
+        object("first", json!({"status": "Synced"})),
+        object("last", json!({"status": "Synced", "syncWave": 5})),
+        object(
+            "old",
+            json!({"status": "OutOfSync", "requiresPruning": true})
+        ),
+    ]);
+    let hook = json!({"hookType": "PreSync", "syncPhase": "PreSync", "hookPhase": "Succeeded"});
+    let tasks = json!([
+        object("migrate", hook),
+        object("first", json!({"hookPhase": "Running"})),
+        object(
+            "old",
+            json!({"status": "PruneSkipped", "hookPhase": "Succeeded"})
+        ),
+    ]);
+    let mut recording = recording("everyone");
+    for (app, phase) in [("ui-db", "Running"), ("ui-api", "Succeeded")] {
+        let status = &mut recording["applications"][app]["status"];
+        status["resources"] = resources.clone();
+        status["operationState"] = json!({"phase": phase, "syncResult": {"resources": tasks}});
+    }
+    recording["applications"]["ui-root"]["status"]["sync"]["status"] = "Unknown".into();
+
+    let mut page = showing(&recording, "ui-db");
+    let syncing = [
+        "PreSync hooks done",
+        "Wave 0 running",
+        "Wave 5 queued",
+        "To prune out of sync",
+    ];
+    assert_eq!(page.texts(".dag-wave header"), syncing);
+    page.evaluate("show('ui-api')");
+    let held = [
+        "PreSync hooks queued",
+        "Wave 0 done",
+        "Wave 5 done",
+        "To prune queued",
+    ];
+    assert_eq!(page.texts(".dag-wave header"), held);
+    page.evaluate("show('ui-root')");
+    assert!(page.texts(".dag-wave").is_empty());
+    assert!(page.texts("p").concat().contains("its waves are not known"));
+}
+
+#[test]
+fn an_app_that_the_stream_has_missed_is_not_waited_for_for_ever() {
+    let mut recording = recording("everyone");
+    let missed = json!({"metadata": {"namespace": "ui-argocd", "name": "missed"}});
+    let list = &mut reply(&mut recording, "api/v1/applications")["items"];
+    list.as_array_mut().unwrap().push(missed);
+    let mut page = showing(&recording, "ui-web");
+    page.wait_until("texts('p.dag-failed').length === 1");
+    page.evaluate("Object.values(recording.replies).find((it) => it.items).items.pop()");
+    page.until_texts(".cause .name", &["ui-db"]);
 }
