@@ -21,8 +21,8 @@ const MAX_ROWS: usize = 24;
 #[derive(Clone)]
 pub enum Line<'a> {
     Mark(String, Tone),
-    /// One app of a pile, with its index in the graph.
-    Row(&'a str, usize),
+    /// One app of a pile.
+    Row(&'a str),
     Footnote(String),
 }
 
@@ -30,7 +30,7 @@ impl Line<'_> {
     pub fn text(&self) -> &str {
         match self {
             Self::Mark(text, _) | Self::Footnote(text) => text,
-            Self::Row(text, _) => text,
+            Self::Row(text) => text,
         }
     }
 }
@@ -139,9 +139,7 @@ pub fn further_lines(shape: &Shape) -> Vec<Line<'_>> {
         let words = shorten(&mark_words(mark), MAX_NAME_LENGTH);
         lines.push(Line::Mark(words, mark.tone));
     }
-    for (row, member) in shape.rows.iter().zip(&shape.members) {
-        lines.push(Line::Row(row, member.node));
-    }
+    lines.extend(shape.rows.iter().map(|row| Line::Row(row)));
     if !shape.rows.is_empty() && shape.members.len() > shape.rows.len() {
         let more = shape.members.len() - shape.rows.len();
         lines.push(Line::Footnote(format!("and {more} more")));

@@ -227,7 +227,7 @@ fn label(shape: &Shape, x: f64, top: f64) -> String {
     for line in further_lines(shape) {
         let attributes = match line {
             Line::Mark(_, tone) => format!("class=\"mark\" style=\"fill: {}\"", tone_colour(tone)),
-            Line::Row(_, node) => format!("class=\"row\" data-node=\"{node}\""),
+            Line::Row(_) => "class=\"row\"".to_owned(),
             Line::Footnote(_) => "class=\"footnote\"".to_owned(),
         };
         out += &text(&attributes, y, line.text());

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use crate::chromium::Page;
+use crate::cluster::wait::eventually;
 use crate::controller::releases::*;
 use crate::harness::*;
 
@@ -239,11 +240,11 @@ fn benchmark_the_view_among_a_thousand_apps() {
 
     let mut visitor = Visitor::new(server, "everyone");
     visitor.visit("applications/crowd-argocd/crowd-db?view=Dependencies");
-    while visitor.page.texts(".dag-status a") != ["Holds up 10 apps"]
-        || !visitor.page.texts(".unnamed").is_empty()
-    {
-        std::thread::sleep(Duration::from_secs(1));
-    }
+    eventually(|| {
+        let shown = visitor.page.texts(".dag-status a, .unnamed");
+        let is_complete = shown == ["Holds up 10 apps"];
+        is_complete.then_some(()).ok_or(shown.concat())
+    });
     visitor.page.screenshot("ui-crowd");
     let mut seconds_until = |path: &str, selector: &str| {
         let start = Instant::now();

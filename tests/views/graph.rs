@@ -287,3 +287,21 @@ fn the_order_of_documents_changes_nothing() {
     objects.reverse();
     assert!(before.contains("j1") && before == view(&["graph", "-o", "svg"], &objects).stdout);
 }
+
+#[test]
+fn graphviz_and_mermaid_turn_the_arrows_of_a_cycle_and_no_others() {
+    let objects = [("a", "b"), ("b", "c"), ("c", "a"), ("d", "a")]
+        .map(|(name, on)| object(&format!("Job/{name}")).needs(on));
+    let dot = view(&["graph"], &objects).stdout;
+    assert_eq!(dot.matches("dir=back").count(), 3, "{dot}");
+
+    let mermaid = view(&["graph", "-o", "mermaid"], &objects).stdout;
+    let id = |name: &str| {
+        let (before, _) = mermaid.split_once(&format!("(\"{name}<br>")).unwrap();
+        before.rsplit(' ').next().unwrap()
+    };
+    for (tail, head) in [("a", "b"), ("b", "c"), ("c", "a"), ("a", "d")] {
+        let link = format!("  {} --> {}\n", id(tail), id(head));
+        assert!(mermaid.contains(&link), "{tail} to {head}: {mermaid}");
+    }
+}

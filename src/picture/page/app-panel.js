@@ -1,7 +1,7 @@
 // What the panel says of a graph of apps: all that `explain --all-apps` or `status` does.
 
 import { SIDES, counted, make } from "../drawing/common.js";
-import { relatives, walk } from "./graph.js";
+import { walk } from "./graph.js";
 import { button, findingEntry, heading, list, listIfAny, prose } from "./lists.js";
 import { Panel, evidenceLines } from "./panel.js";
 
@@ -112,9 +112,9 @@ export class AppPanel extends Panel {
    * @param {Side} side
    */
   family(app, side) {
-    /** @param {Reached} relative */
-    const entry = ({ node, reason }) => [this.link(node), ...evidenceLines(reason)];
-    return listIfAny(FAMILY_HEADINGS[side], "family", relatives([app], side), entry, SHORT_LIST);
+    /** @param {Edge} edge */
+    const entry = (edge) => [this.link(edge[side]), ...evidenceLines(edge.reason)];
+    return listIfAny(FAMILY_HEADINGS[side], "family", app.family[side], entry, SHORT_LIST);
   }
 
   /**

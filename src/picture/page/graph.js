@@ -165,7 +165,7 @@ export class Graph {
     return this.members(to).flatMap((node) => {
       // The reasons of a hub are on the edges that leave it.
       if (node.isHub) return node.later;
-      return node.earlier.concat(node.family.earlier).flatMap((edge) => {
+      return node.earlier.flatMap((edge) => {
         const members = behindHubs.get(edge.earlier);
         if (members?.length === 1) return [{ ...edge, earlier: members[0] }];
         return members || earlier.has(edge.earlier) ? [edge] : [];
@@ -206,22 +206,6 @@ export function walk(starts, side) {
     }
   }
   return { reached, seen };
-}
-
-/**
- * The parents or the children of some apps, each once.
- * @param {Node[]} apps
- * @param {Side} side
- * @returns {Reached[]}
- */
-export function relatives(apps, side) {
-  const found = new Map();
-  for (const from of apps) {
-    for (const edge of from.family[side]) {
-      found.set(edge[side], { node: edge[side], from, reason: edge.reason });
-    }
-  }
-  return [...found.values()];
 }
 
 /**
