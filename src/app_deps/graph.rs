@@ -163,6 +163,16 @@ impl AppGraph {
         }
     }
 
+    /// What an app depends on directly, each once.
+    pub fn direct_dependencies(&self, app: &Member) -> Vec<&Member> {
+        let mut direct = Vec::new();
+        self.walk_dependencies(app, |dependency| {
+            direct.push(dependency);
+            Visit::NoFurther
+        });
+        direct
+    }
+
     /// An app that still needs one which is being deleted. The apps of a cycle can only go together.
     pub fn remaining_dependent<'a>(
         &self,

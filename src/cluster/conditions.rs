@@ -127,7 +127,7 @@ pub enum WaitReason {
 impl WaitState {
     /// The Application that is in the way.
     pub fn awaited_app(&self) -> Option<AppKey> {
-        let (namespace, name) = self.waits_for.as_ref()?.split_once('/')?;
-        (self.reason != WaitReason::SetNotRefreshed).then(|| AppKey::new(namespace, name))
+        let key = AppKey::parse(self.waits_for.as_ref()?)?;
+        (self.reason != WaitReason::SetNotRefreshed).then_some(key)
     }
 }

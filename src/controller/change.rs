@@ -1,6 +1,8 @@
 //! What one decision does to one app: an action, and the conditions and the notice that it is to
 //! show.
 
+use std::borrow::Cow;
+
 use super::notice::NoticeChange;
 use super::prerequisites::Wait;
 use super::record::Record;
@@ -33,10 +35,8 @@ pub struct Change<'a> {
     pub reset: Option<Reset<'a>>,
     /// Why it waits, if it does.
     pub reason: Option<WaitReason>,
-    /// The conditions that the app is to have, with their messages, but for `Graph`.
-    pub conditions: Vec<(ConditionType, String)>,
-    /// The message of its `Graph` condition.
-    pub neighbours: Option<&'a str>,
+    /// All the conditions of the controller that the app is to have, with their messages.
+    pub conditions: Vec<(ConditionType, Cow<'a, str>)>,
     pub notice: Option<NoticeChange>,
 }
 
@@ -60,17 +60,18 @@ impl<'a> Change<'a> {
                 last_clean: member.soak.and_then(|_| record.last_clean.0.clone()),
             };
             let state = serde_json::to_string(&state).expect("it has no maps");
-            conditions.push((ConditionType::Wait, wait.message));
-            conditions.push((ConditionType::State, state));
+            conditions.push((ConditionType::Wait, wait.message.into()));
+            conditions.push((ConditionType::State, state.into()));
         }
         let error = member.summary(Severity::Error);
-        conditions.extend(error.map(|message| (ConditionType::Error, message)));
-        conditions.extend(warning.map(|message| (ConditionType::Warning, message)));
+        conditions.extend(error.map(|message| (ConditionType::Error, message.into())));
+        conditions.extend(warning.map(|message| (ConditionType::Warning, message.into())));
         let baseline = member
             .has_changes_awaited
             .then(|| baseline(record))
             .flatten();
-        conditions.extend(baseline.map(|message| (ConditionType::Baseline, message)));
+        conditions.extend(baseline.map(|message| (ConditionType::Baseline, message.into())));
+        conditions.extend(neighbours.map(|message| (ConditionType::Graph, message.into())));
         Self {
             app,
             action: next.action,
@@ -78,23 +79,14 @@ impl<'a> Change<'a> {
             reset: None,
             reason,
             conditions,
-            neighbours,
             notice: None,
         }
     }
 
-    /// The message that a condition is to have. `None` if the app is not to have the condition.
-    pub fn message(&self, condition_type: ConditionType) -> Option<&str> {
-        if condition_type == ConditionType::Graph {
-            return self.neighbours;
-        }
-        let wanted = self.conditions.iter().find(|it| it.0 == condition_type);
-        wanted.map(|it| it.1.as_str())
-    }
-
     pub fn is_shown(&self, condition_type: ConditionType) -> bool {
         let shown = self.app.condition_type(condition_type);
-        shown.map(|it| it.message.as_str()) == self.message(condition_type)
+        let wanted = self.conditions.iter().find(|it| it.0 == condition_type);
+        shown.map(|it| it.message.as_str()) == wanted.map(|it| it.1.as_ref())
     }
 
     /// Whether it does more than bring what the UI draws up to date.

@@ -2,7 +2,7 @@
 
 use super::record::Record;
 use super::store::Store;
-use crate::app_deps::{AppGraph, Member, Visit};
+use crate::app_deps::{AppGraph, Member};
 use crate::argocd::application::AppKey;
 use crate::cluster::conditions::{ConditionType, Neighbours};
 use crate::graph::ByItem;
@@ -22,11 +22,7 @@ impl Published {
     pub fn new(graph: &AppGraph) -> Self {
         let mut all: ByItem<Neighbours> = graph.members().map(|_| Neighbours::default()).collect();
         for member in graph.members() {
-            let mut direct = Vec::new();
-            graph.walk_dependencies(member, |dependency| {
-                direct.push(dependency);
-                Visit::NoFurther
-            });
+            let mut direct = graph.direct_dependencies(member);
             direct.sort_unstable_by_key(|dependency| dependency.id);
             let (listed, unlisted) = direct.split_at(MOST_LISTED.min(direct.len()));
             for dependency in listed {
@@ -80,8 +76,7 @@ fn may_be_better_informed(
     wanted: &Neighbours,
 ) -> bool {
     let fails_to_render = |dependency: &str| {
-        let key = dependency.split_once('/');
-        let record = key.and_then(|(namespace, name)| store.get(&AppKey::new(namespace, name)));
+        let record = AppKey::parse(dependency).and_then(|key| store.get(&key));
         record.is_some_and(|it| it.app.status.is_unknown())
     };
     let mut explained = shown.clone();

@@ -209,8 +209,8 @@ impl<'a> Prerequisites<'a> {
         let mut unrendered = self.in_the_way.iter().filter(|it| is_unrendered(&it.app));
         unrendered.any(|it| Some(it.app.key()) == awaited)
             && waiter
-                .app
-                .wait_state()
+                .shown_wait
+                .as_ref()
                 .is_some_and(|shown| shown.reason == WaitReason::ResourcesNotListed)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use crate::argocd::application::AppKey;
 use crate::cluster::conditions::ConditionType;
 use crate::cluster::live_app::LiveApp;
 use crate::cluster::notice::Annotation;
@@ -34,10 +35,7 @@ impl Stripped {
 /// A set treats all its apps alike, and each change of an annotation makes it run its generators.
 fn owner(app: &LiveApp) -> ObjectKey {
     match app.set_name() {
-        Some(set) => ObjectKey {
-            name: set.to_owned(),
-            ..app.key().to_set_key()
-        },
+        Some(set) => AppKey::new(&app.key().namespace, set).to_set_key(),
         None => app.key().to_object_key(),
     }
 }

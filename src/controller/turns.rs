@@ -70,7 +70,7 @@ impl<'a> Rollout<'a> {
             // It keeps its place for its fix. More may be sick than there are places, if they were so
             // before the limit came.
             let is_ahead = |other: &&&Record| match other.demand.is_held {
-                true => other.app.key() < key && could_start(&other.app),
+                true => other.app.key() < key && could_start(other),
                 false => why_halted(&other.app).is_none() || other.app.operation.is_some(),
             };
             return (self.occupants.iter().filter(is_ahead).count() < limit).then_some(Turn::Start);
@@ -142,8 +142,8 @@ fn is_stuck(app: &LiveApp, now: SystemTime) -> bool {
 }
 
 /// Whether a held app shows nothing in its way but the other apps' turns.
-fn could_start(app: &LiveApp) -> bool {
-    let state = app.wait_state();
+fn could_start(record: &Record) -> bool {
+    let state = record.shown_wait.as_ref();
     state.is_none_or(|it| it.has_turn || it.reason == WaitReason::AwaitingTurn)
 }
 

@@ -137,10 +137,7 @@ fn conditions(change: &Change, now: &str) -> Vec<Condition> {
             conditions.push(condition.clone());
         }
     }
-    for condition_type in ConditionType::ALL {
-        let Some(message) = change.message(condition_type) else {
-            continue;
-        };
+    for &(condition_type, ref message) in &change.conditions {
         // The time outlasts a change of message, so that it says how long the app has been held.
         let since = change
             .app
@@ -148,7 +145,7 @@ fn conditions(change: &Change, now: &str) -> Vec<Condition> {
             .map_or(now, |shown| &shown.since.0);
         conditions.push(Condition {
             kind: condition_type.name().to_owned(),
-            message: message.to_owned(),
+            message: message.to_string(),
             since: Timestamp(since.to_owned()),
         });
     }
@@ -172,7 +169,7 @@ fn events(change: &Change) -> Vec<Event> {
             events.push(Event {
                 is_warning,
                 reason: condition_type.name(),
-                message: message.to_owned(),
+                message: message.to_string(),
             });
         }
     }

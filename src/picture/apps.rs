@@ -28,13 +28,13 @@ pub fn picture(graph: &AppDiagram, focus: &[usize]) -> Picture {
     let mut picture = Picture::empty(&graph.caption);
     picture.subject = Subject::Apps;
     let mut shape_ids: HashMap<usize, ShapeId> = HashMap::new();
-    for depth in shown.chunk_by(|&a, &b| depths[a] == depths[b]) {
+    for nodes in shown.chunk_by(|&a, &b| depths[a] == depths[b]) {
         let column = picture.columns.push(Column {
-            title: depth_title(depths[depth[0]]),
+            title: depth_title(depths[nodes[0]]),
             seconds: None,
             lanes: 0..0,
         });
-        for &node in depth {
+        for &node in nodes {
             let app = &graph.nodes[node];
             let member = Member {
                 node,

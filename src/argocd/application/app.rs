@@ -328,6 +328,12 @@ impl AppKey {
         }
     }
 
+    /// Reads `namespace/name`, as a key is displayed.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (namespace, name) = text.split_once('/')?;
+        Some(Self::new(namespace, name))
+    }
+
     /// `None` if the object is no Application.
     pub fn of_application(object: &ObjectKey) -> Option<Self> {
         object

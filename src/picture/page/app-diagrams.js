@@ -117,7 +117,6 @@ export class AppDiagrams {
 
   /** @param {Node} centre */
   sides(centre) {
-    const isOnCycle = (/** @type {Node} */ app) => app.earlier.some((e) => e.reason.isOnCycle);
     /**
      * @param {Node} app
      * @param {Side} side
@@ -131,19 +130,19 @@ export class AppDiagrams {
         endsWalk: edge.reason.isCreation,
       }));
     };
-    const parent = centre.family.earlier[0]?.earlier;
-    const children = new Set(centre.family.later.map((edge) => edge.later));
     /** @type {Record<Side, [string, string]>} */
     const titles = { earlier: [...APP_HEADINGS.earlier], later: [...APP_HEADINGS.later] };
-    if (parent) titles.earlier[0] = centre.earlier.length > 0 ? "Its needs and parent" : "Its parent";
-    if (children.size > 0) {
+    if (centre.family.earlier.length > 0) {
+      titles.earlier[0] = centre.earlier.length > 0 ? "Its needs and parent" : "Its parent";
+    }
+    if (centre.family.later.length > 0) {
       titles.later[0] = centre.later.length > 0 ? "Its users and children" : "Its children";
     }
     return twoSides(centre, {
       label: `What ${centre.name} needs, and what needs it`,
       titles,
       links,
-      isPinned: (app) => isOnCycle(app) || app.tone === "bad",
+      isPinned: (app) => liesOnCycle(app) || app.tone === "bad",
       box: (app) => {
         const box = this.box(app);
         return app === centre ? { ...box, classes: [...box.classes, "chosen"] } : box;
@@ -160,7 +159,7 @@ export class AppDiagrams {
   box(app, remark = app.place || app.about) {
     const classes = [];
     if (this.found.has(app.index)) classes.push("found");
-    if (app.earlier.some((edge) => edge.reason.isOnCycle)) classes.push("loop");
+    if (liesOnCycle(app)) classes.push("loop");
     const text = [app.mark, remark].filter(Boolean).join(" · ");
     const action = { run: () => this.choices.app(app) };
     return { title: app.name, subtitle: { text, tone: app.tone }, classes, action };
@@ -258,7 +257,7 @@ function findLeads(apps) {
   const candidates = apps.filter((app) => app.later.length > 0).map((app) => ({
     app,
     load: walk([app], "later").reached.length,
-    isOnCycle: app.earlier.some((edge) => edge.reason.isOnCycle),
+    isOnCycle: liesOnCycle(app),
   }));
   candidates.sort((a, b) => Number(b.isOnCycle) - Number(a.isOnCycle) || b.load - a.load);
   /** @type {Map<Node, number>} */
@@ -273,6 +272,11 @@ function findLeads(apps) {
     columns[depth]?.push(candidate);
   }
   return columns;
+}
+
+/** @param {Node} app */
+function liesOnCycle(app) {
+  return app.earlier.some((edge) => edge.reason.isOnCycle);
 }
 
 /**

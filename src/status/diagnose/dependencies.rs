@@ -48,12 +48,13 @@ impl<'a> Dependencies<'a> {
     }
 
     pub fn direct(&mut self, app: &'a LiveApp) -> Vec<&'a LiveApp> {
-        let mut found = Vec::new();
-        self.walk(app, |_, other| {
-            found.push(other);
-            Visit::NoFurther
-        });
-        found
+        let apps = &self.snapshot.apps;
+        let graph = self.graph(&app.key().namespace);
+        let Some(member) = graph.member(app.key()) else {
+            return Vec::new();
+        };
+        let direct = graph.direct_dependencies(member);
+        direct.iter().map(|other| &apps[&other.key]).collect()
     }
 
     pub fn remaining_dependent(&mut self, app: &'a LiveApp) -> Option<&'a LiveApp> {
