@@ -19,6 +19,16 @@ jobs:
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - run: .ci/run
 
+  oldest-rust:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false}
+      - run: |
+          version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+          rustup toolchain install "$version" --profile minimal
+          cargo "+$version" check --locked
+
   # What installs the tests' programs where there is no conda client.
   install-tools:
     runs-on: ubuntu-24.04

@@ -254,5 +254,5 @@ fn download(url: &str, proxies: &Proxies, cache: &Cache) -> Result<PathBuf, Caus
     let entry = work.path().join("entry");
     fs::create_dir(&entry)?;
     fs::write(entry.join(DOWNLOADED), &bytes)?;
-    Ok(cache.keep(&digest(&[b"download", bytes.as_slice()]), &entry)?)
+    Ok(cache.keep(&digest(&[b"download".as_slice(), &bytes]), &entry)?)
 }
