@@ -209,6 +209,11 @@ pub enum GapKind {
 }
 
 impl Gap {
+    /// Whether it is the output of another Config Management Plugin.
+    pub fn is_plugin(&self) -> bool {
+        matches!(self.kind, GapKind::Plugin { .. })
+    }
+
     pub fn new(kind: GapKind, message: impl Into<String>) -> Self {
         Self {
             message: message.into(),

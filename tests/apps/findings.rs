@@ -112,6 +112,10 @@ fn a_declaration_that_nothing_enforces_is_a_warning() {
             app("a").with("spec.dependsOn", json!(["b"])),
             "drops `spec.dependsOn`",
         ),
+        (
+            app("a").annotated(DEPENDS_ON, "b, Secret/db"),
+            "renders the parent without the plugin",
+        ),
     ];
     for (a, words) in cases {
         let found = repo(vec![a, app("b")]).findings(&[]);
@@ -132,6 +136,18 @@ fn a_declaration_that_nothing_enforces_is_a_warning() {
         "{found:?}"
     );
     repo.write("root", &[app("a").with_plugin()]);
+    assert_eq!(repo.findings(&[]), NOTHING);
+}
+
+#[test]
+fn a_dependency_on_an_object_is_no_warning_if_it_is_optional_or_the_plugin_renders_the_parent() {
+    let optional = repo(vec![app("a").annotated(DEPENDS_ON, "Secret/db?")]);
+    assert_eq!(optional.findings(&[]), NOTHING);
+
+    let repo = repo(vec![app("parent").with_plugin()]);
+    let child = app("a").annotated(DEPENDS_ON, "ConfigMap/env");
+    repo.write("parent", &[child, config_map("env")]);
+    repo.write("a", &[config_map("a")]);
     assert_eq!(repo.findings(&[]), NOTHING);
 }
 

@@ -8,6 +8,7 @@ use super::finding::{AppFinding, NAMES_SHOWN, Reach, names};
 use crate::argocd::application::{AppKey, NotHeld};
 use crate::finding::{Code, Finding, ObjectKey, Severity, Span, words};
 use crate::limits;
+use crate::render::Gap;
 use crate::repo::needs::{ClusterIndex, Declared, Index};
 use crate::repo::tree::{AppId, AppNeed, Held, Tree, deletes_in_reverse};
 use crate::settings::MissingRefs;
@@ -157,6 +158,12 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
         if is_dropped && let Some(entry) = spec.depends_on_field() {
             report(id, Obstacle::InSpec, spec.in_users_files(&entry.span()));
         }
+        if declared.terms[id].relies_on_parent
+            && has_native_parent(tree, id)
+            && let Some(item) = spec.declared.depends_on.first()
+        {
+            report(id, Obstacle::NativeParent, spec.in_users_files(&item.span));
+        }
     }
 
     let mut findings = Vec::new();
@@ -180,11 +187,23 @@ pub fn unenforced(tree: &Tree, declared: &Declared, needs: &[AppNeed]) -> Vec<Ap
     findings
 }
 
+/// Whether the app's parent is known to be rendered by no plugin. Another plugin may pipe its output
+/// through this one.
+fn has_native_parent(tree: &Tree, id: AppId) -> bool {
+    let app = &tree.apps[id];
+    let (Some(spec), Some((parent, _))) = (&app.spec, app.parent) else {
+        return false;
+    };
+    let parent = &tree.apps[parent];
+    !spec.through_plugin && parent.spec.is_some() && !parent.render.gaps.iter().any(Gap::is_plugin)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Obstacle {
     OptedOut,
     RollingSync,
     InSpec,
+    NativeParent,
 }
 
 impl Obstacle {
@@ -210,6 +229,10 @@ impl Obstacle {
             Self::InSpec => (
                 "Argo CD drops `spec.dependsOn`",
                 "write the annotation `argocd-dag/depends-on`, or render the parent with the plugin",
+            ),
+            Self::NativeParent => (
+                "one of them is no Application, and Argo CD renders the parent without the plugin",
+                "name the Application that brings the object, or render the parent with the plugin",
             ),
         }
     }
@@ -292,7 +315,8 @@ pub fn unheld(tree: &Tree, needs: &[AppNeed]) -> Vec<AppFinding> {
         let help = if tree.are_in_one_line(on, apps[0]) {
             "put what is needed in an earlier wave of the parent"
         } else {
-            "the controller can hold it; `migrate --all-apps --declarations FILE` declares that"
+            "to have the controller keep this order, declare it with `migrate --all-apps \
+             --declarations FILE`"
         };
         findings.push(AppFinding::new(finding.help(help), apps));
     }
@@ -363,7 +387,10 @@ pub fn shared_objects(tree: &Tree, index: &Index) -> Vec<AppFinding> {
         let message = format!("{} {each} own {shown}", names(tree, &apps));
         let finding = Finding::warning(Code::SharedObject, message)
             .at(tree.apps[apps[1]].span())
-            .note("each sync takes it from the other, and deleting one app can delete it for all")
+            .note(
+                "the apps overwrite each other on every sync, and deleting one of them can delete \
+                 the object",
+            )
             .help("keep it in one app, and let the others depend on that");
         findings.push(AppFinding {
             objects,

@@ -40,6 +40,8 @@ pub struct Terms {
     /// It declares something to wait for.
     pub is_ordered: bool,
     pub is_ordered_by_annotation: bool,
+    /// It requires an object that is no Application, for which only its parent's waves can wait.
+    pub relies_on_parent: bool,
 }
 
 impl Terms {
@@ -55,6 +57,7 @@ impl Terms {
             is_exempt: member.is_exempt,
             is_ordered: member.is_ordered,
             is_ordered_by_annotation: member.is_ordered_by_annotation,
+            relies_on_parent: member.relies_on_parent,
         };
     }
 }
@@ -136,7 +139,7 @@ fn in_other_namespace(edge: &Edge) -> Finding {
     );
     Finding::warning(Code::BadReference, message)
         .at_item(edge.origin.span.clone(), &edge.origin.text)
-        .note("it holds the app for good, unless the dependency is optional")
+        .note("the controller would hold the app forever, unless the dependency is optional")
         .help("run it with `--all-namespaces --cross-namespace`, and set `cross-namespace: true` here")
 }
 

@@ -7,7 +7,7 @@ use crate::argocd::kinds::APPLICATION;
 use crate::declare::dialect;
 use crate::finding::{Code, Finding, words};
 use crate::k8s::manifest::Input;
-use crate::render::{Extent, GapKind, Renames, Rendered, RenderedApplication, SourceMap};
+use crate::render::{Extent, Gap, Renames, Rendered, RenderedApplication, SourceMap};
 use crate::repo::contents::{self, Contents};
 use crate::repo::tree::{Render, RenderId};
 use crate::settings::AppSettings;
@@ -56,9 +56,7 @@ pub fn finish(
     }
     outcomes.extend(native.map(Sources::order_natively));
 
-    let has_other_plugin = gaps
-        .iter()
-        .any(|gap| matches!(gap.kind, GapKind::Plugin { .. }));
+    let has_other_plugin = gaps.iter().any(Gap::is_plugin);
     let compared = observer.compared(&touched);
     let mut contents = Contents {
         revision: revision(&outcomes, compared),
