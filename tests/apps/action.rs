@@ -271,12 +271,12 @@ fn it_fails_annotates_and_keeps_one_comment_up_to_date() {
         (0..120).for_each(|_| drop(github.add("Bot", "Another bot wrote this.")));
     }
     let others = job.comments();
-    job.change("proposal", "base/service.yaml", "api:1", "api:2");
+    job.change("proposal", "base/service.yaml", "nginx:1.28", "nginx:1.29");
     job.change(
         "proposal",
         "charts/queues/values.yaml",
-        "operator:1",
-        "operator:2",
+        "nginx:1.28",
+        "nginx:1.29",
     );
     job.check(2, &[ROOT]).ok();
     assert_eq!(
@@ -286,16 +286,16 @@ fn it_fails_annotates_and_keeps_one_comment_up_to_date() {
 
     job.change(
         "proposal",
-        "gateway/gateway.yaml",
-        "name: public",
-        "name: outside",
+        "charts/queues/crds/queue.yaml",
+        "name: v1",
+        "name: v2",
     );
     let failed = job.check(2, &[ROOT]);
     assert_eq!(failed.code, Some(1));
     assert!(
-        failed
-            .stdout
-            .contains("::error title=argocd-dag%3A broken-need,file=gateway/gateway.yaml,line="),
+        failed.stdout.contains(
+            "::error title=argocd-dag%3A broken-need,file=charts/queues/crds/queue.yaml::"
+        ),
         "{failed:?}"
     );
     let comments = job.comments();
@@ -319,15 +319,15 @@ fn it_compares_with_the_first_parent_even_if_the_clone_lacks_that() {
     let job = Job::new();
     job.change(
         "main",
-        "gateway/gateway.yaml",
-        "name: public",
-        "name: outside",
+        "charts/queues/crds/queue.yaml",
+        "name: v1",
+        "name: v2",
     );
     job.change(
         "proposal",
         "charts/queues/values.yaml",
-        "operator:1",
-        "operator:2",
+        "nginx:1.28",
+        "nginx:1.29",
     );
     for depth in [2, 1] {
         job.check(depth, &[ROOT]).ok();
@@ -341,7 +341,7 @@ fn it_compares_with_the_first_parent_even_if_the_clone_lacks_that() {
 fn without_the_right_to_comment_the_check_still_decides() {
     let job = Job::new();
     job.github.lock().unwrap().is_read_only = true;
-    job.change("proposal", "base/service.yaml", "api:1", "api:2");
+    job.change("proposal", "base/service.yaml", "nginx:1.28", "nginx:1.29");
     assert!(
         job.check(2, &[])
             .ok()
@@ -355,7 +355,7 @@ fn without_the_right_to_comment_the_check_still_decides() {
 #[test]
 fn an_input_stays_text_and_a_failed_run_replaces_the_plan() {
     let job = Job::new();
-    job.change("proposal", "base/service.yaml", "api:1", "api:2");
+    job.change("proposal", "base/service.yaml", "nginx:1.28", "nginx:1.29");
     job.check(2, &[ROOT]).ok();
     assert_eq!(
         job.check(2, &[("application", "$(touch made) *.yaml")])

@@ -3,6 +3,8 @@ kind: Deployment
 metadata:
   name: api
 spec:
+  # A slow start, so that there is time to see other apps wait.
+  minReadySeconds: 15
   selector:
     matchLabels: {app: api}
   template:
@@ -11,7 +13,7 @@ spec:
     spec:
       containers:
         - name: api
-          image: example.com/api:1
+          image: nginx:1.28
 ---
 apiVersion: v1
 kind: Service
@@ -21,14 +23,3 @@ spec:
   selector: {app: api}
   ports:
     - port: 80
----
-apiVersion: gateway.networking.k8s.io/v1
-kind: HTTPRoute
-metadata:
-  name: api
-spec:
-  parentRefs:
-    - {name: public, namespace: gateway}
-  rules:
-    - backendRefs:
-        - {name: api, port: 80}

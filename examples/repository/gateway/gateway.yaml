@@ -1,12 +1,23 @@
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
+apiVersion: apps/v1
+kind: Deployment
 metadata:
   name: public
 spec:
-  gatewayClassName: example
-  listeners:
-    - name: http
-      port: 80
-      protocol: HTTP
-      allowedRoutes:
-        namespaces: {from: All}
+  selector:
+    matchLabels: {app: public}
+  template:
+    metadata:
+      labels: {app: public}
+    spec:
+      containers:
+        - name: proxy
+          image: nginx:1.29
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: public
+spec:
+  selector: {app: public}
+  ports:
+    - port: 80

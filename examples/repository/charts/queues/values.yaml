@@ -1,1 +1,2 @@
-image: example.com/queue-operator:1
+# It stands in for an operator, and does nothing.
+image: nginx:1.28

@@ -10,4 +10,4 @@ patches:
       - op: add
         path: /spec/template/spec/initContainers
         value:
-          - {name: fetch-catalog, image: example.com/api:1, args: [fetch, "http://api.orders.svc/catalog"]}
+          - {name: fetch-catalog, image: "nginx:1.29", command: [curl, --fail, "http://api.orders.svc"]}
