@@ -1,4 +1,4 @@
-# Builds the binaries and the image for a tag. docs/install.md names the variables that push the image.
+# Builds the binaries and the image for a tag. docs/testing.md names the variables that push the image.
 name: Release
 
 on:
@@ -12,8 +12,11 @@ jobs:
   test:
     uses: ./.github/workflows/ci.yaml
 
+  argocd:
+    uses: ./.github/workflows/argocd.yaml
+
   binary:
-    needs: test
+    needs: [test, argocd]
     strategy:
       matrix:
         include:
@@ -49,7 +52,7 @@ jobs:
           path: "*.tar.gz"
 
   image:
-    needs: test
+    needs: [test, argocd]
     strategy:
       matrix:
         include:
