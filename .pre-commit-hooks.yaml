@@ -1,4 +1,4 @@
-# An app is checked whole, whichever of its files changed. Name its directory in `args`; see docs/sources.md.
+# An app is checked whole, whichever of its files changed. Name its directory in `args`; see docs/reference/commands.md.
 - id: argocd-dag-check
   name: argocd-dag check
   description: Finds cycles, broken references and other faults in the order of an Argo CD app

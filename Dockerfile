@@ -1,4 +1,4 @@
-# The sidecar for Argo CD's repo-server, and the controller. docs/install.md explains the arguments.
+# The sidecar for Argo CD's repo-server, and the controller. docs/guides/install.md explains the arguments.
 ARG RUST_IMAGE=rust:1.95-bookworm
 ARG BASE_IMAGE=debian:bookworm-slim
 # If it has helm and kustomize in /usr/local/bin, as Argo CD's image does, those are used.

@@ -1,5 +1,5 @@
 //! Bounds on input, so that one app can't exhaust a repo-server that others share.
-//! `docs/performance.md` lists them.
+//! `docs/reference/performance.md` lists those that real input may reach.
 
 use std::time::Duration;
 

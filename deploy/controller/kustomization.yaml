@@ -1,4 +1,4 @@
-# Makes Applications wait for each other. Name your image in the kustomization that uses this; see docs/controller.md.
+# Makes Applications wait for each other. Name your image in the kustomization that uses this; see docs/guides/controller.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: argocd

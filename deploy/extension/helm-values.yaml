@@ -1,4 +1,4 @@
-# Values for the argo-cd Helm chart. Put your own image in; see docs/ui.md.
+# Values for the argo-cd Helm chart. Put your own image in; see docs/guides/ui.md.
 # Helm replaces lists, so merge these three with any that you already have.
 server:
   initContainers:

@@ -1,4 +1,4 @@
-# Adds the extension to Argo CD's UI. Name your image in the kustomization that uses this; see docs/ui.md.
+# Adds the extension to Argo CD's UI. Name your image in the kustomization that uses this; see docs/guides/ui.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

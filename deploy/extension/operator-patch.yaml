@@ -1,5 +1,5 @@
 # A merge patch for the ArgoCD resource of the Argo CD Operator or OpenShift GitOps. Put your own image in; see
-# docs/ui.md. A merge replaces lists, so add what these three already have.
+# docs/guides/ui.md. A merge replaces lists, so add what these three already have.
 spec:
   server:
     initContainers:

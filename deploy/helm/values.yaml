@@ -1,4 +1,4 @@
-# Values for the argo-cd Helm chart. Put your own image in; see docs/install.md.
+# Values for the argo-cd Helm chart. Put your own image in; see docs/guides/install.md.
 # Helm replaces lists, so merge `extraContainers` and `volumes` with any that you already have.
 repoServer:
   extraContainers:
@@ -159,7 +159,7 @@ configs:
       local hook = sync.status == "Synced" and hasFailed(last.phase) and failedHook()
       if hook then
         local message = "The " .. hook.hookType .. " hook " .. hook.kind .. "/" .. hook.name
-          .. " failed; mend it and sync the application again: " .. (hook.message or "no message")
+          .. " failed; fix it and sync the application again: " .. (hook.message or "no message")
         return degraded(message)
       elseif sync.status == "Synced" and health.status == "Healthy" then
         return { status = "Healthy", message = "Synced and Healthy" }

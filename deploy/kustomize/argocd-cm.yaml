@@ -123,7 +123,7 @@ data:
     local hook = sync.status == "Synced" and hasFailed(last.phase) and failedHook()
     if hook then
       local message = "The " .. hook.hookType .. " hook " .. hook.kind .. "/" .. hook.name
-        .. " failed; mend it and sync the application again: " .. (hook.message or "no message")
+        .. " failed; fix it and sync the application again: " .. (hook.message or "no message")
       return degraded(message)
     elseif sync.status == "Synced" and health.status == "Healthy" then
       return { status = "Healthy", message = "Synced and Healthy" }

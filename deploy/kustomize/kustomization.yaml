@@ -1,4 +1,4 @@
-# Adds argocd-dag to an Argo CD install. Name your image in the kustomization that uses this; see docs/install.md.
+# Adds argocd-dag to an Argo CD install. Name your image in the kustomization that uses this; see docs/guides/install.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

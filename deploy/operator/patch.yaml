@@ -1,5 +1,5 @@
 # A merge patch for the ArgoCD resource of the Argo CD Operator or OpenShift GitOps. Put your own image in; see
-# docs/install.md. A merge replaces lists, so add any `sidecarContainers` and `volumes` that you already have.
+# docs/guides/install.md. A merge replaces lists, so add any `sidecarContainers` and `volumes` that you already have.
 spec:
   repo:
     sidecarContainers:
@@ -160,7 +160,7 @@ spec:
       local hook = sync.status == "Synced" and hasFailed(last.phase) and failedHook()
       if hook then
         local message = "The " .. hook.hookType .. " hook " .. hook.kind .. "/" .. hook.name
-          .. " failed; mend it and sync the application again: " .. (hook.message or "no message")
+          .. " failed; fix it and sync the application again: " .. (hook.message or "no message")
         return degraded(message)
       elseif sync.status == "Synced" and health.status == "Healthy" then
         return { status = "Healthy", message = "Synced and Healthy" }

@@ -167,7 +167,7 @@ impl Expander<'_> {
                 Code::BadSet,
                 format!("Argo CD would refuse {title}: {fault}"),
             )
-            .note("until that is mended, none of the set's apps is created or updated")
+            .note("until that is fixed, none of the set's apps is created or updated")
         };
         finding.at(self.span(fault))
     }

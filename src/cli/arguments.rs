@@ -17,8 +17,8 @@ use crate::settings::table::{ROWS, Row};
 
 #[derive(Args)]
 pub struct AppArgs {
-    /// Files, directories (plain, Helm or Kustomize) or `-`. Without any: stdin if it is a pipe or
-    /// a file, else `.`
+    /// Files, directories (plain, Helm or Kustomize) or `-`. The default is stdin if that is a pipe
+    /// or a file, and otherwise `.`
     #[arg(value_name = "PATH", num_args = 0.., value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
 
@@ -31,7 +31,7 @@ pub struct AppArgs {
     #[arg(long, value_name = "FILE", help_heading = "Settings")]
     application: Vec<PathBuf>,
 
-    /// Which of that Application's sources, counted from 1
+    /// Which of the Application's sources to render, counted from 1
     #[arg(
         long,
         value_name = "N",

@@ -9,18 +9,21 @@ use clap::{Args, ValueHint};
 use super::against::{self, Wanted};
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{CheckFormat, Checked, Output, Status};
 use super::process::load;
 use crate::finding::words;
 use crate::render::RenderRequest;
 use crate::report::findings;
 
-/// Print only the errors, warnings and notes
+/// Find what would hang or fail a sync, in one app or in a whole repository
+///
+/// It needs no cluster and no annotations. It exits 1 after an error, and with --strict after a
+/// warning too.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("pull-requests"))]
 pub struct CheckArgs {
-    /// What to print
+    /// The output format
     #[arg(
         short,
         long,

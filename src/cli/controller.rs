@@ -11,15 +11,18 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::Status;
 use super::{log, process};
 use crate::cluster::{Access, Client, Namespaces};
 use crate::controller::{self, Options};
 
 /// Make Applications wait for the ones that they depend on
+///
+/// It runs until it is stopped. It needs the admission policy of deploy/controller, which refuses
+/// Argo CD's automated syncs so that the controller can start them in order.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("controller"))]
 pub struct ControllerArgs {
     /// Where the Applications are [default: that of the kubeconfig or the pod]
     #[arg(short, long, value_parser = namespace)]
@@ -33,11 +36,11 @@ pub struct ControllerArgs {
     #[arg(long, requires = "all_namespaces", conflicts_with = "namespace")]
     cross_namespace: bool,
 
-    /// Serve /metrics, /healthz and /readyz there
+    /// Serve /metrics, /healthz and /readyz at this address
     #[arg(long, value_name = "IP:PORT")]
     listen: Option<SocketAddr>,
 
-    /// How to write the log
+    /// The format of the log
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
 }

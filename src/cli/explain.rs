@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{Output, Status};
 use super::process::load;
 use super::reference;
@@ -16,8 +16,10 @@ use crate::view::plan::View;
 use crate::waves::Loaded;
 
 /// Say why an object is in its wave, what it waits for, and what waits for it
+///
+/// With --all-apps it explains an app: what it needs, and what is affected if it breaks.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("commands"))]
 pub struct ExplainArgs {
     /// The object, written as in depends-on; with --all-apps, an app
     #[arg(value_name = "REF")]
@@ -32,11 +34,13 @@ pub struct ExplainArgs {
 
 fn usage_examples() -> String {
     examples(&[
-        ("explain Deployment/api apps/shop", ""),
-        ("explain grafana platform.yaml --existing-waves replace", ""),
         (
-            "explain cert-manager --all-apps --application root.yaml",
-            "",
+            "explain Deployment/api apps/shop",
+            "Why is it in that wave?",
+        ),
+        (
+            "explain cert-manager --all-apps",
+            "Which apps need this one?",
         ),
     ])
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{Output, Status};
 use super::process::load;
 use super::reference;
@@ -16,11 +16,13 @@ use crate::limits;
 use crate::picture::{PictureFormat, draw_failure, draw_objects, too_many_boxes};
 use crate::waves::Loaded;
 
-/// Draw the dependencies, with a column for each wave; a cycle is drawn in red
+/// Draw the dependencies, as a picture or an interactive page
+///
+/// Each wave is a column, and a cycle is red. With --all-apps it draws the apps of a repository.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("commands"))]
 pub struct GraphArgs {
-    /// What to print
+    /// The output format
     #[arg(
         short,
         long,

@@ -10,7 +10,22 @@ use super::output::{Status, open_stdout};
 
 pub const PROGRAM: &str = "argocd-dag";
 
-/// The end of a command's help. Each example is its arguments, and a comment that may be empty.
+/// A command's help starts with what it is for and its examples, since its flags may fill pages.
+const TEMPLATE: &str =
+    "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+
+pub fn with_examples_first(command: Command) -> Command {
+    command
+        .help_template(TEMPLATE)
+        .mut_subcommands(with_examples_first)
+}
+
+/// The last line of a command's help.
+pub fn see_page(name: &str) -> String {
+    format!("`{PROGRAM} docs {name}` has more, and `{PROGRAM} docs` lists the pages of the manual.")
+}
+
+/// Each example is its arguments, and a comment that may be empty.
 pub fn examples(examples: &[(&str, &str)]) -> String {
     let width = examples
         .iter()
@@ -18,10 +33,7 @@ pub fn examples(examples: &[(&str, &str)]) -> String {
         .max()
         .unwrap_or(0);
     let heading = *clap::builder::Styles::default().get_header();
-    let mut text = format!(
-        "`{PROGRAM} docs` lists the pages of the manual, and `{PROGRAM} docs diagnostics` explains \
-         each error.\n\n{heading}Examples:{heading:#}"
-    );
+    let mut text = format!("{heading}Examples:{heading:#}");
     for (call, comment) in examples {
         if comment.is_empty() {
             text += &format!("\n  {PROGRAM} {call}");
@@ -33,6 +45,8 @@ pub fn examples(examples: &[(&str, &str)]) -> String {
 }
 
 struct Page {
+    /// The directory under `docs`, which is empty for the pages at its top.
+    directory: &'static str,
     name: &'static str,
     text: &'static str,
 }
@@ -42,7 +56,7 @@ const PAGES: &[Page] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
 /// Print a page of the manual, or list them
 #[derive(Args)]
-#[command(after_help = docs_examples())]
+#[command(before_help = docs_examples())]
 pub struct DocsArgs {
     /// The page, which is Markdown
     #[arg(value_parser = page_names())]
@@ -51,7 +65,7 @@ pub struct DocsArgs {
 
 fn docs_examples() -> String {
     examples(&[
-        ("docs settings", ""),
+        ("docs concepts", "The terms, and which tool to use when"),
         ("docs diagnostics", "What each error means"),
     ])
 }
@@ -75,17 +89,24 @@ pub fn print_docs(args: &DocsArgs) -> io::Result<Status> {
 
 fn contents() -> String {
     let width = PAGES.iter().map(|page| page.name.len()).max().unwrap_or(0);
-    let mut out = format!("`{PROGRAM} docs PAGE` prints one of these:\n\n");
-    for Page { name, text } in PAGES {
-        let heading = text.lines().next().unwrap_or_default();
-        out += &format!("  {name:width$}  {}\n", heading.trim_start_matches("# "));
+    let mut out = format!("`{PROGRAM} docs PAGE` prints one of these:\n");
+    for pages in PAGES.chunk_by(|a, b| a.directory == b.directory) {
+        out += match pages[0].directory {
+            "guides" => "\nGuides\n",
+            "reference" => "\nReference\n",
+            _ => "\n",
+        };
+        for Page { name, text, .. } in pages {
+            let heading = text.lines().next().unwrap_or_default();
+            out += &format!("  {name:width$}  {}\n", heading.trim_start_matches("# "));
+        }
     }
     out
 }
 
 /// Print shell completions
 #[derive(Args)]
-#[command(after_help = completions_examples())]
+#[command(before_help = completions_examples())]
 pub struct CompletionsArgs {
     /// The shell
     shell: Shell,

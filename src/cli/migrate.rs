@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{self, Output, Status};
 use super::process;
 use crate::finding::{Code, Finding, Severity};
@@ -19,21 +19,24 @@ use crate::settings::table::Row;
 use crate::system::git;
 
 /// Turn hand-written waves, and the rules of kapp and werf, into dependencies
+///
+/// It prints a diff, and changes no file without --write. With --all-apps it declares the
+/// dependencies between Applications instead.
 #[derive(Args)]
-#[command(after_help = usage_examples(),
+#[command(before_help = usage_examples(), after_help = see_page("migrating"),
     mut_arg("paths", |paths| {
-        paths.help("Files or directories (plain, Helm or Kustomize). Without any: `.`")
+        paths.help("Files or directories (plain, Helm or Kustomize). The default is `.`")
     }),
     mut_arg("application", |application| {
         application.help("Take the app from this Application, and switch that to the plugin")
     })
 )]
 pub struct MigrateArgs {
-    /// Change the files, and don't just print the diff
+    /// Apply the diff to the files
     #[arg(long)]
     write: bool,
 
-    /// Leave out what only the numbers back, and list each order that is given up
+    /// Write only the dependencies that the manifests show, and list the orders that this drops
     #[arg(long)]
     only_evidence: bool,
 

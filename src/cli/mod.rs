@@ -31,14 +31,15 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::help::{PROGRAM, examples};
+use self::help::{PROGRAM, examples, see_page, with_examples_first};
 use self::output::Status;
 use crate::view::text::printable;
 
 #[derive(Parser)]
-#[command(name = PROGRAM, version, about, after_help = usage_examples())]
+#[command(name = PROGRAM, version, about)]
+#[command(before_help = usage_examples(), after_help = see_page("concepts"))]
 struct Cli {
-    /// Log what is being done to stderr; twice for more
+    /// Log to stderr; repeat it for more detail
     #[arg(short, long, action = ArgAction::Count, global = true)]
     verbose: u8,
 
@@ -69,7 +70,7 @@ enum Command {
 
 pub fn run() -> ExitCode {
     // `Cli::try_parse` would put the program's whole usage after the error about one setting.
-    let matches = Cli::command().try_get_matches();
+    let matches = with_examples_first(Cli::command()).try_get_matches();
     let result = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => run_command(&cli),
         Err(error) => output::print_usage(&error),
@@ -88,13 +89,13 @@ pub fn run() -> ExitCode {
 
 fn usage_examples() -> String {
     examples(&[
-        ("plan apps/shop", "See the sync before it runs"),
-        ("graph apps/shop -o html > shop.html", "Draw it"),
         (
-            "explain Deployment/api apps/shop",
-            "Why is it in that wave?",
+            "render apps/shop",
+            "Print an app's manifests with their waves",
         ),
-        ("render apps/shop", "What Argo CD gets"),
+        ("plan apps/shop", "See its sync before it runs"),
+        ("check --all-apps", "Check the order in a whole repository"),
+        ("status", "Find out why a sync is stuck"),
     ])
 }
 

@@ -9,7 +9,7 @@ use clap::{Args, ValueHint};
 use super::against::{self, Wanted};
 use super::all_apps::{self, AllAppsArgs};
 use super::arguments::AppArgs;
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{Output, PlanFormat, Status};
 use super::process::load;
 use super::watch::{Frame, WatchArgs};
@@ -18,11 +18,13 @@ use crate::report::findings::old_ones;
 use crate::report::plan::{PlanReport, json, markdown, report, text};
 use crate::view::plan::View;
 
-/// Show the sync in the order in which Argo CD will run it, with reasons and an estimate
+/// Show a sync step by step, with the reason for each step and an estimate of its time
+///
+/// It needs no cluster. With --all-apps it shows the order between all the apps of a repository.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("commands"))]
 pub struct PlanArgs {
-    /// What to print
+    /// The output format
     #[arg(
         short,
         long,

@@ -7,16 +7,19 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::arguments::AppArgs;
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{Status, open_stdout, print_manifests};
 use super::process::{Process, load};
 use crate::argocd::environment::{self, BuildEnvironment};
 use crate::render::{AppSource, Checkout, Definition, RenderRequest};
 use crate::settings::parameters;
 
-/// Print the manifests with their computed waves
+/// Print an app's manifests, with sync waves computed from their dependencies
+///
+/// This is what the plugin gives Argo CD. Only the objects that move are edited. After an error,
+/// no manifest is printed.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("annotations"))]
 pub struct RenderArgs {
     #[command(flatten)]
     app: AppArgs,

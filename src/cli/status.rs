@@ -11,7 +11,7 @@ use clap::{Args, ValueEnum};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::connection::{ConnectionArgs, app, block_on, duration};
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{Output, Status};
 use super::process::open_stdin;
 use super::watch::Screen;
@@ -28,19 +28,22 @@ use crate::view::text::printable;
 
 const SHORTEST_COMMIT: usize = 7;
 
-/// Say why Applications have not settled, or how long they took
+/// Say why a sync is stuck, and what to do about it
+///
+/// It reads a cluster and writes nothing. An app has settled when it is Synced and Healthy, with no
+/// sync under way. It needs neither the plugin nor the controller.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("status"))]
 pub struct StatusArgs {
     /// Applications, as NAME or NAMESPACE/NAME [default: all]
     #[arg(value_name = "APP", value_parser = app)]
     apps: Vec<String>,
 
-    /// Read saved objects, not a cluster; `-` is stdin
+    /// Read saved objects instead of a cluster; `-` is stdin
     #[arg(long, value_name = "FILE", conflicts_with_all = ["context", "server", "watch"])]
     from: Vec<PathBuf>,
 
-    /// What to print
+    /// The output format
     #[arg(
         short,
         long,
@@ -50,11 +53,11 @@ pub struct StatusArgs {
     )]
     output: StatusFormat,
 
-    /// Print again whenever it changes
+    /// Print again whenever the status changes
     #[arg(long, conflicts_with = "wait")]
     watch: bool,
 
-    /// Exit 0 once the apps have settled, or 1 with the cause
+    /// Exit 0 once the apps have settled. After --timeout, print the cause and exit 1
     #[arg(long)]
     wait: bool,
 
@@ -63,11 +66,11 @@ pub struct StatusArgs {
     #[arg(default_value = "10m", requires = "wait")]
     timeout: Duration,
 
-    /// Wait until the apps have settled at this commit, and not at the one before
+    /// With --wait, require the apps to settle at this commit
     #[arg(long, value_name = "SHA", value_parser = commit, requires = "wait")]
     revision: Option<AwaitedCommit>,
 
-    /// Print how long the apps took, or one app's objects
+    /// Print how long each app took to become healthy, or for one app, each of its objects
     #[arg(long, conflicts_with_all = ["output", "watch", "wait"])]
     takes: bool,
 

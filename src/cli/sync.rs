@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::connection::{ConnectionArgs, app, block_on, duration};
 use super::controller::termination;
-use super::help::examples;
+use super::help::{examples, see_page};
 use super::output::{Output, Status};
 use super::process::Process;
 use crate::app_deps::AppsFile;
@@ -26,31 +26,34 @@ use crate::sync::{self, Driver, Files, Plan, Request, Stage};
 use crate::view::text::{YELLOW, line, printable};
 
 /// Sync Applications in the order of their dependencies
+///
+/// It shows a plan, asks, and starts each app once its dependencies are ready. Nothing needs to be
+/// installed in the cluster.
 #[derive(Args)]
-#[command(after_help = usage_examples())]
+#[command(before_help = usage_examples(), after_help = see_page("sync"))]
 #[command(group(ArgGroup::new("choice").required(true).args(["apps", "selector", "all"])))]
 pub struct SyncArgs {
     /// Applications, as NAME or NAMESPACE/NAME. Their dependencies that are not ready come first
     #[arg(value_name = "APP", value_parser = app)]
     apps: Vec<String>,
 
-    /// The Applications with these labels
+    /// Sync the Applications with these labels
     #[arg(short = 'l', long, value_parser = Selector::parse)]
     selector: Option<Selector>,
 
-    /// All the Applications
+    /// Sync all the Applications
     #[arg(long)]
     all: bool,
 
-    /// Add no dependency; one that is not ready is an error
+    /// Sync no dependencies, and fail if one is not ready
     #[arg(long)]
     only: bool,
 
-    /// Also sync the apps that depend on these
+    /// Also sync the apps that depend on the chosen ones
     #[arg(long)]
     with_dependents: bool,
 
-    /// Also sync the apps that these make, as they appear
+    /// Also sync the apps that the chosen ones create, as they appear
     #[arg(long)]
     children: bool,
 
@@ -58,7 +61,7 @@ pub struct SyncArgs {
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
 
-    /// Don't ask
+    /// Don't ask for confirmation
     #[arg(short, long)]
     yes: bool,
 
@@ -78,7 +81,7 @@ pub struct SyncArgs {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     declarations: Option<PathBuf>,
 
-    /// Have each app follow those that bring its CRDs and Namespaces
+    /// Make each app wait for the apps that provide its CRDs and Namespaces
     #[arg(long)]
     infer_apps: bool,
 
@@ -86,7 +89,7 @@ pub struct SyncArgs {
     #[arg(long, requires = "all_namespaces")]
     cross_namespace: bool,
 
-    /// What to print
+    /// The output format
     #[arg(
         short,
         long,
@@ -203,7 +206,7 @@ async fn is_confirmed(driver: &mut Driver, plan: &Plan, args: &SyncArgs) -> io::
 }
 
 async fn execute(mut driver: Driver, args: &SyncArgs) -> io::Result<Status> {
-    const GOES_ON: &str = "the syncs that have begun go on, and a second run takes up the rest";
+    const GOES_ON: &str = "the syncs that have started continue; run this again to sync the rest";
     let mut progress = Progress::new();
     progress.pass_over(&driver);
     let (stop, may_look) = tokio::select! {

@@ -50,7 +50,7 @@ impl ConditionType {
 }
 
 /// An app's place in the graph, for readers that resolve no reference themselves, such as the UI's
-/// extension. docs/controller.md has the format, which is a promise.
+/// extension. docs/reference/holding.md has the format, which is a promise.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Neighbours {
@@ -72,7 +72,7 @@ fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 
-/// A wait as programs read it. docs/controller.md has the format, which is a promise.
+/// A wait as programs read it. docs/reference/holding.md has the format, which is a promise.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WaitState {

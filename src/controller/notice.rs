@@ -81,7 +81,7 @@ fn own_wait(record: &Record) -> Option<String> {
     let is_for_error = record.shown_wait.as_ref()?.reason == WaitReason::BadDeclaration;
     match record.app.condition_type(ConditionType::Error) {
         Some(error) if is_for_error => {
-            Some(format!("Waits until this is mended: {}", error.message))
+            Some(format!("Waits until this is fixed: {}", error.message))
         }
         _ => Some(
             record

@@ -84,7 +84,7 @@ impl<'a> Prerequisites<'a> {
     ) -> Self {
         let mut all = Self::default();
         if has_errors(&member.findings) {
-            let message = "Waits until what `DependencyError` reports is mended";
+            let message = "Waits until the error in `DependencyError` is fixed";
             all.block(Wait::new(WaitReason::BadDeclaration, message));
             return all;
         }

@@ -111,7 +111,7 @@ fn victims(
 fn doubt(sides: &Sides, container: Part) -> Option<String> {
     if let Some(app) = new_holder(sides, container) {
         return Some(format!(
-            "{} has it now, which saves it only if that app syncs first",
+            "it moves to {}, and survives only if that app syncs first",
             app.name
         ));
     }
@@ -165,7 +165,7 @@ fn describe_victims(sides: &Sides, pairs: &[(Part, Part)], doubt: Option<String>
 
     let mut finding = Finding::error(Code::DeletesOthers, message);
     finding = match objects.as_slice() {
-        [] => finding.note("it is the destination of what was not read"),
+        [] => finding.note("it is the destination of an app that could not be read in full"),
         _ => finding.note(format!(
             "it holds {}",
             words::some_of(objects.iter(), NAMES_SHOWN)
@@ -233,9 +233,9 @@ pub fn that_hang(sides: &Sides, removals: &Removals) -> Vec<AppFinding> {
             None => String::new(),
         };
         let message =
-            format!("the deletion of {listed} may hang, since {name}{holder} goes no later");
+            format!("the deletion of {listed} may hang, since {name}{holder} may be deleted first");
         let reason = match user.object {
-            Some(_) => "only its controller can take a finalizer off a resource",
+            Some(_) => "only a resource's controller can remove its finalizer",
             None => "Argo CD can't finalize an Application without its project",
         };
         let finding = Finding::warning(Code::DeletionOrder, message)

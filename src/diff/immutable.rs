@@ -177,7 +177,9 @@ fn of_job(job: &Version, field: &str) -> Option<Finding> {
         format!("{title} changes in `{field}`, so the sync fails while the old Job exists");
     let finding = Finding::warning(Code::ImmutableJob, message)
         .note("the API server refuses to change what a Job runs")
-        .help("give it `argocd-dag/rerun-on: change`, which names it anew for each change")
+        .help(
+            "give it `argocd-dag/rerun-on: change`, which gives it a new name whenever it changes",
+        )
         .help("or write `Force=true,Replace=true` in its sync options to run it on every sync");
     Some(finding)
 }

@@ -1,5 +1,5 @@
 //! One error, warning or note, with its stable code and the places and objects that it is about.
-//! `docs/diagnostics.md` explains each code.
+//! `docs/reference/diagnostics.md` explains each code.
 
 use std::fmt;
 
@@ -315,12 +315,14 @@ mod tests {
 
     #[test]
     fn the_manual_explains_each_code_and_no_other() {
-        let page =
-            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/diagnostics.md"))
-                .unwrap();
+        let page = std::fs::read_to_string(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/docs/reference/diagnostics.md"
+        ))
+        .unwrap();
         let documented: Vec<_> = page
             .lines()
-            .filter_map(|line| line.strip_prefix("| `")?.split('`').next())
+            .filter_map(|line| line.strip_prefix("- `")?.split('`').next())
             .collect();
         assert_eq!(
             documented,

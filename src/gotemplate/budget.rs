@@ -1,5 +1,5 @@
 //! Why a template or a generator gave no result, and the bounds on what one set may cost.
-//! `docs/applicationsets.md` lists those.
+//! Those are the constants below.
 
 use serde_json::Value as Json;
 

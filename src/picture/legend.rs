@@ -28,7 +28,7 @@ pub const ENTRIES: [Entry; 12] = [
     ),
     Entry::between_apps(
         EdgeStyle::Creates,
-        "The parent applies the child's Application, or its set. That is no need.",
+        "The parent applies the child's Application or ApplicationSet. This arrow is not a need.",
     ),
     Entry::between_apps(
         EdgeStyle::FirstSync,
@@ -41,11 +41,11 @@ pub const ENTRIES: [Entry; 12] = [
     ),
     Entry::between_apps(
         EdgeStyle::NotHeld,
-        "The app needs the other, and nothing makes it wait. Retries often get there.",
+        "The app needs the other, and nothing makes it wait. It may still succeed by retrying.",
     ),
     Entry::between_apps(
         EdgeStyle::Reversed,
-        "The app needs the other, but it is the other that is made to wait.",
+        "The app needs the other, but the other is made to wait for it.",
     ),
     Entry::between_apps(
         EdgeStyle::Soft,

@@ -219,7 +219,7 @@ pub fn rendered_input(source: &Path, bytes: Vec<u8>) -> Input {
 
 pub fn unreadable(name: &str, error: impl Display) -> Box<Finding> {
     Finding::error(Code::Unreadable, format!("can't read {name}: {error}"))
-        .help("check the path, and your right to read it")
+        .help("check the path and its permissions")
         .into()
 }
 
@@ -240,7 +240,7 @@ pub fn too_large(name: &str) -> Box<Finding> {
     let mebibytes = limits::INPUT_BYTES >> 20;
     let message = format!("{name} takes the input past the size limit of {mebibytes} MiB");
     Finding::error(Code::Limit, message)
-        .help("Argo CD takes no more; split the app")
+        .help("that is Argo CD's own limit; split the app")
         .into()
 }
 

@@ -53,7 +53,8 @@ impl SourceKind {
         if kinds.len() > 1 {
             let keys = kinds.iter().map(|kind| format!("`{}`", kind.key()));
             let message = format!("there are settings for {}", words::some_of(keys, 3));
-            let help = "a source is of one kind; keep that one's";
+            let help =
+                "a source is Helm, Kustomize or a directory; keep the settings of only one of them";
             return Err(Finding::error(Code::BadSetting, message).help(help).into());
         }
         Ok(kinds.pop())

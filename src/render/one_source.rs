@@ -172,7 +172,7 @@ pub fn directory_kind(
         }
         let key = kind.key();
         tracing::warn!(
-            "{key} doesn't render {}: the operator's `{key}.enable` is off",
+            "{key} doesn't render {}: `{key}.enable` is off in argocd-cm",
             path.display()
         );
     }

@@ -1,7 +1,7 @@
 //! Findings as text in the manner of rustc, as JSON, as GitHub's workflow commands, and as
 //! Markdown.
 //!
-//! The JSON types are a promise to scripts, which `docs/commands.md` describes.
+//! The JSON types are a promise to scripts, which `docs/reference/json.md` describes.
 
 use std::collections::HashMap;
 

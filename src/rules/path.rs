@@ -33,7 +33,7 @@ impl RowBudget {
     pub fn finding(&self) -> Option<Finding> {
         let (lookups, values) = (limits::ROW_LOOKUPS, limits::ROW_VALUES);
         let message = if self.lookups.load(Ordering::Relaxed) > lookups {
-            format!("rows are held against objects more than the limit of {lookups} times")
+            format!("rows are compared with objects more than the limit of {lookups} times")
         } else if self.values.load(Ordering::Relaxed) > values {
             format!("rows read more than the limit of {values} values")
         } else {

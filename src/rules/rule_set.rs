@@ -241,11 +241,11 @@ mod tests {
 
     #[test]
     fn the_manual_lists_the_rules_in_their_order() {
-        let page = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+        let page = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/rules.md");
         let page = std::fs::read_to_string(page).unwrap();
         let listed: Vec<_> = page
             .lines()
-            .filter_map(|line| line.strip_prefix("| ")?.split(" |").next())
+            .filter_map(|line| line.strip_prefix("- ")?.split(':').next())
             .filter(|cell| cell.starts_with("**"))
             .collect();
         let rules: Vec<_> = super::TABLE

@@ -1,5 +1,5 @@
 # The inferred rules, each of the form "X is not before Y". Where two conflict, the earlier in this
-# file holds. docs/rules.md gives the failure that each prevents.
+# file holds. docs/reference/rules.md describes each.
 #
 #   because  ends the sentence "X is not before Y, because …"
 #   strict   under `infer: full`, X is in a strictly later wave

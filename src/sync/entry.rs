@@ -73,7 +73,7 @@ pub enum Fault {
     Refused(String),
     #[error("a sync window holds its sync, which goes on when that opens")]
     BlockedByWindow,
-    #[error("it was rolled back, which a sync would undo; name it to sync it all the same")]
+    #[error("it was rolled back, which a sync would undo; name it to sync it anyway")]
     RolledBack,
     #[error("someone has synced it to another revision during the run")]
     Overridden,
@@ -85,13 +85,13 @@ pub enum Fault {
     BadDeclaration(String),
     #[error("it waits for its child {}, which did not get ready", .0.name)]
     ChildFailed(AppKey),
-    #[error("it waits for its child {}, which nothing syncs; name that too, or this with `--children`", .0.name)]
+    #[error("it waits for its child {}, which nothing syncs; name the child too, or use `--children`", .0.name)]
     ChildLeftOut(AppKey),
     #[error("it waits for its child {}, which stays OutOfSync after its sync", .0.name)]
     ChildDiffers(AppKey),
     #[error(
-        "it waits for {}, which can't get there before it; see that the parent's waves agree with \
-         the dependencies", .0.name
+        "it waits for {}, which can't become ready before it; check that the parent's waves agree \
+         with the dependencies", .0.name
     )]
     Deadlock(AppKey),
 }

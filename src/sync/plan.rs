@@ -243,11 +243,11 @@ fn notes(
                 && run.entries[app.key()].role >= Role::Chosen
                 && parents::has_apps_to_apply(app)
         },
-        "Any further apps that come of {} join the run",
+        "Any further apps created by {} join the run",
     );
     note(
         &|app| !run.request.with_children && parents::has_apps_to_apply(app),
-        "New apps that come of {} are not synced without `--children`",
+        "New apps created by {} are not synced without `--children`",
     );
     note(
         &|app| {

@@ -215,7 +215,7 @@ fn finish(mut findings: Vec<Finding>, strict: bool) -> Vec<Finding> {
         .any(|finding| matches!(finding.code, Code::Syntax | Code::NotAnObject));
     for finding in &mut findings {
         if lost_a_document && finding.code == Code::MissingReference {
-            let help = "it may be in a document that couldn't be read, so mend those first";
+            let help = "it may be in a document that couldn't be read, so fix those errors first";
             finding.help = vec![help.to_owned()];
         }
         if strict {
@@ -286,7 +286,7 @@ impl<'a> Allowed<'a> {
                 }
                 finding
                     .notes
-                    .push("`allow` can't pass over an error".to_owned());
+                    .push("`allow` can't silence an error".to_owned());
             }
             kept.push(finding);
         }

@@ -50,7 +50,7 @@ impl ParseError {
 pub enum EditError {
     #[error("the list has no such item")]
     NoSuchItem,
-    #[error("there is no mapping to take the key")]
+    #[error("the key can't be added, because its parent is not a mapping")]
     NoMapping,
     #[error("nothing would be left of the document")]
     NothingLeft,
@@ -62,7 +62,7 @@ pub enum EditError {
     Unreadable(#[from] ParseError),
     #[error("the edited text does not read as intended")]
     NotAsIntended,
-    #[error("the edited text splits into another number of documents")]
+    #[error("the edit would change the number of documents")]
     SplitsDifferently,
 }
 
@@ -97,7 +97,7 @@ fn syntax_help(body: &str, offset: usize) -> &'static str {
     } else if line.contains('\u{a0}') || previous.contains('\u{a0}') {
         "there is a no-break space here; use a plain one"
     } else if either_starts_with("```") {
-        "remove the Markdown fence round the YAML"
+        "remove the Markdown fence around the YAML"
     } else if line.contains('\0') {
         "the file holds NUL bytes; if it is UTF-16, save it as UTF-8"
     } else if conflict_markers.into_iter().any(either_starts_with) {
@@ -138,7 +138,7 @@ pub fn invalid_json_stream(text: &Arc<Text>, offset: usize) -> Finding {
     let message = "invalid JSON: a stream that starts with two JSON objects must hold nothing else";
     Finding::error(Code::Syntax, message)
         .at(Span::point(text, offset))
-        .help("mend the JSON here, or put `---` between all the documents")
+        .help("fix the JSON here, or put `---` between all the documents")
 }
 
 /// Text that follows the end of a document, with no separator before it.
@@ -155,7 +155,7 @@ pub fn trailing_text(document: &Document, offset: usize) -> Finding {
     let message = "Argo CD ignores this text, because the document before it has ended";
     Finding::warning(Code::IgnoredText, message)
         .at(span)
-        .help("put `---` before it, or mend its indentation")
+        .help("put `---` before it, or fix its indentation")
 }
 
 /// The error for too many objects. It also serves for a stream with far too many documents, which

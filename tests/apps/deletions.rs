@@ -183,7 +183,7 @@ fn the_apps_of_a_parent_or_a_set_that_is_broken_now_are_not_deleted() {
 fn a_project_must_outlast_its_application() {
     let project = || manifest("argoproj.io/v1alpha1", "AppProject", "team");
     let shop = || app("shop").with("spec.project", "team");
-    let hangs = "warning deletion-order: the deletion of Application/shop may hang, since AppProject/team of root goes no later";
+    let hangs = "warning deletion-order: the deletion of Application/shop may hang, since AppProject/team of root may be deleted first";
     for (project, shop, expected) in [
         (project(), shop().cascading(), vec![hangs]),
         (project().in_wave(1), shop().cascading(), vec![hangs]),
@@ -224,7 +224,7 @@ fn an_operator_must_outlast_its_resources_in_its_own_app_and_in_others() {
         .concat();
         let repo = Repo::committed(&[("root", vec![app("one")]), ("one", objects)]);
         let notes = repo.findings(&[]);
-        let note = "note deletion-order: one: deleting the app may hang: Deployment/operator goes no later than Widget/one, which it has to finalize";
+        let note = "note deletion-order: one: deleting the app may hang: Deployment/operator may be deleted before Widget/one, which it has to finalize";
         assert_eq!(notes, vec![note; count]);
         repo.write("one", &[config_map("stays")]);
         assert_eq!(with_code(&repo, "deletion-order").len(), count);

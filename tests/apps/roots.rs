@@ -89,7 +89,7 @@ fn they_are_what_no_app_renders_but_for_samples_and_what_a_list_leaves_out() {
     commit(&repo);
     let run = plan(&repo, &[]).says(&[
         "Took `bootstrap/root.yaml` and `tenants/docs/alone.yaml` as the roots.",
-        "Left out `examples/demo.yaml` and `apps/off.yaml`, as samples or as not in use.",
+        "Left out `examples/demo.yaml` and `apps/off.yaml`, taking them for samples or unused files.",
     ]);
     assert_eq!(apps(&run), ["root", "alone", "web"]);
     // The old side, whose renders are those of the new, must come to the same roots.

@@ -236,7 +236,7 @@ fn loops_that_share_a_need_are_cut_there_alone() {
         .find(|it| it["code"] == "need-loop")
         .unwrap();
     let expected = [
-        "no order can hold them all; to get one, cut 1 need",
+        "no order satisfies all of these needs; to make one possible, cut 1 need",
         "base on operator: give the CRDs of operator an app of their own",
     ];
     assert_eq!(found["help"], json!(expected));

@@ -22,11 +22,14 @@ fn repo() -> Repo {
 }
 
 #[test]
-fn explain_tells_who_is_hit_from_who_is_only_held_up() {
+fn explain_tells_who_is_affected_from_who_is_only_held_up() {
     let text = repo().run(&["explain", "Application/db"]).quiet().stdout;
-    assert!(text.contains("directly or not: api and web\n"), "{text}");
     assert!(
-        text.contains("what doesn't need it: docs and root\n"),
+        text.contains("directly or indirectly: api and web\n"),
+        "{text}"
+    );
+    assert!(
+        text.contains("apps that don't need it: docs and root\n"),
         "{text}"
     );
     let text = repo().run(&["explain", "web"]).quiet().stdout;

@@ -218,7 +218,8 @@ fn prepare(row: &str) -> Order {
         "sync" => return Order::ByHand(Way::Kubeconfig),
         "sync-api" => return Order::ByHand(Way::Api),
         "controller" => Launch::default().binary,
-        "baseline" => env::var_os("BASELINE_BIN").expect("set BASELINE_BIN; see docs/testing.md"),
+        "baseline" => env::var_os("BASELINE_BIN")
+            .expect("set BASELINE_BIN; see docs/reference/performance.md"),
         _ => panic!("there is no row `{row}`"),
     };
     let mut running = controller().lock().unwrap();

@@ -129,7 +129,7 @@ fn each_finding_comes_true_and_nothing_else_breaks() {
         "broken-need: harm-user needs ConfigMap/env, which harm-config no longer provides",
         "broken-need: harm-tenant needs Namespace/harm-kept, whose app harm-keeper is removed",
         "broken-need: harm-tenant needs Namespace/harm-team, whose app harm-legacy is removed",
-        "deletion-order: the deletion of Application/harm-member may hang, since AppProject/harm of harm goes no later",
+        "deletion-order: the deletion of Application/harm-member may hang, since AppProject/harm of harm may be deleted first",
         "immutable-field: harm-selector: Deployment/web changes in `spec.selector.matchLabels.tier`, which the API server refuses to update",
         "immutable-field: harm-server: RoleBinding/readers changes in `roleRef.name`, which the API server refuses to update",
     ];

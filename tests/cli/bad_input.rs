@@ -79,7 +79,7 @@ fn all_faults_come_in_one_run() {
         "not-an-object",
         "missing-reference",
         "unknown-annotation",
-        "mend those first",
+        "fix those errors first",
         "4 errors",
     ]);
 }

@@ -313,7 +313,7 @@ fn allow_passes_over_a_warning_for_the_app_or_for_one_object() {
 #[test]
 fn allow_takes_no_error_and_no_unknown_code() {
     let cycle = stream(&[object("Job/a").needs("b"), object("Job/b").needs("a")]);
-    render(&cycle, &["--allow", "cycle"]).fails(&["error[cycle]", "can't pass over an error"]);
+    render(&cycle, &["--allow", "cycle"]).fails(&["error[cycle]", "can't silence an error"]);
     render(stream(&[object("Job/a")]), &["--allow", "wave-hazards"]).fails(&["`wave-hazard`?"]);
     render(
         stream(&[object("Job/a").dag("allow", "lasting-hooks")]),

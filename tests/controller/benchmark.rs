@@ -179,7 +179,8 @@ fn measure(cluster: &Cluster, binary: &OsStr, apps: Range<usize>) -> [(&'static 
 #[test]
 #[ignore = "takes minutes and gigabytes"]
 fn scale() {
-    let binary = env::var_os("CONTROLLER_BIN").expect("set CONTROLLER_BIN; see docs/testing.md");
+    let binary = env::var_os("CONTROLLER_BIN")
+        .expect("set CONTROLLER_BIN; see docs/reference/performance.md");
     let many: usize = env::var("APPLICATIONS").map_or(5000, |count| count.parse().unwrap());
     let few = many / 10;
     assert!(

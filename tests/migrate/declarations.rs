@@ -51,7 +51,7 @@ fn apps_of_a_chart_of_a_set_and_without_auto_sync_are_all_declared() {
         &[
             "Declared: 5 of 5",
             "deploy/controller-hold-all",
-            "order.yaml, best as",
+            "order.yaml, preferably",
             "automated` for m",
         ],
     );

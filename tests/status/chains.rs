@@ -22,7 +22,7 @@ pub fn three_deep() -> Vec<Value> {
 
 #[test]
 fn the_manual_shows_what_is_printed() {
-    let page = std::fs::read_to_string(project("docs/status.md")).unwrap();
+    let page = std::fs::read_to_string(project("docs/guides/status.md")).unwrap();
     let shown = page.split("```text\n").nth(1).unwrap().split("```").next();
     let printed = status(&three_deep(), &[]).quiet().stdout;
     let timeless = |text: &str| {

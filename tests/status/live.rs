@@ -123,7 +123,7 @@ fn says_what_it_may_not_read_and_shows_the_rest() {
     reader.status(&["shop"]).quiet().prints(&[
         "shop waits in wave 0 for Deployment/db",
         "Job/migrate",
-        "deployments and pods in shop, for lack of the right",
+        "deployments and pods in shop, because you may not list them",
     ]);
     let report = reader.status(&["shop", "-o", "json"]).json();
     assert_eq!(report["unseen"][0]["why"], "forbidden");

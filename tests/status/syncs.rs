@@ -31,7 +31,7 @@ fn a_stuck_wave_has_its_cause_its_time_and_its_queue() {
             }],
             "advice": [
                 {
-                    "text": "Check the image's name and tag, and the pod's right to pull it",
+                    "text": "Check the image's name and tag, and the pod's credentials for the registry",
                     "command": null,
                 },
                 {
@@ -63,7 +63,7 @@ fn a_newer_commit_needs_the_sync_to_be_ended() {
     let [app, pod] = stuck("shop");
     let newer = app.with("status.sync.revision", "abcdef1234".repeat(4));
     status(&[newer.clone(), pod.clone()], &[]).prints(&[
-        "newer revision abcdef1 may mend it",
+        "newer revision abcdef1 may fix it",
         "argocd app terminate-op shop\n",
     ]);
     let tenant = newer.with("status.controllerNamespace", "gitops");

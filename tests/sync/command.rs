@@ -35,7 +35,7 @@ fn shop() -> StandIn {
 fn the_plan_is_the_one_in_the_manual_and_is_what_runs() {
     let server = shop();
     let plan = server.run(&["sync", "web", "--dry-run"]).quiet().stdout;
-    let manual = std::fs::read_to_string(crate::support::project("docs/sync.md")).unwrap();
+    let manual = std::fs::read_to_string(crate::support::project("docs/guides/sync.md")).unwrap();
     assert!(
         manual.contains(&format!("$ argocd-dag sync web\n{plan}Sync 3 apps?")),
         "{plan}"

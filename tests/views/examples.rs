@@ -54,13 +54,13 @@ fn text() {
 }
 
 #[test]
-fn the_readmes_picture_is_current() {
+fn the_manuals_picture_is_current() {
     let args = [&["graph", "-o", "svg"], FASTEST].concat();
     let is_current = in_project(&args).ok().stdout
-        == std::fs::read_to_string(project("docs/platform.svg")).unwrap();
+        == std::fs::read_to_string(project("docs/images/platform.svg")).unwrap();
     assert!(
         is_current,
-        "run: cargo run -- {} > docs/platform.svg",
+        "run: cargo run -- {} > docs/images/platform.svg",
         args.join(" ")
     );
 }

@@ -86,7 +86,10 @@ impl<'a> Generators<'a> {
             | Kind::ClusterDecisionResource
             | Kind::PullRequest
             | Kind::Plugin => {
-                let message = format!("only a server can answer the `{}` generator", kind.key());
+                let message = format!(
+                    "the `{}` generator needs a server, so it can't be evaluated here",
+                    kind.key()
+                );
                 return Err(Fault::unevaluated(message));
             }
         };

@@ -40,7 +40,8 @@ fn each_function_is_recorded_and_in_the_manual() {
             .any(|it| it == word)
     };
     let sets = fs::read_to_string(own_suite().join("functions.sets.yaml")).unwrap();
-    let manual = fs::read_to_string(own_suite().join("../../../docs/applicationsets.md")).unwrap();
+    let manual =
+        fs::read_to_string(own_suite().join("../../../docs/reference/applicationsets.md")).unwrap();
     for name in functions::names() {
         assert!(has_word(&sets, name), "no set calls `{name}`");
         let is_gos_own = "html index js len print printf println urlquery";

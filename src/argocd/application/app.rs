@@ -381,7 +381,7 @@ pub enum Unready<'a> {
     Syncing,
     #[error("Argo CD has not yet compared with its spec")]
     NotCompared,
-    #[error("failed its last sync; mend it or sync it again")]
+    #[error("failed its last sync; fix it or sync it again")]
     Failed,
     #[error("has an unknown sync status; see its conditions")]
     Unknown,

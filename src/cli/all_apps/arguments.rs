@@ -20,13 +20,13 @@ pub struct AllAppsArgs {
     #[arg(overrides_with = "is_on", conflicts_with = "source_position")]
     pub is_on: bool,
 
-    /// Only this one of the roots that .argocd-dag.yaml lists, or that were found
+    /// Check only this root, out of those that .argocd-dag.yaml lists or that were found
     #[arg(long, value_name = "NAME", overrides_with = "root")]
     #[arg(requires = "is_on", conflicts_with_all = ["paths", "application"], help_heading = "All apps")]
     root: Option<String>,
 
-    /// A checkout that stands for a repository. The current one stands for its git remotes, and for
-    /// the root Application's
+    /// Read this repository from a local checkout. The current checkout is used for its git remotes,
+    /// and for the root Application's repository
     #[arg(long = "repo", value_name = "URL=PATH", value_parser = parse_repo)]
     #[arg(requires = "is_on", help_heading = "All apps")]
     repos: Vec<(String, PathBuf)>,
@@ -36,7 +36,8 @@ pub struct AllAppsArgs {
     #[arg(requires = "is_on", help_heading = "All apps")]
     clusters: Vec<PathBuf>,
 
-    /// The ConfigMap argocd-dag-apps, in place of one that an app renders. `migrate` writes to it
+    /// A file with the ConfigMap argocd-dag-apps, to use instead of the one that an app renders.
+    /// `migrate` writes to it
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     #[arg(
         overrides_with = "declarations",
@@ -45,7 +46,7 @@ pub struct AllAppsArgs {
     )]
     declarations: Option<PathBuf>,
 
-    /// Fetch no chart and no repository; use what is local or cached
+    /// Use only local and cached charts and repositories
     #[arg(
         long,
         overrides_with = "offline",

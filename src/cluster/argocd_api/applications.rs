@@ -97,11 +97,11 @@ impl ArgoCdApi {
     /// right to `override`. Such an app is synced only while the planned revisions are its newest.
     pub async fn start_sync(&self, request: &SyncRequest) -> Result<u64, Failure> {
         let why_unpinned = if request.app.spec.sync_policy.is_automated() {
-            "Argo CD takes no other for an automated app"
+            "Argo CD accepts no other revision for an automated app"
         } else {
             match self.post_sync(request, &request.revisions).await {
                 Err(Failure::Forbidden(message)) if message.contains("override") => {
-                    "to sync another takes the right to `override`"
+                    "syncing another revision needs the `override` permission"
                 }
                 other => return other,
             }

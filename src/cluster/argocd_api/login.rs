@@ -46,7 +46,7 @@ pub enum Error {
          `--port-forward`; leave out `--server`, or give it an address"
     )]
     Core,
-    #[error("the token has characters that no token has; set ARGOCD_AUTH_TOKEN to the token alone")]
+    #[error("the token contains invalid characters; set ARGOCD_AUTH_TOKEN to the token alone")]
     BadToken,
     #[error("can't read {0:?}: {1}")]
     File(PathBuf, String),

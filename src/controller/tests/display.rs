@@ -83,7 +83,7 @@ fn a_long_chain_keeps_its_ends_and_an_error_is_spelt_out() {
     let mut story = Story::new(&apps.map(|(name, on)| held(name, "depends-on", on)));
     story.passes(5);
     let text = story.notice("farm").unwrap();
-    let start = "Waits for hen, which waits until this is mended: dependency cycle: ";
+    let start = "Waits for hen, which waits until this is fixed: dependency cycle: ";
     assert!(text.starts_with(start), "{text}");
 }
 

@@ -288,7 +288,7 @@ fn a_cycle_holds_only_its_own_apps() {
     shows(&apps, "b", "dependency cycle: Application/");
     goes_on(&apps, "c");
     let apps = [held("a", "depends-on", "b"), idle("b", "a")];
-    shows(&apps, "a", "is mended");
+    shows(&apps, "a", "is fixed");
     goes_on(
         &[annotated(apps[0].clone(), "hold", "false"), apps[1].clone()],
         "a",

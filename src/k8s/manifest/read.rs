@@ -52,7 +52,7 @@ pub fn read_input(input: Input, budget: &Budget) -> ReadInput {
     };
     if verdict == Verdict::PassOver {
         // Without a parent span, the line reads the same on every thread.
-        tracing::info!(parent: None, "passing over {}: it is not a manifest", text.name);
+        tracing::info!(parent: None, "skipping {}: it is not a manifest", text.name);
         return ReadInput {
             file: None,
             findings: ignored_declaration(text).into_iter().collect(),
@@ -200,8 +200,8 @@ impl JsonFileError {
 /// The finding for a file that breaks the rule.
 fn json_file_error(text: &Arc<Text>) -> Option<Finding> {
     let error = check_single_value(&text.body).err()?;
-    let help =
-        "Argo CD takes exactly one object from a .json file; mend it, or set `directory.exclude`";
+    let help = "Argo CD takes exactly one object from a .json file; fix the file, or set \
+         `directory.exclude`";
     let finding = Finding::error(Code::Syntax, format!("invalid JSON: {error}"))
         .at(Span::point(text, error.offset(&text.body)))
         .help(help);

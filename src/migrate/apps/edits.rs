@@ -119,7 +119,7 @@ pub fn hold_changes() -> Declaration {
 }
 
 pub fn hold_updates() -> Declaration {
-    let why = "it is on a loop of needs, so to hold its first sync would hang an install";
+    let why = "it is on a loop of needs, so holding its first sync would hang an install";
     Declaration::of_one(Key::Hold, "updates", Basis::Evidence(why.to_owned()))
 }
 

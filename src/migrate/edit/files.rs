@@ -307,5 +307,5 @@ fn failed(path: &Path, error: &io::Error, stuck: &[&FileChange]) -> Box<Finding>
             "{path} has its new text, which could not be undone"
         ));
     }
-    finding.help("mend that, and run this again").into()
+    finding.help("fix that, and run this again").into()
 }

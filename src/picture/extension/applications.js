@@ -27,7 +27,7 @@
  * @property {{ resources?: Task[] }} [syncResult]
  */
 /**
- * An app, with what the controller has published on it. `argocd-dag docs controller` has the formats.
+ * An app, with what the controller has published on it. `argocd-dag docs holding` has the formats.
  * @typedef {object} App
  * @property {string} key `namespace/name`
  * @property {string} namespace

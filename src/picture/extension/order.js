@@ -72,7 +72,7 @@ export class Order {
   ownWait({ wait }) {
     const awaited = this.apps.get(wait?.awaited ?? "");
     if (wait?.awaited && !awaited) return `Waits for an app ${UNSEEN}`;
-    if (wait?.reason === "BadDeclaration") return "Waits until the error in its conditions is mended";
+    if (wait?.reason === "BadDeclaration") return "Waits until the error in its conditions is fixed";
     if (awaited && wait?.reason === "ParentNotReady") {
       return `Waits for ${this.nameOf(awaited)}, which applies a dependency and is not up to date`;
     }

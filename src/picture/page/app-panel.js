@@ -133,9 +133,9 @@ export class AppPanel extends Panel {
  */
 function ifItBreaks(hit, heldUp) {
   const effects = [];
-  if (hit.length > 0) effects.push(`it hits ${counted(hit.length, "app")}`);
+  if (hit.length > 0) effects.push(`that affects ${counted(hit.length, "app")}`);
   if (heldUp.length > 0) effects.push(`a first sync holds up ${counted(heldUp.length, "other app")}`);
-  return `If it breaks, ${effects.join(", and ") || "no other app is hit"}.`;
+  return `If it breaks, ${effects.join(", and ") || "no other app is affected"}.`;
 }
 
 /** @param {Account} account */

@@ -42,7 +42,7 @@ enum ThreadError {
 pub fn is_enabled_for(file: &Path, context: Context) -> bool {
     if !context.operator.jsonnet_enabled {
         let name = paths::name(file);
-        tracing::warn!("{name} is left out: the operator's `jsonnet.enable` is off");
+        tracing::warn!("{name} is left out: `jsonnet.enable` is off in argocd-cm");
     }
     context.operator.jsonnet_enabled
 }

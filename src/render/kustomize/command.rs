@@ -92,7 +92,7 @@ pub fn build_options(context: Context) -> Fallible<Vec<String>> {
         if context.checkout.is_confined() {
             let message = format!("an app can't turn on Kustomize's `{option}`");
             let help = if context.checkout.is_upload() {
-                "the operator can, with `kustomize.buildOptions` in argocd-cm \
+                "an administrator can, with `kustomize.buildOptions` in argocd-cm \
                  and a restart of the repo-server"
             } else {
                 "if argocd-cm has it in `kustomize.buildOptions`, \

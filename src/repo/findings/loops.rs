@@ -54,7 +54,7 @@ fn describe(tree: &Tree, apps: &[AppId], within: &[(&AppNeed, &Evidence)]) -> Fi
     let cut_count = within.partition_point(|(need, _)| need.is_cut);
     let cuts = words::count(cut_count, "need");
     finding = finding.help(format!(
-        "no order can hold them all; to get one, cut {cuts}"
+        "no order satisfies all of these needs; to make one possible, cut {cuts}"
     ));
     for (need, _) in within[..cut_count].iter().take(2 * NEEDS_SHOWN) {
         let (app, on) = (&tree.apps[need.app].name, &tree.apps[need.on].name);

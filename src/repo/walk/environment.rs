@@ -174,7 +174,7 @@ impl Walker<'_> {
             }),
             _ => {
                 let message = format!(
-                    "a PATH stands in for that of one Application, which {} is not",
+                    "a PATH replaces the path of one Application, but {} is not one Application",
                     file.display()
                 );
                 let help = "leave out PATH, and name other checkouts with `--repo URL=PATH`";

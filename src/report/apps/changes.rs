@@ -88,7 +88,7 @@ fn change_row(all: &AllApps, change: &AppChange) -> Row {
     }
     parts.extend(object_parts(change));
     if change.may_differ_unseen {
-        parts.push("what was not read of it may change".to_owned());
+        parts.push("a part of it that could not be read may change".to_owned());
     }
     Row {
         kind: match change.action {

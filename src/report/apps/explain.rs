@@ -1,4 +1,4 @@
-//! One app's place among the others: what it waits for, and who is hit if it breaks.
+//! One app's place among the others: what it waits for, and which apps are affected if it breaks.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -118,19 +118,19 @@ fn if_it_breaks(all: &AllApps, app: AppId) -> String {
     held_up.retain(|other| !hit.contains(other));
     let title = paint(STRONG, "If it breaks");
     if hit.is_empty() && held_up.is_empty() {
-        return format!("\n{title}, no other app is hit.\n");
+        return format!("\n{title}, no other app is affected.\n");
     }
     let mut out = format!("\n{title}\n");
     if !hit.is_empty() {
         let line = format!(
-            "it hits what needs it, directly or not: {}",
+            "that affects the apps that need it, directly or indirectly: {}",
             names(all, &hit)
         );
         out += &format!("  {}\n", printable(&line));
     }
     if !held_up.is_empty() {
         let line = format!(
-            "a first sync holds up what doesn't need it: {}",
+            "on a first sync it also holds up apps that don't need it: {}",
             names(all, &held_up)
         );
         out += &format!("  {}\n", printable(&line));

@@ -16,16 +16,18 @@ const MAX_REASONS: usize = 10;
 const GLOSSARY: [(&str, &str); 4] = [
     (
         "step",
-        "When a first sync comes to the app, as in `plan`. Only what makes an app wait counts.",
+        "The step of a first sync in which the app starts, as `plan` shows it. Needs that nothing \
+         holds don't count.",
     ),
     ("broken", "Its render fails, so its needs are not known."),
     (
         "not read",
-        "Its source was not at hand, such as a chart under `--offline`. It may have more needs.",
+        "Its source was not available, as happens to a chart with `--offline`. It may have more \
+         needs.",
     ),
     (
         "partly read",
-        "A part of its source was not at hand. It may have more needs.",
+        "A part of its source was not available. It may have more needs.",
     ),
 ];
 

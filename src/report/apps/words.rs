@@ -66,7 +66,7 @@ pub fn totals(needs: &[AppNeed]) -> String {
         parts.push(format!("{soft} soft"));
     }
     if parts.is_empty() {
-        return "No app is seen to need another.".to_owned();
+        return "No needs were found between the apps.".to_owned();
     }
     let total = words::count(needs.len(), "need");
     format!(
@@ -96,7 +96,7 @@ pub fn found_roots(tree: &Tree) -> Vec<String> {
     }
     if !left_out.is_empty() {
         sentences.push(format!(
-            "Left out {}, as samples or as not in use.",
+            "Left out {}, taking them for samples or unused files.",
             list(left_out)
         ));
     }

@@ -53,7 +53,7 @@ fn to_install(file: Option<&FileSummary>) -> Note {
     let mut items = vec!["deploy/controller-hold-all; see `argocd-dag docs controller`".to_owned()];
     if !file.is_applied {
         items.push(format!(
-            "{}, best as one of the root app's manifests",
+            "{}, preferably among the root app's manifests",
             file.name
         ));
     }
@@ -103,7 +103,8 @@ fn why(obstacle: Obstacle) -> &'static str {
              `--cross-namespace`, give that here too, with `--declarations FILE`"
         }
         Obstacle::Exempt => {
-            "since the app installs the controller or must mend an error, and is not held"
+            "since the app installs the controller or must deliver the fix for an error, so it is \
+             not held"
         }
         Obstacle::Removed => "since they were taken out of the file",
         Obstacle::RollingSync => "since the controller doesn't hold the syncs of `RollingSync`",
@@ -130,13 +131,13 @@ fn remarks(summary: &Summary) -> Vec<Note> {
     if summary.soft_needs > 0 {
         let soft = count(summary.soft_needs, "soft need");
         remarks.push(format!(
-            "No sync depends on the order of {soft}, so none is written."
+            "Left out {soft}, because a sync succeeds without such an order."
         ));
     }
     if let Some(file) = summary.file.as_ref().filter(|it| it.relaxed > 0) {
         let apps = count(file.relaxed, "app");
         remarks.push(format!(
-            "`hold: changes` now also goes for {apps} with annotations."
+            "`hold: changes` now also applies to {apps} with dependencies in annotations."
         ));
     }
     if !summary.manual.is_empty() {

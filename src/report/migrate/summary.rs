@@ -91,8 +91,8 @@ fn counts(summary: &Summary) -> Vec<String> {
     }
     let mut lines = vec![numbers + ".", dependencies + "."];
     if assumed > 0 {
-        let advice = "Delete the assumed ones that you know to be needless; `--only-evidence` \
-                      leaves them all out.";
+        let advice = "Delete the assumed dependencies that you know are unnecessary; `--only-evidence` \
+             leaves them all out.";
         lines.push(advice.to_owned());
     }
     lines
@@ -115,7 +115,8 @@ fn plugin(plugin: Plugin) -> Option<&'static str> {
 fn words(note: &Note) -> String {
     match note {
         Note::AlreadyReplaced => {
-            "With `existing-waves: replace`, the numbers are already out of use.".to_owned()
+            "The hand-written waves are already ignored, because of `existing-waves: replace`."
+                .to_owned()
         }
         Note::FitsTheseValues => "The settings file names what the chart renders with these \
                                   values. Run `check` with each other set of values."

@@ -1,4 +1,4 @@
-//! `plan -o json`. These types are a promise to scripts; `docs/commands.md` describes them.
+//! `plan -o json`. These types are a promise to scripts; `docs/reference/json.md` describes them.
 
 use std::collections::HashSet;
 

@@ -15,7 +15,7 @@ pub fn write(report: Option<&PlanReport>, findings: &[Finding]) -> String {
     let mut out = "### Sync plan\n".to_owned();
     match report {
         Some(report) => out += &body(report),
-        None => out += "\nThere is none, because of the errors below.\n",
+        None => out += "\nThere is no plan, because of the errors below.\n",
     }
     if !findings.is_empty() {
         out += &format!("\n#### Findings\n\n{}", list_findings(findings, false));

@@ -24,10 +24,7 @@ const GLOSSARY: [(&str, &str); 6] = [
     ),
     ("progressing", "It may settle by itself."),
     ("waiting", "It waits for other apps, or at a gate."),
-    (
-        "stuck",
-        "It has a problem that waiting is unlikely to mend.",
-    ),
+    ("stuck", "It has a problem that waiting is unlikely to fix."),
     ("failed", "Its sync has ended badly."),
 ];
 

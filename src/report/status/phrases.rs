@@ -182,7 +182,7 @@ impl<'a> Wording<'a> {
                 "the objects of {}, in the cluster {cluster}. `--server` sees those, and `--from` reads saved ones",
                 self.apps(&unseen.apps)
             ),
-            Obstacle::Forbidden => format!("{what}, for lack of the right to list them"),
+            Obstacle::Forbidden => format!("{what}, because you may not list them"),
             Obstacle::Failed(message) => format!("{what}: {}", shorten(message)),
             Obstacle::NotSaved => format!("{what}, which are not in the files"),
         }

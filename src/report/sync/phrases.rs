@@ -62,7 +62,10 @@ impl Names {
                 "its dependencies soak until {}",
                 humantime::format_rfc3339_seconds(*end)
             ),
-            Wait::Place => "it waits for a place among the apps that may go at once".to_owned(),
+            Wait::Place => {
+                "it waits for its turn, because of the limit on apps that roll out at once"
+                    .to_owned()
+            }
         }
     }
 }

@@ -38,7 +38,10 @@ pub fn advise(
         if matches!(step.wait.position, Position::Failed(_))
             && app.status.running_operation().is_none()
         {
-            let text = format!("Then sync {} again, which has given up", step.app.name);
+            let text = format!(
+                "Then sync {} again, because Argo CD has stopped retrying",
+                step.app.name
+            );
             return Some(argocd(&text, "sync", app));
         }
         end_superseded(app)
@@ -52,12 +55,14 @@ fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
     match &problem.reason {
         Reason::Reported(word) => for_object(app, problem, word),
         Reason::Condition(kind) => say(match kind.as_str() {
-            "ComparisonError" => "Mend the manifests, or Argo CD's way to the source or cluster",
-            "InvalidSpecError" => "Mend the Application, or its AppProject",
-            "DependencyError" => "Mend what the app declares. A sync by hand is never held",
-            _ => "Mend what the message says",
+            "ComparisonError" => {
+                "Fix the manifests, or Argo CD's access to the source or the cluster"
+            }
+            "InvalidSpecError" => "Fix the Application, or its AppProject",
+            "DependencyError" => "Fix the app's declarations. A manual sync is never held",
+            _ => "Fix the error in the message",
         }),
-        Reason::ApplyFailed => say("Mend the manifest, or what refused it"),
+        Reason::ApplyFailed => say("Fix the manifest, or whatever refused it"),
         Reason::WebhookFailed => match &problem.source {
             Some(service) => kubectl(
                 "See why the webhook doesn't answer",
@@ -79,8 +84,8 @@ fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
         Reason::SyncTerminated => argocd("Nothing starts it again. Sync it", "sync", app),
         Reason::Syncing | Reason::Deleting => argocd("Wait, or see how it goes", "get", app),
         Reason::Overlooked => {
-            let text =
-                "If this lasts, and Argo CD shows it as healthy, end the sync and start anew";
+            let text = "If this lasts, and Argo CD shows it as healthy, terminate the sync and start \
+                 another";
             argocd(text, "terminate-op", app)
         }
         Reason::SyncNotStarted | Reason::NotCompared => say(CONTROLLER),
@@ -104,7 +109,7 @@ fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
             say("Argo CD will try the gate again")
         }
         Reason::GateFailed => argocd("Once it is ready, sync again", "sync", app),
-        Reason::NotFound => say("Create it, or mend the name in `wait-for`"),
+        Reason::NotFound => say("Create it, or correct the name in `wait-for`"),
         Reason::Deadlock => say("Take away one of these waits"),
         Reason::Held => say("If this lasts, see whether `argocd-dag controller` runs"),
         Reason::ReconcileSkipped => say("Remove the annotation"),
@@ -120,7 +125,7 @@ fn for_object(app: &LiveApp, problem: &Problem, word: &str) -> Advice {
         |what: &str| problem.message.contains(what) && problem.message.contains("not found");
     match word {
         "ImagePullBackOff" | "ErrImagePull" | "ErrImageNeverPull" | "InvalidImageName" => {
-            say("Check the image's name and tag, and the pod's right to pull it")
+            say("Check the image's name and tag, and the pod's credentials for the registry")
         }
         "FailedCreate" if lacks("serviceaccount") => {
             say("Create the ServiceAccount, or have it applied before this object")
@@ -131,17 +136,18 @@ fn for_object(app: &LiveApp, problem: &Problem, word: &str) -> Advice {
         "CreateContainerConfigError" | "FailedMount" if lacks("configmap") => {
             say("Create the ConfigMap, or have it applied before this object")
         }
-        "FailedCreate" => say("Mend the pod's template, or the quota or policy that refuses it"),
-        "Unschedulable" => say("Make room for the pod, or mend what it asks for"),
+        "FailedCreate" => say("Fix the pod's template, or the quota or policy that refuses it"),
+        "Unschedulable" => say("Make room for the pod, or change what it requests"),
         "OOMKilled" => say("Give the container more memory"),
         "Unbound" => say("Check its StorageClass. If that waits for a pod, put both in one wave"),
         "NoAddress" => say("See whether the ingress or load balancer controller runs"),
-        "Terminating" if problem.message.ends_with("mounts it") => {
-            say("It goes once that pod has. Take the claim out of the pod's template")
-        }
+        "Terminating" if problem.message.ends_with("mounts it") => say(
+            "The claim is deleted once that pod is gone. Remove the claim from the pod's \
+                 template",
+        ),
         "Terminating" if problem.message.contains("finalizer") => {
-            let text = "See whether the controller that owns the finalizer runs, since to remove one \
-                        by hand skips its clean-up";
+            let text = "See whether the controller that owns the finalizer runs, because removing a \
+                 finalizer by hand skips its clean-up";
             match problem.source.as_ref().or(problem.object.as_ref()) {
                 Some(id) => kubectl(text, app, "describe", id),
                 None => say(text),
@@ -189,7 +195,7 @@ fn end_superseded(app: &LiveApp) -> Option<Advice> {
     let revision = words::revisions(&[app.newer_revision()?]);
     let name = &app.key().name;
     let text =
-        format!("The newer revision {revision} may mend it, once you end the sync of {name}");
+        format!("The newer revision {revision} may fix it, once you terminate the sync of {name}");
     Some(argocd(&text, "terminate-op", app))
 }
 

@@ -27,7 +27,7 @@ pub enum Relationship {
     Gate,
     #[strum(to_string = "It is declared, and the parent's waves order them")]
     Waves,
-    #[strum(to_string = "It is declared, and nothing is seen to hold it")]
+    #[strum(to_string = "It is declared, but nothing seems to enforce it")]
     NotHeld,
     #[strum(to_string = "It fails on that app's webhook")]
     Webhook,

@@ -182,7 +182,7 @@ fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
 fn out_of_sync(lookup: &mut Lookup, app: &LiveApp) -> Problem {
     if let Some(last) = app.status.operation().filter(|_| app.is_rolled_back()) {
         let revisions = words::revisions(last.revisions().of(&app.spec));
-        let message = format!("it was taken back to {revisions}, and a sync would undo that");
+        let message = format!("it was rolled back to {revisions}, and a sync would undo that");
         return Problem::fault(Reason::RolledBack, message).since(last.finished_at.time());
     }
     if let Some(error) = app

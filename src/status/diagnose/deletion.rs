@@ -111,7 +111,7 @@ fn own_finalizers(app: &LiveApp) -> Problem {
     if finalizers.is_empty() || finalizers.iter().any(is_argocds) {
         let own = finalizers.iter().find(|name| is_argocds(name));
         let own = own.map_or("its finalizer", String::as_str);
-        let message = format!("Argo CD has yet to delete its objects, or to take off {own}");
+        let message = format!("Argo CD has yet to delete its objects, or to remove {own}");
         return Problem::delay(Reason::Deleting, message);
     }
     let message = format!("Argo CD is done with it, and it has the finalizers {names}");

@@ -192,7 +192,7 @@ impl Collector<'_> {
 
     fn warn_of_namespace(&mut self, request: &Request, target: &Target) {
         let message = format!(
-            "{} waits for `{}` in its own namespace, where Applications seldom are",
+            "{} waits for `{}` in its own namespace, but Applications are usually in Argo CD's",
             self.who(request),
             request.text
         );

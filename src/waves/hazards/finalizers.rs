@@ -77,7 +77,7 @@ pub fn shared_waves(app: &App, plan: &Plan, needs: &[FinalizerNeed]) -> Vec<Find
         let finalizer = &app[finalizer];
         let labels = words::some_of(objects.iter().map(|&id| &app[id].label), NAMED);
         let message = format!(
-            "deleting the app may hang: {} goes no later than {labels}, which it has to finalize",
+            "deleting the app may hang: {} may be deleted before {labels}, which it has to finalize",
             finalizer.label
         );
         let mut finding = Finding::new(Severity::Note, Code::DeletionOrder, message)

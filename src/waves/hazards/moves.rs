@@ -277,7 +277,7 @@ fn nameless_objects(app: &App, plan: &Plan, findings: &mut Vec<Finding>) {
         );
         let finding = Finding::warning(Code::OrderReversed, message)
             .at(resource.wave_span())
-            .note("Argo CD never finds such an object again, so no wave can wait for it")
+            .note("Argo CD can't find such an object after creating it, so no wave can wait for it")
             .help("remove `Replace=true`: it then gets a generated name, and keeps its wave");
         findings.push(finding.about(resource.key(), latest.label.clone()));
     }

@@ -79,7 +79,10 @@ pub fn large_objects(app: &App) -> Vec<Finding> {
     let option = SyncOption::ServerSideApply.text();
     let mut finding = Finding::warning(Code::TooLarge, message)
         .at(first.object.span())
-        .note("it copies an object into an annotation, and those may hold 262,144 bytes")
+        .note(
+            "client-side apply copies the object into an annotation, and annotations are limited \
+             to 262,144 bytes",
+        )
         .help(format!(
             "give the Application or the object the sync option `{option}`"
         ));

@@ -42,7 +42,7 @@ fn a_fault_is_shown_on_its_app_and_stops_no_other() {
     assert_in_order!(base.rolled_out(1), sound.applied(1));
     for (app, words) in &faulty {
         app.shows("DependencyError", words);
-        app.shows("DependencyWait", "is mended");
+        app.shows("DependencyWait", "is fixed");
         assert!(!app.has_applied(1));
     }
 

@@ -114,7 +114,7 @@ fn a_parent_whose_sync_waits_for_the_dependent_is_not_waited_for() {
     };
     let parent = member("stuck-parent", &Repository::new("stuck-parent"));
     let parent = parent.holding(&objects(db.manifest.clone())).create();
-    api.shows("DependencyWait", "is mended");
+    api.shows("DependencyWait", "is fixed");
     parent.push(&objects(
         db.manifest.clone().with("metadata.labels.new", "label"),
     ));

@@ -128,6 +128,6 @@ fn without_the_right_to_override_only_the_newest_revision_is_synced() {
     first.applied(1);
     second.push(&[release(2)]);
     sync.exits(1);
-    sync.until_it_says("takes the right to `override`");
+    sync.until_it_says("needs the `override` permission");
     assert!(second.requests().is_empty());
 }

@@ -101,10 +101,10 @@ fn every_app_can_be_read_and_its_panel_says_what_explain_does() {
         for (start, selector) in [
             ("on a first sync it waits for ", "ul.ahead button"),
             (
-                "directly or not: ",
+                "directly or indirectly: ",
                 "ul.later button, ul.indirect-later button",
             ),
-            ("what doesn't need it: ", "ul.behind button"),
+            ("apps that don't need it: ", "ul.behind button"),
         ] {
             let explained = explained_names(&explanation, start);
             assert_eq!(listed_names(&mut page, selector), explained, "{app}");
