@@ -18,6 +18,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with: {fetch-depth: 2, persist-credentials: false}
-      - uses: OWNER/argocd-dag@v0.1.0
+      - uses: OWNER/argocd-dag@v0.2.0
         env:
           ARGOCD_DAG_KUSTOMIZE_BUILD_OPTIONS: --enable-helm

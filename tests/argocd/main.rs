@@ -32,3 +32,4 @@ mod status;
 mod switching;
 mod sync;
 mod ui;
+mod walk_through;

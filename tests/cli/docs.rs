@@ -4,12 +4,16 @@ use std::fs;
 
 use crate::support::*;
 
-fn page_names() -> Vec<String> {
-    let files = fs::read_dir(project("docs")).unwrap();
-    let files = files.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    files
-        .filter_map(|file| Some(file.strip_suffix(".md")?.to_owned()))
+/// The name and text of each page.
+fn pages() -> Vec<(String, String)> {
+    let pages = manual::pages().into_iter();
+    pages
+        .map(|(path, text)| (path.file_stem().unwrap().display().to_string(), text))
         .collect()
+}
+
+fn page_names() -> Vec<String> {
+    pages().into_iter().map(|(name, _)| name).collect()
 }
 
 /// Each file of the program, without its comments and tests, and with its strings on one line.
@@ -41,12 +45,13 @@ fn program_texts() -> Vec<(String, String)> {
 fn every_page_is_listed_and_printed_away_from_the_source() {
     let elsewhere = Tree::new(&[]);
     let list = elsewhere.run(&["docs"]).quiet().stdout;
-    for name in page_names() {
-        let page = fs::read_to_string(project(&format!("docs/{name}.md"))).unwrap();
+    for (name, page) in pages() {
         assert!(list.contains(&format!("\n  {name} ")), "{list}");
         assert_eq!(elsewhere.run(&["docs", &name]).quiet().stdout, page);
     }
-    assert!(list.contains("  Installing the plugin\n"), "{list}");
+    let (guides, reference) = list.split_once("\nReference\n").unwrap();
+    assert!(guides.contains("  Installing the plugin\n"), "{list}");
+    assert!(reference.contains("  Diagnostics\n"), "{list}");
     let linked = elsewhere.run(&["docs", "settings.md"]).quiet().stdout;
     assert!(linked.starts_with("# Settings"));
     let slip = elsewhere.run(&["docs", "setings"]);
@@ -71,7 +76,7 @@ fn each_page_that_a_message_names_is_there() {
     for (path, text) in program_texts() {
         for rest in text.split("argocd-dag docs ").skip(1) {
             let name = rest.split(['`', ' ', '"']).next().unwrap();
-            let is_placeholder = name == "PAGE";
+            let is_placeholder = name == "PAGE" || name == "{name}";
             assert!(
                 is_placeholder || names.iter().any(|one| one == name),
                 "{path}: {name}"
@@ -83,10 +88,24 @@ fn each_page_that_a_message_names_is_there() {
 }
 
 #[test]
-fn an_unknown_setting_and_the_help_point_to_the_manual() {
+fn an_unknown_setting_points_to_the_manual() {
     let tree = Tree::new(&[(".argocd-dag.yaml", "zzzzzz: 1\n")]);
     tree.run(&["plan"]).fails(&["`argocd-dag docs settings`"]);
-    for args in [&["--help"][..], &["graph", "--help"]] {
-        assert!(tree.run(args).ok().stdout.contains("`argocd-dag docs`"));
+}
+
+#[test]
+fn each_help_has_its_examples_before_its_flags_and_ends_with_a_page() {
+    let tree = Tree::new(&[]);
+    let commands = "help render plan graph explain check migrate status sync controller extension";
+    for command in commands.split(' ') {
+        let help = match command {
+            "help" => tree.run(&["--help"]),
+            _ => tree.run(&[command, "--help"]),
+        };
+        let help = help.quiet().stdout;
+        let (start, rest) = help.split_once("\nUsage: ").unwrap();
+        assert!(start.contains("\nExamples:\n"), "{help}");
+        let (_, page) = rest.rsplit_once("`argocd-dag docs ").unwrap();
+        tree.run(&["docs", page.split('`').next().unwrap()]).quiet();
     }
 }

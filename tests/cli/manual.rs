@@ -2,25 +2,17 @@
 
 use std::path::PathBuf;
 
+use crate::support::manual::{self, Transcript, WalkThrough};
 use crate::support::*;
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = std::fs::read_dir(project("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let paths = docs
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain([project("README.md")]);
-    paths
-        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
-        .collect()
+    let mut pages = manual::pages();
+    pages.push((project("README.md"), read("README.md")));
+    pages
 }
 
-fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    page.split("```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+fn read(path: &str) -> String {
+    std::fs::read_to_string(project(path)).unwrap()
 }
 
 fn run_in_project(arguments: &str) -> Run {
@@ -30,55 +22,84 @@ fn run_in_project(arguments: &str) -> Run {
     )
 }
 
-/// A `console` block is one command and what it prints, where a line of `…` stands for any text.
 #[test]
 fn each_command_prints_what_the_page_shows() {
     let mut checked = 0;
     for (path, page) in pages() {
-        for block in blocks(&page, "console") {
-            let (command, shown) = block
-                .strip_prefix("$ argocd-dag ")
-                .unwrap()
-                .split_once('\n')
-                .unwrap();
-            let done = run_in_project(command);
-            let printed = done.stderr + &done.stdout;
-            let rest = shown.split("…\n").try_fold(printed.as_str(), |rest, part| {
-                Some(rest.split_once(part)?.1)
-            });
-            let is_whole =
-                rest.is_some_and(|rest| rest.trim().is_empty() || shown.ends_with("…\n"));
-            assert!(
-                is_whole,
-                "{}: `{command}` prints:\n{printed}",
-                path.display()
-            );
+        // Its commands run in the reader's own repository.
+        if path.ends_with(WalkThrough::PAGE) {
+            continue;
+        }
+        for (_, block) in manual::blocks(&page).filter(|(language, _)| *language == "console") {
+            let transcript = Transcript::new(block);
+            let done = run_in_project(transcript.command.strip_prefix("argocd-dag ").unwrap());
+            transcript.assert_shows(&(done.stderr + &done.stdout));
             checked += 1;
         }
     }
     assert!(checked >= 5);
 }
 
+/// The Argo CD suite runs all the steps.
+#[test]
+fn the_walk_through_works_as_far_as_it_needs_no_cluster() {
+    let home = Tree::new(&[]);
+    std::fs::create_dir(home.path("clone")).unwrap();
+    std::os::unix::fs::symlink(project("examples"), home.path("clone/examples")).unwrap();
+    let steps = WalkThrough::new("https://git.example.test/mine.git").up_to("\n## 5. ");
+    let mut shell = std::process::Command::new("bash");
+    shell
+        .args(["-c", &steps.script()])
+        .current_dir(home.path("clone"))
+        .env_clear()
+        .env("PATH", path_with_binary())
+        .env("HOME", home.path(""));
+    steps.assert_followed(run(&mut shell, None));
+}
+
 #[test]
 fn the_readmes_first_command_renders_its_example() {
-    let readme = std::fs::read_to_string(project("README.md")).unwrap();
-    let example = std::fs::read_to_string(project("examples/shop/shop.yaml")).unwrap();
-    assert!(example.contains(blocks(&readme, "yaml").next().unwrap()));
-    let command = blocks(&readme, "sh")
-        .next()
-        .unwrap()
-        .split('#')
-        .next()
-        .unwrap()
-        .split_once(" -- ")
-        .unwrap()
-        .1;
+    let readme = read("README.md");
+    let first = |wanted| {
+        let mut blocks = manual::blocks(&readme);
+        blocks.find(|(language, _)| *language == wanted).unwrap().1
+    };
+    assert!(read("examples/shop/shop.yaml").contains(first("yaml")));
+    let (command, _comment) = first("sh").split_once('#').unwrap();
+    let (_cargo, arguments) = command.split_once(" -- ").unwrap();
     assert_eq!(
-        run_in_project(command)
-            .quiet()
-            .waves(["StatefulSet/db", "Job/migrate", "Deployment/api"]),
+        run_in_project(arguments).quiet().waves([
+            "StatefulSet/db",
+            "Job/migrate",
+            "Deployment/api"
+        ]),
         [0, 1, 2]
     );
+}
+
+#[test]
+fn the_readme_names_the_releases_of_argo_cd_that_the_workflow_tests() {
+    let workflow: serde_json::Value =
+        serde_yaml::from_str(&read(".github/workflows/argocd.yaml")).unwrap();
+    let releases = workflow["jobs"]["suite"]["strategy"]["matrix"]["release"].clone();
+    let releases: Vec<String> = serde_json::from_value(releases).unwrap();
+    let (newest, older) = releases.split_last().unwrap();
+    let claim = format!("supports Argo CD {} and {newest}.", older.join(", "));
+    assert!(read("README.md").contains(&claim), "{claim}");
+}
+
+#[test]
+fn images_and_tags_have_the_version_of_the_crate() {
+    let mut texts: Vec<String> = pages().into_iter().map(|(_, page)| page).collect();
+    texts.push(read("examples/github-actions/touched-apps.yaml"));
+    let text = texts.concat();
+    for prefix in ["/argocd-dag:", "newTag: ", "/argocd-dag@v", "rev: v"] {
+        let versions: Vec<&str> = text.split(prefix).skip(1).collect();
+        assert!(!versions.is_empty(), "{prefix}");
+        for version in versions {
+            assert!(version.starts_with(env!("CARGO_PKG_VERSION")), "{prefix}");
+        }
+    }
 }
 
 #[test]

@@ -133,12 +133,12 @@ fn a_wrong_call_is_exit_2() {
 
 #[test]
 fn the_manual_lists_every_setting_and_its_flag() {
-    let page = std::fs::read_to_string(project("docs/settings.md")).unwrap();
+    let page = std::fs::read_to_string(project("docs/reference/settings.md")).unwrap();
     let announced: Vec<serde_json::Value> =
         serde_json::from_str(&run(&mut dag(&["cmp", "parameters"]), None).stdout).unwrap();
     let names = announced
         .iter()
-        .map(|parameter| format!("| `{}` |", parameter["name"].as_str().unwrap()));
+        .map(|parameter| format!("`{}`", parameter["name"].as_str().unwrap()));
     let help = run(&mut dag(&["render", "--help"]), None).ok().stdout;
     let sources = help.split_once("Plain directories and Jsonnet:").unwrap().1;
     let flags = sources

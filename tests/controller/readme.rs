@@ -8,13 +8,14 @@ use crate::apps::{application, is_refreshing, label, outdated, start_bare_cluste
 
 use crate::cluster::process::{self, Process};
 use crate::install::{until_in_force, until_shown};
+use crate::support::manual::code_block;
 use crate::support::objects::Build;
-use crate::support::{code_block, project, run};
+use crate::support::{project, run};
 
 #[test]
 fn the_quick_start_orders_two_apps() {
     let cluster = &start_bare_cluster();
-    let block = |language| code_block("README.md", "## Order apps", language);
+    let block = |language| code_block("README.md", "## Keep the order", language);
     let kubeconfig = cluster.access.of_user("tests");
     let command = |line: &str| -> Command {
         let mut words = line.split('#').next().unwrap().split_whitespace();

@@ -5,10 +5,11 @@ use std::net::TcpStream;
 use super::releases::*;
 use crate::harness::*;
 use crate::install::{self, Controller, Launch, NAME, condition};
+use crate::support::manual::code_block;
 
 /// The Application of the manual, for a copy of `deploy/controller` and for this Argo CD.
 fn controller_app(name: &str, argo_cd: &Instance, repository: &Repository) -> App {
-    let block = code_block("docs/controller.md", "### Through Argo CD", "yaml");
+    let block = code_block("docs/guides/controller.md", "### Through Argo CD", "yaml");
     let shown: Value = serde_yaml::from_str(&block).unwrap();
     install::copy_manifests(&repository.path(shown["spec"]["source"]["path"].as_str().unwrap()));
     let images = shown["spec"]["source"]["kustomize"]["images"].clone();

@@ -5,6 +5,7 @@ use super::releases::*;
 use crate::cluster::wait::eventually;
 use crate::harness::*;
 use crate::install::condition;
+use crate::support::manual::code_block;
 
 const SOAK: Duration = Duration::from_secs(8);
 
@@ -104,7 +105,11 @@ fn the_manual_s_recipe_moves_a_set_from_rolling_sync() {
 
     let _controller = fleet.argo_cd.start_controller();
     let set = format!("ApplicationSet/{}/all", fleet.argo_cd.namespace);
-    let recipe = code_block("docs/controller.md", "### Moving from RollingSync", "yaml");
+    let recipe = code_block(
+        "docs/guides/controller.md",
+        "### Moving from RollingSync",
+        "yaml",
+    );
     let patch = |spec: Value| cluster().api.patch(&set, &json!({"spec": spec}));
     patch(serde_yaml::from_str(&recipe).unwrap());
     for app in fleet.apps() {

@@ -3,6 +3,7 @@
 // Each test crate uses its own part of this.
 #![allow(dead_code)]
 
+pub mod manual;
 pub mod objects;
 
 use std::io::Write;
@@ -226,12 +227,4 @@ impl Tree {
     pub fn run(&self, args: &[&str]) -> Run {
         run(dag(args).current_dir(self.0.path()), None)
     }
-}
-
-/// The first block of a language after a heading, in one of the project's Markdown files.
-pub fn code_block(file: &str, heading: &str, language: &str) -> String {
-    let text = std::fs::read_to_string(project(file)).unwrap();
-    let (_, section) = text.split_once(&format!("\n{heading}\n")).unwrap();
-    let (_, rest) = section.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0.to_owned()
 }
