@@ -148,7 +148,7 @@ pub struct Label {
 }
 
 /// An object that a finding is about.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Affected {
     pub key: ObjectKey,
     /// The other object or the reference that is involved, as messages name it.

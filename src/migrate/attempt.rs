@@ -80,16 +80,37 @@ pub fn migrate(request: &RenderRequest, options: Options) -> Result<Migration, V
         again: OnceCell::new(),
     };
     let Trial {
-        after,
+        mut after,
         changes,
         summary,
     } = migrator.run().map_err(|Refusal(findings)| findings)?;
+    if let Some(after) = after.as_mut().filter(|_| !options.only_evidence) {
+        after.findings.extend(hidden_hazards(before, after));
+    }
     Ok(Migration {
         before: render.outcome,
         after,
         changes,
         summary,
     })
+}
+
+/// The hazards of the hand-written waves that the migrated app has no finding for. It keeps their
+/// order as declarations, to which a guess gives way in silence.
+fn hidden_hazards(before: &Outcome, after: &Outcome) -> Vec<Finding> {
+    let is_hidden = |hazard: &&Finding| {
+        let mut findings = after.findings.iter();
+        !findings.any(|other| other.objects == hazard.objects)
+    };
+    let hazards = before.findings.iter();
+    hazards
+        .filter(|finding| finding.code == Code::WaveHazard)
+        .filter(is_hidden)
+        .map(|hazard| {
+            let note = "the migration keeps this order, and `check` won't report it afterwards";
+            hazard.clone().note(note)
+        })
+        .collect()
 }
 
 fn check_size(app: &App) -> Result<(), Refusal> {

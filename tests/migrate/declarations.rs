@@ -51,7 +51,7 @@ fn apps_of_a_chart_of_a_set_and_without_auto_sync_are_all_declared() {
         &[
             "Declared: 5 of 5",
             "deploy/controller-hold-all",
-            "order.yaml, preferably",
+            "order.yaml, which an app should apply",
             "automated` for m",
         ],
     );
@@ -169,4 +169,18 @@ fn an_entry_that_others_share_by_an_anchor_is_not_added_to() {
         migrate(&tree, &TO_FILE);
         assert_eq!(held(&tree), ["b a", "b d", "c d"]);
     }
+}
+
+#[test]
+fn a_file_in_a_missing_directory_is_refused_with_the_remedy() {
+    let tree = repository(&["a", "b"].map(application), &[("a", &[]), ("b", &["a"])]);
+    let args = TO_FILE.map(|it| {
+        if it == "order.yaml" {
+            "absent/order.yaml"
+        } else {
+            it
+        }
+    });
+    let refused = command(&tree, "migrate", &[&args[..], &["--write"]].concat());
+    refused.fails(&["can't write", "create its directory"]);
 }

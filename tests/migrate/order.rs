@@ -240,3 +240,20 @@ fn waves_between_applications_stay_waves_where_the_controller_would_take_over() 
     migrate_exactly(&tree, &["app"]);
     has(&read(&tree, "app/.argocd-dag.yaml"), &["Application/b:"]);
 }
+
+#[test]
+fn a_hazard_that_the_declarations_would_hide_is_still_reported() {
+    let volumes = json!([{"name": "v", "secret": {"secretName": "api-token"}}]);
+    let containers = json!([{"name": "main", "args": ["create", "secret", "api-token"]}]);
+    let tree = app_of(&[
+        object("Deployment/api").with("spec.template.spec.volumes", volumes),
+        object("Job/init")
+            .with("spec.template.spec.containers", containers)
+            .in_wave(2),
+    ]);
+    let hazard = "Deployment/api (wave 0) is before Job/init (wave 2)";
+    let kept = command(&tree, "migrate", &["app"]).ok();
+    kept.says(&[hazard, "the migration keeps this order"]);
+    let dropped = command(&tree, "migrate", &["app", "--only-evidence"]).ok();
+    assert!(!dropped.stderr.contains(hazard), "{dropped:?}");
+}

@@ -213,7 +213,7 @@ metadata:
     argocd.argoproj.io/sync-options: ServerSideApply=true
 data:
   {key}: |
-    # An app waits only while a dependency has a change on its way, and not for one that fell sick.
+    # An app waits only while a dependency has a change on its way, and not for one that fails later.
     \"*\": {{hold: changes}}"
         );
         let lines: Vec<String> = manifest.lines().map(str::to_owned).collect();

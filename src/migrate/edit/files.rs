@@ -307,5 +307,9 @@ fn failed(path: &Path, error: &io::Error, stuck: &[&FileChange]) -> Box<Finding>
             "{path} has its new text, which could not be undone"
         ));
     }
-    finding.help("fix that, and run this again").into()
+    let help = match error.kind() {
+        io::ErrorKind::NotFound => "create its directory, or name a file in one that exists",
+        _ => "fix that, and run this again",
+    };
+    finding.help(help).into()
 }

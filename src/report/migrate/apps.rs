@@ -23,7 +23,7 @@ pub fn write(migration: &Migration, is_written: bool) -> String {
         return text::notes(&notes).trim_end().to_owned() + "\n";
     };
     let places = match summary.file {
-        Some(_) => format!("under {}", count(summary.edited, "name")),
+        Some(_) => format!("under {} of the file", count(summary.edited, "key")),
         None => format!("on {}", count(summary.edited, "manifest")),
     };
     let written = summary.written;
@@ -53,7 +53,8 @@ fn to_install(file: Option<&FileSummary>) -> Note {
     let mut items = vec!["deploy/controller-hold-all; see `argocd-dag docs controller`".to_owned()];
     if !file.is_applied {
         items.push(format!(
-            "{}, preferably among the root app's manifests",
+            "{}, which an app should apply; until one does, give it to `check` with \
+             `--declarations`",
             file.name
         ));
     }
