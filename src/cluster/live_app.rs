@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
-use super::conditions::{ConditionType, WaitState, is_refusal};
+use super::conditions::{ConditionType, WaitReason, WaitState, is_refusal};
 use super::exchange::SyncRequest;
 use super::notice::Notice;
 use crate::app_deps::{AppNode, Member};
@@ -74,6 +74,10 @@ impl LiveApp {
     /// What the controller says that the app waits for.
     pub fn wait_state(&self) -> Option<WaitState> {
         serde_json::from_str(&self.condition_type(ConditionType::State)?.message).ok()
+    }
+
+    pub fn is_waiting_for(&self, reason: WaitReason) -> bool {
+        self.wait_state().is_some_and(|it| it.reason == reason)
     }
 
     /// Whether Argo CD would be syncing it but for the policy, going by its conditions.

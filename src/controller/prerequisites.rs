@@ -170,7 +170,7 @@ impl<'a> Prerequisites<'a> {
         }
         if let Some((dependency, end)) = latest.zip(self.soak_end) {
             let rest = format!(
-                "will have been ready for {} at {}",
+                "is soaking, and will have been ready for {} at {}",
                 humantime::format_duration(soak),
                 humantime::format_rfc3339_seconds(end)
             );

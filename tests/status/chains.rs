@@ -101,7 +101,7 @@ fn a_gate_that_gave_up_needs_a_new_sync() {
     let [waiter, _] = gated("web", "Application/argocd/shop", "Failed");
     status(&[waiter.clone(), app("shop")], &[]).prints(&[
         "GateFailed",
-        "shop has settled since",
+        "shop is settled now",
         "argocd app sync web",
     ]);
     status(&[&stuck("shop")[..], &[waiter]].concat(), &[]).prints(&[

@@ -221,3 +221,30 @@ fn a_failed_post_sync_hook_outlasts_a_commit_that_changes_nothing() {
     let run = status(&[shop], &["--wait"]).prints(&["Job/smoke"]);
     assert_eq!(run.code, Some(1));
 }
+
+#[test]
+fn an_app_is_not_stuck_until_it_has_been_compared_after_its_sync() {
+    let state = |compared_at| {
+        let shop = app("shop")
+            .operation("Succeeded", "")
+            .queues("Deployment/db", 0)
+            .with("status.sync.status", "OutOfSync")
+            .with("status.reconciledAt", at(compared_at));
+        report(&[shop], &[])["apps"][0]["state"].clone()
+    };
+    assert_eq!([state(0), state(31)], ["progressing", "stuck"]);
+}
+
+#[test]
+fn an_error_of_the_plugin_is_shown_from_its_start() {
+    let wrapping = "Failed to load target state: plugin sidecar failed. ".repeat(9);
+    let message = format!("{wrapping}error[cycle]: dependency cycle: Job/a -> Job/a");
+    let shop = app("shop").held().condition("ComparisonError", &message);
+    status(&[shop], &[]).prints(&["Why     error[cycle]: dependency cycle"]);
+}
+
+#[test]
+fn a_soak_is_no_reason_to_doubt_the_controller() {
+    let api = app("api").held().awaits("db", "Soaking", "Waits for db");
+    status(&[app("db"), api], &[]).prints(&["Wait for the soak to end"]);
+}

@@ -233,8 +233,12 @@ pub fn timestamp(time: SystemTime) -> String {
     humantime::format_rfc3339_seconds(time).to_string()
 }
 
-/// One line, without the wrapping of gRPC.
+/// One line, without the wrapping of gRPC, or what Argo CD puts before an error of the plugin.
 pub fn shorten(message: &str) -> String {
+    let message = match message.find("error[") {
+        Some(start) if message[..start].contains("plugin sidecar failed") => &message[start..],
+        _ => message,
+    };
     let mut line = message.split_whitespace().collect::<Vec<_>>().join(" ");
     while let Some(start) = line.find("rpc error: code = ")
         && let Some(length) = line[start..].find("desc = ")

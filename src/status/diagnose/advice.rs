@@ -2,6 +2,7 @@
 
 use super::diagnosis::{Advice, ChainLink, Position, Problem, Reason, Wait};
 use crate::argocd::application::{AppKey, IN_CLUSTER};
+use crate::cluster::conditions::WaitReason;
 use crate::cluster::live_app::LiveApp;
 use crate::finding::{ObjectKey, words};
 use crate::status::snapshot::Snapshot;
@@ -108,10 +109,19 @@ fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
         Reason::GateFailed if app.status.running_operation().is_some() => {
             say("Argo CD will try the gate again")
         }
-        Reason::GateFailed => argocd("Once it is ready, sync again", "sync", app),
+        Reason::GateFailed => argocd(
+            "If it was ready in time, check that the gate's ServiceAccount exists and may read \
+             it. Once it is ready, sync again",
+            "sync",
+            app,
+        ),
         Reason::NotFound => say("Create it, or correct the name in `wait-for`"),
         Reason::Deadlock => say("Take away one of these waits"),
-        Reason::Held => say("If this lasts, see whether `argocd-dag controller` runs"),
+        Reason::Held if app.is_waiting_for(WaitReason::Soaking) => say("Wait for the soak to end"),
+        Reason::Held => say(
+            "If this lasts, see whether `argocd-dag controller` runs. If you have turned holding \
+             off, refresh the app",
+        ),
         Reason::ReconcileSkipped => say("Remove the annotation"),
         Reason::AutoSyncOff => argocd("Sync it, if the change is wanted", "sync", app),
         Reason::NotPruned => argocd("If they may go, prune them", "sync", app).with(&["--prune"]),

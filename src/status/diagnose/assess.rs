@@ -192,6 +192,13 @@ fn out_of_sync(lookup: &mut Lookup, app: &LiveApp) -> Problem {
     {
         return Problem::of_condition(error);
     }
+    let sync_end = app.status.operation().and_then(|it| it.finished_at.time());
+    if let Some(compared) = app.status.reconciled_at.time()
+        && Some(compared) < sync_end
+    {
+        let message = "Argo CD has not compared it since its sync ended";
+        return Problem::delay(Reason::NotCompared, message).since(sync_end);
+    }
     if !app.spec.sync_policy.is_automated() {
         return Problem::fault(
             Reason::AutoSyncOff,
@@ -228,10 +235,7 @@ pub fn held_waits<'a>(
         return vec![Problem::of_condition(error).at(Position::Held)];
     }
     let mut others = dependencies.unsettled(app);
-    if app
-        .wait_state()
-        .is_some_and(|it| it.reason == WaitReason::AwaitingTurn)
-    {
+    if app.is_waiting_for(WaitReason::AwaitingTurn) {
         others = rolling_out_beside(lookup.snapshot, app);
     }
     // The controller may name a parent, or an app of another namespace.

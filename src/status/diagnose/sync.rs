@@ -288,7 +288,7 @@ fn for_app(lookup: &mut Lookup, task: &ResourceResult, key: &AppKey) -> Option<B
         Found::Present(other) if !other.is_settled() => return Some(Blocker::App(key.clone())),
         Found::Present(_) if task.has_failed() => Problem::fault(
             Reason::GateFailed,
-            format!("the gate gave up, and {} has settled since", key.name),
+            format!("the gate gave up, but {} is settled now", key.name),
         ),
         Found::Present(_) => return None,
         found => {
