@@ -52,6 +52,7 @@ brings:
   tailscale-operator: [tailscale.com, IngressClass/tailscale]
   tigera-operator: [operator.tigera.io, projectcalico.org, crd.projectcalico.org]
   traefik: [traefik.io, traefik.containo.us, hub.traefik.io, IngressClass/traefik]
+  traefik-crds: [traefik.io, hub.traefik.io]
 
   # Storage and backup
   local-path-provisioner: [StorageClass/local-path]

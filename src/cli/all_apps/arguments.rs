@@ -20,7 +20,7 @@ pub struct AllAppsArgs {
     #[arg(overrides_with = "is_on", conflicts_with = "source_position")]
     pub is_on: bool,
 
-    /// Check only this root, out of those that .argocd-dag.yaml lists or that were found
+    /// Take only this root, out of those that .argocd-dag.yaml lists or that were found
     #[arg(long, value_name = "NAME", overrides_with = "root")]
     #[arg(requires = "is_on", conflicts_with_all = ["paths", "application"], help_heading = "All apps")]
     root: Option<String>,

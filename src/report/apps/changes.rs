@@ -55,7 +55,7 @@ pub fn changes_report(
             words::count(total, "app")
         ),
         _ => format!(
-            "The change since `{old_name}` touches {}; there are {total}.",
+            "The change since `{old_name}` touches {} out of {total}.",
             words::count(count, "app")
         ),
     });

@@ -245,8 +245,8 @@ fn describe(app: &App, dependent: &Resource, other: &Resource) -> Finding {
         other.kind
     ))
     .help(format!(
-        "to wait until it is ready, use `argocd-dag/wait-for: {resource}/{} condition=Ready`, \
-             with its own condition",
+        "to wait until it is ready, use `argocd-dag/wait-for: {resource}/{} condition=Ready`, if \
+         it has that condition",
         other.name
     ))
     .help(format!(

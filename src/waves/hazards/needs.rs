@@ -165,7 +165,8 @@ fn code(kind: ConflictKind) -> Code {
 fn describe(app: &App, waves: &ByNode<i64>, conflict: &Conflict, provider_id: ItemId) -> Finding {
     let (needer, provider) = (&app[conflict.needer], &app[provider_id]);
     let (label, other, because) = (&needer.label, &provider.label, &conflict.rule.because);
-    let opt_out = format!("if that is right, give {label} `argocd-dag/infer: \"false\"`");
+    let opt_out =
+        format!("if the present order is intended, give {label} `argocd-dag/infer: \"false\"`");
     let finding = |message: String| Finding::new(conflict.severity, code(conflict.kind), message);
     let at_both = |message: String| {
         finding(message)
