@@ -237,7 +237,7 @@ fn an_app_is_not_stuck_until_it_has_been_compared_after_its_sync() {
 
 #[test]
 fn an_error_of_the_plugin_is_shown_from_its_start() {
-    let wrapping = "Failed to load target state: plugin sidecar failed. ".repeat(9);
+    let wrapping = "Failed to load target state: error generating manifests in cmp: ".repeat(9);
     let message = format!("{wrapping}error[cycle]: dependency cycle: Job/a -> Job/a");
     let shop = app("shop").held().condition("ComparisonError", &message);
     status(&[shop], &[]).prints(&["Why     error[cycle]: dependency cycle"]);

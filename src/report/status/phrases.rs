@@ -236,7 +236,7 @@ pub fn timestamp(time: SystemTime) -> String {
 /// One line, without the wrapping of gRPC, or what Argo CD puts before an error of the plugin.
 pub fn shorten(message: &str) -> String {
     let message = match message.find("error[") {
-        Some(start) if message[..start].contains("plugin sidecar failed") => &message[start..],
+        Some(start) if message[..start].contains("error generating manifests") => &message[start..],
         _ => message,
     };
     let mut line = message.split_whitespace().collect::<Vec<_>>().join(" ");
