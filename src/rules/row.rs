@@ -1,6 +1,7 @@
 //! A row: "this field of that kind names what it needs, or what it makes".
 //!
-//! `docs/reference/rows.md` explains the format, and `rows/README.md` the keys that only built-in rows have.
+//! `docs/reference/rows.md` explains the format, and `rows/README.md` the keys that only
+//! built-in rows have.
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -84,8 +84,9 @@ fn the_readme_names_the_releases_of_argo_cd_that_the_workflow_tests() {
     let releases = workflow["jobs"]["suite"]["strategy"]["matrix"]["release"].clone();
     let releases: Vec<String> = serde_json::from_value(releases).unwrap();
     let (newest, older) = releases.split_last().unwrap();
-    let claim = format!("supports Argo CD {} and {newest}.", older.join(", "));
-    assert!(read("README.md").contains(&claim), "{claim}");
+    let claim = format!("patches of Argo CD {} and {newest}.", older.join(", "));
+    let readme = read("README.md").replace('\n', " ");
+    assert!(readme.contains(&claim), "{claim}");
 }
 
 #[test]
