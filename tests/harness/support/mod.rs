@@ -20,10 +20,14 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The binary, with none of Argo CD's variables that the caller may have set.
+/// The binary, with none of Argo CD's variables that the caller may have set, and no way to the
+/// caller's own cluster.
 pub fn dag(args: &[&str]) -> Command {
     let mut command = Command::new(BINARY);
     command.args(args).env_remove("CLICOLOR_FORCE");
+    command
+        .env("KUBECONFIG", "/dev/null")
+        .env_remove("KUBERNETES_SERVICE_HOST");
     for (name, _) in std::env::vars()
         .filter(|(name, _)| name.starts_with("ARGOCD_") || name.starts_with("KUBE_"))
     {
