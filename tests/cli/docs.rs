@@ -105,6 +105,7 @@ fn each_help_has_its_examples_before_its_flags_and_ends_with_a_page() {
         let help = help.quiet().stdout;
         let (start, rest) = help.split_once("\nUsage: ").unwrap();
         assert!(start.contains("\nExamples:\n"), "{help}");
+        assert!(rest.contains("`argocd-dag docs`"), "{help}");
         let (_, page) = rest.rsplit_once("`argocd-dag docs ").unwrap();
         tree.run(&["docs", page.split('`').next().unwrap()]).quiet();
     }

@@ -136,9 +136,14 @@ fn the_manual_lists_every_setting_and_its_flag() {
     let page = std::fs::read_to_string(project("docs/reference/settings.md")).unwrap();
     let announced: Vec<serde_json::Value> =
         serde_json::from_str(&run(&mut dag(&["cmp", "parameters"]), None).stdout).unwrap();
-    let names = announced
-        .iter()
-        .map(|parameter| format!("`{}`", parameter["name"].as_str().unwrap()));
+    // The settings of sources are in a table, and the others in a list.
+    let names = announced.iter().map(|parameter| {
+        let name = parameter["name"].as_str().unwrap();
+        match name.contains('.') {
+            true => format!("| `{name}` |"),
+            false => format!("- `{name}`:"),
+        }
+    });
     let help = run(&mut dag(&["render", "--help"]), None).ok().stdout;
     let sources = help.split_once("Plain directories and Jsonnet:").unwrap().1;
     let flags = sources
