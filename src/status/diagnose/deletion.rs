@@ -51,9 +51,7 @@ fn unapproved<'a>(dependencies: &mut Dependencies<'a>, app: &'a LiveApp) -> Opti
     let said = app
         .condition_type(ConditionType::Wait)
         .map(|it| it.message.as_str());
-    let is_held = app
-        .wait_state()
-        .is_some_and(|it| it.reason == WaitReason::DependentRemains);
+    let is_held = app.is_waiting_for(WaitReason::DependentRemains);
     let problem = match dependencies.remaining_dependent(app) {
         Some(dependent) if dependent.is_being_deleted() => {
             return Some(Blocker::App(dependent.key().clone()));

@@ -24,8 +24,8 @@ pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 pub fn code_block(file: &str, heading: &str, language: &str) -> String {
     let text = std::fs::read_to_string(project(file)).unwrap();
     let (_, section) = text.split_once(&format!("\n{heading}\n")).unwrap();
-    let (_, rest) = section.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0.to_owned()
+    let block = blocks(section).find(|block| block.0 == language);
+    block.unwrap().1.to_owned()
 }
 
 /// A `console` block is one command and what it prints, where a line of `…` stands for any text.
@@ -51,7 +51,7 @@ impl<'a> Transcript<'a> {
 }
 
 /// Steps of docs/guides/walk-through.md, as the one shell session that a reader would have.
-pub struct WalkThrough(pub String);
+pub struct WalkThrough(String);
 
 impl WalkThrough {
     pub const PAGE: &str = "docs/guides/walk-through.md";
