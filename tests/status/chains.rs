@@ -15,7 +15,12 @@ fn gated(app_name: &str, item: &str, state: &str) -> [Value; 2] {
 
 /// shop is stuck, api is held for it, and web for api.
 pub fn three_deep() -> Vec<Value> {
-    let held = |name, other| app(name).needs(other).held();
+    let held = |name, other| {
+        let app = app(name)
+            .needs(other)
+            .with("status.sync.status", "OutOfSync");
+        app.awaits(other, "DependencyNotReady", &format!("Waits for {other}"))
+    };
     let others = [held("api", "shop"), held("web", "api"), app("docs")];
     [&stuck("shop")[..], &others].concat()
 }
@@ -30,6 +35,24 @@ fn the_manual_shows_what_is_printed() {
         format!("{before}{}", after.split_once(" ago").unwrap().1)
     };
     assert_eq!(timeless(&printed), timeless(shown.unwrap()));
+}
+
+#[test]
+fn a_refusal_that_stays_is_a_reason_to_doubt_the_controller() {
+    let doubts = |api: Value| {
+        let printed = status(&[&stuck("shop")[..], &[api]].concat(), &[]).stdout;
+        printed.contains("whether `argocd-dag controller` runs")
+    };
+    let mut api = app("api").needs("shop").held();
+    assert!(doubts(api.clone()));
+    // The controller wrote its reason before it stopped.
+    assert!(doubts(api.clone().awaits(
+        "shop",
+        "DependencyNotReady",
+        "Waits for shop"
+    )));
+    api["status"]["conditions"][0]["lastTransitionTime"] = NOT_YET.into();
+    assert!(!doubts(api));
 }
 
 #[test]

@@ -11,6 +11,9 @@ pub fn at(seconds: u64) -> String {
     format!("2025-03-01T08:{:02}:{:02}Z", seconds / 60, seconds % 60)
 }
 
+/// A time since which nothing has passed, however slowly a test runs.
+pub const NOT_YET: &str = "2200-01-01T00:00:00Z";
+
 /// An automated app that is Synced and Healthy, and deploys to the namespace of its own name.
 pub fn app(name: &str) -> Value {
     let compared = json!({

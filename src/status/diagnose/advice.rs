@@ -1,14 +1,18 @@
 //! What to do about a cause.
 
+use std::time::Duration;
+
 use super::diagnosis::{Advice, ChainLink, Position, Problem, Reason, Wait};
 use crate::argocd::application::{AppKey, IN_CLUSTER};
-use crate::cluster::conditions::WaitReason;
+use crate::cluster::conditions::{WaitReason, is_refusal};
 use crate::cluster::live_app::LiveApp;
 use crate::finding::{ObjectKey, words};
 use crate::status::snapshot::Snapshot;
 
 /// How many of the apps behind a cause get advice of their own.
 const MOST_FOLLOW_UPS: usize = 3;
+/// A controller that runs has removed a refusal from its app well within this time.
+const LONGEST_ANSWER: Duration = Duration::from_secs(60);
 
 pub fn advise(
     snapshot: &Snapshot,
@@ -48,7 +52,28 @@ pub fn advise(
         end_superseded(app)
     });
     advice.extend(follow_ups.take(MOST_FOLLOW_UPS));
+    if problem.reason != Reason::Held {
+        advice.extend(
+            chain
+                .iter()
+                .find_map(|step| missing_controller(snapshot, step)),
+        );
+    }
     advice
+}
+
+/// Without a controller, an app stays held after the cause is gone.
+fn missing_controller(snapshot: &Snapshot, step: &ChainLink) -> Option<Advice> {
+    let mut conditions = snapshot.apps[&step.app].status.conditions.iter();
+    let refused_at = conditions.find(|it| is_refusal(it))?.since.time()?;
+    if step.wait.position != Position::Held || snapshot.time? < refused_at + LONGEST_ANSWER {
+        return None;
+    }
+    Some(say(&format!(
+        "Also see whether `argocd-dag controller` runs. Only it starts the sync of {}, and it has \
+         not answered",
+        step.app.name
+    )))
 }
 
 fn remedy(app: &LiveApp, problem: &Problem, wait: &Wait) -> Advice {
