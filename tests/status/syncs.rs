@@ -224,15 +224,20 @@ fn a_failed_post_sync_hook_outlasts_a_commit_that_changes_nothing() {
 
 #[test]
 fn an_app_is_not_stuck_until_it_has_been_compared_after_its_sync() {
-    let state = |compared_at| {
+    let state = |compared_at: &str, synced_at: &str| {
         let shop = app("shop")
             .operation("Succeeded", "")
             .queues("Deployment/db", 0)
             .with("status.sync.status", "OutOfSync")
-            .with("status.reconciledAt", at(compared_at));
+            .with("status.operationState.finishedAt", synced_at)
+            .with("status.reconciledAt", compared_at);
         report(&[shop], &[])["apps"][0]["state"].clone()
     };
-    assert_eq!([state(0), state(31)], ["progressing", "stuck"]);
+    assert_eq!(state(&at(0), &at(30)), "progressing");
+    assert_eq!(state(&at(31), &at(30)), "stuck");
+    // Within one second the order is unknown, but a comparison soon follows each sync.
+    assert_eq!(state(NOT_YET, NOT_YET), "progressing");
+    assert_eq!(state(&at(30), &at(30)), "stuck");
 }
 
 #[test]

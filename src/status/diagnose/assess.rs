@@ -1,6 +1,7 @@
 //! What one unsettled app waits for, including what the controller holds it for.
 
 use std::mem;
+use std::time::{Duration, SystemTime};
 
 use super::dependencies::{Dependencies, MOST_FOLLOWED, named_in_condition};
 use super::diagnosis::{Blocker, Position, Problem, Queued, Reason, State, Wait, Wave};
@@ -15,6 +16,8 @@ use crate::status::snapshot::Snapshot;
 
 /// With one of these conditions Argo CD can't tell what to apply.
 const BLINDING: [&str; 3] = ["InvalidSpecError", "ComparisonError", "UnknownError"];
+/// How soon after a sync Argo CD has usually compared the app again.
+const USUAL_COMPARISON: Duration = Duration::from_secs(10);
 
 pub struct Assessment {
     pub state: State,
@@ -193,9 +196,7 @@ fn out_of_sync(lookup: &mut Lookup, app: &LiveApp) -> Problem {
         return Problem::of_condition(error);
     }
     let sync_end = app.status.operation().and_then(|it| it.finished_at.time());
-    if let Some(compared) = app.status.reconciled_at.time()
-        && Some(compared) < sync_end
-    {
+    if sync_end.is_some_and(|end| awaits_comparison(app, end, lookup.snapshot.time)) {
         let message = "Argo CD has not compared it since its sync ended";
         return Problem::delay(Reason::NotCompared, message).since(sync_end);
     }
@@ -223,6 +224,13 @@ fn out_of_sync(lookup: &mut Lookup, app: &LiveApp) -> Problem {
         }
         _ => Problem::delay(Reason::OutOfSync, "auto-sync has not started"),
     }
+}
+
+/// The times are whole seconds, so a comparison in the second of a sync's end may be from before it.
+fn awaits_comparison(app: &LiveApp, sync_end: SystemTime, now: Option<SystemTime>) -> bool {
+    let is_recent = now.is_some_and(|now| now < sync_end + USUAL_COMPARISON);
+    let compared = app.status.reconciled_at.time();
+    compared.is_some_and(|it| it < sync_end || (it == sync_end && is_recent))
 }
 
 /// What a held app waits for. It is never empty.
