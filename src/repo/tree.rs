@@ -274,6 +274,15 @@ impl RepoApp {
         names.map(|name| (name, Package::new(PackageKind::UnreadChart, name)))
     }
 
+    /// Whether it has a source with `skipCrds`, which is this chart or a directory that may hold it.
+    pub fn skips_crds_of(&self, chart: &str) -> bool {
+        let mut sources = self
+            .application()
+            .into_iter()
+            .flat_map(|it| it.spec.rendered_sources());
+        sources.any(|source| source.skips_crds() && source.chart().is_none_or(|it| it == chart))
+    }
+
     /// The line that names its Application or its set.
     pub fn span(&self) -> Option<Span> {
         Some(self.spec.as_ref()?.written().span())

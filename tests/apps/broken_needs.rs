@@ -160,6 +160,29 @@ fn an_app_is_missed_with_its_chart_and_a_project_by_its_apps() {
 }
 
 #[test]
+fn a_chart_that_skips_its_crds_does_not_replace_the_app_that_brings_them() {
+    let findings = |skips_crds: bool, removed: &str| {
+        let stack = chart_app("stack", "kube-prometheus-stack");
+        let mut apps = vec![
+            chart_app("crds", "prometheus-operator-crds"),
+            stack.with("spec.source.helm.skipCrds", skips_crds),
+            app("web"),
+        ];
+        let monitor = object("ServiceMonitor.monitoring.coreos.com/web");
+        let repo = Repo::committed(&[("root", apps.clone()), ("web", vec![monitor])]);
+        apps.retain(|app| app["metadata"]["name"] != removed);
+        repo.write("root", &apps);
+        let mut findings = repo.new_findings();
+        findings.retain(|it| it.contains("broken-need"));
+        findings
+    };
+    let expected = "error broken-need: web needs the package prometheus-operator-crds, whose app crds is removed";
+    assert_eq!(findings(true, "crds"), [expected]);
+    assert_eq!(findings(false, "crds"), NOTHING);
+    assert_eq!(findings(true, "stack"), NOTHING);
+}
+
+#[test]
 fn a_gate_misses_what_it_waits_for() {
     let waiter = config_map("web").dag("wait-for", "ConfigMap/shared/env");
     let repo = Repo::committed(&[

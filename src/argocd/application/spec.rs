@@ -100,6 +100,7 @@ pub struct Source {
 struct Helm {
     release_name: String,
     namespace: String,
+    skip_crds: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -340,6 +341,10 @@ impl Source {
 
     pub fn release_namespace(&self) -> Option<&str> {
         non_empty(&self.helm.as_ref()?.namespace)
+    }
+
+    pub fn skips_crds(&self) -> bool {
+        self.helm.as_ref().is_some_and(|helm| helm.skip_crds)
     }
 
     pub fn uses_plugin(&self) -> bool {

@@ -40,6 +40,9 @@ pub struct ClusterIndex<'a> {
     pub argocd_namespaces: HashSet<&'a str>,
 }
 
+/// Unread charts that count as no provider, each by its app and its name.
+pub type LeftOut<'a> = HashSet<(AppId, &'a str)>;
+
 pub struct Index<'a> {
     clusters: HashMap<&'a str, ClusterIndex<'a>>,
     /// The id of each app's first object in the catalog of its cluster. The others follow it.
@@ -50,15 +53,19 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     pub fn new(tree: &'a Tree) -> Self {
-        Self::build(tree, false)
+        Self::build(tree, false, &LeftOut::new())
+    }
+
+    pub fn without(tree: &'a Tree, left_out: &LeftOut) -> Self {
+        Self::build(tree, false, left_out)
     }
 
     /// An index in which all the clusters are one.
     pub fn merged(tree: &'a Tree) -> Self {
-        Self::build(tree, true)
+        Self::build(tree, true, &LeftOut::new())
     }
 
-    fn build(tree: &'a Tree, is_merged: bool) -> Self {
+    fn build(tree: &'a Tree, is_merged: bool, left_out: &LeftOut) -> Self {
         let name_of = |cluster: &'a str| if is_merged { "" } else { cluster };
         let mut members: HashMap<&str, (Vec<AppId>, HashSet<&str>)> = HashMap::new();
         for (id, app) in tree.apps.iter_enumerated() {
@@ -78,7 +85,7 @@ impl<'a> Index<'a> {
             let mut providers = ByItem::new();
             for id in apps {
                 first_items[id] = providers.next_idx();
-                add_providers(&mut providers, id, &tree.apps[id], &kinds);
+                add_providers(&mut providers, id, &tree.apps[id], &kinds, left_out);
             }
             let cluster = ClusterIndex {
                 status_roles: status_roles(&providers),
@@ -139,6 +146,7 @@ fn add_providers<'a>(
     id: AppId,
     app: &'a RepoApp,
     kinds: &Kinds,
+    left_out: &LeftOut,
 ) {
     let provider = |source, group: &str, kind: &str| Provider {
         app: id,
@@ -166,6 +174,9 @@ fn add_providers<'a>(
         providers.push(provider);
     }
     for (name, package) in app.unread_packages() {
+        if left_out.contains(&(id, name)) {
+            continue;
+        }
         let source = Source::Unread(name, Box::new([Provision::Package(package)]));
         providers.push(provider(
             source,

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::gates::GateLookup;
-use super::index::{Finders, Index};
+use super::index::{Finders, Index, LeftOut};
 use super::inferred::{evidence, project_evidence, projects};
 use super::lookup::Lookup;
 use crate::finding::ObjectKey;
@@ -69,7 +69,9 @@ pub fn in_other_clusters(tree: &Tree, index: &Index, finders: &Finders) -> Vec<U
 /// The needs that the old revision met and the new one doesn't. `old_ids` has the old id of each app
 /// that is in both.
 pub fn lost(old: &Tree, new: &Tree, old_ids: &ByApp<Option<AppId>>) -> Vec<UnmetNeed> {
-    let (old_index, new_index) = (Index::new(old), Index::new(new));
+    let (old_charts, new_charts) = charts_without_crds(old, new, old_ids);
+    let old_index = Index::without(old, &old_charts);
+    let new_index = Index::without(new, &new_charts);
     let (old_finders, new_finders) = (old_index.finders(), new_index.finders());
     let old_gates = GateLookup::new(old, &old_finders);
     let new_gates = GateLookup::new(new, &new_finders);
@@ -121,6 +123,28 @@ pub fn lost(old: &Tree, new: &Tree, old_ids: &ByApp<Option<AppId>>) -> Vec<Unmet
         }
     }
     needs
+}
+
+/// The unread charts that have `skipCrds` in both revisions, for the old one and for the new.
+///
+/// Such a chart may still have CRDs in its templates, so it counts as their provider elsewhere. But it
+/// must not hide that a change removes the app that was there to bring them.
+fn charts_without_crds<'a>(
+    old: &Tree,
+    new: &'a Tree,
+    old_ids: &ByApp<Option<AppId>>,
+) -> (LeftOut<'a>, LeftOut<'a>) {
+    let (mut in_old, mut in_new) = (LeftOut::new(), LeftOut::new());
+    for (id, app) in new.apps.iter_enumerated() {
+        let Some(old_id) = old_ids[id] else { continue };
+        for (name, _) in app.unread_packages() {
+            if app.skips_crds_of(name) && old.apps[old_id].skips_crds_of(name) {
+                in_old.insert((old_id, name));
+                in_new.insert((id, name));
+            }
+        }
+    }
+    (in_old, in_new)
 }
 
 /// The objects of an old app, to take the place of its new ones in a lookup.
