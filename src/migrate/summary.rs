@@ -1,6 +1,8 @@
 //! What a migration is to write for each object, and what it did or why it wrote nothing, for
 //! people to read.
 
+use std::collections::BTreeSet;
+
 use crate::argocd;
 use crate::declare::key::Key;
 use crate::finding::{Code, Finding};
@@ -117,6 +119,8 @@ pub struct Summary {
     pub assumed: usize,
     /// How many items all other keys have.
     pub other_declarations: usize,
+    /// The ids that stand for groups of objects.
+    pub new_ids: BTreeSet<String>,
     pub given_up: Vec<GivenUp>,
     pub notes: Vec<Note>,
     pub plugin: Plugin,
@@ -186,6 +190,9 @@ impl Summary {
 
     pub(super) fn count_declarations<'a>(&mut self, all: impl Iterator<Item = &'a Declaration>) {
         for declaration in all {
+            if declaration.key == Key::Id {
+                self.new_ids.insert(declaration.value());
+            }
             for item in &declaration.items {
                 match (declaration.key, &item.basis) {
                     (Key::DependsOn, Basis::Assumed(_)) => self.assumed += 1,

@@ -79,7 +79,8 @@ fn a_large_tier_gets_an_id_in_each_namespace() {
         objects.push(object(&format!("Deployment/one/c{number}")).in_wave(2));
     }
     let tree = app_of(&objects);
-    migrate_exactly(&tree, &["app"]);
+    let run = migrate_exactly(&tree, &["app"]);
+    has(&run.stdout, &["New ids: tier-1-one and tier-1-two."]);
     assert_eq!(depends_on(&tree, "Deployment/c0"), "tier-1-one, tier-1-two");
     let explained = tree.run(&["explain", "Deployment/c0", "app"]).ok();
     has(&explained.stdout, &["Deployment/a0", "Deployment/b0"]);

@@ -90,6 +90,13 @@ fn counts(summary: &Summary) -> Vec<String> {
         );
     }
     let mut lines = vec![numbers + ".", dependencies + "."];
+    if !summary.new_ids.is_empty() {
+        lines.push(format!(
+            "New ids: {}. Each marks objects that shared a wave, and `depends-on` names it to wait for \
+             them all.",
+            some_of(summary.new_ids.iter(), 3)
+        ));
+    }
     if assumed > 0 {
         let advice = "Delete the assumed dependencies that you know are unnecessary; `--only-evidence` \
              leaves them all out.";
