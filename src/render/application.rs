@@ -106,6 +106,7 @@ impl AppSpec {
         self.environment.app_name = Some(name);
         let dropped = dropped_blocks(application, source);
         let merged = merge_overrides(source, &dropped, manifest_name, &override_files, files)?;
+        let written = source;
         let (source, dropped) = match &merged {
             // Argo CD doesn't drop a block that an override file brings in, even one that holds
             // only defaults.
@@ -113,7 +114,12 @@ impl AppSpec {
             None => (source, dropped),
         };
 
-        self.native_settings = read_native_settings(source, &dropped, findings);
+        let mut faults = Vec::new();
+        self.native_settings = read_native_settings(source, &dropped, &mut faults);
+        if merged.is_some() && !faults.is_empty() {
+            place_as_written(&mut faults, written, &override_files, files)?;
+        }
+        findings.append(&mut faults);
         if let Some(plugin) = &source.plugin {
             self.environment.add_plugin_env(plugin);
         }
@@ -286,6 +292,28 @@ fn merge_overrides(
     // Settings are read from a document, whose name tells the user where to look.
     let documents = files::parse_yaml(names.join(" + "), files::write_yaml(&merged).into_bytes())?;
     Ok(documents.into_iter().next())
+}
+
+/// Moves the findings about a merged source to the last file that has the same fault by itself.
+fn place_as_written(
+    findings: &mut [Finding],
+    source: &WrittenSource,
+    override_files: &[PathBuf],
+    files: &mut Files,
+) -> Fallible<()> {
+    let mut written = Vec::new();
+    read_native_settings(source, &[], &mut written);
+    for path in override_files {
+        if let Some(patch) = files.read_yaml(path)?.first() {
+            read_native_settings(&WrittenSource::read(patch.root()), &[], &mut written);
+        }
+    }
+    for finding in findings {
+        if let Some(same) = written.iter().rfind(|it| it.message == finding.message) {
+            finding.labels.clone_from(&same.labels);
+        }
+    }
+    Ok(())
 }
 
 /// A JSON merge patch: mappings merge, null removes, and all else replaces.

@@ -124,6 +124,18 @@ fn override_files_are_merged_over_the_source() {
     );
 }
 
+#[test]
+fn a_fault_in_a_merged_source_is_shown_in_the_file_that_has_it() {
+    let source = json!({"path": "chart", "helm": {"relaseName": "a"}});
+    let tree = repository("spec.source", source);
+    let overrides = "helm:\n  ValueFiles: []\n  skipCrd: true\n";
+    tree.write("chart/.argocd-source.yaml", overrides);
+    preview(&tree, &[]).fails(&[
+        "--> apps/store.yaml:16:7",
+        "--> chart/.argocd-source.yaml:3:3",
+    ]);
+}
+
 /// Image Updater writes `forcestring`.
 #[test]
 fn the_keys_of_an_override_file_have_no_case() {
