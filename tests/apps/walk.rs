@@ -153,6 +153,31 @@ fn a_root_that_contains_itself_is_one_app() {
 }
 
 #[test]
+fn a_directory_that_holds_its_own_application_is_rendered_with_those_settings() {
+    let repo = Repo::new(&[
+        ("web", vec![config_map("web")]),
+        ("db", vec![config_map("db")]),
+    ]);
+    std::fs::remove_file(repo.0.path("root.yaml")).unwrap();
+    let root = app("root")
+        .with("spec.source.path", "apps")
+        .with("spec.source.helm.valuesObject.db", true);
+    let optional = format!("{{{{ if .Values.db }}}}\n{}\n{{{{ end }}}}", app("db"));
+    let chart = "{apiVersion: v2, name: apps, version: 1.0.0}";
+    repo.0.write("apps/Chart.yaml", chart);
+    repo.0.write("apps/templates/db.yaml", optional);
+    repo.write("apps/templates", &[root, app("web")]);
+    let own = format!("--repo={URL}=.");
+    for given in [&[][..], &["apps"], &["./apps/", "--strict"]] {
+        let run = |command| repo.run_bare(&[&[command, "-o", "json", &own], given].concat());
+        let plan = json_of(&run("plan").ok());
+        assert_eq!(names_of(&plan).len(), 3, "{given:?}");
+        assert_eq!(app_of(&plan, "db")["parent"], "root");
+        assert_eq!(findings_of(&run("check")), NOTHING);
+    }
+}
+
+#[test]
 fn a_chart_that_makes_ever_new_apps_of_itself_is_stopped() {
     let repo = Repo::new(&[]);
     repo.0.write(

@@ -4,6 +4,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value as Json;
+
 use super::definitions::{is_set, read_clusters, read_roots};
 use super::finish::Given;
 use super::pass::{Known, Pass, PathRoot, ReadRoots};
@@ -78,9 +80,13 @@ impl Walker<'_> {
                 }
             }
             for (position, root) in roots.paths.iter_mut().enumerate() {
-                if root.application.is_none()
-                    && let Some(object) = own_application(&tree, AppId::new(position))
-                {
+                if root.application.is_some() {
+                    continue;
+                }
+                let id = AppId::new(position);
+                let with_settings = self.own_application_with_settings(&tree, id, root.source);
+                if let Some(object) = with_settings.or_else(|| own_application(&tree, id)) {
+                    root.follows_application = with_settings.is_some();
                     object.name_or_prefix().clone_into(&mut root.name);
                     root.application = Some(object.clone());
                     has_news = true;
@@ -92,6 +98,34 @@ impl Walker<'_> {
             tree = self.make_pass(&roots, &known);
         }
         tree
+    }
+
+    /// The Application of a root that was given as a directory, if its settings give other children
+    /// than the directory alone. It is known by rendering that directory, and finding itself there.
+    fn own_application_with_settings<'t>(
+        &self,
+        tree: &'t Tree,
+        root: AppId,
+        source: &AppSource,
+    ) -> Option<&'t Object> {
+        let [path] = source.paths.as_slice() else {
+            return None;
+        };
+        let checkout = self.request.checkout;
+        let manifests = |app: &RepoApp| -> Vec<Json> {
+            let children = app.contents().children.iter();
+            children.map(|it| it.object.root().to_json()).collect()
+        };
+        let mut children = tree.apps.iter().filter(|app| app.parent_id() == Some(root));
+        children.find_map(|app| {
+            let own = &app.spec.as_ref()?.object;
+            if checkout.real(app.render.directory.as_ref()?) != checkout.real(path) {
+                return None;
+            }
+            let mut found = app.contents().children.iter().map(|child| &child.object);
+            let holds_itself = found.any(|it| !is_set(it) && it.name_or_prefix() == app.key.name);
+            (holds_itself && manifests(app) != manifests(&tree.apps[root])).then_some(own)
+        })
     }
 
     fn make_pass(&mut self, roots: &ReadRoots, known: &Known) -> Tree {
@@ -142,6 +176,7 @@ impl Walker<'_> {
         for path in source.paths.iter().chain(source.overrides.files()) {
             render::check_named(path, checkout)?;
         }
+        let flags = (!source.overrides.is_empty()).then_some((environment, &source.overrides));
         let Some(file) = source.application_file() else {
             let first = source.paths.first().map(|path| checkout.real(path));
             let stem = first
@@ -155,14 +190,15 @@ impl Walker<'_> {
                 source,
                 given: Given::AsPaths,
                 application: None,
+                follows_application: false,
+                flags,
             });
             return Ok(());
         };
         let objects = read_roots(file, checkout)?;
         if source.paths.is_empty() {
             roots.objects.extend(objects);
-            roots.flags =
-                (!source.overrides.is_empty()).then_some((environment, &source.overrides));
+            roots.flags = flags;
             return Ok(());
         }
         match objects.as_slice() {
@@ -171,6 +207,8 @@ impl Walker<'_> {
                 source,
                 given: Given::AsApplication,
                 application: Some(only.clone()),
+                follows_application: false,
+                flags,
             }),
             _ => {
                 let message = format!(

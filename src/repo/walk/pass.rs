@@ -36,6 +36,10 @@ pub struct PathRoot<'a> {
     pub source: &'a AppSource,
     pub given: Given,
     pub application: Option<Object>,
+    /// Whether that Application is rendered in place of the paths, for the sake of its settings.
+    pub follows_application: bool,
+    /// The flags for that render, with the name of the environment.
+    pub flags: Option<(&'a str, &'a Overrides)>,
 }
 
 /// What the passes so far have shown of the clusters.
@@ -82,7 +86,19 @@ impl<'a> Pass<'a> {
             self.find_roots(root.application.as_slice());
             let spec = self.found.drain(queued..).next().map(|(spec, _)| spec);
             let served = self.known.apis.of(&self.cluster_of(spec.as_ref()));
-            let render = renders.of_paths(root.source, root.given, &served);
+            let render = match &spec {
+                Some(spec) if root.follows_application => {
+                    let flags = root.flags;
+                    renders
+                        .of(&[Job {
+                            spec,
+                            flags,
+                            served,
+                        }])
+                        .remove(0)
+                }
+                _ => renders.of_paths(root.source, root.given, &served),
+            };
             self.add(&root.name, spec, None, render);
         }
         self.find_roots(&roots.objects);
