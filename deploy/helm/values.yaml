@@ -120,6 +120,14 @@ configs:
         return nil
       end
 
+      -- A full comparison follows each sync but a dry run. Until then a busy Argo CD can show Synced
+      -- beside the health of an earlier wave. Both times are in UTC, so they compare as text.
+      local function predatesLastSync()
+        local isDryRun = ((last.operation or {}).sync or {}).dryRun
+        return not isDryRun and status.reconciledAt ~= nil and last.finishedAt ~= nil
+          and status.reconciledAt < last.finishedAt
+      end
+
       local function conditionMessage(kind)
         for _, condition in ipairs(status.conditions or {}) do
           if condition.type == kind then return condition.message or "no message" end
@@ -162,6 +170,7 @@ configs:
           .. " failed; fix it and sync the application again: " .. (hook.message or "no message")
         return degraded(message)
       elseif sync.status == "Synced" and health.status == "Healthy" then
+        if predatesLastSync() then return progressing("Argo CD has not yet compared it since its sync") end
         return { status = "Healthy", message = "Synced and Healthy" }
       end
       return progressing((sync.status or "Unknown") .. " and " .. (health.status or "Unknown"))

@@ -155,6 +155,7 @@ impl LiveApp {
             && !self.is_syncing()
             && self.why_status_is_stale().is_none()
             && !self.has_failed()
+            && !status.predates_last_sync()
             && (self.has_nothing_to_apply() || is_current)
     }
 

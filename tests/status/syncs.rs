@@ -241,6 +241,20 @@ fn an_app_is_not_stuck_until_it_has_been_compared_after_its_sync() {
 }
 
 #[test]
+fn health_from_before_the_end_of_a_sync_neither_settles_an_app_nor_frees_its_dependents() {
+    for hold in ["always", "changes"] {
+        let db = app("db")
+            .operation("Succeeded", "")
+            .with("status.reconciledAt", at(29));
+        let api = app("api")
+            .needs("db")
+            .annotated("argocd-dag/hold", hold)
+            .held();
+        status(&[db, api], &[]).prints(&["api is held for db", "not compared it since its sync"]);
+    }
+}
+
+#[test]
 fn an_error_of_the_plugin_is_shown_from_its_start() {
     let wrapping = "Failed to load target state: error generating manifests in cmp: ".repeat(9);
     let message = format!("{wrapping}error[cycle]: dependency cycle: Job/a -> Job/a");

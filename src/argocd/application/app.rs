@@ -381,6 +381,8 @@ pub enum Unready<'a> {
     Syncing,
     #[error("Argo CD has not yet compared with its spec")]
     NotCompared,
+    #[error("Argo CD has not yet compared since its sync")]
+    NotComparedSinceSync,
     #[error("failed its last sync; fix it or sync it again")]
     Failed,
     #[error("has an unknown sync status; see its conditions")]
@@ -395,7 +397,7 @@ impl Application {
     /// - it is not being deleted, and no sync is asked for or running;
     /// - its status is up to date with its spec;
     /// - its last sync has left no failure behind;
-    /// - it is Synced and Healthy.
+    /// - it is Synced and Healthy, and has been compared since its last sync.
     pub fn why_not_ready(&self) -> Option<Unready<'_>> {
         if self.is_being_deleted() {
             return Some(Unready::Deleting);
@@ -413,6 +415,7 @@ impl Application {
             return Some(Unready::Status(&self.status.sync.status));
         }
         match self.status.health.status.as_str() {
+            "Healthy" if self.status.predates_last_sync() => Some(Unready::NotComparedSinceSync),
             "Healthy" => None,
             "" | "Unknown" => Some(Unready::Status("of unknown health")),
             health => Some(Unready::Status(health)),

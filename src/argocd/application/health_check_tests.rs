@@ -123,6 +123,31 @@ fn they_agree_on_every_combination_of_status_last_sync_and_spec() {
     assert_eq!(ready, 5 * 3);
 }
 
+#[test]
+fn they_agree_that_health_counts_only_from_the_comparison_after_a_sync() {
+    let cases = [
+        (Some("2025-03-01T08:00:09Z"), false, false),
+        (Some("2025-03-01T08:00:10Z"), false, true),
+        (Some("2025-03-01T08:00:11Z"), false, true),
+        // No comparison follows a dry run.
+        (Some("2025-03-01T08:00:09Z"), true, true),
+        (None, false, true),
+    ];
+    for (compared_at, is_dry_run, is_ready) in cases {
+        let last = json!({
+            "phase": "Succeeded", "finishedAt": "2025-03-01T08:00:10Z",
+            "operation": {"sync": {"dryRun": is_dry_run}},
+        });
+        let app = sample(&[
+            &("status.operationState", last),
+            &("status.reconciledAt", json!(compared_at)),
+        ]);
+        assert_eq!(Application::read(&app).is_ready(), is_ready, "{app:#}");
+        let health = if is_ready { "Healthy" } else { "Progressing" };
+        assert_eq!(lua_health(&app), health, "{app:#}");
+    }
+}
+
 #[track_caller]
 fn is_healthy_but_not_ready(changes: &[&(&str, Json)], reason: Unready) {
     let app = sample(changes);

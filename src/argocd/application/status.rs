@@ -206,6 +206,17 @@ impl Status {
         self.resources.iter().find(|resource| resource.id == *id)
     }
 
+    /// Whether the full comparison that follows each sync but a dry run is yet to come.
+    ///
+    /// Until then a busy Argo CD can show Synced beside the health of an earlier wave, since it
+    /// writes only the fields that differ from its cached copy of the app.
+    pub fn predates_last_sync(&self) -> bool {
+        let last = self.operation().filter(|it| !it.operation.sync.dry_run);
+        let end = last.and_then(|it| it.finished_at.time());
+        let compared = self.reconciled_at.time();
+        compared.is_some() && compared < end
+    }
+
     /// Whether the last comparison failed.
     pub fn is_unknown(&self) -> bool {
         self.sync.status == "Unknown"

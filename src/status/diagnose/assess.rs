@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use super::dependencies::{Dependencies, MOST_FOLLOWED, named_in_condition};
 use super::diagnosis::{Blocker, Position, Problem, Queued, Reason, State, Wait, Wave};
 use super::{deletion, sync, unhealthy, webhook};
-use crate::argocd::application::OperationState;
+use crate::argocd::application::{OperationState, Unready};
 use crate::argocd::windows::Starter;
 use crate::cluster::conditions::{ConditionType, WaitReason, is_refusal};
 use crate::cluster::live_app::LiveApp;
@@ -158,6 +158,9 @@ fn running<'a>(
 
 /// The waits of an app with no sync under way or held, and whose last sync did not fail.
 fn idle<'a>(lookup: &mut Lookup<'a>, app: &'a LiveApp) -> Vec<Wait> {
+    if app.why_not_ready() == Some(Unready::NotComparedSinceSync) {
+        return whole(not_compared_since_sync(app));
+    }
     if app.why_status_is_stale().is_some() || app.is_ready() {
         let (message, since) = match app.status.sync.status.as_str() {
             "" => (
@@ -195,10 +198,8 @@ fn out_of_sync(lookup: &mut Lookup, app: &LiveApp) -> Problem {
     {
         return Problem::of_condition(error);
     }
-    let sync_end = app.status.operation().and_then(|it| it.finished_at.time());
-    if sync_end.is_some_and(|end| awaits_comparison(app, end, lookup.snapshot.time)) {
-        let message = "Argo CD has not compared it since its sync ended";
-        return Problem::delay(Reason::NotCompared, message).since(sync_end);
+    if awaits_comparison(app, lookup.snapshot.time) {
+        return not_compared_since_sync(app);
     }
     if !app.spec.sync_policy.is_automated() {
         return Problem::fault(
@@ -227,10 +228,20 @@ fn out_of_sync(lookup: &mut Lookup, app: &LiveApp) -> Problem {
 }
 
 /// The times are whole seconds, so a comparison in the second of a sync's end may be from before it.
-fn awaits_comparison(app: &LiveApp, sync_end: SystemTime, now: Option<SystemTime>) -> bool {
-    let is_recent = now.is_some_and(|now| now < sync_end + USUAL_COMPARISON);
-    let compared = app.status.reconciled_at.time();
-    compared.is_some_and(|it| it < sync_end || (it == sync_end && is_recent))
+fn awaits_comparison(app: &LiveApp, now: Option<SystemTime>) -> bool {
+    let is_recent = |end: &SystemTime| now.is_some_and(|now| now < *end + USUAL_COMPARISON);
+    let recent_end = sync_end(app).filter(is_recent);
+    app.status.predates_last_sync()
+        || recent_end.is_some_and(|end| app.status.reconciled_at.time() == Some(end))
+}
+
+fn not_compared_since_sync(app: &LiveApp) -> Problem {
+    let message = "Argo CD has not compared it since its sync ended";
+    Problem::delay(Reason::NotCompared, message).since(sync_end(app))
+}
+
+fn sync_end(app: &LiveApp) -> Option<SystemTime> {
+    app.status.operation()?.finished_at.time()
 }
 
 /// What a held app waits for. It is never empty.
