@@ -15,7 +15,7 @@ fn platform() -> Vec<Value> {
             stuck,
             pod.with("status", waiting("ImagePullBackOff", "no image")),
         ]);
-        objects.push(app(&format!("{name}-web")).needs(name).held());
+        objects.push(app(&format!("{name}-web")).held_for(name));
     }
     objects
 }

@@ -15,12 +15,7 @@ fn gated(app_name: &str, item: &str, state: &str) -> [Value; 2] {
 
 /// shop is stuck, api is held for it, and web for api.
 pub fn three_deep() -> Vec<Value> {
-    let held = |name, other| {
-        let app = app(name)
-            .needs(other)
-            .with("status.sync.status", "OutOfSync");
-        app.awaits(other, "DependencyNotReady", &format!("Waits for {other}"))
-    };
+    let held = |name, other| app(name).held_for(other);
     let others = [held("api", "shop"), held("web", "api"), app("docs")];
     [&stuck("shop")[..], &others].concat()
 }

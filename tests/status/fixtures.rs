@@ -77,6 +77,9 @@ pub trait Fixture: Sized {
 
     /// As the policy and Argo CD leave it.
     fn held(self) -> Self;
+
+    /// As a running controller leaves an app that depends on another.
+    fn held_for(self, app: &str) -> Self;
 }
 
 impl Fixture for Value {
@@ -118,6 +121,12 @@ impl Fixture for Value {
     fn deploys_to(self, cluster: &str) -> Self {
         self.with("spec.destination.server", cluster)
             .with("status.sync.comparedTo.destination.server", cluster)
+    }
+
+    fn held_for(self, app: &str) -> Self {
+        self.needs(app)
+            .with("status.sync.status", "OutOfSync")
+            .awaits(app, "DependencyNotReady", &format!("Waits for {app}"))
     }
 
     fn held(self) -> Self {
