@@ -65,10 +65,15 @@ impl LiveApp {
         }
     }
 
-    /// Whether Argo CD reports that the policy has refused its automated sync. The controller takes
-    /// that report away as soon as it sees it.
+    /// Argo CD's report that the policy has refused a sync. The controller takes it away as soon as
+    /// it sees it.
+    pub fn refusal(&self) -> Option<&Condition> {
+        self.status.conditions.iter().find(|it| is_refusal(it))
+    }
+
+    /// Whether it has automated sync, and the policy has refused that.
     pub fn is_refused(&self) -> bool {
-        self.status.conditions.iter().any(is_refusal) && self.spec.sync_policy.is_automated()
+        self.refusal().is_some() && self.spec.sync_policy.is_automated()
     }
 
     /// What the controller says that the app waits for.

@@ -9,7 +9,7 @@ use super::record::Record;
 use super::refresh::Reset;
 use crate::app_deps::Member;
 use crate::argocd::application::AppKey;
-use crate::cluster::conditions::{ConditionType, WaitReason, WaitState, is_refusal};
+use crate::cluster::conditions::{ConditionType, WaitReason, WaitState};
 use crate::cluster::live_app::LiveApp;
 use crate::finding::Severity;
 
@@ -93,7 +93,7 @@ impl<'a> Change<'a> {
     pub fn is_urgent(&self) -> bool {
         let mut types = ConditionType::ALL.into_iter();
         self.action.is_some()
-            || self.app.status.conditions.iter().any(is_refusal)
+            || self.app.refusal().is_some()
             || types.any(|it| it != ConditionType::Graph && !self.is_shown(it))
             || self.notice == Some(NoticeChange::Remove)
     }

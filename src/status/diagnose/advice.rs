@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::diagnosis::{Advice, ChainLink, Position, Problem, Reason, Wait};
 use crate::argocd::application::{AppKey, IN_CLUSTER};
-use crate::cluster::conditions::{WaitReason, is_refusal};
+use crate::cluster::conditions::WaitReason;
 use crate::cluster::live_app::LiveApp;
 use crate::finding::{ObjectKey, words};
 use crate::status::snapshot::Snapshot;
@@ -64,8 +64,7 @@ pub fn advise(
 
 /// Without a controller, an app stays held after the cause is gone.
 fn missing_controller(snapshot: &Snapshot, step: &ChainLink) -> Option<Advice> {
-    let mut conditions = snapshot.apps[&step.app].status.conditions.iter();
-    let refused_at = conditions.find(|it| is_refusal(it))?.since.time()?;
+    let refused_at = snapshot.apps[&step.app].refusal()?.since.time()?;
     if step.wait.position != Position::Held || snapshot.time? < refused_at + LONGEST_ANSWER {
         return None;
     }

@@ -264,7 +264,7 @@ pub fn held_waits<'a>(
         others.push(named);
     }
     if others.is_empty() {
-        let refusal = app.status.conditions.iter().find(|it| is_refusal(it));
+        let refusal = app.refusal();
         let condition_type = app.condition_type(ConditionType::Wait);
         let message = condition_type.map_or(
             "its sync is held, and the controller gives no reason",
